@@ -1,0 +1,27 @@
+"""Behavior-tree missions for ROS 2 robots."""
+
+from bt_mission.engine.clock import ManualClock
+from bt_mission.engine.coroutines import AsyncAction, sleep, until
+from bt_mission.engine.errors import Failed, MissingInput, TickError, TreeError
+from bt_mission.engine.leaves import Action, Condition
+from bt_mission.engine.ports import InOut, Input, Output
+from bt_mission.engine.status import Status
+from bt_mission.engine.tree import Tree
+
+__all__ = [
+    "Action",
+    "AsyncAction",
+    "Condition",
+    "Failed",
+    "InOut",
+    "Input",
+    "ManualClock",
+    "MissingInput",
+    "Output",
+    "Status",
+    "TickError",
+    "Tree",
+    "TreeError",
+    "sleep",
+    "until",
+]

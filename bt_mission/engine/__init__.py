@@ -1,0 +1,1 @@
+"""Node life cycle, ports, blackboard, clock and tree. Depends on py_trees alone."""

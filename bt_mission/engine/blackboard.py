@@ -1,0 +1,180 @@
+"""The values that a tree's nodes share.
+
+A key is resolved to its Entry once, when the tree is built, so a port costs no look-up.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from typing import Any, Final
+
+from bt_mission.engine.clock import Clock
+from bt_mission.engine.values import Converter
+
+
+class _Empty:
+    def __repr__(self) -> str:
+        return "<no value>"
+
+
+EMPTY: Final[Any] = _Empty()
+
+
+class Store:
+    """What the blackboards of one tree have in common."""
+
+    def __init__(self, clock: Clock = time.monotonic, convert: Converter | None = None) -> None:
+        self.clock = clock
+        self.convert = convert or Converter()
+        self.now = clock()
+        self.boards: list[Blackboard] = []
+        # An ordered set; whoever records writes empties it.
+        self.written: dict[Entry, None] = {}
+        # Entry: (when it expires, its write count then, the value to fall back to).
+        self.expiring: dict[Entry, tuple[float, int, Any]] = {}
+        self.on_outside_write: Callable[[], None] = lambda: None
+
+    def refresh(self) -> None:
+        """Read the clock, and expire what is due."""
+        self.now = self.clock()
+        if not self.expiring:
+            return
+        for entry, (deadline, writes, fallback) in list(self.expiring.items()):
+            if entry.writes != writes:
+                del self.expiring[entry]
+            elif deadline <= self.now:
+                del self.expiring[entry]
+                entry.write(fallback)
+
+    def entries(self) -> Iterator[tuple[str, Entry]]:
+        """Every entry of every blackboard, by a name that is unique in the tree."""
+        for board in self.boards:
+            for entry in board.local.values():
+                yield entry.path, entry
+
+
+class Entry:
+    """One value. `declared` is false until a port names its key or something writes it."""
+
+    __slots__ = ("declared", "key", "path", "stamp", "store", "type", "value", "writes")
+
+    def __init__(self, store: Store, key: str = "", path: str = "", value: Any = EMPTY) -> None:
+        self.store = store
+        self.key = key
+        self.path = path
+        self.value = value
+        self.type: Any = None
+        self.declared = False
+        self.writes = 0
+        self.stamp = 0.0
+
+    def write(self, value: Any) -> None:
+        store = self.store
+        self.value = value
+        self.declared = True
+        self.writes += 1
+        self.stamp = store.now
+        store.written[self] = None
+
+    def expire(self, lifetime: float, fallback: Any = EMPTY) -> None:
+        """Replace the present value after `lifetime` seconds, unless it is written again."""
+        self.store.expiring[self] = (self.stamp + lifetime, self.writes, fallback)
+
+    def remove(self) -> None:
+        self.value = EMPTY
+        self.type = None
+        self.declared = False
+        self.store.expiring.pop(self, None)
+        self.store.written[self] = None
+
+
+class Blackboard(MutableMapping[str, Any]):
+    """A mapping of the entries that hold a value, in one tree or one instance of a subtree."""
+
+    def __init__(
+        self,
+        store: Store | None = None,
+        parent: Blackboard | None = None,
+        remapping: Mapping[str, str] | None = None,
+        autoremap: bool = False,
+        name: str = "",
+    ) -> None:
+        self.store: Store = store or (Store() if parent is None else parent.store)
+        self.parent = parent
+        self.remapping = remapping or {}
+        self.autoremap = autoremap
+        self.local: dict[str, Entry] = {}
+        self._prefix = "" if parent is None else f"{name}#{len(self.store.boards)}/"
+        self.store.boards.append(self)
+
+    def entry(self, key: str) -> Entry:
+        """The entry that `key` stands for here; an undeclared one if there is none yet."""
+        board, key = self._home(key)
+        return board.local_entry(key)
+
+    def local_entry(self, key: str) -> Entry:
+        """This blackboard's own entry, which from now on hides any remapping of `key`."""
+        entry = self.local.get(key)
+        if entry is None:
+            entry = self.local[key] = Entry(self.store, key, self._prefix + key)
+        return entry
+
+    def find(self, key: str) -> Entry | None:
+        board, key = self._home(key)
+        return board.local.get(key)
+
+    def _home(self, key: str) -> tuple[Blackboard, str]:
+        board = self
+        while True:
+            if key.startswith("@"):
+                return self.store.boards[0], key[1:]
+            if board.parent is None or key in board.local:
+                return board, key
+            if key in board.remapping:
+                key = board.remapping[key]
+            elif not board.autoremap or key.startswith("_"):
+                return board, key
+            board = board.parent
+
+    def set(
+        self, key: str, value: Any, *, lifetime: float | None = None, fallback: Any = EMPTY
+    ) -> None:
+        """Write a value. After `lifetime` seconds it gives way to `fallback`, or to nothing."""
+        self.store.refresh()
+        entry = self.entry(key)
+        entry.write(value)
+        if lifetime is not None:
+            entry.expire(lifetime, fallback)
+        self.store.on_outside_write()
+
+    def age(self, key: str) -> float:
+        """Seconds since `key` was written."""
+        return self.store.clock() - self._filled(key).stamp
+
+    def _filled(self, key: str) -> Entry:
+        if self.store.expiring:
+            self.store.refresh()
+        entry = self.find(key) if isinstance(key, str) else None
+        if entry is None or entry.value is EMPTY:
+            raise KeyError(key)
+        return entry
+
+    def __getitem__(self, key: str) -> Any:
+        return self._filled(key).value
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.set(key, value)
+
+    def __delitem__(self, key: str) -> None:
+        self._filled(key).remove()
+
+    def __iter__(self) -> Iterator[str]:
+        self.store.refresh()
+        return iter([key for key, entry in self.local.items() if entry.value is not EMPTY])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"Blackboard({dict(self)!r})"

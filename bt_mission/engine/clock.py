@@ -1,0 +1,59 @@
+"""Time as a tree sees it."""
+
+from collections.abc import Callable
+
+Clock = Callable[[], float]
+"""Gives the time in seconds, from any origin."""
+
+
+class ManualClock:
+    """A clock that moves only when it is told to."""
+
+    def __init__(self) -> None:
+        self._now = 0.0
+
+    def __call__(self) -> float:
+        return self._now
+
+    def advance(self, seconds: float) -> None:
+        self._now += seconds
+
+
+class ForwardClock:
+    """Counts the time that passes on a simulator's clock, which is not always forward.
+
+    Such a clock reads zero until its first message, and may be set back. Neither step is
+    counted, so every deadline keeps what it had left.
+    """
+
+    def __init__(self, read: Clock) -> None:
+        self._read = read
+        self._last = read()
+        self._origin = self._last
+
+    def __call__(self) -> float:
+        reading = self._read()
+        if self._last == 0 or reading < self._last:
+            self._origin += reading - self._last
+        self._last = reading
+        return reading - self._origin
+
+
+class Stopwatch:
+    """The seconds that a clock has run since this was made, less the time spent stopped."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._origin = clock()
+        self._stopped_at: float | None = None
+
+    def __call__(self) -> float:
+        return self._clock() - self._origin if self._stopped_at is None else self._stopped_at
+
+    def stop(self, at: float | None = None) -> None:
+        self._stopped_at = self() if at is None else at
+
+    def start(self) -> None:
+        if self._stopped_at is not None:
+            self._origin = self._clock() - self._stopped_at
+            self._stopped_at = None

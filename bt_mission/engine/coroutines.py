@@ -1,0 +1,91 @@
+"""Leaves written as coroutines. The tree's ticks drive them; there is no event loop."""
+
+from __future__ import annotations
+
+import types
+from collections.abc import Callable, Coroutine, Generator
+from contextvars import ContextVar
+from typing import Any
+
+from bt_mission.engine.leaves import Action
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+
+_running_leaf: ContextVar[AsyncAction] = ContextVar("running_leaf")
+
+
+def status_of(returned: Any) -> Any:
+    """What a function's return value means: nothing and true are SUCCESS, false is FAILURE."""
+    if returned is None or returned is True:
+        return SUCCESS
+    if isinstance(returned, Status):
+        return returned
+    return SUCCESS if returned else FAILURE
+
+
+class AsyncAction(Action):
+    """An action that is RUNNING until its coroutine `run` ends.
+
+    A halt closes the coroutine where it waits: its `finally` blocks run, but cannot await.
+    """
+
+    bt_coroutine: Coroutine[Any, None, Any] | None = None
+    bt_awaited: object = None
+
+    async def run(self) -> Status | bool | None:
+        """Returning nothing is SUCCESS. Raise `Failed` to fail with a reason."""
+        raise NotImplementedError("an AsyncAction must define run()")
+
+    def on_start(self) -> Status:
+        self.bt_coroutine = self.run()
+        return self.on_running()
+
+    def on_running(self) -> Status:
+        assert self.bt_coroutine is not None
+        token = _running_leaf.set(self)
+        try:
+            awaited = self.bt_coroutine.send(None)
+        except StopIteration as end:
+            self.bt_coroutine = self.bt_awaited = None
+            if end.value is RUNNING:
+                raise TypeError("a coroutine stays RUNNING by awaiting, not by returning") from None
+            return status_of(end.value)  # type: ignore[no-any-return]
+        finally:
+            _running_leaf.reset(token)
+        if awaited is not self.bt_awaited and hasattr(awaited, "add_done_callback"):
+            self.bt_awaited = awaited
+            awaited.add_done_callback(lambda _: self.tree.wake())
+        return RUNNING
+
+    def on_halted(self) -> None:
+        coroutine, self.bt_coroutine, self.bt_awaited = self.bt_coroutine, None, None
+        if coroutine is not None:
+            token = _running_leaf.set(self)
+            try:
+                coroutine.close()
+            finally:
+                _running_leaf.reset(token)
+
+
+def running_leaf() -> AsyncAction:
+    try:
+        return _running_leaf.get()
+    except LookupError:
+        raise RuntimeError("this can only be used inside an async leaf of a tree") from None
+
+
+@types.coroutine
+def next_tick() -> Generator[None, None, None]:
+    yield
+
+
+async def until(condition: Callable[[], object]) -> None:
+    """Wait for a tick on which `condition()` is true."""
+    while not condition():
+        await next_tick()
+
+
+async def sleep(seconds: float) -> None:
+    """Wait for `seconds` of the tree's clock."""
+    now = running_leaf().tree.now
+    deadline = now() + seconds
+    await until(lambda: now() >= deadline)

@@ -1,0 +1,53 @@
+"""Why a tree failed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import FAILURE
+
+
+def reason_of(node: Node) -> str:
+    """A failed node's own reason; empty if it only passed on a child's failure."""
+    if node.bt_reason or node.bt_cause is not None:
+        return node.bt_reason
+    return "the condition is false" if node.bt_kind == "Condition" else "it returned FAILURE"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The nodes from the root down to the one that failed first, and the reason of each."""
+
+    path: tuple[Node, ...]
+    reasons: tuple[str, ...]
+
+    @classmethod
+    def below(cls, root: Node) -> Failure:
+        path = [root]
+        while (cause := path[-1].bt_cause) is not None and cause.bt_outcome is FAILURE:
+            path.append(cause)
+        reasons = [reason_of(node) for node in path]
+        reasons[-1] = reasons[-1] or "its child failed"
+        return cls(tuple(path), tuple(reasons))
+
+    @classmethod
+    def raised_in(cls, node: Node) -> Failure:
+        path = [node]
+        while path[0].parent is not None:
+            path.insert(0, path[0].parent)
+        return cls(tuple(path), ("",) * (len(path) - 1) + (node.bt_reason,))
+
+    @property
+    def node(self) -> Node:
+        return self.path[-1]
+
+    @property
+    def reason(self) -> str:
+        return self.reasons[-1]
+
+    def __str__(self) -> str:
+        source = self.node.bt_source
+        text = f"{f'{source}: ' if source.file else ''}{self.node.bt_label}: {self.reason}"
+        above = zip(self.path[-2::-1], self.reasons[-2::-1], strict=True)
+        return "; ".join([text, *(f"{node.bt_label}: {why}" for node, why in above if why)])

@@ -1,0 +1,250 @@
+"""The life cycle that every node shares.
+
+The engine's own members start with `bt_`, which leaves every ordinary name, with or without an
+underscore, free for the ports and fields of users' leaves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from py_trees import common
+from py_trees.behaviour import Behaviour
+
+from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
+from bt_mission.engine.ports import Port
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+
+if TYPE_CHECKING:
+    from bt_mission.engine.blackboard import Blackboard, Entry
+    from bt_mission.engine.tree import Tree
+
+_TO_PY_TREES = {
+    IDLE: common.Status.INVALID,
+    SKIPPED: common.Status.INVALID,
+    RUNNING: common.Status.RUNNING,
+    SUCCESS: common.Status.SUCCESS,
+    FAILURE: common.Status.FAILURE,
+}
+
+
+class Node(Behaviour):
+    """A py_trees Behaviour with BehaviorTree.CPP's semantics.
+
+    `bt_state` is BehaviorTree.CPP's status: it holds until the parent resets it, and is never
+    SKIPPED. `bt_outcome` is what viewers show: the last result, or IDLE after a halt.
+    """
+
+    bt_kind: ClassVar[str] = "Action"
+    bt_ports: ClassVar[Mapping[str, Port[Any]]] = {}
+    bt_child_range: ClassVar[tuple[int, int | None]] = (0, 0)
+    # Attributes that hold the node's place, as plain values. Journals store them by position.
+    bt_progress: ClassVar[tuple[str, ...]] = ()
+
+    children: list[Node]  # type: ignore[assignment]
+    parent: Node | None
+    tree: Tree
+    blackboard: Blackboard
+    bt_entries: dict[Port[Any], Entry]
+    bt_index: int
+
+    # Defaults live on the class, so that a node pays only for what it changes.
+    bt_source: Source = NOWHERE
+    bt_cause: Node | None = None
+    bt_reason = ""
+    bt_new_reason = ""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        members = {
+            name: item for base in reversed(cls.__mro__) for name, item in vars(base).items()
+        }
+        cls.bt_ports = {item.name: item for item in members.values() if isinstance(item, Port)}
+
+    def __init__(self, name: str = "", children: Sequence[Node] = (), **attributes: Any) -> None:
+        """`attributes` are what a tree file would give: ports, and conditions such as `_while`."""
+        self.bt_state = IDLE
+        self.bt_outcome = IDLE
+        # A result that can be stored without more ado, because it only repeats the last.
+        self.bt_steady: object = self
+        self.bt_type = type(self).__name__
+        self.bt_attributes: Mapping[str, Any] = attributes
+        super().__init__(name or self.bt_type)
+        self.children = list(children)
+
+    def fail(self, reason: str) -> Status:
+        """Give the reason for a failure: `return self.fail("the door is shut")`."""
+        return self.bt_fail(reason, None)
+
+    def bt_fail(self, reason: str, cause: Node | None) -> Status:
+        """Fail with a reason that adds to the failure of the child `cause`.
+
+        To pass a child's failure on as it is, set `bt_cause` and return FAILURE.
+        """
+        self.bt_new_reason = reason
+        self.bt_cause = cause
+        self.bt_steady = self
+        return FAILURE
+
+    def bt_prepare(self) -> None:
+        """Runs once, when the tree is complete and ports are bound. May raise TreeError."""
+
+    def bt_step(self) -> Status:
+        """The node's own rule for one tick."""
+        raise NotImplementedError
+
+    def bt_stop(self) -> None:
+        """The node's own rule for a halt: halt the running children, and forget the place."""
+        self.bt_reset_children()
+
+    def bt_clear(self) -> None:
+        """Forget what a halt of the whole tree clears, even in a node that is not running."""
+
+    def bt_suspend(self) -> None:
+        """Stop the running leaves below, and keep every place."""
+        for child in self.children:
+            child.bt_suspend()
+
+    def bt_postpone(self, seconds: float) -> None:
+        """Move deadlines on by the time for which this branch alone was suspended."""
+        for child in self.children:
+            child.bt_postpone(seconds)
+
+    def bt_tick(self) -> Status:
+        try:
+            status = self.bt_step()
+        except Exception as error:
+            status = self.bt_raised(error)
+        if status is self.bt_steady:
+            self.bt_state = status
+            return status
+        return self.bt_settle(status)
+
+    def bt_settle(self, status: Status) -> Status:
+        """Store a result, and report it if it is news."""
+        if status is FAILURE:
+            self.bt_reason = self.feedback_message = self.bt_new_reason
+        elif status is RUNNING or status is SUCCESS or status is SKIPPED:
+            if self.bt_reason and self.feedback_message is self.bt_reason:
+                self.feedback_message = ""
+        else:
+            wrong = TypeError(f"returned {status!r}, not Status.RUNNING, SUCCESS or FAILURE")
+            self.bt_raised(wrong)
+        self.bt_show(status)
+        if status is not SKIPPED:
+            self.bt_state = status
+            if not self.bt_new_reason:
+                self.bt_steady = status
+        self.bt_new_reason = ""
+        return status
+
+    def bt_show(self, outcome: Status) -> None:
+        self.bt_steady = self
+        if outcome is not self.bt_outcome:
+            self.bt_outcome = outcome
+            self.tree.report(self)
+
+    def bt_raised(self, error: Exception) -> Status:
+        """Turn an exception of this node into its FAILURE, or into a TickError that names it."""
+        if isinstance(error, Failed):
+            return self.fail(str(error))
+        if isinstance(error, TickError):
+            raise error
+        self.bt_reason = f"{type(error).__name__}: {error}"
+        self.bt_cause = None
+        self.tree.crashed = self.tree.crashed or self
+        raise TickError(f"{self.bt_label}: {self.bt_reason}", self.bt_source) from error
+
+    def bt_halt(self) -> None:
+        """Halt this running node."""
+        try:
+            self.bt_stop()
+        except Exception as error:
+            self.bt_raised(error)
+        finally:
+            self.bt_state = IDLE
+            if self.bt_outcome is RUNNING:
+                self.bt_show(IDLE)
+
+    def bt_reset(self) -> None:
+        """Halt this node if it is running, and leave it idle."""
+        if self.bt_state is RUNNING:
+            self.bt_halt()
+        self.bt_state = IDLE
+
+    def bt_reset_children(self) -> None:
+        for child in self.children:
+            if child.bt_state is RUNNING:
+                child.bt_halt()
+            child.bt_state = IDLE
+
+    def bt_save(self) -> list[Any]:
+        return [getattr(self, name) for name in self.bt_progress]
+
+    def bt_restore(self, state: Status, progress: Sequence[Any]) -> None:
+        """Take up a saved place, as if the node had been suspended there."""
+        self.bt_state = state
+        for name, value in zip(self.bt_progress, progress, strict=False):
+            setattr(self, name, value)
+
+    @property
+    def bt_label(self) -> str:
+        return self.bt_type if self.name == self.bt_type else f"{self.bt_type} '{self.name}'"
+
+    @property
+    def status(self) -> common.Status:
+        return _TO_PY_TREES[self.bt_outcome]
+
+    @status.setter
+    def status(self, status: common.Status) -> None:
+        """py_trees assigns this; here it follows from `bt_outcome`."""
+
+    def tick(self) -> Iterator[Behaviour]:
+        """py_trees' way to tick: yields the nodes that have an outcome, children first."""
+        if self.parent is None:
+            self.tree.tick()
+        else:
+            self.bt_tick()
+        yield from self._visited()
+
+    def _visited(self) -> Iterator[Behaviour]:
+        for child in self.children:
+            if child.bt_outcome is not IDLE:
+                yield from child._visited()
+        yield self
+
+    def update(self) -> common.Status:
+        self.tick_once()
+        return self.status
+
+    def stop(self, new_status: common.Status = common.Status.INVALID) -> None:
+        if self.parent is None:
+            self.tree.halt()
+        else:
+            self.bt_reset()
+
+    def tip(self) -> Behaviour | None:
+        for child in self.children:
+            if child.bt_outcome is RUNNING:
+                return child.tip()
+        if self.bt_outcome is FAILURE and self.bt_cause is not None:
+            return self.bt_cause.tip()
+        return super().tip()
+
+
+class Control(Node):
+    """A node that chooses among children."""
+
+    bt_kind = "Control"
+    bt_child_range = (1, None)
+
+
+class Decorator(Node):
+    """A node with one child."""
+
+    bt_kind = "Decorator"
+    bt_child_range = (1, 1)
+
+    def bt_prepare(self) -> None:
+        self.child = self.children[0]

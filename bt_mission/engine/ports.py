@@ -1,0 +1,117 @@
+"""Typed ports, declared as class attributes of a node."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+
+from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.errors import MissingInput
+
+if TYPE_CHECKING:
+    from bt_mission.engine.node import Node
+
+T = TypeVar("T")
+
+
+def reference(given: Any, port_name: str) -> str | None:
+    """The key that `{key}` or `{=}` names; None for anything else, which is a literal."""
+    if not isinstance(given, str):
+        return None
+    text = given.strip()
+    if len(text) < 3 or text[0] != "{" or text[-1] != "}":
+        return None
+    return port_name if text == "{=}" else text[1:-1]
+
+
+class Port(Generic[T]):
+    """What inputs and outputs share. `alias` is the port's name in tree files."""
+
+    direction: ClassVar[str]
+
+    def __init__(
+        self,
+        type: type[T] = object,  # type: ignore[assignment]
+        *,
+        default: Any = EMPTY,
+        alias: str = "",
+        description: str = "",
+    ) -> None:
+        self.type = type
+        self.default = default
+        self.name = alias
+        self.description = description
+        self.attribute = ""
+
+    def __set_name__(self, owner: type, attribute: str) -> None:
+        self.attribute = attribute
+        self.name = self.name or attribute
+
+    def bind(self, given: Any, blackboard: Blackboard) -> Entry:
+        """The entry behind this port, when a tree gives it `given` (EMPTY if left out).
+
+        A literal is held by an entry without a key. One that does not fit raises ValueError.
+        """
+        if given is EMPTY:
+            given = self.default
+        key = reference(given, self.name)
+        if key is not None:
+            entry = blackboard.entry(key)
+            entry.declared = True
+            if entry.type is None and self.type is not object:
+                entry.type = self.type
+            return entry
+        if given is not EMPTY and given is not None:
+            given = self._literal(given, blackboard)
+        return Entry(blackboard.store, value=given)
+
+    def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        return blackboard.store.convert(given, self.type)
+
+    @overload
+    def __get__(self, node: None, owner: type) -> Port[T]: ...
+    @overload
+    def __get__(self, node: Node, owner: type) -> T: ...
+    def __get__(self, node: Node | None, owner: type) -> Any:
+        if node is None:
+            return self
+        entry = node.bt_entries[self]
+        value = entry.value
+        return value if type(value) is self.type else self._converted(entry)
+
+    def _converted(self, entry: Entry) -> Any:
+        if entry.value is EMPTY:
+            cause = f"nothing is stored under '{entry.key}'" if entry.key else "it was not given"
+            raise MissingInput(f"port '{self.name}' has no value: {cause}")
+        if not entry.key or (entry.value is None and self.default is None):
+            return entry.value
+        try:
+            return entry.store.convert(entry.value, self.type)
+        except ValueError as error:
+            raise ValueError(f"port '{self.name}' reads '{entry.key}', but {error}") from None
+
+
+class Input(Port[T]):
+    """A value that the node reads. Reading it while it has none raises MissingInput."""
+
+    direction = "input"
+
+    def __set__(self, node: Node, value: T) -> None:
+        raise AttributeError(f"port '{self.name}' is an Input; declare it as Output or InOut")
+
+
+class InOut(Port[T]):
+    """A value that the node reads and writes."""
+
+    direction = "inout"
+
+    def __set__(self, node: Node, value: T) -> None:
+        node.bt_entries[self].write(value)
+
+
+class Output(InOut[T]):
+    """A value that the node writes. If the tree gives it no key, the value goes nowhere."""
+
+    direction = "output"
+
+    def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        raise ValueError(f'an output needs a key in braces: write {self.name}="{{{given}}}"')

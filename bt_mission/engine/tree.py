@@ -1,0 +1,248 @@
+"""A tree of nodes, with its blackboard, clock, events and clean-ups."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.clock import Stopwatch
+from bt_mission.engine.errors import TickError
+from bt_mission.engine.failure import Failure, reason_of
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+
+
+class Change(NamedTuple):
+    """A node's outcome differs from its last."""
+
+    node: Node
+    outcome: Status
+    reason: str
+
+
+class EventListener(Protocol):
+    def bt_offer(self, event: str, payload: Any) -> bool:
+        """Take the event for the next tick, if the node is running and handles it."""
+
+
+class Tree:
+    """A runnable tree, as a Factory makes it.
+
+    Every node comes with its `blackboard` and `bt_entries` set.
+    """
+
+    def __init__(
+        self, root: Node, blackboard: Blackboard, *, name: str = "", seed: int | None = None
+    ) -> None:
+        self.root = root
+        self.name = name or root.name
+        self.blackboard = blackboard
+        self.failure: Failure | None = None
+        self.random = random.Random(seed)
+        # Seconds of the tree's clock since it was made, without its pauses.
+        self.now = Stopwatch(blackboard.store.clock)
+
+        self.nodes = self._adopt_nodes()
+        self.running: dict[Node, None] = {}
+        self.observers: list[Callable[[list[Change]], None]] = []
+        self.listeners: list[EventListener] = []
+        self.resources: dict[str, Any] = {}
+        self.on_wake: Callable[[], None] = lambda: None
+        self.cleanups: dict[Node, float] = {}
+        self.cleanup_problems: list[str] = []
+        self.crashed: Node | None = None
+        # The root's result, while it waits for clean-ups to end.
+        self.held_result: Status | None = None
+        self._store = blackboard.store
+        self._changes: list[Change] = []
+        for node in self.nodes:
+            node.bt_prepare()
+
+    def _adopt_nodes(self) -> list[Node]:
+        """Number the nodes in document order."""
+        nodes: list[Node] = []
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            node.tree = self
+            node.bt_index = len(nodes)
+            nodes.append(node)
+            for child in reversed(node.children):
+                child.parent = node
+                pending.append(child)
+        return nodes
+
+    def setup(self, **resources: Any) -> None:
+        """Hand resources, such as `node=` a ROS node, to every node's `setup`."""
+        self.resources = resources
+        for node in self.nodes:
+            self._guarded(node, lambda: node.setup(**resources))  # noqa: B023
+
+    def shutdown(self) -> None:
+        """Call every node's `shutdown`, so that it frees what `setup` made."""
+        self._for_each(self.nodes, lambda node: self._guarded(node, node.shutdown))
+
+    def tick(self) -> Status:
+        """Tick once. An exception in a node halts the tree and is raised as TickError."""
+        self._store.refresh()
+        self.now.start()
+        self.crashed = None
+        try:
+            status = self.held_result or self._tick_root()
+            if self.cleanups:
+                self._tick_cleanups()
+            self.held_result = status if self.cleanups and status is not RUNNING else None
+        except TickError:
+            self._recover()
+            raise
+        finally:
+            if self._changes:
+                self.notify()
+        return RUNNING if self.cleanups else status
+
+    def _tick_root(self) -> Status:
+        status = self.root.bt_tick()
+        self.failure = Failure.below(self.root) if status is FAILURE else None
+        if status is SUCCESS or status is FAILURE:
+            self.root.bt_state = IDLE
+        return status
+
+    def _recover(self) -> None:
+        crashed = self.crashed or self.root
+        self.failure = Failure.raised_in(crashed)
+        try:
+            self.halt()
+        except TickError as error:
+            self.cleanup_problems.append(str(error))
+        for node in reversed(self.failure.path):
+            if node is not crashed:
+                node.bt_reason = ""
+                node.bt_cause = self.failure.path[self.failure.path.index(node) + 1]
+            node.bt_show(FAILURE)
+        crashed.bt_state = IDLE
+
+    def halt(self) -> None:
+        """Halt whatever runs. `Finally` clean-ups stay due: see `clean_up`."""
+        self.held_result = None
+        try:
+            self._for_each(self.nodes, self._halt_node)
+        finally:
+            self.notify()
+
+    def _halt_node(self, node: Node) -> None:
+        # The root's halt reaches every running node, unless an exception cut a tick or a halt short.
+        if not self._in_cleanup(node):
+            node.bt_reset()
+            node.bt_clear()
+
+    def _in_cleanup(self, node: Node | None) -> bool:
+        while self.cleanups and node is not None:
+            if node in self.cleanups:
+                return True
+            node = node.parent
+        return False
+
+    def adopt(self, cleanup: Node, timeout: float) -> None:
+        """Tick `cleanup` beside the root, until it ends or `timeout` seconds have passed."""
+        self.cleanups.setdefault(cleanup, self.now() + timeout)
+        self.wake()
+
+    def clean_up(self) -> bool:
+        """Tick only the clean-ups that a halt left due. True when none is left."""
+        self._store.refresh()
+        self.now.start()
+        try:
+            self._tick_cleanups()
+        finally:
+            self.notify()
+        return not self.cleanups
+
+    def abandon_cleanups(self, why: str) -> None:
+        while self.cleanups:
+            self._for_each(list(self.cleanups), lambda node: self._end_cleanup(node, why))
+        self.notify()
+
+    def _tick_cleanups(self) -> None:
+        for node, deadline in list(self.cleanups.items()):
+            if node not in self.cleanups:
+                continue
+            try:
+                status = node.bt_tick()
+            except TickError as error:
+                self._end_cleanup(node, f"raised an error: {error}")
+                raise
+            if status is FAILURE:
+                self._end_cleanup(node, f"failed: {Failure.below(node)}")
+            elif status is not RUNNING:
+                self._end_cleanup(node, "")
+            elif self.now() >= deadline:
+                self._end_cleanup(node, "ran out of time")
+
+    def _end_cleanup(self, node: Node, problem: str) -> None:
+        del self.cleanups[node]
+        if problem:
+            self.cleanup_problems[:] = self.cleanup_problems[-99:]
+            self.cleanup_problems.append(f"{node.bt_source}: clean-up {node.bt_label} {problem}")
+        node.bt_reset()
+
+    def suspend(self) -> None:
+        """Stop the running leaves and the tree's clock. The next tick goes on from here."""
+        self.now.stop()
+        try:
+            self.root.bt_suspend()
+        except TickError:
+            self._recover()
+            self.notify()
+            raise
+
+    def fire(self, event: str, payload: Any = None) -> bool:
+        """Offer an event to the running nodes, innermost first. True if one took it."""
+        # Document order puts a node after its ancestors.
+        taken = any(listener.bt_offer(event, payload) for listener in reversed(self.listeners))
+        if taken:
+            self.wake()
+        return taken
+
+    def wake(self) -> None:
+        """Ask for another tick soon, ahead of the timer."""
+        self.on_wake()
+
+    def report(self, node: Node) -> None:
+        outcome = node.bt_outcome
+        if outcome is RUNNING:
+            self.running[node] = None
+        else:
+            self.running.pop(node, None)
+        if self.observers:
+            self._changes.append(
+                Change(node, outcome, reason_of(node) if outcome is FAILURE else "")
+            )
+
+    def notify(self) -> None:
+        changes, self._changes = self._changes, []
+        if changes:
+            for observer in self.observers:
+                observer(changes)
+
+    @staticmethod
+    def _guarded(node: Node, call: Callable[[], None]) -> None:
+        try:
+            call()
+        except Exception as error:
+            raise TickError(
+                f"{node.bt_label}: {type(error).__name__}: {error}", node.bt_source
+            ) from error
+
+    @staticmethod
+    def _for_each(nodes: list[Node], call: Callable[[Node], None]) -> None:
+        """Reach every node even if some raise; then raise the first error."""
+        first: TickError | None = None
+        for node in nodes:
+            try:
+                call(node)
+            except TickError as error:
+                first = first or error
+        if first is not None:
+            raise first

@@ -1,0 +1,114 @@
+"""Conversion of literals and blackboard values to the type of a port."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from typing import Any, get_args, get_origin
+
+from bt_mission.engine.errors import suggest
+
+Conversion = Callable[[Any, Any], Any]
+"""Takes a value and a type. Gives the converted value, or NotImplemented for another's type."""
+
+_BOOLEANS = {
+    **dict.fromkeys(("1", "true", "True", "TRUE"), True),
+    **dict.fromkeys(("0", "false", "False", "FALSE"), False),
+}
+_INTEGER = re.compile(r"[+-]?[0-9]{1,40}")
+
+
+def type_name(kind: Any) -> str:
+    return str(kind) if get_origin(kind) else getattr(kind, "__name__", str(kind))
+
+
+def split_items(text: str) -> list[str]:
+    """Split on semicolons as BehaviorTree.CPP does: no trimming, no trailing empty item."""
+    items = text.split(";")
+    return items if items[-1] else items[:-1]
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return value.name if isinstance(value, Enum) else str(value)
+
+
+class Converter:
+    """Converts values to port types. A value that does not fit raises ValueError."""
+
+    def __init__(
+        self, conversions: Iterable[Conversion] = (), enums: Mapping[str, int] | None = None
+    ) -> None:
+        self._conversions = tuple(conversions)
+        self.enums: Mapping[str, int] = {} if enums is None else enums
+
+    def __call__(self, value: Any, kind: Any) -> Any:
+        if kind is object or kind is Any or type(value) is kind:
+            return value
+        if kind in (bool, int, float):
+            return self._number(value, kind)
+        if kind is str and isinstance(value, (str, int, float, Enum)):
+            return as_text(value)
+        if (get_origin(kind) or kind) is list:
+            return self._list(value, kind)
+        if isinstance(value, get_origin(kind) or kind):
+            return value
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            return self._member(value, kind)
+        if isinstance(value, str) and hasattr(kind, "from_text"):
+            return kind.from_text(value)
+        for conversion in self._conversions:
+            converted = conversion(value, kind)
+            if converted is not NotImplemented:
+                return converted
+        raise _misfit(value, f"a {type_name(kind)}")
+
+    def _number(self, value: Any, kind: type) -> Any:
+        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        number = self._parse_number(value, kind) if isinstance(value, str) else value
+        try:
+            converted = kind(number)
+        except (TypeError, ValueError, OverflowError):
+            raise _misfit(value, wanted) from None
+        if number is None or (kind is not float and converted != number):
+            raise _misfit(value, wanted)
+        return converted
+
+    def _parse_number(self, text: str, kind: type) -> float | None:
+        text = text.strip()
+        if text in self.enums:
+            return self.enums[text]
+        if kind is bool:
+            return _BOOLEANS.get(text)
+        if _INTEGER.fullmatch(text):
+            return int(text)
+        try:
+            return float(text) if kind is float and "_" not in text else None
+        except ValueError:
+            return None
+
+    def _list(self, value: Any, kind: Any) -> list[Any]:
+        if isinstance(value, Mapping) or not isinstance(value, Iterable):
+            raise _misfit(value, "a list")
+        (item_kind,) = get_args(kind) or (object,)
+        items = split_items(value) if isinstance(value, str) else value
+        return [self(item, item_kind) for item in items]
+
+    def _member(self, value: Any, kind: type[Enum]) -> Enum:
+        if isinstance(value, str) and value in kind.__members__:
+            return kind[value]
+        try:
+            return kind(self._parse_number(value, int) if isinstance(value, str) else value)
+        except ValueError:
+            names = ", ".join(kind.__members__)
+            hint = suggest(str(value), kind.__members__)
+            raise ValueError(f"{_misfit(value, f'one of {names}')}.{hint}") from None
+
+
+def _misfit(value: Any, wanted: str) -> ValueError:
+    plain = value is None or isinstance(value, (str, int, float))
+    return ValueError(
+        f"{repr(value)[:80] if plain else f'a {type(value).__name__}'} is not {wanted}"
+    )
