@@ -1,0 +1,1 @@
+"""Tree files and YAML files: readers, static checks and the factory."""
