@@ -1,0 +1,28 @@
+"""The environment variables through which ROS finds its packages."""
+
+import os
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+
+# The ROS wheels restart Python with their libraries on the search path, unless this is set.
+# Children inherit it, so the Python of another environment needs it removed.
+BOOTSTRAP_GUARD = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
+
+
+def search_path(env: Mapping[str, str], variable: str) -> list[str]:
+    """List the folders of a variable such as PATH."""
+    return [folder for folder in env.get(variable, "").split(os.pathsep) if folder]
+
+
+def append_path(env: MutableMapping[str, str], variable: str, folder: Path) -> None:
+    """Add a folder last, so that whatever the user has installed wins."""
+    env[variable] = os.pathsep.join(dict.fromkeys([*search_path(env, variable), str(folder)]))
+
+
+def with_ros_prefix(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
+    """Give a copy of `env` for starting the programs of a prefix that holds the ROS wheels."""
+    result = dict(env)
+    result.pop(BOOTSTRAP_GUARD, None)
+    append_path(result, "AMENT_PREFIX_PATH", prefix)
+    append_path(result, "CMAKE_PREFIX_PATH", prefix)
+    return result

@@ -1,0 +1,54 @@
+"""Keeps the tests away from real robots and from each other."""
+
+import os
+
+import pytest
+
+from support.domains import reserved_domain
+from support.processes import Process
+
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["GZ_IP"] = "127.0.0.1"
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+    os.environ.pop(_way_out, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ros_log_folder(tmp_path_factory):
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros-log"))
+
+
+def _own_domain():
+    with reserved_domain() as domain, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ROS_DOMAIN_ID", str(domain))
+        yield domain
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_domain():
+    """Fixtures that outlive a test start in this domain, never in the user's."""
+    yield from _own_domain()
+
+
+@pytest.fixture(autouse=True)
+def ros_domain():
+    """This test's own ROS domain. It is in ROS_DOMAIN_ID, for rclpy and for child processes."""
+    yield from _own_domain()
+
+
+@pytest.fixture
+def spawn(ros_domain):
+    """Start a program, as in `spawn("bt-mission", "sim")`. It is ended after the test."""
+    started = []
+
+    def start(*command, **options):
+        started.append(Process(*command, **options))
+        return started[-1]
+
+    yield start
+    for process in reversed(started):
+        process.stop()
+        print(process)
