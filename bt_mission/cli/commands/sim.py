@@ -1,0 +1,62 @@
+"""Run the simulated robot alone, until Ctrl-C."""
+
+import argparse
+import math
+from functools import partial
+
+from bt_mission.engine.errors import InputError
+
+NEEDS_ROS = True
+MAX_SPEED, MAX_ROBOTS = 100, 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gazebo", action="store_true", help="simulate the physics in Gazebo")
+    parser.add_argument("--gui", action="store_true", help="open Gazebo's window")
+    parser.add_argument(
+        "--speed",
+        type=speed,
+        default=1.0,
+        metavar="X",
+        help="simulated seconds per second, as far as the machine keeps up (default: 1)",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")
+    parser.add_argument(
+        "--robots",
+        type=robot_count,
+        default=1,
+        metavar="N",
+        help="robots, each in its own room; several take the namespaces robot1 to robotN",
+    )
+
+
+def speed(text: str) -> float:
+    """Parse the value of --speed."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= MAX_SPEED:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0 and up to {MAX_SPEED}.")
+    return value
+
+
+def robot_count(text: str) -> int:
+    """Parse the value of --robots."""
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_ROBOTS):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 to {MAX_ROBOTS}.")
+    return int(text)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.sim.builtin import BuiltinSimulator
+    from bt_mission.sim.runner import simulate
+    from bt_mission.sim.world import load_worlds
+
+    if args.gui and not args.gazebo:
+        raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
+    if args.gazebo:
+        raise InputError("This version cannot run Gazebo.")
+    worlds = load_worlds(args.robots, args.seed)
+    simulate(partial(BuiltinSimulator, speed=args.speed), worlds, args.ros_args)
+    return 0

@@ -1,0 +1,22 @@
+"""What navigation and the gripper have in common: work done one control period at a time."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+
+class JobError(Exception):
+    """The job cannot be done; `code` is what the action's result reports."""
+
+    def __init__(self, message: str, code: int = 0) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Job(Protocol):
+    """Each generator yields once a control period, and may raise JobError."""
+
+    def run(self) -> Iterator[None]:
+        """Do the work."""
+
+    def halt(self) -> Iterator[None]:
+        """Come to rest, after `run` has ended or been given up."""

@@ -1,0 +1,150 @@
+"""One simulated robot's ROS interface, the same on either simulator."""
+
+import json
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
+
+from bt_mission.engine.errors import suggest
+from bt_mission.sim import messages
+from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
+from bt_mission.sim.geometry import clamp
+from bt_mission.sim.referee import Referee
+from bt_mission.sim.servers import GripperServer, NavigationServer
+from bt_mission.sim.topics import LATCHED, publisher, subscribe
+from bt_mission.sim.world import World
+
+COMMAND_TIMEOUT = 0.5
+_FULL_RATE_ROBOTS = 4
+
+
+class Every:
+    """Calls a function at most once a period of wall time, however fast the simulation runs."""
+
+    def __init__(self, period: float, function: Callable[[], None]) -> None:
+        self._period = period
+        self._function = function
+        self._due = 0.0
+
+    def __call__(self) -> None:
+        now = time.monotonic()
+        if now >= self._due:
+            self._due = max(self._due + self._period, now + self._period / 2)
+            self._function()
+
+
+class Robot:
+    """Call `control` once a control period of simulated time, and `publish` often in wall time."""
+
+    def __init__(self, node: Node, body: Body, world: World, fleet_size: int = 1) -> None:
+        self._logger = node.get_logger()
+        self._body = body
+        self._world = world
+        self._referee = Referee(body, world)
+        self._navigation = NavigationServer(node, body, world)
+        self.servers = (self._navigation, GripperServer(node, body))
+        self._command, self._command_expiry = STOP, 0.0
+        self._charging = False
+        self._closed = False
+        self._published_counts: dict[str, Any] = {}
+        self._odometry = publisher(node, Odometry, "odom")
+        self._battery = publisher(node, BatteryState, "battery_state")
+        self._state = publisher(node, String, "sim/state", LATCHED)
+        self._objects = {
+            name: publisher(node, PoseStamped, f"objects/{name}/pose", LATCHED)
+            for name in world.objects
+        }
+        subscribe(node, Twist, "cmd_vel", self._on_command)
+        subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, depth=10)
+        slower = max(1.0, fleet_size / _FULL_RATE_ROBOTS)
+        self._periodic = [
+            Every(0.05 * slower, self._publish_odometry),
+            Every(0.1 * min(slower, 3.0), self._publish_battery),
+            Every(0.2 * slower, self._publish_feedback),
+            Every(0.2 * slower, self._publish_state),
+            Every(0.5 * slower, self._publish_objects),
+        ]
+
+    @property
+    def busy(self) -> bool:
+        return not self._body.velocity.at_rest or any(server.busy for server in self.servers)
+
+    def control(self) -> None:
+        body = self._body
+        if not self._navigation.busy:
+            fresh = body.time < self._command_expiry and not self._closed
+            body.drive(self._command if fresh else STOP)
+        for server in self.servers:
+            server.step()
+        self._charging = body.velocity.at_rest and self._world.at_dock(body.pose)
+        body.set_charging(self._charging)
+        self._referee.observe()
+
+    def notice_cancels(self) -> None:
+        for server in self.servers:
+            server.notice_cancel()
+
+    def publish(self) -> None:
+        counts = self._referee.counts()
+        if counts != self._published_counts:
+            self._published_counts = counts
+            self._publish_objects()
+            self._publish_state()
+        for publish in self._periodic:
+            publish()
+
+    def close(self) -> None:
+        """Take no more orders, and brake."""
+        self._closed = True
+        for server in self.servers:
+            server.close()
+
+    def abandon(self, cause: str) -> None:
+        """End the goals that are left, and publish the last state."""
+        for server in self.servers:
+            server.abandon(cause)
+        self._body.drive(STOP)
+        self._publish_state()
+
+    def _on_command(self, twist: Twist) -> None:
+        linear, angular = twist.linear.x, twist.angular.z
+        if not (math.isfinite(linear) and math.isfinite(angular)):
+            linear = angular = 0.0
+        self._command = Velocity(clamp(linear, MAX_SPEED), clamp(angular, MAX_TURN_RATE))
+        self._command_expiry = self._body.time + COMMAND_TIMEOUT
+
+    def _on_move_object(self, request: TransformStamped) -> None:
+        name = request.child_frame_id
+        pose = messages.to_pose(request.transform.translation, request.transform.rotation)
+        if name not in self._objects:
+            self._logger.error(f"There is no object '{name}'.{suggest(name, self._objects)}")
+        elif not (self._world.contains(pose) and math.isfinite(pose.yaw)):
+            self._logger.error(f"Cannot move '{name}': {tuple(pose)} is no pose in the room.")
+        else:
+            self._body.move_object(name, pose)
+            self._publish_objects()
+
+    def _publish_odometry(self) -> None:
+        if self._odometry.get_subscription_count():
+            self._odometry.publish(messages.odometry(self._body))
+
+    def _publish_battery(self) -> None:
+        self._battery.publish(messages.battery_state(self._body, self._charging))
+
+    def _publish_feedback(self) -> None:
+        for server in self.servers:
+            server.publish_feedback()
+
+    def _publish_state(self) -> None:
+        self._state.publish(String(data=json.dumps(self._referee.state())))
+
+    def _publish_objects(self) -> None:
+        for name, pose in self._body.objects.items():
+            self._objects[name].publish(messages.pose_stamped(pose, self._body.time))

@@ -1,0 +1,207 @@
+"""The navigation and gripper action servers. They know a Body, not which simulator is behind it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+from control_msgs.action import GripperCommand
+from nav2_msgs.action import NavigateToPose
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.node import Node
+
+from bt_mission.sim import messages
+from bt_mission.sim.body import MAX_SPEED, Body
+from bt_mission.sim.driving import Drive
+from bt_mission.sim.gripping import Grip
+from bt_mission.sim.jobs import Job, JobError
+from bt_mission.sim.world import World
+
+NAVIGATION = "navigate_to_pose"
+GRIPPER = "gripper_controller/gripper_cmd"
+_UNKNOWN_ERROR, _TF_ERROR = 100, 202  # Navigation2's codes
+_GRIP_FORCE = 10.0
+
+JobT = TypeVar("JobT", bound=Job)
+
+
+class _DeferringServer(ActionServer):
+    """Runs a goal's execute callback only at its end, so no task is pending while it works."""
+
+    def notify_execute(self, goal_handle: Any, execute_callback: Any) -> None:
+        if execute_callback is not None:
+            super().notify_execute(goal_handle, execute_callback)
+
+
+class JobServer(ABC, Generic[JobT]):
+    """Works on one goal at a time, advanced by `step`. A new goal aborts the one before it."""
+
+    def __init__(self, node: Node, action_type: Any, name: str) -> None:
+        self._server = _DeferringServer(
+            node,
+            action_type,
+            name,
+            execute_callback=lambda _: None,
+            goal_callback=self._admit,
+            handle_accepted_callback=self._begin,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=120,
+        )
+        self._handle: Any = None
+        self._job: JobT
+        self._steps: Iterator[None]
+        self._error: JobError | None = None
+        self._halting = False
+        self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        return self._handle is not None
+
+    def step(self) -> None:
+        if self._handle is not None and next(self._steps, StopIteration) is StopIteration:
+            self._end()
+
+    def notice_cancel(self) -> None:
+        if self._handle is not None and self._handle.is_cancel_requested:
+            self._halt()
+
+    def publish_feedback(self) -> None:
+        if self._handle is not None:
+            self._handle.publish_feedback(self._feedback(self._job))
+
+    def close(self) -> None:
+        """Refuse new goals, and bring the running one to rest."""
+        self._closed = True
+        if self._handle is not None:
+            self._halt(JobError("the simulator is shutting down", _UNKNOWN_ERROR))
+
+    def abandon(self, cause: str) -> None:
+        """End the running goal now, at rest or not."""
+        if self._handle is not None:
+            next(self._job.halt(), None)
+            self._error = JobError(cause, _UNKNOWN_ERROR)
+            self._end()
+
+    def _admit(self, goal: Any) -> GoalResponse:
+        admitted = not self._closed and self._is_valid(goal)
+        return GoalResponse.ACCEPT if admitted else GoalResponse.REJECT
+
+    def _begin(self, handle: Any) -> None:
+        self.abandon("a newer goal took its place")
+        handle.execute()
+        self._handle, self._error, self._halting = handle, None, False
+        self._job = self._make_job(handle.request)
+        self._steps = self._work()
+
+    def _work(self) -> Iterator[None]:
+        try:
+            self._check(self._handle.request)
+            yield from self._job.run()
+        except JobError as error:
+            self._error = error
+        yield from self._job.halt()
+
+    def _halt(self, error: JobError | None = None) -> None:
+        if not self._halting:
+            self._halting, self._error, self._steps = True, error, self._job.halt()
+
+    def _end(self) -> None:
+        handle, self._handle = self._handle, None
+        failed, result = self._error is not None, self._result(self._job, self._error)
+
+        def conclude(_: Any) -> Any:
+            if handle.is_cancel_requested:
+                handle.canceled()
+            elif failed:
+                handle.abort()
+            else:
+                handle.succeed()
+            return result
+
+        self._server.notify_execute(handle, conclude)
+
+    def _check(self, goal: Any) -> None:
+        """Raise JobError for a goal that is well formed but cannot be worked on."""
+
+    @abstractmethod
+    def _is_valid(self, goal: Any) -> bool: ...
+
+    @abstractmethod
+    def _make_job(self, goal: Any) -> JobT: ...
+
+    @abstractmethod
+    def _feedback(self, job: JobT) -> Any: ...
+
+    @abstractmethod
+    def _result(self, job: JobT, error: JobError | None) -> Any: ...
+
+
+class NavigationServer(JobServer[Drive]):
+    """Serves NavigateToPose."""
+
+    def __init__(self, node: Node, body: Body, world: World) -> None:
+        super().__init__(node, NavigateToPose, NAVIGATION)
+        self._body = body
+        self._world = world
+        self._logger = node.get_logger()
+        self._started = 0.0
+
+    def _is_valid(self, goal: Any) -> bool:
+        pose = goal.pose.pose
+        return all(map(math.isfinite, messages.to_pose(pose.position, pose.orientation)))
+
+    def _check(self, goal: Any) -> None:
+        frame = goal.pose.header.frame_id
+        if frame not in (messages.FRAME, ""):
+            raise JobError(f"the only frame is '{messages.FRAME}', not '{frame}'", _TF_ERROR)
+
+    def _make_job(self, goal: Any) -> Drive:
+        self._started, pose = self._body.time, goal.pose.pose
+        return Drive(self._body, self._world, messages.to_pose(pose.position, pose.orientation))
+
+    def _feedback(self, job: Drive) -> Any:
+        distance = min(job.distance_remaining, 1e6)  # a wild goal must still fit the fields
+        return NavigateToPose.Feedback(
+            current_pose=messages.pose_stamped(self._body.pose, self._body.time),
+            navigation_time=messages.to_duration(self._body.time - self._started),
+            estimated_time_remaining=messages.to_duration(distance / MAX_SPEED),
+            distance_remaining=distance,
+        )
+
+    def _result(self, job: Drive, error: JobError | None) -> Any:
+        result = NavigateToPose.Result()
+        if error is not None:
+            self._logger.warning(f"Navigation gave up: {error}")
+            for field, value in (("error_code", error.code), ("error_msg", str(error))):
+                if hasattr(result, field):  # Humble has neither
+                    setattr(result, field, value)
+        return result
+
+
+class GripperServer(JobServer[Grip]):
+    """Serves GripperCommand. Stalling is a success, as with ros2_control's `allow_stalling`."""
+
+    def __init__(self, node: Node, body: Body) -> None:
+        super().__init__(node, GripperCommand, GRIPPER)
+        self._body = body
+
+    def _is_valid(self, goal: Any) -> bool:
+        return math.isfinite(goal.command.position)
+
+    def _make_job(self, goal: Any) -> Grip:
+        return Grip(self._body, goal.command.position)
+
+    def _feedback(self, job: Grip) -> Any:
+        return GripperCommand.Feedback(**self._reading(job))
+
+    def _result(self, job: Grip, error: JobError | None) -> Any:
+        return GripperCommand.Result(**self._reading(job))
+
+    def _reading(self, job: Grip) -> dict[str, float | bool]:
+        return {
+            "position": self._body.gap,
+            "effort": _GRIP_FORCE if self._body.holding else 0.0,
+            "stalled": job.stalled,
+            "reached_goal": job.reached,
+        }

@@ -1,0 +1,181 @@
+"""The built-in physics under the planner and controllers, without ROS."""
+
+import math
+import random
+from collections import deque
+
+import pytest
+
+from bt_mission.engine.errors import ConfigError
+from bt_mission.formats.yaml_reader import read_yaml
+from bt_mission.share import share_path
+from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
+from bt_mission.sim.driving import Drive
+from bt_mission.sim.geometry import Capsule, Pose, wrap
+from bt_mission.sim.gripping import Grip
+from bt_mission.sim.jobs import JobError
+from bt_mission.sim.physics import BuiltinBody
+from bt_mission.sim.referee import Referee
+from bt_mission.sim.world import World, load_worlds, read_world
+
+
+class LateBody(BuiltinBody):
+    """Its wheels get each command some control periods late."""
+
+    def __init__(self, world, periods):
+        super().__init__(world)
+        self._queue = deque([Velocity()] * periods)
+        self._latest = Velocity()
+
+    def drive(self, velocity):
+        self._latest = velocity
+
+    def step(self, seconds):
+        self._queue.append(self._latest)
+        super().drive(self._queue.popleft())
+        super().step(seconds)
+
+
+class Bench:
+    def __init__(self, seed=None, delay=0, world=None):
+        self.world = world or load_worlds(seed=seed)[0]
+        self.body = LateBody(self.world, delay)
+        self.referee = Referee(self.body, self.world)
+
+    def run(self, steps, until=lambda: False):
+        for _ in steps:
+            self.body.step(CONTROL_PERIOD)
+            self.referee.observe()
+            assert self.body.time < 2000
+            if until():
+                return
+
+    def go(self, goal):
+        drive = Drive(self.body, self.world, goal)
+        self.run(drive.run())
+        self.run(drive.halt())
+
+    def grip(self, gap):
+        grip = Grip(self.body, gap)
+        self.run(grip.run())
+        return grip
+
+    def pick(self, name):
+        self.go(self.body.objects[name].ahead(-REACH))
+        return self.grip(0.0)
+
+
+@pytest.mark.parametrize("delay", [0, 4])
+@pytest.mark.parametrize("seed", [None, *range(8)])
+def test_delivers_every_cube_and_disturbs_nothing(seed, delay):
+    bench = Bench(seed, delay)
+    for name in bench.world.objects:
+        others = {n: cube for n, cube in bench.body.objects.items() if n != name}
+        assert bench.pick(name).stalled
+        assert (bench.body.holding, bench.body.gap) == (name, CUBE_SIZE)
+        assert bench.body.lift == pytest.approx(LIFT_HEIGHT, abs=0.003)
+        bench.go(bench.world.drop_off)
+        assert bench.grip(MAX_GAP).reached
+        assert others.items() <= bench.body.objects.items()
+    counts = bench.referee.counts()
+    assert (counts["delivered"], counts["wall_contacts"]) == (3, 0)
+
+
+def test_random_goals_are_reached_or_refused_without_touching_anything():
+    bench, chance, reached = Bench(), random.Random(1), 0
+    for _ in range(60):
+        bench.body.battery = 1.0
+        goal = Pose(chance.uniform(-1.5, 3.5), chance.uniform(-2, 2), chance.uniform(-3, 3))
+        try:
+            bench.go(goal)
+        except JobError as error:
+            assert error.code in (206, 208)
+            continue
+        reached += math.dist(bench.body.pose.point, goal.point) < 0.02
+        assert abs(wrap(bench.body.pose.yaw - goal.yaw)) < 0.05
+    assert reached > 35
+    assert bench.referee.counts()["wall_contacts"] == 0
+    assert bench.body.objects == bench.world.objects
+
+
+@pytest.mark.parametrize(("goal", "code"), [((9, 0), 204), ((1.4, 0), 206), ((2.5, 1.4), 208)])
+def test_impossible_goal_is_refused_before_moving(goal, code):
+    world = load_worlds()[0]
+    walls = (*world.walls, Capsule((1.4, -2), (1.4, 2), 0.03))
+    bench = Bench(world=World(walls, {}, world.start, world.drop_off, world.dock))
+    with pytest.raises(JobError) as caught:
+        bench.go(Pose(*goal))
+    assert (caught.value.code, bench.body.pose) == (code, world.start)
+
+
+def test_goes_round_a_cube_that_is_put_in_its_way():
+    bench, cube = Bench(), Pose(0.0, 0.9)
+    drive = Drive(bench.body, bench.world, Pose(0.0, 1.6))
+    steps = drive.run()
+    bench.run(steps, until=lambda: bench.body.pose.y > 0.1)
+    bench.body.move_object("red", cube)
+    bench.run(steps)
+    assert drive.distance_remaining < 0.02
+    assert bench.body.objects["red"] == cube
+
+
+def test_closing_beside_a_cube_holds_nothing():
+    bench = Bench()
+    bench.body.move_object("red", Pose(REACH, 0.08))
+    assert bench.grip(0.0).reached
+    assert bench.body.holding is None
+
+
+def test_a_wall_stops_the_robot_and_counts_once():
+    bench = Bench()
+    bench.body.drive(Velocity(0.5, 0.0))
+    bench.run(range(200))
+    assert 1.1 < bench.body.pose.x < 1.2
+    assert bench.referee.counts()["wall_contacts"] == 1
+    bench.go(bench.world.start)
+    assert bench.referee.counts()["wall_contacts"] == 1
+
+
+def test_a_loose_cube_is_pushed():
+    bench = Bench()
+    bench.body.move_object("red", Pose(0.3, 0.0))
+    bench.body.drive(Velocity(0.2, 0.0))
+    bench.run(range(80))
+    assert bench.body.objects["red"].x > bench.body.pose.x > 0.7
+
+
+def test_an_empty_battery_ends_the_drive():
+    bench = Bench()
+    bench.body.battery = 0.01
+    with pytest.raises(JobError, match="battery is empty"):
+        bench.go(bench.world.dock)
+
+
+def test_a_seed_repeats_its_layout():
+    assert load_worlds(seed=3) == load_worlds(seed=3) != load_worlds(seed=4)
+
+
+def test_the_missions_config_matches_the_world():
+    config, (world,) = read_yaml(share_path("config/mission.yaml")), load_worlds()
+    assert config["places"] == {"dock": list(world.dock), "drop_off": list(world.drop_off)}
+    assert config["navigation"]["stand_off"] == REACH
+    topics = {entry["key"]: entry["topic"] for entry in config["bridge"]["from_topics"]}
+    assert topics.pop("object") == f"objects/{next(iter(world.objects))}/pose"
+    assert topics == {name: f"objects/{name}/pose" for name in world.objects}
+    assert f'items="{";".join(world.objects)}"' in share_path("config/mission.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("dock:", "dok:", r"world.yaml:\d+: unknown key 'dok'. Did you mean 'dock'\?"),
+        ("[2.9, 0.0, 0.0]", "[2.9, far, 0]", r":10: expected the numbers \[x, y, yaw\]"),
+        ("green:", "green one:", ":10: 'green one' cannot be part of a topic's name"),
+        ("start:", "# start:", "a world needs all of"),
+    ],
+)
+def test_a_damaged_world_is_named(tmp_path, old, new, message):
+    path = tmp_path / "world.yaml"
+    path.write_text(share_path("config/world.yaml").read_text().replace(old, new))
+    with pytest.raises(ConfigError, match=message):
+        read_world(path)
