@@ -63,7 +63,7 @@ class Environment:
     def install(self, group: str) -> None:
         """Install one file of `requirements/`, checking every hash."""
         pins = self.checkout / "requirements" / f"{group}.txt"
-        pip = [self.python, "-m", "pip", "install", "--no-deps", "--no-compile", "--require-hashes"]
+        pip = ["-m", "pip", "install", "--no-deps", "--no-compile", "--require-hashes"]
         # Without the guard, the wheels would restart Python before they are all there.
         env = {**os.environ, BOOTSTRAP_GUARD: "1", "PIP_USER": "0"}
         env.pop("PYTHONPATH", None)
@@ -74,7 +74,7 @@ class Environment:
             repair = ["--ignore-installed"] if begun.exists() else []
             begun.touch()
             remedy = f"pip could not install {pins}. Check the network and run again."
-            run_quietly([*pip, *repair, "-r", pins], env, remedy)
+            run_quietly([self.python, *pip, *repair, "-r", pins], env, remedy)
             begun.unlink()
 
         once(self._stamp(group), fingerprint(pins), _TITLES[group], install)

@@ -1,0 +1,113 @@
+"""The parts that the launch files are made of. Imported only by them."""
+
+import signal
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.event_handlers import OnProcessIO
+from launch.events.process import ProcessExited, ProcessIO
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from bt_mission.cli.launch_arguments import Argument, Parameters, checked, refuse_unknown
+from bt_mission.sim.discovery import keep_discovery_local
+
+_READY = b"Simulated robot ready"
+_CLEAN_EXITS = (0, -signal.SIGINT, 128 + signal.SIGINT)
+
+
+def describe(
+    launch_file: str,
+    arguments: Mapping[str, Argument],
+    actions: Callable[[dict[str, str]], list[Action]],
+) -> LaunchDescription:
+    """Declare the arguments, and hand their checked values to `actions`."""
+
+    def start(context: LaunchContext) -> list[Action]:
+        if _was_launched_directly(Path(launch_file)):
+            refuse_unknown(context.argv, arguments)
+        return actions(checked(context.launch_configurations, arguments))
+
+    # No `choices` for launch, which would refuse "True" and name no nearest value.
+    declarations = [
+        DeclareLaunchArgument(
+            name,
+            default_value=default,
+            description=f"{text} ({', '.join(choices)})" if choices else text,
+        )
+        for name, (default, text, choices) in arguments.items()
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+
+
+def mission_node(parameters: Parameters, namespace: str) -> Node:
+    """The mission node. Its end is the end of the launch."""
+    # Typed, or launch_ros would read a text such as "1" or "on" as YAML.
+    typed = {
+        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+        for name, value in parameters.items()
+    }
+    return _bt_mission("mission", ["node"], namespace, parameters=[typed])
+
+
+def after_simulator(
+    sim: str, namespace: str, actions: list[Action], options: Sequence[str] = ()
+) -> list[Action]:
+    """Start the simulator, and `actions` once it has made sure that it is the only robot."""
+    if sim == "none":
+        return actions
+    keep_discovery_local()
+    engine = ["--gazebo"] if sim == "gazebo" else []
+    simulator = _bt_mission("simulator", ["sim", *engine, *options], namespace)
+    printed = bytearray()
+
+    def on_stdout(event: ProcessIO) -> list[Action] | None:
+        if _READY in printed:
+            return None
+        printed.extend(event.text)
+        return actions if _READY in printed else None
+
+    handler = OnProcessIO(target_action=simulator, on_stdout=on_stdout)
+    return [RegisterEventHandler(handler), simulator]
+
+
+def rqt_panel(namespace: str) -> Node:
+    """The rqt panel. Closing it leaves the mission running."""
+    return Node(
+        package="rqt_gui",
+        executable="rqt_gui",
+        arguments=["--standalone", "bt_mission", "--force-discover"],
+        namespace=namespace or None,
+        output="screen",
+    )
+
+
+def _bt_mission(label: str, arguments: list[str], namespace: str, **options: object) -> Node:
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
+        if context.is_shutdown:
+            return None
+        if event.returncode not in _CLEAN_EXITS:
+            # Only an exception makes `ros2 launch` itself exit with an error.
+            raise RuntimeError(f"The {label} ended with exit code {event.returncode}; see above.")
+        return Shutdown(reason=f"the {label} has ended")
+
+    # Through Python, so that a checkout or a pip install launches as a colcon install does.
+    return Node(
+        executable=sys.executable,
+        exec_name=label,
+        arguments=["-u", "-m", "bt_mission", *arguments],
+        namespace=namespace or None,
+        output="screen",
+        on_exit=on_exit,
+        **options,
+    )
+
+
+def _was_launched_directly(launch_file: Path) -> bool:
+    """Tell whether the command line's arguments are for this file, not one that includes it."""
+    by_package = "bt_mission" in sys.argv and launch_file.name in sys.argv
+    paths = (Path(word) for word in sys.argv if word.endswith(launch_file.name))
+    return by_package or any(path.resolve() == launch_file.resolve() for path in paths)
