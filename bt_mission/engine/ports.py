@@ -20,6 +20,8 @@ def reference(given: Any, port_name: str) -> str | None:
     text = given.strip()
     if len(text) < 3 or text[0] != "{" or text[-1] != "}":
         return None
+    if ": " in text or '":' in text:  # The fields of a message, in YAML or JSON.
+        return None
     return port_name if text == "{=}" else text[1:-1]
 
 
@@ -65,7 +67,7 @@ class Port(Generic[T]):
         return Entry(blackboard.store, value=given)
 
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
-        return blackboard.store.convert(given, self.type)
+        return blackboard.store.convert(given, self.type, literal=True)
 
     @overload
     def __get__(self, node: None, owner: type) -> Port[T]: ...

@@ -17,6 +17,10 @@ _BOOLEANS = {
 _INTEGER = re.compile(r"[+-]?[0-9]{1,40}")
 
 
+class LiteralText(str):
+    """Text from a tree file. Conversions may parse it, which they never do with a mere value."""
+
+
 def type_name(kind: Any) -> str:
     return str(kind) if get_origin(kind) else getattr(kind, "__name__", str(kind))
 
@@ -44,7 +48,7 @@ class Converter:
         self._conversions = tuple(conversions)
         self.enums: Mapping[str, int] = {} if enums is None else enums
 
-    def __call__(self, value: Any, kind: Any) -> Any:
+    def __call__(self, value: Any, kind: Any, literal: bool = False) -> Any:
         if kind is object or kind is Any or type(value) is kind:
             return value
         if kind in (bool, int, float):
@@ -59,6 +63,8 @@ class Converter:
             return self._member(value, kind)
         if isinstance(value, str) and hasattr(kind, "from_text"):
             return kind.from_text(value)
+        if literal and isinstance(value, str):
+            value = LiteralText(value)
         for conversion in self._conversions:
             converted = conversion(value, kind)
             if converted is not NotImplemented:
