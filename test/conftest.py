@@ -6,6 +6,7 @@ import pytest
 
 from support.domains import reserved_domain
 from support.processes import Process
+from support.workspace import colcon_workspace
 
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
@@ -52,3 +53,9 @@ def spawn(ros_domain):
     for process in reversed(started):
         process.stop()
         print(process)
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    """A colcon workspace in which the package has been built."""
+    return colcon_workspace(tmp_path_factory.mktemp("workspace"))

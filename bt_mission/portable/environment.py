@@ -63,7 +63,7 @@ class Environment:
     def install(self, group: str) -> None:
         """Install one file of `requirements/`, checking every hash."""
         pins = self.checkout / "requirements" / f"{group}.txt"
-        pip = ["-m", "pip", "install", "--no-deps", "--no-compile", "--require-hashes"]
+        pip = ["-m", "pip", "install", "--no-deps", "--require-hashes"]
         # Without the guard, the wheels would restart Python before they are all there.
         env = {**os.environ, BOOTSTRAP_GUARD: "1", "PIP_USER": "0"}
         env.pop("PYTHONPATH", None)
