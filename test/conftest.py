@@ -15,6 +15,8 @@ os.environ["GZ_IP"] = "127.0.0.1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(_way_out, None)
+# The tests start the product hundreds of times, and it should be compiled only once.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,0 +1,80 @@
+"""The real `ros2 launch` and `ros2 run`, after `colcon build`."""
+
+import os
+import re
+import signal
+
+import pytest
+
+# The repository's own launch/ folder imports as an empty package.
+pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
+
+
+@pytest.fixture
+def launch(spawn, workspace):
+    def start(*arguments):
+        command = workspace.command("ros2", "launch", "bt_mission", "mission.launch.py")
+        return spawn(*command, *arguments)
+
+    return start
+
+
+@pytest.fixture
+def short_tree(tmp_path):
+    path = tmp_path / "short.xml"
+    path.write_text('<root><BehaviorTree ID="Main"><OpenGripper/></BehaviorTree></root>')
+    return path
+
+
+def assert_stops_cleanly(process):
+    process.interrupt()
+    assert process.wait() == 0
+    assert process.output.count("process has finished cleanly") == 2
+    assert not re.search(r"Traceback|\[ERROR\]", process.output)
+
+
+@pytest.mark.timeout(700)
+def test_the_default_mission_succeeds_and_ctrl_c_stops_it_cleanly(launch):
+    process = launch()
+    process.wait_for_line("Mission succeeded", timeout=600)
+    assert process.output.index("Simulated robot ready") < process.output.index("[mission-2]")
+    assert_stops_cleanly(process)
+
+
+def test_a_tree_of_ones_own_runs_in_a_namespace(launch, short_tree):
+    process = launch(f"tree:={short_tree}", "namespace:=robot7")
+    assert "[robot7.mission]" in process.wait_for_line("Mission succeeded")
+    assert_stops_cleanly(process)
+
+
+@pytest.mark.parametrize(("label", "other"), [("simulator", "mission"), ("mission", "simulator")])
+def test_the_death_of_either_process_ends_the_launch(launch, short_tree, label, other):
+    process = launch(f"tree:={short_tree}")
+    process.wait_for_line("Mission succeeded")
+    pid = re.search(rf"\[{label}-\d\]: process started with pid \[(\d+)\]", process.output)[1]
+    os.kill(int(pid), signal.SIGKILL)
+    assert process.wait() == 1
+    assert re.search(rf"\[{other}-\d\]: process has finished cleanly", process.output)
+
+
+def test_no_mission_starts_where_another_robot_answers(launch, spawn):
+    spawn("bt-mission", "sim").wait_for_line("Simulated robot ready")
+    process = launch()
+    assert process.wait() == 1
+    assert "navigate_to_pose" in process.output
+    assert "[mission-" not in process.output
+
+
+@pytest.mark.parametrize(("argument", "nearest"), [("sim:=gazbo", "gazebo"), ("tre:=a", "tree")])
+def test_a_mistake_is_refused_before_anything_starts(launch, argument, nearest):
+    process = launch(argument)
+    assert process.wait() == 1
+    assert f"Did you mean '{nearest}'?" in process.output
+    assert "process started" not in process.output
+    assert "Traceback" not in process.output
+
+
+def test_ros2_run_reaches_the_command(spawn, workspace):
+    process = spawn(*workspace.command("ros2", "run", "bt_mission", "bt-mission", "--version"))
+    assert process.wait() == 0
+    assert process.stdout.startswith("bt-mission ")
