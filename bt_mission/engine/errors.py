@@ -43,11 +43,11 @@ class TickError(LocatedError):
     """A node raised an exception. The tree has been halted; `__cause__` is the exception."""
 
 
-class MissingInput(LookupError):  # noqa: N818
+class MissingInput(LookupError):
     """An input port was read while it had no value."""
 
 
-class Failed(Exception):  # noqa: N818
+class Failed(Exception):
     """Raised in a leaf, ends that leaf with FAILURE and gives the reason."""
 
 

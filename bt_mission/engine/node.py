@@ -6,7 +6,7 @@ underscore, free for the ports and fields of users' leaves.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from py_trees import common
@@ -54,6 +54,8 @@ class Node(Behaviour):
     bt_cause: Node | None = None
     bt_reason = ""
     bt_new_reason = ""
+    # Kept only for nodes with attached scripts: marked RUNNING, but last returned SKIPPED.
+    bt_skipped = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -86,6 +88,26 @@ class Node(Behaviour):
         self.bt_cause = cause
         self.bt_steady = self
         return FAILURE
+
+    def bt_fail_steadily(self, reason: str) -> None:
+        """Fail for a reason that never changes, so that a repeat of it costs nothing."""
+        self.bt_settle(self.fail(reason))
+        self.bt_steady = FAILURE
+
+    def bt_last_failed_child(self) -> Node | None:
+        return next((child for child in reversed(self.children) if child.bt_state is FAILURE), None)
+
+    @classmethod
+    def bt_check(
+        cls, attributes: Mapping[str, Any], children: Sequence[tuple[str, str]]
+    ) -> Iterable[str]:
+        """Messages for the class's own rules that are broken. `children` are (type, name)."""
+        return ()
+
+    @classmethod
+    def bt_keys(cls, attributes: Mapping[str, Any]) -> tuple[set[str], set[str]]:
+        """The keys read and the keys written, beyond those that ports name in braces."""
+        return set(), set()
 
     def bt_prepare(self) -> None:
         """Runs once, when the tree is complete and ports are bound. May raise TreeError."""
@@ -237,7 +259,7 @@ class Control(Node):
     """A node that chooses among children."""
 
     bt_kind = "Control"
-    bt_child_range = (1, None)
+    bt_child_range: ClassVar[tuple[int, int | None]] = (1, None)
 
 
 class Decorator(Node):
@@ -248,3 +270,15 @@ class Decorator(Node):
 
     def bt_prepare(self) -> None:
         self.child = self.children[0]
+
+    def bt_tick_child(self) -> Status:
+        """Tick the child, and reset it if it ended. A FAILURE is ready to be passed on."""
+        self.bt_state = RUNNING
+        child = self.child
+        status = child.bt_tick()
+        if status is SUCCESS:
+            child.bt_state = IDLE
+        elif status is FAILURE:
+            child.bt_state = IDLE
+            self.bt_cause = child
+        return status

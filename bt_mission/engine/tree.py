@@ -132,7 +132,7 @@ class Tree:
             self.notify()
 
     def _halt_node(self, node: Node) -> None:
-        # The root's halt reaches every running node, unless an exception cut a tick or a halt short.
+        # The root's halt reaches every running node, unless an exception cut something short.
         if not self._in_cleanup(node):
             node.bt_reset()
             node.bt_clear()
@@ -165,7 +165,8 @@ class Tree:
         self.notify()
 
     def _tick_cleanups(self) -> None:
-        for node, deadline in list(self.cleanups.items()):
+        # In document order, an inner clean-up comes before the one around it.
+        for node, deadline in sorted(self.cleanups.items(), key=lambda due: due[0].bt_index):
             if node not in self.cleanups:
                 continue
             try:
@@ -186,12 +187,14 @@ class Tree:
             self.cleanup_problems[:] = self.cleanup_problems[-99:]
             self.cleanup_problems.append(f"{node.bt_source}: clean-up {node.bt_label} {problem}")
         node.bt_reset()
+        self.wake()
 
     def suspend(self) -> None:
         """Stop the running leaves and the tree's clock. The next tick goes on from here."""
         self.now.stop()
         try:
-            self.root.bt_suspend()
+            for branch in (self.root, *self.cleanups):
+                branch.bt_suspend()
         except TickError:
             self._recover()
             self.notify()

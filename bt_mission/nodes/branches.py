@@ -1,0 +1,156 @@
+"""Controls that choose one branch by a condition or a value."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bt_mission.engine.node import Control
+from bt_mission.engine.ports import Input
+from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.nodes.support import read_or
+from bt_mission.script.operators import parse_number, same_number
+
+
+class IfThenElse(Control):
+    """Runs its second child if the first succeeds, else its third; without a third, it fails.
+
+    The first child is not ticked again while a branch runs.
+    """
+
+    bt_child_range = (2, 3)
+    bt_progress = ("position",)
+    position = 0
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        status = self.children[self.position].bt_tick()
+        if self.position == 0 and (status is SUCCESS or status is FAILURE):
+            branch = 1 if status is SUCCESS else 2
+            if branch < len(self.children):
+                self.position = branch
+                status = self.children[branch].bt_tick()
+        if status is not RUNNING:
+            self.bt_cause = self.children[self.position]
+            self.bt_stop()
+        return status
+
+    def bt_stop(self) -> None:
+        self.position = 0
+        self.bt_reset_children()
+
+
+class WhileDoElse(Control):
+    """An IfThenElse that ticks its first child every time.
+
+    When the answer changes, it halts the old branch and then ticks the new one.
+    """
+
+    bt_child_range = (2, 3)
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        children = self.children
+        child = children[0]
+        status = child.bt_tick()
+        if status is SUCCESS or (status is FAILURE and len(children) == 3):
+            child = children[1 if status is SUCCESS else 2]
+            if len(children) == 3:
+                children[2 if status is SUCCESS else 1].bt_reset()
+            status = child.bt_tick()
+        if status is not RUNNING:
+            self.bt_cause = child
+            self.bt_reset_children()
+        return status
+
+
+def _case(number: int) -> Any:
+    return Input(str, default=None, description=f"The value that selects child {number}")
+
+
+class Switch(Control):
+    """Has one child for each `case_` port, and then a default child."""
+
+    variable = Input(str, default=None, description="The value to compare with the cases")
+
+    bt_progress = ("active",)
+    active: int | None = None
+
+    def bt_prepare(self) -> None:
+        self.cases = [self.bt_ports[f"case_{number}"] for number in range(1, len(self.children))]
+        self._last_texts: list[str | None] = []
+        self._last_match = 0
+
+    def bt_step(self) -> Status:
+        match = self._match()
+        if self.active is not None and self.active != match:
+            self.children[self.active].bt_reset()
+        self.active = match
+        before, self.bt_state = self.bt_state, RUNNING
+        status = self.children[match].bt_tick()
+        if status is SKIPPED:
+            self.active, self.bt_state = None, before
+        elif status is not RUNNING:
+            self.bt_cause = self.children[match]
+            self.bt_stop()
+        return status
+
+    def _match(self) -> int:
+        texts = [read_or(self, port, None) for port in (Switch.variable, *self.cases)]
+        if texts != self._last_texts:
+            value, *cases = self._last_texts = texts
+            matches = (index for index, case in enumerate(cases) if self._same(value, case))
+            self._last_match = next(matches, len(cases))
+        return self._last_match
+
+    def _same(self, value: str | None, case: str | None) -> bool:
+        if value is None or case is None:
+            return False
+        if value == case:
+            return True
+        convert = self.blackboard.store.convert
+        left, right = parse_number(value, convert), parse_number(case, convert)
+        return left is not None and right is not None and same_number(left, right)
+
+    def bt_stop(self) -> None:
+        self.active = None
+        self.bt_reset_children()
+
+
+class Switch2(Switch):
+    """Runs the child of the first case that equals `variable`, or else its last child.
+
+    Values match as text, or as numbers. They are compared on every tick: when the match
+    changes, the old child is halted and then the new one is ticked.
+    """
+
+    bt_child_range = (3, 3)
+    case_1 = _case(1)
+    case_2 = _case(2)
+
+
+class Switch3(Switch2):
+    """A Switch2 with three cases, and so four children."""
+
+    bt_child_range = (4, 4)
+    case_3 = _case(3)
+
+
+class Switch4(Switch3):
+    """A Switch2 with four cases, and so five children."""
+
+    bt_child_range = (5, 5)
+    case_4 = _case(4)
+
+
+class Switch5(Switch4):
+    """A Switch2 with five cases, and so six children."""
+
+    bt_child_range = (6, 6)
+    case_5 = _case(5)
+
+
+class Switch6(Switch5):
+    """A Switch2 with six cases, and so seven children."""
+
+    bt_child_range = (7, 7)
+    case_6 = _case(6)

@@ -1,0 +1,130 @@
+"""Nodes that fire events, and that are interrupted by them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any
+
+from bt_mission.engine.node import Control, Node
+from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
+
+Mode = Enum("Mode", {"return": "return", "transfer": "transfer"})
+
+
+def is_listening(node: Node) -> bool:
+    """Whether a node is running, and not in the suspended body of an OnEvent."""
+    if node.bt_state is not RUNNING:
+        return False
+    while (parent := node.parent) is not None and node not in node.tree.cleanups:
+        if isinstance(parent, OnEvent) and parent.since is not None and node is parent.children[0]:
+            return False
+        node = parent
+    return True
+
+
+class OnEvent(Control):
+    """Runs its first child, the body, until an event interrupts it with the second, the handler.
+
+    In mode `return` the body is suspended, and goes on at the interrupted leaf after the
+    handler; if the handler fails, so does this node. In mode `transfer` the body is halted,
+    and the handler's result is this node's. The innermost OnEvent that is free takes an event.
+    """
+
+    event = Input(str, description="The event's name")
+    mode = Input(Mode, default="return", description="return or transfer")
+    once = Input(bool, default=False, description="Take only one event in each run of this node")
+    backlog = Input(int, default=0, description="Events that may wait while one is being handled")
+    payload = Output(object, default=None, description="Receives the event's payload")
+
+    bt_child_range = (2, 2)
+    bt_progress = ("waiting", "since", "transferred", "used", "body_result")
+    # Payloads of the events that were taken, and whose handling has not begun.
+    waiting: list[Any] = []
+    # When the running handler began.
+    since: float | None = None
+    transferred = False
+    used = False
+    # A body may fire the event in its last step; its result then waits for the handler.
+    body_result = ""
+
+    @classmethod
+    def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
+        return below(attributes, cls.backlog, 0)
+
+    def bt_prepare(self) -> None:
+        self.tree.listeners.append(self)
+
+    def bt_offer(self, event: str, payload: Any) -> bool:
+        if not is_listening(self) or event != read_or(self, OnEvent.event, None):
+            return False
+        in_hand = len(self.waiting) + (self.since is not None)
+        single = read_or(self, OnEvent.once, False) or self._transfers()
+        if (self.used and single) or in_hand > read_or(self, OnEvent.backlog, 0):
+            return False
+        self.waiting = [*self.waiting, payload]
+        self.used = True
+        return True
+
+    def _transfers(self) -> bool:
+        return read_or(self, OnEvent.mode, None) is Mode["transfer"]
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        body, handler = self.children
+        if self.waiting and self.since is None:
+            self._interrupt(body)
+        if self.since is not None:
+            status = handler.bt_tick()
+            if status is RUNNING:
+                return RUNNING
+            if status is FAILURE or self.transferred:
+                return conclude(self, status, handler)
+            handler.bt_reset()
+            body.bt_postpone(self.tree.now() - self.since)
+            self.since = None
+        if not self.body_result and not self.waiting:
+            status = body.bt_tick()
+            if status is RUNNING:
+                return RUNNING
+            self.body_result = status.name
+        if self.waiting:
+            self.tree.wake()
+            return RUNNING
+        return conclude(self, Status[self.body_result], body)
+
+    def _interrupt(self, body: Node) -> None:
+        payload, *self.waiting = self.waiting
+        self.since = self.tree.now()
+        self.transferred = self._transfers()
+        if self.transferred:
+            body.bt_reset()
+        else:
+            body.bt_suspend()
+        self.payload = payload
+
+    def bt_postpone(self, seconds: float) -> None:
+        if self.since is not None:
+            self.since += seconds
+        super().bt_postpone(seconds)
+
+    def bt_stop(self) -> None:
+        self.waiting, self.since, self.body_result = [], None, ""
+        self.transferred = self.used = False
+        # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
+        self.bt_state = IDLE
+        for child in reversed(self.children):
+            child.bt_reset()
+
+
+class FireEvent(Node):
+    """Fires an event, and succeeds whether or not a node takes it."""
+
+    event = Input(str, description="The event's name")
+    payload = Input(object, default=None, description="A value to send with it")
+
+    def bt_step(self) -> Status:
+        self.tree.fire(self.event, self.payload)
+        return SUCCESS

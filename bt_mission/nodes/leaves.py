@@ -1,0 +1,50 @@
+"""Leaves with a fixed result, and leaves that run a script."""
+
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Input
+from bt_mission.engine.status import FAILURE, SUCCESS, Status
+from bt_mission.nodes.support import script_of
+from bt_mission.script import Program
+
+
+class AlwaysSuccess(Node):
+    """Succeeds at once."""
+
+    def bt_step(self) -> Status:
+        return SUCCESS
+
+
+class AlwaysFailure(Node):
+    """Fails at once."""
+
+    def bt_step(self) -> Status:
+        if self.bt_steady is not FAILURE:
+            self.bt_fail_steadily("it always fails")
+        return FAILURE
+
+
+class Script(Node):
+    """Runs a script, and succeeds."""
+
+    code = Input(Program, description="The script")
+
+    def bt_prepare(self) -> None:
+        self._run = script_of(self, Script.code, Program.bind)
+
+    def bt_step(self) -> Status:
+        self._run()
+        return SUCCESS
+
+
+class ScriptCondition(Node):
+    """Succeeds if a script's last value is true, and otherwise fails."""
+
+    code = Input(Program, description="The script")
+
+    bt_kind = "Condition"
+
+    def bt_prepare(self) -> None:
+        self._holds = script_of(self, ScriptCondition.code, Program.bind_condition)
+
+    def bt_step(self) -> Status:
+        return SUCCESS if self._holds() else self.fail(f'"{self.code}" is false')

@@ -1,0 +1,162 @@
+"""Decorators that run their child once for each item of a list."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
+
+from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.node import Decorator
+from bt_mission.engine.ports import InOut, Input, Output
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.nodes.support import Attributes, Children, chosen_result, not_a_result, read_or
+
+
+def _queue(kind: Any) -> Any:
+    return InOut(kind, description="Items separated by ';', or a key that holds a list or a deque")
+
+
+def _value(kind: type) -> Any:
+    return Output(kind, default=None, description="Receives each item")
+
+
+class QueueLoop(Decorator):
+    """Takes one item a tick. A list is copied when the loop starts; a deque is consumed."""
+
+    if_empty = Input(Status, default=SUCCESS, description="The result once no item is left")
+
+    bt_progress: ClassVar[tuple[str, ...]] = ("position", "busy", "copy")
+    position = 0
+    busy = False
+    copy: list[Any] | None = None
+
+    @classmethod
+    def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
+        return not_a_result(attributes, cls.if_empty)
+
+    def bt_step(self) -> Status:
+        if self.bt_state is IDLE:
+            self.position, self.busy, self.copy = 0, False, None
+        if not self.busy:
+            item = self._take()
+            if item is EMPTY:
+                # No parent will reset a root that gives SKIPPED.
+                if self.parent is None:
+                    self.bt_state = IDLE
+                return chosen_result(self, self.if_empty, "its queue is empty")
+            self.bt_entries[self.bt_ports["value"]].write(item)
+            self.busy = True
+        status = self.bt_tick_child()
+        if status is RUNNING:
+            return RUNNING
+        self.busy = False
+        if status is FAILURE:
+            return FAILURE
+        self.tree.wake()
+        return RUNNING
+
+    def _take(self) -> Any:
+        port = self.bt_ports["queue"]
+        entry = self.bt_entries[port]
+        if entry.key and isinstance(entry.value, deque):
+            if not entry.value:
+                return EMPTY
+            item = entry.value.popleft()
+            entry.write(entry.value)
+            return entry.store.convert(item, self.bt_ports["value"].type)
+        if entry.key and self.copy is None:
+            self.copy = list(read_or(self, port, ()))
+        items = entry.value if self.copy is None else self.copy
+        if self.position >= len(items):
+            return EMPTY
+        self.position += 1
+        return items[self.position - 1]
+
+
+class LoopInt(QueueLoop):
+    """Runs its child for each integer of a queue, one a tick, and then gives `if_empty`.
+
+    It fails when the child does. After a failure or a halt it starts from the first item.
+    """
+
+    queue = _queue(list[int])
+    value = _value(int)
+
+
+class LoopBool(QueueLoop):
+    """A LoopInt for truth values."""
+
+    queue = _queue(list[bool])
+    value = _value(bool)
+
+
+class LoopDouble(QueueLoop):
+    """A LoopInt for real numbers."""
+
+    queue = _queue(list[float])
+    value = _value(float)
+
+
+class LoopString(QueueLoop):
+    """A LoopInt for texts. They are not trimmed."""
+
+    queue = _queue(list[str])
+    value = _value(str)
+
+
+class ForEach(Decorator):
+    """Runs its child for each item of a list, and succeeds after the last.
+
+    It keeps its position across a halt, and goes on with the interrupted item. If the child
+    fails it fails, and starts from the first item next time. A skipped item is passed over.
+    """
+
+    items = Input(
+        object,
+        description="A key that holds a list, or items separated by ';' (by '|' if they hold ';')",
+    )
+    item = Output(object, default=None, description="Receives each item")
+
+    bt_progress = ("position", "busy")
+    position = 0
+    busy = False
+
+    def bt_step(self) -> Status:
+        ended_at_once = False
+        while True:
+            fresh = not self.busy
+            if fresh:
+                items = self._listed()
+                if self.position >= len(items):
+                    self.position = 0
+                    return SUCCESS
+                if ended_at_once:
+                    self.tree.wake()
+                    return RUNNING
+                self.item = items[self.position]
+                self.busy = True
+            status = self.bt_tick_child()
+            if status is RUNNING:
+                return RUNNING
+            self.busy = False
+            if status is FAILURE:
+                number, self.position = self.position + 1, 0
+                return self.bt_fail(f"at item {number}", self.child)
+            if status is SKIPPED:
+                self.child.bt_reset()
+            self.position += 1
+            ended_at_once = fresh
+
+    def _listed(self) -> list[Any]:
+        items = self.items
+        if isinstance(items, str):
+            parts = (part.strip() for part in items.split("|" if "|" in items else ";"))
+            return [part for part in parts if part]
+        if isinstance(items, Mapping) or not isinstance(items, Iterable):
+            raise TypeError(f"port 'items' needs a list, not a {type(items).__name__}")
+        return items if isinstance(items, list) else list(items)
+
+    def bt_stop(self) -> None:
+        self.busy = False
+        self.child.bt_reset()

@@ -1,0 +1,220 @@
+"""Controls that take their children in order."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from bt_mission.engine.node import Control
+from bt_mission.engine.ports import Input
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.nodes.support import read_or
+
+
+class InOrder(Control):
+    """Goes from child to child for as long as they give `proceeds_on`."""
+
+    proceeds_on: ClassVar[Status] = SUCCESS
+    bt_progress: ClassVar[tuple[str, ...]] = ("position", "skipped")
+    position = 0
+    skipped = 0
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        children, proceeds_on = self.children, self.proceeds_on
+        position, end = self.position, len(children)
+        while position < end:
+            status = children[position].bt_tick()
+            if status is not proceeds_on:
+                if status is RUNNING:
+                    return RUNNING
+                if status is not SKIPPED:
+                    self.bt_cause = children[position]
+                    self.bt_stop()
+                    return status
+                self.skipped += 1
+            self.position = position = position + 1
+        return self.complete()
+
+    def complete(self) -> Status:
+        """End a run that has been through every child."""
+        status = SKIPPED if self.skipped == len(self.children) else self.proceeds_on
+        if status is FAILURE:
+            self.bt_cause = self.bt_last_failed_child()
+        InOrder.bt_stop(self)
+        return status
+
+    def bt_stop(self) -> None:
+        self.position = self.skipped = 0
+        self.bt_reset_children()
+
+
+class Sequence(InOrder):
+    """Runs its children in order, until one fails.
+
+    It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
+    """
+
+
+class Fallback(InOrder):
+    """Tries its children in order, until one succeeds.
+
+    It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
+    """
+
+    proceeds_on = FAILURE
+
+
+class Stepwise(InOrder):
+    """Gives up the tick after a child that started and ended in it."""
+
+    gives_way: ClassVar[bool] = True
+
+    def bt_step(self) -> Status:
+        if self.bt_state is IDLE:
+            self.skipped = 0
+        self.bt_state = RUNNING
+        while self.position < len(self.children):
+            child = self.children[self.position]
+            fresh = child.bt_state is IDLE
+            status = child.bt_tick()
+            if status is RUNNING:
+                return RUNNING
+            if status is not SKIPPED and status is not self.proceeds_on:
+                self.bt_cause = child
+                self.break_off()
+                return status
+            self.position += 1
+            if status is SKIPPED:
+                self.skipped += 1
+            elif fresh and self.gives_way and self.position < len(self.children):
+                self.tree.wake()
+                return RUNNING
+        return self.complete()
+
+    def break_off(self) -> None:
+        self.bt_stop()
+
+
+class AsyncSequence(Stepwise):
+    """A Sequence that is RUNNING for a tick after each child that succeeds at once.
+
+    Reactive nodes above can then interrupt it between two steps.
+    """
+
+
+class AsyncFallback(Stepwise):
+    """A Fallback that is RUNNING for a tick after each child that fails at once."""
+
+    proceeds_on = FAILURE
+
+
+class SequenceWithMemory(Stepwise):
+    """An AsyncSequence that keeps its place after a failure and after a halt.
+
+    Children that have succeeded do not run again until the last one has succeeded too.
+    """
+
+    def break_off(self) -> None:
+        for child in self.children[self.position :]:
+            child.bt_reset()
+
+    def bt_stop(self) -> None:
+        self.bt_reset_children()
+
+
+class Reactive(Control):
+    """Starts from the first child on every tick."""
+
+    proceeds_on: ClassVar[Status] = SUCCESS
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        proceeds_on = self.proceeds_on
+        result = SKIPPED
+        for child in self.children:
+            status = child.bt_tick()
+            if status is proceeds_on:
+                result = status
+            elif status is RUNNING:
+                for other in self.children:
+                    if other is not child:
+                        if other.bt_state is RUNNING:
+                            other.bt_halt()
+                        other.bt_state = IDLE
+                return RUNNING
+            elif status is SKIPPED:
+                child.bt_reset()
+            else:
+                self.bt_cause = child
+                self.bt_reset_children()
+                return status
+        if result is FAILURE:
+            self.bt_cause = self.bt_last_failed_child()
+        self.bt_reset_children()
+        return result
+
+
+class ReactiveSequence(Reactive):
+    """A Sequence that starts from its first child on every tick.
+
+    When an earlier child fails or becomes RUNNING, the later one that was running is halted.
+    """
+
+
+class ReactiveFallback(Reactive):
+    """A Fallback that starts from its first child on every tick.
+
+    When an earlier child succeeds or becomes RUNNING, the later one that was running is halted.
+    """
+
+    proceeds_on = FAILURE
+
+
+class TryCatch(Control):
+    """Runs all children but the last as a Sequence. If one fails, runs the last, and then fails."""
+
+    catch_on_halt = Input(
+        bool, default=False, description="A halt before the catch gives the catch one tick"
+    )
+
+    bt_child_range = (2, None)
+    bt_progress = ("phase", "position", "skipped")
+    phase = ""
+    position = 0
+    skipped = 0
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        if self.phase != "catch":
+            self.phase = "try"
+            status = self._attempt()
+            if status is not FAILURE:
+                return status if status is RUNNING else self._end(status)
+            self.phase = "catch"
+            self.bt_reset_children()
+        if self.children[-1].bt_tick() is RUNNING:
+            return RUNNING
+        self.bt_cause = self.children[self.position]
+        return self._end(FAILURE)
+
+    def _attempt(self) -> Status:
+        while self.position < len(self.children) - 1:
+            status = self.children[self.position].bt_tick()
+            if status is RUNNING or status is FAILURE:
+                return status
+            self.skipped += status is SKIPPED
+            self.position += 1
+        return SKIPPED if self.skipped == self.position else SUCCESS
+
+    def _end(self, status: Status) -> Status:
+        self.phase = ""
+        self.bt_stop()
+        return status
+
+    def bt_stop(self) -> None:
+        trying = self.phase == "try"
+        self.phase, self.position, self.skipped = "", 0, 0
+        self.bt_reset_children()
+        if trying and read_or(self, TryCatch.catch_on_halt, False):
+            self.children[-1].bt_tick()
+            self.children[-1].bt_reset()

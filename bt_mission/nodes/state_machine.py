@@ -1,0 +1,175 @@
+"""A state machine whose states are trees."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from bt_mission.engine.errors import TreeError, suggest
+from bt_mission.engine.node import Control
+from bt_mission.engine.ports import Input, Output, reference
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.nodes.events import is_listening
+from bt_mission.nodes.support import Attributes, Children, conclude, literal
+from bt_mission.nodes.transitions import ANY_STATE, RESULTS, Transition, Transitions
+
+_MAX_WAITING_EVENTS = 100
+
+
+class _Exit(NamedTuple):
+    transition: Transition
+    holds: Callable[[], bool] | None
+    run: Callable[[], Any] | None
+
+
+class StateMachine(Control):
+    """Runs one of its children, the states, and moves between them by a table of transitions.
+
+    A transition is `FROM -> TO on TRIGGER if (CONDITION) do (SCRIPT)`; the last three parts are
+    optional. FROM and TO are children's names; FROM may be `*`, and TO may be SUCCESS or FAILURE,
+    which ends the machine. TRIGGER is an event, or the state's SUCCESS or FAILURE; without one,
+    the condition is tested on every tick. A state that fails with no transition for that fails
+    the machine. One that succeeds waits for its transitions; if it has none, the machine succeeds.
+    """
+
+    transitions = Input(Transitions, description="The transitions, separated by ';'")
+    initial = Input(str, default=None, description="The first state; by default the first child")
+    state = Output(str, default=None, description="Receives the name of each state entered")
+    payload = Output(object, default=None, description="Receives each event's payload")
+
+    bt_progress = ("current", "result", "waiting")
+    current = ""
+    # How the current state ended; empty while it runs.
+    result = ""
+    waiting: list[list[Any]] = []
+
+    @classmethod
+    def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
+        names = Counter(name or kind for kind, name in children)
+        for name, count in names.items():
+            if count > 1:
+                yield f"{count} states are called '{name}': give each child a name of its own"
+            if name in (*RESULTS, ANY_STATE):
+                yield f"a state cannot be called '{name}'"
+        if reference(attributes.get("transitions"), "transitions") is not None:
+            yield "port 'transitions' must hold the table itself, not a key"
+        table = literal(attributes, cls.transitions) or ()
+        used = [row.source for row in table if row.source != ANY_STATE]
+        used += [row.target for row in table if row.target not in RESULTS]
+        for name in dict.fromkeys([*used, literal(attributes, cls.initial)]):
+            if name is not None and name not in names:
+                yield f"no child is called '{name}'.{suggest(name, names)}"
+
+    @classmethod
+    def bt_keys(cls, attributes: Attributes) -> tuple[set[str], set[str]]:
+        table = literal(attributes, cls.transitions) or ()
+        programs = [program for row in table for program in (row.condition, row.script) if program]
+        return (
+            {key for program in programs for key in program.reads},
+            {key for program in programs for key in program.writes},
+        )
+
+    def bt_prepare(self) -> None:
+        self._states = {child.name: child for child in self.children}
+        if len(self._states) < len(self.children):
+            raise TreeError(f"{self.bt_label}: each state needs a name of its own", self.bt_source)
+        board = self.blackboard
+        self._exits = [
+            _Exit(
+                row,
+                row.condition.bind_condition(board) if row.condition else None,
+                row.script.bind(board) if row.script else None,
+            )
+            for row in self.transitions
+        ]
+        self._from_state: dict[str, list[_Exit]] = {}
+        self.tree.listeners.append(self)
+
+    def _ways_out(self) -> list[_Exit]:
+        if self.current not in self._from_state:
+            ways = [way for way in self._exits if way.transition.leaves(self.current)]
+            self._from_state[self.current] = ways
+        return self._from_state[self.current]
+
+    def bt_offer(self, event: str, payload: Any) -> bool:
+        if not event or event in RESULTS or not is_listening(self):
+            return False
+        # Behind another event, it is not yet known which state this one will meet.
+        ways = self._exits if self.waiting else self._ways_out()
+        if len(self.waiting) >= _MAX_WAITING_EVENTS or all(
+            way.transition.trigger != event for way in ways
+        ):
+            return False
+        self.waiting = [*self.waiting, [event, payload]]
+        return True
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        if not self.current:
+            self._enter(self.initial or self.children[0].name)
+        way = self._by_event() or self._find(self.result, "")
+        if way is not None and (ending := self._follow(way)) is not None:
+            return ending
+        if not self.result:
+            status = self._states[self.current].bt_tick()
+            if status is not RUNNING:
+                self.result = "FAILURE" if status is FAILURE else "SUCCESS"
+                if not self.waiting and (way := self._find(self.result)) is not None:
+                    if (ending := self._follow(way)) is not None:
+                        return ending
+                    self.tree.wake()
+        if self.waiting:
+            self.tree.wake()
+        elif self.result and not self._waits():
+            return conclude(self, Status[self.result], self._states[self.current])
+        return RUNNING
+
+    def _waits(self) -> bool:
+        """Whether the state that has ended stays current, until one of its transitions applies."""
+        return self.result == "SUCCESS" and any(
+            way.transition.source == self.current and way.transition.trigger != "FAILURE"
+            for way in self._ways_out()
+        )
+
+    def _by_event(self) -> _Exit | None:
+        while self.waiting:
+            (event, payload), *self.waiting = self.waiting
+            self.payload = payload
+            if (way := self._find(event)) is not None:
+                return way
+        return None
+
+    def _find(self, *triggers: str) -> _Exit | None:
+        for way in self._ways_out():
+            if way.transition.trigger in triggers and (way.holds is None or way.holds()):
+                return way
+        return None
+
+    def _follow(self, way: _Exit) -> Status | None:
+        """Leave the current state. Gives the machine's result, if the transition ends it."""
+        left = self._states[self.current]
+        cause = left if self.result == "FAILURE" else None
+        left.bt_reset()
+        if way.run is not None:
+            way.run()
+        target = way.transition.target
+        if target == "SUCCESS":
+            return conclude(self, SUCCESS, None)
+        if target == "FAILURE":
+            why = f"a transition led from '{self.current}' to FAILURE"
+            return conclude(self, self.bt_fail(why, cause), cause)
+        self._enter(target)
+        return None
+
+    def _enter(self, name: str) -> None:
+        if name not in self._states:
+            raise ValueError(f"no child is called '{name}'.{suggest(name, self._states)}")
+        self.current, self.result = name, ""
+        self.state = name
+
+    def bt_stop(self) -> None:
+        self.current, self.result, self.waiting = "", "", []
+        # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
+        self.bt_state = IDLE
+        self.bt_reset_children()

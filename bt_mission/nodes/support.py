@@ -1,0 +1,76 @@
+"""What several built-in nodes share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Port, reference
+from bt_mission.engine.status import FAILURE, IDLE, SKIPPED, Status
+from bt_mission.engine.values import Converter
+from bt_mission.script import Program
+
+Attributes = Mapping[str, Any]
+Children = Sequence[tuple[str, str]]
+
+
+def literal(attributes: Attributes, port: Port[Any]) -> Any:
+    """A port's value as the file spells it. None if that is absent, a key or of the wrong type."""
+    given = attributes.get(port.name)
+    if given is None or reference(given, port.name) is not None:
+        return None
+    try:
+        return Converter()(given, port.type)
+    except ValueError:
+        return None
+
+
+def below(attributes: Attributes, port: Port[Any], least: int) -> Iterator[str]:
+    """The complaint about a literal that is less than `least`, if it is."""
+    value = literal(attributes, port)
+    if value is not None and not value >= least:
+        yield f"port '{port.name}' must be {least} or more, not {value}"
+
+
+def not_a_result(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
+    if literal(attributes, port) is IDLE:
+        yield f"port '{port.name}' must be SUCCESS, FAILURE, RUNNING or SKIPPED, not IDLE"
+
+
+def read_or(node: Node, port: Port[Any], fallback: Any) -> Any:
+    """A port's value, or `fallback` while its key holds nothing."""
+    return fallback if node.bt_entries[port].value is EMPTY else port.__get__(node, type(node))
+
+
+def chosen_result(node: Node, status: Status, why: str) -> Status:
+    """A status that the tree's author chose for a case; `why` is its reason if it is FAILURE."""
+    return node.fail(why) if status is FAILURE else status
+
+
+def conclude(node: Node, status: Status, cause: Node | None) -> Status:
+    """End a run with a child's result, leaving the children and the node's place as new."""
+    node.bt_stop()
+    node.bt_cause = cause
+    if status is SKIPPED:
+        node.bt_state = IDLE
+    return status
+
+
+def script_of(
+    node: Node, port: Port[Program], bind: Callable[[Program, Blackboard], Callable[[], Any]]
+) -> Callable[[], Any]:
+    """A function that runs the script in a port, which a key may change from tick to tick."""
+    if not node.bt_entries[port].key:
+        return bind(port.__get__(node, type(node)), node.blackboard)
+    bound: dict[Program, Callable[[], Any]] = {}
+
+    def run() -> Any:
+        program = port.__get__(node, type(node))
+        if program not in bound:
+            bound.clear()
+            bound[program] = bind(program, node.blackboard)
+        return bound[program]()
+
+    return run

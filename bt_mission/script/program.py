@@ -1,0 +1,178 @@
+"""A parsed script, and the closures that evaluate it on one blackboard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any
+
+from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.errors import suggest
+from bt_mission.script import operators, syntax
+from bt_mission.script.operators import ScriptError
+
+Evaluate = Callable[[], Any]
+
+
+class Program:
+    """A script. It holds no state, so one serves every node with the same text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._statements = syntax.parse(text)
+        reads, writes = set(), set()
+        pending = list(self._statements)
+        while pending:
+            expression = pending.pop()
+            pending += syntax.parts(expression)
+            if isinstance(expression, syntax.Variable):
+                reads.add(expression.key)
+            elif isinstance(expression, syntax.Assignment):
+                writes.add(expression.key)
+                if expression.symbol not in (":=", "="):
+                    reads.add(expression.key)
+        # Enums are not known before binding, so their names count as reads.
+        self.reads = frozenset(reads)
+        self.writes = frozenset(writes)
+
+    @staticmethod
+    @lru_cache(maxsize=2048)
+    def from_text(text: str) -> Program:
+        """Raises ValueError with the column and the cause."""
+        return Program(text)
+
+    def bind(self, blackboard: Blackboard) -> Evaluate:
+        """A function that runs the script and gives its last value, or raises ScriptError."""
+        return self._bind(blackboard, lambda value: value)
+
+    def bind_condition(self, blackboard: Blackboard) -> Callable[[], bool]:
+        return self._bind(blackboard, operators.truth)
+
+    def bind_number(self, blackboard: Blackboard) -> Callable[[], float]:
+        return self._bind(blackboard, lambda value: operators.number(value, "the result"))
+
+    def _bind(self, blackboard: Blackboard, finish: Callable[[Any], Any]) -> Evaluate:
+        *earlier, last = (_compile(statement, blackboard) for statement in self._statements)
+
+        def run() -> Any:
+            try:
+                for statement in earlier:
+                    statement()
+                return finish(last())
+            except (ScriptError, OverflowError) as error:
+                raise ScriptError(f'in "{self}": {error}') from None
+
+        return run
+
+    def constant_truth(self) -> bool | None:
+        """The script's truth if that depends on no key, else None."""
+        if self.reads:
+            return None
+        try:
+            return self.bind_condition(Blackboard())()
+        except ScriptError:
+            return None
+
+    def __str__(self) -> str:
+        line = " ".join(self.text.split())
+        return line if len(line) <= 120 else line[:117] + "..."
+
+    def __repr__(self) -> str:
+        return f"Program({self.text!r})"
+
+
+def _compile(expression: syntax.Expression, blackboard: Blackboard) -> Evaluate:
+    inner = [_compile(part, blackboard) for part in syntax.parts(expression)]
+    match expression:
+        case syntax.Constant(value):
+            return lambda: value
+        case syntax.Variable(key, fields):
+            read = _variable(key, blackboard)
+            return (lambda: reduce(operators.field_of, fields, read())) if fields else read
+        case syntax.Unary(symbol):
+            apply, operand = operators.UNARY[symbol], inner[0]
+            return lambda: apply(operand())
+        case syntax.Choice():
+            condition, if_true, if_false = inner
+            return lambda: if_true() if operators.chooses_first(condition()) else if_false()
+        case syntax.Assignment(key, symbol):
+            return _assignment(key, symbol, inner[0], blackboard)
+        case syntax.Chain(_, rest):
+            symbols = [symbol for symbol, _ in rest]
+            if symbols[0] in syntax.COMPARISONS:
+                return _comparisons(symbols, inner, blackboard)
+            return _arithmetic(symbols, inner)
+
+
+def _no_value(key: str, blackboard: Blackboard) -> ScriptError:
+    known = [name for name, entry in blackboard.local.items() if entry.value is not EMPTY]
+    hint = suggest(key, [*known, *blackboard.store.convert.enums])
+    return ScriptError(f"'{key}' has no value.{hint}")
+
+
+def _variable(key: str, blackboard: Blackboard) -> Evaluate:
+    enums = blackboard.store.convert.enums
+    if key in enums:
+        constant = float(enums[key])
+        return lambda: constant
+    entry = blackboard.entry(key)
+
+    def read() -> Any:
+        value = entry.value
+        if value is EMPTY:
+            raise _no_value(key, blackboard)
+        return value
+
+    return read
+
+
+def _assignment(key: str, symbol: str, source: Evaluate, blackboard: Blackboard) -> Evaluate:
+    entry: Entry = blackboard.entry(key)
+    combine = operators.BINARY.get(symbol[0])
+    creates = symbol == ":="
+
+    def assign() -> Any:
+        if not (creates or entry.declared):
+            raise ScriptError(f"'{key}' does not exist yet; only ':=' creates a key")
+        value = source()
+        if combine is not None:
+            if entry.value is EMPTY:
+                raise _no_value(key, blackboard)
+            value = combine(entry.value, value)
+        value = operators.fitted(value, entry)
+        entry.write(value)
+        return value
+
+    return assign
+
+
+def _arithmetic(symbols: list[str], operands: list[Evaluate]) -> Evaluate:
+    first = operands[0]
+    rest = [
+        (operators.BINARY[s], operand) for s, operand in zip(symbols, operands[1:], strict=True)
+    ]
+
+    def calculate() -> Any:
+        value = first()
+        for apply, operand in rest:
+            value = apply(value, operand())
+        return value
+
+    return calculate
+
+
+def _comparisons(symbols: list[str], operands: list[Evaluate], blackboard: Blackboard) -> Evaluate:
+    first = operands[0]
+    tests = [operators.comparison(symbol, blackboard.store.convert) for symbol in symbols]
+    rest = list(zip(tests, operands[1:], strict=True))
+
+    def compare() -> float:
+        left = first()
+        for holds, operand in rest:
+            right = operand()
+            if not holds(left, right):
+                return 0.0
+            left = right
+        return 1.0
+
+    return compare
