@@ -8,7 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState
 
-from bt_mission.sim.body import Body
+from bt_mission.sim.body import BATTERY_VOLTAGE, Body
 from bt_mission.sim.geometry import Pose
 
 FRAME = "map"
@@ -62,7 +62,7 @@ def battery_state(body: Body, charging: bool) -> BatteryState:
     message = BatteryState(present=True, **dict.fromkeys(unmeasured, math.nan))
     message.header.stamp = to_time(body.time)
     message.percentage = body.battery
-    message.voltage = 10.6 + 2.0 * body.battery
+    message.voltage = BATTERY_VOLTAGE
     if not charging:
         message.power_supply_status = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
     elif body.battery < 1.0:

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
-from bt_mission.engine.errors import suggest
+from bt_mission.engine.errors import InputError, suggest
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
 from bt_mission.sim.geometry import clamp
@@ -50,7 +50,7 @@ class Robot:
         self._referee = Referee(body, world)
         self._navigation = NavigationServer(node, body, world)
         self.servers = (self._navigation, GripperServer(node, body))
-        self._command, self._command_expiry = STOP, 0.0
+        self._command, self._commanded_at = STOP, 0.0
         self._charging = False
         self._closed = False
         self._published_counts: dict[str, Any] = {}
@@ -78,9 +78,10 @@ class Robot:
 
     def control(self) -> None:
         body = self._body
+        if self._closed or not 0.0 <= body.time - self._commanded_at < COMMAND_TIMEOUT:
+            self._command = STOP
         if not self._navigation.busy:
-            fresh = body.time < self._command_expiry and not self._closed
-            body.drive(self._command if fresh else STOP)
+            body.drive(self._command)
         for server in self.servers:
             server.step()
         self._charging = body.velocity.at_rest and self._world.at_dock(body.pose)
@@ -92,13 +93,16 @@ class Robot:
             server.notice_cancel()
 
     def publish(self) -> None:
+        self.publish_changes()
+        for publish in self._periodic:
+            publish()
+
+    def publish_changes(self) -> None:
         counts = self._referee.counts()
         if counts != self._published_counts:
             self._published_counts = counts
             self._publish_objects()
             self._publish_state()
-        for publish in self._periodic:
-            publish()
 
     def close(self) -> None:
         """Take no more orders, and brake."""
@@ -118,7 +122,7 @@ class Robot:
         if not (math.isfinite(linear) and math.isfinite(angular)):
             linear = angular = 0.0
         self._command = Velocity(clamp(linear, MAX_SPEED), clamp(angular, MAX_TURN_RATE))
-        self._command_expiry = self._body.time + COMMAND_TIMEOUT
+        self._commanded_at = self._body.time
 
     def _on_move_object(self, request: TransformStamped) -> None:
         name = request.child_frame_id
@@ -128,7 +132,10 @@ class Robot:
         elif not (self._world.contains(pose) and math.isfinite(pose.yaw)):
             self._logger.error(f"Cannot move '{name}': {tuple(pose)} is no pose in the room.")
         else:
-            self._body.move_object(name, pose)
+            try:
+                self._body.move_object(name, pose)
+            except InputError as error:
+                self._logger.error(str(error))
             self._publish_objects()
 
     def _publish_odometry(self) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 from functools import partial
 
 from bt_mission.engine.errors import InputError
@@ -49,14 +50,19 @@ def robot_count(text: str) -> int:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.builtin import BuiltinSimulator
-    from bt_mission.sim.runner import simulate
+    from bt_mission.sim.gazebo.simulator import GazeboSimulator
+    from bt_mission.sim.runner import SimulatorFactory, simulate
     from bt_mission.sim.world import load_worlds
 
     if args.gui and not args.gazebo:
         raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
-    if args.gazebo:
-        raise InputError("This version cannot run Gazebo.")
+    if args.gui and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise InputError("--gui needs a display, and DISPLAY is not set.")
     worlds = load_worlds(args.robots, args.seed)
-    simulate(partial(BuiltinSimulator, speed=args.speed), worlds, args.ros_args)
+    make: SimulatorFactory = partial(BuiltinSimulator, speed=args.speed)
+    if args.gazebo:
+        make = partial(GazeboSimulator, gazebo=prepare_gazebo(), speed=args.speed, gui=args.gui)
+    simulate(make, worlds, args.ros_args)
     return 0

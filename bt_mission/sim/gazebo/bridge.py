@@ -1,0 +1,72 @@
+"""The ROS half of the stand-in for ros_gz_bridge: python -m ...bridge TOPICS_FILE
+
+Gazebo's bindings may need another Python than rclpy, so they run in `inside/relay.py`, at the
+other end of the socket that is this program's standard input.
+"""
+
+import json
+import os
+import socket
+import sys
+import threading
+from collections.abc import Mapping
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from bt_mission.sim.topics import publisher, subscribe
+
+
+def _fill(message: Any, fields: Mapping[str, Any]) -> Any:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            _fill(getattr(message, name), value)
+        else:
+            setattr(message, name, value)
+    return message
+
+
+def _fields(message: Any) -> Any:
+    if not hasattr(message, "get_fields_and_field_types"):
+        return message
+    return {name: _fields(getattr(message, name)) for name in message.get_fields_and_field_types()}
+
+
+def _send(relay: socket.socket, index: int, message: Any) -> None:
+    relay.send(json.dumps([index, _fields(message)]).encode())
+
+
+def main(topics_file: str) -> None:
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(f"gazebo_bridge_{os.getpid()}", start_parameter_services=False)
+    relay = socket.socket(fileno=0)
+    publishers = {}
+    for index, entry in enumerate(json.loads(Path(topics_file).read_bytes())):
+        package, _, name = entry["ros_type_name"].split("/")
+        message_type = getattr(import_module(f"{package}.msg"), name)
+        topic = entry["ros_topic_name"]
+        if entry["direction"] == "ROS_TO_GZ":
+            subscribe(node, message_type, topic, partial(_send, relay, index))
+        else:
+            publishers[index] = publisher(node, message_type, topic), message_type
+
+    def publish_all() -> None:
+        try:
+            while packet := relay.recv(65536):
+                index, fields = json.loads(packet)
+                to_ros, message_type = publishers[index]
+                to_ros.publish(_fill(message_type(), fields))
+        finally:
+            rclpy.shutdown()
+
+    threading.Thread(target=publish_all, daemon=True).start()
+    rclpy.spin(node)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,83 @@
+"""Programs that end with the simulator, however it ends."""
+
+import contextlib
+import ctypes
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bt_mission.engine.errors import InputError
+
+_PR_SET_PDEATHSIG = 1
+_LINES_SHOWN = 12
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Child:
+    """In a session of its own, so that Ctrl-C leaves it running while the robot brakes."""
+
+    def __init__(
+        self,
+        title: str,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        may_quit: bool = False,
+        stdin: Any = subprocess.DEVNULL,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        self._title = title
+        self._may_quit = may_quit
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+        def die_with_parent() -> None:
+            prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            if os.getppid() != parent:
+                os._exit(1)
+
+        try:
+            self._process = subprocess.Popen(
+                command,
+                env=env,
+                stdin=stdin,
+                stdout=self._log,
+                stderr=subprocess.STDOUT,
+                pass_fds=pass_fds,
+                start_new_session=True,
+                preexec_fn=die_with_parent,
+            )
+        except OSError as error:
+            self._log.close()
+            raise InputError(f"{title} cannot start: {command[0]}: {error.strerror}.") from None
+
+    def check(self) -> None:
+        """Raise InputError if the program has ended, unless it was free to."""
+        code = self._process.poll()
+        if code is None or (code == 0 and self._may_quit):
+            return
+        how = f"ended with exit code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
+        raise InputError(f"{self._title} {how}.{self.last_words()}")
+
+    def wait(self, timeout: float) -> bool:
+        """Whether the program has ended by then."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout)
+        return self._process.returncode is not None
+
+    def last_words(self) -> str:
+        descriptor = self._log.fileno()
+        tail = os.pread(descriptor, 4000, max(0, os.fstat(descriptor).st_size - 4000))
+        lines = _COLOUR.sub("", tail.decode(errors="replace")).strip().splitlines()
+        return f"\n{self._title} printed:\n" + "\n".join(lines[-_LINES_SHOWN:]) if lines else ""
+
+    def close(self) -> None:
+        """Kill the program and whatever it has started; none of them has anything to save."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._log.close()

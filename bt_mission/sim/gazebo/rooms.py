@@ -1,0 +1,61 @@
+"""Where each robot's copy of the world lies in Gazebo, and what its topics are called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bt_mission.engine.errors import ConfigError, Source
+from bt_mission.formats.yaml_reader import read_yaml
+from bt_mission.share import share_path
+from bt_mission.sim.geometry import Pose
+from bt_mission.sim.world import World
+
+_SPACING = 0.6
+
+
+@dataclass(frozen=True)
+class Room:
+    """One robot's world, `shift` metres along Gazebo's y axis, with `prefix` on its models."""
+
+    world: World
+    namespace: str
+    prefix: str
+    shift: float
+
+    def to_gazebo(self, pose: Pose) -> Pose:
+        return pose._replace(y=pose.y + self.shift)
+
+    def from_gazebo(self, pose: Pose) -> Pose:
+        return pose._replace(y=pose.y - self.shift)
+
+
+def lay_out(worlds: Sequence[World], namespaces: Sequence[str]) -> list[Room]:
+    _, bottom, _, top = worlds[0].bounds
+    return [
+        Room(
+            world,
+            namespace.rstrip("/"),
+            f"robot{index + 1}_" if len(worlds) > 1 else "",
+            index * (top - bottom + _SPACING),
+        )
+        for index, (world, namespace) in enumerate(zip(worlds, namespaces, strict=True))
+    ]
+
+
+def bridged_topics(rooms: Sequence[Room]) -> list[dict[str, Any]]:
+    """The entries of config/gazebo_bridge.yaml, once for each room."""
+    path = share_path("config/gazebo_bridge.yaml")
+    entries = read_yaml(path)
+    listed = {entry["ros_topic_name"] for entry in entries}
+    for name in rooms[0].world.objects:
+        if f"gazebo/objects/{name}" not in listed:
+            raise ConfigError(f"the object '{name}' needs an entry here", Source(str(path)))
+    return [
+        {
+            **entry,
+            "ros_topic_name": f"{room.namespace}/{entry['ros_topic_name']}",
+            "gz_topic_name": entry["gz_topic_name"].replace("/model/", f"/model/{room.prefix}", 1),
+        }
+        for room in rooms
+        for entry in entries
+    ]
