@@ -7,11 +7,13 @@ from bt_mission.engine.leaves import Action, Condition
 from bt_mission.engine.ports import InOut, Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
+from bt_mission.factory import Factory
 
 __all__ = [
     "Action",
     "AsyncAction",
     "Condition",
+    "Factory",
     "Failed",
     "InOut",
     "Input",

@@ -39,6 +39,9 @@ class Tree:
         self.root = root
         self.name = name or root.name
         self.blackboard = blackboard
+        # For a tree from a file: a hash of what the file means, and what its reader doubted.
+        self.fingerprint = ""
+        self.warnings: list[str] = []
         self.failure: Failure | None = None
         self.random = random.Random(seed)
         # Seconds of the tree's clock since it was made, without its pauses.

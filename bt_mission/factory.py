@@ -1,0 +1,15 @@
+"""The factory that users make: every shipped node, and ROS's messages and packages."""
+
+from bt_mission.formats.factory import BaseFactory
+from bt_mission.ros import registry as ros_registry
+from bt_mission.ros.messages import convert_message
+from bt_mission.ros.packages import find_package
+from bt_mission.skills import registry as skills_registry
+
+
+class Factory(BaseFactory):
+    """Makes trees from the shipped nodes and from those that are registered with it."""
+
+    def __init__(self) -> None:
+        shipped = {**ros_registry.NODES, **skills_registry.NODES}
+        super().__init__(shipped, [convert_message], find_package)

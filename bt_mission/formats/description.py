@@ -1,0 +1,86 @@
+"""A tree as plain data with source lines: what every reader gives, and the builder takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bt_mission.engine.errors import NOWHERE, Source
+
+if TYPE_CHECKING:
+    from bt_mission.engine.node import Node
+    from bt_mission.script import Program
+
+FORMAT_3, FORMAT_4, JSON, PYTHON = "3", "4", "json", "python"
+
+
+class Element:
+    """One node of a description. As the XML parser gives it, `type` is just the tag."""
+
+    # Defaults live on the class, since most elements change none of them.
+    name = ""
+    dialect = FORMAT_4
+    # "Action", "Condition" and so on, where the file says what kind of node it expects.
+    kind = ""
+    text = ""
+    attribute_lines: Mapping[str, int] = {}
+    # JSON keys that count as ports if the node has them, and as layout otherwise.
+    spare: Mapping[str, Any] = {}
+    # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
+    calls = ""
+    body: Element | None = None
+    shares_blackboard = False
+    # What the node turns out to be.
+    node_class: type[Node] | None = None
+    programs: Mapping[str, Program] = {}
+    instance: Node | None = None
+
+    def __init__(self, type: str, attributes: dict[str, Any], source: Source) -> None:
+        self.type = type
+        self.attributes = attributes
+        self.source = source
+        self.children: list[Element] = []
+
+    @property
+    def label(self) -> str:
+        """The name that the node gets."""
+        return self.name or self.calls or self.type
+
+    def source_of(self, attribute: str) -> Source:
+        line = self.attribute_lines.get(attribute)
+        return self.source if line is None else Source(self.source.file, line)
+
+    def walk(self) -> Iterator[Element]:
+        """This element and all below it in document order, without entering subtrees."""
+        pending = [self]
+        while pending:
+            element = pending.pop()
+            yield element
+            pending += element.children[::-1]
+
+
+class PortModel(NamedTuple):
+    direction: str
+    type: str
+    default: str
+    description: str
+
+
+class NodeModel(NamedTuple):
+    """What a TreeNodesModel says about a node or a subtree."""
+
+    kind: str
+    ports: dict[str, PortModel]
+
+
+@dataclass
+class Description:
+    """The trees of one file and of those that it includes."""
+
+    source: Source = NOWHERE
+    main: str = ""
+    # None stands for a tree that is reported as unusable.
+    trees: dict[str, Element | None] = field(default_factory=dict)
+    node_models: dict[str, NodeModel] = field(default_factory=dict)
+    subtree_models: dict[str, NodeModel] = field(default_factory=dict)

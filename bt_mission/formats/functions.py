@@ -1,0 +1,188 @@
+"""Leaves made from functions, bound methods and coroutine functions."""
+
+import collections.abc
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, get_args, get_origin
+
+from py_trees import common
+from py_trees.behaviour import Behaviour
+
+from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.coroutines import AsyncAction, status_of
+from bt_mission.engine.errors import TreeError
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Input, Output, Port
+from bt_mission.engine.status import FAILURE, SUCCESS, Status
+from bt_mission.engine.tree import Tree
+
+_SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
+
+
+class _Call(Node):
+    bt_function: ClassVar[Callable[..., Any]]
+    # By parameter; None stands for the tree itself.
+    bt_arguments: ClassVar[Mapping[str, Port[Any] | None]]
+    bt_outputs: ClassVar[Sequence[Output[Any]]]
+
+    def bt_call(self) -> Any:
+        cls = type(self)
+        if not cls.bt_arguments:
+            return cls.bt_function()
+        return cls.bt_function(
+            **{
+                parameter: self.tree if port is None else port.__get__(self, cls)
+                for parameter, port in cls.bt_arguments.items()
+            }
+        )
+
+    def bt_result(self, returned: Any) -> Status:
+        if isinstance(returned, Status):
+            return returned
+        if isinstance(returned, common.Status):
+            return Status[returned.name]
+        if self.bt_outputs:
+            values = (returned,) if len(self.bt_outputs) == 1 else returned
+            if not isinstance(values, (tuple, list)) or len(values) != len(self.bt_outputs):
+                raise TypeError(f"returned {returned!r}, not {len(self.bt_outputs)} values")
+            for port, value in zip(self.bt_outputs, values, strict=True):
+                port.__set__(self, value)
+            return SUCCESS
+        if isinstance(returned, Behaviour):
+            raise TypeError("returned a py_trees behaviour; register it with behaviour=True")
+        if inspect.iscoroutine(returned):
+            returned.close()
+            raise TypeError("returned a coroutine; register the `async def` function itself")
+        if returned is None and self.bt_kind == "Condition":
+            return FAILURE
+        status: Status = status_of(returned)
+        return status
+
+
+class FunctionLeaf(_Call):
+    """Calls its function on every tick."""
+
+    def bt_step(self) -> Status:
+        returned = self.bt_call()
+        if returned is True and not self.bt_outputs:
+            return SUCCESS
+        return self.bt_result(returned)
+
+
+class CoroutineLeaf(_Call, AsyncAction):
+    async def run(self) -> Status:
+        return self.bt_result(await self.bt_call())
+
+
+def function_class(name: str, function: Callable[..., Any], outputs: Sequence[str]) -> type[Node]:
+    """A node class whose inputs are the function's parameters, and whose outputs its result."""
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TreeError(f"'{name}' is a generator, which cannot be a leaf; use `async def`")
+    arguments = dict(_arguments(name, function))
+    returns = return_type(function)
+    kinds = get_args(returns) if len(outputs) > 1 else (returns,)
+    kinds = kinds if len(kinds) == len(outputs) else (object,) * len(outputs)
+    written = [
+        Output(port_type(kind), alias=output) for output, kind in zip(outputs, kinds, strict=True)
+    ]
+    ports = [*filter(None, arguments.values()), *written]
+    if len({port.name for port in ports}) < len(ports):
+        raise TreeError(f"'{name}' has two ports of the same name")
+    members = {
+        "__doc__": getattr(function, "func", function).__doc__,
+        "bt_function": staticmethod(function),
+        "bt_arguments": arguments,
+        "bt_outputs": written,
+        **{f"port_{port.name}": port for port in ports},
+    }
+    if any(map(inspect.iscoroutinefunction, (function, type(function).__call__))):
+        return type(name, (CoroutineLeaf,), members)
+    action: Any = type(name, (FunctionLeaf,), members)
+    if outputs:
+        return typing.cast(type[Node], action)
+    # Where a file uses the function as a condition, None is false.
+    condition = type(name, (action,), {"bt_kind": "Condition", "__doc__": action.__doc__})
+    action.bt_as_condition = condition
+    return condition if returns is bool else typing.cast(type[Node], action)
+
+
+def return_type(function: Callable[..., Any]) -> Any:
+    return _evaluated(_signature(function).return_annotation, function)
+
+
+def port_type(annotation: Any) -> Any:
+    """The type to which a port converts, for a value that is annotated so."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is typing.Annotated:
+        return port_type(arguments[0])
+    if origin in (typing.Union, types.UnionType):
+        choices = [each for each in arguments if each is not type(None)]
+        if set(choices) == {int, float}:
+            return float
+        return port_type(choices[0]) if len(choices) == 1 else object
+    if origin is typing.Literal:
+        return type(arguments[0])
+    if origin in _SEQUENCES and arguments:
+        return types.GenericAlias(list, port_type(arguments[0]))
+    kind = origin or annotation
+    is_plain = isinstance(kind, type) and not getattr(kind, "_is_protocol", False)
+    return kind if is_plain and kind not in (Any, inspect.Parameter.empty, Status) else object
+
+
+def _arguments(name: str, function: Callable[..., Any]) -> list[tuple[str, Port[Any] | None]]:
+    found: list[tuple[str, Port[Any] | None]] = []
+    for parameter in _signature(function).parameters.values():
+        default = EMPTY if parameter.default is parameter.empty else parameter.default
+        annotation = _evaluated(parameter.annotation, function)
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            if default is EMPTY:
+                raise TreeError(f"'{name}' has the positional-only parameter '{parameter.name}'")
+        elif isinstance(default, Input):
+            port = Input(
+                default.type,
+                default=default.default,
+                alias=default.name or parameter.name,
+                description=default.description,
+            )
+            found.append((parameter.name, port))
+        elif isinstance(default, Port):
+            raise TreeError(f"'{name}': a function returns its outputs; name them with outputs=")
+        elif annotation is Tree:
+            found.append((parameter.name, None))
+        elif default is EMPTY or is_port_name(parameter.name):
+            if annotation is parameter.empty and type(default) in (bool, int, float, str):
+                annotation = type(default)
+            port = Input(port_type(annotation), default=default, alias=parameter.name)
+            found.append((parameter.name, port))
+    return found
+
+
+def is_port_name(name: str) -> bool:
+    return name not in ("name", "ID") and name[:1].isalpha()
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    try:
+        return inspect.signature(function)
+    except ValueError:
+        # Some built-in functions have none.
+        return inspect.Signature()
+
+
+def _evaluated(annotation: Any, function: Callable[..., Any]) -> Any:
+    """Resolve one annotation alone, so that a name imported only for typing spoils no other."""
+    if not isinstance(annotation, str):
+        return annotation
+    inner = inspect.unwrap(getattr(function, "func", function))
+    module = sys.modules.get(getattr(inner, "__module__", ""))
+    names = getattr(inner, "__globals__", None) or getattr(module, "__dict__", {})
+    holder = types.SimpleNamespace(__annotations__={"value": annotation})
+    try:
+        return typing.get_type_hints(holder, names)["value"]
+    except (NameError, AttributeError, SyntaxError, TypeError):
+        return object

@@ -1,0 +1,98 @@
+"""Unit tests for missions, without ROS: scripted leaves and a manual clock."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.clock import ManualClock
+from bt_mission.engine.status import RUNNING, Status
+from bt_mission.engine.tree import Tree
+from bt_mission.factory import Factory
+from bt_mission.formats.checking import check
+from bt_mission.formats.dry_run import PERIOD, TICKS, Rehearsal
+from bt_mission.formats.factory import BaseFactory, FilePath, Reading
+from bt_mission.formats.models import read_models
+from bt_mission.formats.scenario import LeafScript, Scenario, read_scenario
+
+__all__ = ["DryRun", "check_tree"]
+
+
+class DryRun:
+    """A tree, from a file or from text, in which unknown and ROS leaves are scripted.
+
+    `leaves` gives outcomes by a leaf's name or type, such as "running*2,success"; a scripted
+    leaf without any succeeds at once. `leaves` and `blackboard` override the `scenario` file.
+    """
+
+    def __init__(
+        self,
+        tree: FilePath,
+        leaves: Mapping[str, Any] | None = None,
+        *,
+        blackboard: Mapping[str, Any] | None = None,
+        scenario: FilePath | None = None,
+        factory: BaseFactory | None = None,
+        models: Iterable[FilePath] = (),
+        period: float = PERIOD,
+        seed: int = 0,
+    ) -> None:
+        factory = factory or Factory()
+        self._scenario = Scenario() if scenario is None else read_scenario(scenario)
+        self._scenario.leaves |= {name: LeafScript(given) for name, given in (leaves or {}).items()}
+        self._scenario.blackboard |= blackboard or {}
+        known = read_models(models, factory)
+        self._run = Rehearsal(factory, _reading(factory, tree), self._scenario, known, period, seed)
+        self.tree: Tree = self._run.tree
+        self.blackboard: Blackboard = self.tree.blackboard
+        self.clock: ManualClock = self._run.clock
+
+    @property
+    def called(self) -> list[str]:
+        """The names of the leaves that the last tick reached, in order."""
+        return list(self._run.called)
+
+    @property
+    def started(self) -> list[str]:
+        """The names of the leaves started so far, in order."""
+        return list(self._run.started)
+
+    @property
+    def halted(self) -> list[str]:
+        """The names of the leaves interrupted so far, in order."""
+        return list(self._run.halted)
+
+    def script(self, leaf: str, outcomes: Any) -> None:
+        """From now on, a scripted leaf gives these outcomes."""
+        script = LeafScript(outcomes)
+        self._run.check_script(leaf, script)
+        self._scenario.leaves[leaf] = script
+
+    def tick(self) -> Status:
+        """Tick once, then move the clock on by the period."""
+        return self._run.tick()
+
+    def run(self, ticks: int = TICKS) -> Status:
+        """Tick until the tree ends. RUNNING if it has not after that many ticks."""
+        for _ in range(ticks):
+            if (status := self.tick()) is not RUNNING:
+                return status
+        return RUNNING
+
+
+def check_tree(
+    tree: FilePath,
+    *,
+    factory: BaseFactory | None = None,
+    models: Iterable[FilePath] = (),
+    inputs: Iterable[str] = (),
+) -> list[str]:
+    """The errors and warnings of `bt-mission check`. `inputs` are keys written from outside."""
+    factory = factory or Factory()
+    found = check(factory, _reading(factory, tree), read_models(models, factory), list(inputs))
+    return [str(problem) for problem in found]
+
+
+def _reading(factory: BaseFactory, tree: FilePath) -> Reading:
+    if isinstance(tree, str) and any(mark in tree for mark in "<{\n"):
+        return factory.bt_text_reading(tree)
+    return factory.bt_file_reading(tree)
