@@ -6,6 +6,9 @@ foreach(dependency ament_cmake rosidl_default_generators ${USES})
   find_package(${dependency} REQUIRED)
 endforeach()
 
+# Python needs only the C type supports, and the C++ ones take a third of the time.
+list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "^[a-z_]+_cpp:")
+
 file(GLOB declarations RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${declarations} DEPENDENCIES ${USES})
 
