@@ -1,0 +1,49 @@
+"""Run one mission against the robot that is on the ROS graph."""
+
+import argparse
+
+NEEDS_ROS = True
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tree", metavar="TREE", help="the tree file")
+    parser.add_argument("--config", metavar="FILE", help="places, the topic bridge and more")
+    parser.add_argument(
+        "--set",
+        dest="inputs",
+        action="append",
+        metavar="KEY=VALUE",
+        help="put a value on the blackboard",
+    )
+    parser.add_argument(
+        "--plugin",
+        dest="plugins",
+        action="append",
+        metavar="MODULE",
+        help="a module or .py file that registers leaves",
+    )
+    parser.add_argument("--journal", metavar="FILE", help="record the run, so that it can resume")
+    parser.add_argument("--resume", action="store_true", help="continue the journal's run")
+    parser.add_argument(
+        "--start-over",
+        action="store_true",
+        help="cancel the goals of the journal's unfinished run, set it aside, and begin anew",
+    )
+    parser.add_argument("--groot-port", type=int, metavar="PORT", help="serve Groot2 on this port")
+    parser.add_argument(
+        "--groot-host", metavar="ADDRESS", help="where to listen for Groot2 (default: 127.0.0.1)"
+    )
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.cli.missions import exit_code, make_node
+    from bt_mission.ros.parameters import parameter
+    from bt_mission.ros.spinning import StopSignals, ros_context, spin
+
+    signals = StopSignals()
+    with ros_context(args.ros_args):
+        node = make_node(vars(args))
+        if parameter(node, "autostart"):
+            node.start()
+        spin([node], signals, until=lambda: node.mission is not None and node.mission.finished)
+    return exit_code([node], signals)

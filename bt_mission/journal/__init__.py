@@ -1,0 +1,1 @@
+"""The run journal: one SQLite file that holds a run's place and its history. Needs no ROS."""

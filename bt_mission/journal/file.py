@@ -1,0 +1,171 @@
+"""The journal's file: its format, its lock, and errors that name their cause."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from bt_mission.engine.errors import InputError, Source
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"BTMJ", "big")
+FINISHED = ("succeeded", "failed", "aborted")
+
+_SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+BEGIN;
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE tree (outline TEXT NOT NULL);
+CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
+CREATE TABLE entries (
+    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+CREATE TABLE goals (uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+COMMIT;
+"""
+
+
+class JournalError(InputError):
+    """A journal cannot be used."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message, Source(str(path)))
+
+
+@contextmanager
+def explained(path: Path, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise JournalError(f"the journal cannot be {doing}: {cause}", path) from None
+
+
+def check_format(connection: sqlite3.Connection, path: Path) -> None:
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID:
+        raise JournalError("this is not a bt_mission journal", path)
+    if version > FORMAT_VERSION:
+        raise JournalError(
+            f"this journal has format {version}, from a later release; this one reads up to "
+            f"format {FORMAT_VERSION}. Upgrade bt_mission.",
+            path,
+        )
+
+
+def read_run(connection: sqlite3.Connection) -> dict[str, Any]:
+    return {key: json.loads(value) for key, value in connection.execute("SELECT * FROM run")}
+
+
+def write_run(connection: sqlite3.Connection, values: Mapping[str, Any]) -> None:
+    rows = [(key, json.dumps(value)) for key, value in values.items()]
+    connection.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
+
+
+class JournalFile:
+    """An existing journal, open for writing by this process alone."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.exists():
+            raise JournalError("there is no such journal", path)
+        with explained(path, "opened"):
+            # The kernel frees this lock however the process ends.
+            self._lock = os.open(path, os.O_RDWR)
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                # A viewer's lock must not stall a tick.
+                self.connection = sqlite3.connect(path, timeout=1, isolation_level=None)
+            except BlockingIOError:
+                os.close(self._lock)
+                raise JournalError("the journal is in use by a running mission", path) from None
+        self._logging_ahead = False
+        try:
+            with explained(path, "read"):
+                check_format(self.connection, path)
+        except JournalError:
+            self.close()
+            raise
+
+    @classmethod
+    def create(
+        cls,
+        path: Path,
+        run: Mapping[str, Any],
+        outline: Mapping[str, Any],
+        goals: list[tuple[bytes, str, str]],
+    ) -> JournalFile:
+        """The file appears complete or not at all, and never in another's place."""
+        draft = path.with_name(f".{path.name}.{os.getpid()}.new")
+        with explained(path, "created"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.unlink(missing_ok=True)
+                with closing(sqlite3.connect(draft)) as connection:
+                    connection.executescript(_SCHEMA)
+                    with connection:
+                        write_run(connection, run)
+                        connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
+                        connection.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
+                # A log left beside a deleted journal would be taken for this one's.
+                for suffix in () if path.exists() else ("-wal", "-shm"):
+                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                _publish(draft, path)
+            finally:
+                draft.unlink(missing_ok=True)
+        return cls(path)
+
+    @contextmanager
+    def transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
+        """Any commit survives the process; a durable one survives a power cut too."""
+        connection = self.connection
+        with explained(self.path, "written"):
+            if not self._logging_ahead:
+                # With a write-ahead log, readers never block the writer.
+                connection.execute("PRAGMA journal_mode = WAL")
+                self._logging_ahead = True
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield connection
+
+    def close(self, tidy: bool = False) -> None:
+        """`tidy` folds the log back in, which leaves one file that opens anywhere."""
+        if tidy:
+            with suppress(sqlite3.Error):
+                self.connection.execute("PRAGMA busy_timeout = 0")
+                self.connection.execute("PRAGMA journal_mode = DELETE")
+        self.connection.close()
+        os.close(self._lock)
+
+    def set_aside(self) -> Path:
+        """Close the journal, and give it the first free name of the form `run.1.db`."""
+        path, number = self.path, 1
+        while (kept := path.with_name(f"{path.stem}.{number}{path.suffix}")).exists():
+            number += 1
+        self.close(tidy=True)
+        with explained(path, "set aside"):
+            for suffix in ("-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    os.rename(f"{path}{suffix}", f"{kept}{suffix}")
+            path.rename(kept)
+        return kept
+
+
+def _publish(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)
+    except PermissionError:  # FAT has no links.
+        draft.rename(path)

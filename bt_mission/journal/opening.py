@@ -1,0 +1,118 @@
+"""Starting a journal, and taking a run up again from one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from bt_mission.engine.status import Status
+from bt_mission.engine.tree import Tree
+from bt_mission.journal.codec import Codec
+from bt_mission.journal.file import FINISHED, JournalError, JournalFile, explained, read_run
+from bt_mission.journal.outline import outline
+from bt_mission.journal.progress import Progress
+from bt_mission.journal.recorder import GoalRow, Recorder
+
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
+
+
+class Opened(NamedTuple):
+    recorder: Recorder
+    run: dict[str, Any]
+    # Goals that an earlier process may have left running.
+    orphans: list[GoalRow]
+
+
+class Opener:
+    def __init__(
+        self, tree: Tree, codec: Codec, live_keys: Collection[str], warn: Callable[[str], None]
+    ) -> None:
+        self._tree = tree
+        self._live_keys = live_keys
+        self._warn = warn
+        self._progress = Progress(tree, codec, live_keys, warn)
+
+    def start(self, path: Path, start_over: bool) -> Opened:
+        """An earlier journal at `path` is kept under another name, never overwritten."""
+        orphans: list[GoalRow] = []
+        if path.exists() and path.is_file() and not path.stat().st_size:
+            with explained(path, "created"):
+                path.unlink()
+        if path.exists():
+            earlier = JournalFile(path)
+            with ExitStack() as on_error:
+                on_error.callback(earlier.close)
+                run, orphans = _read(earlier)
+                if run["state"] not in FINISHED and not start_over:
+                    raise JournalError(
+                        "this journal holds an unfinished run. Continue it with --resume, "
+                        "or set it aside and begin anew with --start-over.",
+                        path,
+                    )
+                on_error.pop_all()
+            self._warn(f"The earlier journal is kept as {earlier.set_aside()}")
+        run = {
+            "id": uuid4().hex,
+            "started": time.time(),
+            "fingerprint": self._tree.fingerprint,
+            "state": "waiting",
+            "message": "",
+        }
+        file = JournalFile.create(path, run, outline(self._tree), orphans)
+        return Opened(self._recorder(file), run, orphans)
+
+    def resume(self, path: Path) -> Opened:
+        file = JournalFile(path)
+        with ExitStack() as on_error:
+            on_error.callback(file.close)
+            run, orphans = _read(file)
+            if run["state"] in FINISHED:
+                raise JournalError(
+                    f"this run has finished ({run['state']}): nothing to resume", path
+                )
+            if run["fingerprint"] != self._tree.fingerprint:
+                raise JournalError(
+                    "the tree has changed since this run began. Resume it with the tree as it "
+                    "was, or cancel its goals and begin anew with --start-over.",
+                    path,
+                )
+            self._restore(file, run)
+            on_error.pop_all()
+        return Opened(self._recorder(file), run, orphans)
+
+    def _recorder(self, file: JournalFile) -> Recorder:
+        return Recorder(file, self._tree, self._progress, self._live_keys)
+
+    def _restore(self, file: JournalFile, run: dict[str, Any]) -> None:
+        tree = self._tree
+        with explained(file.path, "read"):
+            (verdict,) = file.connection.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
+                raise JournalError(
+                    f"the journal is damaged: {' '.join(verdict.split())}", file.path
+                )
+            try:
+                tree.now.stop(at=float(run.get("time", 0)))
+                self._progress.restore(file.connection)
+                tree.cleanups.update({tree.nodes[i]: float(t) for i, t in run.get("cleanups", [])})
+                tree.held_result = Status[run["held_result"]] if run.get("held_result") else None
+            except _DAMAGE as error:
+                raise JournalError(f"the journal cannot be restored: {error}", file.path) from None
+
+
+def _read(file: JournalFile) -> tuple[dict[str, Any], list[GoalRow]]:
+    with explained(file.path, "read"):
+        try:
+            run = read_run(file.connection)
+            goals = file.connection.execute("SELECT * FROM goals").fetchall()
+            missing = {"id", "state", "fingerprint"} - set(run)
+            # An all-zero UUID in a cancel request means every goal of the server.
+            if missing or not all(len(uuid) == 16 and any(uuid) for uuid, _, _ in goals):
+                raise ValueError("its record of the run is incomplete")
+        except _DAMAGE as error:
+            raise JournalError(f"the journal is damaged: {error}", file.path) from None
+    return run, goals

@@ -1,0 +1,128 @@
+"""Keeps a journal in step with a running mission."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from bt_mission.engine.blackboard import EMPTY, Entry
+from bt_mission.engine.tree import Change, Tree
+from bt_mission.journal.file import JournalFile, write_run
+from bt_mission.journal.outline import LETTERS
+from bt_mission.journal.previews import preview
+from bt_mission.journal.progress import Progress
+
+GoalRow = tuple[bytes, str, str]
+
+MAX_HISTORY_ROWS = 200_000
+_TRIM_EVERY = 1_000
+_MAX_REASON = 500
+# How long values and the tree's time may wait for a commit while no node moves.
+_LAZY_SECONDS = 1.0
+
+
+class Recorder:
+    def __init__(
+        self, file: JournalFile, tree: Tree, progress: Progress, live_keys: Collection[str]
+    ) -> None:
+        self.file = file
+        self._tree = tree
+        self._progress = progress
+        self._live_keys = live_keys
+        self._store = tree.blackboard.store
+        self._history: list[tuple[Any, ...]] = []
+        self._unsaved: dict[Entry, None] = {}
+        self._previews: dict[Entry, str | None] = {}
+        self._goals: list[GoalRow] | None = None
+        self._run: Mapping[str, Any] = {}
+        self._node_changed = self._leaf_changed = False
+        self._committed_at = 0.0
+        self._untrimmed = 0
+        tree.observers.append(self._take_changes)
+
+    def record(self, run: Mapping[str, Any], goals: Callable[[], list[GoalRow]]) -> None:
+        """Commit what has happened since the last call. Raises JournalError.
+
+        One transaction holds a step's end and the next goal's UUID, and comes before that goal.
+        """
+        if self._store.written:
+            self._take_writes()
+        if run is not self._run and run["state"] != self._run.get("state"):
+            self._note("state", "mission", run["state"], run["message"])
+        rows = goals()
+        durable = self._leaf_changed or rows != self._goals or run is not self._run
+        overdue = time.monotonic() - self._committed_at >= _LAZY_SECONDS
+        if durable or overdue or self._node_changed or self._progress.moved():
+            self._commit(run, rows, durable)
+
+    def close(self) -> None:
+        self._tree.observers.remove(self._take_changes)
+        self.file.close(tidy=True)
+
+    def _take_changes(self, changes: list[Change]) -> None:
+        self._node_changed = True
+        for node, outcome, reason in changes:
+            self._leaf_changed |= node.bt_kind == "Action"
+            self._note("node", node.bt_index, LETTERS[outcome], reason)
+
+    def _take_writes(self) -> None:
+        for entry in self._store.written:
+            if entry.key:
+                self._unsaved[entry] = None
+                # A bridged key may change on every tick; it is sampled at each commit.
+                if entry.path not in self._live_keys:
+                    self._note_value(entry)
+        self._store.written.clear()
+
+    def _note_value(self, entry: Entry) -> None:
+        shown = None if entry.value is EMPTY else preview(entry.value)
+        if shown != self._previews.get(entry):
+            self._previews[entry] = shown
+            self._note("value", entry.path, shown, "")
+
+    def _note(self, kind: str, subject: int | str, value: str | None, reason: str) -> None:
+        reason = reason[:_MAX_REASON].encode(errors="replace").decode()
+        self._history.append((self._tree.now(), time.time(), kind, subject, value, reason))
+
+    def _commit(self, run: Mapping[str, Any], goals: list[GoalRow], durable: bool) -> None:
+        tree = self._tree
+        for entry in self._unsaved:
+            if entry.path in self._live_keys:
+                self._note_value(entry)
+        place = {
+            "time": tree.now(),
+            "cleanups": [[node.bt_index, deadline] for node, deadline in tree.cleanups.items()],
+            "held_result": tree.held_result and tree.held_result.name,
+        }
+        with self.file.transaction(durable) as connection:
+            self._progress.save(connection, self._unsaved)
+            write_run(connection, place if run is self._run else {**run, **place})
+            if goals != self._goals:
+                connection.execute("DELETE FROM goals")
+                connection.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
+            connection.executemany(
+                "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", self._history
+            )
+            self._untrimmed += len(self._history)
+            if self._untrimmed >= _TRIM_EVERY:
+                self._trim(connection)
+        self._history.clear()
+        self._unsaved.clear()
+        self._run, self._goals = run, goals
+        self._node_changed = self._leaf_changed = False
+        self._committed_at = time.monotonic()
+
+    def _trim(self, connection: sqlite3.Connection) -> None:
+        """Drop the oldest rows, but keep each subject's last, so that a replay starts right."""
+        self._untrimmed = 0
+        (newest,) = connection.execute("SELECT max(id) FROM history").fetchone()
+        cut = newest - MAX_HISTORY_ROWS
+        if cut > 0:
+            connection.execute(
+                "DELETE FROM history WHERE id <= :cut AND id NOT IN "
+                "(SELECT max(id) FROM history WHERE id <= :cut GROUP BY kind, subject)",
+                {"cut": cut},
+            )
+            write_run(connection, {"trimmed_up_to": cut})

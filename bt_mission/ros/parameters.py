@@ -1,0 +1,87 @@
+"""The mission node's parameters."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+
+from bt_mission.engine.errors import InputError, suggest
+
+
+class _Parameter(NamedTuple):
+    default: Any
+    description: str
+    read_only: bool = False
+
+
+_PARAMETERS = {
+    "tree": _Parameter("", "The tree file. Read at each start."),
+    "inputs": _Parameter([], "Blackboard values as KEY=VALUE. Read at each start."),
+    "journal": _Parameter("", "The run journal's file; empty for none. Read at each start."),
+    "resume": _Parameter(False, "The next start continues the journal's run."),
+    "start_over": _Parameter(False, "The next start sets the journal's unfinished run aside."),
+    "breakpoints": _Parameter([], "Nodes to pause before: names, or # and a position."),
+    "config": _Parameter("", "The configuration file.", read_only=True),
+    "plugins": _Parameter([], "Modules or .py files that register leaves.", read_only=True),
+    "autostart": _Parameter(True, "Start a mission as soon as the node is up.", read_only=True),
+    "tick_rate": _Parameter(10.0, "Ticks a second of steady time, 0.01 to 1000.", read_only=True),
+    "groot_port": _Parameter(0, "The port for Groot2; 0 for none.", read_only=True),
+    "groot_host": _Parameter("127.0.0.1", "The address that Groot2's port is on.", read_only=True),
+}
+_RANGES = {"tick_rate": (0.01, 1000), "groot_port": (0, 65534)}
+_WANTED = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def declare_parameters(node: Node, defaults: Mapping[str, Any]) -> None:
+    """`defaults` come from the command line; ROS's own overrides still win."""
+    for name, (default, description, read_only) in _PARAMETERS.items():
+        # Dynamic, so that 20 passes for 20.0, and since an empty list has no type.
+        descriptor = ParameterDescriptor(
+            description=description, read_only=read_only, dynamic_typing=True
+        )
+        value = defaults.get(name, default)
+        node.declare_parameter(name, "" if value == [] else value, descriptor)
+        parameter(node, name)
+    _refuse_near_misses(getattr(node, "_parameter_overrides", ()))
+
+
+def _refuse_near_misses(given: Iterable[str]) -> None:
+    """A shared parameter file may hold other nodes' names, so only a near miss is an error."""
+    known = {*_PARAMETERS, "use_sim_time"}
+    for name in set(given) - known:
+        for nearest in get_close_matches(name, known, n=1, cutoff=0.85):
+            raise InputError(f"there is no parameter '{name}'.{suggest(name, [nearest])}")
+
+
+def parameter(node: Node, name: str) -> Any:
+    return checked_value(name, node.get_parameter(name).value)
+
+
+def checked_value(name: str, value: Any) -> Any:
+    """The value in its proper type. Raises InputError. Others' parameters pass as they are."""
+    if name not in _PARAMETERS:
+        return value
+    kind = type(_PARAMETERS[name].default)
+    if kind is list:
+        return _words(name, value)
+    if type(value) is not kind and not (kind is float and type(value) is int):
+        raise InputError(f"the parameter '{name}' must be {_WANTED[kind]}, not {value!r}")
+    if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
+        low, high = _RANGES[name]
+        raise InputError(f"the parameter '{name}' must be from {low} to {high}, not {value}")
+    return kind(value)
+
+
+def _words(name: str, value: Any) -> list[str]:
+    try:
+        words = shlex.split(value) if isinstance(value, str) else list(value or ())
+    except (ValueError, TypeError):
+        words = [value, None]
+    if not all(isinstance(word, str) for word in words):
+        raise InputError(f"the parameter '{name}' must be a list of texts, not {value!r}")
+    return [word for word in words if word]

@@ -1,0 +1,74 @@
+"""What a mission waits for before its first tick."""
+
+from __future__ import annotations
+
+import time
+
+from bt_mission.ros.bridge import Bridge
+from bt_mission.ros.interfaces import interface_type
+from bt_mission.ros.transport.link import Link
+from bt_mission.ros.transport.services import Call
+
+_ACTIVE = 3  # lifecycle_msgs/State.PRIMARY_STATE_ACTIVE
+_ASK_SECONDS = 0.25
+
+
+class _LifecycleNode:
+    def __init__(self, link: Link, name: str) -> None:
+        self.name = name
+        self.label = "absent"
+        self._type = interface_type("lifecycle_msgs/srv/GetState", "srv")
+        self._caller = link.service(self._type, f"{name}/get_state")
+        self._call: Call | None = None
+        self._active = False
+        self._asked_at = 0.0
+
+    def is_active(self) -> bool:
+        if self._call is not None and self._call.done:
+            if self._call.response is not None:
+                state = self._call.response.current_state
+                self._active, self.label = state.id == _ACTIVE, state.label
+            self._call = None
+        now = time.monotonic()
+        if not self._active and self._call is None and now - self._asked_at >= _ASK_SECONDS:
+            self._call, self._asked_at = self._caller.submit(self._type.Request(), 2.0), now
+        return self._active
+
+    def stop_asking(self) -> None:
+        if self._call is not None:
+            self._caller.abandon(self._call)
+
+
+class Readiness:
+    def __init__(self, link: Link, bridge: Bridge) -> None:
+        self._link = link
+        self._bridge = bridge
+        self._began = time.monotonic()
+        self._nodes = [_LifecycleNode(link, name) for name in link.config.wait_for]
+
+    def awaited(self) -> str:
+        """What is still missing; empty once the mission may start."""
+        return self._earlier_goal() or self._inactive_node() or self._bridge.awaited()
+
+    def overdue(self) -> bool:
+        return time.monotonic() - self._began > max(self._link.config.timeouts.startup, 3)
+
+    def close(self) -> None:
+        for node in self._nodes:
+            node.stop_asking()
+
+    def _earlier_goal(self) -> str:
+        # A server that stays away must not block the whole mission. Its goal stays on record,
+        # and is cancelled if the server returns.
+        patient = time.monotonic() - self._began < self._link.config.timeouts.server
+        for owner in self._link.owners:
+            inherited = any(goal.message is None for goal in owner.abandoned_goals())
+            if inherited and (patient or not owner.lost):
+                return f"the goal that an earlier run left at '{owner.name}' to end"
+        return ""
+
+    def _inactive_node(self) -> str:
+        inactive = [node for node in self._nodes if not node.is_active()]
+        if not inactive:
+            return ""
+        return f"the lifecycle node '{inactive[0].name}' to be active (it is {inactive[0].label})"

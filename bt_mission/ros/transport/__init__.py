@@ -1,0 +1,1 @@
+"""Long-lived ROS clients, which outlast the leaves and missions that use them. Needs rclpy."""

@@ -1,0 +1,121 @@
+"""Service calls that never block."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from rclpy.node import Node
+
+from bt_mission.ros.interfaces import name_of
+from bt_mission.ros.settings import Timeouts
+from bt_mission.ros.transport.presence import Presence
+
+_LOST_SECONDS = 1.0
+
+
+@dataclass(eq=False)
+class Call:
+    request: Any
+    timeout: float
+    done: bool = False
+    problem: str = ""
+    response: Any = None
+    waiting_for: str = ""
+    since: float = field(default_factory=time.monotonic)
+    server_seen: float = 0.0
+    released: bool = False
+    future: Any = None
+
+
+class ServiceCaller:
+    def __init__(
+        self,
+        node: Node,
+        service_type: Any,
+        name: str,
+        timeouts: Timeouts,
+        on_result: Callable[[], None],
+    ) -> None:
+        self.name = name
+        self.type_name = name_of(service_type)
+        self._node = node
+        self._timeouts = timeouts
+        self._on_result = on_result
+        self._client = node.create_client(service_type, name)
+        self.presence = Presence(self._client.service_is_ready)
+        self._calls: list[Call] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._calls)
+
+    def submit(self, request: Any, timeout: float | None) -> Call:
+        """Queue a call. It is sent by `flush`, after the journal has had its chance."""
+        self._calls.append(Call(request, self._timeouts.response if timeout is None else timeout))
+        return self._calls[-1]
+
+    def abandon(self, call: Call) -> None:
+        """A call halted within its first tick is still sent, as `catch_on_halt` needs."""
+        call.done = True
+        if call.released:
+            self._drop(call)
+
+    def flush(self) -> None:
+        for call in [call for call in self._calls if not call.released]:
+            call.released = True
+            self._send(call, time.monotonic())
+            if call.done:
+                self._drop(call)
+
+    def poll(self, now: float) -> None:
+        if not self._calls and self.presence.since is not None:
+            return
+        present = self.presence.check(now)
+        for call in [call for call in self._calls if call.released]:
+            self._send(call, now)
+            if call.future is None:
+                self._watch_waiting(call, now)
+            elif now - call.since >= call.timeout:
+                self._finish(call, f"did not answer in {call.timeout:g} s")
+            elif present:
+                call.server_seen = now
+            elif now - call.server_seen >= _LOST_SECONDS:
+                self._finish(call, "was lost: it left the ROS graph before it answered")
+
+    def destroy(self) -> None:
+        self._node.destroy_client(self._client)
+
+    def _send(self, call: Call, now: float) -> None:
+        def answered(future: Any) -> None:
+            call.response = future.result()
+            self._finish(call, "")
+
+        if call.future is None and self.presence.usable(now):
+            call.since = call.server_seen = now
+            call.waiting_for = ""
+            call.future = self._client.call_async(call.request)
+            call.future.add_done_callback(answered)
+
+    def _watch_waiting(self, call: Call, now: float) -> None:
+        limit = self._timeouts.server
+        if now - call.since >= limit:
+            self._finish(call, f"of type {self.type_name} did not appear in {limit:g} s")
+        elif now - call.since >= 1 and not call.waiting_for:
+            call.waiting_for = f"waiting for the service '{self.name}'"
+            self._node.get_logger().info(f"Waiting for the service '{self.name}'")
+
+    def _finish(self, call: Call, problem: str) -> None:
+        self._drop(call)
+        if not call.done:
+            call.done = True
+            call.problem = problem and f"the service '{self.name}' {problem}"
+            self._on_result()
+
+    def _drop(self, call: Call) -> None:
+        if call in self._calls:
+            self._calls.remove(call)
+            if call.future is not None:
+                self._client.remove_pending_request(call.future)

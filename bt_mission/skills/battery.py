@@ -1,0 +1,158 @@
+"""Watching and recharging the battery."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from bt_mission.engine.coroutines import next_tick
+from bt_mission.engine.errors import Failed
+from bt_mission.engine.leaves import Action
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.status import Status
+from bt_mission.ros.calls import link_of
+from bt_mission.ros.interfaces import interface_type
+from bt_mission.skills.navigation import Driver
+
+# `percentage` is a float32, in which 0.7 is a little less than 0.7.
+_DIGITS = 6
+
+
+class Gauge:
+    """The battery's charge, as far as it can be trusted."""
+
+    def __init__(self, leaf: Node) -> None:
+        link = link_of(leaf)
+        self._settings = link.config.battery
+        self._reader = link.reader(
+            interface_type("sensor_msgs/msg/BatteryState", "msg"),
+            self._settings.topic,
+            self._settings.qos,
+        )
+        self._reader.max_age = self._settings.max_age
+        self._patience = link.config.timeouts.server
+        self._first_asked: float | None = None
+        self.waiting_message = f"waiting for the first reading on '{self._reader.name}'"
+
+    def level(self) -> float | None:
+        """From 0 to 1; None while the first reading may still come. Raises Failed if unknown."""
+        reader, settings = self._reader, self._settings
+        if reader.message is None:
+            self._first_asked = self._first_asked or time.monotonic()
+            if time.monotonic() - self._first_asked < self._patience:
+                return None
+            raise Failed(f"no battery reading on '{reader.name}': {reader.diagnose()}")
+        if reader.age() > settings.max_age:
+            raise Failed(
+                f"the battery reading on '{reader.name}' is stale: "
+                f"older than battery.max_age, {settings.max_age:g} s"
+            )
+        reported: float = reader.message.percentage
+        if math.isnan(reported):
+            raise Failed(f"the battery's charge is unknown: '{reader.name}' reports NaN")
+        full = 100 if settings.scale == "percent" else 1
+        if not 0 <= round(reported / full, _DIGITS) <= 1:
+            hint = "; set battery.scale: percent" if full == 1 and 1 < reported <= 100 else ""
+            raise Failed(
+                f"'{reader.name}' reports {reported:.4g}, outside the scale 0 to {full}{hint}"
+            )
+        return round(reported / full, _DIGITS)
+
+    def says_full(self) -> bool:
+        state = self._reader.message
+        return bool(state.power_supply_status == state.POWER_SUPPLY_STATUS_FULL)
+
+
+def _fraction_problems(port: str, given: Any) -> list[str]:
+    with suppress(ValueError, TypeError):
+        if not 0 <= float(given) <= 1:
+            return [f"port '{port}' is a fraction from 0 to 1, not {given}; 20 % is 0.2"]
+    return []
+
+
+class CheckBattery(Action):
+    """SUCCESS if the battery holds at least `min`. An unknown or stale charge is FAILURE.
+
+    RUNNING only while it waits for the first reading.
+    """
+
+    bt_needs_ros = True
+
+    min = Input(float, default=0.2, description="The lowest charge that passes, from 0 to 1.")
+    level = Output(float, description="The charge, from 0 to 1.")
+
+    _gauge: Gauge | None = None
+
+    @classmethod
+    def bt_check(
+        cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
+    ) -> Iterable[str]:
+        return _fraction_problems("min", attributes.get("min"))
+
+    def setup(self, **resources: Any) -> None:
+        self._gauge = Gauge(self) if "link" in resources else None
+
+    def on_start(self) -> Status:
+        gauge = self._gauge or Gauge(self)
+        level, least = gauge.level(), self.min
+        if not 0 <= least <= 1:
+            return self.fail(f"port 'min' is a fraction from 0 to 1, not {least:g}")
+        if level is None:
+            self.feedback_message = gauge.waiting_message
+            return Status.RUNNING
+        self.level = level
+        self.feedback_message = ""
+        if level < least:
+            return self.fail(f"the battery is at {level:.1%}, below {least:.0%}")
+        return Status.SUCCESS
+
+    on_running = on_start
+
+
+class Recharge(Driver):
+    """Drive to the dock, and wait there until the battery holds `until` or says that it is full.
+
+    FAILURE if the charge is unknown, or does not rise for `battery.charge_timeout` seconds.
+    """
+
+    until = Input(float, default=0.8, description="The charge to wait for, from 0 to 1.")
+    dock = Input[Any](default="dock", description="Where to charge; as ApproachObject's target.")
+
+    @classmethod
+    def bt_check(
+        cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
+    ) -> Iterable[str]:
+        return _fraction_problems("until", attributes.get("until"))
+
+    def connect(self) -> None:
+        super().connect()
+        Gauge(self)
+
+    async def run(self) -> None:
+        wanted = self.until
+        for problem in _fraction_problems("until", wanted):
+            raise Failed(problem)
+        dock, _ = await self.locate(self.dock)
+        await self.drive(dock)
+        try:
+            await self._charge(wanted)
+        finally:
+            self.feedback_message = ""
+
+    async def _charge(self, wanted: float) -> None:
+        gauge, now = Gauge(self), self.tree.now
+        patience = link_of(self).config.battery.charge_timeout
+        highest, rose_at = -1.0, now()
+        while (level := gauge.level()) is None or not (level >= wanted or gauge.says_full()):
+            if level is None:
+                self.feedback_message = gauge.waiting_message
+            elif level > highest:
+                highest, rose_at = level, now()
+                self.feedback_message = f"charging: {level:.0%} of {wanted:.0%}"
+            elif now() - rose_at > patience:
+                raise Failed(f"the battery has not charged beyond {highest:.0%} in {patience:g} s")
+            await next_tick()

@@ -1,0 +1,107 @@
+"""Opening and closing a gripper, through whichever interface the configuration names."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, NamedTuple
+
+from bt_mission.engine.errors import Failed
+from bt_mission.engine.ports import Output
+from bt_mission.ros.calls import GoalFailed, call_service, link_of, require_success, send_goal
+from bt_mission.ros.interfaces import interface_type
+from bt_mission.ros.leaves import RosLeaf
+from bt_mission.ros.settings import Gripper
+
+_ACTIONS = {
+    "gripper_command": "control_msgs/action/GripperCommand",
+    "parallel_gripper_command": "control_msgs/action/ParallelGripperCommand",
+}
+_SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
+
+
+class Fingers(NamedTuple):
+    position: float
+    stalled: bool
+
+
+class GripperLeaf(RosLeaf):
+    closes: ClassVar[bool]
+
+    position = Output(float, description="Where the fingers stopped, if the gripper says so.")
+
+    def connect(self) -> None:
+        link = link_of(self)
+        gripper = link.config.gripper
+        if gripper.interface in _ACTIONS:
+            link.action(interface_type(_ACTIONS[gripper.interface], "action"), gripper.action)
+        else:
+            link.service(
+                interface_type(_SERVICES[gripper.interface], "srv"), self._service(gripper)
+            )
+
+    async def run(self) -> None:
+        gripper = link_of(self).config.gripper
+        if gripper.interface in _ACTIONS:
+            fingers = await self._move(gripper, gripper.closed if self.closes else gripper.open)
+            self.position = fingers.position
+            self.judge(gripper, fingers)
+        else:
+            name = self._service(gripper)
+            request = {"data": self.closes} if gripper.interface == "set_bool" else {}
+            require_success(name, await call_service(_SERVICES[gripper.interface], name, request))
+
+    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+        raise NotImplementedError
+
+    def _service(self, gripper: Gripper) -> str:
+        return gripper.service or (gripper.close_service if self.closes else gripper.open_service)
+
+    async def _move(self, gripper: Gripper, position: float) -> Fingers:
+        parallel = gripper.interface == "parallel_gripper_command"
+        command: dict[str, Any] = {"position": position, "max_effort": gripper.max_effort}
+        if parallel:
+            effort = [gripper.max_effort] if gripper.max_effort else []
+            command = {"name": [gripper.joint], "position": [position], "effort": effort}
+        try:
+            result = await send_goal(
+                _ACTIONS[gripper.interface], gripper.action, {"command": command}
+            )
+        except GoalFailed as failure:
+            # ros2_control aborts a goal that stalls, unless it is told to allow stalling.
+            if not (failure.aborted and failure.result.stalled):
+                raise
+            result = failure.result
+        reached = _joint_position(result.state, gripper.joint) if parallel else result.position
+        return Fingers(reached, result.stalled)
+
+
+def _joint_position(state: Any, joint: str) -> float:
+    index = state.name.index(joint) if joint in state.name else 0
+    if index >= len(state.position):
+        raise Failed(f"the gripper's result gives no position for the joint '{joint}'")
+    return float(state.position[index])
+
+
+class OpenGripper(GripperLeaf):
+    """Open the gripper. FAILURE if it is blocked on the way."""
+
+    closes = False
+
+    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+        if fingers.stalled and not abs(fingers.position - gripper.open) <= gripper.tolerance:
+            raise Failed(
+                f"the gripper stalled at {fingers.position:.3f}, short of {gripper.open:g}"
+            )
+
+
+class CloseGripper(GripperLeaf):
+    """Close the gripper. SUCCESS if it then holds something; FAILURE if it closed on nothing."""
+
+    closes = True
+
+    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+        # A gripper may close towards either end of its joint's range.
+        opening = 1 if gripper.open > gripper.closed else -1
+        if not (fingers.position - gripper.closed) * opening > gripper.tolerance:
+            raise Failed("the gripper closed on nothing")
+        if not fingers.stalled:
+            raise Failed(f"the gripper stopped at {fingers.position:.3f} without gripping anything")
