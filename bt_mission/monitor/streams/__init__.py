@@ -1,0 +1,1 @@
+"""What a mission node offers to viewers in other processes."""
