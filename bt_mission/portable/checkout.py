@@ -27,7 +27,7 @@ _LINT = """status=0
 ruff check || status=1
 ruff format --check || status=1
 mypy || status=1
-lint-imports || status=1
+lint-imports --no-logo || status=1
 exit $status"""
 
 # The groups in requirements/ that the checkout's own commands need, beyond runtime and ROS.
@@ -35,7 +35,7 @@ _GROUPS = {
     "test": ["test", "ros-test", "gui"],
     "lint": ["gui", "lint"],
     "bench": ["test", "ros-test", "gui", "bench"],
-    "exec": ["test", "ros-test"],
+    "exec": ["test", "ros-test", "gui"],
 }
 
 
@@ -89,7 +89,7 @@ def _program(command: str, rest: list[str]) -> list[str]:
 
 def _prepare(environment: Environment, command: str, rest: list[str]) -> None:
     groups = list(_GROUPS.get(command, []))
-    if command == "gui" or "--gui" in rest or (command == "exec" and "gui" in rest):
+    if command == "gui" or "--gui" in rest:
         groups.append("gui")
     if command == "exec" and rest[0] in ("ruff", "mypy", "lint-imports"):
         groups += _GROUPS["lint"]

@@ -68,12 +68,14 @@ def _locked(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             print("Set-up: waiting for another set-up to finish ...", file=sys.stderr, flush=True)
             fcntl.flock(lock, fcntl.LOCK_EX)
-        # Without this, SIGTERM would free the lock while the step's programs still write.
+        # If this process is killed, the step's programs hold the lock for as long as they write.
+        os.set_inheritable(lock.fileno(), True)
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             yield
         finally:
             signal.signal(signal.SIGTERM, previous)
+            fcntl.flock(lock, fcntl.LOCK_UN)
 
 
 def run_quietly(command: Sequence[str | Path], env: Mapping[str, str], remedy: str) -> None:
@@ -85,6 +87,7 @@ def run_quietly(command: Sequence[str | Path], env: Mapping[str, str], remedy: s
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
+            close_fds=False,
             start_new_session=True,
         )
         try:

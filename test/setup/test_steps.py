@@ -1,0 +1,35 @@
+"""A set-up step whose process is ended from outside."""
+
+import signal
+import sys
+from pathlib import Path
+
+from support.waiting import wait_until
+
+_STEP = """
+import os, sys
+from pathlib import Path
+from bt_mission.portable.steps import once, run_quietly
+once(Path("stamp"), "1", "a step", lambda: run_quietly(["sh", "-c", sys.argv[1]], os.environ, ""))
+"""
+_SLOW = "echo $$ >new; mv new pid; for _ in $(seq 999); do [ -e go ] || sleep 0.1; done"
+
+
+def test_after_a_kill_the_next_run_waits_for_the_orphan_and_repeats_the_step(spawn, tmp_path):
+    first = spawn(sys.executable, "-c", _STEP, f"{_SLOW}; echo first >>log", cwd=tmp_path)
+    wait_until((tmp_path / "pid").exists)
+    first.send_signal(signal.SIGKILL)
+    second = spawn(sys.executable, "-c", _STEP, "echo second >>log", cwd=tmp_path)
+    second.wait_for_line("waiting for another set-up")
+    (tmp_path / "go").touch()
+    assert second.wait() == 0
+    assert (tmp_path / "log").read_text() == "first\nsecond\n"
+
+
+def test_sigterm_ends_the_steps_program_and_leaves_the_step_undone(spawn, tmp_path):
+    process = spawn(sys.executable, "-c", _STEP, _SLOW, cwd=tmp_path)
+    wait_until((tmp_path / "pid").exists)
+    process.send_signal(signal.SIGTERM)
+    assert process.wait() == 128 + signal.SIGTERM
+    assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
+    assert not (tmp_path / "stamp").exists()
