@@ -10,12 +10,13 @@ from bt_mission.formats.builder import Unusable
 from bt_mission.formats.description import NodeModel
 from bt_mission.formats.factory import BaseFactory, Reading
 from bt_mission.formats.keys import keys_of
-from bt_mission.formats.loading import Loader, prepared
+from bt_mission.formats.loading import Loader, collector_paused, prepared
 from bt_mission.formats.models import ModelSubstitute
 from bt_mission.formats.problems import Problem, Problems, quoted
 from bt_mission.formats.reachability import warn_of_dead_branches
 
 
+@collector_paused()
 def check(
     factory: BaseFactory,
     read: Reading,

@@ -1,10 +1,12 @@
 """Runs a tree on scripted leaves and a manual clock, and keeps the trace."""
 
 import io
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from difflib import SequenceMatcher
 
+from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError, TickError, suggest
 from bt_mission.engine.node import Node
@@ -121,7 +123,7 @@ class Rehearsal:
 
     def _record(self, leaf: Node, result: str) -> None:
         self._take_printed()
-        self.lines.append(f"{leaf.bt_label}: {result}")
+        self.lines.append(f"{leaf.bt_label}{_inputs(leaf)}: {result}")
         if result == HALTED:
             self.halted.append(leaf.name)
             return
@@ -147,6 +149,16 @@ class Rehearsal:
             return f"Still RUNNING {after}"
         failure = f": {self.tree.failure}" if self.tree.failure else ""
         return f"{status.name if status else 'ERROR'} {after}{failure}"
+
+
+def _inputs(leaf: Node) -> str:
+    """What the leaf reads from the blackboard, which the tree file does not show."""
+    values = [
+        f"{port.name}={reprlib.repr(entry.value)}"
+        for port, entry in leaf.bt_entries.items()
+        if port.direction != "output" and entry.key and entry.value is not EMPTY
+    ]
+    return f" ({', '.join(values)})" if values else ""
 
 
 def _is_near(name: str, other: str) -> bool:

@@ -22,7 +22,7 @@ from bt_mission.engine.values import Conversion, Converter
 from bt_mission.formats import limits, plugins
 from bt_mission.formats.description import Description
 from bt_mission.formats.json_reader import read_json
-from bt_mission.formats.loading import Loader, prepared
+from bt_mission.formats.loading import Loader, collector_paused, prepared
 from bt_mission.formats.problems import Problems
 from bt_mission.formats.python_reader import describe
 from bt_mission.formats.registration import node_class
@@ -166,6 +166,7 @@ class BaseFactory:
         rules = Rules(self._shipped, self._registered, problems, substitute)
         return Loader(description, rules, problems)
 
+    @collector_paused()
     def bt_create(
         self,
         read: Reading,
@@ -195,7 +196,7 @@ class BaseFactory:
 
     def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:
         # The same plugin may be named on the command line, in the config and as an entry point.
-        if register not in self._plugins:
+        if (identity := plugins.identity(register)) not in self._plugins:
             with plugins.blamed_on(name):
                 register(self)
-            self._plugins.append(register)
+            self._plugins.append(identity)

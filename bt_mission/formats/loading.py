@@ -1,6 +1,8 @@
 """From a description to a tree: link, measure, resolve, build."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import LocatedError, TreeError, suggest
@@ -71,6 +73,18 @@ class Loader:
                 if element.type in trees and not self._rules.knows(element):
                     element.calls, element.type = element.type, "SubTree"
                     format3.remap_bare_words(element)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Loading makes many objects and no garbage; searching them doubles a large tree's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def prepared(make_tree: Callable[[], Tree], description: Description) -> Tree:

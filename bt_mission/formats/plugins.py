@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import inspect
 import os
 import sys
 import traceback
@@ -31,6 +32,13 @@ def register_of(loaded: object) -> Callable[[Any], object]:
     if not callable(register):
         raise InputError("it has no function register(factory)")
     return register
+
+
+def identity(register: Callable[[Any], object]) -> object:
+    """What stays the same whether a plugin is imported by its name or as a file."""
+    if not inspect.isfunction(register):
+        return register
+    return os.path.realpath(register.__code__.co_filename), register.__qualname__
 
 
 @contextmanager

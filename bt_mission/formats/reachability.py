@@ -94,6 +94,8 @@ class _Analysis:
             return {_CONSTANT[kind]}
         if kind == "ScriptCondition" and (truth := _truth(node, "code")) is not None:
             return {SUCCESS if truth else FAILURE}
+        if not node.children:
+            return {SUCCESS, FAILURE}
         below = list(map(self.results, node.children))
         if len(below) == 1:
             return self._decorator(node, kind, below[0])

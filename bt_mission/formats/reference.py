@@ -99,7 +99,9 @@ def _sections(groups: Mapping[str, NodeClasses]) -> Iterator[str]:
     first_names: dict[type[Node], str] = {}
     for title, nodes in groups.items():
         yield f"## {title}\n"
+        for name, cls in nodes.items():
+            first_names.setdefault(cls, name)
         for name, cls in _sorted(nodes):
-            first = first_names.setdefault(cls, name)
+            first = first_names[cls]
             alias = f"### {name}\n\nAnother name for [{first}](#{first.lower()}).\n"
             yield entry(name, cls) if first == name else alias

@@ -1,0 +1,35 @@
+"""Draw a tree as text, as Graphviz's DOT or as SVG."""
+
+import argparse
+from pathlib import Path
+
+from bt_mission.cli.offline import add_factory_arguments, add_output_argument, emit
+from bt_mission.engine.errors import InputError
+
+_BY_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".txt": "text", "": "text"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tree", metavar="TREE", help="an XML or JSON tree file")
+    parser.add_argument(
+        "--format",
+        choices=("text", "dot", "svg"),
+        help="default: by the output file's suffix, or else text",
+    )
+    add_output_argument(parser)
+    add_factory_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.cli.loading import prepare_factory
+    from bt_mission.formats.drawing import FORMATS, tree_to_draw
+    from bt_mission.formats.models import read_models
+
+    chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())
+    if chosen is None:
+        raise InputError(f"'{args.output}' does not end in .svg, .dot or .txt, so give --format.")
+    factory, _ = prepare_factory(args.config, args.plugin)
+    models = read_models(args.models, factory)
+    tree = tree_to_draw(factory, factory.bt_file_reading(args.tree), models)
+    emit(FORMATS[chosen](tree), args.output)
+    return 0

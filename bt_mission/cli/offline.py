@@ -1,0 +1,65 @@
+"""What the commands that need no ROS have in common."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from bt_mission.engine.errors import InputError, Source
+
+
+def add_factory_arguments(parser: argparse.ArgumentParser, *, models: bool = True) -> None:
+    parser.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="a module or .py file that registers nodes (repeatable)",
+    )
+    parser.add_argument("--config", metavar="FILE", help="the mission's YAML configuration")
+    if models:
+        parser.add_argument(
+            "--models",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="an XML file whose TreeNodesModel describes foreign nodes (repeatable)",
+        )
+
+
+def add_set_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a blackboard value that the mission starts with (repeatable)",
+    )
+
+
+def add_output_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
+
+
+def show(line: str, end: str = "\n") -> None:
+    """Print, even to a terminal that lacks some of the characters."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
+    print(line, end=end)
+
+
+def emit(text: str, output: str | None) -> None:
+    """Print the text, or write it to a file. A mission's own files are never overwritten."""
+    if output is None:
+        show(text, end="")
+        return
+    path = Path(output)
+    try:
+        old = path.read_bytes().replace(b"\0", b"") if path.is_file() else b""
+        if b"<BehaviorTree" in old or path.suffix in (".json", ".js", ".yaml", ".yml", ".py"):
+            raise InputError(
+                "this would take the place of a tree, config or plugin", Source(output)
+            )
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Source(output)) from None

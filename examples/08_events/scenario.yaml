@@ -1,0 +1,2 @@
+at:
+  - {tick: 4, fire: doorbell, payload: Grace}

@@ -1,0 +1,3 @@
+at:
+  - {tick: 3, fire: knock}
+  - {tick: 15, fire: knock}
