@@ -1,11 +1,16 @@
 """What the commands that run missions share. Needs ROS."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
+
+from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from bt_mission.cli.loading import prepare_factory
 from bt_mission.monitor.streams.attach import attach_streams
 from bt_mission.ros.node import MissionNode
+from bt_mission.ros.parameters import parameter
 from bt_mission.ros.spinning import INTERRUPTED, StopSignals
 
 
@@ -14,6 +19,27 @@ def make_node(defaults: Mapping[str, Any], **options: Any) -> MissionNode:
     node = MissionNode(prepare_factory, given, **options)
     attach_streams(node)
     return node
+
+
+def make_fleet(defaults: Mapping[str, Any], robots: Sequence[str]) -> list[MissionNode]:
+    """A node for each robot. A relative namespace goes below the one that ROS was given."""
+    probe = Node("mission", start_parameter_services=False, enable_rosout=False)
+    parent = probe.get_namespace().rstrip("/")
+    probe.destroy_node()
+    nodes = []
+    for robot in robots:
+        namespace = robot if robot.startswith("/") else f"{parent}/{robot}"
+        # Only a node's own rule wins over the process's.
+        node = make_node(defaults, cli_args=["--ros-args", "-r", f"__ns:={namespace}"])
+        if journal := parameter(node, "journal"):
+            node.set_parameters([Parameter("journal", value=_journal_of(robot, Path(journal)))])
+        nodes.append(node)
+    return nodes
+
+
+def _journal_of(robot: str, shared: Path) -> str:
+    name = robot.strip("/").replace("/", "-")
+    return str(shared.parent / f"{shared.stem}-{name}{shared.suffix}")
 
 
 def exit_code(nodes: list[MissionNode], signals: StopSignals) -> int:

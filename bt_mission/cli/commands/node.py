@@ -2,24 +2,33 @@
 
 import argparse
 
+from bt_mission.cli.fleets import parse_robots
+
 NEEDS_ROS = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument(
+        "--robots",
+        type=parse_robots,
+        metavar="ROBOTS",
+        help="serve several robots, each with a node of its own: namespaces separated by commas, "
+        "or a number N for robot1 to robotN",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.cli.missions import make_node
+    from bt_mission.cli.missions import make_fleet, make_node
     from bt_mission.ros.parameters import parameter
     from bt_mission.ros.spinning import StopSignals, ros_context, spin
 
     signals = StopSignals()
     with ros_context(args.ros_args):
-        node = make_node({})
-        if parameter(node, "autostart") and parameter(node, "tree"):
-            node.start()
-        else:
-            node.get_logger().info("Ready: call mission/start to begin")
-        spin([node], signals, until=lambda: False)
+        nodes = make_fleet({}, args.robots) if args.robots else [make_node({})]
+        for node in nodes:
+            if parameter(node, "autostart") and parameter(node, "tree"):
+                node.start()
+            else:
+                node.get_logger().info("Ready: call mission/start to begin")
+        spin(nodes, signals, until=lambda: False)
     return 0

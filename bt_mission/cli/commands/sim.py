@@ -11,15 +11,15 @@ NEEDS_ROS = True
 MAX_SPEED, MAX_ROBOTS = 100, 100
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, default_speed: float = 1.0) -> None:
     parser.add_argument("--gazebo", action="store_true", help="simulate the physics in Gazebo")
     parser.add_argument("--gui", action="store_true", help="open Gazebo's window")
     parser.add_argument(
         "--speed",
         type=speed,
-        default=1.0,
+        default=default_speed,
         metavar="X",
-        help="simulated seconds per second, as far as the machine keeps up (default: 1)",
+        help="simulated seconds per second, as far as the machine keeps up (default: %(default)g)",
     )
     parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")
     parser.add_argument(

@@ -1,0 +1,30 @@
+"""Run the default mission on the simulated robot, to its end."""
+
+import argparse
+
+from bt_mission.cli.commands import sim
+
+NEEDS_ROS = True
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    sim.add_arguments(parser, default_speed=10.0)
+    parser.add_argument(
+        "--journal",
+        metavar="FILE",
+        help="record the run for `replay` and `why`; several robots get a file each",
+    )
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.cli.demo.session import Demo
+    from bt_mission.portable.gazebo import prepare_gazebo
+
+    if args.gazebo:
+        # Here rather than in the simulator, so that Ctrl-C reaches an installation.
+        prepare_gazebo()
+    options = [f"--{flag}" for flag in ("gazebo", "gui") if getattr(args, flag)]
+    for name in ("speed", "seed", "robots"):
+        if getattr(args, name) is not None:
+            options.append(f"--{name}={getattr(args, name)}")
+    return Demo(args.robots, args.journal, args.ros_args).run(options)

@@ -1,0 +1,136 @@
+"""The demo from start to summary."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+
+from rich.text import Text
+
+from bt_mission.cli.demo.capture import Capture
+from bt_mission.cli.demo.progress import Account, Progress, log_line
+from bt_mission.cli.demo.simulator import SimulatorProcess
+from bt_mission.cli.fleets import numbered_robots
+from bt_mission.cli.missions import exit_code, make_fleet, make_node
+from bt_mission.monitor.terminal.screen import Screen
+from bt_mission.ros.node import MissionNode
+from bt_mission.ros.parameters import parameter
+from bt_mission.ros.spinning import INTERRUPTED, StopSignals, ros_context, spin_apart
+from bt_mission.share import share_path
+from bt_mission.sim.discovery import keep_discovery_local
+
+_LAST_ACCOUNT_SECONDS = 5.0
+
+
+class Demo:
+    def __init__(self, robots: int, journal: str | None, ros_args: Sequence[str]) -> None:
+        self._robots = robots
+        self._journal = journal
+        self._ros_args = ros_args
+        self._screen = Screen()
+        self._shares_terminal = self._screen.interactive and sys.stderr.isatty()
+        self._signals = StopSignals()
+        self._nodes: list[MissionNode] = []
+        self._fault = ""
+
+    def run(self, simulator_options: Sequence[str]) -> int:
+        """Returns the exit code. Raises InputError."""
+        keep_discovery_local()
+        self._screen.say(Text("Starting the simulator ...", "dim"))
+        simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
+        with closing(simulator), ros_context(self._sim_time_args()):
+            simulator.wait_until_ready(given_up=lambda: self._signals.received)
+            if self._signals.received:
+                return INTERRUPTED
+            started = time.monotonic()
+            progress = Progress(self._screen)
+            with closing(progress.follower):
+                self._run_missions(simulator, progress)
+            self._summarise(list(progress.accounts.values()), time.monotonic() - started)
+        if self._fault:
+            print(f"bt-mission: error: {self._fault}", file=sys.stderr)
+            return 1
+        return exit_code(self._nodes, self._signals)
+
+    def _sim_time_args(self) -> list[str]:
+        # For the mission nodes alone; the node that reads their status needs no clock.
+        return ["--ros-args", "-p", "mission:use_sim_time:=true", "--", *self._ros_args]
+
+    def _run_missions(self, simulator: SimulatorProcess, progress: Progress) -> None:
+        def show() -> None:
+            for line in log.new_lines():
+                self._show_log(line)
+            progress.update()
+
+        def ending() -> str:
+            show()
+            self._fault = simulator.fault()
+            if self._fault:
+                return "the simulator has ended"
+            over = all(node.mission is not None and not node.busy for node in self._nodes)
+            return "the demo is over" if over else ""
+
+        with closing(Capture()) as log, self._screen.drawing(), ExitStack() as stack:
+            if self._shares_terminal:
+                stack.enter_context(log.standard_error())
+            self._load_missions()
+            progress.follow([node.get_namespace() for node in self._nodes])
+            spin_apart(self._nodes, self._signals, ending)
+            if not self._fault:
+                _await_new_accounts(progress)
+            show()
+
+    def _load_missions(self) -> None:
+        defaults = {
+            "tree": str(share_path("config/mission.xml")),
+            "config": str(share_path("config/mission.yaml")),
+            "journal": self._journal,
+            # No run of the demo can be resumed, since its robot ends with it.
+            "start_over": bool(self._journal),
+        }
+        names = numbered_robots(self._robots)
+        self._nodes = make_fleet(defaults, names) if self._robots > 1 else [make_node(defaults)]
+        for node in self._nodes:
+            if parameter(node, "autostart"):
+                node.start()
+
+    def _show_log(self, line: str) -> None:
+        if not self._shares_terminal:
+            print(line, file=sys.stderr, flush=True)
+        elif (text := log_line(line, in_fleet=self._robots > 1)) is not None:
+            self._screen.say(text)
+
+    def _summarise(self, accounts: list[Account], seconds: float) -> None:
+        missions = [node.mission for node in self._nodes if node.mission is not None]
+        succeeded = sum(mission.state == "succeeded" for mission in missions)
+        verdict = f"{succeeded} of {self._robots} missions succeeded"
+        if self._robots == 1 and missions:
+            verdict = f"Mission {missions[0].state}"
+        simulated = max((mission.tree.now() for mission in missions), default=0.0)
+        style = "bold green" if succeeded == self._robots else "bold red"
+        timing = f" after {simulated:.0f} simulated seconds, in {seconds:.0f} s."
+        delivered, total, recharges, contacts = (
+            sum(getattr(account, field) for account in accounts)
+            for field in ("delivered", "total", "recharges", "wall_contacts")
+        )
+        self._screen.say("")
+        self._screen.say(Text.assemble((verdict, style), timing))
+        self._screen.say(
+            f"The simulator counts {delivered} of {total} objects delivered, "
+            f"{_counted(recharges, 'recharge')} and {_counted(contacts, 'wall contact')}."
+        )
+
+
+def _await_new_accounts(progress: Progress) -> None:
+    """The summary must not be from before the missions' last step."""
+    progress.update()
+    stale, deadline = dict(progress.accounts), time.monotonic() + _LAST_ACCOUNT_SECONDS
+    while time.monotonic() < deadline and any(progress.accounts[n] is stale[n] for n in stale):
+        time.sleep(0.05)
+        progress.update()
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

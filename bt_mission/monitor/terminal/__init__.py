@@ -1,0 +1,1 @@
+"""Missions in a terminal: drawn in place on a screen, and as plain lines in a pipe."""

@@ -1,0 +1,111 @@
+"""`bt-mission demo`, judged by the simulator's own state and by the processes that remain."""
+
+import math
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from bt_mission.monitor.recording import Recording
+from bt_mission.sim.world import load_worlds
+from support.simulated import READY, sim_client
+from support.waiting import wait_until
+
+
+def simulator_of(demo):
+    children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children")
+
+    def simulator():
+        for pid in children.read_text().split():
+            if b"\0sim\0" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                return int(pid)
+
+    return wait_until(simulator, what="the demo's simulator")
+
+
+def is_gone(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_the_demo_delivers_every_object(spawn, tmp_path):
+    with sim_client() as client:
+        demo = spawn("bt-mission", "demo", "--speed", 20, "--journal", tmp_path / "run.db")
+        simulator = simulator_of(demo)
+        client.wait(lambda: demo.returncode is not None, timeout=240)
+        state = client.state()
+    assert demo.wait() == 0
+    (world,) = load_worlds(1, None)
+    assert len(state["objects"]) == 3 and state["holding"] is None
+    for position in state["objects"].values():
+        assert math.dist(position, world.drop_off[:2]) < 0.35
+    assert (state["recharges"], state["wall_contacts"]) == (1, 0)
+    assert "3 of 3 objects delivered, 1 recharge and 0 wall contacts" in demo.stdout
+    assert "RUNNING  Recharge" in demo.stdout and "\x1b" not in demo.stdout
+    assert "Mission succeeded" in demo.stderr
+    assert is_gone(simulator)
+    recording = Recording(tmp_path / "run.db")
+    assert recording.snapshot_at(recording.last).state == "succeeded"
+
+
+def test_ctrl_c_stops_the_mission_and_then_the_simulator(spawn):
+    with sim_client("lab") as client:
+        goals = client.goal_statuses("navigate_to_pose")
+        demo = spawn("bt-mission", "demo", "--speed", 1, "--ros-args", "-r", "__ns:=/lab")
+        simulator = simulator_of(demo)
+        client.state(lambda state: state["speed"] > 0.1)
+        demo.interrupt()
+        client.wait(lambda: demo.returncode is not None)
+        # A simulator that ended first would have aborted the goal.
+        assert list(goals.values()) == [5]
+    assert demo.wait() == 130
+    assert "Mission aborted" in demo.stdout and "0 of 3 objects delivered" in demo.stdout
+    assert "Traceback" not in demo.output and is_gone(simulator)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_demo_that_is_ended_as_it_starts_leaves_no_simulator(spawn, number):
+    demo = spawn("bt-mission", "demo")
+    simulator = simulator_of(demo)
+    demo.send_signal(number)
+    assert demo.wait() == (130 if number == signal.SIGINT else -number)
+    wait_until(lambda: is_gone(simulator))
+    assert "Traceback" not in demo.output
+
+
+def test_a_simulator_that_dies_ends_the_demo_with_the_cause(spawn):
+    demo = spawn("bt-mission", "demo", "--speed", 1)
+    demo.wait_for_line("RUNNING  ApproachObject")
+    os.kill(simulator_of(demo), signal.SIGKILL)
+    assert demo.wait() == 1
+    assert "error: The simulator died: Killed" in demo.stderr
+    assert "Traceback" not in demo.output
+
+
+def test_the_demo_refuses_to_run_beside_another_robot(spawn):
+    spawn("bt-mission", "sim").wait_for_line(READY)
+    with sim_client() as client:
+        goals = client.goal_statuses("navigate_to_pose")
+        demo = spawn("bt-mission", "demo")
+        client.wait(lambda: demo.returncode is not None)
+    assert demo.wait() == 2 and not goals
+    assert demo.stderr.count("error: Another /navigate_to_pose server is running") == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--gui"], "needs --gazebo"),
+        (["--journal", "notes.txt"], "notes.txt: the journal cannot be read"),
+    ],
+)
+def test_unusable_arguments_are_refused(spawn, tmp_path, arguments, cause):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Not a journal, and not to be lost. " * 100)
+    demo = spawn("bt-mission", "demo", *arguments, cwd=tmp_path)
+    assert demo.wait() == 2
+    assert cause in demo.stderr and "Traceback" not in demo.output
+    assert notes.read_text().startswith("Not a journal")
