@@ -1,0 +1,94 @@
+"""What the journal stores of values, and how much history it keeps."""
+
+import math
+import sqlite3
+import threading
+from contextlib import closing
+
+import numpy
+import pytest
+from sensor_msgs.msg import PointCloud2
+from std_srvs.srv import SetBool
+from test_msgs import message_fixtures
+from test_msgs.action import Fibonacci
+
+from bt_mission import Factory, Status
+from bt_mission.journal import recorder
+from bt_mission.journal.codec import Codec, UnstorableError
+from bt_mission.journal.opening import Opener
+from bt_mission.journal.previews import preview
+from bt_mission.ros.messages import rebuild_message
+from support.operating import tree_text
+
+CODEC = Codec(rebuild_message)
+MESSAGES = [
+    message
+    for name in (
+        "BasicTypes",
+        "Arrays",
+        "UnboundedSequences",
+        "MultiNested",
+        "Builtins",
+        "WStrings",
+    )
+    for message in message_fixtures.get_test_msg(name)
+]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(None, True, 2**70, -0.1, math.inf, "text \ud800", b"\0\xff", Status.SKIPPED),
+        [1, (2, {3}), {"message": 1, (4, 5): [None]}],
+        SetBool.Response(success=True, message="lit"),
+        Fibonacci.Result(sequence=[1, 2]),
+        *MESSAGES,
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_values_come_back_equal(value):
+    restored = CODEC.decode(CODEC.encode(value))
+    assert type(restored) is type(value)
+    assert restored == value
+
+
+def test_unstorable_values_say_why():
+    loop = []
+    loop.append(loop)
+    for value, cause in [
+        ([threading.Lock()], "neither plain nor a ROS message"),
+        (loop, "contains itself"),
+        (PointCloud2(data=bytes(1_000_000)), "more than 100000 items"),
+    ]:
+        with pytest.raises(UnstorableError, match=cause):
+            CODEC.encode(value)
+
+
+def test_previews_are_short_and_call_no_foreign_code():
+    class Touchy:
+        def __repr__(self):
+            raise AssertionError
+
+    assert (
+        preview([Touchy(), numpy.float32(0.5), numpy.zeros(9)]) == "[<Touchy>, 0.5, <ndarray of 9>]"
+    )
+    assert preview(list(range(10**6))) == "[0, 1, 2, 3, 4, 5, 6, 7, … 999992 more]"
+    assert len(preview("x" * 10**6)) == 200
+
+
+def test_history_is_bounded_and_keeps_each_subjects_last_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "MAX_HISTORY_ROWS", 100)
+    body = """<Sequence>
+      <Script code="early := 'kept'; n := 0"/>
+      <Repeat num_cycles="2500"><Script code="n += 1"/></Repeat>
+    </Sequence>"""
+    tree = Factory().create_tree_from_text(tree_text(body))
+    journal = Opener(tree, CODEC, (), print).start(tmp_path / "run.db", start_over=False)
+    while tree.tick() is Status.RUNNING:
+        journal.recorder.record(journal.run, list)
+    journal.recorder.close()
+    with closing(sqlite3.connect(tmp_path / "run.db")) as connection:
+        rows = connection.execute("SELECT subject, value FROM history").fetchall()
+    assert len(rows) < 1200
+    assert ("early", "'kept'") in rows
+    assert rows[-1] == ("n", "2499")

@@ -1,0 +1,136 @@
+"""Pause, step, breakpoints, events and parameters."""
+
+import json
+
+from rcl_interfaces.srv import DescribeParameters
+
+from support.scripted import NEVER
+from support.waiting import wait_until
+
+PATROL = """<ForEach items="a;b;c;d;e" item="{place}">
+  <ApproachObject name="drive" target="{place}"/>
+</ForEach>"""
+PLACES = {name: [number, 0, 0] for number, name in enumerate("abcde", 1)}
+
+
+def test_pause_stops_the_robot_and_resume_goes_on_at_the_same_waypoint(
+    mission, navigation, operator
+):
+    process = mission(PATROL, places=PLACES)
+    navigation.goal(1).end()
+    navigation.goal(2).end()
+    navigation.saw("accepted", 3)
+    operator.do("pause")
+    assert navigation.saw("end", 3).ended == "canceled"
+    assert not operator.call("pause").success
+    assert not operator.call("start").success
+    navigation.defaults["runs_for"] = 0
+    operator.do("resume")
+    assert process.wait() == 0
+    assert [goal.x for goal in navigation.goals] == [1, 2, 3, 3, 4, 5]
+
+
+def test_pause_runs_no_clean_up_and_suspends_one_that_is_under_way(mission, navigation, operator):
+    process = mission(
+        """<OnEvent event="next" mode="transfer">
+          <Finally timeout="600">
+            <ApproachObject target="1;0;0"/><ApproachObject target="2;0;0"/>
+          </Finally>
+          <AlwaysSuccess/>
+        </OnEvent>"""
+    )
+    for number, command in enumerate(["pause", "next", "pause"], 1):
+        navigation.saw("accepted", number)
+        if command == "next":
+            operator.fire("next")
+        else:
+            operator.do("pause")
+            navigation.saw("end", number)
+            operator.do("resume")
+    navigation.goal(4).end()
+    assert process.wait() == 0
+    assert [goal.x for goal in navigation.goals] == [1, 1, 2, 2]
+
+
+def test_breakpoint_holds_the_first_tick_and_each_step_runs_one_action(
+    mission, navigation, operator
+):
+    process = mission(
+        """<ReactiveSequence>
+          <Script code="guard := 1"/>
+          <Sequence>
+            <SaySomething name="first" message="one"/>
+            <ApproachObject name="drive" target="1;0;0"/>
+            <SaySomething name="third" message="three"/>
+            <SaySomething name="fourth" message="four"/>
+          </Sequence>
+        </ReactiveSequence>""",
+        parameters={"breakpoints": "first"},
+    )
+    assert "before SaySomething 'first' (tree.xml:5)" in operator.state("paused")["message"]
+    assert process.stdout == ""
+
+    operator.do("step")
+    operator.status(lambda status: status["held_at"] == 4)
+    process.wait_for_line("one")
+    assert not navigation.goals
+
+    operator.do("step")
+    navigation.goal(1).end()
+    operator.status(lambda status: status["held_at"] == 5)
+    assert all(result.successful for result in operator.set(breakpoints=["#6"]))
+    operator.do("resume")
+    assert operator.status(lambda status: status["held_at"] == 6)["breakpoints"] == [6]
+    operator.do("resume")
+    assert process.wait() == 0
+    assert process.stdout.replace("Robot says: ", "").split() == ["one", "three", "four"]
+
+
+def test_events_reach_their_handler_and_others_are_logged(mission, navigation, operator):
+    process = mission(
+        """<OnEvent event="greet" payload="{who}">
+          <ApproachObject target="1;0;0"/>
+          <SaySomething message="{who}"/>
+        </OnEvent>"""
+    )
+    navigation.saw("accepted", 1)
+    for text in (
+        "unknown",
+        '{"event": 3}',
+        "{broken",
+        json.dumps({"event": "greet", "payload": "Ada"}),
+    ):
+        operator.fire(text)
+    navigation.goal(2).end()
+    assert process.wait() == 0
+    assert process.stdout == "Robot says: Ada\n"
+    assert navigation.goal(1).ended == "canceled"
+    assert process.output.count("Dropped the event") == 3
+    assert "'unknown': no running node handles it" in process.output
+
+
+def test_second_abort_gives_up_a_clean_up(mission, navigation, operator):
+    navigation.defaults["runs_for"] = NEVER
+    process = mission(
+        """<Finally timeout="600">
+          <ApproachObject target="1;0;0"/><ApproachObject target="2;0;0"/>
+        </Finally>"""
+    )
+    for number in (1, 2):
+        navigation.saw("accepted", number)
+        operator.do("abort")
+    assert process.wait() == 1
+    assert [goal.ended for goal in navigation.goals] == ["canceled", "canceled"]
+
+
+def test_parameters_are_described_and_checked(mission, operator, robot):
+    mission("<AlwaysSuccess/>", stay=True, parameters={"tick_rate": 50})
+    operator.state("succeeded")
+    (refused,) = operator.set(tree=3)
+    assert refused.reason == "the parameter 'tree' must be text, not 3"
+    client = robot.call(robot.node.create_client, DescribeParameters, "mission/describe_parameters")
+    wait_until(client.service_is_ready)
+    names = ["tree", "inputs", "config", "tick_rate", "journal", "resume", "autostart"]
+    answer = robot.call(client.call_async, DescribeParameters.Request(names=names))
+    wait_until(answer.done)
+    assert [bool(each.description) for each in answer.result().descriptors] == [True] * len(names)
