@@ -22,6 +22,7 @@ from bt_mission.share import share_path
 from bt_mission.sim.discovery import keep_discovery_local
 
 _LAST_ACCOUNT_SECONDS = 5.0
+_SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 
 
 class Demo:
@@ -40,7 +41,7 @@ class Demo:
         keep_discovery_local()
         self._screen.say(Text("Starting the simulator ...", "dim"))
         simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
-        with closing(simulator), ros_context(self._sim_time_args()):
+        with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
             simulator.wait_until_ready(given_up=lambda: self._signals.received)
             if self._signals.received:
                 return INTERRUPTED
@@ -53,10 +54,6 @@ class Demo:
             print(f"bt-mission: error: {self._fault}", file=sys.stderr)
             return 1
         return exit_code(self._nodes, self._signals)
-
-    def _sim_time_args(self) -> list[str]:
-        # For the mission nodes alone; the node that reads their status needs no clock.
-        return ["--ros-args", "-p", "mission:use_sim_time:=true", "--", *self._ros_args]
 
     def _run_missions(self, simulator: SimulatorProcess, progress: Progress) -> None:
         def show() -> None:

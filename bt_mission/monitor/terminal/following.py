@@ -9,6 +9,7 @@ from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from bt_mission.monitor.live import Fleet, Robot
 from bt_mission.monitor.terminal.pictures import Sighting
@@ -28,7 +29,10 @@ class Follower:
 
     def __init__(self, name: str, on_change: Callable[[Robot], None]) -> None:
         self.node = Node(
-            f"{name}_{os.getpid()}", start_parameter_services=False, enable_rosout=False
+            f"{name}_{os.getpid()}",
+            start_parameter_services=False,
+            enable_rosout=False,
+            parameter_overrides=[Parameter("use_sim_time", value=False)],
         )
         self.fleet = Fleet(self.node, self.counted(on_change))
         self._taken = 0
