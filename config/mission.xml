@@ -18,8 +18,10 @@
                 <CloseGripper/>
               </Sequence>
             </RetryUntilSuccessful>
-            <ApproachObject name="carry" target="drop_off"/>
-            <OpenGripper name="release"/>
+            <Sequence name="place">
+              <ApproachObject name="carry" target="drop_off"/>
+              <OpenGripper name="release"/>
+            </Sequence>
           </SequenceWithMemory>
         </ForEach>
       </ReactiveSequence>

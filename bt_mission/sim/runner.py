@@ -57,7 +57,8 @@ def simulate(make: SimulatorFactory, worlds: Sequence[World], ros_args: list[str
         except RuntimeError as error:
             raise InputError(f"ROS cannot start: {error}") from None
         try:
-            _Session(_make_nodes(len(worlds)), stop_requested).run(make, worlds)
+            with contextlib.closing(_Session(_make_nodes(len(worlds)), stop_requested)) as session:
+                session.run(make, worlds)
         finally:
             rclpy.shutdown()
 
@@ -112,6 +113,11 @@ class _Session:
             )
         with contextlib.closing(make(self._nodes, worlds)) as simulator:
             self._serve(simulator)
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        for node in self._nodes:
+            node.destroy_node()
 
     def _serve(self, simulator: Simulator) -> None:
         host = self._nodes[0]

@@ -6,6 +6,9 @@ import re
 import subprocess
 from pathlib import Path
 
+from bt_mission.sim.body import CUBE_SIZE
+from bt_mission.sim.geometry import Pose
+
 
 class GazeboTools:
     """`gz`, in the partition that a simulator has announced in this line of its log."""
@@ -28,6 +31,16 @@ class GazeboTools:
         return {
             pose["name"]: tuple(pose["position"].get(axis, 0.0) for axis in "xyz")
             for pose in self._one_message("/world/map/dynamic_pose/info")["pose"]
+        }
+
+    def undelivered(self, room):
+        """The cubes of a room that do not lie on the floor of its drop-off place."""
+        positions = self.positions()
+        cubes = {name: positions[room.prefix + name] for name in room.world.objects}
+        return {
+            name: (x, y, z)
+            for name, (x, y, z) in cubes.items()
+            if not (room.world.at_drop_off(room.from_gazebo(Pose(x, y))) and z < 0.6 * CUBE_SIZE)
         }
 
     def pause(self, paused):

@@ -5,6 +5,7 @@ import json
 import math
 
 import rclpy
+from action_msgs.msg import GoalStatusArray
 from control_msgs.action import GripperCommand
 from geometry_msgs.msg import TransformStamped
 from nav2_msgs.action import NavigateToPose
@@ -12,12 +13,22 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import String
 
+from bt_mission.share import share_path
 from bt_mission.sim import messages
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.topics import LATCHED
 from support.waiting import wait_until
 
 READY = "Simulated robot ready"
+
+
+def mission_command(tree=None, namespace=""):
+    """Runs a tree, or else the default mission, with the shipped configuration."""
+    return [
+        *("bt-mission", "run", tree or share_path("config/mission.xml")),
+        *("--config", share_path("config/mission.yaml")),
+        *("--ros-args", "-p", "use_sim_time:=true", "-r", f"__ns:=/{namespace}"),
+    ]
 
 
 class SimClient:
@@ -61,6 +72,18 @@ class SimClient:
         received = []
         self.node.create_subscription(message_type, topic, received.append, qos)
         return received
+
+    def goal_statuses(self, action):
+        """A dictionary that follows the status of each goal of this action, in order."""
+        statuses = {}
+
+        def note(message):
+            for goal in message.status_list:
+                statuses[bytes(goal.goal_info.goal_id.uuid)] = goal.status
+
+        topic = f"{action}/_action/status"
+        self.node.create_subscription(GoalStatusArray, topic, note, LATCHED)
+        return statuses
 
     def done(self, future):
         self.wait(future.done)

@@ -1,0 +1,15 @@
+"""The shipped mission on the built-in robot, judged by the simulator's own state."""
+
+from support.simulated import READY, mission_command, sim_client
+
+
+def test_retries_a_missed_grasp(spawn):
+    spawn("bt-mission", "sim", "--speed", "4").wait_for_line(READY)
+    with sim_client() as client:
+        drives = client.goal_statuses("navigate_to_pose")
+        grips = client.goal_statuses("gripper_controller/gripper_cmd")
+        spawn(*mission_command())
+        client.wait(lambda: drives)
+        client.move_object("red", 2.9, 0.6)
+        client.state(lambda state: state["holding"] == "red")
+        assert len(grips) >= 4  # open, close on nothing, open, close
