@@ -52,7 +52,7 @@ class ScriptedGoal:
 
 
 class ScriptedAction:
-    """`events` lists ("goal", "accepted", "refused", "cancel" or "end", the goal's number)."""
+    """`events` lists (what happened, the goal's number) in the order that the server saw."""
 
     def __init__(self, node, action_type, name, script=None, on_event=None, **defaults):
         self.goals = []
@@ -98,6 +98,7 @@ class ScriptedAction:
         began = time.monotonic()
         await _until(lambda: time.monotonic() - began >= goal.acknowledge_after)
         if goal.reject:
+            self._note("rejected", goal)
             return GoalResponse.REJECT
         self._by_request[id(request)] = goal
         return GoalResponse.ACCEPT

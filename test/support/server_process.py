@@ -1,13 +1,14 @@
 """A scripted `navigate_to_pose` server in a process of its own, so that it can be killed.
 
-It prints one line for each event: its name, the goal's number and the goal's x. With a seed, it
-misbehaves at random; without, every goal runs until it is cancelled.
+It prints one line for each event: its name, the goal's number, its x and the time. With a seed,
+it misbehaves at random; without, every goal runs until it is cancelled.
 """
 
 import random
 import signal
 import sys
 import threading
+from time import monotonic
 
 from nav2_msgs.action import NavigateToPose
 
@@ -34,7 +35,7 @@ def main(seed=None):
         NavigateToPose,
         "navigate_to_pose",
         script=seed and (lambda goal: misbehave(goal, chance)),
-        on_event=lambda event, goal: print(event, goal.number, goal.x, flush=True),
+        on_event=lambda event, goal: print(event, goal.number, goal.x, monotonic(), flush=True),
     )
     print("serving", flush=True)
     while not ended.wait(0.05):
