@@ -126,12 +126,17 @@ def default_text(port: Port[Any]) -> str:
 def palette(nodes: Mapping[str, type[Node]]) -> str:
     """The models of the nodes that Groot2 does not know by itself."""
     root = ElementTree.Element("root", BTCPP_format="4")
-    section = ElementTree.SubElement(root, "TreeNodesModel")
-    for name in sorted(nodes.keys() - BTCPP_NODES.keys()):
+    root.append(models_section({name: nodes[name] for name in nodes.keys() - BTCPP_NODES.keys()}))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def models_section(nodes: Mapping[str, type[Node]]) -> ElementTree.Element:
+    section = ElementTree.Element("TreeNodesModel")
+    for name in sorted(nodes):
         entry = ElementTree.SubElement(section, nodes[name].bt_kind, ID=name)
         for port in nodes[name].bt_ports.values():
             facts = {"name": port.name, "type": _cpp_name(port.type), "default": default_text(port)}
             given = {key: value for key, value in facts.items() if value}
             ElementTree.SubElement(entry, f"{port.direction}_port", given).text = port.description
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"
+    return section
