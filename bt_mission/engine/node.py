@@ -6,10 +6,12 @@ underscore, free for the ports and fields of users' leaves.
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from py_trees import common
+from py_trees import common, logging
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
@@ -50,6 +52,8 @@ class Node(Behaviour):
     bt_index: int
 
     # Defaults live on the class, so that a node pays only for what it changes.
+    feedback_message = ""
+    blackbox_level = common.BlackBoxLevel.NOT_A_BLACKBOX
     bt_source: Source = NOWHERE
     bt_cause: Node | None = None
     bt_reason = ""
@@ -72,8 +76,32 @@ class Node(Behaviour):
         self.bt_steady: object = self
         self.bt_type = type(self).__name__
         self.bt_attributes: Mapping[str, Any] = attributes
-        super().__init__(name or self.bt_type)
+        if not isinstance(name, str):
+            raise TypeError(f"a node's name must be text, not a {type(name).__name__}")
+        # Behaviour.__init__ is not called: what it makes is seldom used, and so is made on demand.
+        self.name = name or self.bt_type
+        self.parent = None
         self.children = list(children)
+
+    @cached_property
+    def id(self) -> uuid.UUID:  # type: ignore[override]
+        return uuid.uuid4()
+
+    @cached_property
+    def blackboards(self) -> list[Any]:  # type: ignore[override]
+        return []
+
+    @cached_property
+    def qualified_name(self) -> str:  # type: ignore[override]
+        return f"{type(self).__qualname__}/{self.name}"
+
+    @cached_property
+    def iterator(self) -> Iterator[Behaviour]:  # type: ignore[override]
+        return self.tick()
+
+    @cached_property
+    def logger(self) -> logging.Logger:  # type: ignore[override]
+        return logging.Logger(self.name)
 
     def fail(self, reason: str) -> Status:
         """Give the reason for a failure: `return self.fail("the door is shut")`."""
@@ -95,7 +123,10 @@ class Node(Behaviour):
         self.bt_steady = FAILURE
 
     def bt_last_failed_child(self) -> Node | None:
-        return next((child for child in reversed(self.children) if child.bt_state is FAILURE), None)
+        for child in reversed(self.children):
+            if child.bt_state is FAILURE:
+                return child
+        return None
 
     @classmethod
     def bt_check(

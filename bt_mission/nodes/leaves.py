@@ -47,4 +47,8 @@ class ScriptCondition(Node):
         self._holds = script_of(self, ScriptCondition.code, Program.bind_condition)
 
     def bt_step(self) -> Status:
-        return SUCCESS if self._holds() else self.fail(f'"{self.code}" is false')
+        if self._holds():
+            return SUCCESS
+        if self.bt_steady is not FAILURE or self.bt_entries[ScriptCondition.code].key:
+            self.bt_fail_steadily(f'"{self.code}" is false')
+        return FAILURE

@@ -31,11 +31,11 @@ class PipelineSequence(Control):
             # A finished action would only repeat its result. A RateController must keep its state.
             if child.bt_state is SUCCESS and not child.children:
                 child.bt_state = IDLE
+            self.furthest = max(self.furthest, index)
             status = child.bt_tick()
             if status is FAILURE:
                 return conclude(self, FAILURE, child)
-            if status is RUNNING and index >= self.furthest:
-                self.furthest = index
+            if status is RUNNING and index == self.furthest:
                 return RUNNING
             if status is not SKIPPED:
                 result = SUCCESS

@@ -33,7 +33,13 @@ class InOrder(Control):
                     return status
                 self.skipped += 1
             self.position = position = position + 1
-        return self.complete()
+        if self.skipped or proceeds_on is FAILURE:
+            return self.complete()
+        # The commonest ending of all, spelt out: every child succeeded, so none needs a halt.
+        self.position = 0
+        for child in children:
+            child.bt_state = IDLE
+        return SUCCESS
 
     def complete(self) -> Status:
         """End a run that has been through every child."""

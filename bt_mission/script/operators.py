@@ -17,6 +17,7 @@ from bt_mission.engine.values import Converter, as_text
 TOLERANCE = 2.0**-23
 MAX_TEXT = 10_000_000
 
+_NUMBERS = frozenset((int, float, bool))
 _plain_conversion = Converter()
 
 
@@ -46,7 +47,7 @@ def scalar(value: Any) -> Any:
 def number(value: Any, user: str) -> float:
     if type(value) is float:
         return value
-    if type(value) is int or isinstance(value := scalar(value), Real):
+    if type(value) in _NUMBERS or isinstance(value := scalar(value), Real):
         return float(value)
     raise ScriptError(f"{user} needs a number, not {describe(value)}")
 
@@ -119,12 +120,12 @@ BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
     "&": lambda a, b: float(_integer(a, "'&'") & _integer(b, "'&'")),
     "|": lambda a, b: float(_integer(a, "'|'") | _integer(b, "'|'")),
     "^": lambda a, b: float(_integer(a, "'^'") ^ _integer(b, "'^'")),
-    "&&": lambda a, b: float(bool(number(a, "'&&'")) & bool(number(b, "'&&'"))),
-    "||": lambda a, b: float(bool(number(a, "'||'")) | bool(number(b, "'||'"))),
+    "&&": lambda a, b: 1.0 if (number(a, "'&&'") != 0.0) & (number(b, "'&&'") != 0.0) else 0.0,
+    "||": lambda a, b: 1.0 if (number(a, "'||'") != 0.0) | (number(b, "'||'") != 0.0) else 0.0,
 }
 UNARY: Mapping[str, Callable[[Any], float]] = {
     "-": lambda a: -number(a, "'-'"),
-    "~": lambda a: float(~_integer(number(a, "'~'") - math.modf(number(a, "'~'"))[0], "'~'")),
+    "~": lambda a: float(~_integer(math.modf(number(a, "'~'"))[1], "'~'")),
     "!": lambda a: float(not number(a, "'!'")),
 }
 
@@ -146,7 +147,6 @@ _NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
     "==": same_number,
     "!=": lambda a, b: not same_number(a, b),
 }
-_NUMBERS = frozenset((int, float, bool))
 
 
 def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:

@@ -164,6 +164,9 @@ def _arithmetic(symbols: list[str], operands: list[Evaluate]) -> Evaluate:
 def _comparisons(symbols: list[str], operands: list[Evaluate], blackboard: Blackboard) -> Evaluate:
     first = operands[0]
     tests = [operators.comparison(symbol, blackboard.store.convert) for symbol in symbols]
+    if len(tests) == 1:
+        test, second = tests[0], operands[1]
+        return lambda: 1.0 if test(first(), second()) else 0.0
     rest = list(zip(tests, operands[1:], strict=True))
 
     def compare() -> float:
