@@ -1,0 +1,179 @@
+"""Random trees of every built-in node, and leaves that keep account of what happens to them."""
+
+import random
+from collections import Counter
+from xml.sax.saxutils import quoteattr
+
+from bt_mission import Action, Condition, Input, Status
+from support.trees import Bench
+
+_CONDITIONS = ["t > 3", "t < 6", "(t & 1) == 0", "(t & 3) != 0", "(n & 1) == 0", "true"]
+_RESULTS = ["SUCCESS", "FAILURE", "SKIPPED"]
+_ANY = (1, 3)
+_ONE = (1, 1)
+_NONE = (0, 0)
+_COUNTS = [0, 1, 2, 3, -1]
+_EVENTS = ["a", "b"]
+
+# Each node's least and most children here, and the values to draw for its ports.
+SHAPES = {
+    **{
+        name: (_ANY, {})
+        for name in [
+            "Sequence",
+            "AsyncSequence",
+            "SequenceWithMemory",
+            "ReactiveSequence",
+            "Fallback",
+            "AsyncFallback",
+            "ReactiveFallback",
+            "RandomChoice",
+            "RandomSequence",
+            "RandomFallback",
+            "PipelineSequence",
+            "SelectorMonitor",
+        ]
+    },
+    **{
+        name: (_ONE, {})
+        for name in ("Inverter", "ForceSuccess", "ForceFailure", "KeepRunningUntilFailure")
+    },
+    "Parallel": ((2, 3), {"success_count": [1, 2, -1], "failure_count": [1, 2]}),
+    "ParallelAll": ((2, 3), {"max_failures": [1, 2]}),
+    "IfThenElse": ((2, 3), {}),
+    "WhileDoElse": ((2, 3), {}),
+    "WithPrecondition": ((2, 2), {}),
+    "Switch2": ((3, 3), {"variable": ["{t}", "{n}"], "case_1": [1, 3], "case_2": [2, 4]}),
+    "TryCatch": ((2, 3), {"catch_on_halt": ["true", "false"]}),
+    "RecoveryNode": ((2, 2), {"number_of_retries": [0, 2]}),
+    "RoundRobin": (_ANY, {"wrap_around": ["true", "false"]}),
+    "HighestScore": ((2, 2), {"scores": ["t & 3; n & 3"], "reactive": ["true", "false"]}),
+    "Finally": ((2, 2), {"timeout": [0, 2, 5]}),
+    "OnEvent": (
+        (2, 2),
+        {"event": _EVENTS, "mode": ["return", "transfer"], "once": [0, 1], "backlog": [0, 1]},
+    ),
+    "StateMachine": (
+        (2, 2),
+        {
+            "transitions": [
+                "c0 -> c1 on SUCCESS; c1 -> c0 on FAILURE do (n += 1)",
+                "c0 -> c1 on a; * -> c0 if (t > 8); c1 -> FAILURE on b; c1 -> SUCCESS on SUCCESS",
+            ]
+        },
+    ),
+    "Repeat": (_ONE, {"num_cycles": _COUNTS}),
+    "RetryUntilSuccessful": (_ONE, {"num_attempts": _COUNTS}),
+    "Loop": (_ONE, {"count": _COUNTS}),
+    "RunOnce": (_ONE, {"then_skip": ["true", "false"]}),
+    "Precondition": (_ONE, {"if": _CONDITIONS, "else": [*_RESULTS, "RUNNING"]}),
+    "LoopInt": (_ONE, {"queue": ["", "1;2", "{list}"], "if_empty": _RESULTS, "value": ["{v}"]}),
+    "ForEach": (_ONE, {"items": ["x;y;z", "{list}"], "item": ["{item}"]}),
+    "SkipUnlessUpdated": (_ONE, {"entry": ["n"]}),
+    "WaitValueUpdate": (_ONE, {"entry": ["n"]}),
+    "Timeout": (_ONE, {"msec": [0, 2000]}),
+    "Delay": (_ONE, {"delay_msec": [0, 2000]}),
+    "Cooldown": (_ONE, {"seconds": [3]}),
+    "RateController": (_ONE, {"hz": [0.5]}),
+    "AlwaysFailure": (_NONE, {}),
+    "Sleep": (_NONE, {"msec": [2000]}),
+    "Wait": (_NONE, {"wait_duration": [3]}),
+    "FireEvent": (_NONE, {"event": _EVENTS}),
+    "Script": (_NONE, {"code": ["n += 1"]}),
+    "ScriptCondition": (_NONE, {"code": _CONDITIONS}),
+    "WasEntryUpdated": (_NONE, {"entry": ["n"]}),
+}
+_BRANCHES = [name for name, (children, _) in SHAPES.items() if children != _NONE]
+_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 14 + ["Ask"] * 4
+_ATTACHMENTS = {
+    **dict.fromkeys(("_guard", "_failureIf", "_successIf", "_skipIf", "_while"), _CONDITIONS),
+    **{name: ["n += 1"] for name in ("_onSuccess", "_onFailure", "_post", "_onHalted")},
+}
+
+
+def random_xml(chance, depth=4, name="root", kind=None):
+    kind = kind or chance.choice(_BRANCHES if chance.random() < depth / 3 else _LEAVES)
+    children, ports = SHAPES.get(kind, (_NONE, {"salt": range(10**6)}))
+    drawn = ports | {key: texts for key, texts in _ATTACHMENTS.items() if chance.random() < 0.025}
+    attributes = "".join(f" {key}={quoteattr(str(chance.choice(v)))}" for key, v in drawn.items())
+    only = "WithPrecondition" if kind == "SelectorMonitor" else None
+    inside = "".join(
+        random_xml(chance, depth - 1, f"c{index}", only)
+        for index in range(chance.randint(*children))
+    )
+    return f'<{kind} name="{name}"{attributes}>{inside}</{kind}>'
+
+
+class RandomRun:
+    """One random tree. A leaf's answer depends on the step alone, not on whether it restarted.
+
+    `active` holds the actions that have started, and have neither ended nor been halted.
+    """
+
+    def __init__(self, seed):
+        self.step = 0
+        self.answers = []
+        self.active = set()
+        self.started = []
+        self._asked = Counter()
+        self.xml = random_xml(random.Random(seed))
+        self.rebuild()
+
+    def rebuild(self):
+        run = self
+
+        class Act(Action):
+            salt = Input(int)
+
+            def on_start(self):
+                assert self not in run.active, "started twice"
+                run.active.add(self)
+                run.started.append(self)
+                return self.on_running()
+
+            def on_running(self):
+                assert self in run.active, "ticked without a start"
+                status = run.answer(
+                    self, [Status.RUNNING] * 3 + [Status.SUCCESS] * 2 + [Status.FAILURE]
+                )
+                if status is not Status.RUNNING:
+                    run.active.remove(self)
+                return status
+
+            def on_halted(self):
+                assert self in run.active, "halted although it was not running"
+                run.active.remove(self)
+
+        class Ask(Condition):
+            salt = Input(int)
+
+            def check(self):
+                return run.answer(self, [True, True, False])
+
+        values = {"t": 0, "n": 0, "list": [4, 5]}
+        self.bench = Bench(self.xml, values=values, Act=Act, Ask=Ask)
+        self.tree = self.bench.tree
+
+    def answer(self, leaf, choices):
+        self._asked[leaf.bt_index] += 1
+        key = f"{leaf.salt} {self.step} {self._asked[leaf.bt_index]}"
+        answer = random.Random(key).choice(choices)
+        self.answers.append((self.step, leaf.bt_index, answer))
+        return answer
+
+    def take(self, move):
+        """Make one move: "tick", "halt", "suspend", or an event's name."""
+        self.step += 1
+        self._asked.clear()
+        if move in ("halt", "suspend"):
+            return getattr(self.tree, move)()
+        if move != "tick":
+            return self.tree.fire(move, self.step)
+        self.tree.blackboard["t"] = self.step
+        status = self.tree.tick()
+        self.bench.clock.advance(1)
+        return status
+
+
+def random_moves(seed, extra=("halt",)):
+    return random.Random(f"moves {seed}").choices(["tick"] * 10 + [*_EVENTS, *extra], k=25)
