@@ -43,7 +43,7 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
 
 def show(line: str, end: str = "\n") -> None:
     """Print, even to a terminal that lacks some of the characters."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
         sys.stdout.reconfigure(errors="backslashreplace")
     print(line, end=end)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 FORMAT_3, FORMAT_4, JSON, PYTHON = "3", "4", "json", "python"
 
+NAME = r"""[^\s<>=/"'!?&]{1,256}"""
+VALUE = r"""(?:"[^"]*"|'[^']*')"""
+ATTRIBUTE = re.compile(rf"\s*({NAME})\s*=\s*({VALUE})")
+
 
 class Element:
     """One node of a description. As the XML parser gives it, `type` is just the tag."""
@@ -24,7 +29,8 @@ class Element:
     # "Action", "Condition" and so on, where the file says what kind of node it expects.
     kind = ""
     text = ""
-    attribute_lines: Mapping[str, int] = {}
+    # The attributes as the file spells them, if they take several lines.
+    spelling = ""
     # JSON keys that count as ports if the node has them, and as layout otherwise.
     spare: Mapping[str, Any] = {}
     # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
@@ -48,8 +54,11 @@ class Element:
         return self.name or self.calls or self.type
 
     def source_of(self, attribute: str) -> Source:
-        line = self.attribute_lines.get(attribute)
-        return self.source if line is None else Source(self.source.file, line)
+        for match in ATTRIBUTE.finditer(self.spelling):
+            if match[1] == attribute:
+                below = self.spelling.count("\n", 0, match.start(1))
+                return Source(self.source.file, self.source.line + below)
+        return self.source
 
     def walk(self) -> Iterator[Element]:
         """This element and all below it in document order, without entering subtrees."""

@@ -20,7 +20,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import Conversion, Converter
 from bt_mission.formats import limits, plugins
-from bt_mission.formats.description import Description
+from bt_mission.formats.description import NAME, Description
 from bt_mission.formats.json_reader import read_json
 from bt_mission.formats.loading import Loader, collector_paused, prepared
 from bt_mission.formats.problems import Problems
@@ -35,7 +35,6 @@ FilePath = str | os.PathLike[str]
 Reading = Callable[[Problems], Description]
 
 TEXT = "<text>"
-_NAME = re.compile(r"[^\s<>=/\"'!?&]+")
 _TAGS = ("root", "BehaviorTree", "Action", "Condition", "Control", "Decorator", "SubTreePlus")
 _LOOKS_LIKE_JSON = re.compile(r"\s*(?:[{\[]|/[/*]|(?:var|let|const|export|module)\b)")
 
@@ -78,7 +77,7 @@ class BaseFactory:
         A function's parameters are its input ports, and `outputs` names the ports that take what
         it returns. `behaviour=True` says that the function makes a py_trees behaviour.
         """
-        if not isinstance(name, str) or not _NAME.fullmatch(name) or name in _TAGS:
+        if not isinstance(name, str) or not re.fullmatch(NAME, name) or name in _TAGS:
             raise TreeError(f"{name!r} cannot be the name of a node")
         if name in BTCPP_NODES:
             raise TreeError(f"'{name}' is one of BehaviorTree.CPP's nodes; choose another name")

@@ -4,6 +4,7 @@ The standard library's parser gives no lines, and takes no comments or trailing 
 """
 
 import json
+import math
 import re
 from typing import Any
 
@@ -13,8 +14,6 @@ from bt_mission.formats.located import LocatedDict, LocatedList
 from bt_mission.formats.problems import quoted
 from bt_mission.formats.text import UNDECODED, UNDECODED_ADVICE
 
-MAX_TOKENS = 700_000
-
 _STRING_PART = rf"{{0,{limits.MAX_VALUE_LENGTH}}}"
 _TOKEN = re.compile(
     rf"""\s*(?:([][{{}}:,;=])|("[^"\\\n]*(?:\\.[^"\\\n]*){_STRING_PART}")|([-+.\w$]+)"""
@@ -22,13 +21,21 @@ _TOKEN = re.compile(
 )
 _MARK, _STRING, _WORD, _COMMENT, _OTHER = range(1, 6)
 _NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_CONSTANTS = {"true": True, "false": False, "null": None}
+_CONSTANTS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
 # Each level of a tree is an object and a list.
 _MAX_NESTING = 2 * limits.MAX_DEPTH + 1
 
 
 def parse_json(text: str, file: str) -> Any:
     """The text's one value, which may be wrapped as `var tree = ...;`. Raises TreeError."""
+    # Counting is far quicker than parsing up to the limit.
+    for marks, limit, what in (
+        (("{",), limits.MAX_NODES, "objects"),
+        (("[",), limits.MAX_NODES, "lists"),
+        ((",", ":", "//", "/*"), limits.MAX_JSON_SEPARATORS, "commas, colons and comments"),
+    ):
+        if sum(map(text.count, marks)) > limit:
+            raise TreeError(f"more than the limit of {limit:,} {what}", Source(file, 1))
     return _Parser(text, file).document()
 
 
@@ -37,7 +44,6 @@ class _Parser:
         self._text = text
         self._file = file
         self._matches = _TOKEN.finditer(text)
-        self._count = 0
         self._kind = _OTHER
         self._token = ""
         self._start = 0
@@ -46,9 +52,12 @@ class _Parser:
 
     def document(self) -> Any:
         self._advance()
+        if self._token == "`":
+            raise self._error("remove the ``` lines, which are Markdown")
         if self._kind == _WORD and self._token not in _CONSTANTS:
-            while self._kind == _WORD:
-                self._advance()
+            for _ in ("export", "const", "tree"):
+                if self._kind == _WORD:
+                    self._advance()
             self._expect("=", "a tree in JSON or XML")
         value = self._value(0)
         if self._token == ";":
@@ -60,9 +69,6 @@ class _Parser:
     def _advance(self) -> None:
         for match in self._matches:
             kind = match.lastindex or _OTHER
-            self._count += kind != _MARK
-            if self._count > MAX_TOKENS:
-                raise self._error(f"more than the limit of {MAX_TOKENS:,} keys and values")
             if kind != _COMMENT:
                 self._kind, self._token, self._start = kind, match[kind], match.start(kind)
                 return
@@ -71,7 +77,6 @@ class _Parser:
         token = self._token
         if token not in ("{", "["):
             return self._scalar()
-        self._count += 2
         if depth >= _MAX_NESTING:
             raise self._error(f"nested deeper than the limit of {limits.MAX_DEPTH} levels")
         found: Any = (LocatedDict if token == "{" else LocatedList)(source=self._source())

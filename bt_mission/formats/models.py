@@ -64,7 +64,7 @@ class ModelSubstitute:
                 _PORTS[port.direction](_python_type(port.type), default=None, alias=port_name)
                 for port_name, port in model.ports.items()
             ]
-            self._classes[name] = modelled_class(name, model.kind, ports)
+            self._classes[name] = modelled_class(model.kind, ports)
         return self._classes[name]
 
     def _only_describes(self, name: str, model: NodeModel, cls: type[Node]) -> bool:
@@ -81,13 +81,13 @@ def _same_ports(model: NodeModel, cls: type[Node]) -> bool:
     }
 
 
-def modelled_class(name: str, kind: str, ports: Iterable[Port[Any]]) -> type[Node]:
+def modelled_class(kind: str, ports: Iterable[Port[Any]]) -> type[Node]:
     members = {
         "bt_kind": kind,
         "bt_child_range": _BASES.get(kind, Node).bt_child_range,
         **{f"port_{port.name}": port for port in ports},
     }
-    return type(name, (Modelled,), members)
+    return type(kind, (Modelled,), members)
 
 
 def guessed_class(element: Element) -> type[Node]:
@@ -95,7 +95,7 @@ def guessed_class(element: Element) -> type[Node]:
     kind = (element.kind or "Action", "Decorator", "Control")[min(len(element.children), 2)]
     names = [name for name in element.attributes if not name.startswith("_")]
     ports: list[Port[Any]] = [InOut(default=None, alias=name) for name in names]
-    return modelled_class(element.type, kind, ports)
+    return modelled_class(kind, ports)
 
 
 def _python_type(cpp_name: str) -> Any:

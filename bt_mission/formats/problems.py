@@ -34,6 +34,8 @@ class Problems:
     def __init__(self) -> None:
         self._errors: dict[Problem, None] = {}
         self._warnings: dict[Problem, None] = {}
+        # Repeats count too, since each costs a search for the nearest name.
+        self._error_reports = self._warning_reports = 0
 
     @property
     def has_errors(self) -> bool:
@@ -41,10 +43,11 @@ class Problems:
 
     @property
     def takes_warnings(self) -> bool:
-        return len(self._warnings) < MAX_PROBLEMS
+        return self._warning_reports < MAX_PROBLEMS
 
     def error(self, source: Source, message: str) -> None:
-        if len(self._errors) >= MAX_PROBLEMS:
+        self._error_reports += 1
+        if self._error_reports > MAX_PROBLEMS:
             raise TreeError(f"stopped after {MAX_PROBLEMS} errors", source)
         self._errors[Problem(source, message, True)] = None
 
@@ -54,6 +57,7 @@ class Problems:
 
     def warning(self, source: Source, message: str) -> None:
         if self.takes_warnings:
+            self._warning_reports += 1
             self._warnings[Problem(source, message, False)] = None
 
     def in_order(self) -> list[Problem]:

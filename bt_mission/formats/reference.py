@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
-from enum import Enum
+from enum import EnumMeta
 from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY
@@ -39,7 +39,7 @@ def _summary(cls: type[Node]) -> str:
 
 
 def _type(port: Port[Any]) -> str:
-    if isinstance(port.type, type) and issubclass(port.type, Enum):
+    if isinstance(port.type, EnumMeta):
         return ", ".join(name for name in port.type.__members__ if name != "IDLE")
     return _TYPE_NAMES.get(port.type) or type_name(port.type)
 

@@ -5,19 +5,17 @@ parser refuses. This one knows no entities beyond XML's five, so there is nothin
 """
 
 import re
+from sys import intern
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.formats import limits
-from bt_mission.formats.description import Element
+from bt_mission.formats.description import ATTRIBUTE, NAME, VALUE, Element
 from bt_mission.formats.problems import Problems, quoted
 from bt_mission.formats.text import UNDECODED, UNDECODED_ADVICE
 
-_NAME = r"""[^\s<>=/"'!?&]{1,256}"""
-_VALUE = r"""(?:"[^"]*"|'[^']*')"""
-_ATTRIBUTES = rf"(?:\s*{_NAME}\s*=\s*{_VALUE}){{0,{limits.MAX_ATTRIBUTES_OF_A_NODE}}}"
-_TAG = re.compile(rf"<\s*(/?)({_NAME})(?=[\s/>])({_ATTRIBUTES})\s*(/?)>")
-_TAG_START = re.compile(rf"<\s*/?({_NAME})({_ATTRIBUTES})\s*")
-_ATTRIBUTE = re.compile(rf"\s*({_NAME})\s*=\s*({_VALUE})")
+_ATTRIBUTES = rf"(?:\s*{NAME}\s*=\s*{VALUE}){{0,{limits.MAX_ATTRIBUTES_OF_A_NODE}}}"
+_TAG = re.compile(rf"<\s*(/?)({NAME})(?=[\s/>])({_ATTRIBUTES})\s*(/?)>")
+_TAG_START = re.compile(rf"<\s*/?({NAME})({_ATTRIBUTES})\s*")
 _REFERENCE = re.compile(r"&(?:(lt|gt|amp|quot|apos)|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));")
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 _ASIDES = (
@@ -66,7 +64,7 @@ class XmlParser:
                     raise _wrong_end(name, parent, Source(file, line))
                 parent = above.pop()
                 continue
-            element = Element(name, {}, Source(file, line))
+            element = Element(intern(name), {}, Source(file, line))
             self._elements += 1
             if self._elements > limits.MAX_NODES or len(above) >= _MAX_OPEN:
                 raise _too_large(element.source, is_deep=len(above) >= _MAX_OPEN)
@@ -91,7 +89,7 @@ class XmlParser:
         return document.children[0]
 
     def _read_attributes(self, element: Element, text: str) -> None:
-        pairs = _ATTRIBUTE.findall(text)
+        pairs = ATTRIBUTE.findall(text)
         self._count(len(pairs), element.source)
         for name, value in pairs:
             if name in element.attributes:
@@ -100,14 +98,10 @@ class XmlParser:
                 limit = f"the limit of {limits.MAX_VALUE_LENGTH:,} characters"
                 raise TreeError(f"'{name}' is longer than {limit}", element.source)
             value = value[1:-1]
-            element.attributes[name] = self._unescaped(value, element) if "&" in value else value
+            value = self._unescaped(value, element) if "&" in value else value
+            element.attributes[intern(name)] = value
         if "\n" in text:
-            line, counted, lines = element.source.line, 0, {}
-            for match in _ATTRIBUTE.finditer(text):
-                line += text.count("\n", counted, match.start(1))
-                counted = match.start(1)
-                lines[match[1]] = line
-            element.attribute_lines = lines
+            element.spelling = text
 
     def _add_text(self, element: Element, text: str) -> None:
         if len(element.text) < 1000:
@@ -161,12 +155,12 @@ def _broken_tag(text: str, start: int, source: Source) -> TreeError:
     if good is None:
         return TreeError("'<' must be followed by a name", source)
     rest = text[good.end() : good.end() + 300]
-    attribute = re.match(rf"({_NAME})\s*(=?)\s*(.?)", rest, re.DOTALL)
+    attribute = re.match(rf"({NAME})\s*(=?)\s*(.?)", rest, re.DOTALL)
     if len(good[1]) >= 256:
         cause = "the name is longer than the limit of 256 characters"
     elif not rest or rest[0] == "<":
         cause = "'>' is missing"
-    elif _ATTRIBUTE.match(text, good.end()):
+    elif ATTRIBUTE.match(text, good.end()):
         cause = f"more than the limit of {limits.MAX_ATTRIBUTES_OF_A_NODE:,} attributes"
     elif "<" in good[2] or good[2].endswith(('="', "='")):
         cause = "a closing quote seems to be missing"

@@ -31,6 +31,8 @@ _CORE_TAGS = {
     f"tag:yaml.org,2002:{name}": name
     for name in ("str", "int", "float", "bool", "null", "map", "seq")
 }
+# Text copied from a web page has no-break spaces in its indentation and after its keys.
+_LAYOUT = re.compile(r"^[ \xa0-]{0,200}(?:[\w./~]{1,200}:[ \xa0]*)?", re.MULTILINE)
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -41,7 +43,10 @@ def read_yaml(path: str | os.PathLike[str]) -> Any:
 
 def parse_yaml(text: str, source: Source = NOWHERE) -> Any:
     """Read YAML text. If `source` has a line, the text is a literal that stands on that line."""
-    return _Reader(tidy(text), source).document()
+    text = tidy(text)
+    if "\xa0" in text:
+        text = _LAYOUT.sub(lambda match: match[0].replace("\xa0", " "), text)
+    return _Reader(text, source).document()
 
 
 def _plain_scalar(text: str) -> Any:
@@ -170,6 +175,8 @@ class _Reader:
         message = f"not valid YAML: {error.problem}"
         if re.match(r" *\t", lines[index]):
             message = "not valid YAML: indent with spaces, not tabs"
+        elif lines[index].startswith("```"):
+            message = "not valid YAML: remove the ``` lines, which are Markdown"
         elif error.context and error.context_mark and error.context_mark.line != index:
             message += f" ({error.context} from line {self._at(error.context_mark.line).line})"
         return ConfigError(message, self._at(index))

@@ -1,5 +1,6 @@
 """`dry-run`, its pytest helper, `draw` and `nodes`."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -118,13 +119,14 @@ def test_a_foreign_decorator_needs_a_model_and_is_passed_through():
         DryRun(document(body))
 
 
-def test_the_tools_load_neither_ros_nor_qt(tree):
+def test_the_tools_need_neither_ros_nor_qt_nor_utf_8(tree):
     code = (
         "import sys; from bt_mission.cli.main import main\n"
         f"codes = [main([name, '{tree}']) for name in ('check', 'dry-run', 'draw')]\n"
         "print(codes, main(['nodes']), {'rclpy', 'PyQt5'} & set(sys.modules))"
     )
-    out = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120)
+    plain = {**os.environ, "PYTHONIOENCODING": "ascii:surrogateescape"}
+    out = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120, env=plain)
     assert out.splitlines()[-1] == "[1, 0, 0] 0 set()"
 
 

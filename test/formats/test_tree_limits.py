@@ -51,16 +51,18 @@ def test_a_tree_of_100_000_nodes_loads():
     [
         (lambda: document(nested(limits.MAX_DEPTH + 1, "<A/>")), "limit of 200 levels"),
         (lambda: chain(3000), "limit of 200 levels"),
-        (lambda: doubling(60, "<AlwaysSuccess/>"), "limit of 150,000 nodes"),
+        (lambda: doubling(60, "<AlwaysSuccess/>"), "limit of 120,000 nodes"),
         (lambda: doubling(10, f'<Script code="{"a:=1;" * 10_000}"/>'), "characters in attributes"),
-        (lambda: document("<A/>" * 200_000), "limit of 150,000 elements"),
+        (lambda: document("<A/>" * 200_000), "limit of 120,000 elements"),
         (lambda: document(f'<A b="{"c" * 70_000}"/>'), "limit of 65,536 characters"),
         (lambda: document("<A" + ' b=""' * 2000 + "/>"), "limit of 1,000 attributes"),
-        (lambda: " " * (limits.MAX_BYTES + 1), "limit of 16 MB"),
+        (lambda: " " * (limits.MAX_BYTES + 1), "limit of 8 MB"),
         (lambda: document("<Sequence>" + "<Zz/>\n" * 5000 + "</Sequence>"), "after 200 errors"),
         (lambda: '{"type": "Start", "children": [' * 5000, "limit of 200 levels"),
+        (lambda: "[" + "{}," * 200_000, "limit of 120,000 objects"),
+        (lambda: document("<Sequence>" + "<Zz/>" * 50_000 + "</Sequence>"), "after 200 errors"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_past_a_limit_the_message_names_it(make, message):
     assert message in refusal(make())

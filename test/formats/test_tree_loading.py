@@ -90,7 +90,7 @@ def test_a_subtree_literal_keeps_its_spelling_for_text_ports(factory, heard):
 
 
 def test_a_message_literal_passes_through_a_subtree(factory):
-    from geometry_msgs.msg import Point
+    Point = pytest.importorskip("geometry_msgs.msg").Point
 
     def depth(point: Point) -> float:
         return point.z

@@ -23,6 +23,10 @@ def test_scalars_are_yaml_1_2():
     assert found == ["no", "1:30", 10, 16, "1", "2", None, True, -1e999, "2024-01-02", "1_0"]
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces_outside_values():
+    assert parse_yaml("a:\n\xa0\xa0b:\xa01\n\xa0\xa0c: d\xa0e") == {"a": {"b": 1, "c": "d\xa0e"}}
+
+
 def test_merged_keys_give_way_to_own_ones():
     assert parse_yaml("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}")["b"] == {"x": 1, "y": 3}
 
