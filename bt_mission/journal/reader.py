@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import shutil
 import sqlite3
-import stat
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from bt_mission.engine.errors import suggest
 from bt_mission.journal.file import JournalError, check_format, explained
 
 _HEADER_BYTES = 100
@@ -20,6 +20,8 @@ _MAGIC = b"SQLite format 3\0"
 _COPY_ATTEMPTS = 10
 _TABLE_LEAF_PAGE = b"\x0d"
 _HISTORY_COLUMNS = "id INTEGER PRIMARY KEY, time, wall, kind, subject, value, reason"
+# SQLite's message may quote damaged text, which Python then cannot decode.
+_DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 class Row(NamedTuple):
@@ -48,7 +50,8 @@ class Contents:
 def read_journal(path: Path) -> Contents:
     """All that can be read, also of a journal in use or cut short. Raises JournalError."""
     if not path.exists():
-        raise JournalError("there is no such journal", path)
+        hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
+        raise JournalError(f"there is no such journal.{hint}", path)
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
         copy = Path(folder, "journal")
         _copy(path, copy)
@@ -67,6 +70,10 @@ def read_journal(path: Path) -> Contents:
     return Contents(run, _decoded(outline), history, goals, damaged)
 
 
+def is_database(path: Path) -> bool:
+    return path.is_file() and _start_of(path, len(_MAGIC)) == _MAGIC
+
+
 class _Reader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -75,7 +82,7 @@ class _Reader:
     def rows(self, query: str) -> Iterator[Any]:
         try:
             yield from self._connection.execute(query)
-        except sqlite3.DatabaseError:
+        except _DAMAGE:
             self.damaged = True
 
     def history(self, table: str) -> list[Row]:
@@ -96,7 +103,7 @@ def _decoded(text: Any) -> Any:
 
 def _copy(path: Path, copy: Path) -> None:
     """While a log keeps its header, it holds every page that changes in the main file."""
-    if not stat.S_ISREG(path.stat().st_mode) or _start_of(path, len(_MAGIC)) != _MAGIC:
+    if not is_database(path):
         raise JournalError("this is not a bt_mission journal", path)
     log, log_copy = Path(f"{path.resolve()}-wal"), Path(f"{copy}-wal")
     for _ in range(_COPY_ATTEMPTS):
@@ -145,7 +152,7 @@ def _salvage(copy: Path, trimmed_up_to: Any) -> list[Row]:
         pages = enumerate(iter(lambda: file.read(size), b""), 1)
         leaves = [number for number, page in pages if page.startswith(_TABLE_LEAF_PAGE)]
     found: dict[int, Row] = {}
-    with suppress(sqlite3.DatabaseError):
+    with suppress(*_DAMAGE):
         _declare_tables(copy, leaves)
         with closing(sqlite3.connect(copy)) as connection:
             reader = _Reader(connection)

@@ -63,9 +63,11 @@ class Recorder:
 
     def _take_changes(self, changes: list[Change]) -> None:
         self._node_changed = True
+        # One stamp for a tick's changes, by which a replay knows that they belong together.
+        stamp = self._stamp()
         for node, outcome, reason in changes:
             self._leaf_changed |= node.bt_kind == "Action"
-            self._note("node", node.bt_index, LETTERS[outcome], reason)
+            self._history.append((*stamp, "node", node.bt_index, LETTERS[outcome], _kept(reason)))
 
     def _take_writes(self) -> None:
         for entry in self._store.written:
@@ -83,8 +85,10 @@ class Recorder:
             self._note("value", entry.path, shown, "")
 
     def _note(self, kind: str, subject: int | str, value: str | None, reason: str) -> None:
-        reason = reason[:_MAX_REASON].encode(errors="replace").decode()
-        self._history.append((self._tree.now(), time.time(), kind, subject, value, reason))
+        self._history.append((*self._stamp(), kind, subject, value, _kept(reason)))
+
+    def _stamp(self) -> tuple[float, float]:
+        return self._tree.now(), time.time()
 
     def _commit(self, run: Mapping[str, Any], goals: list[GoalRow], durable: bool) -> None:
         tree = self._tree
@@ -126,3 +130,7 @@ class Recorder:
                 {"cut": cut},
             )
             write_run(connection, {"trimmed_up_to": cut})
+
+
+def _kept(reason: str) -> str:
+    return reason[:_MAX_REASON].encode(errors="replace").decode()

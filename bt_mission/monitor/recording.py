@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
@@ -22,6 +22,8 @@ from bt_mission.monitor.model import (
 )
 
 _KEYFRAME_EVERY = 512
+# A tick's writes are noted just after its changes of outcome.
+_SAME_MOMENT_SECONDS = 0.001
 
 
 class Event(NamedTuple):
@@ -71,8 +73,9 @@ class _Frame:
 class Recording:
     """A position is the number of `events` that have happened: from `first` to `last`.
 
-    `first` is above zero if the history was trimmed. `notes` are sentences for the viewer to
-    show, about what the journal lacks.
+    `first` is above zero if the history was trimmed. `moments` are the positions between ticks.
+    `ending` is the run's last recorded state, which a damaged history may not reach. `notes` are
+    sentences for the viewer to show, about what the journal lacks.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -96,6 +99,8 @@ class Recording:
         self.last = len(self.events)
         self._times = [event.time for event in self.events]
         self._keyframes = list(self._make_keyframes())
+        self.moments = sorted({self.first, *self._moment_ends(), self.last})
+        self.ending = self._ending(run)
         self.notes = list(self._notes(trimmed=cut > 0))
 
     def time_at(self, position: int) -> float:
@@ -144,6 +149,23 @@ class Recording:
                     time, row.wall, row.kind, -1, printable(str(row.subject)), value, reason
                 )
 
+    def _moment_ends(self) -> Iterator[int]:
+        for position in range(self.first + 1, self.last):
+            before, after = self.events[position - 1 : position + 1]
+            gap = max(abs(after.wall - before.wall), after.time - before.time)
+            if before.kind == "state" or gap > _SAME_MOMENT_SECONDS:
+                yield position
+
+    def _ending(self, run: dict[str, Any]) -> Snapshot:
+        last = self.snapshot_at(self.last)
+        time, state = run.get("time"), run.get("state")
+        if isinstance(time, float) and last.time < time < 1e11:
+            last = replace(last, time=time)
+        if isinstance(state, str):
+            message = printable(str(run.get("message", "")))
+            last = replace(last, state=printable(state), message=message, failure=self.failure)
+        return last
+
     def _make_keyframes(self) -> Iterator[_Frame]:
         frame = _Frame(bytearray(b"I" * len(self.outline.nodes)))
         yield frame.copy()
@@ -173,5 +195,5 @@ class Recording:
         end = self.time_at(self.last)
         if self.damaged:
             yield f"The journal is cut short or damaged: it can be read up to {end:.1f} s."
-        elif not self.snapshot_at(self.last).finished:
+        elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."

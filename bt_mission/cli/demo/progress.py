@@ -65,8 +65,7 @@ class Progress:
 
     def _narrate(self, robot: Robot) -> None:
         if not self._screen.interactive:
-            tell = self._narrator.fully if len(self.accounts) == 1 else self._narrator.briefly
-            tell(sighting(robot))
+            self._narrator.tell(sighting(robot), in_fleet=len(self.accounts) > 1)
 
     def _take_account(self, namespace: str, message: Any) -> None:
         content = json.loads(message.data)

@@ -30,27 +30,27 @@ class Narrator:
         self._told: dict[str, Snapshot] = {}
         self._silent: set[str] = set()
 
-    def briefly(self, robot: Sighting) -> None:
+    def tell(self, robot: Sighting, in_fleet: bool) -> None:
+        if robot.snapshot is not None:
+            (self._briefly if in_fleet else self._fully)(robot, robot.snapshot)
+
+    def _briefly(self, robot: Sighting, snapshot: Snapshot) -> None:
         """The robot's line of the overview, if it is in another state or at another leaf."""
-        snapshot = robot.snapshot
-        if snapshot is None or (snapshot.run and robot.outline is None and not robot.silence):
+        if snapshot.run and robot.outline is None and not robot.silence:
             return
         gist = robot.state, snapshot.run, snapshot.message, [leaf.node for leaf in snapshot.running]
         if gist != self._gists.get(robot.name):
             self._gists[robot.name] = gist
             self._say(str(robot_line(robot, 8)))
 
-    def fully(self, robot: Sighting) -> None:
+    def _fully(self, robot: Sighting, snapshot: Snapshot) -> None:
         """Each change of the mission's state and of a leaf's outcome."""
-        snapshot = robot.snapshot
-        if snapshot is None:
-            return
         if robot.silence and robot.name not in self._silent:
             self._silent.add(robot.name)
             self._say(timed(snapshot.time, "the mission node has gone silent"))
         elif not robot.silence and robot.name in self._silent:
             self._silent.remove(robot.name)
-            self._told.pop(robot.name, None)
+            self._say(timed(snapshot.time, "the mission node is heard again"))
         if robot.outline is not None or not snapshot.run:
             for line in _news(robot, snapshot, self._told.get(robot.name)):
                 self._say(line)

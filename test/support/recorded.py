@@ -1,0 +1,51 @@
+"""Journals of trees that run on a manual clock, without ROS."""
+
+from bt_mission import Factory, Status
+from bt_mission.engine.clock import ManualClock
+from bt_mission.journal.codec import Codec
+from bt_mission.journal.opening import Opener
+from bt_mission.journal.outline import failure_report
+from support.operating import tree_text
+
+
+class RecordedRun:
+    def __init__(self, folder, body, **values):
+        self.path = folder / "run.db"
+        (folder / "tree.xml").write_text(tree_text(body))
+        self.clock = ManualClock()
+        self.tree = Factory().create_tree_from_file(folder / "tree.xml", clock=self.clock)
+        self.tree.blackboard.update(values)
+        self.recorder = Opener(self.tree, Codec(None), (), print).start(self.path, False).recorder
+        self._enter("running")
+
+    def tick(self, count=1, seconds=0.1):
+        for _ in range(count):
+            self.clock.advance(seconds)
+            status = self.tree.tick()
+            self.recorder.record(self._summary, list)
+        return status
+
+    def finish(self):
+        """Tick to the end, and give the journal's path."""
+        while (status := self.tick()) is Status.RUNNING:
+            pass
+        if status is Status.FAILURE:
+            failure = failure_report(self.tree.failure)
+            self._enter("failed", failure["text"], failure)
+        else:
+            self._enter("succeeded")
+        self.recorder.close()
+        return self.path
+
+    def _enter(self, state, message="", failure=None):
+        self._summary = {"state": state, "message": message, "failure": failure}
+        self.recorder.record(self._summary, list)
+
+
+def counting(rounds):
+    """A tree with several changes on each of that many ticks."""
+    return (
+        f'<Repeat num_cycles="{rounds}"><Sequence>'
+        '<Script code="count += 1"/><Sleep msec="50"/>'
+        "</Sequence></Repeat>"
+    )
