@@ -16,6 +16,7 @@ from bt_mission.cli.launch_arguments import Argument, Parameters, checked, refus
 from bt_mission.sim.discovery import keep_discovery_local
 
 _READY = b"Simulated robot ready"
+_UNUSABLE_INPUT = 2
 _CLEAN_EXITS = (0, -signal.SIGINT, 128 + signal.SIGINT)
 
 
@@ -45,12 +46,37 @@ def describe(
 
 def mission_node(parameters: Parameters, namespace: str) -> Node:
     """The mission node. Its end is the end of the launch."""
-    # Typed, or launch_ros would read a text such as "1" or "on" as YAML.
-    typed = {
+    return _bt_mission("mission", ["node"], namespace, parameters=[_typed(parameters)])
+
+
+def fleet_nodes(
+    parameters: Parameters, namespace: str, groups: Sequence[Sequence[str]]
+) -> list[Action]:
+    """A process for each group of robots. One that crashes leaves the others running."""
+    exits: list[int] = []
+
+    def others_go_on(exit_code: int) -> bool:
+        exits.append(exit_code)
+        return exit_code != _UNUSABLE_INPUT and len(exits) < len(groups)
+
+    return [
+        _bt_mission(
+            "missions",
+            ["node", f"--robots={','.join(robots)}"],
+            namespace,
+            others_go_on,
+            parameters=[_typed(parameters)],
+        )
+        for robots in groups
+    ]
+
+
+def _typed(parameters: Parameters) -> dict[str, object]:
+    """Or launch_ros would read a text such as "1" or "on" as YAML."""
+    return {
         name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
         for name, value in parameters.items()
     }
-    return _bt_mission("mission", ["node"], namespace, parameters=[typed])
 
 
 def after_simulator(
@@ -85,9 +111,15 @@ def rqt_panel(namespace: str) -> Node:
     )
 
 
-def _bt_mission(label: str, arguments: list[str], namespace: str, **options: object) -> Node:
+def _bt_mission(
+    label: str,
+    arguments: list[str],
+    namespace: str,
+    others_go_on: Callable[[int], bool] = lambda _: False,
+    **options: object,
+) -> Node:
     def on_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
-        if context.is_shutdown:
+        if context.is_shutdown or others_go_on(event.returncode):
             return None
         if event.returncode not in _CLEAN_EXITS:
             # Only an exception makes `ros2 launch` itself exit with an error.

@@ -1,0 +1,21 @@
+"""A mission for each of several robots: by default, the shipped one on three simulated robots."""
+
+from launch import Action, LaunchDescription
+
+from bt_mission.cli.fleets import FLEET_ARGUMENTS, robot_groups
+from bt_mission.cli.launch_arguments import mission_parameters
+from bt_mission.cli.launching import after_simulator, describe, fleet_nodes, rqt_panel
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(__file__, FLEET_ARGUMENTS, _actions)
+
+
+def _actions(values: dict[str, str]) -> list[Action]:
+    namespace, groups = values["namespace"], robot_groups(values)
+    missions = fleet_nodes(mission_parameters(values), namespace, groups)
+    count = sum(map(len, groups))
+    # The simulator gives a robot a namespace only if there are several.
+    simulated_in = namespace if count > 1 else f"{namespace.rstrip('/')}/robot1"
+    actions = after_simulator(values["sim"], simulated_in, missions, [f"--robots={count}"])
+    return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

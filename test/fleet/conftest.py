@@ -1,0 +1,3 @@
+from support.missions import mission, robot
+
+__all__ = ["mission", "robot"]
