@@ -1,0 +1,73 @@
+"""The panel in a window of its own."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from python_qt_binding.QtCore import QByteArray, QSettings, QTimer
+from python_qt_binding.QtWidgets import QApplication
+
+from bt_mission.engine.errors import InputError
+from bt_mission.monitor.panel.replay import ReplayPanel
+from bt_mission.monitor.panel.viewer import Viewer
+from bt_mission.monitor.recording import Recording
+
+_INTERRUPTED = 130
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def watch(namespace: str | None, ros_args: Sequence[str]) -> int:
+    """Show the missions on the ROS graph until the window is closed. Returns the exit code."""
+    from rclpy.utilities import get_default_context
+
+    from bt_mission.monitor.panel.live import LivePanel
+    from bt_mission.ros.spinning import ros_context
+
+    application = _application()
+    with ros_context(ros_args):
+        panel = LivePanel(get_default_context(), namespace)
+        try:
+            return _run(application, panel, "gui")
+        finally:
+            panel.shut_down()
+
+
+def replay(path: str | Path) -> int:
+    """Show a journal until the window is closed. Needs no ROS. Returns the exit code."""
+    recording = Recording(path)
+    application = _application()
+    return _run(application, ReplayPanel(recording), "replay")
+
+
+def _application() -> QApplication:
+    # Qt would abort the process.
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise InputError(
+            "The panel needs a display, and DISPLAY is not set. In a terminal, use "
+            "'bt-mission watch', or 'bt-mission replay' without --gui."
+        )
+    return QApplication.instance() or QApplication(["bt-mission"])
+
+
+def _run(application: QApplication, panel: Viewer, name: str) -> int:
+    settings = QSettings("bt_mission", name)
+    if isinstance(geometry := settings.value("geometry"), QByteArray):
+        panel.restoreGeometry(geometry)
+    panel.restore(settings.value("panel"))
+    panel.show()
+
+    # Python handles a signal only when it runs, which a timer sees to.
+    received: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: received.append(number))
+    QTimer(panel, timeout=lambda: received and application.exit(_INTERRUPTED)).start(100)
+    code = int(application.exec_())
+
+    settings.setValue("geometry", panel.saveGeometry())
+    settings.setValue("panel", panel.saved())
+    settings.sync()
+    return code

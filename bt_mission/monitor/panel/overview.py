@@ -1,0 +1,43 @@
+"""One line for each robot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from python_qt_binding.QtCore import QSignalBlocker, Signal
+
+from bt_mission.monitor.live import Robot
+from bt_mission.monitor.model import Snapshot
+from bt_mission.monitor.panel.banner import activity
+from bt_mission.monitor.panel.blackboard import duration
+from bt_mission.monitor.panel.parts import Row, Table
+from bt_mission.monitor.panel.theme import state_look
+
+
+class Overview(Table):
+    picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Robot", "State", "Tree", "Time", "Doing")
+        self.setAccessibleName("Robots")
+        for place, letters in enumerate((18, 12, 20, 11)):
+            self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
+        self.currentItemChanged.connect(lambda item: item and self.picked.emit(item.text(0)))
+
+    def show_robots(self, robots: Iterable[Robot], current: str) -> None:
+        with QSignalBlocker(self):
+            self.set_rows([_row(robot) for robot in robots])
+            for position, row in enumerate(self.rows):
+                item = self.topLevelItem(position)
+                if row.cells[0] == current and item is not self.currentItem():
+                    self.setCurrentItem(item)
+
+
+def _row(robot: Robot) -> Row:
+    snapshot = robot.snapshot or Snapshot("")
+    state, doing = snapshot.state, activity(snapshot)
+    if robot.silent:
+        last = f"; it was last {state}" if state else ""
+        state, doing = "silent", f"nothing heard for {robot.quiet_seconds:.0f} s{last}"
+    clock = duration(snapshot.time) if snapshot.run else ""
+    return Row((robot.namespace, state, snapshot.tree, clock, doing), state_look(state))

@@ -1,0 +1,79 @@
+"""Colours, taken from the palette so that the panel suits light and dark desktops alike."""
+
+from __future__ import annotations
+
+from python_qt_binding.QtGui import QColor, QPalette
+
+# On a light and on a dark background. Each is readable as text there.
+_HUES = {
+    "running": ("#0b63d6", "#5aa9ff"),
+    "success": ("#187a3c", "#4cc777"),
+    "failure": ("#c9222e", "#ff7b74"),
+    "paused": ("#9a6200", "#eab53f"),
+    "skipped": ("#7453c4", "#b59df5"),
+}
+_OUTCOME_LOOKS = {"R": "running", "S": "success", "F": "failure", "K": "skipped"}
+_STATE_LOOKS = {
+    "running": "running",
+    "waiting": "waiting",
+    "stopping": "waiting",
+    "paused": "paused",
+    "succeeded": "success",
+    "failed": "failure",
+    "aborted": "aborted",
+    "silent": "silent",
+}
+_SHARED_HUES = {"waiting": "paused", "aborted": "paused", "silent": "failure"}
+
+
+def outcome_look(outcome: str) -> str:
+    """A look is the name of both a colour and a symbol."""
+    return _OUTCOME_LOOKS.get(outcome, "idle")
+
+
+def state_look(state: str) -> str:
+    return _STATE_LOOKS.get(state, "idle")
+
+
+class Theme:
+    def __init__(self, palette: QPalette) -> None:
+        self.text = palette.color(QPalette.Active, QPalette.Text)
+        self.base = palette.color(QPalette.Active, QPalette.Base)
+        self.dark = self.base.lightness() < self.text.lightness()
+        self.canvas = self.base if self.dark else mix(self.base, self.text, 0.025)
+        self.card = mix(self.base, self.text, 0.07) if self.dark else self.base
+        self.line = mix(self.base, self.text, 0.28)
+        self.muted = mix(self.base, self.text, 0.64)
+        self._hues = {look: QColor(pair[self.dark]) for look, pair in _HUES.items()}
+
+    def colour(self, look: str) -> QColor:
+        return self._hues.get(_SHARED_HUES.get(look, look), self.muted)
+
+    def tint(self, look: str) -> QColor:
+        """A background on which ordinary text stays readable."""
+        if look == "idle":
+            return self.card
+        return mix(self.base, self.colour(look), 0.2 if self.dark else 0.11)
+
+
+def mix(first: QColor, second: QColor, share: float) -> QColor:
+    pairs = zip(first.getRgb()[:3], second.getRgb()[:3], strict=True)
+    return QColor(*(round(one + (other - one) * share) for one, other in pairs))
+
+
+def dark_palette() -> QPalette:
+    """For desktops that give Qt no dark theme."""
+    palette = QPalette(QColor("#343941"), QColor("#282c32"))
+    colours = {
+        QPalette.Base: "#1b1e23",
+        QPalette.AlternateBase: "#22262c",
+        QPalette.Highlight: "#2f5f9e",
+        QPalette.HighlightedText: "#ffffff",
+        QPalette.PlaceholderText: "#8b929c",
+    }
+    for role, colour in colours.items():
+        palette.setColor(role, QColor(colour))
+    for role in (QPalette.Text, QPalette.WindowText, QPalette.ButtonText):
+        palette.setColor(role, QColor("#e4e7eb"))
+        palette.setColor(QPalette.Disabled, role, QColor("#727983"))
+    return palette
