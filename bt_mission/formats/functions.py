@@ -6,6 +6,7 @@ import sys
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, ClassVar, get_args, get_origin
 
 from py_trees import common
@@ -23,41 +24,35 @@ _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
 
 
 class _Call(Node):
-    bt_function: ClassVar[Callable[..., Any]]
-    # By parameter; None stands for the tree itself.
-    bt_arguments: ClassVar[Mapping[str, Port[Any] | None]]
     bt_outputs: ClassVar[Sequence[Output[Any]]]
 
     def bt_call(self) -> Any:
-        cls = type(self)
-        if not cls.bt_arguments:
-            return cls.bt_function()
-        return cls.bt_function(
-            **{
-                parameter: self.tree if port is None else port.__get__(self, cls)
-                for parameter, port in cls.bt_arguments.items()
-            }
-        )
+        """Call the function with the values of its ports. Each class has its own."""
 
     def bt_result(self, returned: Any) -> Status:
-        if isinstance(returned, Status):
+        if type(returned) is Status:
             return returned
-        if isinstance(returned, common.Status):
+        if type(returned) is common.Status:
             return Status[returned.name]
-        if self.bt_outputs:
-            values = (returned,) if len(self.bt_outputs) == 1 else returned
-            if not isinstance(values, (tuple, list)) or len(values) != len(self.bt_outputs):
-                raise TypeError(f"returned {returned!r}, not {len(self.bt_outputs)} values")
-            for port, value in zip(self.bt_outputs, values, strict=True):
-                port.__set__(self, value)
+        outputs = self.bt_outputs
+        if len(outputs) == 1:
+            self.bt_entries[outputs[0]].write(returned)
             return SUCCESS
+        if outputs:
+            if not isinstance(returned, (tuple, list)) or len(returned) != len(outputs):
+                raise TypeError(f"returned {returned!r}, not {len(outputs)} values")
+            for port, value in zip(outputs, returned, strict=True):
+                self.bt_entries[port].write(value)
+            return SUCCESS
+        if returned is None:
+            return FAILURE if self.bt_kind == "Condition" else SUCCESS
+        if returned is False:
+            return FAILURE
         if isinstance(returned, Behaviour):
             raise TypeError("returned a py_trees behaviour; register it with behaviour=True")
         if inspect.iscoroutine(returned):
             returned.close()
             raise TypeError("returned a coroutine; register the `async def` function itself")
-        if returned is None and self.bt_kind == "Condition":
-            return FAILURE
         status: Status = status_of(returned)
         return status
 
@@ -65,11 +60,19 @@ class _Call(Node):
 class FunctionLeaf(_Call):
     """Calls its function on every tick."""
 
-    def bt_step(self) -> Status:
-        returned = self.bt_call()
-        if returned is True and not self.bt_outputs:
-            return SUCCESS
-        return self.bt_result(returned)
+    def bt_tick(self) -> Status:
+        try:
+            returned = self.bt_call()
+            if returned is SUCCESS or (returned is True and not self.bt_outputs):
+                status: Status = SUCCESS
+            else:
+                status = self.bt_result(returned)
+        except Exception as error:
+            status = self.bt_raised(error)
+        if status is self.bt_steady:
+            self.bt_state = status
+            return status
+        return self.bt_settle(status)
 
 
 class CoroutineLeaf(_Call, AsyncAction):
@@ -93,10 +96,10 @@ def function_class(name: str, function: Callable[..., Any], outputs: Sequence[st
         raise TreeError(f"'{name}' has two ports of the same name")
     members = {
         "__doc__": getattr(function, "func", function).__doc__,
-        "bt_function": staticmethod(function),
-        "bt_arguments": arguments,
+        "bt_call": _method_calling(function, arguments),
         "bt_outputs": written,
-        **{f"port_{port.name}": port for port in ports},
+        **{f"port_{key}": port for key, port in arguments.items() if port is not None},
+        **{f"output_{number}": port for number, port in enumerate(written)},
     }
     if any(map(inspect.iscoroutinefunction, (function, type(function).__call__))):
         return type(name, (CoroutineLeaf,), members)
@@ -107,6 +110,28 @@ def function_class(name: str, function: Callable[..., Any], outputs: Sequence[st
     condition = type(name, (action,), {"bt_kind": "Condition", "__doc__": action.__doc__})
     action.bt_as_condition = condition
     return condition if returns is bool else typing.cast(type[Node], action)
+
+
+def _method_calling(
+    function: Callable[..., Any], arguments: Mapping[str, Port[Any] | None]
+) -> object:
+    """The cheapest way to call the function that its signature allows. No port means the tree."""
+    if not arguments:
+        return staticmethod(function)
+    read = attrgetter(*("tree" if p is None else f"port_{key}" for key, p in arguments.items()))
+    parameters = list(_signature(function).parameters.values())[: len(arguments)]
+    # A decorator's wrapper may show a signature that it honours only by keyword.
+    in_order = not hasattr(function, "__wrapped__") and list(arguments) == [
+        each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD
+    ]
+    if len(arguments) == 1:
+        (name,) = arguments
+        if in_order:
+            return lambda node: function(read(node))
+        return lambda node: function(**{name: read(node)})
+    if in_order:
+        return lambda node: function(*read(node))
+    return lambda node: function(**dict(zip(arguments, read(node), strict=True)))
 
 
 def return_type(function: Callable[..., Any]) -> Any:
