@@ -19,8 +19,9 @@ GoalRow = tuple[bytes, str, str]
 MAX_HISTORY_ROWS = 200_000
 _TRIM_EVERY = 1_000
 _MAX_REASON = 500
-# How long values and the tree's time may wait for a commit while no node moves.
-_LAZY_SECONDS = 1.0
+# How long values, and the tree's time, may wait for a commit while no node moves.
+_VALUES_SECONDS = 1.0
+_TIME_SECONDS = 5.0
 
 
 class Recorder:
@@ -53,9 +54,14 @@ class Recorder:
             self._note("state", "mission", run["state"], run["message"])
         rows = goals()
         durable = self._leaf_changed or rows != self._goals or run is not self._run
-        overdue = time.monotonic() - self._committed_at >= _LAZY_SECONDS
-        if durable or overdue or self._node_changed or self._progress.moved():
+        waited = time.monotonic() - self._committed_at
+        values_due = bool(self._unsaved) and waited >= _VALUES_SECONDS
+        if durable or values_due or self._node_changed or self._progress.moved():
             self._commit(run, rows, durable)
+        elif waited >= _TIME_SECONDS and run["state"] != "paused":
+            with self.file.transaction(durable=False) as connection:
+                write_run(connection, {"time": self._tree.now()})
+            self._committed_at = time.monotonic()
 
     def close(self) -> None:
         self._tree.observers.remove(self._take_changes)

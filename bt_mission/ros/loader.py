@@ -42,6 +42,8 @@ def load_mission(order: Order, factory: BaseFactory, link: Link, bridge: Bridge)
         raise InputError("--resume and --start-over exclude each other")
     inputs = {**deepcopy(link.config.blackboard), **parse_inputs(order.inputs)}
     tree = factory.create_tree_from_file(order.tree, clock=link.clock)
+    for warning in tree.warnings:
+        link.node.get_logger().warning(warning)
     for key, value in inputs.items():
         _set_input(tree, key, value)
     try:
