@@ -1,10 +1,15 @@
 """The real `ros2 launch` and `ros2 run`, after `colcon build`."""
 
+import contextlib
 import os
 import re
 import signal
+from functools import partial
 
 import pytest
+
+from support.scripted import SpinningNode
+from support.waiting import wait_until
 
 # The repository's own launch/ folder imports as an empty package.
 pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
@@ -78,3 +83,17 @@ def test_ros2_run_reaches_the_command(spawn, workspace):
     process = spawn(*workspace.command("ros2", "run", "bt_mission", "bt-mission", "--version"))
     assert process.wait() == 0
     assert process.stdout.startswith("bt-mission ")
+
+
+def test_rqt_opens_the_panel_beside_the_mission(launch, short_tree, monkeypatch, tmp_path):
+    pytest.importorskip("rqt_gui.main", reason="rqt is not installed")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    process = launch(f"tree:={short_tree}", "rqt:=true")
+    process.wait_for_line("Mission succeeded")
+    with contextlib.closing(SpinningNode()) as probe:
+        listeners = partial(probe.call, probe.node.count_subscribers, "mission/status")
+        wait_until(listeners, what="the panel to listen")
+    process.interrupt()
+    assert process.wait() == 0
+    assert "Traceback" not in process.output
