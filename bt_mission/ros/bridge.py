@@ -44,7 +44,7 @@ class _Inbound(_Route):
         self.entry = blackboard.entry(self.bridged.key)
         if self.reader.message is not None:
             self._write()
-        elif self.bridged.fallback is not EMPTY:
+        elif self.bridged.fallback is not EMPTY and self.entry.value is EMPTY:
             self.entry.write(self.bridged.fallback)
 
     def _write(self) -> None:

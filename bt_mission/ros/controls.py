@@ -40,7 +40,8 @@ class Controls:
 
     def _serve(self, name: str, command: Callable[[], object], _: Any, response: Any) -> Any:
         try:
-            command()
+            with self._node.without_ticks():
+                command()
         except (RefusedError, InputError) as error:
             response.message = f"Cannot {name}: {error}".encode(errors="replace").decode()
             self._node.get_logger().warning(response.message)

@@ -266,7 +266,9 @@ class Mission:
         except JournalError as error:
             self._close_journal()
             self._log.error(str(error))
-            # Goals that the journal does not know must not be sent.
+            # Goals and calls that the journal does not know must not be sent.
+            if self.state != "stopping":
+                self._link.discard_unsent_calls()
             self.crash(str(error))
 
     def _goal_rows(self) -> list[GoalRow]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from rcl_interfaces.msg import SetParametersResult
@@ -103,8 +104,18 @@ class MissionNode(Node):
         """Abort the mission and start no other. Spin on until the node is no longer `busy`."""
         self._closing = True
         if self.mission is not None:
-            self.mission.shut_down(why, seconds)
+            with self.without_ticks():
+                self.mission.shut_down(why, seconds)
             self.advance()
+
+    @contextmanager
+    def without_ticks(self) -> Iterator[None]:
+        """Hold wake-ups back. A halt, for one, wakes the tree before it has reached every node."""
+        before, self._advancing = self._advancing, True
+        try:
+            yield
+        finally:
+            self._advancing = before
 
     def close(self) -> None:
         self._tell_watchers(lambda watcher: watcher.close())
@@ -165,12 +176,8 @@ class MissionNode(Node):
         self._beats += 1
         polling = self._beats % self._beats_per_poll == 0
         if polling:
-            # What the poll finds must not tick the tree while the poll is under way.
-            self._advancing = True
-            try:
+            with self.without_ticks():
                 self.link.poll()
-            finally:
-                self._advancing = False
         running = self.mission is not None and self.mission.state == "running"
         if self._woken or not running or self._beats % self._beats_per_tick == 0:
             self.advance()

@@ -145,4 +145,5 @@ class _Spinner:
             # A message that cannot be decoded never reached a callback, and harms nothing.
             mission = self._node.mission
             if mission is not None and not isinstance(error, UnicodeDecodeError):
-                mission.crash(f"a ROS callback raised {type(error).__name__}: {error}")
+                with self._node.without_ticks():
+                    mission.crash(f"a ROS callback raised {type(error).__name__}: {error}")

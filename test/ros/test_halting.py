@@ -183,6 +183,23 @@ def test_clean_up_completes_after_a_halt(mission, navigation, operator, robot, g
     assert navigation.saw("end", 1).ended == "canceled"
 
 
+def test_instant_clean_up_does_not_end_the_mission_before_the_halt_is_through(
+    mission, navigation, operator
+):
+    navigation.defaults["brakes_for"] = NEVER
+    mission(
+        f"""<Parallel>
+          <Finally><Wait wait_duration="1000"/><AlwaysSuccess/></Finally>{DRIVE}
+        </Parallel>""",
+        stay=True,
+    )
+    goal = navigation.saw("accepted", 1)
+    assert operator.call("abort").message == "stopping"
+    goal.brakes_for = 0
+    operator.state("aborted")
+    assert goal.ended == "canceled"
+
+
 def test_shutdown_cancels_the_goal_of_a_clean_up_that_takes_too_long(mission, navigation):
     process = mission(f'<Finally timeout="600">{DRIVE}<ApproachObject target="2;0;0"/></Finally>')
     navigation.saw("accepted", 1)

@@ -83,7 +83,7 @@ class GoalOwner:
 
     @property
     def busy(self) -> bool:
-        return bool(self._queue or self._open)
+        return bool(self._queue or self._open or self._strays)
 
     @property
     def lost(self) -> bool:

@@ -77,6 +77,10 @@ class Link:
         for caller in self._callers:
             caller.flush()
 
+    def discard_unsent_calls(self) -> None:
+        for caller in self._callers:
+            caller.discard_unsent()
+
     def poll(self) -> None:
         """Watch deadlines and the graph. Due about ten times a second."""
         now = time.monotonic()

@@ -63,6 +63,10 @@ class ServiceCaller:
         if call.released:
             self._drop(call)
 
+    def discard_unsent(self) -> None:
+        for call in [call for call in self._calls if not call.released]:
+            self._finish(call, "was not called")
+
     def flush(self) -> None:
         for call in [call for call in self._calls if not call.released]:
             call.released = True
