@@ -106,7 +106,10 @@ class Tree:
         return RUNNING if self.cleanups else status
 
     def _tick_root(self) -> Status:
-        status = self.root.bt_tick()
+        try:
+            status = self.root.bt_tick()
+        except RecursionError as error:
+            status = self.root.bt_raised(error)
         self.failure = Failure.below(self.root) if status is FAILURE else None
         if status is SUCCESS or status is FAILURE:
             self.root.bt_state = IDLE

@@ -35,19 +35,20 @@ class SubTree(Decorator):
 class Inverter(Decorator):
     """Swaps its child's SUCCESS and FAILURE."""
 
-    def bt_step(self) -> Status:
+    def bt_tick(self) -> Status:
         self.bt_state = RUNNING
         child = self.child
         status = child.bt_tick()
         if status is FAILURE:
-            child.bt_state = IDLE
-            return SUCCESS
-        if status is SUCCESS:
-            child.bt_state = IDLE
+            child.bt_state, status = IDLE, SUCCESS
+        elif status is SUCCESS:
+            child.bt_state, status = IDLE, FAILURE
             if self.bt_steady is not FAILURE:
                 self.bt_fail_steadily(f"its child {child.bt_label} succeeded")
-            return FAILURE
-        return status
+        if status is self.bt_steady:
+            self.bt_state = status
+            return status
+        return self.bt_settle(status)
 
 
 class ForceSuccess(Decorator):

@@ -2,7 +2,7 @@
 
 from bt_mission.engine.node import Decorator
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.sequences import Sequence
+from bt_mission.nodes.sequences import Sequence, Stepwise
 
 
 class Start(Decorator):
@@ -12,10 +12,11 @@ class Start(Decorator):
         return self.bt_tick_child()
 
 
-class Filter(Sequence):
+class Filter(Stepwise):
     """Fails if its function is false. Otherwise runs its child, and succeeds once that ends."""
 
     bt_child_range = (1, 2)
+    gives_way = False
 
     def bt_step(self) -> Status:
         status = super().bt_step()

@@ -18,29 +18,6 @@ class InOrder(Control):
     position = 0
     skipped = 0
 
-    def bt_step(self) -> Status:
-        self.bt_state = RUNNING
-        children, proceeds_on = self.children, self.proceeds_on
-        position, end = self.position, len(children)
-        while position < end:
-            status = children[position].bt_tick()
-            if status is not proceeds_on:
-                if status is RUNNING:
-                    return RUNNING
-                if status is not SKIPPED:
-                    self.bt_cause = children[position]
-                    self.bt_stop()
-                    return status
-                self.skipped += 1
-            self.position = position = position + 1
-        if self.skipped or proceeds_on is FAILURE:
-            return self.complete()
-        # The commonest ending of all, spelt out: every child succeeded, so none needs a halt.
-        self.position = 0
-        for child in children:
-            child.bt_state = IDLE
-        return SUCCESS
-
     def complete(self) -> Status:
         """End a run that has been through every child."""
         status = SKIPPED if self.skipped == len(self.children) else self.proceeds_on
@@ -54,14 +31,52 @@ class InOrder(Control):
         self.bt_reset_children()
 
 
-class Sequence(InOrder):
+class Straight(InOrder):
+    """Goes as far as it can in each tick.
+
+    Most of a tree's controls are these, so they save the call of `bt_step`. They need no guard
+    against exceptions, since only their children can raise any.
+    """
+
+    def bt_tick(self) -> Status:
+        self.bt_state = RUNNING
+        children, position, proceeds_on = self.children, self.position, self.proceeds_on
+        end = len(children)
+        status = children[position].bt_tick()
+        while status is not RUNNING:
+            if status is not proceeds_on:
+                if status is not SKIPPED:
+                    self.bt_cause = children[position]
+                    self.bt_stop()
+                    break
+                self.skipped += 1
+            position += 1
+            if position < end:
+                self.position = position
+                status = children[position].bt_tick()
+            elif status is SUCCESS and not self.skipped:
+                # Every child succeeded, so none needs a halt.
+                self.position = 0
+                for child in children:
+                    child.bt_state = IDLE
+                break
+            else:
+                status = self.complete()
+                break
+        if status is self.bt_steady:
+            self.bt_state = status
+            return status
+        return self.bt_settle(status)
+
+
+class Sequence(Straight):
     """Runs its children in order, until one fails.
 
     It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
     """
 
 
-class Fallback(InOrder):
+class Fallback(Straight):
     """Tries its children in order, until one succeeds.
 
     It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
