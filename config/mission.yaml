@@ -9,6 +9,10 @@ navigation:
 battery:
   max_age: 120.0  # simulated seconds pass quickly
 
+timeouts:  # in wall time, which goes on while a simulator is paused or slow
+  acknowledge: 30.0
+  cancel: 60.0
+
 bridge:
   from_topics:
     - {topic: objects/red/pose, type: geometry_msgs/msg/PoseStamped, key: red}

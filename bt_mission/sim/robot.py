@@ -112,6 +112,7 @@ class Robot:
 
     def abandon(self, cause: str) -> None:
         """End the goals that are left, and publish the last state."""
+        self.close()
         for server in self.servers:
             server.abandon(cause)
         self._body.drive(STOP)

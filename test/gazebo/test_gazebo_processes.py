@@ -13,20 +13,8 @@ from geometry_msgs.msg import Twist
 
 from support.domains import reserved_domain
 from support.gazebo import GazeboTools
-from support.simulated import READY, sim_client
+from support.simulated import sim_client
 from support.waiting import wait_until
-
-
-@pytest.fixture
-def start(spawn, gazebo):
-    def start(*arguments, ready=True, **options):
-        sim = spawn("bt-mission", "sim", "--gazebo", *arguments, **options)
-        tools = GazeboTools(gazebo, sim.wait_for_line("GZ_PARTITION"))
-        if ready:
-            sim.wait_for_line(READY, timeout=150)
-        return sim, tools
-
-    return start
 
 
 @pytest.fixture
@@ -87,9 +75,7 @@ def test_gazebo_dying_ends_the_goal_and_the_run_with_the_cause(start):
     assert not tools.processes()
 
 
-@pytest.mark.parametrize(
-    ("number", "ready"), [(signal.SIGINT, False), (signal.SIGINT, True), (signal.SIGKILL, True)]
-)
+@pytest.mark.parametrize(("number", "ready"), [(signal.SIGINT, False), (signal.SIGKILL, True)])
 def test_no_process_is_left_behind(start, tmp_path, number, ready):
     sim, tools = start(ready=ready, env={"TMPDIR": tmp_path})
     assert len(tools.processes()) >= 2
@@ -98,6 +84,17 @@ def test_no_process_is_left_behind(start, tmp_path, number, ready):
     assert "Traceback" not in sim.output
     wait_until(lambda: not tools.processes(), what=lambda: f"the end of {tools.processes()}")
     assert number == signal.SIGKILL or not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("stage", ["GZ_PARTITION", "RUNNING  ApproachObject"])
+def test_ctrl_c_ends_the_demo_and_all_it_started(spawn, gazebo, stage):
+    demo = spawn("bt-mission", "demo", "--gazebo")
+    tools = GazeboTools(gazebo, demo.wait_for_line("GZ_PARTITION"))
+    demo.wait_for_line(stage, timeout=150)
+    demo.interrupt()
+    assert demo.wait() == 130
+    assert "Traceback" not in demo.output
+    wait_until(lambda: not tools.processes())
 
 
 def test_runs_in_different_domains_do_not_see_each_other(start):

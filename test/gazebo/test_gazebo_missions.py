@@ -1,0 +1,115 @@
+"""Missions on the robot in Gazebo, judged by Gazebo's own poses."""
+
+import math
+import time
+
+import pytest
+from action_msgs.msg import GoalStatus
+
+from bt_mission.sim.body import CUBE_SIZE
+from bt_mission.sim.gazebo.rooms import lay_out
+from bt_mission.sim.world import load_worlds
+from support.gazebo import GazeboTools
+from support.simulated import mission_command, sim_client
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def tree_file(folder, body):
+    path = folder / "tree.xml"
+    path.write_text(f'<root BTCPP_format="4"><BehaviorTree ID="Main">{body}</BehaviorTree></root>')
+    return path
+
+
+def test_two_robots_finish_the_default_mission_on_seeded_layouts(start, spawn):
+    _, tools = start("--robots", "2", "--seed", "1", "--speed", "10")
+    names = ["robot1", "robot2"]
+    missions = [spawn(*mission_command(namespace=name)) for name in names]
+    assert [mission.wait(timeout=400) for mission in missions] == [0, 0]
+    for name, room in zip(names, lay_out(load_worlds(2, seed=1), names), strict=True):
+        assert tools.undelivered(room) == {}
+        with sim_client(name) as client:
+            state = client.state()
+        assert (state["delivered"], state["recharges"], state["wall_contacts"]) == (3, 1, 0)
+
+
+def test_the_demo(spawn, gazebo):
+    demo = spawn("bt-mission", "demo", "--gazebo")
+    assert demo.wait(timeout=400) == 0
+    assert "GZ_PARTITION" in demo.output
+    assert "3 of 3" in demo.stdout
+
+
+def test_launch_runs_a_mission_and_leaves_nothing_behind(request, spawn, gazebo, tmp_path):
+    pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
+    tree = tree_file(tmp_path, '<ApproachObject target="0.5;0;0"/>')
+    words = ("ros2", "launch", "bt_mission", "mission.launch.py", "sim:=gazebo", f"tree:={tree}")
+    launch = spawn(*request.getfixturevalue("workspace").command(*words))
+    tools = GazeboTools(gazebo, launch.wait_for_line("GZ_PARTITION"))
+    launch.wait_for_line("Mission succeeded", timeout=240)
+    assert tools.positions()["rover"][0] > 0.3
+    launch.interrupt()
+    assert launch.wait() == 0
+    assert not tools.processes()
+
+
+def test_a_low_battery_stops_the_robot(start, spawn, tmp_path):
+    tree = tree_file(
+        tmp_path,
+        '<ReactiveSequence><CheckBattery min="0.505"/>'
+        '<ApproachObject target="2.6;1.6;0" stand_off="0"/></ReactiveSequence>',
+    )
+    _, tools = start()
+    with sim_client() as client:
+        goals = client.goal_statuses("navigate_to_pose")
+        mission = spawn(*mission_command(tree))
+        client.wait(lambda: list(goals.values()) == [GoalStatus.STATUS_CANCELED])
+        stopped = tools.positions()["rover"]
+        client.state_after(1.0)
+        assert math.dist(tools.positions()["rover"], stopped) < 0.001
+    assert math.hypot(*stopped) > 0.3
+    assert math.dist(stopped[:2], (2.6, 1.6)) > 0.3
+    assert mission.wait() == 1
+    assert "the battery is at" in mission.output
+
+
+def test_a_cube_that_was_moved_away_is_missed_and_then_grasped(start, spawn, tmp_path):
+    tree = tree_file(
+        tmp_path,
+        """<RetryUntilSuccessful num_attempts="2"><Sequence>
+             <OpenGripper/>
+             <ApproachObject target="red"/>
+             <Fallback>
+               <CloseGripper/>
+               <ForceFailure><SaySomething message="CloseGripper failed"/></ForceFailure>
+             </Fallback>
+           </Sequence></RetryUntilSuccessful>""",
+    )
+    _, tools = start("--speed", "3")
+    with sim_client() as client:
+        drives = client.goal_statuses("navigate_to_pose")
+        mission = spawn(*mission_command(tree))
+        client.wait(lambda: drives)
+        client.move_object("red", 0.6, 1.4, math.pi)
+        assert mission.wait(timeout=240) == 0
+    assert mission.output.count("CloseGripper failed") == 1
+    x, y, z = tools.positions()["red"]
+    assert math.dist((x, y), (0.6, 1.4)) < 0.03
+    assert z > CUBE_SIZE
+
+
+def test_pausing_gazebo_expires_no_timeout(start, spawn, tmp_path):
+    timeout = 12
+    tree = tree_file(
+        tmp_path,
+        f'<Timeout msec="{timeout * 1000}"><ApproachObject target="0;1.5;3.14"/></Timeout>',
+    )
+    _, tools = start()
+    with sim_client() as client:
+        mission = spawn(*mission_command(tree))
+        client.state(lambda state: abs(state["pose"][2]) > 0.05)
+    tools.pause(True)
+    time.sleep(timeout + 1)  # the fault itself: a pause that outlasts the Timeout
+    assert mission.returncode is None
+    tools.pause(False)
+    assert mission.wait() == 0
