@@ -243,6 +243,7 @@ class Mission:
             self.tree.shutdown()
         except TickError as error:
             self._log.error(f"While shutting down: {error}")
+        self.tree.now.stop()
         self._enter(*self._verdict)
         self._record()
         self._close_journal()
