@@ -8,18 +8,9 @@ from contextvars import ContextVar
 from typing import Any
 
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.status import RUNNING, Status, status_of
 
 _running_leaf: ContextVar[AsyncAction] = ContextVar("running_leaf")
-
-
-def status_of(returned: Any) -> Any:
-    """What a function's return value means: nothing and true are SUCCESS, false is FAILURE."""
-    if returned is None or returned is True:
-        return SUCCESS
-    if isinstance(returned, Status):
-        return returned
-    return SUCCESS if returned else FAILURE
 
 
 class AsyncAction(Action):
@@ -46,9 +37,10 @@ class AsyncAction(Action):
             awaited = self.bt_coroutine.send(None)
         except StopIteration as end:
             self.bt_coroutine = self.bt_awaited = None
-            if end.value is RUNNING:
+            status = status_of(end.value)
+            if status is RUNNING:
                 raise TypeError("a coroutine stays RUNNING by awaiting, not by returning") from None
-            return status_of(end.value)  # type: ignore[no-any-return]
+            return status
         finally:
             _running_leaf.reset(token)
         if awaited is not self.bt_awaited and hasattr(awaited, "add_done_callback"):

@@ -1,10 +1,10 @@
 """The two kinds of leaf that users subclass."""
 
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from bt_mission.engine.node import Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status, status_of
 
 
 class Action(Node):
@@ -73,11 +73,21 @@ class Condition(Node):
     def bt_tick(self) -> Status:
         try:
             answer: object = self.check()
-            # `return self.fail(...)` gives FAILURE, which is truthy.
-            status = SUCCESS if answer and answer is not FAILURE else FAILURE
+            status = SUCCESS if answer is True else FAILURE if answer is False else _verdict(answer)
         except Exception as error:
             status = self.bt_raised(error)
         if status is self.bt_steady:
             self.bt_state = status
             return status
         return self.bt_settle(status)
+
+
+def _verdict(answer: object) -> Status:
+    """What an answer that is not a bool means. Statuses and coroutines would all count as true."""
+    if isinstance(answer, Coroutine):
+        answer.close()
+        raise TypeError("check() cannot be `async def`; to wait, use an AsyncAction")
+    status = FAILURE if answer is None else status_of(answer)
+    if status is RUNNING:
+        raise TypeError("a Condition cannot be RUNNING; to wait, use an Action")
+    return status

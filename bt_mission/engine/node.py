@@ -16,7 +16,7 @@ from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
 from bt_mission.engine.ports import Port
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, FROM_PY_TREES, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard, Entry
@@ -181,6 +181,8 @@ class Node(Behaviour):
         elif status is RUNNING or status is SUCCESS or status is SKIPPED:
             if self.bt_reason and self.feedback_message is self.bt_reason:
                 self.feedback_message = ""
+        elif isinstance(status, common.Status) and status in FROM_PY_TREES:
+            return self.bt_settle(FROM_PY_TREES[status])
         else:
             wrong = TypeError(f"returned {status!r}, not Status.RUNNING, SUCCESS or FAILURE")
             self.bt_raised(wrong)

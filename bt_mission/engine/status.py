@@ -1,7 +1,9 @@
 """What a tick gives."""
 
 from enum import Enum
-from typing import Final
+from typing import Any, Final
+
+from py_trees import common
 
 
 class Status(Enum):
@@ -20,3 +22,21 @@ RUNNING: Final = Status.RUNNING
 SUCCESS: Final = Status.SUCCESS
 FAILURE: Final = Status.FAILURE
 SKIPPED: Final = Status.SKIPPED
+
+
+FROM_PY_TREES: Final = {
+    common.Status.RUNNING: RUNNING,
+    common.Status.SUCCESS: SUCCESS,
+    common.Status.FAILURE: FAILURE,
+}
+
+
+def status_of(returned: Any) -> Status:
+    """What a function's return value means: nothing and true are SUCCESS, false is FAILURE."""
+    if returned is None or returned is True:
+        return SUCCESS
+    if isinstance(returned, Status):
+        return returned
+    if isinstance(returned, common.Status):
+        return FROM_PY_TREES.get(returned, IDLE)
+    return SUCCESS if returned else FAILURE

@@ -13,11 +13,11 @@ from py_trees import common
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.blackboard import EMPTY
-from bt_mission.engine.coroutines import AsyncAction, status_of
+from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output, Port
-from bt_mission.engine.status import FAILURE, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, SUCCESS, Status, status_of
 from bt_mission.engine.tree import Tree
 
 _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
@@ -33,7 +33,7 @@ class _Call(Node):
         if type(returned) is Status:
             return returned
         if type(returned) is common.Status:
-            return Status[returned.name]
+            return status_of(returned)
         outputs = self.bt_outputs
         if len(outputs) == 1:
             self.bt_entries[outputs[0]].write(returned)
@@ -53,8 +53,7 @@ class _Call(Node):
         if inspect.iscoroutine(returned):
             returned.close()
             raise TypeError("returned a coroutine; register the `async def` function itself")
-        status: Status = status_of(returned)
-        return status
+        return status_of(returned)
 
 
 class FunctionLeaf(_Call):

@@ -130,3 +130,32 @@ def test_py_trees_can_tick_visit_and_draw_a_tree():
     assert [status.name for status in visitor.visited.values()] == ["SUCCESS", "RUNNING", "RUNNING"]
     assert managed.tip().name == "B"
     assert "job" in py_trees.display.ascii_tree(managed.root, show_status=True)
+
+
+@pytest.mark.parametrize(
+    ("base", "hook"), [(Condition, "check"), (Action, "on_start"), (AsyncAction, "run")]
+)
+@pytest.mark.parametrize("name", ["SUCCESS", "FAILURE"])
+def test_a_hook_may_return_the_status_of_py_trees(base, hook, name):
+    def at_once(self):
+        return py_trees.common.Status[name]
+
+    async def awaited(self):
+        return at_once(self)
+
+    leaf = type("Leaf", (base,), {hook: awaited if base is AsyncAction else at_once})
+    assert Bench("<Leaf/>", Leaf=leaf).results(2) == name[0] * 2
+
+
+def test_a_condition_that_has_no_answer_yet_is_not_taken_as_true():
+    class Undecided(Condition):
+        def check(self):
+            return Status.RUNNING
+
+    class Awaiting(Condition):
+        async def check(self):
+            return False
+
+    for leaf, message in ((Undecided, "cannot be RUNNING"), (Awaiting, "cannot be `async def`")):
+        with pytest.raises(TickError, match=message):
+            Bench("<Leaf/>", Leaf=leaf).tick()
