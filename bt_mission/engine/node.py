@@ -9,7 +9,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from py_trees import common, logging
 from py_trees.behaviour import Behaviour
@@ -256,18 +256,18 @@ class Node(Behaviour):
         """py_trees assigns this; here it follows from `bt_outcome`."""
 
     def tick(self) -> Iterator[Behaviour]:
-        """py_trees' way to tick: yields the nodes that have an outcome, children first."""
+        """py_trees' way to tick: yields the nodes that the tick reached, children first."""
+        nodes = cast("list[Node]", list(self.iterate()))
+        # A node that is ticked finds that its result is not this, and so replaces it.
+        unreached = object()
+        for node in nodes:
+            node.bt_steady = unreached
         if self.parent is None:
             self.tree.tick()
         else:
             self.bt_tick()
-        yield from self._visited()
-
-    def _visited(self) -> Iterator[Behaviour]:
-        for child in self.children:
-            if child.bt_outcome is not IDLE:
-                yield from child._visited()
-        yield self
+        reached = [node for node in nodes if node.bt_steady is not unreached]
+        yield from (node for node in reached if node is self or node.bt_outcome is not IDLE)
 
     def update(self) -> common.Status:
         self.tick_once()

@@ -159,3 +159,10 @@ def test_a_condition_that_has_no_answer_yet_is_not_taken_as_true():
     for leaf, message in ((Undecided, "cannot be RUNNING"), (Awaiting, "cannot be `async def`")):
         with pytest.raises(TickError, match=message):
             Bench("<Leaf/>", Leaf=leaf).tick()
+
+
+def test_py_trees_visits_only_the_nodes_that_a_tick_reached():
+    bench = Bench("<Fallback><A/><B/></Fallback>", A="FSSF", B="SR")
+    visits = [[node.name for node in bench.tree.root.tick()] for _ in range(5)]
+    both, first, second = ["A", "B", "Fallback"], ["A", "Fallback"], ["B", "Fallback"]
+    assert visits == [both, first, first, both, second]
