@@ -53,7 +53,9 @@ class XmlReader:
         self._open.append(os.path.realpath(file))
         root = self._read_file(text, [file], FORMAT_4)
         self._description.source = root.source
-        self._description.main = root.attributes.get("main_tree_to_execute", "")
+        own = [section for section in root.children if section.type == "BehaviorTree"]
+        only = own[0].attributes.get("ID", "") if len(own) == 1 else ""
+        self._description.main = root.attributes.get("main_tree_to_execute") or only
         return self._description
 
     def _read_file(self, text: str, chain: list[str], inherited: str) -> Element:

@@ -167,3 +167,12 @@ def test_a_tree_built_in_python_is_checked_like_a_file(factory):
     ):
         with pytest.raises(TreeError, match=message):
             factory.create_tree(root)
+
+
+def test_a_files_only_tree_is_its_main_one_whatever_it_includes(tmp_path):
+    (tmp_path / "parts.xml").write_text(f"<root>{subtree('Part', '<AlwaysFailure/>')}</root>")
+    own = subtree("Job", '<Inverter><SubTree ID="Part"/></Inverter>')
+    (tmp_path / "job.xml").write_text(f'<root><include path="parts.xml"/>{own}</root>')
+    tree = Factory().create_tree_from_file(tmp_path / "job.xml")
+    assert (tree.name, tree.tick()) == ("Job", Status.SUCCESS)
+    assert "several trees" in refusal(f"<root>{own}{subtree('Part', '<AlwaysFailure/>')}</root>")
