@@ -1,5 +1,6 @@
 """Conversion of literals and blackboard values to the type of a port."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
@@ -96,6 +97,8 @@ class Converter:
             return None
 
     def _list(self, value: Any, kind: Any) -> list[Any]:
+        if isinstance(value, str) and value.startswith("json:"):
+            return self._list(_json_list(value), kind)
         if isinstance(value, Mapping) or not isinstance(value, Iterable):
             raise _misfit(value, "a list")
         (item_kind,) = get_args(kind) or (object,)
@@ -111,6 +114,16 @@ class Converter:
             names = ", ".join(kind.__members__)
             hint = suggest(str(value), kind.__members__)
             raise ValueError(f"{_misfit(value, f'one of {names}')}.{hint}") from None
+
+
+def _json_list(text: str) -> list[Any]:
+    try:
+        items = json.loads(text.removeprefix("json:"))
+    except (ValueError, RecursionError):
+        items = None
+    if not isinstance(items, list):
+        raise _misfit(text, "a list in JSON")
+    return items
 
 
 def _misfit(value: Any, wanted: str) -> ValueError:

@@ -176,3 +176,19 @@ def test_a_files_only_tree_is_its_main_one_whatever_it_includes(tmp_path):
     tree = Factory().create_tree_from_file(tmp_path / "job.xml")
     assert (tree.name, tree.tick()) == ("Job", Status.SUCCESS)
     assert "several trees" in refusal(f"<root>{own}{subtree('Part', '<AlwaysFailure/>')}</root>")
+
+
+def test_a_list_may_be_spelt_in_json():
+    seen = []
+
+    def take(counts: list[int], words: list[str]):
+        seen.extend([counts, words])
+
+    factory = Factory()
+    factory.register("Take", take)
+    body = """<Take counts="json:[1, 2]" words='json:["a;b", "c"]'/>"""
+    factory.create_tree_from_text(document(body)).tick()
+    assert seen == [[1, 2], ["a;b", "c"]]
+    for broken in ("json:[1", "json:3", "json:" + "[" * 50_000):
+        text = document(f'<Take counts="{broken}" words=""/>')
+        assert "is not a list in JSON" in refusal(text, factory)
