@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 from py_trees import common
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard as GlobalBlackboard
-from py_trees.ports import PortsMixin
 
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import TreeError
@@ -17,6 +16,12 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Port
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
 from bt_mission.formats.functions import is_port_name, port_type
+
+try:
+    from py_trees.ports import PortsMixin
+except ImportError:
+    # The py_trees of an older ROS installation has no ports, so no behaviour is one of these.
+    PortsMixin = type("PortsMixin", (), {})  # type: ignore[assignment,misc]
 
 _last_users: MutableMapping[Behaviour, weakref.ref[Node]] = weakref.WeakKeyDictionary()
 

@@ -1,5 +1,7 @@
 """py_trees behaviours and subtrees as leaves."""
 
+import subprocess
+import sys
 from functools import partial
 
 import py_trees
@@ -117,3 +119,15 @@ def test_an_instance_cannot_stand_in_two_places():
     factory = Factory()
     factory.register("Leaf", make_subtree())
     assert "used twice" in refusal(document("<Sequence><Leaf/><Leaf/></Sequence>"), factory)
+
+
+def test_a_py_trees_without_ports_will_do():
+    program = f"""
+import sys, py_trees
+sys.modules["py_trees.ports"] = None
+from bt_mission import Factory
+factory = Factory()
+factory.register("Fine", py_trees.behaviours.Success)
+print(factory.create_tree_from_text({document("<Fine/>")!r}).tick().name)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "SUCCESS\n"
