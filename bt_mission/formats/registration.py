@@ -84,6 +84,8 @@ def _check_ports(name: str, cls: type[Node]) -> None:
         if not is_port_name(port.name):
             why = "tree files use it for the node itself, or it does not start with a letter"
             fix = 'Rename it, or declare it as Input(..., alias="other")'
+            if port.name == "name" and not issubclass(cls, (Action, Condition)):
+                fix += ". If the function makes a py_trees behaviour, give behaviour=True"
             raise TreeError(f"'{name}' cannot have a port named '{port.name}': {why}. {fix}")
         member = port.attribute
         if member in _MEMBERS or member in inherited or member.startswith("bt_"):

@@ -12,7 +12,7 @@ from py_trees.common import Access
 from py_trees.common import Status as Theirs
 from py_trees.ports import BehaviourWithPorts, PortInformation
 
-from bt_mission import Factory, Status, TickError
+from bt_mission import Factory, Status, TickError, TreeError
 from support.tree_files import document, refusal
 
 
@@ -131,3 +131,8 @@ factory.register("Fine", py_trees.behaviours.Success)
 print(factory.create_tree_from_text({document("<Fine/>")!r}).tick().name)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "SUCCESS\n"
+
+
+def test_a_maker_that_takes_a_name_is_told_of_the_flag():
+    with pytest.raises(TreeError, match="behaviour=True"):
+        Factory().register("Fine", lambda name: py_trees.behaviours.Success(name))
