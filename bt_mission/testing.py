@@ -35,13 +35,15 @@ class DryRun:
         models: Iterable[FilePath] = (),
         period: float = PERIOD,
         seed: int = 0,
+        main_tree: str = "",
     ) -> None:
         factory = factory or Factory()
         self._scenario = Scenario() if scenario is None else read_scenario(scenario)
         self._scenario.leaves |= {name: LeafScript(given) for name, given in (leaves or {}).items()}
         self._scenario.blackboard |= blackboard or {}
         known = read_models(models, factory)
-        self._run = Rehearsal(factory, _reading(factory, tree), self._scenario, known, period, seed)
+        read = _reading(factory, tree)
+        self._run = Rehearsal(factory, read, self._scenario, known, period, seed, main_tree)
         self.tree: Tree = self._run.tree
         self.blackboard: Blackboard = self.tree.blackboard
         self.clock: ManualClock = self._run.clock

@@ -37,6 +37,12 @@ def add_set_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_main_tree_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--main-tree", default="", metavar="ID", help="which of the file's trees to take"
+    )
+
+
 def add_output_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
 

@@ -25,14 +25,16 @@ _CHARACTER, _ROW, _PADDING, _GAP, _LEVEL_GAP = 7.3, 16, 10, 14, 34
 _LONGEST = 40
 
 
-def tree_to_draw(factory: BaseFactory, read: Reading, models: Mapping[str, NodeModel]) -> Tree:
+def tree_to_draw(
+    factory: BaseFactory, read: Reading, models: Mapping[str, NodeModel], main_tree: str = ""
+) -> Tree:
     """The tree, in which any unknown node is taken at its word."""
 
     def stand_ins(description: Description) -> Substitute:
         modelled = ModelSubstitute(factory, models, description)
         return lambda element, cls: modelled(element, cls) or guessed_class(element)
 
-    return factory.bt_create(read, "", time.monotonic, None, stand_ins)
+    return factory.bt_create(read, main_tree, time.monotonic, None, stand_ins)
 
 
 def _attributes(node: Node) -> list[str]:

@@ -33,6 +33,7 @@ class Rehearsal:
         models: Mapping[str, NodeModel],
         period: float = PERIOD,
         seed: int = 0,
+        main_tree: str = "",
     ) -> None:
         self.clock = ManualClock()
         self.ticks = 0
@@ -50,7 +51,7 @@ class Rehearsal:
             modelled = ModelSubstitute(factory, models, description)
             return StandIns(modelled, scenario.leaves, self._record)
 
-        self.tree = factory.bt_create(read, "", self.clock, seed, stand_ins)
+        self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins)
         for name, script in scenario.leaves.items():
             self.check_script(name, script)
         self.tree.blackboard.update(scenario.blackboard)

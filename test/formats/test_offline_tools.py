@@ -11,7 +11,7 @@ import pytest
 from bt_mission import Factory, Status
 from bt_mission.engine.errors import InputError
 from bt_mission.testing import DryRun
-from support.tree_files import command, document
+from support.tree_files import command, document, subtree
 
 GUARDED = document(
     '<ReactiveSequence>\n<CheckBattery/>\n<Drive name="go" to="{goal}"/>\n</ReactiveSequence>'
@@ -179,3 +179,13 @@ def test_the_node_reference_is_current():
     page = Path(__file__).parents[2] / "docs/nodes.md"
     renew = "run: ./run nodes --format markdown -o docs/nodes.md"
     assert page.read_text(encoding="utf-8") == command("nodes", "--format", "markdown").out, renew
+
+
+def test_one_of_several_trees_can_be_drawn_and_tried(tmp_path):
+    path = tmp_path / "library.xml"
+    path.write_text(f"<root>{subtree('Pick', '<Grip/>')}{subtree('Place', '<Drop/>')}</root>")
+    assert command("draw", path).code == 2
+    assert command("draw", path, "--main-tree", "Place").out == "Drop\n"
+    assert "Grip: SUCCESS" in command("dry-run", path, "--main-tree", "Pick").out
+    assert "Did you mean 'Pick'?" in command("dry-run", path, "--main-tree", "Pik").err
+    assert DryRun(path, {"Drop": "failure"}, main_tree="Place").run() is Status.FAILURE

@@ -3,7 +3,12 @@
 import argparse
 from pathlib import Path
 
-from bt_mission.cli.offline import add_factory_arguments, add_output_argument, emit
+from bt_mission.cli.offline import (
+    add_factory_arguments,
+    add_main_tree_argument,
+    add_output_argument,
+    emit,
+)
 from bt_mission.engine.errors import InputError
 
 _BY_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".txt": "text", "": "text"}
@@ -16,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("text", "dot", "svg"),
         help="default: by the output file's suffix, or else text",
     )
+    add_main_tree_argument(parser)
     add_output_argument(parser)
     add_factory_arguments(parser)
 
@@ -30,6 +36,6 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError(f"'{args.output}' does not end in .svg, .dot or .txt, so give --format.")
     factory, _ = prepare_factory(args.config, args.plugin)
     models = read_models(args.models, factory)
-    tree = tree_to_draw(factory, factory.bt_file_reading(args.tree), models)
+    tree = tree_to_draw(factory, factory.bt_file_reading(args.tree), models, args.main_tree)
     emit(FORMATS[chosen](tree), args.output)
     return 0

@@ -7,7 +7,12 @@ Leaves that are unknown or need ROS are scripted: they succeed at once, unless -
 import argparse
 import math
 
-from bt_mission.cli.offline import add_factory_arguments, add_set_argument, show
+from bt_mission.cli.offline import (
+    add_factory_arguments,
+    add_main_tree_argument,
+    add_set_argument,
+    show,
+)
 from bt_mission.engine.errors import InputError, Source, TickError
 
 
@@ -29,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--period", type=float, default=0.1, metavar="S", help="seconds a tick (default: 0.1)"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for random nodes")
+    add_main_tree_argument(parser)
     add_factory_arguments(parser)
     add_set_argument(parser)
 
@@ -51,7 +57,9 @@ def execute(args: argparse.Namespace) -> int:
         scenario.leaves[name] = LeafScript(outcomes, Source(f"--leaf {option}"))
     read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
     try:
-        rehearsal = Rehearsal(factory, read, scenario, models, args.period, args.seed)
+        rehearsal = Rehearsal(
+            factory, read, scenario, models, args.period, args.seed, args.main_tree
+        )
     except TickError as error:
         message = f"{error.message}, in its setup. If it needs ROS, script it with --leaf."
         raise InputError(message, error.source) from None
