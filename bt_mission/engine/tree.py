@@ -30,12 +30,15 @@ class EventListener(Protocol):
 class Tree:
     """A runnable tree, as a Factory makes it.
 
-    Every node comes with its `blackboard` and `bt_entries` set.
+    Public: `tick`, `halt`, `clean_up`, `fire`, `setup`, `shutdown`, `blackboard`, `now`,
+    `failure`, `root`, `name`, `warnings` and `fingerprint`. The rest serves this package's own
+    nodes and monitors, and may change.
     """
 
     def __init__(
         self, root: Node, blackboard: Blackboard, *, name: str = "", seed: int | None = None
     ) -> None:
+        """Every node comes with its `blackboard` and `bt_entries` set."""
         self.root = root
         self.name = name or root.name
         self.blackboard = blackboard
