@@ -86,11 +86,8 @@ class JournalFile:
             self._lock = os.open(path, os.O_RDWR)
             try:
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                # A viewer's lock must not stall a tick. A fleet's missions are loaded on one
-                # thread, and then each moves to its own.
-                self.connection = sqlite3.connect(
-                    path, timeout=1, isolation_level=None, check_same_thread=False
-                )
+                # A viewer's lock must not stall a tick.
+                self.connection = sqlite3.connect(path, timeout=1, isolation_level=None)
             except BlockingIOError:
                 os.close(self._lock)
                 raise JournalError("the journal is in use by a running mission", path) from None

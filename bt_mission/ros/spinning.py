@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -24,8 +24,6 @@ _SHUTDOWN_SECONDS = 4.0
 # One Ctrl-C may arrive twice: from the terminal, and passed on by launch.
 _SAME_KEYPRESS_SECONDS = 1.0
 _REPORT_SECONDS = 5.0
-_POLL_SECONDS = 0.1
-_ENDING = "the process is ending"
 
 
 class StopSignals:
@@ -64,86 +62,67 @@ def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def spin(nodes: Sequence[MissionNode], signals: StopSignals, until: Callable[[], bool]) -> None:
-    """Serve the nodes until `until()` or a signal; then stop their robots, and close them."""
-
-    def ending() -> str:
-        return _ENDING if until() else ""
-
-    if len(nodes) > 1:
-        return spin_apart(nodes, signals, ending)
-    try:
-        _Spinner(nodes[0]).serve(lambda: signals.reason or ending())
-    finally:
-        nodes[0].close()
-
-
-def spin_apart(
-    nodes: Sequence[MissionNode], signals: StopSignals, ending: Callable[[], str]
+def spin(
+    nodes: Sequence[MissionNode], signals: StopSignals, until: Callable[[], bool | str]
 ) -> None:
-    """As `spin`, but each node has a thread and an executor of its own.
+    """Serve the nodes until a signal or `until()`; then stop their robots, and close them.
 
-    rclpy's cost for an event grows with all that its executor waits on, so one executor would
-    make a fleet's cost quadratic. And so a mission that blocks or raises holds up no other.
-    `ending` is called on this thread ten times a second, and gives a reason once it is time to.
+    `until` may give the reason as a text. Several nodes share this one thread, so that neither
+    plugins nor py_trees' global blackboard need a lock.
     """
-    why = ""
-    threads = [
-        threading.Thread(target=_Spinner(node).serve, args=(lambda: why,), daemon=True)
-        for node in nodes
-    ]
-    for thread in threads:
-        thread.start()
+    executor = _Executor(nodes)
+    ending: bool | str = False
     try:
-        while not why:
-            time.sleep(_POLL_SECONDS)
-            why = signals.reason or ending()
-        deadline = time.monotonic() + _SHUTDOWN_SECONDS
-        while any(node.busy for node in nodes) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-            ending()
+        while not (ending := signals.reason or until()):
+            executor.serve_once()
     finally:
-        deadline = time.monotonic() + (1.0 if why else _SHUTDOWN_SECONDS + 1.0)
-        why = why or _ENDING
-        for node, thread in zip(nodes, threads, strict=True):
-            thread.join(max(_POLL_SECONDS, deadline - time.monotonic()))
-            if thread.is_alive():
-                node.get_logger().error("A leaf is blocking, so this robot cannot be stopped")
-            else:
-                node.close()
+        why = ending if isinstance(ending, str) else "the process is ending"
+        for node in nodes:
+            node.shut_down(why, _SHUTDOWN_SECONDS)
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS + 0.3
+        while any(node.busy for node in nodes) and time.monotonic() < deadline:
+            executor.serve_once()
+        executor.shutdown(timeout_sec=0)
+        for node in nodes:
+            node.close()
 
 
-class _Spinner:
-    def __init__(self, node: MissionNode) -> None:
-        self._node = node
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
-        self._reported_at = -_REPORT_SECONDS
+class _Executor(SingleThreadedExecutor):
+    """Knows whose callback it is running, so that an exception fails only that mission."""
 
-    def serve(self, ending: Callable[[], str]) -> None:
-        """Spin until `ending` gives a reason, and then until the robot has stopped."""
-        why = ""
-        try:
-            while not (why := ending()):
-                self._spin_once()
-        finally:
-            self._node.shut_down(why or _ENDING, _SHUTDOWN_SECONDS)
-            deadline = time.monotonic() + _SHUTDOWN_SECONDS + 0.3
-            while self._node.busy and time.monotonic() < deadline:
-                self._spin_once()
+    def __init__(self, nodes: Sequence[MissionNode]) -> None:
+        super().__init__()
+        self._serving = nodes[0]
+        self._mission_nodes = set(nodes)
+        self._reported_at: dict[MissionNode, float] = {}
+        for node in nodes:
+            self.add_node(node)
 
-    def _spin_once(self) -> None:
+    def serve_once(self) -> None:
         """An exception in a callback, such as a plugin's, must not leave the robot driving."""
         try:
-            self._executor.spin_once()
+            self.spin_once()
         except (Exception, SystemExit) as error:
             if not rclpy.ok():
                 raise
-            if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
-                self._reported_at = time.monotonic()
-                self._node.get_logger().error(traceback.format_exc().rstrip())
+            node, now = self._serving, time.monotonic()
+            if now - self._reported_at.get(node, -_REPORT_SECONDS) >= _REPORT_SECONDS:
+                self._reported_at[node] = now
+                node.get_logger().error(traceback.format_exc().rstrip())
             # A message that cannot be decoded never reached a callback, and harms nothing.
-            mission = self._node.mission
-            if mission is not None and not isinstance(error, UnicodeDecodeError):
-                with self._node.without_ticks():
-                    mission.crash(f"a ROS callback raised {type(error).__name__}: {error}")
+            if node.mission is not None and not isinstance(error, UnicodeDecodeError):
+                with node.without_ticks():
+                    node.mission.crash(f"a ROS callback raised {type(error).__name__}: {error}")
+
+    def wait_for_ready_callbacks(self, *args: Any, **kwargs: Any) -> Any:
+        handler, entity, node = super().wait_for_ready_callbacks(*args, **kwargs)
+        owner = getattr(handler, "mission_node", node)
+        if owner in self._mission_nodes:
+            self._serving = owner
+        return handler, entity, node
+
+    def create_task(self, *args: Any, **kwargs: Any) -> Any:
+        """A future's callback is a task, which rclpy gives no node."""
+        task = super().create_task(*args, **kwargs)
+        task.mission_node = self._serving
+        return task

@@ -104,7 +104,7 @@ class _Session:
         while time.monotonic() < deadline:
             if self._stop_requested():
                 return
-            self._refuse_other_servers(own=0)
+            refuse_other_servers(self._nodes, own=0)
             time.sleep(0.1)
         if self._nodes[0].count_publishers("/clock"):
             self._nodes[0].get_logger().warning(
@@ -122,7 +122,9 @@ class _Session:
     def _serve(self, simulator: Simulator) -> None:
         host = self._nodes[0]
         clock = publisher(host, ClockMessage, "/clock", 1)
-        check_graph = Every(0.2 * len(self._nodes), lambda: self._refuse_other_servers(own=1))
+        check_graph = Every(
+            0.2 * len(self._nodes), lambda: refuse_other_servers(self._nodes, own=1)
+        )
 
         def frame() -> None:
             check_graph()
@@ -161,11 +163,12 @@ class _Session:
         while not done() and time.monotonic() < deadline:
             self._executor.spin_once(timeout_sec=0.2)
 
-    def _refuse_other_servers(self, own: int) -> None:
-        for node in self._nodes:
-            name = node.resolve_topic_name(NAVIGATION)
-            if node.count_publishers(f"{name}/_action/status") > own:
-                raise InputError(
-                    f"Another {name} server is running, and a mission meant for the simulated "
-                    "robot could move it. Stop it, or choose another namespace or ROS_DOMAIN_ID."
-                )
+
+def refuse_other_servers(nodes: Sequence[Node], own: int) -> None:
+    for node in nodes:
+        name = node.resolve_topic_name(NAVIGATION)
+        if node.count_publishers(f"{name}/_action/status") > own:
+            raise InputError(
+                f"Another {name} server is running, and a mission meant for the simulated "
+                "robot could move it. Stop it, or choose another namespace or ROS_DOMAIN_ID."
+            )

@@ -9,7 +9,7 @@ import pytest
 
 from bt_mission.monitor.recording import Recording
 from bt_mission.sim.world import load_worlds
-from support.simulated import READY, sim_client
+from support.simulated import sim_client
 from support.waiting import wait_until
 
 
@@ -85,13 +85,9 @@ def test_a_simulator_that_dies_ends_the_demo_with_the_cause(spawn):
     assert "Traceback" not in demo.output
 
 
-def test_the_demo_refuses_to_run_beside_another_robot(spawn):
-    spawn("bt-mission", "sim").wait_for_line(READY)
-    with sim_client() as client:
-        goals = client.goal_statuses("navigate_to_pose")
-        demo = spawn("bt-mission", "demo")
-        client.wait(lambda: demo.returncode is not None)
-    assert demo.wait() == 2 and not goals
+def test_the_demo_refuses_to_run_beside_another_robot(spawn, navigation):
+    demo = spawn("bt-mission", "demo")
+    assert demo.wait() == 2 and not navigation.goals
     assert demo.stderr.count("error: Another /navigate_to_pose server is running") == 1
 
 

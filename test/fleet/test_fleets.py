@@ -13,7 +13,8 @@ from support.waiting import wait_until
 
 PLUGIN = """
 import sys
-import threading
+
+from rclpy.task import Future
 
 from bt_mission import Action, Status
 
@@ -29,8 +30,11 @@ class Misbehave(Action):
             raise RuntimeError("in a leaf")
         if robot == "/exits":
             sys.exit(3)
-        if robot == "/blocks":
-            threading.Event().wait()
+        if robot == "/future":
+            future = Future(executor=self.node.executor)
+            future.add_done_callback(lambda _: [][0])
+            future.set_result(None)
+            return Status.RUNNING
         if robot == "/callback":
             self.node.create_timer(0.01, lambda: 1 / 0)
             return Status.RUNNING
@@ -68,13 +72,14 @@ def test_one_missions_fault_harms_no_other(mission, robot, tmp_path):
     }
     process = mission(
         '<Sequence><Misbehave/><ApproachObject target="1;2;0"/></Sequence>',
-        "--robots=raises,exits,callback,blocks,sound,slow",
+        "--robots=raises,exits,callback,future,sound,slow",
         stay=True,
         parameters={"plugins": "faults.py", "journal": "run.db"},
     )
     assert "in a leaf" in process.wait_for_line("[raises.mission]: Mission failed")
     assert "SystemExit" in process.wait_for_line("[exits.mission]: Mission failed")
     assert "ZeroDivisionError" in process.wait_for_line("[callback.mission]: Mission failed")
+    assert "IndexError" in process.wait_for_line("[future.mission]: Mission failed")
     servers["sound"].saw("accepted", 1).end()
     process.wait_for_line("[sound.mission]: Mission succeeded")
 
@@ -82,7 +87,6 @@ def test_one_missions_fault_harms_no_other(mission, robot, tmp_path):
     process.interrupt()
     assert process.wait() == 0
     wait_until(lambda: servers["slow"].goal(1).ended == "canceled")
-    assert "[blocks.mission]: A leaf is blocking" in process.output
     for name in servers:
         recording = Recording(tmp_path / f"run-{name}.db")
         (entry,) = recording.values_at(recording.last).entries

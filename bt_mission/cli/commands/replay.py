@@ -27,9 +27,9 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.monitor.terminal.replaying import replay
 
     if args.gui:
-        from bt_mission.monitor.panel import app
+        from bt_mission.monitor.panel.app import replay as replay_in_panel
 
-        return app.replay(args.journal)
+        return replay_in_panel(args.journal)
     recording = Recording(args.journal)
     if args.perfetto is None:
         replay(recording, args.speed)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 from rich.text import Text
@@ -17,10 +19,12 @@ from bt_mission.cli.missions import exit_code, make_fleet, make_node
 from bt_mission.monitor.terminal.screen import Screen
 from bt_mission.ros.node import MissionNode
 from bt_mission.ros.parameters import parameter
-from bt_mission.ros.spinning import INTERRUPTED, StopSignals, ros_context, spin_apart
+from bt_mission.ros.spinning import INTERRUPTED, StopSignals, ros_context, spin
 from bt_mission.share import share_path
 from bt_mission.sim.discovery import keep_discovery_local
+from bt_mission.sim.runner import refuse_other_servers
 
+_FRAME_SECONDS = 0.1
 _LAST_ACCOUNT_SECONDS = 5.0
 _SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 
@@ -42,12 +46,13 @@ class Demo:
         self._screen.say(Text("Starting the simulator ...", "dim"))
         simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
         with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
-            simulator.wait_until_ready(given_up=lambda: self._signals.received)
-            if self._signals.received:
-                return INTERRUPTED
-            started = time.monotonic()
+            # Made first, so that ROS's discovery runs for all the time that the simulator takes.
             progress = Progress(self._screen)
             with closing(progress.follower):
+                simulator.wait_until_ready(given_up=lambda: self._signals.received)
+                if self._signals.received:
+                    return INTERRUPTED
+                started = time.monotonic()
                 self._run_missions(simulator, progress)
             self._summarise(list(progress.accounts.values()), time.monotonic() - started)
         if self._fault:
@@ -56,28 +61,39 @@ class Demo:
         return exit_code(self._nodes, self._signals)
 
     def _run_missions(self, simulator: SimulatorProcess, progress: Progress) -> None:
+        stopped = threading.Event()
+
         def show() -> None:
             for line in log.new_lines():
                 self._show_log(line)
             progress.update()
 
-        def ending() -> str:
-            show()
-            self._fault = simulator.fault()
-            if self._fault:
-                return "the simulator has ended"
-            over = all(node.mission is not None and not node.busy for node in self._nodes)
-            return "the demo is over" if over else ""
+        def keep_showing() -> None:
+            while not stopped.wait(_FRAME_SECONDS):
+                self._fault = simulator.fault()
+                show()
 
         with closing(Capture()) as log, self._screen.drawing(), ExitStack() as stack:
             if self._shares_terminal:
                 stack.enter_context(log.standard_error())
             self._load_missions()
             progress.follow([node.get_namespace() for node in self._nodes])
-            spin_apart(self._nodes, self._signals, ending)
+            # On a thread of its own, so that a terminal or pipe that stalls holds up no tick.
+            with ThreadPoolExecutor(1) as thread:
+                showing = thread.submit(keep_showing)
+                try:
+                    spin(self._nodes, self._signals, lambda: self._ending() or showing.done())
+                finally:
+                    stopped.set()
+            showing.result()
             if not self._fault:
                 _await_new_accounts(progress)
             show()
+
+    def _ending(self) -> bool | str:
+        if self._fault:
+            return "the simulator has ended"
+        return all(node.mission is not None and not node.busy for node in self._nodes)
 
     def _load_missions(self) -> None:
         defaults = {
@@ -89,6 +105,8 @@ class Demo:
         }
         names = numbered_robots(self._robots)
         self._nodes = make_fleet(defaults, names) if self._robots > 1 else [make_node(defaults)]
+        # The simulator has looked too, but one process's discovery can lag by seconds.
+        refuse_other_servers(self._nodes, own=1)
         for node in self._nodes:
             if parameter(node, "autostart"):
                 node.start()

@@ -33,9 +33,10 @@ def explanation(recording: Recording) -> Iterator[Text]:
     yield from _section("Goals that may still be running", list(map(Text, recording.open_goals)))
     yield from _section("Failures on the way", _earlier_failures(recording))
     if ending.state != "succeeded":
-        start = max(recording.first, recording.last - _EVENTS_SEARCHED)
-        last = deque(history_lines(recording, start, recording.last), _LAST_LINES)
-        yield from _section("Last recorded", [Text(line, "dim") for line in last])
+        end = _stop_position(recording)
+        start = max(recording.first, end - _EVENTS_SEARCHED)
+        last = deque(history_lines(recording, start, end), _LAST_LINES)
+        yield from _section("Last changes", [Text(line, "dim") for line in last])
 
 
 def _verdict(recording: Recording) -> Text:
@@ -62,15 +63,20 @@ def _failure(recording: Recording, failure: FailureInfo) -> Iterator[Text]:
         return
     where = f"{path[-1].source}: " if path[-1].source else ""
     yield Text.assemble(where, (path[-1].label, "bold"), f": {failure.reason}")
-    yield from _section("Path", _path(path, dict(failure.path)))
+    yield from _section("Path", _path(path, dict(failure.path[:-1])))
     yield from _section("It read", [_input(value) for value in failure.inputs])
+
+
+def _stop_position(recording: Recording) -> int:
+    """Where the run got its result; after that come only clean-ups."""
+    events = recording.events
+    states = (at for at in range(recording.first, recording.last) if events[at].kind == "state")
+    return next((at for at in states if events[at].value == "stopping"), recording.last)
 
 
 def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
     """Those that ran before the halts with which the run was stopped or paused."""
-    events, position = recording.events, recording.last
-    states = (at for at in range(recording.first, position) if events[at].kind == "state")
-    position = next((at for at in states if events[at].value == "stopping"), position)
+    events, position = recording.events, _stop_position(recording)
     if not recording.snapshot_at(position).running:
         while position > recording.first and (
             events[position - 1].kind != "node" or events[position - 1].value == "I"

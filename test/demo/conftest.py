@@ -1,0 +1,3 @@
+from support.missions import navigation, robot
+
+__all__ = ["navigation", "robot"]
