@@ -41,11 +41,13 @@ def show(application, monkeypatch):
 
 
 @pytest.fixture
-def open_panel(show, ros_domain):
+def open_panel(show, ros_domain, monkeypatch):
     from rclpy.context import Context
 
     from bt_mission.monitor.panel.live import LivePanel
 
+    # So that a stalled machine does not pass for a silent robot.
+    monkeypatch.setattr("bt_mission.monitor.live.SILENCE_SECONDS", 600)
     context, panels = Context(), []
     context.init(args=[], domain_id=ros_domain)
 

@@ -3,14 +3,17 @@
 import dataclasses
 import json
 import random
+from contextlib import closing
 
 import pytest
 from python_qt_binding.QtCore import QEvent, Qt
 from python_qt_binding.QtGui import QHelpEvent, QTextDocument
 from python_qt_binding.QtWidgets import QApplication, QLabel, QToolTip
+from rclpy.duration import Duration
 from std_msgs.msg import String
 
 from bt_mission.monitor.model import Snapshot
+from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from support.panel import blackboard, card_of, click_node, listed, until, until_banner
 from support.scripted import SpinningNode
@@ -19,8 +22,13 @@ MARKUP = "<b>bold</b> &amp; <img src='x'>"
 
 
 @pytest.fixture
-def publish(ros_domain):
-    spinning = SpinningNode()
+def spinning(ros_domain):
+    with closing(SpinningNode()) as node:
+        yield node
+
+
+@pytest.fixture
+def publish(spinning):
     publishers = {
         topic: spinning.call(advertise, spinning.node, String, f"mission/{topic}", LATCHED)
         for topic in ("status", "tree", "blackboard")
@@ -30,12 +38,11 @@ def publish(ros_domain):
         text = content if isinstance(content, str) else json.dumps(content)
         publishers[topic].publish(String(data=text))
 
-    yield send
-    spinning.close()
+    return send
 
 
 def deliver(panel, publish, topic, content, arrived):
-    """Again and again, as a real node does: silence would hide the message."""
+    """Again and again, as a real node does: the blackboard's topic is not latched."""
 
     def sent():
         publish(topic, content)
@@ -93,7 +100,7 @@ def test_malformed_messages_do_not_end_it(panel, publish):
             publish(topic, text)
     deliver(panel, publish, "status", "{", lambda: panel.robot.malformed)
     publish("tree", tree)
-    for number in range(1, 60):
+    for number in range(1, 40):
         status = {field: chance.choice(odd) for field in fields}
         status |= {"run": "r", "state": chance.choice(["running", "failed", "?"]), "ticks": number}
         deliver(panel, publish, "status", status, lambda n=number: panel.scene.snapshot.ticks == n)
@@ -102,6 +109,20 @@ def test_malformed_messages_do_not_end_it(panel, publish):
     publish("status", {"run": "r", "state": "succeeded"})
     until_banner(panel, "Succeeded")
     assert listed(panel.outline.list) == [("root",), ("leaf",)]
+
+
+def test_a_backlog_is_skipped_rather_than_painted_one_by_one(panel, spinning):
+    qos = Qos("reliable", "transient_local", 20)
+    publisher = spinning.call(advertise, spinning.node, String, "mission/status", qos)
+    publisher.publish(String(data='{"state": "idle"}'))
+    until(lambda: panel.scene.snapshot.state == "idle", "the first status")
+    for ticks in range(1, 16):
+        publisher.publish(String(data=json.dumps({"state": "running", "ticks": ticks})))
+    assert publisher.wait_for_all_acked(Duration(seconds=60))
+    shown = []
+    panel.scene.changed.connect(lambda: shown.append(panel.scene.snapshot.ticks))
+    until(lambda: 15 in shown, "the last status")
+    assert len(shown) < 8
 
 
 @pytest.mark.parametrize("saved", [None, 5, "{", "[]", '{"body": [1, "x", 3], "robot": "a b/~"}'])

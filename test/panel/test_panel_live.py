@@ -5,6 +5,7 @@ import signal
 from python_qt_binding.QtCore import QPoint, Qt
 from python_qt_binding.QtTest import QTest
 
+from bt_mission.monitor.live import SILENCE_SECONDS
 from support.panel import (
     blackboard,
     click,
@@ -100,7 +101,7 @@ def test_an_event_leads_to_a_failure_that_is_explained(panel, write_tree, start_
 
 
 def test_it_follows_missions_and_restarts_and_breakpoints_hold_from_the_first_tick(
-    panel, write_tree, start_node
+    panel, write_tree, start_node, monkeypatch
 ):
     write_tree(ERRAND, ENTER)
     node = start_node(autostart="false")
@@ -130,6 +131,7 @@ def test_it_follows_missions_and_restarts_and_breakpoints_hold_from_the_first_ti
     until_banner(panel, "Running", "drive")
 
     node.send_signal(signal.SIGKILL)
+    monkeypatch.setattr("bt_mission.monitor.live.SILENCE_SECONDS", SILENCE_SECONDS)
     until_banner(panel, "Silent", "The robot may still be moving")
     assert offered(panel) == ["abort"]
     start_node(autostart="false")
@@ -145,6 +147,17 @@ def test_a_refused_start_says_why(panel, write_tree, start_node):
     until(panel.notice.isVisible, "the refusal")
     assert "tree.xml:2" in panel.notice.text
     assert "Did you mean 'Sequence'?" in panel.notice.text
+
+
+def test_a_frozen_panel_does_not_hold_the_mission_up(panel, write_tree, start_node):
+    busy = '<Repeat num_cycles="300"><Wait wait_duration="0.001"/></Repeat>'
+    write_tree(f'<Sequence><Wait name="before" wait_duration="0"/>{busy}</Sequence>')
+    node = start_node(breakpoints="before", tick_rate=200)
+    until_banner(panel, "Paused")
+    press(panel, "resume")
+    until(lambda: "Mission resumed" in node.output, "the node to resume")
+    node.wait_for_line("Mission succeeded")  # Qt does not run meanwhile.
+    until_banner(panel, "Succeeded")
 
 
 def test_the_overview_lists_every_robot_and_buttons_act_on_the_picked_one(

@@ -76,6 +76,13 @@ def test_gui_without_a_display_says_so(spawn):
     assert "needs a display" in gui.stderr
 
 
+def test_gui_on_a_platform_that_qt_cannot_start_says_so(spawn):
+    gui = spawn("bt-mission", "gui", env={"QT_QPA_PLATFORM": "hologram"})
+    assert gui.wait() == 2
+    assert "Qt cannot open a window" in gui.stderr
+    assert "hologram" in gui.stderr
+
+
 def test_the_manifest_leads_to_the_plugins_class():
     export = ElementTree.parse(CHECKOUT / "package.xml").find("export/rqt_gui").get("plugin")
     declared = ElementTree.parse(export.replace("${prefix}", str(CHECKOUT))).find("class")

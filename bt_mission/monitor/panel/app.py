@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import signal
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from python_qt_binding.QtCore import QByteArray, QSettings, QTimer
 from python_qt_binding.QtWidgets import QApplication
 
-from bt_mission.engine.errors import InputError
+from bt_mission.monitor.panel.display import start_qt
 from bt_mission.monitor.panel.replay import ReplayPanel
 from bt_mission.monitor.panel.viewer import Viewer
 from bt_mission.monitor.recording import Recording
 
 _INTERRUPTED = 130
-_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def watch(namespace: str | None, ros_args: Sequence[str]) -> int:
@@ -27,7 +24,7 @@ def watch(namespace: str | None, ros_args: Sequence[str]) -> int:
     from bt_mission.monitor.panel.live import LivePanel
     from bt_mission.ros.spinning import ros_context
 
-    application = _application()
+    application = start_qt()
     with ros_context(ros_args):
         panel = LivePanel(get_default_context(), namespace)
         try:
@@ -39,22 +36,13 @@ def watch(namespace: str | None, ros_args: Sequence[str]) -> int:
 def replay(path: str | Path) -> int:
     """Show a journal until the window is closed. Needs no ROS. Returns the exit code."""
     recording = Recording(path)
-    application = _application()
+    application = start_qt()
     return _run(application, ReplayPanel(recording), "replay")
-
-
-def _application() -> QApplication:
-    # Qt would abort the process.
-    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
-        raise InputError(
-            "The panel needs a display, and DISPLAY is not set. In a terminal, use "
-            "'bt-mission watch', or 'bt-mission replay' without --gui."
-        )
-    return QApplication.instance() or QApplication(["bt-mission"])
 
 
 def _run(application: QApplication, panel: Viewer, name: str) -> int:
     settings = QSettings("bt_mission", name)
+    panel.make_room()
     if isinstance(geometry := settings.value("geometry"), QByteArray):
         panel.restoreGeometry(geometry)
     panel.restore(settings.value("panel"))

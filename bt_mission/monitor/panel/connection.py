@@ -10,6 +10,7 @@ import itertools
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from python_qt_binding.QtCore import QObject, Qt, QTimer, Signal
 from rclpy.context import Context
@@ -19,8 +20,8 @@ from rclpy.node import Node
 from bt_mission.monitor.live import Fleet, Robot
 
 _POLL_MILLISECONDS = 15
-# However many messages are waiting, Qt gets its turn after this long.
-_SERVING_SECONDS = 0.02
+# However many messages are waiting, Qt gets its turn after this much processor time.
+_SERVING_SECONDS = 0.05
 _DISCOVERY_SECONDS = 0.5
 _serial_numbers = itertools.count(1)
 
@@ -67,13 +68,18 @@ class Connection(QObject):
                 raise
 
     def _run_callbacks(self) -> bool:
-        deadline, ran = time.monotonic() + _SERVING_SECONDS, False
-        while not ran or time.monotonic() < deadline:
-            try:
-                callback = self._executor.wait_for_ready_callbacks(timeout_sec=0)[0]
-            except TimeoutException:
-                break
-            callback()
-            callback.result()  # Raises what the callback raised.
+        deadline, ran = time.thread_time() + _SERVING_SECONDS, False
+        while time.thread_time() < deadline and self._run_round():
             ran = True
+        return ran
+
+    def _run_round(self) -> bool:
+        """Take one message from each topic that has any, and say whether there was one."""
+        ran = False
+        with suppress(TimeoutException):
+            while True:
+                callback = self._executor.wait_for_ready_callbacks(timeout_sec=0)[0]
+                callback()
+                callback.result()  # Raises what the callback raised.
+                ran = True
         return ran

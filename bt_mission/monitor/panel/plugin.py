@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from python_qt_binding.QtCore import QTimer
 from rqt_gui_py.plugin import Plugin
 
 from bt_mission.monitor.panel.live import LivePanel
@@ -28,3 +29,6 @@ class MissionPlugin(Plugin):
 
     def restore_settings(self, plugin_settings: Any, instance_settings: Any) -> None:
         self.panel.restore(instance_settings.value(_SETTINGS_KEY))
+        if not instance_settings.contains(_SETTINGS_KEY):
+            # rqt sizes its window after this call.
+            QTimer.singleShot(0, self.panel.make_room)

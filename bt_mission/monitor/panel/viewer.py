@@ -7,7 +7,7 @@ from typing import Any
 
 from python_qt_binding.QtCore import QSize, Qt
 from python_qt_binding.QtGui import QKeySequence, QPalette
-from python_qt_binding.QtWidgets import QShortcut, QSplitter, QWidget
+from python_qt_binding.QtWidgets import QApplication, QShortcut, QSplitter, QWidget
 
 from bt_mission.monitor.model import Snapshot
 from bt_mission.monitor.panel.banner import Banner, activity
@@ -41,7 +41,6 @@ class Viewer(QWidget):
         self.body = self.split(
             "body", Qt.Horizontal, (self.outline, 240), (middle, 800), (side, 340)
         )
-        self.body.setStretchFactor(1, 1)
         self.setObjectName("MissionPanel")
         self.setAutoFillBackground(True)
         find = self.outline.search.setFocus
@@ -49,6 +48,11 @@ class Viewer(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(1400, 820)
+
+    def make_room(self) -> None:
+        """Enlarge the window for a first use: Qt's and rqt's default sizes are cramped."""
+        window, screen = self.window(), QApplication.primaryScreen().availableSize()
+        window.resize(window.size().expandedTo(self.sizeHint().boundedTo(screen)))
 
     def split(self, name: str, direction: int, *parts: tuple[QWidget, int]) -> QSplitter:
         """A splitter whose sizes are among the settings."""
