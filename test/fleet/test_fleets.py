@@ -93,6 +93,17 @@ def test_one_missions_fault_harms_no_other(mission, robot, tmp_path):
         assert entry.value == f"'/{name}'"
 
 
+def test_a_parameter_file_gives_each_robot_its_own_inputs(mission, tmp_path):
+    (tmp_path / "fleet.yaml").write_text(
+        "/**:\n  ros__parameters: {inputs: [number=1]}\n"
+        "/bob/mission:\n  ros__parameters: {inputs: [number=2]}\n"
+    )
+    arguments = ("--robots=ada,bob", "--ros-args", "--params-file", "fleet.yaml")
+    process = mission('<ScriptCondition code="number == 2"/>', *arguments, stay=True)
+    assert "[bob.mission]" in process.wait_for_line("Mission succeeded")
+    assert "[ada.mission]" in process.wait_for_line("Mission failed")
+
+
 def test_robots_are_dealt_out_to_the_processes():
     values = {"robots": "a, b,c", "processes": "2", "sim": "none"}
     assert robot_groups(values) == [["a", "c"], ["b"]]

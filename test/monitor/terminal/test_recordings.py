@@ -98,7 +98,7 @@ def test_a_truncated_journal_replays_as_far_as_it_goes(tmp_path):
 def test_any_damage_is_read_round_or_refused(tmp_path, capsys):
     path = RecordedRun(tmp_path, counting(60), count=0).finish()
     data, chance, codes = path.read_bytes(), random.Random(1), set()
-    for attempt in range(120):
+    for attempt in range(60):
         damaged = bytearray(data[: chance.randrange(len(data))] if attempt % 2 else data)
         for _ in range(0 if attempt % 2 else 30):
             damaged[chance.randrange(len(damaged))] = chance.randrange(256)

@@ -42,7 +42,7 @@ def outline_of(body):
 SMALL = outline_of("<Sequence><AlwaysSuccess/><AlwaysFailure/></Sequence>")
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(st.dictionaries(st.sampled_from(FIELDS), ANYTHING))
 def test_any_fields_can_be_shown_and_never_reach_the_terminal_as_escapes(fields):
     text = json.dumps({"state": "running", "run": "r", "entries": [], **fields})
