@@ -23,7 +23,9 @@ from bt_mission.sim.world import World
 
 READY = "Simulated robot ready"
 _NODE_NAME = "simulated_robot"
-_DISCOVERY_TIME, _BRAKING_TIME, _DELIVERY_TIME = 1.5, 2.0, 0.4
+# A newcomer's greeting can be lost, and Fast DDS's participants announce themselves every 3 s.
+_DISCOVERY_TIME = 3.5
+_BRAKING_TIME, _DELIVERY_TIME = 2.0, 0.4
 _FRAME_PERIOD, _FLEET_FRAME_PERIOD = 0.02, 0.1
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
