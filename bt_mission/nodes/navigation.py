@@ -99,7 +99,7 @@ class RoundRobin(Control):
     It fails when no child is left to try. A failure or a halt sends it back to the first.
     """
 
-    wrap_around = Input(bool, default=False, description="After the last child, go on to the first")
+    wrap_around = Input(bool, default=True, description="After the last child, go on to the first")
 
     bt_progress = ("position", "tried")
     position = 0

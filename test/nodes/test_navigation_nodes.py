@@ -50,12 +50,12 @@ def test_a_million_instant_recoveries_do_not_hold_one_tick():
 
 
 def test_round_robin_goes_on_after_the_last_success():
-    bench = Bench("<RoundRobin><A/><B/><C/></RoundRobin>", A="F", B="S", C="S")
+    bench = Bench('<RoundRobin wrap_around="false"><A/><B/><C/></RoundRobin>', A="F", B="S", C="S")
     assert bench.ticks(4) == ["S A:start B:start", "S C:start", "F", "S A:start B:start"]
     bench.halt()
     assert bench.tick() == "S A:start B:start"
 
 
 def test_round_robin_that_wraps_fails_only_when_all_fail_in_a_row():
-    bench = Bench('<RoundRobin wrap_around="true"><A/><B/></RoundRobin>', A="SSF", B="F")
+    bench = Bench("<RoundRobin><A/><B/></RoundRobin>", A="SSF", B="F")
     assert bench.ticks(3) == ["S A:start", "S B:start A:start", "F B:start A:start"]
