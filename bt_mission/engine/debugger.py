@@ -26,7 +26,6 @@ class Debugger:
         self._passed: set[Node] = set()
         self._stepping = False
         self._step_done = False
-        self._action_ended = False
 
     def set_breakpoints(self, nodes: Iterable[Node]) -> None:
         self.breakpoints = set(nodes)
@@ -39,18 +38,14 @@ class Debugger:
 
     def tick(self) -> Status | None:
         """Tick the tree. None asks for a pause: a breakpoint is reached, or the step is done."""
-        self.held_at, self._action_ended = None, False
+        self.held_at = None
         try:
             status = self._tree.tick()
         except _Hold:
             self._show_path()
             return None
         self._passed.clear()
-        if self._stepping and status is RUNNING:
-            idle = not any(_is_action(node) for node in self._tree.running)
-            if self._step_done or (self._action_ended and idle):
-                return None
-        return status
+        return None if self._step_done and status is RUNNING else status
 
     def _place_gates(self) -> None:
         wanted = set(self.breakpoints)
@@ -71,10 +66,13 @@ class Debugger:
         before = node.bt_outcome
         status = self._gated[node]()
         if self._stepping and _is_action(node) and status in (SUCCESS, FAILURE):
-            self._action_ended = True
-            # A guard that gives the same answer on every tick is no step.
-            self._step_done |= status is not before or node in self._passed
+            self._step_done |= status is not before or not self._is_on_the_way(node)
         return status
+
+    def _is_on_the_way(self, node: Node) -> bool:
+        """Whether it is a guard, which is ticked again only to reach the place of the pause."""
+        places = (*self._tree.running, *self._passed)
+        return any(place.bt_index > node.bt_index for place in places)
 
     def _show_path(self) -> None:
         node = self.held_at and self.held_at.parent

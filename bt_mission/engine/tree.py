@@ -98,8 +98,11 @@ class Tree:
         try:
             status = self.held_result or self._tick_root()
             if self.cleanups:
+                # Stored first: a breakpoint in a clean-up unwinds the tick from here.
+                self.held_result = None if status is RUNNING else status
                 self._tick_cleanups()
-            self.held_result = status if self.cleanups and status is not RUNNING else None
+            if not self.cleanups:
+                self.held_result = None
         except TickError:
             self._recover()
             raise
