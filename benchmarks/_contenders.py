@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import behaviortreepy
 import py_trees
+from behaviortreepy import NodeStatus
+from py_trees.common import Status as StockStatus
 from py_trees.ports import BehaviourWithPorts, PortInformation
 
 from bt_mission import Action, Condition, Factory, Input, Output, Status
 
 Tick = Callable[[], object]
-# Every library's leaves return a module's constant, the cheapest thing to return.
-SUCCESS, RUNNING = Status.SUCCESS, Status.RUNNING
-STOCK_SUCCESS, STOCK_RUNNING = py_trees.common.Status.SUCCESS, py_trees.common.Status.RUNNING
-BOUND_SUCCESS, BOUND_RUNNING = behaviortreepy.NodeStatus.SUCCESS, behaviortreepy.NodeStatus.RUNNING
 
 
 class Shape(NamedTuple):
@@ -52,15 +50,15 @@ def reactive(guards: int) -> Shape:
 
 class Step(Action):
     def on_start(self):
-        return SUCCESS
+        return Status.SUCCESS
 
 
 class Work(Action):
     def on_start(self):
-        return RUNNING
+        return Status.RUNNING
 
     def on_running(self):
-        return RUNNING
+        return Status.RUNNING
 
 
 class Guard(Condition):
@@ -74,7 +72,7 @@ class Count(Action):
 
     def on_start(self):
         self.next = self.count + 1
-        return SUCCESS
+        return Status.SUCCESS
 
 
 def register(factory: Factory) -> None:
@@ -85,8 +83,8 @@ def register(factory: Factory) -> None:
 def our_factory(functions: bool = False) -> Factory:
     factory = Factory()
     if functions:
-        factory.register("Step", lambda: SUCCESS)
-        factory.register("Work", lambda: RUNNING)
+        factory.register("Step", lambda: Status.SUCCESS)
+        factory.register("Work", lambda: Status.RUNNING)
         factory.register("Guard", lambda: True)
         factory.register("Count", _count, outputs="next")
     else:
@@ -106,12 +104,12 @@ def ours(shape: Shape, functions: bool = False) -> Tick:
 
 class StockStep(py_trees.behaviour.Behaviour):
     def update(self):
-        return STOCK_SUCCESS
+        return StockStatus.SUCCESS
 
 
 class StockWork(py_trees.behaviour.Behaviour):
     def update(self):
-        return STOCK_RUNNING
+        return StockStatus.RUNNING
 
 
 class StockCount(py_trees.behaviour.Behaviour):
@@ -125,7 +123,7 @@ class StockCount(py_trees.behaviour.Behaviour):
 
     def update(self):
         self.board.count = self.board.count + 1
-        return STOCK_SUCCESS
+        return StockStatus.SUCCESS
 
 
 class StockXmlStep(BehaviourWithPorts):
@@ -135,7 +133,7 @@ class StockXmlStep(BehaviourWithPorts):
     OUTPUT_PORTS: Mapping[str, PortInformation] = {}
 
     def update(self):
-        return STOCK_SUCCESS
+        return StockStatus.SUCCESS
 
 
 def stock(shape: Shape) -> Tick:
@@ -152,9 +150,9 @@ def stock(shape: Shape) -> Tick:
 
 def bound_factory() -> behaviortreepy.BehaviorTreeFactory:
     factory = behaviortreepy.BehaviorTreeFactory()
-    factory.register_simple_action("Step", lambda node: BOUND_SUCCESS)
-    factory.register_simple_condition("Guard", lambda node: BOUND_SUCCESS)
-    running = lambda node: BOUND_RUNNING  # noqa: E731
+    factory.register_simple_action("Step", lambda node: NodeStatus.SUCCESS)
+    factory.register_simple_condition("Guard", lambda node: NodeStatus.SUCCESS)
+    running = lambda node: NodeStatus.RUNNING  # noqa: E731
     factory.register_simple_stateful_action("Work", running, running)
     return factory
 

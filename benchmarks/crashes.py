@@ -12,17 +12,18 @@ from contextlib import closing
 from pathlib import Path
 
 from nav2_msgs.action import NavigateToPose
+from sensor_msgs.msg import BatteryState
 
 from benchmarks._setting import Bench, bench
 from support.scripted import NEVER
 from support.waiting import wait_until
 
-STEPS = range(1, 9)
-# The root is node 0, so a step's node number is also its goal's x.
-TREE = "<Sequence>{}</Sequence>".format(
+STEPS = range(3, 11)
+# Three nodes come before the steps, so a step's node number is also its goal's x.
+TREE = "<ReactiveSequence><CheckBattery/><Sequence>{}</Sequence></ReactiveSequence>".format(
     "".join(f'<ApproachObject target="{step};0;0"/>' for step in STEPS)
 )
-LONGEST_RUN_SECONDS = 1.0
+LONGEST_RUN_SECONDS = 1.3
 
 
 def recorded(journal: Path) -> tuple[set[int], bool]:
@@ -51,7 +52,8 @@ class Crashes:
             goal.runs_for = durations.choice((0, 0.02, 0.05, 0.05, 0.3))
 
         self._server = setting.robot.action(NavigateToPose, "navigate_to_pose", script=script)
-        setting.write(TREE, timeouts={"server": 60, "acknowledge": 60})
+        setting.robot.stream("battery_state", BatteryState(percentage=0.9), period=0.4)
+        setting.write(TREE, battery={"max_age": 60}, timeouts={"server": 60})
 
     def run_mission(self, kills: int) -> None:
         """Kill the process that many times, unless the mission is over sooner."""

@@ -23,10 +23,10 @@ class Codec:
 
     def __init__(self, make_message: Callable[[str, dict[str, Any]], Any]) -> None:
         self._make_message = make_message
-        self._budget = 0
+        self._budget = self._max_items = 0
 
-    def encode(self, value: Any) -> str:
-        self._budget = MAX_ITEMS
+    def encode(self, value: Any, max_items: int = MAX_ITEMS) -> str:
+        self._budget = self._max_items = max_items
         try:
             return json.dumps(self._tagged(value), separators=(",", ":"))
         except RecursionError:
@@ -38,7 +38,7 @@ class Codec:
     def _spend(self, items: int) -> None:
         self._budget -= items
         if self._budget < 0:
-            raise UnstorableError(f"it has more than {MAX_ITEMS} items")
+            raise UnstorableError(f"it has more than {self._max_items} items")
 
     def _tagged(self, value: Any) -> Any:
         if isinstance(value, (str, bytes)):

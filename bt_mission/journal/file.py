@@ -17,6 +17,9 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BTMJ", "big")
 FINISHED = ("succeeded", "failed", "aborted")
 
+# A goal's UUID, action and type, and whether its server has accepted it.
+GoalRow = tuple[bytes, str, str, bool]
+
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -27,7 +30,9 @@ CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
 CREATE TABLE entries (
     board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
 ) WITHOUT ROWID;
-CREATE TABLE goals (uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE history (
     id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
     kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
@@ -79,9 +84,9 @@ class JournalFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        if not path.exists():
-            raise JournalError("there is no such journal", path)
         with explained(path, "opened"):
+            if not path.exists():
+                raise JournalError("there is no such journal", path)
             # The kernel frees this lock however the process ends.
             self._lock = os.open(path, os.O_RDWR)
             try:
@@ -105,7 +110,7 @@ class JournalFile:
         path: Path,
         run: Mapping[str, Any],
         outline: Mapping[str, Any],
-        goals: list[tuple[bytes, str, str]],
+        goals: list[GoalRow],
     ) -> JournalFile:
         """The file appears complete or not at all, and never in another's place."""
         draft = path.with_name(f".{path.name}.{os.getpid()}.new")
@@ -118,7 +123,7 @@ class JournalFile:
                     with connection:
                         write_run(connection, run)
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
-                        connection.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
+                        connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
                 # A log left beside a deleted journal would be taken for this one's.
                 for suffix in () if path.exists() else ("-wal", "-shm"):
                     Path(f"{path}{suffix}").unlink(missing_ok=True)

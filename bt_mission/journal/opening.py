@@ -12,10 +12,17 @@ from uuid import uuid4
 from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.codec import Codec
-from bt_mission.journal.file import FINISHED, JournalError, JournalFile, explained, read_run
+from bt_mission.journal.file import (
+    FINISHED,
+    GoalRow,
+    JournalError,
+    JournalFile,
+    explained,
+    read_run,
+)
 from bt_mission.journal.outline import outline
 from bt_mission.journal.progress import Progress
-from bt_mission.journal.recorder import GoalRow, Recorder
+from bt_mission.journal.recorder import Recorder
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 
@@ -25,6 +32,9 @@ class Opened(NamedTuple):
     run: dict[str, Any]
     # Goals that an earlier process may have left running.
     orphans: list[GoalRow]
+    # Seconds since that process last wrote.
+    age: float
+    resumed: bool
 
 
 class Opener:
@@ -39,14 +49,17 @@ class Opener:
     def start(self, path: Path, start_over: bool) -> Opened:
         """An earlier journal at `path` is kept under another name, never overwritten."""
         orphans: list[GoalRow] = []
-        if path.exists() and path.is_file() and not path.stat().st_size:
-            with explained(path, "created"):
+        age = 0.0
+        with explained(path, "created"):
+            if path.is_file() and not path.stat().st_size:
                 path.unlink()
-        if path.exists():
+            taken = path.exists()
+        if taken:
             earlier = JournalFile(path)
             with ExitStack() as on_error:
                 on_error.callback(earlier.close)
                 run, orphans = _read(earlier)
+                age = _age(run)
                 if run["state"] not in FINISHED and not start_over:
                     raise JournalError(
                         "this journal holds an unfinished run. Continue it with --resume, "
@@ -63,7 +76,7 @@ class Opener:
             "message": "",
         }
         file = JournalFile.create(path, run, outline(self._tree), orphans)
-        return Opened(self._recorder(file), run, orphans)
+        return Opened(self._recorder(file), run, orphans, age, resumed=False)
 
     def resume(self, path: Path) -> Opened:
         file = JournalFile(path)
@@ -82,7 +95,7 @@ class Opener:
                 )
             self._restore(file, run)
             on_error.pop_all()
-        return Opened(self._recorder(file), run, orphans)
+        return Opened(self._recorder(file), run, orphans, _age(run), resumed=True)
 
     def _recorder(self, file: JournalFile) -> Recorder:
         return Recorder(file, self._tree, self._progress, self._live_keys)
@@ -104,6 +117,11 @@ class Opener:
                 raise JournalError(f"the journal cannot be restored: {error}", file.path) from None
 
 
+def _age(run: dict[str, Any]) -> float:
+    written = run.get("written")
+    return max(0.0, time.time() - written) if isinstance(written, float) else 0.0
+
+
 def _read(file: JournalFile) -> tuple[dict[str, Any], list[GoalRow]]:
     with explained(file.path, "read"):
         try:
@@ -111,7 +129,7 @@ def _read(file: JournalFile) -> tuple[dict[str, Any], list[GoalRow]]:
             goals = file.connection.execute("SELECT * FROM goals").fetchall()
             missing = {"id", "state", "fingerprint"} - set(run)
             # An all-zero UUID in a cancel request means every goal of the server.
-            if missing or not all(len(uuid) == 16 and any(uuid) for uuid, _, _ in goals):
+            if missing or not all(len(uuid) == 16 and any(uuid) for uuid, _, _, _ in goals):
                 raise ValueError("its record of the run is incomplete")
         except _DAMAGE as error:
             raise JournalError(f"the journal is damaged: {error}", file.path) from None

@@ -15,11 +15,13 @@ from bt_mission.engine.status import FAILURE, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.codec import Codec, UnstorableError
 
+# Sensor data is too costly to store again and again, and its topic will bring it anew.
+_MAX_LIVE_ITEMS = 500
 _ENTRY_TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 
 
 class Progress:
-    """Writes only what differs from the journal. `live_keys` are left to their topics."""
+    """Writes only what differs from the journal. `live_keys` are those that topics write."""
 
     def __init__(
         self, tree: Tree, codec: Codec, live_keys: Collection[str], warn: Callable[[str], None]
@@ -48,9 +50,7 @@ class Progress:
                 rows.append((node.bt_index, self._encode_node(node, current)))
         connection.executemany("INSERT OR REPLACE INTO progress VALUES (?, ?)", rows)
         entries = [
-            (_board_number(entry), entry.key, *self._encode_entry(entry))
-            for entry in written
-            if entry.path not in self._live_keys
+            (_board_number(entry), entry.key, *self._encode_entry(entry)) for entry in written
         ]
         connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", entries)
 
@@ -89,18 +89,20 @@ class Progress:
             if writes == entry.writes:
                 details["expires"] = time.time() + deadline - entry.store.now
                 details["fallback"] = self._encode_value(fallback)
+            if entry.path in self._live_keys and entry.value is not EMPTY:
+                return self._codec.encode(entry.value, _MAX_LIVE_ITEMS), json.dumps(details)
             return self._encode_value(entry.value), json.dumps(details)
         except UnstorableError as error:
-            self._warn_once(f"the blackboard entry '{entry.path}'", error)
+            if entry.path not in self._live_keys:
+                self._warn_once(f"the blackboard entry '{entry.path}'", error)
             return None, json.dumps({"writes": entry.writes, "declared": True, "lost": str(error)})
 
     def _encode_value(self, value: Any) -> str | None:
         return None if value is EMPTY else self._codec.encode(value)
 
     def _restore_entry(self, entry: Entry, value: str | None, details: dict[str, Any]) -> None:
-        if "lost" in details:
+        if "lost" in details and entry.path not in self._live_keys:
             self._warn(f"The blackboard entry '{entry.path}' is not restored: {details['lost']}")
-            return
         entry.write(EMPTY if value is None else self._codec.decode(value))
         entry.writes, entry.declared = details["writes"], details["declared"]
         entry.type = _ENTRY_TYPES.get(details.get("type", ""), entry.type)

@@ -9,12 +9,10 @@ from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.tree import Change, Tree
-from bt_mission.journal.file import JournalFile, write_run
+from bt_mission.journal.file import GoalRow, JournalFile, write_run
 from bt_mission.journal.outline import LETTERS
 from bt_mission.journal.previews import preview
 from bt_mission.journal.progress import Progress
-
-GoalRow = tuple[bytes, str, str]
 
 MAX_HISTORY_ROWS = 200_000
 _TRIM_EVERY = 1_000
@@ -53,14 +51,16 @@ class Recorder:
         if run is not self._run and run["state"] != self._run.get("state"):
             self._note("state", "mission", run["state"], run["message"])
         rows = goals()
-        durable = self._leaf_changed or rows != self._goals or run is not self._run
+        goals_changed = rows != self._goals
+        unsent = goals_changed and not all(accepted for *_, accepted in rows)
+        durable = self._leaf_changed or unsent or run is not self._run
         waited = time.monotonic() - self._committed_at
         values_due = bool(self._unsaved) and waited >= _VALUES_SECONDS
-        if durable or values_due or self._node_changed or self._progress.moved():
+        if durable or goals_changed or values_due or self._node_changed or self._progress.moved():
             self._commit(run, rows, durable)
         elif waited >= _TIME_SECONDS and run["state"] != "paused":
             with self.file.transaction(durable=False) as connection:
-                write_run(connection, {"time": self._tree.now()})
+                write_run(connection, {"time": self._tree.now(), "written": time.time()})
             self._committed_at = time.monotonic()
 
     def close(self) -> None:
@@ -103,6 +103,7 @@ class Recorder:
                 self._note_value(entry)
         place = {
             "time": tree.now(),
+            "written": time.time(),
             "cleanups": [[node.bt_index, deadline] for node, deadline in tree.cleanups.items()],
             "held_result": tree.held_result and tree.held_result.name,
         }
@@ -111,7 +112,7 @@ class Recorder:
             write_run(connection, place if run is self._run else {**run, **place})
             if goals != self._goals:
                 connection.execute("DELETE FROM goals")
-                connection.executemany("INSERT INTO goals VALUES (?, ?, ?)", goals)
+                connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
             connection.executemany(
                 "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", self._history
             )

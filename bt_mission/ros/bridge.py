@@ -13,7 +13,7 @@ from bt_mission.ros.leaves import read_field
 from bt_mission.ros.messages import to_message
 from bt_mission.ros.settings import BridgedTopic
 from bt_mission.ros.transport.link import Link
-from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 
 
 class _Route:
@@ -63,8 +63,8 @@ class _Inbound(_Route):
 class _Outbound(_Route):
     def __init__(self, link: Link, bridged: BridgedTopic) -> None:
         super().__init__(link, bridged)
-        self._writer = link.writer(self._type, bridged.topic, bridged.qos)
-        self._writer.busy = True
+        self.writer = link.writer(self._type, bridged.topic, bridged.qos)
+        self.writer.busy = True
         self._writes = 0
         self._published: Any = None
 
@@ -80,11 +80,11 @@ class _Outbound(_Route):
         try:
             message = to_message({field: entry.value} if field else entry.value, self._type)
         except ValueError as error:
-            return self._report(f"not published on '{self._writer.name}': {error}")
+            return self._report(f"not published on '{self.writer.name}': {error}")
         self._report("")
         if message != self._published:
             self._published = message
-            self._writer.publish(message)
+            self.writer.publish(message)
 
 
 class Bridge:
@@ -115,4 +115,6 @@ class Bridge:
             undiscovered = time.monotonic() - reader.created < DISCOVERY_SECONDS
             if reader.message is None and (route.bridged.required or undiscovered):
                 return f"a first message on '{reader.name}' ({reader.diagnose()})"
-        return ""
+        # Briefly, since most bridged keys have no subscriber, and are latched for later ones.
+        new = (r.writer for r in self._outbound if not r.writer.discovered(SETTLE_SECONDS))
+        return next((f"the subscribers of '{writer.name}'" for writer in new), "")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -45,6 +46,9 @@ class Controls:
         except (RefusedError, InputError) as error:
             response.message = f"Cannot {name}: {error}".encode(errors="replace").decode()
             self._node.get_logger().warning(response.message)
+        except Exception as error:  # A plugin's, most likely. The caller must get an answer.
+            response.message = f"Cannot {name}: {error!a}"
+            self._node.get_logger().error(traceback.format_exc().rstrip())
         else:
             self._node.advance()
             response.success, response.message = True, self._mission().state

@@ -66,7 +66,7 @@ class Diagnostics:
         return self._summary("servers", values)
 
     def _topics(self) -> DiagnosticStatus:
-        values = {reader.name: _freshness(reader) for reader in self._link.entities(TopicReader)}
+        values = {reader.name: _freshness(reader) for reader in self._link.readers}
         return self._summary("topics", values)
 
     def _summary(self, name: str, values: dict[str, str]) -> DiagnosticStatus:

@@ -20,6 +20,8 @@ def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def _value(text: str) -> Any:
+    if len(text) >= 2 and text[0] == text[-1] == "'":
+        return text[1:-1]
     if text in ("true", "false"):
         return text == "true"
     with suppress(ValueError):

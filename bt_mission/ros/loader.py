@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
@@ -81,15 +82,17 @@ def _open_journal(order: Order, tree: Tree, link: Link) -> Opened:
     def warn(text: str) -> None:
         link.node.get_logger().warning(text)
 
-    path = Path(order.journal).expanduser()
+    path = Path(os.path.expanduser(order.journal))
     opener = Opener(tree, Codec(rebuild_message), link.config.bridged_keys, warn)
     opened = opener.resume(path) if order.resume else opener.start(path, order.start_over)
-    try:
-        for uuid, action, type_name in opened.orphans:
-            link.action(interface_type(type_name, "action"), action).adopt(uuid)
-    except ValueError as error:
-        opened.recorder.close()
-        raise JournalError(
-            f"a goal that was left running cannot be cancelled: {error}", path
-        ) from None
+    for uuid, action, type_name, accepted in opened.orphans:
+        try:
+            owner = link.action(interface_type(type_name, "action"), action)
+            owner.adopt(uuid, bool(accepted), opened.age)
+        except ValueError as error:
+            problem = f"a goal that was left at '{action}' cannot be cancelled: {error}"
+            if order.resume:
+                opened.recorder.close()
+                raise JournalError(problem, path) from None
+            warn(f"{path}: {problem}")
     return opened

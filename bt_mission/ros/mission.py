@@ -14,16 +14,17 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.file import FINISHED, JournalError
+from bt_mission.journal.file import FINISHED, GoalRow, JournalError
 from bt_mission.journal.opening import Opened
 from bt_mission.journal.outline import failure_report
-from bt_mission.journal.recorder import GoalRow
 from bt_mission.ros.bridge import Bridge
 from bt_mission.ros.readiness import Readiness
 from bt_mission.ros.transport.link import Link
 
 # The part of a shutdown's time that is kept for cancelling the clean-ups' own goals.
 _LAST_CANCEL_SECONDS = 0.8
+# An abort this soon after the halt is a double click, not a wish to give up the clean-ups.
+_CLEAN_UP_SECONDS = 3.0
 
 
 class RefusedError(Exception):
@@ -46,7 +47,12 @@ class Mission:
         self._bridge = bridge
         self._log = link.node.get_logger()
         self._recorder = journal.recorder if journal else None
-        self._readiness = Readiness(link, bridge)
+        self._resumed = journal is not None and journal.resumed
+        heard = journal.run.get("heard", []) if journal and journal.resumed else None
+        self._readiness = Readiness(link, bridge, heard)
+        # The topics that have delivered in this run; a resumed one waits to hear them again.
+        self._heard: list[str] = heard or []
+        self._halted_at = 0.0
         self._start_paused = False
         # The state and the message that the mission ends with, once it has stopped.
         self._verdict: tuple[str, str] | None = None
@@ -94,17 +100,19 @@ class Mission:
             self._log.info("Mission resumed")
 
     def abort(self, why: str) -> None:
-        """A second abort gives up on clean-ups, which a paused simulator could hold for ever."""
+        """A later abort gives up on clean-ups, which a paused simulator could hold for ever."""
         self._require("waiting", "running", "paused", "stopping")
-        if self.state == "stopping":
-            self._give_up_cleanups("was aborted")
-        else:
+        if self.state != "stopping":
             self._stop("aborted", why)
+        elif time.monotonic() - self._halted_at >= _CLEAN_UP_SECONDS:
+            self._give_up_cleanups("was aborted")
 
     def shut_down(self, why: str, seconds: float) -> None:
         """Abort, and be finished within `seconds` of steady time whatever the robot does."""
         self._exit_deadline = min(self._exit_deadline, time.monotonic() + seconds)
-        if not self.finished and self.state != "stopping":
+        if self.state == "waiting":
+            self._stop_waiting("aborted", why)
+        elif not self.finished and self.state != "stopping":
             self._stop("aborted", why)
 
     def crash(self, why: str) -> None:
@@ -135,32 +143,33 @@ class Mission:
             "message": message,
             "verdict": self._verdict,
             "failure": self.failure,
+            "heard": self._heard,
         }
 
     def _start_when_ready(self) -> None:
         awaited = self._readiness.awaited()
         if awaited and self._readiness.overdue():
-            self._give_up_waiting(f"gave up waiting for {awaited}")
+            self._stop_waiting("failed", f"gave up waiting for {awaited}")
         elif awaited:
             if self.message != f"waiting for {awaited}":
                 self._enter("waiting", f"waiting for {awaited}")
-                if not awaited.startswith("a first message"):
-                    self._log.info(f"Waiting for {awaited}")
+            if self._readiness.worth_saying(awaited):
+                self._log.info(f"Waiting for {awaited}")
         elif self._verdict is not None:
             self._enter("stopping", self._verdict[1])
         else:
             self._enter("paused" if self._start_paused else "running")
             self._log.info(f"Mission started: {self.tree.name}")
 
-    def _give_up_waiting(self, why: str) -> None:
+    def _stop_waiting(self, verdict: str, why: str) -> None:
         """Nothing has been ticked, so a run that was to be resumed stays as it is, resumable."""
-        if self.tree.running:
+        if self._resumed:
             self._close_journal()
-            self._verdict = ("failed", why)
+            self._verdict = (verdict, f"{why}; the run can still be resumed")
             self.tree.cleanups.clear()
             self._enter("stopping", why)
         else:
-            self._stop("failed", why)
+            self._stop(verdict, why)
 
     def _tick(self) -> None:
         started = time.perf_counter()
@@ -199,7 +208,7 @@ class Mission:
         self._stop("failed", self.failure["text"])
 
     def _stop(self, verdict: str, message: str) -> None:
-        self._verdict = (verdict, message)
+        self._verdict, self._halted_at = (verdict, message), time.monotonic()
         self._enter("stopping", message)
         self.debugger.set_breakpoints(())
         self.debugger.set_stepping(False)
@@ -262,6 +271,9 @@ class Mission:
     def _record(self) -> None:
         if self._recorder is None:
             return
+        if news := self._link.heard().difference(self._heard):
+            self._heard = sorted(news.union(self._heard))
+            self._enter(self.state, self.message)
         try:
             self._recorder.record(self.summary, self._goal_rows)
         except JournalError as error:
@@ -274,7 +286,11 @@ class Mission:
 
     def _goal_rows(self) -> list[GoalRow]:
         owners = self._link.owners
-        return [(g.uuid, owner.name, owner.type_name) for owner in owners for g in owner.goals()]
+        return [
+            (g.uuid, owner.name, owner.type_name, g.accepted)
+            for owner in owners
+            for g in owner.goals()
+        ]
 
     def _close_journal(self) -> None:
         recorder, self._recorder = self._recorder, None

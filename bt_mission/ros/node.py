@@ -189,6 +189,9 @@ class MissionNode(Node):
                 self._tell_watchers(lambda watcher: watcher.update())
 
     def _check_parameters(self, changed: list[Parameter]) -> SetParametersResult:
+        for each in changed:
+            if each.value is None:
+                return SetParametersResult(successful=False, reason=f"'{each.name}' needs a value")
         try:
             values = {each.name: checked_value(each.name, each.value) for each in changed}
         except InputError as error:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import time
+from collections.abc import Collection
 
 from bt_mission.ros.bridge import Bridge
 from bt_mission.ros.interfaces import interface_type
 from bt_mission.ros.transport.link import Link
 from bt_mission.ros.transport.services import Call
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, TopicWriter
 
 _ACTIVE = 3  # lifecycle_msgs/State.PRIMARY_STATE_ACTIVE
 _ASK_SECONDS = 0.25
+_QUIET_SECONDS = 1.0
+_LEAST_PATIENCE = DISCOVERY_SECONDS + 0.5
 
 
 class _LifecycleNode:
@@ -40,18 +45,35 @@ class _LifecycleNode:
 
 
 class Readiness:
-    def __init__(self, link: Link, bridge: Bridge) -> None:
+    def __init__(self, link: Link, bridge: Bridge, heard: Collection[str] | None) -> None:
+        """`heard` is given for a resumed run: the topics that had delivered before the crash."""
         self._link = link
         self._bridge = bridge
+        self._heard = heard
         self._began = time.monotonic()
+        self._said = ""
         self._nodes = [_LifecycleNode(link, name) for name in link.config.wait_for]
 
     def awaited(self) -> str:
         """What is still missing; empty once the mission may start."""
-        return self._earlier_goal() or self._inactive_node() or self._bridge.awaited()
+        return (
+            self._earlier_goal()
+            or self._inactive_node()
+            or self._bridge.awaited()
+            or self._topic_of_a_guard()
+        )
+
+    def worth_saying(self, awaited: str) -> bool:
+        """Once for each thing that takes longer than discovery usually does."""
+        if awaited == self._said or time.monotonic() - self._began <= _QUIET_SECONDS:
+            return False
+        self._said = awaited
+        return True
 
     def overdue(self) -> bool:
-        return time.monotonic() - self._began > max(self._link.config.timeouts.startup, 3)
+        return time.monotonic() - self._began > max(
+            self._link.config.timeouts.startup, _LEAST_PATIENCE
+        )
 
     def close(self) -> None:
         for node in self._nodes:
@@ -60,12 +82,26 @@ class Readiness:
     def _earlier_goal(self) -> str:
         # A server that stays away must not block the whole mission. Its goal stays on record,
         # and is cancelled if the server returns.
-        patient = time.monotonic() - self._began < self._link.config.timeouts.server
+        patience = DISCOVERY_SECONDS if self._heard is None else self._link.config.timeouts.server
+        patient = time.monotonic() - self._began < patience
         for owner in self._link.owners:
-            inherited = any(goal.message is None for goal in owner.abandoned_goals())
+            inherited = any(goal.inherited for goal in owner.abandoned_goals())
             if inherited and (patient or not owner.lost):
                 return f"the goal that an earlier run left at '{owner.name}' to end"
         return ""
+
+    def _topic_of_a_guard(self) -> str:
+        """A guard that had to wait would be RUNNING, and halt the branch that was just restored."""
+        if self._heard is None:
+            return ""
+        patient = time.monotonic() - self._began < self._link.config.timeouts.server
+        for reader in self._link.readers:
+            # One that can go stale is a stream. Any other may have been a single message.
+            due = patient or reader.max_age < math.inf
+            if due and reader.message is None and reader.name in self._heard:
+                return f"a first message on '{reader.name}' ({reader.diagnose()})"
+        writers = self._link.entities(TopicWriter)
+        return next((f"the subscribers of '{w.name}'" for w in writers if not w.discovered()), "")
 
     def _inactive_node(self) -> str:
         inactive = [node for node in self._nodes if not node.is_active()]

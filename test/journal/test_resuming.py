@@ -6,7 +6,10 @@ import sys
 from contextlib import closing
 
 import pytest
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 
+from support.scripted import NEVER
 from support.waiting import wait_until
 
 PATROL = """<Sequence>
@@ -162,7 +165,7 @@ def test_full_disk_stops_the_robot_and_the_run_can_be_resumed(mission, navigatio
     assert wait_until(lambda: not navigation.running())
     assert query(tmp_path / "run.db", "PRAGMA integrity_check") == [("ok",)]
 
-    resumed = mission(body, *JOURNAL, "--set", "n=0", "--resume")
+    resumed = mission(body, *JOURNAL, "--set", "n=0", "--resume", timeouts={"acknowledge": 10})
     assert resumed.wait() == 0
     assert resumed.stdout == "Robot says: 200\n"
 
@@ -185,3 +188,62 @@ def test_damaged_journal_is_reported_and_left_as_it_is(killed, mission, navigati
         assert "Traceback" not in process.output
         assert path.read_bytes() == content
     assert len(navigation.goals) == 3
+
+
+def test_resume_waits_for_a_guards_topic_and_keeps_a_one_off_message(
+    mission, navigation, operator, robot
+):
+    drives = "".join(f'<ApproachObject target="{x};0;0"/>' for x in (1, 2))
+    body = f"""<ReactiveSequence>
+      <CheckBattery/><Sequence>{drives}<SaySomething message="{{order}}"/></Sequence>
+    </ReactiveSequence>"""
+    order = {"topic": "order", "type": "std_msgs/String", "field": "data", "key": "order"}
+    config = {"bridge": {"from_topics": [order]}, "battery": {"max_age": 600}}
+    battery = robot.stream("battery_state", BatteryState(percentage=0.9))
+    orders = robot.stream("order", String(data="tea"))
+    process = mission(body, *JOURNAL, **config)
+    navigation.goal(1).end()
+    navigation.saw("accepted", 2)
+    for stream in (battery, orders):
+        stream.cancel()
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+
+    interrupted = mission(body, *JOURNAL, "--resume", **config, timeouts={"server": 3})
+    interrupted.wait_for_line("Waiting for a first message on '/battery_state'")
+    interrupted.interrupt()
+    assert interrupted.wait() == 130
+    assert "the run can still be resumed" in interrupted.output
+
+    navigation.defaults["runs_for"] = 0
+    resumed = mission(body, *JOURNAL, "--resume", **config, timeouts={"server": 3})
+    resumed.wait_for_line("Waiting for a first message on '/battery_state'")
+    battery.reset()
+    assert resumed.wait() == 0
+    assert [goal.x for goal in navigation.goals] == [1, 2, 2]
+    assert resumed.stdout == "Robot says: tea\n"
+
+
+@pytest.mark.parametrize("acknowledge", [60, 0.01], ids=["in time", "too late"])
+def test_goal_that_is_accepted_only_after_the_resume_is_cancelled(mission, navigation, acknowledge):
+    navigation.defaults["acknowledge_after"] = NEVER
+    body = '<Fallback><ApproachObject target="1;0;0"/><Wait wait_duration="600"/></Fallback>'
+    process = mission(body, *JOURNAL)
+    orphan = navigation.goal(1)
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    navigation.defaults["acknowledge_after"] = 0
+    resumed = mission(body, *JOURNAL, "--resume", timeouts={"acknowledge": acknowledge})
+    resumed.wait_for_line("Waiting for the goal" if acknowledge == 60 else "Mission started")
+    orphan.acknowledge_after = 0
+    assert navigation.saw("end", 1).ended == "canceled"
+    if acknowledge == 60:
+        navigation.goal(2)
+        assert navigation.events.index(("end", 1)) < navigation.events.index(("goal", 2))
+
+
+@pytest.mark.parametrize("path", ["x" * 300, "tree.xml/run.db", "."])
+def test_unusable_path_is_refused(mission, path):
+    process = mission("<AlwaysSuccess/>", "--journal", path)
+    assert process.wait() == 2
+    assert "the journal cannot be" in process.stderr

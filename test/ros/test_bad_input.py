@@ -142,9 +142,9 @@ def test_type_name_imports_no_module(tmp_path, monkeypatch):
 
 
 def test_inputs_are_numbers_only_when_plainly_so():
-    texts = ["3", "-0.5", "true", "007", "1e3", "1;2;0", "a=b", ""]
+    texts = ["3", "-0.5", "true", "007", "1e3", "1;2;0", "a=b", "", "'1.10'"]
     values = parse_inputs(f"k{i}={text}" for i, text in enumerate(texts))
-    assert list(values.values()) == [3, -0.5, True, "007", "1e3", "1;2;0", "a=b", ""]
+    assert list(values.values()) == [3, -0.5, True, "007", "1e3", "1;2;0", "a=b", "", "1.10"]
 
 
 @pytest.mark.parametrize(

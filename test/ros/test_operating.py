@@ -1,10 +1,10 @@
 """Pause, step, breakpoints, events and parameters."""
 
 import json
+import time
 
 from rcl_interfaces.srv import DescribeParameters
 
-from support.scripted import NEVER
 from support.waiting import wait_until
 
 PATROL = """<ForEach items="a;b;c;d;e" item="{place}">
@@ -109,18 +109,19 @@ def test_events_reach_their_handler_and_others_are_logged(mission, navigation, o
     assert "'unknown': no running node handles it" in process.output
 
 
-def test_second_abort_gives_up_a_clean_up(mission, navigation, operator):
-    navigation.defaults["runs_for"] = NEVER
+def test_only_a_later_abort_gives_up_a_clean_up(mission, navigation, operator):
     process = mission(
         """<Finally timeout="600">
           <ApproachObject target="1;0;0"/><ApproachObject target="2;0;0"/>
-        </Finally>"""
+        </Finally>""",
+        stay=True,
     )
-    for number in (1, 2):
-        navigation.saw("accepted", number)
-        operator.do("abort")
-    assert process.wait() == 1
+    navigation.saw("accepted", 1)
+    began = time.monotonic()
+    wait_until(lambda: operator.call("abort").message != "stopping", interval=0.1)
+    assert time.monotonic() - began >= 3
     assert [goal.ended for goal in navigation.goals] == ["canceled", "canceled"]
+    process.wait_for_line("clean-up ApproachObject was aborted")
 
 
 def test_parameters_are_described_and_checked(mission, operator, robot):

@@ -162,3 +162,34 @@ def test_names_follow_the_namespace_and_remappings(mission, robot):
     mission(DRIVE, "--ros-args", "-r", "__ns:=/rover", "-r", "navigate_to_pose:=go_to", stay=True)
     wait_until(lambda: statuses and '"succeeded"' in statuses[-1].data)
     assert len(server.goals) == 1
+
+
+def test_result_that_is_slow_to_arrive_is_still_taken(mission, robot):
+    """Each answer is held until the client has asked twice more."""
+    navigation = robot.action(NavigateToPose, "navigate_to_pose", keep_results=600)
+    held, send = [], navigation.server._send_result_response
+
+    def lag(*answer):
+        held.append(answer)
+        if len(held) > 2:
+            send(*held[-3])
+
+    navigation.server._send_result_response = lag
+    process = mission(DRIVE)
+    navigation.saw("accepted", 1).end()
+    assert process.wait() == 0
+    assert len(held) >= 3
+
+
+def test_lost_acknowledgement_is_made_up_for(mission, navigation, operator):
+    class Lossy:
+        def __getattr__(self, name):
+            return (lambda *_: None) if name == "send_goal_response" else getattr(handle, name)
+
+    handle, navigation.server._handle = navigation.server._handle, Lossy()
+    Lossy.__enter__, Lossy.__exit__ = handle.__enter__, handle.__exit__
+    process = mission(DRIVE)
+    goal = navigation.saw("accepted", 1)
+    operator.do("abort")
+    assert process.wait() == 1
+    assert goal.ended == "canceled"

@@ -54,7 +54,9 @@ class ScriptedGoal:
 class ScriptedAction:
     """`events` lists (what happened, the goal's number) in the order that the server saw."""
 
-    def __init__(self, node, action_type, name, script=None, on_event=None, **defaults):
+    def __init__(
+        self, node, action_type, name, script=None, on_event=None, keep_results=2, **defaults
+    ):
         self.goals = []
         self.events = []
         self.defaults = defaults
@@ -71,7 +73,7 @@ class ScriptedAction:
             handle_accepted_callback=self._begin,
             cancel_callback=self._cancel,
             callback_group=ReentrantCallbackGroup(),
-            result_timeout=2,
+            result_timeout=keep_results,
         )
 
     def goal(self, number):

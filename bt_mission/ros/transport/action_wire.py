@@ -21,6 +21,8 @@ from bt_mission.ros.transport.qos import LATCHED, subscribe
 
 Reply = Callable[[Any], None]
 
+_MAX_REPEATS = 16
+
 
 class ActionWire:
     def __init__(
@@ -34,7 +36,7 @@ class ActionWire:
             "result": node.create_client(self._types.GetResultService, f"{base}/get_result"),
             "cancel": node.create_client(CancelGoal, f"{base}/cancel_goal"),
         }
-        self._unanswered: dict[tuple[str, bytes], Any] = {}
+        self._unanswered: dict[tuple[str, bytes], list[Any]] = {}
         self._on_feedback = on_feedback
         self._status_bytes = b""
         self._statuses: dict[bytes, int] = {}
@@ -78,8 +80,9 @@ class ActionWire:
 
     def forget(self, uuid: bytes) -> None:
         """Expect no more answers about this goal."""
-        for service in self._clients:
-            self._withdraw(service, uuid)
+        for service, client in self._clients.items():
+            for future in self._unanswered.pop((service, uuid), ()):
+                client.remove_pending_request(future)
 
     def destroy(self) -> None:
         for client in self._clients.values():
@@ -88,20 +91,21 @@ class ActionWire:
         self._node.destroy_subscription(self._status)
 
     def _ask(self, service: str, uuid: bytes, request: Any, reply: Reply) -> None:
+        """A repeat does not replace the first request, whose answer may only be slow."""
+
         def answered(future: Any) -> None:
-            if self._unanswered.get((service, uuid)) is future:
+            if future in pending:
+                pending.remove(future)
+            if not pending and self._unanswered.get((service, uuid)) is pending:
                 del self._unanswered[service, uuid]
             reply(future.result())
 
-        future = self._clients[service].call_async(request)
-        future.add_done_callback(answered)
-        self._withdraw(service, uuid)
-        self._unanswered[service, uuid] = future
-
-    def _withdraw(self, service: str, uuid: bytes) -> None:
-        future = self._unanswered.pop((service, uuid), None)
-        if future is not None:
-            self._clients[service].remove_pending_request(future)
+        client = self._clients[service]
+        pending = self._unanswered.setdefault((service, uuid), [])
+        pending.append(client.call_async(request))
+        pending[-1].add_done_callback(answered)
+        if len(pending) > _MAX_REPEATS:
+            client.remove_pending_request(pending.pop(1))
 
     def _take_feedback(self, message: Any) -> None:
         self._on_feedback(bytes(message.goal_id.uuid), message.feedback)

@@ -24,7 +24,7 @@ from bt_mission.ros.transport.presence import Presence
 _LOST_SECONDS = 1.0
 _REPEAT_SECONDS = 1.0
 _CHECK_SECONDS = 0.5
-_MAX_STRAYS = 64
+_STRAY_SECONDS = 600.0
 _ENDINGS = {
     GoalStatus.STATUS_SUCCEEDED: "",
     GoalStatus.STATUS_ABORTED: "aborted the goal",
@@ -49,6 +49,9 @@ class Goal:
     waiting_since: float = field(default_factory=time.monotonic)
     released: bool = False
     sent_at: float = 0.0
+    # Until then, a server that denies an unacknowledged goal may yet accept it.
+    blocks_until: float = 0.0
+    inherited: bool = False
     accepted: bool = False
     abandoned: bool = False
     cancel_confirmed: bool = False
@@ -109,10 +112,12 @@ class GoalOwner:
         self._queue.append(Goal(message))
         return self._queue[-1]
 
-    def adopt(self, uuid: bytes) -> None:
-        """Take over a goal that an earlier process may have left running, and cancel it."""
+    def adopt(self, uuid: bytes, accepted: bool, age: float) -> None:
+        """Cancel a goal that an earlier process may have sent, `age` seconds ago or more."""
         if all(goal.uuid != uuid for goal in self._open):
-            self._open.append(Goal(None, uuid, done=True, accepted=True, abandoned=True))
+            goal = Goal(None, uuid, done=True, accepted=accepted, abandoned=True, inherited=True)
+            goal.blocks_until = time.monotonic() - age + self._timeouts.acknowledge
+            self._open.append(goal)
 
     def abandon(self, goal: Goal) -> None:
         """The leaf has no further use for this goal."""
@@ -133,6 +138,8 @@ class GoalOwner:
     def poll(self, now: float) -> None:
         if self.busy or self.presence.since is None:
             present = self.presence.check(now)
+            for goal in list(self._strays):
+                self._watch_stray(goal, now)
             if self._open:
                 self._watch_server(present, now)
                 for goal in list(self._open):
@@ -153,6 +160,7 @@ class GoalOwner:
         goal = self._queue.pop(0)
         self._open.append(goal)
         goal.sent_at, goal.waiting_for = now, ""
+        goal.blocks_until = now + self._timeouts.acknowledge + self._timeouts.cancel
         self._missing_since = None
         self._wire.send_goal(goal.uuid, goal.message, lambda reply: self._take_answer(goal, reply))
         self._servers, self._checked_at = self._wire.servers(), now
@@ -173,6 +181,15 @@ class GoalOwner:
         elif waited >= 1 and goal.waiting_for != text:
             goal.waiting_for = text
             self._log.info(f"Waiting for {awaited}")
+
+    def _watch_stray(self, goal: Goal, now: float) -> None:
+        if self._wire.listed_status(goal.uuid) is not None:
+            self._strays.remove(goal)
+            self._open.append(goal)
+            self._accept(goal)
+        elif now - goal.blocks_until > _STRAY_SECONDS:
+            self._strays.remove(goal)
+            self._wire.forget(goal.uuid)
 
     def _watch_server(self, present: bool, now: float) -> None:
         if not present:
@@ -204,7 +221,7 @@ class GoalOwner:
         due = goal.abandoned or goal.doubtful or listed in _ENDINGS
         if due and now - goal.asked_at >= _REPEAT_SECONDS and self.presence.usable(now):
             goal.asked_at = now
-            if goal.abandoned and goal.accepted and not goal.cancel_confirmed:
+            if goal.abandoned and (goal.accepted or goal.inherited) and not goal.cancel_confirmed:
                 self._cancel(goal)
             self._ask_result(goal)
             goal.doubtful = goal.doubtful and len(self._servers) > 1
@@ -252,11 +269,9 @@ class GoalOwner:
 
     def _give_up_if_overdue(self, goal: Goal) -> None:
         """A request that never reached the server must not block it for ever."""
-        if time.monotonic() - goal.sent_at > self._timeouts.acknowledge + self._timeouts.cancel:
+        if time.monotonic() >= goal.blocks_until:
             self._open.remove(goal)
             self._strays.append(goal)
-            if len(self._strays) > _MAX_STRAYS:
-                self._wire.forget(self._strays.pop(0).uuid)
             self._finish(goal, "never received the goal")
 
     def _take_feedback(self, uuid: bytes, feedback: Any) -> None:

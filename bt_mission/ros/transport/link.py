@@ -32,6 +32,7 @@ class Link:
         ros_clock = node.get_clock()
         self.clock = ForwardClock(lambda: ros_clock.now().nanoseconds / 1e9)
         self.owners: list[GoalOwner] = []
+        self.readers: list[TopicReader] = []
         self._callers: list[ServiceCaller] = []
         self._on_result = on_result
         self._on_message = on_message
@@ -70,6 +71,10 @@ class Link:
     def entities(self, kind: type[E]) -> Iterator[E]:
         return (entity for entity in self._entities.values() if isinstance(entity, kind))
 
+    def heard(self) -> set[str]:
+        """The topics that have delivered a message."""
+        return {reader.name for reader in self.readers if reader.count}
+
     def flush(self) -> None:
         """Send the goals and calls that the last tick asked for."""
         for owner in self.owners:
@@ -106,6 +111,7 @@ class Link:
 
     def _sort(self) -> None:
         self.owners = list(self.entities(GoalOwner))
+        self.readers = list(self.entities(TopicReader))
         self._callers = list(self.entities(ServiceCaller))
 
     def _resolve(self, name: str, service: bool = False) -> str:

@@ -16,8 +16,10 @@ from bt_mission.ros.interfaces import name_of
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, offered, subscribe
 
-# How long a new entity is given to find those that were already on the graph.
-DISCOVERY_SECONDS = 2.0
+# How long a new entity is given to find those that were already on the graph. That is
+# usually done in 0.1 s, but takes until Fast DDS's next announcement, up to 3 s, if one is lost.
+DISCOVERY_SECONDS = 3.5
+SETTLE_SECONDS = 0.5
 _RECHECK_SECONDS = 1.0
 
 
@@ -57,7 +59,7 @@ class TopicReader:
         return self._clock() - self.received
 
     def poll(self, now: float) -> None:
-        searching = self.message is None and now - self.created < 5 * DISCOVERY_SECONDS
+        searching = self.message is None and now - self.created < 3 * DISCOVERY_SECONDS
         if searching or now - self._checked_at >= _RECHECK_SECONDS:
             self._checked_at = now
             mismatch = self._mismatch(self._follow_publishers())
@@ -129,15 +131,13 @@ class TopicWriter:
         self.name = name
         self.busy = False
         self._node = node
-        self._latched = qos.durability != "volatile"
         self._publisher = advertise(node, message_type, name, qos)
         self._created = time.monotonic()
 
-    def discovered(self) -> bool:
+    def discovered(self, alone_after: float = DISCOVERY_SECONDS) -> bool:
         """False while a message would miss subscribers that only seem not to be there yet."""
-        return self._latched or time.monotonic() - self._created >= (
-            DISCOVERY_SECONDS / 4 if self._publisher.get_subscription_count() else DISCOVERY_SECONDS
-        )
+        found = self._publisher.get_subscription_count()
+        return time.monotonic() - self._created >= (SETTLE_SECONDS if found else alone_after)
 
     def publish(self, message: Any) -> None:
         self._publisher.publish(message)
