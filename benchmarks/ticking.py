@@ -13,7 +13,8 @@ from benchmarks._contenders import (
 SHAPES = {
     "wide": branching(1000, 1),
     "bushy": branching(4, 5),
-    "deep": deep(100),
+    "50 deep": deep(50),
+    "100 deep": deep(100),
     "reactive": reactive(999),
     "ports": branching(1000, 1, "Count"),
 }

@@ -9,10 +9,10 @@ from rclpy.executors import SingleThreadedExecutor
 from benchmarks._contenders import our_factory, reactive
 from benchmarks._setting import bench
 from bt_mission.cli.missions import make_node
+from bt_mission.ros.node import MissionNode
 from bt_mission.ros.spinning import ros_context
-from support.processes import CHECKOUT
 
-SECONDS = 30
+SECONDS = 60
 
 
 def timed(call, samples):
@@ -24,40 +24,52 @@ def timed(call, samples):
     return run
 
 
+def start(namespace: str, tree: str, samples: list[float], **parameters: object) -> MissionNode:
+    given = {"tree": tree, "plugins": ["benchmarks._contenders"], **parameters}
+    node = make_node(given, namespace=namespace)
+    node.start()
+    node.mission.tree.blackboard.update({f"key{number}": number for number in range(20)})
+    beat = next(iter(node.timers))
+    beat.callback = timed(beat.callback, samples)
+    return node
+
+
 def main() -> None:
-    """Both run at 10 Hz in one process, half a period apart, and so with equally cold caches."""
+    """All run at 10 Hz in one process, a third of a period apart: their caches are equally cold."""
     shape = reactive(998)
+    bare_ticks, unwatched_ticks, watched_ticks = everything = [], [], []
     with bench(period=1) as setting, ros_context([]):
         setting.write(shape.element())
         tree = str(setting.folder / "tree.xml")
-        plugin = "benchmarks._contenders"
-        node = make_node({"tree": tree, "plugins": [plugin], "journal": f"{tree}.db"})
-        node.start()
-        node.mission.tree.blackboard.update({f"key{number}": number for number in range(20)})
-        setting.spawn("bt-mission", "watch", cwd=CHECKOUT)
-
-        watched, alone = [], []
-        beat = next(iter(node.timers))
-        beat.callback = timed(beat.callback, watched)
         bare = rclpy.create_node("bare")
-        time.sleep(max(0, beat.time_until_next_call() / 1e9 + 0.05))
-        bare.create_timer(0.1, timed(our_factory().create_tree_from_file(tree).tick, alone))
+        bare.create_timer(0.1, timed(our_factory().create_tree_from_file(tree).tick, bare_ticks))
+        watched = start("watched", tree, watched_ticks, journal=f"{tree}.db")
+        unwatched = start("unwatched", tree, unwatched_ticks)
+        # Users cannot switch the status off; the comparison needs that.
+        unwatched._status.update = lambda: False
+        unwatched.watchers.clear()
+        setting.spawn("bt-mission", "watch", "watched")
+
         executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        executor.add_node(bare)
-        while len(watched) < 50 or not node.count_subscribers("mission/status"):
+        for node in (bare, watched, unwatched):
+            executor.add_node(node)
+            next(iter(node.timers)).reset()
+            time.sleep(0.1 / 3)
+        while len(bare_ticks) < 50 or not watched.count_subscribers("mission/status"):
             executor.spin_once()
-        watched.clear()
-        alone.clear()
-        while len(watched) < SECONDS * 10:
+        for samples in everything:
+            samples.clear()
+        while len(bare_ticks) < SECONDS * 10:
             executor.spin_once()
-        assert node.mission.state == "running"
+        assert watched.mission.state == unwatched.mission.state == "running"
         executor.shutdown()
-        node.close()
-    plain, full = statistics.mean(alone), statistics.mean(watched)
+        watched.close()
+        unwatched.close()
+    alone, off, on = (statistics.mean(samples) * 1e6 for samples in everything)
     print(
-        f"A steady tick of {shape.size()} nodes at 10 Hz: {plain * 1e6:.0f} us alone, "
-        f"{full * 1e6:.0f} us with status, journal and a viewer ({full / plain - 1:+.0%})"
+        f"A steady tick of {shape.size()} nodes at 10 Hz: {on:.0f} us with status, journal and a "
+        f"viewer; {off:.0f} us without ({on / off - 1:+.0%}); "
+        f"{alone:.0f} us without the mission node ({on / alone - 1:+.0%})"
     )
 
 

@@ -31,6 +31,12 @@ class ForwardClock:
         self._last = read()
         self._origin = self._last
 
+    def follow(self, read: Clock) -> None:
+        """Go on counting from another clock."""
+        passed = self()
+        self._read, self._last = read, read()
+        self._origin = self._last - passed
+
     def __call__(self) -> float:
         reading = self._read()
         if self._last == 0 or reading < self._last:

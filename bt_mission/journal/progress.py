@@ -35,11 +35,10 @@ class Progress:
 
     def moved(self) -> bool:
         """Whether a running node has moved on, as a loop does without any change of outcome."""
-        saved = self._saved
-        return any(
-            node.bt_progress and _differs(node.bt_save(), saved[node.bt_index][-1])
-            for node in self._tree.running
-        )
+        for node in self._tree.running:
+            if node.bt_progress and _differs(node.bt_save(), self._saved[node.bt_index][-1]):
+                return True
+        return False
 
     def save(self, connection: sqlite3.Connection, written: Iterable[Entry]) -> None:
         rows = []

@@ -51,7 +51,7 @@ class Mission:
         heard = journal.run.get("heard", []) if journal and journal.resumed else None
         self._readiness = Readiness(link, bridge, heard)
         # The topics that have delivered in this run; a resumed one waits to hear them again.
-        self._heard: list[str] = heard or []
+        self._heard: set[str] = set(heard or ())
         self._halted_at = 0.0
         self._start_paused = False
         # The state and the message that the mission ends with, once it has stopped.
@@ -143,7 +143,7 @@ class Mission:
             "message": message,
             "verdict": self._verdict,
             "failure": self.failure,
-            "heard": self._heard,
+            "heard": sorted(self._heard),
         }
 
     def _start_when_ready(self) -> None:
@@ -271,8 +271,8 @@ class Mission:
     def _record(self) -> None:
         if self._recorder is None:
             return
-        if news := self._link.heard().difference(self._heard):
-            self._heard = sorted(news.union(self._heard))
+        if not self._link.heard <= self._heard:
+            self._heard |= self._link.heard
             self._enter(self.state, self.message)
         try:
             self._recorder.record(self.summary, self._goal_rows)

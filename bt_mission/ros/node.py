@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import methodcaller
 from typing import Any, Protocol
 
 from rcl_interfaces.msg import SetParametersResult
@@ -34,6 +35,7 @@ PrepareFactory = Callable[[str | None, Sequence[str]], tuple[BaseFactory, Config
 _POLL_SECONDS = 0.1
 _SOON_SECONDS = 0.01
 _DRAIN_SECONDS = 0.15
+_UPDATE = methodcaller("update")
 
 
 class Watcher(Protocol):
@@ -140,7 +142,7 @@ class MissionNode(Node):
                 self._advancing = False
             if mission.finished:
                 self._woken = 0.0
-                self._tell_watchers(lambda watcher: watcher.update())
+                self._tell_watchers(_UPDATE)
         if self._status.update() or self._woken:
             self._call_soon()
 
@@ -176,17 +178,20 @@ class MissionNode(Node):
         self._beats += 1
         polling = self._beats % self._beats_per_poll == 0
         if polling:
-            with self.without_ticks():
+            # As `without_ticks`, which would cost more than the poll does.
+            self._advancing = True
+            try:
                 self.link.poll()
+            finally:
+                self._advancing = False
         running = self.mission is not None and self.mission.state == "running"
         if self._woken or not running or self._beats % self._beats_per_tick == 0:
             self.advance()
+        elif self._status.update():
+            self._call_soon()
         if polling:
-            if self._status.update():
-                self._call_soon()
             self._diagnostics.update(self.mission)
-            if self.watchers:
-                self._tell_watchers(lambda watcher: watcher.update())
+            self._tell_watchers(_UPDATE)
 
     def _check_parameters(self, changed: list[Parameter]) -> SetParametersResult:
         for each in changed:
@@ -196,6 +201,8 @@ class MissionNode(Node):
             values = {each.name: checked_value(each.name, each.value) for each in changed}
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
+        if isinstance(values.get("use_sim_time"), bool):
+            self.link.use_sim_time(values["use_sim_time"])
         mission = self.mission
         if "breakpoints" in values and mission is not None and mission.state != "stopping":
             mission.set_breakpoints(values["breakpoints"])

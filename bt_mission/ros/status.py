@@ -11,6 +11,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 from bt_mission.engine.failure import reason_of
+from bt_mission.engine.node import Node as TreeNode
 from bt_mission.engine.status import FAILURE
 from bt_mission.engine.tree import Change
 from bt_mission.journal.outline import LETTERS, outline
@@ -33,10 +34,12 @@ class StatusPublisher:
         self._status = advertise(node, String, "mission/status", LATCHED)
         self._outline = advertise(node, String, "mission/tree", LATCHED)
         self._mission: Mission | None = None
-        self._summary: object = None
+        self._summary: object = self
         self._outcomes = bytearray()
         self._reasons: dict[int, None] = {}
-        self._running: list[dict[str, Any]] = []
+        self._said: list[tuple[TreeNode, object]] = []
+        self._members = ""
+        self._message = String()
         self._changed = True
         self._published_at = self._looked_at = 0.0
         self._sequence = 0
@@ -47,7 +50,8 @@ class StatusPublisher:
         self._outcomes = bytearray("".join(LETTERS[node.bt_outcome] for node in nodes), "ascii")
         self._reasons = {node.bt_index: None for node in nodes if node.bt_outcome is FAILURE}
         mission.tree.observers.append(self._take_changes)
-        self._publish(self._outline, {"run": mission.id, **outline(mission.tree)})
+        described = {"version": VERSION, "run": mission.id, **outline(mission.tree)}
+        self._outline.publish(String(data=json.dumps(described)))
 
     def touch(self) -> None:
         self._changed = True
@@ -58,15 +62,25 @@ class StatusPublisher:
         summary = mission and mission.summary
         if mission and not self._changed and now - self._looked_at >= _PROGRESS_INTERVAL:
             self._looked_at = now
-            self._changed = _running_leaves(mission) != self._running
+            self._changed = any(leaf.feedback_message != said for leaf, said in self._said)
         waited = now - self._published_at
-        if summary is not self._summary or waited >= (
-            _MIN_INTERVAL if self._changed else _HEARTBEAT
-        ):
-            self._summary, self._changed, self._published_at = summary, False, now
-            self._sequence += 1
-            self._publish(self._status, {"sequence": self._sequence, **self._report()})
+        if summary is not self._summary or (self._changed and waited >= _MIN_INTERVAL):
+            self._summary, self._changed = summary, False
+            self._members = json.dumps(self._report())[1:]
+            self._send(now)
+        elif waited >= _HEARTBEAT:
+            self._send(now)
         return self._changed
+
+    def _send(self, now: float) -> None:
+        """Only the counters are written anew, since a heartbeat has no other news."""
+        self._sequence += 1
+        self._published_at = now
+        counters = f'"version": {VERSION}, "sequence": {self._sequence}, '
+        if (mission := self._mission) is not None:
+            counters += f'"time": {mission.tree.now():.3f}, "ticks": {mission.ticks}, '
+        self._message.data = f"{{{counters}{self._members}"
+        self._status.publish(self._message)
 
     def drain(self, timeout: Any) -> None:
         self._status.wait_for_all_acked(timeout)
@@ -84,16 +98,18 @@ class StatusPublisher:
         if mission is None:
             return {"state": "idle", "message": "", "run": None}
         tree, debugger = mission.tree, mission.debugger
-        self._running = _running_leaves(mission)
+        leaves = islice((node for node in tree.running if not node.children), _MAX_RUNNING)
+        self._said = [(leaf, leaf.feedback_message) for leaf in leaves]
         latest_failures = islice(reversed(self._reasons), _MAX_REASONS)
         return {
             "state": mission.state,
             "message": mission.message,
             "run": mission.id,
             "tree": tree.name,
-            "time": round(tree.now(), 3),
-            "ticks": mission.ticks,
-            "running": self._running,
+            "running": [
+                {"node": leaf.bt_index, "name": leaf.name, "message": str(said)[:_MAX_TEXT]}
+                for leaf, said in self._said
+            ],
             "failure": mission.failure,
             "outcomes": self._outcomes.decode(),
             "reasons": {
@@ -102,19 +118,3 @@ class StatusPublisher:
             "breakpoints": sorted(node.bt_index for node in debugger.breakpoints),
             "held_at": debugger.held_at and debugger.held_at.bt_index,
         }
-
-    @staticmethod
-    def _publish(publisher: Any, content: dict[str, Any]) -> None:
-        publisher.publish(String(data=json.dumps({"version": VERSION, **content})))
-
-
-def _running_leaves(mission: Mission) -> list[dict[str, Any]]:
-    leaves = (node for node in mission.tree.running if not node.children)
-    return [
-        {
-            "node": leaf.bt_index,
-            "name": leaf.name,
-            "message": str(leaf.feedback_message)[:_MAX_TEXT],
-        }
-        for leaf in islice(leaves, _MAX_RUNNING)
-    ]

@@ -68,3 +68,13 @@ def test_timers_stand_still_during_a_pause(mission, navigation, operator, start_
     operator.do("resume")
     navigation.saw("accepted", 2).end()
     assert process.wait() == 0
+
+
+def test_sim_time_can_be_switched_on_during_a_mission(mission, operator, start_clock):
+    clock = start_clock(1200)
+    process = mission('<Wait name="wait" wait_duration="500"/>')
+    operator.running("wait")
+    operator.set(use_sim_time=True)
+    assert operator.after_ticks(15)["time"] == operator.after_ticks(2)["time"] < 500
+    clock.clock = Time(sec=1700)
+    assert process.wait() == 0

@@ -28,7 +28,7 @@ class BlackboardTopic:
         self._publisher = advertise(node, String, "mission/blackboard", qos)
         self._mission: Mission | None = None
         self._published: object = None
-        self._published_at = -math.inf
+        self._looked_at = self._published_at = -math.inf
 
     def follow(self, mission: Mission) -> None:
         self._mission = mission
@@ -36,14 +36,15 @@ class BlackboardTopic:
 
     def update(self) -> None:
         mission = self._mission
-        if mission is None or not self._publisher.get_subscription_count():
+        now = time.monotonic()
+        # The process may end with the mission, so the last values are not held back.
+        if mission is None or (now - self._looked_at < _MIN_INTERVAL and not mission.finished):
+            return
+        self._looked_at = now
+        if not self._publisher.get_subscription_count():
             self._published_at = -math.inf
             return
-        now = time.monotonic()
         waited = now - self._published_at
-        # The process may end with the mission, so the last values are not held back.
-        if waited < _MIN_INTERVAL and not mission.finished:
-            return
         store = mission.tree.blackboard.store
         entries, omitted = first_entries(store.boards)
         state = [(entry, entry.writes) for entry in entries], omitted

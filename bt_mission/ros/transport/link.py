@@ -29,16 +29,25 @@ class Link:
     ) -> None:
         self.node = node
         self.config = config
-        ros_clock = node.get_clock()
-        self.clock = ForwardClock(lambda: ros_clock.now().nanoseconds / 1e9)
+        self.clock = ForwardClock(time.monotonic)
+        self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
         self.owners: list[GoalOwner] = []
         self.readers: list[TopicReader] = []
+        # The topics that have delivered a message.
+        self.heard: set[str] = set()
         self._callers: list[ServiceCaller] = []
         self._on_result = on_result
         self._on_message = on_message
         self._entities: dict[tuple[Any, ...], Any] = {}
         self._used: set[tuple[Any, ...]] = set()
         self._resolved: dict[tuple[str, bool], str] = {}
+
+    def use_sim_time(self, simulated: bool) -> None:
+        """Otherwise ROS time is the system's, whose steps, as by NTP, must expire nothing."""
+        ros_clock = self.node.get_clock()
+        self.clock.follow(
+            (lambda: ros_clock.now().nanoseconds / 1e9) if simulated else time.monotonic
+        )
 
     def action(self, action_type: Any, name: str) -> GoalOwner:
         name, timeouts = self._resolve(name), self.config.timeouts
@@ -58,7 +67,7 @@ class Link:
         name = self._resolve(name)
         return self._shared(
             (message_type, name, qos, TopicReader),
-            lambda: TopicReader(self.node, message_type, name, qos, self.clock, self._on_message),
+            lambda: TopicReader(self.node, message_type, name, qos, self.clock, self._take_message),
         )
 
     def writer(self, message_type: Any, name: str, qos: Qos) -> TopicWriter:
@@ -70,10 +79,6 @@ class Link:
 
     def entities(self, kind: type[E]) -> Iterator[E]:
         return (entity for entity in self._entities.values() if isinstance(entity, kind))
-
-    def heard(self) -> set[str]:
-        """The topics that have delivered a message."""
-        return {reader.name for reader in self.readers if reader.count}
 
     def flush(self) -> None:
         """Send the goals and calls that the last tick asked for."""
@@ -100,6 +105,7 @@ class Link:
         self._used.clear()
         self._resolved.clear()
         self._sort()
+        self.heard = {reader.name for reader in self.readers if reader.count}
 
     def _shared(self, key: tuple[Any, ...], make: Callable[[], E]) -> E:
         self._used.add(key)
@@ -108,6 +114,10 @@ class Link:
             self._sort()
         entity: E = self._entities[key]
         return entity
+
+    def _take_message(self, topic: str) -> None:
+        self.heard.add(topic)
+        self._on_message()
 
     def _sort(self) -> None:
         self.owners = list(self.entities(GoalOwner))

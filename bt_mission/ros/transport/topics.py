@@ -31,7 +31,7 @@ class TopicReader:
         name: str,
         qos: Qos,
         clock: Clock,
-        on_message: Callable[[], None],
+        on_message: Callable[[str], None],
     ) -> None:
         self.name = name
         self.message: Any = None
@@ -119,7 +119,7 @@ class TopicReader:
         self.count += 1
         for listener in self.listeners:
             listener()
-        self._on_message()
+        self._on_message(self.name)
 
 
 def _chosen(configured: str, followed: str) -> str:
