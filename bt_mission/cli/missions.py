@@ -9,6 +9,7 @@ from rclpy.parameter import Parameter
 
 from bt_mission.cli.loading import prepare_factory
 from bt_mission.monitor.streams.attach import attach_streams
+from bt_mission.monitor.streams.leaf_log import LeafLog
 from bt_mission.ros.node import MissionNode
 from bt_mission.ros.parameters import parameter
 from bt_mission.ros.spinning import INTERRUPTED, StopSignals
@@ -40,6 +41,16 @@ def make_fleet(defaults: Mapping[str, Any], robots: Sequence[str]) -> list[Missi
 def _journal_of(robot: str, shared: Path) -> str:
     name = robot.strip("/").replace("/", "-")
     return str(shared.parent / f"{shared.stem}-{name}{shared.suffix}")
+
+
+def start_as_configured(nodes: Sequence[MissionNode]) -> None:
+    """For `run` and `node`, whose progress shows in the log."""
+    for node in nodes:
+        node.watchers.append(LeafLog(node))
+        if parameter(node, "autostart") and parameter(node, "tree"):
+            node.start()
+        else:
+            node.get_logger().info("Ready: call mission/start to begin")
 
 
 def exit_code(nodes: list[MissionNode], signals: StopSignals) -> int:

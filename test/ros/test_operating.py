@@ -135,3 +135,16 @@ def test_parameters_are_described_and_checked(mission, operator, robot):
     answer = robot.call(client.call_async, DescribeParameters.Request(names=names))
     wait_until(answer.done)
     assert [bool(each.description) for each in answer.result().descriptors] == [True] * len(names)
+
+
+def test_log_names_running_actions_and_failures_that_were_handled(mission, navigation):
+    process = mission(
+        """<Fallback>
+          <ApproachObject name="first" target="1;0;0"/>
+          <ApproachObject name="second" target="2;0;0"/>
+        </Fallback>"""
+    )
+    process.wait_for_line("tree.xml:3: ApproachObject 'first' is running")
+    navigation.goal(1).end("abort", error_msg="blocked")
+    assert "blocked" in process.wait_for_line("tree.xml:3: ApproachObject 'first' failed: ")
+    process.wait_for_line("tree.xml:4: ApproachObject 'second' is running")

@@ -18,17 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.cli.missions import make_fleet, make_node
-    from bt_mission.ros.parameters import parameter
+    from bt_mission.cli.missions import make_fleet, make_node, start_as_configured
     from bt_mission.ros.spinning import StopSignals, ros_context, spin
 
     signals = StopSignals()
     with ros_context(args.ros_args):
         nodes = make_fleet({}, args.robots) if args.robots else [make_node({})]
-        for node in nodes:
-            if parameter(node, "autostart") and parameter(node, "tree"):
-                node.start()
-            else:
-                node.get_logger().info("Ready: call mission/start to begin")
+        start_as_configured(nodes)
         spin(nodes, signals, until=lambda: False)
     return 0

@@ -2,6 +2,8 @@
 
 import argparse
 
+from bt_mission.engine.errors import InputError
+
 NEEDS_ROS = True
 
 
@@ -36,14 +38,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.cli.missions import exit_code, make_node
-    from bt_mission.ros.parameters import parameter
+    from bt_mission.cli.missions import exit_code, make_node, start_as_configured
     from bt_mission.ros.spinning import StopSignals, ros_context, spin
 
+    if not args.tree:
+        raise InputError("TREE is empty: give the tree's file")
     signals = StopSignals()
     with ros_context(args.ros_args):
         node = make_node(vars(args))
-        if parameter(node, "autostart"):
-            node.start()
+        start_as_configured([node])
         spin([node], signals, until=lambda: node.mission is not None and node.mission.finished)
     return exit_code([node], signals)

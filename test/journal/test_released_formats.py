@@ -1,0 +1,61 @@
+"""What a release has stored must open in every later one. The files in released/ never change."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import Point
+
+from bt_mission import Factory, ManualClock, Status
+from bt_mission.journal.codec import Codec
+from bt_mission.journal.opening import Opener
+from bt_mission.journal.reader import read_journal
+from bt_mission.nodes import registry
+from bt_mission.ros.messages import rebuild_message
+
+RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A run of tree.xml, interrupted 1 s into the wait of its second lap's second visit."""
+    path = tmp_path / "run.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((RELEASED / "format1.sql").read_text())
+    return path
+
+
+def test_format_1_resumes(format_1):
+    clock = ManualClock()
+    tree = Factory().create_tree_from_file(RELEASED / "tree.xml", clock=clock)
+    opened = Opener(tree, Codec(rebuild_message), (), pytest.fail).resume(format_1)
+    opened.recorder.close()
+    assert opened.orphans == [
+        (bytes(range(1, 17)), "/navigate_to_pose", "nav2_msgs/action/NavigateToPose", True)
+    ]
+    assert tree.blackboard["spot"] == Point(x=1.5)
+    assert tree.blackboard["mixed"] == {"a": (1, b"\0"), 2: [None, {3}]}
+    while (status := tree.tick()) is Status.RUNNING:
+        clock.advance(1)
+    assert (status, clock(), tree.blackboard["trail"]) == (Status.SUCCESS, 7, "aabbccaabbcc.top")
+
+
+def test_format_1_is_read_whole(format_1):
+    contents = read_journal(format_1)
+    assert not contents.damaged
+    assert (len(contents.history), len(contents.outline["nodes"])) == (58, 13)
+    assert contents.open_goals == ["/navigate_to_pose"]
+
+
+def test_nodes_keep_the_positions_of_their_stored_progress():
+    tables = (
+        registry.BTCPP_NODES,
+        registry.EXTRA_NODES,
+        registry.FORMAT_3_NODES,
+        registry.JSON_NODES,
+    )
+    classes = {cls.__name__: cls for table in tables for cls in table.values()}
+    for name, fields in json.loads((RELEASED / "progress.json").read_text()).items():
+        assert list(classes[name].bt_progress[: len(fields)]) == fields, name
