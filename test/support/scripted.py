@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import rclpy
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 
@@ -202,6 +202,10 @@ class SpinningNode:
         self._stopping = True
         self._thread.join()
         self._executor.shutdown(0)
+        # destroy_node leaves action servers on the graph, for the domain's next test to meet.
+        for waitable in list(self.node.waitables):
+            if isinstance(waitable, ActionServer | ActionClient):
+                waitable.destroy()
         self.node.destroy_node()
         self._context.try_shutdown()
 
