@@ -69,7 +69,8 @@ def simulate(make: SimulatorFactory, worlds: Sequence[World], ros_args: list[str
 def _stop_requests() -> Iterator[Callable[[], bool]]:
     received = []
     for number in _STOP_SIGNALS:
-        signal.signal(number, lambda number, _: received.append(number))
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda number, _: received.append(number))
     try:
         yield lambda: bool(received)
     finally:

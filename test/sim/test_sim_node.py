@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -124,11 +125,14 @@ def test_a_signal_stops_the_robot_and_ends_its_goal(start, client, number):
     assert "Traceback" not in sim.output
 
 
-def test_refuses_to_start_beside_another_server(start, spawn):
-    start()
+def test_outlives_its_terminal_under_nohup_and_refuses_a_second_simulator(spawn):
+    first = spawn("nohup", sys.executable, "-m", "bt_mission", "sim")
+    first.wait_for_line(READY)
+    first.send_signal(signal.SIGHUP)
     second = spawn("bt-mission", "sim")
     assert second.wait() == 2
     assert "Another /navigate_to_pose server is running" in second.stderr
+    assert first.returncode is None
 
 
 def test_each_robot_of_a_fleet_has_its_own_world(start):
