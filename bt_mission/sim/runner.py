@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
-import rclpy
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock as ClockMessage
 
 from bt_mission.engine.errors import InputError
+from bt_mission.ros.spinning import ros_context
 from bt_mission.sim import messages
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.robot import Every, Robot
@@ -53,16 +53,12 @@ SimulatorFactory = Callable[[Sequence[Node], Sequence[World]], Simulator]
 def simulate(make: SimulatorFactory, worlds: Sequence[World], ros_args: list[str]) -> None:
     """Serve one robot for each world until a signal comes. Raises InputError."""
     keep_discovery_local()
-    with _stop_requests() as stop_requested:
-        try:
-            rclpy.init(args=ros_args, signal_handler_options=SignalHandlerOptions.NO)
-        except RuntimeError as error:
-            raise InputError(f"ROS cannot start: {error}") from None
-        try:
-            with contextlib.closing(_Session(_make_nodes(len(worlds)), stop_requested)) as session:
-                session.run(make, worlds)
-        finally:
-            rclpy.shutdown()
+    with (
+        _stop_requests() as stop_requested,
+        ros_context(ros_args),
+        contextlib.closing(_Session(_make_nodes(len(worlds)), stop_requested)) as session,
+    ):
+        session.run(make, worlds)
 
 
 @contextlib.contextmanager
@@ -80,7 +76,10 @@ def _stop_requests() -> Iterator[Callable[[], bool]]:
 
 
 def _make_nodes(count: int) -> list[Node]:
-    first = Node(_NODE_NAME)
+    try:
+        first = Node(_NODE_NAME)
+    except ParameterException as error:
+        raise InputError(str(error)) from None
     if count == 1:
         return [first]
     parent = first.get_namespace().rstrip("/")

@@ -151,6 +151,7 @@ def test_each_robot_of_a_fleet_has_its_own_world(start):
         (["--robots", "0"], "'0' is not a whole number from 1"),
         (["--gui"], "needs --gazebo"),
         (["--ros-args", "--nonsense"], "--nonsense"),
+        (["--ros-args", "-p", "use_sim_time:=1"], "use_sim_time"),
     ],
 )
 def test_bad_arguments(spawn, arguments, cause):
