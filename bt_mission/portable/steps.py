@@ -80,10 +80,14 @@ def _locked(folder: Path) -> Iterator[None]:
 
 def run_quietly(command: Sequence[str | Path], env: Mapping[str, str], remedy: str) -> None:
     """Run a program, and show the end of its output only if it fails."""
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as output,
+        # A killed pip or compiler cannot remove its own temporary files.
+        tempfile.TemporaryDirectory(prefix="bt_mission-", ignore_cleanup_errors=True) as scratch,
+    ):
         process = subprocess.Popen(
             command,
-            env=env,
+            env={**env, "TMPDIR": scratch},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,

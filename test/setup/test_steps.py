@@ -26,10 +26,14 @@ def test_after_a_kill_the_next_run_waits_for_the_orphan_and_repeats_the_step(spa
     assert (tmp_path / "log").read_text() == "first\nsecond\n"
 
 
-def test_sigterm_ends_the_steps_program_and_leaves_the_step_undone(spawn, tmp_path):
-    process = spawn(sys.executable, "-c", _STEP, _SLOW, cwd=tmp_path)
+def test_sigterm_leaves_the_step_undone_and_no_program_or_temporary_file(spawn, tmp_path):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    step = f"mktemp; {_SLOW}"
+    process = spawn(sys.executable, "-c", _STEP, step, cwd=tmp_path, env={"TMPDIR": temporary})
     wait_until((tmp_path / "pid").exists)
     process.send_signal(signal.SIGTERM)
     assert process.wait() == 128 + signal.SIGTERM
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
     assert not (tmp_path / "stamp").exists()
+    assert not list(temporary.iterdir())
