@@ -55,6 +55,7 @@ def read_journal(path: Path) -> Contents:
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
         copy = Path(folder, "journal")
         _copy(path, copy)
+        size = copy.stat().st_size
         cut_short = _fill_missing_pages(copy)
         with closing(sqlite3.connect(copy)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
@@ -65,7 +66,7 @@ def read_journal(path: Path) -> Contents:
             goals = [str(action) for (action,) in reader.rows("SELECT action FROM goals")]
             history = reader.history("history")
         if reader.damaged:
-            history = max(history, _salvage(copy, run.get("trimmed_up_to")), key=len)
+            history = max(history, _salvage(copy, size, run.get("trimmed_up_to")), key=len)
     damaged = reader.damaged or (cut_short and not Path(f"{path.resolve()}-wal").exists())
     return Contents(run, _decoded(outline), history, goals, damaged)
 
@@ -142,14 +143,15 @@ def _fill_missing_pages(copy: Path) -> bool:
     return True
 
 
-def _salvage(copy: Path, trimmed_up_to: Any) -> list[Row]:
+def _salvage(copy: Path, size: int, trimmed_up_to: Any) -> list[Row]:
     """The history up to its first gap, from pages that its table's index no longer leads to.
 
     Each leaf page is declared to be a table of its own, which leaves the decoding to SQLite.
+    `size` is the file's before it was filled up: a damaged header may ask for terabytes.
     """
-    size = _page_size(_start_of(copy, _HEADER_BYTES))
+    page_size = _page_size(_start_of(copy, _HEADER_BYTES))
     with copy.open("rb") as file:
-        pages = enumerate(iter(lambda: file.read(size), b""), 1)
+        pages = ((number, file.read(page_size)) for number in range(1, size // page_size + 1))
         leaves = [number for number, page in pages if page.startswith(_TABLE_LEAF_PAGE)]
     found: dict[int, Row] = {}
     with suppress(*_DAMAGE):

@@ -190,3 +190,12 @@ def test_a_trace_never_takes_a_journals_place(tmp_path, capsys):
         assert main(["replay", str(path), "--perfetto", str(target)]) == 2
         assert cause in capsys.readouterr().err
     assert Recording(path).ending.state == "succeeded"
+
+
+def test_a_header_that_claims_terabytes_does_not_hold_the_reader_up(tmp_path):
+    path = RecordedRun(tmp_path, counting(200), count=0).finish()
+    data = bytearray(path.read_bytes()[:-5000])
+    data[28] = 0x20  # The first byte of the number of pages.
+    path.write_bytes(data)
+    recording = Recording(path)
+    assert recording.damaged and count_at(recording, recording.last) > 100
