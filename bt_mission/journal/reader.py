@@ -94,7 +94,8 @@ class _Reader:
 def _is_sound(row: Any) -> bool:
     # SQLite stores a whole real number as an integer.
     times = all(type(time) in (int, float) and abs(time) < 1e11 for time in (row.time, row.wall))
-    return times and isinstance(row.reason, str) and isinstance(row.value, (str, type(None)))
+    texts = isinstance(row.reason, str) and isinstance(row.value, (str, type(None)))
+    return type(row.id) is int and times and texts
 
 
 def _decoded(text: Any) -> Any:

@@ -199,3 +199,13 @@ def test_a_header_that_claims_terabytes_does_not_hold_the_reader_up(tmp_path):
     path.write_bytes(data)
     recording = Recording(path)
     assert recording.damaged and count_at(recording, recording.last) > 100
+
+
+def test_rows_of_another_programs_making_are_left_out(tmp_path):
+    path = RecordedRun(tmp_path, "<AlwaysSuccess/>").finish()
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(
+            "CREATE TABLE copied AS SELECT * FROM history; DROP TABLE history;"
+            "ALTER TABLE copied RENAME TO history; UPDATE history SET id = 'x' WHERE kind = 'node'"
+        )
+    assert {event.kind for event in Recording(path).events} == {"state"}
