@@ -49,10 +49,10 @@ class Contents:
 
 def read_journal(path: Path) -> Contents:
     """All that can be read, also of a journal in use or cut short. Raises JournalError."""
-    if not path.exists():
-        hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
-        raise JournalError(f"there is no such journal.{hint}", path)
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
+        if not path.exists():
+            hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
+            raise JournalError(f"there is no such journal.{hint}", path)
         copy = Path(folder, "journal")
         _copy(path, copy)
         size = copy.stat().st_size

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,7 +81,7 @@ class Recording:
 
     def __init__(self, path: str | Path) -> None:
         """Raises JournalError."""
-        self.path = Path(path).expanduser()
+        self.path = Path(expanduser(path))
         contents = read_journal(self.path)
         run = contents.run
         outline = outline_from(contents.outline)

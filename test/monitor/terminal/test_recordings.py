@@ -209,3 +209,9 @@ def test_rows_of_another_programs_making_are_left_out(tmp_path):
             "ALTER TABLE copied RENAME TO history; UPDATE history SET id = 'x' WHERE kind = 'node'"
         )
     assert {event.kind for event in Recording(path).events} == {"state"}
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "~no such user/run.db"], ids=len)
+def test_a_path_that_cannot_be_looked_up_is_refused(name, capsys):
+    assert main(["why", name]) == 2
+    assert "journal" in capsys.readouterr().err
