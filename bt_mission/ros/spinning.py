@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 import rclpy
+from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -58,6 +59,8 @@ def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
         raise InputError(f"ROS cannot start with these arguments: {cause}") from None
     try:
         yield
+    except InvalidParameterTypeException as error:  # rclpy declares use_sim_time itself
+        raise InputError(str(error)) from None
     finally:
         rclpy.try_shutdown()
 

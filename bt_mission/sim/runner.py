@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
@@ -76,10 +75,7 @@ def _stop_requests() -> Iterator[Callable[[], bool]]:
 
 
 def _make_nodes(count: int) -> list[Node]:
-    try:
-        first = Node(_NODE_NAME)
-    except ParameterException as error:
-        raise InputError(str(error)) from None
+    first = Node(_NODE_NAME)
     if count == 1:
         return [first]
     parent = first.get_namespace().rstrip("/")
