@@ -4,13 +4,13 @@ import os
 import shlex
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .action_types import PACKAGES, declarations_version, generate
 from .prerequisites import require_build_tools, require_supported_platform
 from .steps import SetupError, fingerprint, is_done, once, run_quietly
-from .variables import BOOTSTRAP_GUARD, search_path, with_ros_prefix
+from .variables import BOOTSTRAP_GUARD, cache_folder, search_path, with_ros_prefix
 
 _STAMPS = "set-up"
 _TITLES = {
@@ -26,7 +26,7 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Environment:
-    """A virtual environment beside the sources, filled group by group from `requirements/`."""
+    """A virtual environment, filled group by group from `requirements/`."""
 
     checkout: Path
     prefix: Path
@@ -35,12 +35,15 @@ class Environment:
 
     @classmethod
     def of(cls, checkout: Path) -> "Environment":
-        """Choose the environment that suits the calling shell."""
-        if python := _python_of_sourced_ros():
-            distro = os.environ.get("ROS_DISTRO", "ros")
-            return cls(checkout, _ours(checkout / f".venv-{distro}"), python, on_sourced_ros=True)
-        python = Path(sys.executable).resolve()
-        return cls(checkout, _ours(checkout / ".venv"), python, on_sourced_ros=False)
+        """Choose the environment that suits the calling shell; a read-only checkout's is cached."""
+        ros_python = _python_of_sourced_ros()
+        name = f".venv-{os.environ.get('ROS_DISTRO', 'ros')}" if ros_python else ".venv"
+        python = ros_python or Path(sys.executable).resolve()
+        local = cls(checkout, _ours(checkout / name), python, on_sourced_ros=bool(ros_python))
+        writable = os.access(local.prefix if local.prefix.exists() else checkout, os.W_OK)
+        if writable or is_done(local._stamp("venv"), local._version()):
+            return local
+        return replace(local, prefix=cache_folder() / f"venv-{fingerprint(name, local._version())}")
 
     @property
     def python(self) -> Path:
@@ -58,8 +61,7 @@ class Environment:
 
     def create(self) -> None:
         """Make the environment, anew if the checkout has moved or Python has changed."""
-        version = fingerprint(str(self.checkout), str(self.base_python))
-        once(self._stamp("venv"), version, f"creating {self.prefix}", self._create)
+        once(self._stamp("venv"), self._version(), f"creating {self.prefix}", self._create)
 
     def install(self, group: str) -> None:
         """Install one file of `requirements/`, checking every hash."""
@@ -95,6 +97,9 @@ class Environment:
             "generating the Nav2 and gripper action types",
             lambda: generate(PACKAGES, self.python, self.prefix, self.prefix),
         )
+
+    def _version(self) -> str:
+        return fingerprint(str(self.checkout), str(self.base_python))
 
     def _types_version(self) -> str:
         return fingerprint(declarations_version(), self.checkout / "requirements" / "ros.txt")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .steps import SetupError, fingerprint, is_done, once, run_quietly
-from .variables import BOOTSTRAP_GUARD, search_path
+from .variables import BOOTSTRAP_GUARD, cache_folder, search_path
 
 _PACKAGES = (
     "python=3.11",
@@ -101,8 +101,7 @@ def _output(command: Sequence[str], env: Mapping[str, str]) -> str | None:
 
 
 def _stamp() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-    return cache / "bt_mission" / f"gazebo-{fingerprint(*_PACKAGES)}" / "finished"
+    return cache_folder() / f"gazebo-{fingerprint(*_PACKAGES)}" / "finished"
 
 
 def _package_manager() -> str | None:

@@ -1,4 +1,4 @@
-"""The environment variables through which ROS finds its packages."""
+"""The environment variables through which ROS and set-up find their files."""
 
 import os
 from collections.abc import Mapping, MutableMapping
@@ -26,3 +26,8 @@ def with_ros_prefix(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
     append_path(result, "AMENT_PREFIX_PATH", prefix)
     append_path(result, "CMAKE_PREFIX_PATH", prefix)
     return result
+
+
+def cache_folder() -> Path:
+    """Give the user's folder for what set-up keeps outside a checkout."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bt_mission").absolute()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .action_types import PACKAGES, declarations_version, generate
 from .steps import fingerprint, once
-from .variables import append_path
+from .variables import append_path, cache_folder
 
 
 def prepare_ros() -> None:
@@ -33,11 +33,10 @@ def _rclpy_is_a_wheel() -> bool:
 def _cached(package: str) -> Path:
     from importlib.metadata import version
 
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bt_mission")
     key = fingerprint(
         declarations_version(), sys.version, *map(version, ("ros-rosidl-generator-py", "numpy"))
     )
-    prefix = cache / f"{package}-{key}"
+    prefix = cache_folder() / f"{package}-{key}"
     once(
         prefix / "finished",
         key,

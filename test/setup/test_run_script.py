@@ -1,6 +1,7 @@
 """`./run`: how it hands over to a program, and how it meets an unready machine."""
 
 import hashlib
+import os
 import platform
 import shutil
 import signal
@@ -153,3 +154,12 @@ def test_a_users_own_virtual_environment_is_left_alone(monkeypatch, tmp_path):
     monkeypatch.delenv("AMENT_PREFIX_PATH", raising=False)
     (tmp_path / ".venv" / "bin").mkdir(parents=True)
     assert Environment.of(tmp_path).prefix == tmp_path / ".venv-run"
+
+
+def test_a_read_only_checkout_gets_its_environment_in_the_cache(monkeypatch, tmp_path):
+    monkeypatch.delenv("AMENT_PREFIX_PATH", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no mode would stop root
+    first, second = (Environment.of(tmp_path / name).prefix for name in ("first", "second"))
+    assert first.parent == second.parent == tmp_path / "cache" / "bt_mission"
+    assert first != second
