@@ -86,15 +86,22 @@ def test_no_process_is_left_behind(start, tmp_path, number, ready):
     assert number == signal.SIGKILL or not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("stage", ["GZ_PARTITION", "RUNNING  ApproachObject"])
-def test_ctrl_c_ends_the_demo_and_all_it_started(spawn, gazebo, stage):
-    demo = spawn("bt-mission", "demo", "--gazebo")
+@pytest.mark.parametrize(
+    ("stage", "number"),
+    [
+        ("GZ_PARTITION", signal.SIGINT),
+        ("GZ_PARTITION", signal.SIGKILL),
+        ("RUNNING  ApproachObject", signal.SIGINT),
+    ],
+)
+def test_the_demos_end_is_the_end_of_all_it_started(spawn, gazebo, tmp_path, stage, number):
+    demo = spawn("bt-mission", "demo", "--gazebo", env={"TMPDIR": tmp_path})
     tools = GazeboTools(gazebo, demo.wait_for_line("GZ_PARTITION"))
     demo.wait_for_line(stage, timeout=150)
-    demo.interrupt()
-    assert demo.wait() == 130
+    os.killpg(demo.pid, number)
+    assert demo.wait() == (130 if number == signal.SIGINT else -number)
     assert "Traceback" not in demo.output
-    wait_until(lambda: not tools.processes())
+    wait_until(lambda: not tools.processes() and not list(tmp_path.iterdir()))
 
 
 def test_runs_in_different_domains_do_not_see_each_other(start):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import os
 import signal
 import subprocess
 import sys
@@ -13,9 +11,9 @@ from contextlib import suppress
 
 from bt_mission.cli.demo.capture import Capture
 from bt_mission.engine.errors import InputError
+from bt_mission.sim.children import ending, ending_with_parent
 from bt_mission.sim.runner import READY
 
-_PR_SET_PDEATHSIG = 1
 _START_SECONDS, _STOP_SECONDS = 300.0, 6.0
 _ERROR = "bt-mission: error: "
 
@@ -29,20 +27,14 @@ class SimulatorProcess:
         self._output = Capture()
         self._ready = False
         self._error: list[str] = []
-        prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
-
-        def end_with_parent() -> None:
-            prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            if os.getppid() != parent:
-                os._exit(1)
-
         self._process = subprocess.Popen(
             [sys.executable, "-u", "-m", "bt_mission", "sim", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=self._output.descriptor,
             stderr=subprocess.STDOUT,
             start_new_session=True,
-            preexec_fn=end_with_parent,
+            # Not SIGKILL: it has files to remove.
+            preexec_fn=ending_with_parent(signal.SIGTERM),
         )
 
     def wait_until_ready(self, given_up: Callable[[], object]) -> None:
@@ -67,8 +59,7 @@ class SimulatorProcess:
                 self._show(line)
         if code is None:
             return ""
-        how = f"ended with exit code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
-        return "\n".join(self._error) or f"The simulator {how}."
+        return "\n".join(self._error) or f"The simulator {ending(code)}."
 
     def close(self) -> None:
         self._process.terminate()

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 
 from bt_mission.engine.errors import InputError
 from bt_mission.sim.body import CUBE_SIZE
-from bt_mission.sim.gazebo.children import Child
+from bt_mission.sim.children import Child
 from bt_mission.sim.gazebo.rooms import Room, bridged_topics
 from bt_mission.sim.gazebo.scene import scene
 from bt_mission.sim.geometry import Pose

@@ -1,4 +1,4 @@
-"""Programs that end with the simulator, however it ends."""
+"""Programs that end with this process, however it ends."""
 
 import contextlib
 import ctypes
@@ -7,7 +7,7 @@ import re
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bt_mission.engine.errors import InputError
@@ -15,6 +15,23 @@ from bt_mission.engine.errors import InputError
 _PR_SET_PDEATHSIG = 1
 _LINES_SHOWN = 12
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def ending_with_parent(number: signal.Signals) -> Callable[[], None]:
+    """A `preexec_fn` that has the kernel send the child this signal when its parent dies."""
+    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+    def arrange() -> None:
+        prctl(_PR_SET_PDEATHSIG, number)
+        if os.getppid() != parent:
+            os._exit(1)
+
+    return arrange
+
+
+def ending(code: int) -> str:
+    """How a program with this `returncode` came to its end."""
+    return f"ended with exit code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
 
 
 class Child:
@@ -33,13 +50,6 @@ class Child:
         self._title = title
         self._may_quit = may_quit
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
-
-        def die_with_parent() -> None:
-            prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            if os.getppid() != parent:
-                os._exit(1)
-
         try:
             self._process = subprocess.Popen(
                 command,
@@ -49,7 +59,7 @@ class Child:
                 stderr=subprocess.STDOUT,
                 pass_fds=pass_fds,
                 start_new_session=True,
-                preexec_fn=die_with_parent,
+                preexec_fn=ending_with_parent(signal.SIGKILL),
             )
         except OSError as error:
             self._log.close()
@@ -60,8 +70,7 @@ class Child:
         code = self._process.poll()
         if code is None or (code == 0 and self._may_quit):
             return
-        how = f"ended with exit code {code}" if code >= 0 else f"died: {signal.strsignal(-code)}"
-        raise InputError(f"{self._title} {how}.{self.last_words()}")
+        raise InputError(f"{self._title} {ending(code)}.{self.last_words()}")
 
     def wait(self, timeout: float) -> bool:
         """Whether the program has ended by then."""
