@@ -28,6 +28,7 @@ from bt_mission.monitor.model import (
     printable,
 )
 from bt_mission.monitor.requests import Done, Request, Requests
+from bt_mission.monitor.sighting import Sighting
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
 
@@ -99,6 +100,11 @@ class Robot:
     @property
     def silent(self) -> bool:
         return self.quiet_seconds > SILENCE_SECONDS
+
+    @property
+    def sighting(self) -> Sighting:
+        silence = self.quiet_seconds if self.silent else 0.0
+        return Sighting(self.namespace, self.outline, self.snapshot, silence)
 
     def watch_values(self, wanted: bool = True) -> None:
         """The mission node makes previews of its blackboard only while someone wants them."""

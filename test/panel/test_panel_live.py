@@ -45,7 +45,7 @@ def toggle_breakpoint(panel, name):
     QTest.keyClick(panel.graph, Qt.Key_F9)
 
 
-def test_start_pause_resume_and_abort(panel, write_tree, start_node):
+def test_start_pause_resume_and_abort(panel, write_tree, start_node, monkeypatch):
     assert panel.banner.title == "No robot"
     assert offered(panel) == []
     write_tree(ERRAND, ENTER)
@@ -70,6 +70,15 @@ def test_start_pause_resume_and_abort(panel, write_tree, start_node):
     until_banner(panel, "Aborted", "on request")
     assert painted_look(panel, "drive") == "idle"
     node.wait_for_line("Mission aborted")
+
+    # A result stands when its node leaves, as that of `run` always does.
+    node.send_signal(signal.SIGKILL)
+    monkeypatch.setattr("bt_mission.monitor.live.SILENCE_SECONDS", 0)
+    click(panel.all_robots)
+    until(lambda: "gone silent" in panel.banner.aside and listed(panel.overview), "the silence")
+    assert (panel.banner.title, offered(panel)) == ("Aborted", [])
+    _, state, _, _, doing = listed(panel.overview)[0]
+    assert state == "aborted" and doing.startswith("nothing heard") and doing.endswith("on request")
 
 
 def test_an_event_leads_to_a_failure_that_is_explained(panel, write_tree, start_node):
@@ -168,7 +177,7 @@ def test_the_overview_lists_every_robot_and_buttons_act_on_the_picked_one(
 
     write_tree(ERRAND, ENTER)
     start_node("--robots", "robot10,robot2")
-    running = [("/robot2", "running", "drive"), ("/robot10", "running", "drive")]
+    running = [(name, "running", "Wait 'drive'") for name in ("/robot2", "/robot10")]
     until(lambda: states() == running, states)
     assert panel.overview.isVisible()
     second = panel.overview.visualItemRect(panel.overview.topLevelItem(1)).center()

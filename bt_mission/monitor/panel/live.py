@@ -153,7 +153,7 @@ class LivePanel(Viewer):
         self.controls.offer(state, robot.silent, breakpoints.names)
         moment = _present(robot) if self.timeline.position is None else self._past
         self.graph.placeholder = _NO_TREE if state else _NO_ROBOT
-        stale = robot.silent and self.timeline.position is None
+        stale = robot.sighting.state == "silent" and self.timeline.position is None
         if self._shown != (shown := (moment, breakpoints.names, stale)):
             self._shown = shown
             nodes = moment.outline.nodes if moment.outline else ()
@@ -161,8 +161,9 @@ class LivePanel(Viewer):
         self._describe(robot, moment)
 
     def _describe(self, robot: Robot, moment: Moment) -> None:
-        if moment.snapshot is not None and not robot.silent:
-            self.announce(moment.snapshot, "" if self.timeline.position is None else "Earlier: ")
+        if moment.snapshot is not None and robot.sighting.state != "silent":
+            prefix = "" if self.timeline.position is None else "Earlier: "
+            self.announce(moment.snapshot, prefix, "Its node has gone silent" * robot.silent)
             return
         self.tree_name.setText(moment.snapshot.tree[:80] if moment.snapshot else "")
         if not robot.silent:
@@ -190,7 +191,7 @@ class LivePanel(Viewer):
         if len(robots) > 1 and not self._overview_chosen:
             self.all_robots.setChecked(True)
         if self.all_robots.isChecked():
-            self.overview.show_robots(robots.values(), current)
+            self.overview.show_robots((robot.sighting for robot in robots.values()), current)
 
     def _command(self, name: str) -> None:
         if (robot := self._take_charge()) is not None:

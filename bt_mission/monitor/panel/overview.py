@@ -6,12 +6,11 @@ from collections.abc import Iterable
 
 from python_qt_binding.QtCore import QSignalBlocker, Signal
 
-from bt_mission.monitor.live import Robot
 from bt_mission.monitor.model import Snapshot
-from bt_mission.monitor.panel.banner import activity
 from bt_mission.monitor.panel.blackboard import duration
 from bt_mission.monitor.panel.parts import Row, Table
 from bt_mission.monitor.panel.theme import state_look
+from bt_mission.monitor.sighting import Sighting
 
 
 class Overview(Table):
@@ -24,7 +23,7 @@ class Overview(Table):
             self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
         self.currentItemChanged.connect(lambda item: item and self.picked.emit(item.text(0)))
 
-    def show_robots(self, robots: Iterable[Robot], current: str) -> None:
+    def show_robots(self, robots: Iterable[Sighting], current: str) -> None:
         with QSignalBlocker(self):
             self.set_rows([_row(robot) for robot in robots])
             for position, row in enumerate(self.rows):
@@ -33,11 +32,8 @@ class Overview(Table):
                     self.setCurrentItem(item)
 
 
-def _row(robot: Robot) -> Row:
+def _row(robot: Sighting) -> Row:
     snapshot = robot.snapshot or Snapshot("")
-    state, doing = snapshot.state, activity(snapshot)
-    if robot.silent:
-        last = f"; it was last {state}" if state else ""
-        state, doing = "silent", f"nothing heard for {robot.quiet_seconds:.0f} s{last}"
     clock = duration(snapshot.time) if snapshot.run else ""
-    return Row((robot.namespace, state, snapshot.tree, clock, doing), state_look(state))
+    cells = robot.name, robot.state, snapshot.tree, clock, robot.activity
+    return Row(cells, state_look(robot.state))

@@ -62,10 +62,10 @@ class Viewer(QWidget):
         splitter.setSizes([size for _, size in parts])
         return splitter
 
-    def announce(self, snapshot: Snapshot, prefix: str = "") -> None:
+    def announce(self, snapshot: Snapshot, prefix: str = "", aside: str = "") -> None:
         title = prefix + snapshot.state.capitalize()
         clock = duration(snapshot.time) if snapshot.run else ""
-        self.banner.say(state_look(snapshot.state), title, activity(snapshot), clock)
+        self.banner.say(state_look(snapshot.state), title, activity(snapshot), aside or clock)
         self.tree_name.setText(snapshot.tree[:80])
 
     def saved(self) -> str:

@@ -12,16 +12,10 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from bt_mission.monitor.live import Fleet, Robot
-from bt_mission.monitor.terminal.pictures import Sighting
 
 _LONGEST_READ = 0.2
 # One idle turn only ends the executor's batch; the second shows that nothing more has come.
 _IDLE_TURNS = 2
-
-
-def sighting(robot: Robot) -> Sighting:
-    silence = robot.quiet_seconds if robot.silent else 0.0
-    return Sighting(robot.namespace, robot.outline, robot.snapshot, silence)
 
 
 class Follower:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bt_mission.monitor.model import OUTCOME_NAMES, NodeInfo, Snapshot
-from bt_mission.monitor.terminal.pictures import Sighting, robot_line
+from bt_mission.monitor.sighting import Sighting
+from bt_mission.monitor.terminal.pictures import robot_line
 
 
 def timed(time: float, text: str) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rich.text import Text
 
-from bt_mission.monitor.model import Outline, Snapshot, Value
+from bt_mission.monitor.model import Value
+from bt_mission.monitor.sighting import Sighting
 from bt_mission.monitor.terminal.screen import Screen
 from bt_mission.monitor.terminal.tree import tree_lines
 
@@ -23,41 +23,6 @@ STATE_STYLES = {
 }
 # Where not every robot fits, these come first.
 _URGENCY = ("silent", "failed", "aborted", "stopping", "paused", "waiting", "running")
-
-
-class Sighting(NamedTuple):
-    """What is known of one robot. `silence` is in seconds, and zero while it is heard."""
-
-    name: str
-    outline: Outline | None
-    snapshot: Snapshot | None
-    silence: float = 0.0
-
-    @property
-    def state(self) -> str:
-        """A node may well leave once its mission has finished, so that result still stands."""
-        if self.snapshot is not None and (self.snapshot.finished or not self.silence):
-            return self.snapshot.state
-        return "silent" if self.silence else "unknown"
-
-    @property
-    def activity(self) -> str:
-        snapshot = self.snapshot
-        if snapshot is None:
-            return "no status has arrived"
-        if self.state == "silent":
-            return f"nothing heard for {self.silence:.0f} s; it was {snapshot.state}"
-        if snapshot.failure is not None:
-            return f"{self._label(snapshot.failure.node, '')}: {snapshot.failure.reason}"
-        leaves = (
-            f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
-            for leaf in snapshot.running
-        )
-        return snapshot.message or ", ".join(leaves)
-
-    def _label(self, index: int | None, name: str) -> str:
-        path = self.outline.path_to(index) if self.outline and index is not None else []
-        return path[-1].label if path else name or "a node"
 
 
 def mission_picture(

@@ -10,9 +10,10 @@ from contextlib import closing
 from rich.text import Text
 
 from bt_mission.monitor.recording import Recording
+from bt_mission.monitor.sighting import Sighting
 from bt_mission.monitor.terminal.keyboard import Keyboard
 from bt_mission.monitor.terminal.narration import node_line, state_line, timed
-from bt_mission.monitor.terminal.pictures import Sighting, bar, mission_picture
+from bt_mission.monitor.terminal.pictures import bar, mission_picture
 from bt_mission.monitor.terminal.screen import Screen
 
 _FRAME_SECONDS = 0.05

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from bt_mission.engine.errors import suggest
 from bt_mission.monitor.live import Robot, find_robots
-from bt_mission.monitor.terminal.following import Follower, sighting
+from bt_mission.monitor.terminal.following import Follower
 from bt_mission.monitor.terminal.keyboard import Keyboard
 from bt_mission.monitor.terminal.narration import Narrator
 from bt_mission.monitor.terminal.pictures import mission_picture, overview
@@ -74,14 +74,15 @@ class Watch:
         return ""
 
     def _picture(self) -> list[Text]:
-        robots = list(self._fleet.robots.values())
+        robots = [robot.sighting for robot in self._fleet.robots.values()]
         hint = [Text(self._hint, "yellow")] if self._hint else []
         if len(robots) > 1:
-            return [*overview(list(map(sighting, robots)), self._screen.height - len(hint)), *hint]
+            return [*overview(robots, self._screen.height - len(hint)), *hint]
         if not robots or robots[0].snapshot is None:
             return hint or [Text("Looking for mission nodes ...", "dim")]
-        return mission_picture(self._screen, sighting(robots[0]), values=robots[0].values.entries)
+        values = self._fleet.robots[robots[0].name].values
+        return mission_picture(self._screen, robots[0], values=values.entries)
 
     def _narrate(self, robot: Robot) -> None:
         if not self._screen.interactive:
-            self._narrator.tell(sighting(robot), in_fleet=len(self._fleet.robots) > 1)
+            self._narrator.tell(robot.sighting, in_fleet=len(self._fleet.robots) > 1)

@@ -16,8 +16,9 @@ from bt_mission.monitor.model import (
     parse_snapshot,
     parse_values,
 )
+from bt_mission.monitor.sighting import Sighting
 from bt_mission.monitor.terminal.narration import Narrator
-from bt_mission.monitor.terminal.pictures import Sighting, mission_picture, overview
+from bt_mission.monitor.terminal.pictures import mission_picture, overview
 from bt_mission.monitor.terminal.screen import Screen
 from bt_mission.monitor.terminal.tree import tree_lines
 from support.operating import tree_text
