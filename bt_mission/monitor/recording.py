@@ -23,8 +23,8 @@ from bt_mission.monitor.model import (
 )
 
 _KEYFRAME_EVERY = 512
-# A tick's writes are noted just after its changes of outcome.
-_SAME_MOMENT_SECONDS = 0.001
+# A tick's changes of outcome share one stamp. Its writes are noted just after them.
+_WRITES_SECONDS = 0.02
 
 
 class Event(NamedTuple):
@@ -154,7 +154,7 @@ class Recording:
         for position in range(self.first + 1, self.last):
             before, after = self.events[position - 1 : position + 1]
             gap = max(abs(after.wall - before.wall), after.time - before.time)
-            if before.kind == "state" or gap > _SAME_MOMENT_SECONDS:
+            if before.kind == "state" or gap > (0 if after.kind == "node" else _WRITES_SECONDS):
                 yield position
 
     def _ending(self, run: dict[str, Any]) -> Snapshot:

@@ -1,6 +1,9 @@
 """A real run's journal in the panel."""
 
+import itertools
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 from python_qt_binding.QtCore import QPoint, Qt
@@ -11,6 +14,7 @@ from bt_mission.monitor.recording import Recording
 from support.operating import tree_text
 from support.panel import blackboard, click, painted_look, until
 from support.processes import Process
+from support.recorded import RecordedRun
 
 TREE = """<Sequence>
 <Script code="door := 'open'"/><Wait name="drive" wait_duration="0.3"/>
@@ -82,3 +86,20 @@ for _ in range(2):
     process = spawn(sys.executable, "-c", program, env={"XDG_CONFIG_HOME": tmp_path})
     assert process.wait() == 0
     assert process.stdout.splitlines() == ["Failed False", "Failed True"]
+
+
+def test_each_step_is_one_tick_with_what_it_wrote(show, tmp_path, monkeypatch):
+    # Ticks that follow each other at once, as wake-ups do, on a simulator's coarse clock.
+    stamps = itertools.count(1e9, 1e-5)
+    clock = SimpleNamespace(time=lambda: next(stamps), monotonic=time.monotonic)
+    monkeypatch.setattr("bt_mission.journal.recorder.time", clock)
+    body = '<Loop count="4"><Sequence><Script code="n += 1"/>{}</Sequence></Loop>'
+    run = RecordedRun(tmp_path, body.format('<ScriptCondition code="n == 1 || n == 3"/>'), n=0)
+    run.tick(3, seconds=0)
+    panel = show(ReplayPanel(Recording(run.finish())))
+    panel.timeline.go_to(0)
+    seen = []
+    for _ in range(3):
+        click(panel.timeline.forward)
+        seen.append((panel.scene.snapshot.outcome(3), blackboard(panel)["n"]))
+    assert seen == [("S", "1"), ("F", "2"), ("S", "3")]

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
+from itertools import pairwise
 from typing import NamedTuple
 
 from bt_mission.monitor.model import Outline, Snapshot, Values
@@ -121,22 +121,18 @@ def recorded_history(recording: Recording) -> History:
         return Moment(recording.outline, snapshot, values)
 
     history, nodes = History(), recording.outline.nodes
-    position = recording.first
-    state = recording.snapshot_at(position).state
-    for (seconds, _), tick in groupby(recording.events[position:], lambda e: (e.time, e.wall)):
+    state = recording.snapshot_at(recording.first).state
+    # An empty history gets one stop too.
+    for start, end in list(pairwise(recording.moments)) or [(recording.first, recording.first)]:
         mark = ""
-        for event in tick:
-            position += 1
+        for event in recording.events[start:end]:
             if event.kind == "state":
                 state = event.value or ""
             if event.kind == "node" and event.value == "F" and not nodes[event.node].children:
                 mark = "failure"
             elif event.kind != "value":
                 mark = mark or "change"
-        history.stops.append(Stop(seconds, state, mark, partial(moment_at, position)))
-    if not history.stops:
-        seconds = recording.time_at(position)
-        history.stops.append(Stop(seconds, state, "", partial(moment_at, position)))
+        history.stops.append(Stop(recording.time_at(end), state, mark, partial(moment_at, end)))
     history.end = history.stops[-1].time
     return history
 
