@@ -104,7 +104,7 @@ class Robot:
     @property
     def sighting(self) -> Sighting:
         silence = self.quiet_seconds if self.silent else 0.0
-        return Sighting(self.namespace, self.outline, self.snapshot, silence)
+        return Sighting(self.namespace, self.outline, self.snapshot, silence, self.malformed)
 
     def watch_values(self, wanted: bool = True) -> None:
         """The mission node makes previews of its blackboard only while someone wants them."""

@@ -8,12 +8,16 @@ from bt_mission.monitor.model import Outline, Snapshot
 
 
 class Sighting(NamedTuple):
-    """What is known of one robot. `silence` is in seconds, and zero while it is heard."""
+    """What is known of one robot. `silence` is in seconds, and zero while it is heard.
+
+    `malformed` counts its messages that could not be understood.
+    """
 
     name: str
     outline: Outline | None
     snapshot: Snapshot | None
     silence: float = 0.0
+    malformed: int = 0
 
     @property
     def state(self) -> str:
@@ -26,7 +30,7 @@ class Sighting(NamedTuple):
     def activity(self) -> str:
         snapshot = self.snapshot
         if snapshot is None:
-            return "no status has arrived"
+            return "its status cannot be understood" if self.malformed else "no status has arrived"
         unheard = f"nothing heard for {self.silence:.0f} s"
         if self.state == "silent":
             return f"{unheard}; it was {snapshot.state}"

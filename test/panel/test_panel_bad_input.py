@@ -93,12 +93,14 @@ def test_malformed_messages_do_not_end_it(panel, publish):
     fields = [field.name for field in dataclasses.fields(Snapshot)]
     nodes = [{"name": "root"}, {"name": "leaf", "parent": 0, "attributes": {"a": "{"}}]
     tree = {"run": "r", "nodes": nodes}
+    deliver(panel, publish, "status", "idle", lambda: panel.banner.title == "Unreadable")
     deliver(panel, publish, "status", {"state": "idle"}, lambda: panel.banner.title == "Idle")
 
     for text in ("", "null", "[" * 100_000, '{"state": 5}', '{"nodes": [{}, {"parent": 1}]}'):
         for topic in ("status", "tree", "blackboard"):
             publish(topic, text)
-    deliver(panel, publish, "status", "{", lambda: panel.robot.malformed)
+    before = panel.robot.malformed
+    deliver(panel, publish, "status", "{", lambda: panel.robot.malformed > before)
     publish("tree", tree)
     for number in range(1, 40):
         status = {field: chance.choice(odd) for field in fields}

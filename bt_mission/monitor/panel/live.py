@@ -166,6 +166,9 @@ class LivePanel(Viewer):
             self.announce(moment.snapshot, prefix, "Its node has gone silent" * robot.silent)
             return
         self.tree_name.setText(moment.snapshot.tree[:80] if moment.snapshot else "")
+        if robot.snapshot is None and robot.malformed:
+            self.banner.say("silent", "Unreadable", f"{robot.namespace}: {robot.sighting.activity}")
+            return
         if not robot.silent:
             self.banner.say("waiting", "Connecting", f"Waiting for word from {robot.namespace}")
             return

@@ -68,6 +68,8 @@ class Watch:
         if not self._fleet.robots:
             return f"Waiting for a mission node in {domain}."
         for name, robot in self._fleet.robots.items():
+            if robot.snapshot is None and robot.malformed:
+                return f"The mission node of {name} is there, but {robot.sighting.activity}."
             if robot.snapshot is None and name not in self._on_graph:
                 others = [other for other in self._on_graph if other not in self._fleet.robots]
                 return f"Waiting for the mission node of {name} in {domain}.{suggest(name, others)}"

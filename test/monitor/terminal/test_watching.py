@@ -88,6 +88,7 @@ def test_piped_watch_gives_a_line_a_robot_and_outlives_bad_messages(spawn, robot
         publishers[0].publish(String(data=text))
     not_utf8 = b"\0\1\0\0\3\0\0\0\xff\xfe\0\0"
     publishers[0].publish(not_utf8)
+    watch.wait_for_line("The mission node of /r1 is there, but its status cannot be understood")
     for publisher, state in zip(publishers, ("idle", "failed"), strict=True):
         publisher.publish(String(data=json.dumps({"state": state, "message": "\x1b]0;title\a"})))
     assert watch.wait_for_line("idle").startswith("/r1 ")
