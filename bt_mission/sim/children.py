@@ -14,6 +14,7 @@ from bt_mission.engine.errors import InputError
 
 _PR_SET_PDEATHSIG = 1
 _LINES_SHOWN = 12
+_TIDYING_TIME = 2.0
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -44,10 +45,13 @@ class Child:
         env: Mapping[str, str],
         *,
         may_quit: bool = False,
+        stop_signal: signal.Signals = signal.SIGKILL,
         stdin: Any = subprocess.DEVNULL,
         pass_fds: Sequence[int] = (),
     ) -> None:
+        """A ROS program needs a `stop_signal` that lets it leave the graph and /dev/shm."""
         self._title = title
+        self._stop_signal = stop_signal
         self._may_quit = may_quit
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         try:
@@ -59,7 +63,7 @@ class Child:
                 stderr=subprocess.STDOUT,
                 pass_fds=pass_fds,
                 start_new_session=True,
-                preexec_fn=ending_with_parent(signal.SIGKILL),
+                preexec_fn=ending_with_parent(stop_signal),
             )
         except OSError as error:
             self._log.close()
@@ -85,7 +89,9 @@ class Child:
         return f"\n{self._title} printed:\n" + "\n".join(lines[-_LINES_SHOWN:]) if lines else ""
 
     def close(self) -> None:
-        """Kill the program and whatever it has started; none of them has anything to save."""
+        """End the program and whatever it has started."""
+        self._process.send_signal(self._stop_signal)
+        self.wait(_TIDYING_TIME)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()

@@ -2,10 +2,12 @@
 
 import math
 import os
+import re
 import shutil
 import signal
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -63,6 +65,7 @@ def test_the_robot_waits_for_a_starved_controller_and_stops_when_commands_do(sta
 
 def test_gazebo_dying_ends_the_goal_and_the_run_with_the_cause(start):
     sim, tools = start()
+    segments = shared_memory_of(tools.processes())
     with sim_client() as client:
         result = client.navigate(2.6, 1.6).get_result_async()
         client.state(lambda state: state["speed"] > 0.1)
@@ -73,6 +76,13 @@ def test_gazebo_dying_ends_the_goal_and_the_run_with_the_cause(start):
     assert "bt-mission: error: Gazebo died: Killed." in sim.stderr
     assert "Traceback" not in sim.stderr
     assert not tools.processes()
+    assert not [segment for segment in segments if segment.exists()]
+
+
+def shared_memory_of(pids):
+    """The segments that Fast DDS has made for these processes."""
+    maps = "".join(Path(f"/proc/{pid}/maps").read_text() for pid in pids)
+    return set(map(Path, re.findall(r"/dev/shm/fast(?:dds|rtps)_[0-9a-f]{16}$", maps, re.M)))
 
 
 @pytest.mark.parametrize(("number", "ready"), [(signal.SIGINT, False), (signal.SIGKILL, True)])

@@ -4,6 +4,7 @@ Gazebo's bindings may need another Python than rclpy, so they run in `inside/rel
 other end of the socket that is this program's standard input.
 """
 
+import contextlib
 import json
 import os
 import socket
@@ -16,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
+from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
 from bt_mission.sim.topics import publisher, subscribe
 
@@ -42,7 +43,7 @@ def _send(relay: socket.socket, index: int, message: Any) -> None:
 
 
 def main(topics_file: str) -> None:
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=[])
     node = Node(f"gazebo_bridge_{os.getpid()}", start_parameter_services=False)
     relay = socket.socket(fileno=0)
     publishers = {}
@@ -62,10 +63,14 @@ def main(topics_file: str) -> None:
                 to_ros, message_type = publishers[index]
                 to_ros.publish(_fill(message_type(), fields))
         finally:
-            rclpy.shutdown()
+            rclpy.try_shutdown()
 
     threading.Thread(target=publish_all, daemon=True).start()
-    rclpy.spin(node)
+    try:
+        with contextlib.suppress(ExternalShutdownException):
+            rclpy.spin(node)
+    finally:
+        node.destroy_node()
 
 
 if __name__ == "__main__":

@@ -4,11 +4,13 @@ import contextlib
 import json
 import math
 import os
+import signal
 import socket
 import struct
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -128,9 +130,10 @@ class Server:
         topics = self._folder / "bridge.yaml"
         topics.write_text(json.dumps(bridged_topics(rooms)))  # JSON is YAML
         ros_env = {**os.environ, **self._isolation}
+        start_node = partial(self._start, env=ros_env, stop_signal=signal.SIGTERM)
         if self._gazebo.ros_gz_bridge:
             command = [self._gazebo.ros_gz_bridge, "--ros-args", "-p", f"config_file:={topics}"]
-            self._start("ros_gz_bridge", command, ros_env)
+            start_node("ros_gz_bridge", command)
             return
         assert self._gazebo.bindings
         python, *modules = self._gazebo.bindings
@@ -139,4 +142,4 @@ class Server:
             relay = [python, str(_INSIDE / "relay.py"), *modules, str(topics)]
             self._start("The Gazebo half of the bridge", relay, self._env, stdin=gazebo_end)
             bridge = [sys.executable, "-m", f"{__package__}.bridge", str(topics)]
-            self._start("The ROS half of the bridge", bridge, ros_env, stdin=ros_end)
+            start_node("The ROS half of the bridge", bridge, stdin=ros_end)
