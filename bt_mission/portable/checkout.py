@@ -89,7 +89,7 @@ def _program(command: str, rest: list[str]) -> list[str]:
 
 def _prepare(environment: Environment, command: str, rest: list[str]) -> None:
     groups = list(_GROUPS.get(command, []))
-    if command == "gui" or "--gui" in rest:
+    if command == "gui" or ("--gui" in rest and "--gazebo" not in rest):
         groups.append("gui")
     if command == "exec" and rest[0] in ("ruff", "mypy", "lint-imports"):
         groups += _GROUPS["lint"]

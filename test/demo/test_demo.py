@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,16 +13,18 @@ from bt_mission.sim.world import load_worlds
 from support.simulated import sim_client
 from support.waiting import wait_until
 
+NO_DISPLAY = dict.fromkeys(["DISPLAY", "WAYLAND_DISPLAY"])
 
-def simulator_of(demo):
+
+def child_of(demo, command):
     children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children")
 
-    def simulator():
+    def child():
         for pid in children.read_text().split():
-            if b"\0sim\0" in Path(f"/proc/{pid}/cmdline").read_bytes():
+            if f"\0{command}\0".encode() in Path(f"/proc/{pid}/cmdline").read_bytes():
                 return int(pid)
 
-    return wait_until(simulator, what="the demo's simulator")
+    return wait_until(child, what=f"the demo's {command}")
 
 
 def is_gone(pid):
@@ -34,7 +37,7 @@ def is_gone(pid):
 def test_the_demo_delivers_every_object(spawn, tmp_path):
     with sim_client() as client:
         demo = spawn("bt-mission", "demo", "--speed", 20, "--journal", tmp_path / "run.db")
-        simulator = simulator_of(demo)
+        simulator = child_of(demo, "sim")
         client.wait(lambda: demo.returncode is not None, timeout=240)
         state = client.state()
     assert demo.wait() == 0
@@ -55,7 +58,7 @@ def test_ctrl_c_stops_the_mission_and_then_the_simulator(spawn):
     with sim_client("lab") as client:
         goals = client.goal_statuses("navigate_to_pose")
         demo = spawn("bt-mission", "demo", "--speed", 1, "--ros-args", "-r", "__ns:=/lab")
-        simulator = simulator_of(demo)
+        simulator = child_of(demo, "sim")
         client.state(lambda state: state["speed"] > 0.1)
         demo.interrupt()
         client.wait(lambda: demo.returncode is not None)
@@ -69,17 +72,28 @@ def test_ctrl_c_stops_the_mission_and_then_the_simulator(spawn):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_demo_that_is_ended_as_it_starts_leaves_no_simulator(spawn, number):
     demo = spawn("bt-mission", "demo")
-    simulator = simulator_of(demo)
+    simulator = child_of(demo, "sim")
     demo.send_signal(number)
     assert demo.wait() == (130 if number == signal.SIGINT else -number)
     wait_until(lambda: is_gone(simulator))
     assert "Traceback" not in demo.output
 
 
+def test_gui_opens_the_panel_for_as_long_as_the_demo_runs(spawn, robot, tmp_path):
+    pytest.importorskip("python_qt_binding", reason="Qt is not installed")
+    env = {"XDG_CONFIG_HOME": tmp_path}
+    demo = spawn("bt-mission", "demo", "--gui", "--ros-args", "-r", "__ns:=/lab", env=env)
+    panel = child_of(demo, "gui")
+    listeners = partial(robot.call, robot.node.count_subscribers, "/lab/mission/status")
+    wait_until(lambda: listeners() == 2, what="the terminal and the panel to listen")
+    demo.interrupt()
+    assert demo.wait() == 130 and is_gone(panel)
+
+
 def test_a_simulator_that_dies_ends_the_demo_with_the_cause(spawn):
     demo = spawn("bt-mission", "demo", "--speed", 1)
     demo.wait_for_line("RUNNING  ApproachObject")
-    os.kill(simulator_of(demo), signal.SIGKILL)
+    os.kill(child_of(demo, "sim"), signal.SIGKILL)
     assert demo.wait() == 1
     assert "error: The simulator died: Killed" in demo.stderr
     assert "Traceback" not in demo.output
@@ -94,14 +108,14 @@ def test_the_demo_refuses_to_run_beside_another_robot(spawn, navigation):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--gui"], "needs --gazebo"),
+        (["--gui", "--gazebo"], "--gui needs a display"),
         (["--journal", "notes.txt"], "notes.txt: the journal cannot be read"),
     ],
 )
 def test_unusable_arguments_are_refused(spawn, tmp_path, arguments, cause):
     notes = tmp_path / "notes.txt"
     notes.write_text("Not a journal, and not to be lost. " * 100)
-    demo = spawn("bt-mission", "demo", *arguments, cwd=tmp_path)
+    demo = spawn("bt-mission", "demo", *arguments, cwd=tmp_path, env=NO_DISPLAY)
     assert demo.wait() == 2
     assert cause in demo.stderr and "Traceback" not in demo.output
     assert notes.read_text().startswith("Not a journal")

@@ -8,7 +8,9 @@ NEEDS_ROS = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    sim.add_arguments(parser, default_speed=10.0)
+    sim.add_arguments(
+        parser, default_speed=10.0, gui="open the panel; with --gazebo, Gazebo's window"
+    )
     parser.add_argument(
         "--journal",
         metavar="FILE",
@@ -20,11 +22,17 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.demo.session import Demo
     from bt_mission.portable.gazebo import prepare_gazebo
 
+    options = []
     if args.gazebo:
+        options.append("--gazebo")
+        if args.gui:
+            sim.require_display()
+            options.append("--gui")
         # Here rather than in the simulator, so that Ctrl-C reaches an installation.
         prepare_gazebo()
-    options = [f"--{flag}" for flag in ("gazebo", "gui") if getattr(args, flag)]
     for name in ("speed", "seed", "robots"):
         if getattr(args, name) is not None:
             options.append(f"--{name}={getattr(args, name)}")
-    return Demo(args.robots, args.journal, args.ros_args).run(options)
+    return Demo(args.robots, args.journal, args.ros_args).run(
+        options, panel=args.gui and not args.gazebo
+    )

@@ -11,9 +11,11 @@ NEEDS_ROS = True
 MAX_SPEED, MAX_ROBOTS = 100, 100
 
 
-def add_arguments(parser: argparse.ArgumentParser, default_speed: float = 1.0) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, default_speed: float = 1.0, gui: str = "open Gazebo's window"
+) -> None:
     parser.add_argument("--gazebo", action="store_true", help="simulate the physics in Gazebo")
-    parser.add_argument("--gui", action="store_true", help="open Gazebo's window")
+    parser.add_argument("--gui", action="store_true", help=gui)
     parser.add_argument(
         "--speed",
         type=speed,
@@ -49,6 +51,12 @@ def robot_count(text: str) -> int:
     return int(text)
 
 
+def require_display() -> None:
+    """Refuse Gazebo's window where it cannot open, before Gazebo is installed for it."""
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise InputError("--gui needs a display, and DISPLAY is not set.")
+
+
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.builtin import BuiltinSimulator
@@ -58,8 +66,8 @@ def execute(args: argparse.Namespace) -> int:
 
     if args.gui and not args.gazebo:
         raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
-    if args.gui and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise InputError("--gui needs a display, and DISPLAY is not set.")
+    if args.gui:
+        require_display()
     worlds = load_worlds(args.robots, args.seed)
     make: SimulatorFactory = partial(BuiltinSimulator, speed=args.speed)
     if args.gazebo:

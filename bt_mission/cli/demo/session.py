@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import sys
 import threading
 import time
@@ -21,6 +23,7 @@ from bt_mission.ros.node import MissionNode
 from bt_mission.ros.parameters import parameter
 from bt_mission.ros.spinning import INTERRUPTED, StopSignals, ros_context, spin
 from bt_mission.share import share_path
+from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
 
@@ -40,7 +43,7 @@ class Demo:
         self._nodes: list[MissionNode] = []
         self._fault = ""
 
-    def run(self, simulator_options: Sequence[str]) -> int:
+    def run(self, simulator_options: Sequence[str], panel: bool) -> int:
         """Returns the exit code. Raises InputError."""
         keep_discovery_local()
         self._screen.say(Text("Starting the simulator ...", "dim"))
@@ -48,10 +51,13 @@ class Demo:
         with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
             # Made first, so that ROS's discovery runs for all the time that the simulator takes.
             progress = Progress(self._screen)
-            with closing(progress.follower):
+            with closing(progress.follower), ExitStack() as stack:
+                window = stack.enter_context(closing(self._open_panel(progress))) if panel else None
                 simulator.wait_until_ready(given_up=lambda: self._signals.received)
                 if self._signals.received:
                     return INTERRUPTED
+                if window:
+                    window.check()  # only now: later, a lost viewer must not end a mission
                 started = time.monotonic()
                 self._run_missions(simulator, progress)
             self._summarise(list(progress.accounts.values()), time.monotonic() - started)
@@ -59,6 +65,13 @@ class Demo:
             print(f"bt-mission: error: {self._fault}", file=sys.stderr)
             return 1
         return exit_code(self._nodes, self._signals)
+
+    def _open_panel(self, progress: Progress) -> Child:
+        robot = progress.follower.node.get_namespace()
+        if self._robots > 1:
+            robot = f"{robot.rstrip('/')}/robot1"
+        command = [sys.executable, "-m", "bt_mission", "gui", robot]
+        return Child("The panel", command, os.environ, may_quit=True, stop_signal=signal.SIGTERM)
 
     def _run_missions(self, simulator: SimulatorProcess, progress: Progress) -> None:
         stopped = threading.Event()
