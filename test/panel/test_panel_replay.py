@@ -10,6 +10,7 @@ from python_qt_binding.QtCore import QPoint, Qt
 from python_qt_binding.QtTest import QTest
 
 from bt_mission.monitor.panel.replay import ReplayPanel
+from bt_mission.monitor.panel.theme import Theme
 from bt_mission.monitor.recording import Recording
 from support.operating import tree_text
 from support.panel import blackboard, click, painted_look, until
@@ -103,3 +104,12 @@ def test_each_step_is_one_tick_with_what_it_wrote(show, tmp_path, monkeypatch):
         click(panel.timeline.forward)
         seen.append((panel.scene.snapshot.outcome(3), blackboard(panel)["n"]))
     assert seen == [("S", "1"), ("F", "2"), ("S", "3")]
+
+
+def test_the_timeline_marks_a_failure_where_it_happened(show, tmp_path):
+    body = '<Sequence><Sleep msec="3000"/><Inverter><AlwaysFailure/></Inverter><Sleep msec="900"/>'
+    panel = show(ReplayPanel(Recording(RecordedRun(tmp_path, f"{body}</Sequence>").finish())))
+    track, red = panel.timeline.track, Theme(panel.palette()).colour("failure").rgb()
+    image = track.grab().toImage()
+    marked = [x for x in range(image.width()) if image.pixel(x, image.height() // 2 - 9) == red]
+    assert [x / image.width() for x in marked] == pytest.approx([0.76] * 3, abs=0.03)

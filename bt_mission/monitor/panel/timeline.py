@@ -120,8 +120,7 @@ class _Track(QWidget):
 
     def x_of(self, seconds: float) -> int:
         history = self._timeline.history
-        share = (seconds - history.start) / max(history.end - history.start, 1e-9)
-        return _INSET + round(max(0.0, min(share, 1.0)) * int(self.width() - 2 * _INSET))
+        return self._xs_of([max(history.start, min(seconds, history.end))])[0]
 
     def paintEvent(self, _: QEvent) -> None:
         theme, painter, timeline = Theme(self.palette()), QPainter(self), self._timeline
@@ -176,9 +175,16 @@ class _Track(QWidget):
         if self._summarised == (key := (history, history.last, history.end, self.width())):
             return
         self._summarised, self._bands, self._marks = key, [], {}
-        for stop in history.stops:
-            x = self.x_of(stop.time)
-            if not self._bands or stop.state != self._bands[-1][1]:
-                self._bands.append((x, stop.state))
-            if stop.mark and self._marks.get(x) != "failure":
+        state = None
+        times = [stop.time for stop in history.stops]
+        for x, stop in zip(self._xs_of(times), history.stops, strict=True):
+            if stop.state != state:
+                self._bands.append((x, state := stop.state))
+            if stop.mark == "failure" or (stop.mark and x not in self._marks):
                 self._marks[x] = stop.mark
+
+    def _xs_of(self, times: list[float]) -> list[int]:
+        """All at once, since a live history's stops all move with every message."""
+        start, end = self._timeline.history.start, self._timeline.history.end
+        scale = (self.width() - 2 * _INSET) / max(end - start, 1e-9)
+        return [_INSET + round((seconds - start) * scale) for seconds in times]
