@@ -75,7 +75,8 @@ class Robot:
         self._outline: Outline | None = None
         self._values = Values()
         self._heard_at = time.monotonic()
-        self._breakpoints: list[str] = []
+        # None until this viewer sets any: one that only looks must never stop a robot.
+        self._breakpoints: list[str] | None = None
         self._requests = Requests(node)
         self._events: Any = None
         self._subscriptions: dict[str, Any] = {}
@@ -149,6 +150,11 @@ class Robot:
         """Replace the breakpoints, by index or by name. A restarted node is given them again."""
         self._breakpoints = [each if isinstance(each, str) else f"#{each}" for each in nodes]
         self._requests.add(Request(_SET_BREAKPOINTS, self._send_breakpoints, done))
+
+    def note_breakpoints(self, names: list[str]) -> None:
+        """The node has these now, so they are the ones to give it after a restart."""
+        if self._breakpoints is not None and not self._requests.waiting_for(_SET_BREAKPOINTS):
+            self._breakpoints = names
 
     def close(self) -> None:
         self._requests.close()

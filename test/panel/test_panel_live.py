@@ -149,6 +149,22 @@ def test_it_follows_missions_and_restarts_and_breakpoints_hold_from_the_first_ti
     until_banner(panel, "Paused", "before Wait 'drive'")
 
 
+def test_a_breakpoint_that_another_removed_does_not_come_back(open_panel, write_tree, start_node):
+    write_tree(ERRAND, ENTER)
+    node = start_node()
+    mine, other = open_panel(), open_panel()
+    for panel in (mine, other):
+        until_banner(panel, "Running", "drive")
+    for panel, count in ((mine, 1), (other, 0)):
+        panel.scene.breakpoint_toggled.emit(index_of(panel, "plan"))
+        until(lambda n=count: all(len(p.scene.snapshot.breakpoints) == n for p in (mine, other)))
+    node.stop()
+    start_node(autostart="false")
+    until_banner(mine, "Idle")
+    press(mine, "start")
+    until_banner(mine, "Running", "drive")
+
+
 def test_a_refused_start_says_why(panel, write_tree, start_node):
     write_tree("<Sequense/>")
     start_node(autostart="false")

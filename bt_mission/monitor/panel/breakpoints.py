@@ -35,6 +35,7 @@ class Breakpoints:
         listed = snapshot.state in _STATES_THAT_LIST_THEM and not self._unanswered
         if listed and snapshot.breakpoints != self.within(outline.nodes):
             self.names = self._naming(outline.nodes, snapshot.breakpoints)
+            self._robot.note_breakpoints(self.names)
 
     def toggle(self, nodes: Sequence[NodeInfo], index: int, done: Done) -> None:
         self.replace(self._naming(nodes, self.within(nodes) ^ {index}), done)
