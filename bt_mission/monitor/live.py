@@ -6,6 +6,7 @@ Nothing here blocks. Use it from the thread that spins the node; callbacks run t
 from __future__ import annotations
 
 import json
+import posixpath
 import re
 import time
 from collections.abc import Callable, Iterable
@@ -230,8 +231,11 @@ class Fleet:
         return bool(new)
 
     def follow(self, namespace: str) -> Robot:
-        """Follow a namespace, whether or not it has a mission node yet."""
-        name = "/" + namespace.strip("/")
+        """Follow a namespace, whether or not it has a mission node yet.
+
+        A relative one is below the viewer's own, as any ROS name is.
+        """
+        name = posixpath.normpath(posixpath.join(self._node.get_namespace(), namespace))
         if name not in self.robots:
             robots = {**self.robots, name: Robot(self._node, name, self._on_change)}
             self.robots = {each: robots[each] for each in sorted(robots, key=natural_order)}

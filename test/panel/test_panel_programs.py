@@ -62,8 +62,8 @@ def until_watched(ros_domain):
 
 
 def test_gui_opens_on_the_named_robot_and_ends_on_ctrl_c(spawn, home, until_watched):
-    gui = spawn("bt-mission", "gui", "robot7", env=home)
-    until_watched("robot7")
+    gui = spawn("bt-mission", "gui", "robot7", "--ros-args", "-r", "__ns:=/lab", env=home)
+    until_watched("lab/robot7")
     gui.interrupt()
     assert gui.wait() == 130
     assert "Traceback" not in gui.output

@@ -52,8 +52,9 @@ class LivePanel(Viewer):
 
     def pick(self, namespace: str) -> None:
         self._robot_chosen = True
-        self._switch_to(self._fleet.follow(namespace))
-        self._remembered = namespace
+        robot = self._fleet.follow(namespace)
+        self._switch_to(robot)
+        self._remembered = robot.namespace
         self._refresh()
 
     def shut_down(self) -> None:

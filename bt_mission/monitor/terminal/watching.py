@@ -34,7 +34,7 @@ class Watch:
         self._on_graph: list[str] = []
         self._hint = ""
         for name in names:
-            self._fleet.follow(name if name.startswith("/") else f"{self._parent}/{name}")
+            self._fleet.follow(name)
 
     def run(self, interrupted: Callable[[], object]) -> None:
         screen = self._screen
