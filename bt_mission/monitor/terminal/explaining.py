@@ -102,8 +102,9 @@ def _earlier_failures(recording: Recording) -> list[Text]:
     for index, last in {event.node: event for event in failures}.items():
         if counts[index] > (index in final):
             node = recording.outline.nodes[index]
-            times = "once" if counts[index] == 1 else f"{counts[index]} times, last"
-            told = f" failed {times} at {last.time:.1f} s: {last.reason}"
+            # A failure that directly follows another is no change, so is not in the journal.
+            times = "" if counts[index] == 1 else f" at least {counts[index]} times, last"
+            told = f" failed{times} at {last.time:.1f} s: {last.reason}"
             lines.append(Text.assemble((node.label, "bold"), told, (f"  {node.source}", "dim")))
     return _shortened(lines)
 

@@ -75,4 +75,5 @@ def test_a_successful_run_lists_the_failures_that_it_got_over(tmp_path, why):
     RecordedRun(tmp_path, body, n=0).finish()
     told = why()
     assert told.startswith("Main succeeded after")
-    assert "ScriptCondition 'third' failed" in told
+    # It failed twice, which the journal holds as one change.
+    assert "ScriptCondition 'third' failed at 0.2 s" in told
