@@ -196,5 +196,7 @@ class Recording:
         end = self.time_at(self.last)
         if self.damaged:
             yield f"The journal is cut short or damaged: it can be read up to {end:.1f} s."
+            if self.ending.finished and not self.snapshot_at(self.last).finished:
+                yield f"The run ended as {self.ending.state}, at {self.ending.time:.1f} s."
         elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."

@@ -215,3 +215,10 @@ def test_rows_of_another_programs_making_are_left_out(tmp_path):
 def test_a_path_that_cannot_be_looked_up_is_refused(name, capsys):
     assert main(["why", name]) == 2
     assert "journal" in capsys.readouterr().err
+
+
+def test_a_replay_whose_history_is_lost_still_gives_the_result(tmp_path, capsys):
+    path = RecordedRun(tmp_path, FAILING).finish()
+    path.write_bytes(path.read_bytes()[:-4096])
+    assert main(["replay", str(path)]) == 0
+    assert "up to 0.0 s.\nThe run ended as failed, at 2." in capsys.readouterr().out
