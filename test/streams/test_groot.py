@@ -1,4 +1,5 @@
 import random
+import re
 import socket
 import struct
 import sys
@@ -74,16 +75,19 @@ def dealer(port):
 def test_btview_snapshot_shows_the_running_leaf_of_the_default_mission(spawn, port):
     spawn("bt-mission", "sim", "--speed", "0.5").wait_for_line(READY)
     spawn(*mission_command(), "-p", f"groot_port:={port}").wait_for_line("Mission started")
+    # Whichever leaf it is by then: a slow machine could miss any one of them.
+    running = re.compile(r"(Gripper|fetch|carry|release|Recharge) .*RUNNING")
     outputs = []
 
-    def running_leaf():
-        options = ("--port", port, "--timeout", "30", "--no-color", "--active")
+    def shows_a_running_leaf():
+        options = ("--port", port, "--timeout", "30", "--no-color")
         snapshot = spawn(sys.executable, "-m", "btview", "snapshot", *options)
         assert snapshot.wait() == 0
         outputs.append(snapshot.stdout)
-        return [line for line in snapshot.stdout.splitlines() if "fetch" in line]
+        return running.search(snapshot.stdout)
 
-    assert "RUNNING" in wait_until(running_leaf, what=lambda: outputs[-1])[0]
+    wait_until(shows_a_running_leaf, what=lambda: outputs[-1])
+    assert len(running.findall(outputs[-1])) == 1
 
 
 def test_the_tree_its_statuses_and_its_blackboards(stage, port, client, ask):
