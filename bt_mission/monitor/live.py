@@ -34,7 +34,7 @@ from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
 
 COMMANDS = ("start", "pause", "step", "resume", "abort")
-# A mission node publishes its status at least once a second.
+# A mission node publishes its status about once a second.
 SILENCE_SECONDS = 3.0
 _STATUS = "/mission/status"
 _SET_BREAKPOINTS = "set the breakpoints"
