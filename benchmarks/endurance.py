@@ -15,7 +15,7 @@ GOALS = """<Repeat num_cycles="{count}"><ApproachObject target="1;0;0"/></Repeat
 # Each mission has entities of its own, which the next must not inherit.
 MISSION = """<Sequence>
   <ApproachObject target="1;0;0"/>
-  <Publish topic="report_NUMBER" type="std_msgs/msg/Empty" latch="true"/>
+  <Publish topic="report_NUMBER" type="std_msgs/msg/Empty" _skipIf="true"/>
   <CallService service="spare_NUMBER" type="std_srvs/srv/Trigger" _skipIf="true"/>
 </Sequence>"""
 LIMIT_MEGABYTES = 5.0

@@ -50,7 +50,7 @@ class Readiness:
         self._link = link
         self._bridge = bridge
         self._heard = heard
-        self._began = time.monotonic()
+        self._began = self._said_at = time.monotonic()
         self._said = ""
         self._nodes = [_LifecycleNode(link, name) for name in link.config.wait_for]
 
@@ -65,9 +65,10 @@ class Readiness:
 
     def worth_saying(self, awaited: str) -> bool:
         """Once for each thing that takes longer than discovery usually does."""
-        if awaited == self._said or time.monotonic() - self._began <= _QUIET_SECONDS:
+        now = time.monotonic()
+        if awaited == self._said or now - self._said_at <= _QUIET_SECONDS:
             return False
-        self._said = awaited
+        self._said, self._said_at = awaited, now
         return True
 
     def overdue(self) -> bool:

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from support.operating import SERVER_PROCESS, SUPPORT_PARENT, tree_text
+from support.waiting import wait_until
 
 # Shared memory would carry the traffic past the cut; SUBNET reaches only the namespaces' own link.
 OVER_THE_LINK = {
@@ -18,7 +19,7 @@ OVER_THE_LINK = {
 
 
 def ip(*words):
-    subprocess.run(["ip", *words], check=True, capture_output=True, text=True)
+    return subprocess.run(["ip", *words], check=True, capture_output=True, text=True).stdout
 
 
 @pytest.fixture
@@ -51,6 +52,8 @@ def hosts():
             ip("-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "wire")
             ip("-n", name, "link", "set", "lo", "up")
             ip("-n", name, "link", "set", "wire", "up")
+        # The kernel takes up to a second, and DDS uses only what is up when it starts.
+        wait_until(lambda: all("state UP" in ip("-n", name, "link", "show") for name in names))
         yield names
     finally:
         for name in made:
