@@ -77,7 +77,7 @@ class Watch:
 
     def _picture(self) -> list[Text]:
         robots = [robot.sighting for robot in self._fleet.robots.values()]
-        hint = [Text(self._hint, "yellow")] if self._hint else []
+        hint = self._screen.wrapped(Text(self._hint, "yellow")) if self._hint else []
         if len(robots) > 1:
             return [*overview(robots, self._screen.height - len(hint)), *hint]
         if not robots or robots[0].snapshot is None:

@@ -97,3 +97,9 @@ def test_piped_watch_gives_a_line_a_robot_and_outlives_bad_messages(spawn, robot
     watch.interrupt()
     assert watch.wait() == 130
     assert "\x1b" not in watch.stdout and "Traceback" not in watch.output
+
+
+def test_a_mistyped_robot_gets_its_hint_in_a_narrow_window_too(robot):
+    robot.publisher(String, "/robot2/mission/status", LATCHED)
+    with Terminal("watch", "robt2", columns=50) as terminal:
+        terminal.shows("Waiting for the mission node of /robt2", "'/robot2'?")
