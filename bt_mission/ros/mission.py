@@ -276,13 +276,16 @@ class Mission:
             self._enter(self.state, self.message)
         try:
             self._recorder.record(self.summary, self._goal_rows)
-        except JournalError as error:
+        except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
+            why = (
+                str(error) if isinstance(error, JournalError) else f"the journal failed: {error!a}"
+            )
             self._close_journal()
-            self._log.error(str(error))
+            self._log.error(why)
             # Goals and calls that the journal does not know must not be sent.
             if self.state != "stopping":
                 self._link.discard_unsent_calls()
-            self.crash(str(error))
+            self.crash(why)
 
     def _goal_rows(self) -> list[GoalRow]:
         owners = self._link.owners
