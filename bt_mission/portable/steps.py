@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 _LINES_SHOWN_ON_FAILURE = 25
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 
 class SetupError(Exception):
@@ -70,11 +71,14 @@ def _locked(folder: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX)
         # If this process is killed, the step's programs hold the lock for as long as they write.
         os.set_inheritable(lock.fileno(), True)
-        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        deadly = [n for n in _STOP_SIGNALS if signal.getsignal(n) == signal.SIG_DFL]
+        for number in deadly:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
         try:
             yield
         finally:
-            signal.signal(signal.SIGTERM, previous)
+            for number in deadly:
+                signal.signal(number, signal.SIG_DFL)
             fcntl.flock(lock, fcntl.LOCK_UN)
 
 
@@ -97,11 +101,20 @@ def run_quietly(command: Sequence[str | Path], env: Mapping[str, str], remedy: s
         try:
             process.wait()
         except BaseException:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            _kill_session(process.pid)
             process.wait()
             raise
         if process.returncode:
             output.seek(0)
             ending = "".join(output.readlines()[-_LINES_SHOWN_ON_FAILURE:])
             raise SetupError(f"{remedy} It ended with:\n{ending.rstrip()}")
+
+
+def _kill_session(leader: int) -> None:
+    """The leader's process group is not enough: ninja gives each of its jobs another."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+    for pid in (int(entry.name) for entry in Path("/proc").glob("[0-9]*")):
+        with contextlib.suppress(OSError):
+            if os.getsid(pid) == leader:
+                os.killpg(os.getpgid(pid), signal.SIGKILL)

@@ -10,6 +10,7 @@ import pytest
 
 from bt_mission.monitor.recording import Recording
 from bt_mission.sim.world import load_worlds
+from support.processes import is_gone
 from support.simulated import sim_client
 from support.waiting import wait_until
 
@@ -25,13 +26,6 @@ def child_of(demo, command):
                 return int(pid)
 
     return wait_until(child, what=f"the demo's {command}")
-
-
-def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 def test_the_demo_delivers_every_object(spawn, tmp_path):

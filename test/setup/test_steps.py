@@ -2,14 +2,17 @@
 
 import signal
 import sys
-from pathlib import Path
 
+import pytest
+
+from support.processes import is_gone
 from support.waiting import wait_until
 
 _STEP = """
-import os, sys
+import os, signal, sys
 from pathlib import Path
 from bt_mission.portable.steps import once, run_quietly
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
 once(Path("stamp"), "1", "a step", lambda: run_quietly(["sh", "-c", sys.argv[1]], os.environ, ""))
 """
 _SLOW = "echo $$ >new; mv new pid; for _ in $(seq 999); do [ -e go ] || sleep 0.1; done"
@@ -26,14 +29,16 @@ def test_after_a_kill_the_next_run_waits_for_the_orphan_and_repeats_the_step(spa
     assert (tmp_path / "log").read_text() == "first\nsecond\n"
 
 
-def test_sigterm_leaves_the_step_undone_and_no_program_or_temporary_file(spawn, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_the_step_undone_and_no_program_or_file(spawn, tmp_path, number):
     temporary = tmp_path / "temporary"
     temporary.mkdir()
-    step = f"mktemp; {_SLOW}"
+    # timeout makes a process group of its own, as ninja does for a compiler.
+    step = f"mktemp; timeout 100 sh -c '{_SLOW}' & wait"
     process = spawn(sys.executable, "-c", _STEP, step, cwd=tmp_path, env={"TMPDIR": temporary})
     wait_until((tmp_path / "pid").exists)
-    process.send_signal(signal.SIGTERM)
-    assert process.wait() == 128 + signal.SIGTERM
-    assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
+    process.send_signal(number)
+    assert process.wait() == 128 + number
+    wait_until(lambda: is_gone(int((tmp_path / "pid").read_text())))
     assert not (tmp_path / "stamp").exists()
     assert not list(temporary.iterdir())

@@ -128,6 +128,13 @@ class Process:
         return "".join(line for name, line in list(self._lines) if name in names)
 
 
+def is_gone(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
 def outside_environment():
     """Give the `env` that hides this Python environment and its ROS from another one."""
     hidden = (
