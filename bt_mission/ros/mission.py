@@ -14,6 +14,7 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
+from bt_mission.formats.problems import printable
 from bt_mission.journal.file import FINISHED, GoalRow, JournalError
 from bt_mission.journal.opening import Opened
 from bt_mission.journal.outline import failure_report
@@ -159,7 +160,7 @@ class Mission:
             self._enter("stopping", self._verdict[1])
         else:
             self._enter("paused" if self._start_paused else "running")
-            self._log.info(f"Mission started: {self.tree.name}")
+            self._log.info(printable(f"Mission started: {self.tree.name}"))
 
     def _stop_waiting(self, verdict: str, why: str) -> None:
         """Nothing has been ticked, so a run that was to be resumed stays as it is, resumable."""
@@ -197,7 +198,7 @@ class Mission:
         except TickError as error:
             return self._fail_by_exception(error)
         self._enter("paused", where)
-        self._log.info(f"Mission paused {where}".strip())
+        self._log.info(printable(f"Mission paused {where}".strip()))
 
     def _fail_by_exception(self, error: TickError) -> None:
         self._log.error("".join(traceback.format_exception(error.__cause__ or error)).rstrip())
@@ -235,7 +236,7 @@ class Mission:
 
     def _report_cleanups(self) -> None:
         while self.tree.cleanup_problems:
-            self._log.warning(self.tree.cleanup_problems.pop(0))
+            self._log.warning(printable(self.tree.cleanup_problems.pop(0)))
 
     def _finish_when_stopped(self) -> None:
         assert self._verdict is not None
@@ -260,7 +261,7 @@ class Mission:
         self._announce()
 
     def _announce(self) -> None:
-        text = f"Mission {self.state}{': ' if self.message else ''}{self.message}"
+        text = printable(f"Mission {self.state}{': ' if self.message else ''}{self.message}")
         if self.state == "succeeded":
             self._log.info(text)
         elif self.state == "aborted":

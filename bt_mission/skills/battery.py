@@ -107,7 +107,9 @@ class CheckBattery(Action):
         self.level = level
         self.feedback_message = ""
         if level < least:
-            return self.fail(f"the battery is at {level:.1%}, below {least:.0%}")
+            return self.fail(
+                f"the battery is at {math.floor(level * 1000 + 1e-6) / 10:.1f}%, below {least:.0%}"
+            )
         return Status.SUCCESS
 
     on_running = on_start

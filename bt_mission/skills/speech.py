@@ -4,6 +4,7 @@ from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import Status
+from bt_mission.formats.problems import printable
 
 
 class SaySomething(Action):
@@ -13,7 +14,9 @@ class SaySomething(Action):
 
     def on_start(self) -> Status:
         try:
-            print(f"Robot says: {self.message}", flush=True)
+            lines = self.message.split("\n")
         except MissingInput as error:
             return self.fail(str(error))
+        # The text may come from a topic, and must not steer the terminal.
+        print("Robot says:", "\n".join(map(printable, lines)), flush=True)
         return Status.SUCCESS

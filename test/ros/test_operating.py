@@ -148,3 +148,13 @@ def test_log_names_running_actions_and_failures_that_were_handled(mission, navig
     navigation.goal(1).end("abort", error_msg="blocked")
     assert "blocked" in process.wait_for_line("tree.xml:3: ApproachObject 'first' failed: ")
     process.wait_for_line("tree.xml:4: ApproachObject 'second' is running")
+
+
+def test_names_and_values_reach_the_terminal_without_escapes(mission):
+    process = mission(
+        '<Sequence><SaySomething message="{text}"/><ApproachObject target="{text}"/></Sequence>',
+        blackboard={"text": "\x1b[2Jcafé"},
+    )
+    assert process.wait() == 1
+    assert process.output.count("[2Jcafé") == 2
+    assert "\x1b[2J" not in process.output

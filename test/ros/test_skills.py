@@ -56,7 +56,7 @@ def test_grasp_ends_holding_the_object_in_the_simulator(spawn):
         (0.7, "fraction", ""),
         (86.3, "percent", ""),
         (86.3, "fraction", "reports 86.3, outside the scale 0 to 1; set battery.scale: percent"),
-        (0.86, "percent", "the battery is at 0.9%, below 70%"),
+        (0.86, "percent", "the battery is at 0.8%, below 70%"),
         (math.nan, "fraction", "the battery's charge is unknown"),
     ],
 )
