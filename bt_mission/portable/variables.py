@@ -25,7 +25,18 @@ def with_ros_prefix(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
     result.pop(BOOTSTRAP_GUARD, None)
     append_path(result, "AMENT_PREFIX_PATH", prefix)
     append_path(result, "CMAKE_PREFIX_PATH", prefix)
+    switch_off_type_lookup(result)
     return result
+
+
+def switch_off_type_lookup(env: MutableMapping[str, str]) -> None:
+    """In the wheels' Fast DDS 3.2, its thread can crash a process as another one appears.
+
+    ROS matches types by name and hash, without it. A profile of the user's wins.
+    """
+    if "FASTRTPS_DEFAULT_PROFILES_FILE" not in env:
+        profile = Path(__file__).resolve().with_name("fastdds_profile.xml")
+        env.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(profile))
 
 
 def cache_folder() -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .action_types import PACKAGES, declarations_version, generate
 from .steps import fingerprint, once
-from .variables import append_path, cache_folder
+from .variables import append_path, cache_folder, switch_off_type_lookup
 
 
 def prepare_ros() -> None:
@@ -20,6 +20,7 @@ def prepare_ros() -> None:
     if not _rclpy_is_a_wheel():
         return
     append_path(os.environ, "AMENT_PREFIX_PATH", Path(sys.prefix))
+    switch_off_type_lookup(os.environ)
     for package in PACKAGES:
         if find_spec(package) is None:
             _activate(_cached(package))
