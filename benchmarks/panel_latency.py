@@ -12,7 +12,7 @@ from python_qt_binding.QtWidgets import QApplication
 
 from benchmarks._setting import bench
 from bt_mission import Action, Factory, Status
-from bt_mission.monitor.panel.live import LivePanel
+from bt_mission.viewers.panel.live import LivePanel
 
 ROOM = f"<Sequence>{'<Stamp/>' * 9}</Sequence>"
 FLOOR = f"<Sequence>{ROOM * 10}</Sequence>"

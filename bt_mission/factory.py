@@ -1,8 +1,8 @@
 """The factory that users make: every shipped node, and ROS's messages and packages."""
 
-from bt_mission.formats.factory import BaseFactory
+from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros import registry as ros_registry
-from bt_mission.ros.messages import convert_message
+from bt_mission.ros.messages.conversion import convert_message
 from bt_mission.ros.packages import find_package
 from bt_mission.skills import registry as skills_registry
 

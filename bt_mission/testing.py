@@ -8,11 +8,11 @@ from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.factory import Factory
-from bt_mission.formats.checking import check
-from bt_mission.formats.dry_run import PERIOD, TICKS, Rehearsal
-from bt_mission.formats.factory import BaseFactory, FilePath, Reading
-from bt_mission.formats.models import read_models
-from bt_mission.formats.scenario import LeafScript, Scenario, read_scenario
+from bt_mission.loading.factory import BaseFactory, FilePath, Reading
+from bt_mission.loading.models import read_models
+from bt_mission.tools.check.checker import check
+from bt_mission.tools.dry_run.runner import PERIOD, TICKS, Rehearsal
+from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
 
 __all__ = ["DryRun", "check_tree"]
 

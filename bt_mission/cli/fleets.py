@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from bt_mission.cli.commands.sim import robot_count
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, Argument
 from bt_mission.engine.errors import InputError
-from bt_mission.ros.names import checked_name
+from bt_mission.ros.messages.names import checked_name
 
 FLEET_ARGUMENTS = {
     "robots": Argument("3", "A number N for robot1 to robotN, or namespaces separated by commas"),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bt_mission.engine.errors import ConfigError, InputError
 from bt_mission.factory import Factory
-from bt_mission.ros.config import read_config
-from bt_mission.ros.inputs import parse_inputs
 from bt_mission.ros.settings import Config
+from bt_mission.runtime.config import read_config
+from bt_mission.runtime.inputs import parse_inputs
 
 __all__ = ["parse_inputs", "prepare_factory"]
 

@@ -8,11 +8,11 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from bt_mission.cli.loading import prepare_factory
-from bt_mission.monitor.streams.attach import attach_streams
-from bt_mission.monitor.streams.leaf_log import LeafLog
-from bt_mission.ros.node import MissionNode
-from bt_mission.ros.parameters import parameter
-from bt_mission.ros.spinning import INTERRUPTED, StopSignals
+from bt_mission.runtime.executor import INTERRUPTED, StopSignals
+from bt_mission.runtime.node import MissionNode
+from bt_mission.runtime.parameters import parameter
+from bt_mission.runtime.streams.attach import attach_streams
+from bt_mission.runtime.streams.leaf_log import LeafLog
 
 
 def make_node(defaults: Mapping[str, Any], **options: Any) -> MissionNode:

@@ -20,9 +20,9 @@ from bt_mission.journal.file import (
     explained,
     read_run,
 )
-from bt_mission.journal.outline import outline
 from bt_mission.journal.progress import Progress
 from bt_mission.journal.recorder import Recorder
+from bt_mission.protocol.outline import outline
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 

@@ -10,9 +10,9 @@ from typing import Any
 from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
-from bt_mission.journal.outline import LETTERS
-from bt_mission.journal.previews import preview
 from bt_mission.journal.progress import Progress
+from bt_mission.protocol.outline import LETTERS
+from bt_mission.protocol.previews import preview
 
 MAX_HISTORY_ROWS = 200_000
 _TRIM_EVERY = 1_000

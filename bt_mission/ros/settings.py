@@ -9,7 +9,7 @@ from typing import Any
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
-from bt_mission.ros.poses import FloorPose
+from bt_mission.ros.messages.poses import FloorPose
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
 DURABILITIES = ("auto", "volatile", "transient_local")

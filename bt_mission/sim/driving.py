@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
 from bt_mission.sim.geometry import Point, Pose, clamp, wrap
-from bt_mission.sim.jobs import JobError
 from bt_mission.sim.planner import Planner, Route
+from bt_mission.sim.tasks import JobError
 from bt_mission.sim.world import World
 
 FAILED_TO_MAKE_PROGRESS = 105  # Navigation2's code

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bt_mission.sim import body
 from bt_mission.sim.geometry import Capsule, Point, Pose
-from bt_mission.sim.jobs import JobError
+from bt_mission.sim.tasks import JobError
 from bt_mission.sim.world import World
 
 # Navigation2's codes for the same faults.

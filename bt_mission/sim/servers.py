@@ -14,7 +14,7 @@ from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, Body
 from bt_mission.sim.driving import Drive
 from bt_mission.sim.gripping import Grip
-from bt_mission.sim.jobs import Job, JobError
+from bt_mission.sim.tasks import Job, JobError
 from bt_mission.sim.world import World
 
 NAVIGATION = "navigate_to_pose"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import ConfigError, Source, suggest
-from bt_mission.formats.yaml_reader import read_yaml
+from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.geometry import Capsule, Pose
 

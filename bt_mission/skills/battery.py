@@ -14,8 +14,8 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
-from bt_mission.ros.calls import link_of
-from bt_mission.ros.interfaces import interface_type
+from bt_mission.ros.leaves.calls import link_of
+from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.skills.navigation import Driver
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.

@@ -6,9 +6,15 @@ from typing import Any, ClassVar, NamedTuple
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Output
-from bt_mission.ros.calls import GoalFailed, call_service, link_of, require_success, send_goal
-from bt_mission.ros.interfaces import interface_type
-from bt_mission.ros.leaves import RosLeaf
+from bt_mission.ros.leaves.calls import (
+    GoalFailed,
+    call_service,
+    link_of,
+    require_success,
+    send_goal,
+)
+from bt_mission.ros.leaves.generic import RosLeaf
+from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Gripper
 
 _ACTIONS = {

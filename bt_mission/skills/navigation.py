@@ -9,10 +9,10 @@ from typing import Any
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.ports import Input, Output, reference
-from bt_mission.ros.calls import link_of, send_goal
-from bt_mission.ros.interfaces import interface_type
-from bt_mission.ros.leaves import RosLeaf
-from bt_mission.ros.poses import FloorPose
+from bt_mission.ros.leaves.calls import link_of, send_goal
+from bt_mission.ros.leaves.generic import RosLeaf
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.messages.poses import FloorPose
 
 _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"
 

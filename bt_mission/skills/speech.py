@@ -4,7 +4,7 @@ from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import Status
-from bt_mission.formats.problems import printable
+from bt_mission.parsing.problems import printable
 
 
 class SaySomething(Action):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from bt_mission.monitor.recording import Recording
 from bt_mission.sim.world import load_worlds
+from bt_mission.viewers.recording import Recording
 from support.processes import is_gone
 from support.simulated import sim_client
 from support.waiting import wait_until

@@ -13,7 +13,7 @@ from bt_mission.journal.codec import Codec
 from bt_mission.journal.opening import Opener
 from bt_mission.journal.reader import read_journal
 from bt_mission.nodes import registry
-from bt_mission.ros.messages import rebuild_message
+from bt_mission.ros.messages.conversion import rebuild_message
 
 RELEASED = Path(__file__).parent / "released"
 

@@ -16,8 +16,8 @@ from bt_mission import Factory, Status
 from bt_mission.journal import recorder
 from bt_mission.journal.codec import Codec, UnstorableError
 from bt_mission.journal.opening import Opener
-from bt_mission.journal.previews import preview
-from bt_mission.ros.messages import rebuild_message
+from bt_mission.protocol.previews import preview
+from bt_mission.ros.messages.conversion import rebuild_message
 from support.operating import tree_text
 
 CODEC = Codec(rebuild_message)

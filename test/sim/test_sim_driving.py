@@ -7,15 +7,15 @@ from collections import deque
 import pytest
 
 from bt_mission.engine.errors import ConfigError
-from bt_mission.formats.yaml_reader import read_yaml
+from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
 from bt_mission.sim.driving import Drive
 from bt_mission.sim.geometry import Capsule, Pose, wrap
 from bt_mission.sim.gripping import Grip
-from bt_mission.sim.jobs import JobError
 from bt_mission.sim.physics import BuiltinBody
 from bt_mission.sim.referee import Referee
+from bt_mission.sim.tasks import JobError
 from bt_mission.sim.world import World, load_worlds, read_world
 
 

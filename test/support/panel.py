@@ -6,7 +6,7 @@ from python_qt_binding.QtCore import QRectF, Qt
 from python_qt_binding.QtTest import QTest
 from python_qt_binding.QtWidgets import QApplication
 
-from bt_mission.monitor.panel.theme import Theme
+from bt_mission.viewers.panel.theme import Theme
 from support.waiting import wait_until
 
 LOOKS = ("idle", "running", "success", "failure", "paused", "skipped")

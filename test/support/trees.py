@@ -5,7 +5,7 @@ import json
 
 from bt_mission import Action, Condition, Input, ManualClock, Status
 from bt_mission.engine.blackboard import EMPTY
-from bt_mission.formats.factory import BaseFactory
+from bt_mission.loading.factory import BaseFactory
 
 STATUS = {"R": Status.RUNNING, "S": Status.SUCCESS, "F": Status.FAILURE}
 LETTER = {**{status: letter for letter, status in STATUS.items()}, Status.SKIPPED: "-"}

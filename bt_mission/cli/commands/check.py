@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.loading import parse_inputs, prepare_factory
-    from bt_mission.formats.checking import check, summary
-    from bt_mission.formats.models import read_models
+    from bt_mission.loading.models import read_models
+    from bt_mission.tools.check.checker import check, summary
 
     factory, config = prepare_factory(args.config, args.plugin)
     models = read_models(args.models, factory)

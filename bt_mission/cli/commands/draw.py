@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.loading import prepare_factory
-    from bt_mission.formats.drawing import FORMATS, tree_to_draw
-    from bt_mission.formats.models import read_models
+    from bt_mission.loading.models import read_models
+    from bt_mission.tools.drawing import FORMATS, tree_to_draw
 
     chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())
     if chosen is None:

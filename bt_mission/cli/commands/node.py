@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.missions import make_fleet, make_node, start_as_configured
-    from bt_mission.ros.spinning import StopSignals, ros_context, spin
+    from bt_mission.runtime.executor import StopSignals, ros_context, spin
 
     signals = StopSignals()
     with ros_context(args.ros_args):

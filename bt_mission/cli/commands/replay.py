@@ -22,12 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.monitor.perfetto import write_trace
-    from bt_mission.monitor.recording import Recording
-    from bt_mission.monitor.terminal.replaying import replay
+    from bt_mission.viewers.perfetto import write_trace
+    from bt_mission.viewers.recording import Recording
+    from bt_mission.viewers.terminal.replay import replay
 
     if args.gui:
-        from bt_mission.monitor.panel.app import replay as replay_in_panel
+        from bt_mission.viewers.panel.app import replay as replay_in_panel
 
         return replay_in_panel(args.journal)
     recording = Recording(args.journal)

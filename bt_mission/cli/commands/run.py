@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.missions import exit_code, make_node, start_as_configured
-    from bt_mission.ros.spinning import StopSignals, ros_context, spin
+    from bt_mission.runtime.executor import StopSignals, ros_context, spin
 
     if not args.tree:
         raise InputError("TREE is empty: give the tree's file")

@@ -9,9 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.monitor.recording import Recording
-    from bt_mission.monitor.terminal.explaining import explanation
-    from bt_mission.monitor.terminal.screen import Screen
+    from bt_mission.viewers.recording import Recording
+    from bt_mission.viewers.terminal.screen import Screen
+    from bt_mission.viewers.terminal.why import explanation
 
     screen = Screen()
     for line in explanation(Recording(args.journal)):

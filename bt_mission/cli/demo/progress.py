@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from rich.text import Text
 from std_msgs.msg import String
 
-from bt_mission.monitor.live import Robot
-from bt_mission.monitor.model import printable
-from bt_mission.monitor.terminal.following import Follower
-from bt_mission.monitor.terminal.narration import Narrator, timed
-from bt_mission.monitor.terminal.pictures import bar, mission_picture, overview
-from bt_mission.monitor.terminal.screen import Screen
 from bt_mission.ros.transport.qos import LATCHED, subscribe
+from bt_mission.viewers.live import Robot
+from bt_mission.viewers.model import printable
+from bt_mission.viewers.terminal.following import Follower
+from bt_mission.viewers.terminal.narration import Narrator, timed
+from bt_mission.viewers.terminal.pictures import bar, mission_picture, overview
+from bt_mission.viewers.terminal.screen import Screen
 
 _LOG_LINE = re.compile(r"\[(\w+)\] \[[\d.]+\] \[([^\]]*)\]: (.*)")
 _LOG_STYLES = {"INFO": "dim", "WARN": "yellow", "ERROR": "red", "FATAL": "red"}

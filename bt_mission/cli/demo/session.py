@@ -18,14 +18,14 @@ from bt_mission.cli.demo.progress import Account, Progress, log_line
 from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import exit_code, make_fleet, make_node
-from bt_mission.monitor.terminal.screen import Screen
-from bt_mission.ros.node import MissionNode
-from bt_mission.ros.parameters import parameter
-from bt_mission.ros.spinning import INTERRUPTED, StopSignals, ros_context, spin
+from bt_mission.runtime.executor import INTERRUPTED, StopSignals, ros_context, spin
+from bt_mission.runtime.node import MissionNode
+from bt_mission.runtime.parameters import parameter
 from bt_mission.share import share_path
 from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
+from bt_mission.viewers.terminal.screen import Screen
 
 _FRAME_SECONDS = 0.1
 _LAST_ACCOUNT_SECONDS = 5.0

@@ -15,9 +15,9 @@ from uuid import uuid4
 from action_msgs.msg import GoalStatus
 from rclpy.node import Node
 
-from bt_mission.ros.interfaces import name_of
+from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
-from bt_mission.ros.transport.action_wire import ActionWire
+from bt_mission.ros.transport.action_protocol import ActionWire
 from bt_mission.ros.transport.presence import Presence
 
 # How long a server may be missing from the graph before its goal counts as lost.

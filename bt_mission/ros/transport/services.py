@@ -9,7 +9,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from bt_mission.ros.interfaces import name_of
+from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
 from bt_mission.ros.transport.presence import Presence
 

@@ -12,7 +12,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 
 from bt_mission.engine.clock import Clock
-from bt_mission.ros.interfaces import name_of
+from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, offered, subscribe
 

@@ -1,1 +1,0 @@
-"""Tree files and YAML files: readers, static checks and the factory."""

@@ -1,0 +1,1 @@
+"""Functions, coroutines and py_trees behaviours as leaves."""

@@ -1,0 +1,1 @@
+"""From a file's description to a tree, and the factory."""

@@ -1,0 +1,202 @@
+"""The register of node types, which makes trees from files, text and Python objects."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from py_trees.behaviour import Behaviour
+
+from bt_mission.engine.blackboard import Blackboard, Store
+from bt_mission.engine.clock import Clock
+from bt_mission.engine.errors import Source, TreeError
+from bt_mission.engine.node import Node
+from bt_mission.engine.tree import Tree
+from bt_mission.engine.values import Conversion, Converter
+from bt_mission.leaves.registration import node_class
+from bt_mission.loading import plugins
+from bt_mission.loading.loader import Loader, collector_paused, prepared
+from bt_mission.loading.python_reader import describe
+from bt_mission.loading.rules import NodeClasses, Rules, Substitute
+from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
+from bt_mission.parsing import limits
+from bt_mission.parsing.description import NAME, Description
+from bt_mission.parsing.json_reader import read_json
+from bt_mission.parsing.problems import Problems
+from bt_mission.parsing.text import read_text, tidy
+from bt_mission.parsing.xml_reader import FindPackage, XmlReader
+
+FilePath = str | os.PathLike[str]
+Reading = Callable[[Problems], Description]
+
+TEXT = "<text>"
+_TAGS = ("root", "BehaviorTree", "Action", "Condition", "Control", "Decorator", "SubTreePlus")
+_LOOKS_LIKE_JSON = re.compile(r"\s*(?:[{\[]|/[/*]|(?:var|let|const|export|module)\b)")
+
+
+def _no_packages(name: str) -> Path:
+    raise LookupError(f"ROS packages such as '{name}' cannot be looked up here")
+
+
+class BaseFactory:
+    """Knows the built-in nodes, those it is handed, and those that the user registers."""
+
+    def __init__(
+        self,
+        nodes: NodeClasses | None = None,
+        conversions: Iterable[Conversion] = (),
+        find_package: FindPackage = _no_packages,
+    ) -> None:
+        self._shipped = {**BTCPP_NODES, **EXTRA_NODES, **(nodes or {})}
+        self._conversions = tuple(conversions)
+        self._find_package = find_package
+        self._registered: dict[str, type[Node]] = {}
+        self._enums: dict[str, int] = {}
+        self._plugins: list[object] = []
+
+    @property
+    def nodes(self) -> Mapping[str, type[Node]]:
+        """Every node's class, by its name in tree files."""
+        return MappingProxyType({**self._shipped, **self._registered})
+
+    def register(
+        self,
+        name: str,
+        leaf: Callable[..., Any] | Behaviour,
+        *,
+        outputs: str | Sequence[str] = (),
+        behaviour: bool = False,
+    ) -> None:
+        """Make a class, a function or a py_trees behaviour available to trees as `name`.
+
+        A function's parameters are its input ports, and `outputs` names the ports that take what
+        it returns. `behaviour=True` says that the function makes a py_trees behaviour.
+        """
+        if not isinstance(name, str) or not re.fullmatch(NAME, name) or name in _TAGS:
+            raise TreeError(f"{name!r} cannot be the name of a node")
+        if name in BTCPP_NODES:
+            raise TreeError(f"'{name}' is one of BehaviorTree.CPP's nodes; choose another name")
+        if name in self._registered:
+            raise TreeError(f"'{name}' is already registered")
+        outputs = (outputs,) if isinstance(outputs, str) else tuple(outputs)
+        self._registered[name] = node_class(name, leaf, outputs, behaviour)
+
+    def register_enum(self, members: type[Enum] | Mapping[str, int]) -> None:
+        """Let scripts and number ports use these names for whole numbers."""
+        if not isinstance(members, Mapping):
+            members = {name: member.value for name, member in members.__members__.items()}
+        for name, value in members.items():
+            if not isinstance(value, int):
+                raise TreeError(f"the enum member '{name}' must be a whole number, not {value!r}")
+            if self._enums.get(name, value) != value:
+                raise TreeError(f"'{name}' is already registered as {self._enums[name]}")
+        self._enums.update({name: int(value) for name, value in members.items()})
+
+    def load_plugin(self, plugin: FilePath) -> None:
+        """Call `register(factory)` of a module, given by its name or as a .py file."""
+        self._run_plugin(os.fspath(plugin), plugins.find_register(os.fspath(plugin)))
+
+    def load_entry_points(self) -> None:
+        """Load the plugins that installed packages list in the group `bt_mission.plugins`."""
+        from importlib.metadata import entry_points  # Slow to import, and seldom needed.
+
+        for entry_point in entry_points(group="bt_mission.plugins"):
+            with plugins.blamed_on(entry_point.value):
+                register = plugins.register_of(entry_point.load())
+            self._run_plugin(entry_point.value, register)
+
+    def create_tree_from_text(
+        self,
+        text: str,
+        *,
+        main_tree: str = "",
+        clock: Clock = time.monotonic,
+        seed: int | None = None,
+    ) -> Tree:
+        """Make a tree from XML or JSON. TreeError lists every error, with its line."""
+        return self.bt_create(self.bt_text_reading(text), main_tree, clock, seed)
+
+    def create_tree_from_file(
+        self,
+        path: FilePath,
+        *,
+        main_tree: str = "",
+        clock: Clock = time.monotonic,
+        seed: int | None = None,
+    ) -> Tree:
+        """Make a tree from an XML or JSON file. TreeError lists every error, with file and line."""
+        return self.bt_create(self.bt_file_reading(path), main_tree, clock, seed)
+
+    def create_tree(
+        self, root: Behaviour, *, clock: Clock = time.monotonic, seed: int | None = None
+    ) -> Tree:
+        """Make a tree of nodes that were put together in Python."""
+        return self.bt_create(lambda _: describe(root), "", clock, seed)
+
+    def bt_file_reading(self, path: FilePath) -> Reading:
+        return self.bt_text_reading(read_text(path, limits.MAX_BYTES, TreeError), os.fspath(path))
+
+    def bt_text_reading(self, text: str, file: str = TEXT) -> Reading:
+        if len(text) > limits.MAX_BYTES:
+            limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
+            raise TreeError(f"the text is larger than {limit}", Source(file))
+        text = tidy(text)
+        is_json = file.lower().endswith((".json", ".js")) and not text.lstrip().startswith("<")
+        if is_json or _LOOKS_LIKE_JSON.match(text):
+            return lambda problems: read_json(text, file, problems)
+        return lambda problems: XmlReader(problems, self._find_package, self._registered).read(
+            text, file
+        )
+
+    def bt_is_registered(self, name: str) -> bool:
+        return name in self._registered
+
+    def bt_blackboard(self, clock: Clock = time.monotonic) -> Blackboard:
+        return Blackboard(Store(clock, Converter(self._conversions, dict(self._enums))))
+
+    def bt_loader(
+        self, description: Description, problems: Problems, substitute: Substitute | None
+    ) -> Loader:
+        rules = Rules(self._shipped, self._registered, problems, substitute)
+        return Loader(description, rules, problems)
+
+    @collector_paused()
+    def bt_create(
+        self,
+        read: Reading,
+        main_tree: str,
+        clock: Clock,
+        seed: int | None,
+        stand_ins: Callable[[Description], Substitute] | None = None,
+    ) -> Tree:
+        problems = Problems()
+        try:
+            description = read(problems)
+            loader = self.bt_loader(description, problems, stand_ins and stand_ins(description))
+            name = loader.main_tree(main_tree)
+            blackboard = self.bt_blackboard(clock)
+            root = loader.build(name, blackboard)
+            loader.check_unreached_shapes()
+        except TreeError as error:
+            problems.fatal(error)
+            raise problems.as_error() from None
+        if root is None or problems.has_errors:
+            raise problems.as_error()
+        tree = prepared(lambda: Tree(root, blackboard, name=name, seed=seed), description)
+        tree.warnings = [str(problem) for problem in problems.in_order()]
+        if description.source.file:
+            tree.fingerprint = loader.fingerprint()
+        return tree
+
+    def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:
+        # The same plugin may be named on the command line, in the config and as an entry point.
+        if (identity := plugins.identity(register)) not in self._plugins:
+            with plugins.blamed_on(name):
+                register(self)
+            self._plugins.append(identity)

@@ -1,0 +1,174 @@
+"""Finds each element's class, and holds the element to that class's rules."""
+
+from collections.abc import Callable, Mapping
+
+from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.errors import suggest
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import reference
+from bt_mission.nodes.attachments import ATTACHMENTS
+from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES
+from bt_mission.parsing.description import FORMAT_3, FORMAT_4, JSON, Element
+from bt_mission.parsing.format3 import SUCCESSORS
+from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.script import Program
+
+NodeClasses = Mapping[str, type[Node]]
+Substitute = Callable[[Element, type[Node] | None], type[Node] | None]
+"""Given an element and its class, if it has one, gives the class to use."""
+
+_BUILT_IN = frozenset(
+    cls
+    for table in (BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES)
+    for cls in table.values()
+)
+# Groot2 and BehaviorTree.CPP's exporter write these.
+_ANNOTATIONS = ("_description", "_uid", "_fullpath")
+_CALL_FLAGS = ("_autoremap", "__shared_blackboard")
+_SHAPES = {"Control": (1, None), "Decorator": (1, 1)}
+
+
+class Rules:
+    """`shipped` nodes give way to those of a dialect, and both give way to `registered` ones."""
+
+    def __init__(
+        self,
+        shipped: NodeClasses,
+        registered: NodeClasses,
+        problems: Problems,
+        substitute: Substitute | None = None,
+    ) -> None:
+        self._problems = problems
+        self._substitute = substitute
+        self._classes = {
+            FORMAT_4: {**shipped, **registered},
+            FORMAT_3: {**shipped, **FORMAT_3_NODES, **registered},
+            JSON: {**shipped, **JSON_NODES, **registered},
+        }
+        self._required: dict[type[Node], list[str]] = {}
+
+    def knows(self, element: Element) -> bool:
+        return element.type in self._classes[element.dialect]
+
+    def check_shape(self, element: Element) -> None:
+        """The little that BehaviorTree.CPP asks of a tree that is never called."""
+        if (cls := self._find_class(element)) is not None:
+            self._check_children(element, _SHAPES.get(cls.bt_kind, (0, 0)))
+
+    def resolve(self, element: Element) -> None:
+        cls = element.node_class = element.node_class or self._find_class(element)
+        if cls is None:
+            self._parse_attachments(element)
+            return
+        fits = self._check_children(element, (0, 0) if element.calls else cls.bt_child_range)
+        if element.spare:
+            for key, value in element.spare.items():
+                if key in cls.bt_ports or key in ATTACHMENTS:
+                    element.attributes.setdefault(key, value)
+        if element.attributes:
+            if element.dialect == FORMAT_3:
+                _apply_format_3(element, cls)
+            self._check_attributes(element, cls)
+            self._parse_attachments(element)
+        if cls.bt_ports:
+            fits &= self._check_required(element, cls)
+        if fits:
+            children = [(each.type, each.label) for each in element.children]
+            for message in cls.bt_check(element.attributes, children):
+                named = message.startswith(element.type)
+                self._problems.error(
+                    element.source, message if named else f"{element.type}: {message}"
+                )
+
+    def _find_class(self, element: Element) -> type[Node] | None:
+        classes = self._classes[element.dialect]
+        cls = classes.get(element.type)
+        if element.kind == "Condition" and cls is not None:
+            cls = getattr(cls, "bt_as_condition", cls)
+        if self._substitute is not None and element.type:
+            cls = self._substitute(element, cls)
+        if cls is None and element.type:
+            hint = _successor(element.type) or suggest(element.type, classes)
+            hint = hint or " Register it in a plugin or, to check the tree, give its model."
+            self._problems.error(element.source, f"unknown node {quoted(element.type)}.{hint}")
+        elif element.type == "SubTree" and not element.calls:
+            self._problems.error(element.source, 'a subtree is called as <SubTree ID="..."/>')
+            return None
+        return cls
+
+    def _check_children(self, element: Element, allowed: tuple[int, int | None]) -> bool:
+        count, (least, most) = len(element.children), allowed
+        if count >= least and (most is None or count <= most):
+            return True
+        if most == 0:
+            wanted, fix = "no children", "Move them out."
+        else:
+            amount = f"exactly {least}" if least == most else f"{least} to {most}"
+            amount = f"at least {least}" if most is None else amount
+            wanted = f"{amount} {'child' if (most or least) == 1 else 'children'}"
+            fix = f"Add {least - count}." if count < least else "Group them in a Sequence."
+        message = f"{element.type} takes {wanted}, but has {count}. {fix}"
+        self._problems.error(element.source, message)
+        return False
+
+    def _check_attributes(self, element: Element, cls: type[Node]) -> None:
+        for name in element.attributes:
+            if name in cls.bt_ports or name in ATTACHMENTS or name in _ANNOTATIONS:
+                continue
+            if name.startswith("_") or ":" in name or "." in name:
+                self._note_ignored(element, name)
+            elif not element.calls:
+                hint = _successor(name) if element.type == "Parallel" else ""
+                hint = hint or suggest(name, [*cls.bt_ports, *ATTACHMENTS, "name"])
+                ports = ", ".join(cls.bt_ports)
+                hint = hint or (f" Its ports: {ports}." if ports else " It has no ports.")
+                message = f"{element.type} has no port {quoted(name)}.{hint}"
+                self._problems.error(element.source_of(name), message)
+
+    def _note_ignored(self, element: Element, name: str) -> None:
+        flags = _CALL_FLAGS[: 2 if element.dialect == FORMAT_3 else 1] if element.calls else ()
+        if name not in flags and self._problems.takes_warnings:
+            hint = _successor(name) or suggest(name, [*ATTACHMENTS, *flags])
+            message = f"the unknown attribute {quoted(name)} is ignored.{hint}"
+            self._problems.warning(element.source_of(name), message)
+
+    def _check_required(self, element: Element, cls: type[Node]) -> bool:
+        if cls not in self._required:
+            self._required[cls] = [
+                name
+                for name, port in cls.bt_ports.items()
+                if port.default is EMPTY and port.direction != "output"
+            ]
+        missing = [name for name in self._required[cls] if name not in element.attributes]
+        # A user's leaf may expect MissingInput, and deal with it.
+        is_fatal = bool(missing) and not _BUILT_IN.isdisjoint(cls.__mro__)
+        report = self._problems.error if is_fatal else self._problems.warning
+        for name in missing:
+            report(element.source, f"{element.type} needs its port '{name}': add {name}=\"...\"")
+        return not is_fatal
+
+    def _parse_attachments(self, element: Element) -> None:
+        for name, text in element.attributes.items():
+            if name in ATTACHMENTS:
+                try:
+                    element.programs = {**element.programs, name: Program.from_text(str(text))}
+                except ValueError as error:
+                    self._problems.error(
+                        element.source_of(name), f"{element.type}, {name}: {error}"
+                    )
+
+
+def _successor(name: str) -> str:
+    if name not in SUCCESSORS:
+        return ""
+    return f" That is format 3: use '{SUCCESSORS[name]}', or put BTCPP_format=\"3\" on <root>."
+
+
+def _apply_format_3(element: Element, cls: type[Node]) -> None:
+    """There an output may be a bare word, and Groot writes every unset port as empty text."""
+    for name, port in cls.bt_ports.items():
+        given = element.attributes.get(name)
+        if given == "" and (port.type not in (str, object) or port.direction == "output"):
+            del element.attributes[name]
+        elif given and port.direction == "output" and reference(given, name) is None:
+            element.attributes[name] = f"{{{given}}}"

@@ -1,0 +1,1 @@
+"""XML, JSON and YAML with source lines, and their validation."""

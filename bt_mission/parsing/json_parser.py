@@ -1,0 +1,155 @@
+"""JSON as editors save it and people edit it, with the line of every value.
+
+The standard library's parser gives no lines, and takes no comments or trailing commas.
+"""
+
+import json
+import math
+import re
+from typing import Any
+
+from bt_mission.engine.errors import Source, TreeError
+from bt_mission.parsing import limits
+from bt_mission.parsing.located import LocatedDict, LocatedList
+from bt_mission.parsing.problems import quoted
+from bt_mission.parsing.text import UNDECODED, UNDECODED_ADVICE
+
+_STRING_PART = rf"{{0,{limits.MAX_VALUE_LENGTH}}}"
+_TOKEN = re.compile(
+    rf"""\s*(?:([][{{}}:,;=])|("[^"\\\n]*(?:\\.[^"\\\n]*){_STRING_PART}")|([-+.\w$]+)"""
+    r"|(//[^\n]*|/\*[\s\S]*?\*/)|(\S|\Z))"
+)
+_MARK, _STRING, _WORD, _COMMENT, _OTHER = range(1, 6)
+_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_CONSTANTS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
+# Each level of a tree is an object and a list.
+_MAX_NESTING = 2 * limits.MAX_DEPTH + 1
+
+
+def parse_json(text: str, file: str) -> Any:
+    """The text's one value, which may be wrapped as `var tree = ...;`. Raises TreeError."""
+    # Counting is far quicker than parsing up to the limit.
+    for marks, limit, what in (
+        (("{",), limits.MAX_NODES, "objects"),
+        (("[",), limits.MAX_NODES, "lists"),
+        ((",", ":", "//", "/*"), limits.MAX_JSON_SEPARATORS, "commas, colons and comments"),
+    ):
+        if sum(map(text.count, marks)) > limit:
+            raise TreeError(f"more than the limit of {limit:,} {what}", Source(file, 1))
+    return _Parser(text, file).document()
+
+
+class _Parser:
+    def __init__(self, text: str, file: str) -> None:
+        self._text = text
+        self._file = file
+        self._matches = _TOKEN.finditer(text)
+        self._kind = _OTHER
+        self._token = ""
+        self._start = 0
+        self._counted = 0
+        self._line = 1
+
+    def document(self) -> Any:
+        self._advance()
+        if self._token == "`":
+            raise self._error("remove the ``` lines, which are Markdown")
+        if self._kind == _WORD and self._token not in _CONSTANTS:
+            for _ in ("export", "const", "tree"):
+                if self._kind == _WORD:
+                    self._advance()
+            self._expect("=", "a tree in JSON or XML")
+        value = self._value(0)
+        if self._token == ";":
+            self._advance()
+        if self._token:
+            raise self._unexpected("the end of the file")
+        return value
+
+    def _advance(self) -> None:
+        for match in self._matches:
+            kind = match.lastindex or _OTHER
+            if kind != _COMMENT:
+                self._kind, self._token, self._start = kind, match[kind], match.start(kind)
+                return
+
+    def _value(self, depth: int) -> Any:
+        token = self._token
+        if token not in ("{", "["):
+            return self._scalar()
+        if depth >= _MAX_NESTING:
+            raise self._error(f"nested deeper than the limit of {limits.MAX_DEPTH} levels")
+        found: Any = (LocatedDict if token == "{" else LocatedList)(source=self._source())
+        closing = "}" if token == "{" else "]"
+        self._advance()
+        while self._token != closing:
+            if token == "{":
+                key = self._key(found)
+                found[key] = self._value(depth + 1)
+            else:
+                found.append(self._value(depth + 1))
+            if self._token == ",":
+                self._advance()
+            elif self._token != closing:
+                opened = f"the '{token}' of line {found.source.line}"
+                raise self._unexpected(f"',', or '{closing}' to close {opened}")
+        self._advance()
+        return found
+
+    def _key(self, mapping: LocatedDict) -> str:
+        if self._kind not in (_STRING, _WORD):
+            raise self._unexpected("a key in double quotes")
+        key = self._string() if self._kind == _STRING else self._token
+        if key in mapping:
+            raise self._error(f"{quoted(key)} is already given on line {mapping.lines[key]}")
+        mapping.lines[key] = self._current_line()
+        self._advance()
+        self._expect(":", "':'")
+        return key
+
+    def _scalar(self) -> Any:
+        value: Any
+        if self._kind == _STRING:
+            value = self._string()
+        elif self._token in _CONSTANTS:
+            value = _CONSTANTS[self._token]
+        elif number := _NUMBER.fullmatch(self._token):
+            value = float(self._token) if number.lastindex else int(self._token)
+        else:
+            raise self._unexpected("a value (text goes in double quotes)")
+        self._advance()
+        return value
+
+    def _string(self) -> str:
+        if UNDECODED in self._token:
+            raise self._error(f"{UNDECODED_ADVICE} in a first line such as '// coding: gbk'")
+        if len(self._token) - 2 > limits.MAX_VALUE_LENGTH:
+            raise self._error(f"longer than the limit of {limits.MAX_VALUE_LENGTH:,} characters")
+        if "\\" not in self._token:
+            return self._token[1:-1]
+        try:
+            return str(json.loads(self._token, strict=False)).encode().decode()
+        except ValueError:
+            raise self._error(f"{quoted(self._token)} has an invalid backslash escape") from None
+
+    def _expect(self, token: str, wanted: str) -> None:
+        if self._token != token:
+            raise self._unexpected(wanted)
+        self._advance()
+
+    def _current_line(self) -> int:
+        self._line += self._text.count("\n", self._counted, self._start)
+        self._counted = self._start
+        return self._line
+
+    def _source(self) -> Source:
+        return Source(self._file, self._current_line())
+
+    def _error(self, message: str) -> TreeError:
+        return TreeError(message, self._source())
+
+    def _unexpected(self, wanted: str) -> TreeError:
+        if self._token == '"':
+            return self._error("this text has no closing quote")
+        found = quoted(self._token) if self._token else "the end of the file"
+        return self._error(f"expected {wanted}, but found {found}")

@@ -1,0 +1,212 @@
+"""BehaviorTree.CPP's XML files, with their includes, as one description."""
+
+import os
+from collections.abc import Callable, Container
+from pathlib import Path
+
+from bt_mission.engine.errors import Source, TreeError, suggest
+from bt_mission.parsing import format3, limits
+from bt_mission.parsing.description import (
+    FORMAT_3,
+    FORMAT_4,
+    Description,
+    Element,
+    NodeModel,
+    PortModel,
+)
+from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.parsing.text import read_text
+from bt_mission.parsing.xml_parser import XmlParser
+
+FindPackage = Callable[[str], Path]
+"""Gives a ROS package's share folder, or raises LookupError."""
+
+_KINDS = ("Action", "Condition", "Control", "Decorator")
+_CALLS = ("SubTree", "SubTreePlus")
+_SECTIONS = ("BehaviorTree", "include", "TreeNodesModel")
+_DIRECTIONS = {
+    "input_port": "input",
+    "output_port": "output",
+    "inout_port": "inout",
+    "bidirectional_port": "inout",
+}
+
+
+class XmlReader:
+    """Reads one file and what it includes. `registered` holds the names of the user's nodes."""
+
+    def __init__(
+        self, problems: Problems, find_package: FindPackage, registered: Container[str] = ()
+    ) -> None:
+        self._problems = problems
+        self._find_package = find_package
+        self._registered = registered
+        self._parser = XmlParser(problems)
+        self._description = Description()
+        self._defined_at: dict[str, Source] = {}
+        self._seen: set[str] = set()
+        self._open: list[str] = []
+        self._includes = 0
+        self._size = 0
+
+    def read(self, text: str, file: str) -> Description:
+        self._open.append(os.path.realpath(file))
+        root = self._read_file(text, [file], FORMAT_4)
+        self._description.source = root.source
+        own = [section for section in root.children if section.type == "BehaviorTree"]
+        only = own[0].attributes.get("ID", "") if len(own) == 1 else ""
+        self._description.main = root.attributes.get("main_tree_to_execute") or only
+        return self._description
+
+    def _read_file(self, text: str, chain: list[str], inherited: str) -> Element:
+        self._size += len(text)
+        root = self._parser.parse(text, chain[-1])
+        if root.type != "root":
+            raise TreeError(f"the top element must be <root>, not <{root.type}>", root.source)
+        trees = [section for section in root.children if section.type == "BehaviorTree"]
+        elements = [each for tree in trees for top in tree.children for each in top.walk()]
+        for element in elements:
+            self._name_element(element)
+        dialect = self._dialect_of(root, elements, inherited)
+        if dialect == FORMAT_3:
+            for element in elements:
+                element.dialect = FORMAT_3
+                format3.modernize(element)
+        for section in root.children:
+            if section.type == "include":
+                self._include(section, chain, dialect)
+            elif section.type not in _SECTIONS:
+                hint = suggest(section.type, _SECTIONS) if self._problems.takes_warnings else ""
+                self._problems.warning(section.source, f"<{section.type}> is ignored here.{hint}")
+        for section in root.children:
+            if section.type == "TreeNodesModel":
+                self._read_models(section)
+        for tree in trees:
+            self._define(tree, is_alone=len(trees) == 1)
+        return root
+
+    def _name_element(self, element: Element) -> None:
+        """Move what identifies a node out of its attributes, which leaves ports and conditions."""
+        attributes, tag = element.attributes, element.type
+        if "name" in attributes:
+            element.name = attributes.pop("name")
+        if element.text:
+            message = f"the text {quoted(element.text)} inside <{tag}> is ignored"
+            self._problems.warning(element.source, message)
+        if tag in _KINDS or tag in _CALLS:
+            identifier = attributes.pop("ID", "")
+            if not identifier:
+                self._problems.error(element.source, f'<{tag}> needs an ID: <{tag} ID="..."/>')
+                element.type = ""
+            elif tag in _CALLS:
+                element.calls = identifier
+            else:
+                element.type, element.kind = identifier, tag
+
+    def _dialect_of(self, root: Element, elements: list[Element], inherited: str) -> str:
+        declared: str | None = root.attributes.get("BTCPP_format")
+        if declared is not None:
+            major = declared.strip().partition(".")[0]
+            if major not in (FORMAT_3, FORMAT_4):
+                raise TreeError(f"BTCPP_format must be 3 or 4, not {quoted(declared)}", root.source)
+            return major
+        if inherited == FORMAT_3 or format3.shows_format_3(elements, self._registered):
+            return FORMAT_3
+        for call in (element for element in elements if element.calls):
+            for port in format3.bare_remappings(call):
+                word = call.attributes[port]
+                self._problems.warning(
+                    call.source_of(port),
+                    f"{port}=\"{word}\" is read as the text '{word}', but format 3 means the key "
+                    f'{{{word}}}. Put BTCPP_format="4" or BTCPP_format="3" on <root>.',
+                )
+        return FORMAT_4
+
+    def _define(self, tree: Element, is_alone: bool) -> None:
+        name = tree.attributes.get("ID", "")
+        if not name:
+            if not is_alone:
+                self._problems.error(tree.source, "<BehaviorTree> needs an ID, as it is not alone")
+            name = f"BehaviorTree_{len(self._defined_at)}"
+        if name in self._defined_at:
+            message = f"this tree replaces the tree '{name}' of {self._defined_at[name]}"
+            self._problems.warning(tree.source, message)
+        self._defined_at[name] = tree.source
+        if len(tree.children) != 1:
+            fix = "put them in a <Sequence>" if tree.children else "add one"
+            count = f"exactly 1 node at its top, but has {len(tree.children)}"
+            self._problems.error(tree.source, f"the tree '{name}' needs {count}: {fix}")
+        if len(tree.children) > 1:
+            # So that the problems of all of them are found.
+            wrapper = Element("Sequence", {}, tree.source)
+            wrapper.children, tree.children = tree.children, [wrapper]
+        self._description.trees[name] = tree.children[0] if tree.children else None
+
+    def _include(self, include: Element, chain: list[str], dialect: str) -> None:
+        self._includes += 1
+        if self._includes > limits.MAX_INCLUDES:
+            limit = f"the limit of {limits.MAX_INCLUDES:,}"
+            raise TreeError(f"more than {limit} includes", include.source)
+        try:
+            path = self._path_of(include, chain[-1])
+            real_path = os.path.realpath(path)
+        except (LookupError, ValueError) as error:
+            self._problems.error(include.source, f"cannot include: {error.args[0]}")
+            return
+        shown = " -> ".join([*chain, path])
+        if real_path in self._open:
+            self._problems.error(include.source, f"the files include each other: {shown}")
+            return
+        if real_path in self._seen:
+            return
+        if len(chain) > limits.MAX_INCLUDE_DEPTH:
+            limit = f"the limit of {limits.MAX_INCLUDE_DEPTH}"
+            raise TreeError(f"includes are nested deeper than {limit}: {shown}", include.source)
+        self._seen.add(real_path)
+        try:
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise TreeError("not a regular file")
+            text = read_text(path, limits.MAX_BYTES, TreeError)
+        except TreeError as error:
+            cause = error.message.rstrip(".")
+            self._problems.error(include.source, f"cannot include {shown}: {cause}")
+            return
+        if self._size + len(text) > limits.MAX_BYTES:
+            limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
+            raise TreeError(f"the files together are larger than {limit}", include.source)
+        self._open.append(real_path)
+        self._read_file(text, [*chain, path], dialect)
+        self._open.pop()
+
+    def _path_of(self, include: Element, including: str) -> str:
+        path = include.attributes.get("path")
+        if not path:
+            raise ValueError('<include> needs a path: <include path="other.xml"/>')
+        package = include.attributes.get("ros_pkg")
+        folder = Path(including).parent
+        if package and not os.path.isabs(path):
+            folder = self._find_package(package)
+        found = folder / path
+        return str(found if os.path.exists(found) else folder / path.replace("\\", "/"))
+
+    def _read_models(self, section: Element) -> None:
+        for entry in section.children:
+            if entry.type not in _KINDS and entry.type not in _CALLS:
+                continue
+            if not entry.attributes.get("ID"):
+                self._problems.error(entry.source, f"the model <{entry.type}> needs an ID")
+                continue
+            is_call = entry.type in _CALLS
+            models = self._description.subtree_models if is_call else self._description.node_models
+            model = models.setdefault(entry.attributes["ID"], NodeModel(entry.type, {}))
+            for port in (each for each in entry.children if each.type in _DIRECTIONS):
+                given = port.attributes
+                if not given.get("name"):
+                    self._problems.error(port.source, f"<{port.type}> needs a name")
+                    continue
+                model.ports[given["name"]] = PortModel(
+                    _DIRECTIONS[port.type],
+                    given.get("type", ""),
+                    given.get("default", ""),
+                    port.text or given.get("description", ""),
+                )

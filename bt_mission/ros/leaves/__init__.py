@@ -1,0 +1,1 @@
+"""Leaves that reach actions, services and topics. Importable without ROS."""

@@ -1,0 +1,146 @@
+"""What an `async` leaf awaits to reach ROS. A halt of the leaf withdraws the call."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from bt_mission.engine.coroutines import next_tick, running_leaf
+from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import Node
+from bt_mission.ros.messages.conversion import to_message
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.settings import Qos
+
+if TYPE_CHECKING:
+    from bt_mission.ros.transport.connections import Link
+    from bt_mission.ros.transport.topics import TopicReader
+
+_DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "message")
+
+
+class GoalFailed(Failed):
+    """A goal did not succeed. `result` is the server's result, or None if it gave none."""
+
+    def __init__(self, reason: str, result: Any = None, aborted: bool = False) -> None:
+        super().__init__(reason)
+        self.result = result
+        self.aborted = aborted
+
+
+def link_of(leaf: Node) -> Link:
+    try:
+        link: Link = leaf.tree.resources["link"]
+    except KeyError:
+        raise Failed("this leaf needs ROS: start the tree with `bt-mission run`") from None
+    return link
+
+
+def ros_node() -> Any:
+    """The mission's rclpy node, from inside an `async` leaf."""
+    return link_of(running_leaf()).node
+
+
+def _resolved(interface: Any, kind: str) -> Any:
+    return interface_type(interface, kind) if isinstance(interface, str) else interface
+
+
+def details(reply: Any) -> str:
+    """A server's own code and message, as the end of a sentence."""
+    given = [(name, getattr(reply, name, None)) for name in _DETAIL_FIELDS]
+    parts = [f"{name} {getattr(value, 'val', value)!r:.300}" for name, value in given if value]
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+async def send_goal(
+    action_type: Any,
+    name: str,
+    goal: Any = None,
+    *,
+    on_feedback: Callable[[Any], None] | None = None,
+) -> Any:
+    """Send a goal, given as a message or a dict of fields, and give its result.
+
+    Raises GoalFailed unless it succeeds. However the leaf ends, the goal is not left running.
+    """
+    leaf = running_leaf()
+    action_type = _resolved(action_type, "action")
+    client = link_of(leaf).action(action_type, name)
+    sent = client.submit(to_message({} if goal is None else goal, action_type.Goal))
+    waiting_for = ""
+    try:
+        while not sent.done:
+            await next_tick()
+            if sent.waiting_for != waiting_for:
+                leaf.feedback_message = waiting_for = sent.waiting_for
+            feedback, sent.feedback = sent.feedback, None
+            if feedback is not None and on_feedback is not None:
+                on_feedback(feedback)
+    finally:
+        client.abandon(sent)
+        leaf.feedback_message = ""
+    if sent.problem:
+        raise GoalFailed(sent.problem + details(sent.result), sent.result, sent.aborted)
+    return sent.result
+
+
+async def call_service(
+    service_type: Any, name: str, request: Any = None, *, timeout: float | None = None
+) -> Any:
+    """Call a service and give its response. Raises Failed if it is missing, or does not answer."""
+    leaf = running_leaf()
+    service_type = _resolved(service_type, "srv")
+    client = link_of(leaf).service(service_type, name)
+    call = client.submit(
+        to_message({} if request is None else request, service_type.Request), timeout
+    )
+    try:
+        while not call.done:
+            await next_tick()
+            leaf.feedback_message = call.waiting_for
+    finally:
+        client.abandon(call)
+        leaf.feedback_message = ""
+    if call.problem:
+        raise Failed(call.problem)
+    return call.response
+
+
+def require_success(name: str, reply: Any) -> None:
+    """Many services and some actions report failure in a `success` field."""
+    if getattr(reply, "success", True) is False:
+        raise Failed(f"'{name}' answered success=False{details(reply)}")
+
+
+async def publish(message_type: Any, name: str, message: Any, latch: bool = False) -> None:
+    """Publish once, but not before discovery has had its chance to find the subscribers."""
+    leaf = running_leaf()
+    message = to_message(message, message_type)
+    writer = link_of(leaf).writer(message_type, name, publishing_qos(latch))
+    while not writer.discovered():
+        await next_tick()
+    writer.publish(message)
+
+
+def publishing_qos(latch: bool) -> Qos:
+    return Qos("reliable", "transient_local", 1) if latch else Qos("reliable", "volatile", 10)
+
+
+async def next_message(reader: TopicReader, max_age: float | None, timeout: float | None) -> Any:
+    """The latest message if it is younger than `max_age`, or else the next."""
+    leaf = running_leaf()
+    if reader.message is not None and (max_age is None or reader.age() < max_age):
+        return reader.message
+    count, started, described = reader.count, leaf.tree.now(), 0.0
+    try:
+        while reader.count == count:
+            if timeout is not None and leaf.tree.now() - started >= timeout:
+                raise Failed(f"no message on '{reader.name}' in {timeout:g} s: {reader.diagnose()}")
+            if time.monotonic() - described > 1:
+                described = time.monotonic()
+                leaf.feedback_message = f"waiting for '{reader.name}': {reader.diagnose()}"
+            await next_tick()
+    finally:
+        leaf.feedback_message = ""
+    return reader.message

@@ -1,0 +1,1 @@
+"""ROS's types, names and messages, from plain values. Needs no rclpy."""

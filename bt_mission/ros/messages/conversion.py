@@ -1,0 +1,173 @@
+"""ROS messages from plain values. Needs no rclpy.
+
+Every value is checked here, since rclpy's own checks are optional and a wrong type that gets
+past them aborts the process.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from typing import Any
+
+from bt_mission.engine.values import Converter, LiteralText
+from bt_mission.ros.messages.interfaces import (
+    Field,
+    field_of,
+    fields_of,
+    interface_type,
+    is_message,
+    name_of,
+)
+from bt_mission.ros.messages.poses import FloorPose
+from bt_mission.ros.messages.templates import Key, keys_in, parse_template
+
+_convert = Converter()
+_INTEGER = re.compile(r"(u?)int(\d+)")
+_FLOAT32_MAX = 3.402823466e38
+_POSE, _STAMPED_POSE = "geometry_msgs/msg/Pose", "geometry_msgs/msg/PoseStamped"
+_TIMES = ("builtin_interfaces/msg/Time", "builtin_interfaces/msg/Duration")
+
+
+def convert_message(value: Any, kind: Any) -> Any:
+    """The engine's conversion for ports whose type is a ROS message."""
+    if not is_message(kind):
+        return NotImplemented
+    if isinstance(value, LiteralText):
+        value = parse_template(str(value)) if ": " in value or '":' in value else str(value)
+        for key in keys_in(value):
+            raise ValueError(
+                f"this port takes a whole key or a literal, not {{{key}}} in a literal"
+            )
+    return to_message(value, kind)
+
+
+def to_message(value: Any, message_type: Any) -> Any:
+    """Build a message from its fields. Fields that hold a template's Key are left as they are."""
+    if isinstance(value, message_type):
+        return deepcopy(value)
+    message = message_type()
+    _fill(message, _as_fields(value, message_type))
+    return message
+
+
+def _fill(message: Any, fields: Mapping[str, Any]) -> None:
+    for path, value in fields.items():
+        name, dot, rest = str(path).partition(".")
+        field = field_of(type(message), name)
+        try:
+            if dot and field.is_message and not field.many:
+                _fill(getattr(message, name), {rest: value})
+            elif dot:
+                raise ValueError(f"it has no field '{rest}'")
+            elif not isinstance(value, Key):
+                setattr(message, name, _field_value(value, field))
+        except (ValueError, AssertionError, OverflowError) as error:
+            inner = str(error)
+            joined = inner.replace("field '", f"field '{name}.", 1)
+            raise ValueError(
+                joined if inner.startswith("field '") else f"field '{name}': {inner}"
+            ) from None
+
+
+def _as_fields(value: Any, message_type: Any) -> Mapping[str, Any]:
+    """The short forms of a message, as a mapping of its fields."""
+    name, fields = name_of(message_type), fields_of(message_type)
+    if isinstance(value, Mapping) and not (name in (_POSE, _STAMPED_POSE) and "x" in value):
+        return value
+    if name in (_POSE, _STAMPED_POSE):
+        return _pose_fields(value, stamped=name == _STAMPED_POSE)
+    if name in _TIMES:
+        seconds = _convert(value, float)
+        if not math.isfinite(seconds):
+            raise ValueError(f"{seconds} is not a time")
+        return dict(zip(fields, divmod(round(seconds * 1e9), 10**9), strict=True))
+    if len(fields) == 1:
+        return dict.fromkeys(fields, value)
+    if isinstance(value, str) and value.count(";") == len(fields) - 1:
+        return dict(zip(fields, value.split(";"), strict=True))
+    given = name_of(type(value)) if is_message(value) else repr(value)[:80]
+    raise ValueError(f"{given} is not a {name}; give its fields: {', '.join(fields)}")
+
+
+def _pose_fields(value: Any, stamped: bool) -> Mapping[str, Any]:
+    parts = value.split(";") if isinstance(value, str) else []
+    if stamped and len(parts) == 9:  # Navigation2's form: nanoseconds;frame;position;quaternion.
+        header = {"stamp": _convert(parts[0], int) / 1e9, "frame_id": parts[1]}
+        return {"header": header, "pose": ";".join(parts[2:])}
+    if len(parts) == 7:
+        pose = {"position": ";".join(parts[:3]), "orientation": ";".join(parts[3:])}
+        return {"header": {"frame_id": "map"}, "pose": pose} if stamped else pose
+    if is_message(value) and name_of(type(value)) == _POSE:
+        return {"header": {"frame_id": "map"}, "pose": value}
+    if is_message(value) and name_of(type(value)) == _STAMPED_POSE:
+        return {"position": value.pose.position, "orientation": value.pose.orientation}
+    floor_pose = FloorPose.of(value)
+    return floor_pose.stamped_fields() if stamped else floor_pose.pose_fields()
+
+
+def _field_value(value: Any, field: Field) -> Any:
+    if not field.many:
+        return _item(value, field.base)
+    if isinstance(value, (str, Mapping)) or not isinstance(value, Iterable):
+        raise ValueError(f"{repr(value)[:80]} is not a list")
+    items = list(value)
+    if field.length not in (None, len(items)):
+        raise ValueError(f"it takes exactly {field.length} items, not {len(items)}")
+    if field.limit is not None and len(items) > field.limit:
+        raise ValueError(f"it takes {field.limit} items at most, not {len(items)}")
+    return [_item(item, field.base) for item in items]
+
+
+def _item(value: Any, base: str) -> Any:
+    unknown = isinstance(value, Key)
+    if "/" in base:
+        return to_message({} if unknown else value, interface_type(base, "msg"))
+    if unknown:
+        value = "0"
+    if base == "octet":
+        return value if isinstance(value, bytes) and len(value) == 1 else bytes([_integer(value)])
+    kind = python_type(Field(base))
+    if kind is int:
+        return _integer(value, base)
+    value = _convert(value, kind)
+    if base == "float" and math.isfinite(value) and abs(value) > _FLOAT32_MAX:
+        raise ValueError(f"{value} does not fit a float32")
+    if kind is str:
+        value.encode()  # A lone surrogate raises here, as a ValueError.
+        if base.endswith(">") and len(value) > int(base[base.index("<") + 1 : -1]):
+            raise ValueError(f"the text is too long for a {base}")
+    return value
+
+
+def _integer(value: Any, base: str = "uint8") -> int:
+    match = _INTEGER.fullmatch(base)
+    assert match is not None
+    number: int = _convert(value, int)
+    size = 2 ** int(match[2])
+    low = 0 if match[1] else -size // 2
+    if not low <= number < low + size:
+        raise ValueError(f"{number} does not fit a {base}")
+    return number
+
+
+def python_type(field: Field) -> Any:
+    """The port type that suits a field."""
+    if field.many:
+        return list
+    if field.is_message:
+        return interface_type(field.base, "msg")
+    if _INTEGER.fullmatch(field.base):
+        return int
+    return {"boolean": bool, "float": float, "double": float, "octet": object}.get(field.base, str)
+
+
+def rebuild_message(type_name: str, fields: Mapping[str, Any]) -> Any:
+    """A stored message, which may also be a part of a service or an action."""
+    kind = type_name.split("/")[1]
+    if kind == "msg":
+        return to_message(fields, interface_type(type_name, kind))
+    whole, _, part = type_name.rpartition("_")
+    return to_message(fields, getattr(interface_type(whole, kind), part))

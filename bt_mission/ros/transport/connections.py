@@ -1,0 +1,132 @@
+"""A mission node's connections to the robot, shared by all its leaves and missions."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from rclpy.node import Node
+
+from bt_mission.engine.clock import ForwardClock
+from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.settings import Config, Qos
+from bt_mission.ros.transport.goals import GoalOwner
+from bt_mission.ros.transport.services import ServiceCaller
+from bt_mission.ros.transport.topics import TopicReader, TopicWriter
+
+Entity = GoalOwner | ServiceCaller | TopicReader | TopicWriter
+E = TypeVar("E", bound=Entity)
+
+
+class Link:
+    def __init__(
+        self,
+        node: Node,
+        config: Config,
+        on_result: Callable[[], None],
+        on_message: Callable[[], None],
+    ) -> None:
+        self.node = node
+        self.config = config
+        self.clock = ForwardClock(time.monotonic)
+        self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
+        self.owners: list[GoalOwner] = []
+        self.readers: list[TopicReader] = []
+        # The topics that have delivered a message.
+        self.heard: set[str] = set()
+        self._callers: list[ServiceCaller] = []
+        self._on_result = on_result
+        self._on_message = on_message
+        self._entities: dict[tuple[Any, ...], Any] = {}
+        self._used: set[tuple[Any, ...]] = set()
+        self._resolved: dict[tuple[str, bool], str] = {}
+
+    def use_sim_time(self, simulated: bool) -> None:
+        """Otherwise ROS time is the system's, whose steps, as by NTP, must expire nothing."""
+        ros_clock = self.node.get_clock()
+        self.clock.follow(
+            (lambda: ros_clock.now().nanoseconds / 1e9) if simulated else time.monotonic
+        )
+
+    def action(self, action_type: Any, name: str) -> GoalOwner:
+        name, timeouts = self._resolve(name), self.config.timeouts
+        return self._shared(
+            (action_type, name),
+            lambda: GoalOwner(self.node, action_type, name, timeouts, self._on_result),
+        )
+
+    def service(self, service_type: Any, name: str) -> ServiceCaller:
+        name, timeouts = self._resolve(name, service=True), self.config.timeouts
+        return self._shared(
+            (service_type, name),
+            lambda: ServiceCaller(self.node, service_type, name, timeouts, self._on_result),
+        )
+
+    def reader(self, message_type: Any, name: str, qos: Qos) -> TopicReader:
+        name = self._resolve(name)
+        return self._shared(
+            (message_type, name, qos, TopicReader),
+            lambda: TopicReader(self.node, message_type, name, qos, self.clock, self._take_message),
+        )
+
+    def writer(self, message_type: Any, name: str, qos: Qos) -> TopicWriter:
+        name = self._resolve(name)
+        return self._shared(
+            (message_type, name, qos, TopicWriter),
+            lambda: TopicWriter(self.node, message_type, name, qos),
+        )
+
+    def entities(self, kind: type[E]) -> Iterator[E]:
+        return (entity for entity in self._entities.values() if isinstance(entity, kind))
+
+    def flush(self) -> None:
+        """Send the goals and calls that the last tick asked for."""
+        for owner in self.owners:
+            owner.flush()
+        for caller in self._callers:
+            caller.flush()
+
+    def discard_unsent_calls(self) -> None:
+        for caller in self._callers:
+            caller.discard_unsent()
+
+    def poll(self) -> None:
+        """Watch deadlines and the graph. Due about ten times a second."""
+        now = time.monotonic()
+        for entity in list(self._entities.values()):
+            entity.poll(now)
+
+    def release_unused(self) -> None:
+        """Destroy what nothing has asked for since the last call, so that nothing piles up."""
+        for key, entity in list(self._entities.items()):
+            if key not in self._used and not entity.busy:
+                self._entities.pop(key).destroy()
+        self._used.clear()
+        self._resolved.clear()
+        self._sort()
+        self.heard = {reader.name for reader in self.readers if reader.count}
+
+    def _shared(self, key: tuple[Any, ...], make: Callable[[], E]) -> E:
+        self._used.add(key)
+        if key not in self._entities:
+            self._entities[key] = make()
+            self._sort()
+        entity: E = self._entities[key]
+        return entity
+
+    def _take_message(self, topic: str) -> None:
+        self.heard.add(topic)
+        self._on_message()
+
+    def _sort(self) -> None:
+        self.owners = list(self.entities(GoalOwner))
+        self.readers = list(self.entities(TopicReader))
+        self._callers = list(self.entities(ServiceCaller))
+
+    def _resolve(self, name: str, service: bool = False) -> str:
+        """The full name after remapping, so that two spellings of one server share an owner."""
+        if (name, service) not in self._resolved:
+            resolve = self.node.resolve_service_name if service else self.node.resolve_topic_name
+            self._resolved[name, service] = resolve(checked_name(name))
+        return self._resolved[name, service]

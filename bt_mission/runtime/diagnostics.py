@@ -1,0 +1,91 @@
+"""`/diagnostics`: the mission's state, its tick time, its servers and its topics."""
+
+from __future__ import annotations
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.qos import advertise
+from bt_mission.ros.transport.services import ServiceCaller
+from bt_mission.ros.transport.topics import TopicReader
+from bt_mission.runtime.mission import Mission
+
+_INTERVAL = 1.0
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+class Diagnostics:
+    def __init__(self, node: Node, link: Link, tick_period: float) -> None:
+        self._node = node
+        self._link = link
+        self._tick_period = tick_period
+        self._publisher = advertise(
+            node, DiagnosticArray, "/diagnostics", Qos("reliable", "volatile", 5)
+        )
+        self._published_at = 0.0
+        self._slowest_tick = 0.0
+        self._clock_reading = -1.0
+
+    def update(self, mission: Mission | None) -> None:
+        if mission is not None and mission.state == "running":
+            self._slowest_tick = max(self._slowest_tick, mission.tick_seconds)
+        now = time.monotonic()
+        if now - self._published_at < _INTERVAL:
+            return
+        self._published_at = now
+        if self._publisher.get_subscription_count():
+            report = DiagnosticArray(
+                status=[self._mission(mission), self._ticks(), self._servers(now), self._topics()]
+            )
+            report.header.stamp = self._node.get_clock().now().to_msg()
+            self._publisher.publish(report)
+        self._slowest_tick = 0.0
+
+    def _mission(self, mission: Mission | None) -> DiagnosticStatus:
+        if mission is None:
+            return self._status("state", OK, "idle", {})
+        level = {"failed": ERROR, "aborted": WARN}.get(mission.state, OK)
+        message = f"{mission.state}: {mission.message}" if mission.message else mission.state
+        return self._status("state", level, message, {"tree": mission.tree.name, "run": mission.id})
+
+    def _ticks(self) -> DiagnosticStatus:
+        reading, before = self._link.clock(), self._clock_reading
+        self._clock_reading = reading
+        problem = "a tick takes longer than its period" * (self._slowest_tick > self._tick_period)
+        problem = problem or "the ROS clock stands still" * (reading == before)
+        values = {"slowest tick, ms": f"{self._slowest_tick * 1e3:.3f}"}
+        return self._status("ticks", WARN if problem else OK, problem or "on time", values)
+
+    def _servers(self, now: float) -> DiagnosticStatus:
+        servers = [*self._link.owners, *self._link.entities(ServiceCaller)]
+        values = {s.name: "ok" if s.presence.check(now) else "missing" for s in servers}  # type: ignore[attr-defined]
+        return self._summary("servers", values)
+
+    def _topics(self) -> DiagnosticStatus:
+        values = {reader.name: _freshness(reader) for reader in self._link.readers}
+        return self._summary("topics", values)
+
+    def _summary(self, name: str, values: dict[str, str]) -> DiagnosticStatus:
+        faults = [f"{key}: {value}" for key, value in values.items() if value != "ok"]
+        return self._status(name, WARN if faults else OK, "; ".join(faults) or "ok", values)
+
+    def _status(
+        self, name: str, level: bytes, message: str, values: dict[str, str]
+    ) -> DiagnosticStatus:
+        return DiagnosticStatus(
+            level=level,
+            name=f"{self._node.get_fully_qualified_name().lstrip('/')}: {name}",
+            message=message.encode(errors="replace").decode(),
+            hardware_id=self._node.get_namespace(),
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+
+
+def _freshness(reader: TopicReader) -> str:
+    if reader.message is None:
+        return f"no message ({reader.diagnose()})"
+    return f"stale for {reader.age():.1f} s" if reader.age() > reader.max_age else "ok"

@@ -1,0 +1,98 @@
+"""From a tree file and its inputs to a mission that is ready to start."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bt_mission.engine.errors import InputError, TickError, TreeError
+from bt_mission.engine.tree import Tree
+from bt_mission.journal.codec import Codec
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.opening import Opened, Opener
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.ros.messages.conversion import rebuild_message
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.transport.connections import Link
+from bt_mission.runtime.bridge import Bridge
+from bt_mission.runtime.inputs import parse_inputs
+from bt_mission.runtime.mission import Mission
+
+
+class Order(NamedTuple):
+    """What to run."""
+
+    tree: str
+    inputs: Iterable[str] = ()
+    journal: str = ""
+    resume: bool = False
+    start_over: bool = False
+
+
+def load_mission(order: Order, factory: BaseFactory, link: Link, bridge: Bridge) -> Mission:
+    """Raises InputError, before anything has been sent to the robot."""
+    if not order.tree:
+        raise InputError("no tree file is given: set the parameter 'tree'")
+    if (order.resume or order.start_over) and not order.journal:
+        raise InputError("--resume and --start-over need the run's --journal")
+    if order.resume and order.start_over:
+        raise InputError("--resume and --start-over exclude each other")
+    inputs = {**deepcopy(link.config.blackboard), **parse_inputs(order.inputs)}
+    tree = factory.create_tree_from_file(order.tree, clock=link.clock)
+    for warning in tree.warnings:
+        link.node.get_logger().warning(warning)
+    for key, value in inputs.items():
+        _set_input(tree, key, value)
+    try:
+        _set_up(tree, link)
+        journal = _open_journal(order, tree, link) if order.journal else None
+    except InputError:
+        with suppress(TickError):
+            tree.shutdown()
+        raise
+    mission = Mission(tree, link, bridge, journal)
+    link.release_unused()
+    return mission
+
+
+def _set_up(tree: Tree, link: Link) -> None:
+    try:
+        tree.setup(node=link.node, link=link)
+    except TickError as error:
+        raise TreeError(error.message, error.source) from None
+
+
+def _set_input(tree: Tree, key: str, value: Any) -> None:
+    entry = tree.blackboard.find(key)
+    if entry is not None and entry.type is not None and value is not None:
+        try:
+            tree.blackboard.store.convert(value, entry.type)
+        except ValueError as error:
+            raise InputError(
+                f"the input '{key}' does not fit the port that reads it: {error}"
+            ) from None
+    tree.blackboard[key] = value
+
+
+def _open_journal(order: Order, tree: Tree, link: Link) -> Opened:
+    def warn(text: str) -> None:
+        link.node.get_logger().warning(text)
+
+    path = Path(os.path.expanduser(order.journal))
+    opener = Opener(tree, Codec(rebuild_message), link.config.bridged_keys, warn)
+    opened = opener.resume(path) if order.resume else opener.start(path, order.start_over)
+    for uuid, action, type_name, accepted in opened.orphans:
+        try:
+            owner = link.action(interface_type(type_name, "action"), action)
+            owner.adopt(uuid, bool(accepted), opened.age)
+        except ValueError as error:
+            problem = f"a goal that was left at '{action}' cannot be cancelled: {error}"
+            if order.resume:
+                opened.recorder.close()
+                raise JournalError(problem, path) from None
+            warn(f"{path}: {problem}")
+    return opened

@@ -1,0 +1,120 @@
+"""`mission/status` and `mission/tree`, for viewers and scripts."""
+
+from __future__ import annotations
+
+import json
+import time
+from itertools import islice
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import String
+
+from bt_mission.engine.failure import reason_of
+from bt_mission.engine.node import Node as TreeNode
+from bt_mission.engine.status import FAILURE
+from bt_mission.engine.tree import Change
+from bt_mission.protocol.outline import LETTERS, outline
+from bt_mission.ros.transport.qos import LATCHED, advertise
+from bt_mission.runtime.mission import Mission
+
+VERSION = 1
+_MIN_INTERVAL = 0.03
+_PROGRESS_INTERVAL = 0.25
+_HEARTBEAT = 1.0
+_MAX_RUNNING = 50
+_MAX_REASONS = 200
+_MAX_TEXT = 500
+
+
+class StatusPublisher:
+    """Every message is complete in itself, so a viewer may miss any number of them."""
+
+    def __init__(self, node: Node) -> None:
+        self._status = advertise(node, String, "mission/status", LATCHED)
+        self._outline = advertise(node, String, "mission/tree", LATCHED)
+        self._mission: Mission | None = None
+        self._summary: object = self
+        self._outcomes = bytearray()
+        self._reasons: dict[int, None] = {}
+        self._said: list[tuple[TreeNode, object]] = []
+        self._members = ""
+        self._message = String()
+        self._changed = True
+        self._published_at = self._looked_at = 0.0
+        self._sequence = 0
+
+    def follow(self, mission: Mission) -> None:
+        self._mission = mission
+        nodes = mission.tree.nodes
+        self._outcomes = bytearray("".join(LETTERS[node.bt_outcome] for node in nodes), "ascii")
+        self._reasons = {node.bt_index: None for node in nodes if node.bt_outcome is FAILURE}
+        mission.tree.observers.append(self._take_changes)
+        described = {"version": VERSION, "run": mission.id, **outline(mission.tree)}
+        self._outline.publish(String(data=json.dumps(described)))
+
+    def touch(self) -> None:
+        self._changed = True
+
+    def update(self) -> bool:
+        """Publish if that is due. True if a change is being held back, and needs another call."""
+        now, mission = time.monotonic(), self._mission
+        summary = mission and mission.summary
+        if mission and not self._changed and now - self._looked_at >= _PROGRESS_INTERVAL:
+            self._looked_at = now
+            self._changed = any(leaf.feedback_message != said for leaf, said in self._said)
+        waited = now - self._published_at
+        if summary is not self._summary or (self._changed and waited >= _MIN_INTERVAL):
+            self._summary, self._changed = summary, False
+            self._members = json.dumps(self._report())[1:]
+            self._send(now)
+        elif waited >= _HEARTBEAT:
+            self._send(now)
+        return self._changed
+
+    def _send(self, now: float) -> None:
+        """Only the counters are written anew, since a heartbeat has no other news."""
+        self._sequence += 1
+        self._published_at = now
+        counters = f'"version": {VERSION}, "sequence": {self._sequence}, '
+        if (mission := self._mission) is not None:
+            counters += f'"time": {mission.tree.now():.3f}, "ticks": {mission.ticks}, '
+        self._message.data = f"{{{counters}{self._members}"
+        self._status.publish(self._message)
+
+    def drain(self, timeout: Any) -> None:
+        self._status.wait_for_all_acked(timeout)
+
+    def _take_changes(self, changes: list[Change]) -> None:
+        self._changed = True
+        for node, outcome, _ in changes:
+            self._outcomes[node.bt_index] = ord(LETTERS[outcome])
+            self._reasons.pop(node.bt_index, None)
+            if outcome is FAILURE:
+                self._reasons[node.bt_index] = None
+
+    def _report(self) -> dict[str, Any]:
+        mission = self._mission
+        if mission is None:
+            return {"state": "idle", "message": "", "run": None}
+        tree, debugger = mission.tree, mission.debugger
+        leaves = islice((node for node in tree.running if not node.children), _MAX_RUNNING)
+        self._said = [(leaf, leaf.feedback_message) for leaf in leaves]
+        latest_failures = islice(reversed(self._reasons), _MAX_REASONS)
+        return {
+            "state": mission.state,
+            "message": mission.message,
+            "run": mission.id,
+            "tree": tree.name,
+            "running": [
+                {"node": leaf.bt_index, "name": leaf.name, "message": str(said)[:_MAX_TEXT]}
+                for leaf, said in self._said
+            ],
+            "failure": mission.failure,
+            "outcomes": self._outcomes.decode(),
+            "reasons": {
+                index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures
+            },
+            "breakpoints": sorted(node.bt_index for node in debugger.breakpoints),
+            "held_at": debugger.held_at and debugger.held_at.bt_index,
+        }

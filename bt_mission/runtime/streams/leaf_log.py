@@ -1,0 +1,48 @@
+"""Log lines that say what the mission is doing, and which failures it got over."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from rclpy.node import Node
+
+from bt_mission.engine.status import FAILURE, RUNNING
+from bt_mission.engine.tree import Change
+from bt_mission.runtime.mission import Mission
+from bt_mission.runtime.streams.listing import short
+
+_MAX_LINES = 5
+
+
+class LeafLog:
+    """Writes between ticks, a few lines at a time, so that a fast loop floods nothing."""
+
+    def __init__(self, node: Node) -> None:
+        self._log = node.get_logger()
+        self._mission: Mission | None = None
+        self._news: dict[object, Change] = {}
+
+    def follow(self, mission: Mission) -> None:
+        self._mission = mission
+        self._news.clear()
+        mission.tree.observers.append(self._take_changes)
+
+    def update(self) -> None:
+        if not self._news:
+            return
+        news, self._news = self._news, {}
+        # The mission's own last line names the failure that ended it.
+        if self._mission is None or self._mission.state not in ("running", "paused"):
+            return
+        current = (c for c in news.values() if c.outcome is FAILURE or c.node.bt_outcome is RUNNING)
+        for leaf, outcome, reason in islice(current, _MAX_LINES):
+            what = "is running" if outcome is RUNNING else f"failed: {reason}"
+            self._log.info(f"{leaf.bt_source}: {short(f'{leaf.bt_label} {what}')}")
+
+    def close(self) -> None:
+        self._mission = None
+
+    def _take_changes(self, changes: list[Change]) -> None:
+        for change in changes:
+            if change.node.bt_kind == "Action" and change.outcome in (RUNNING, FAILURE):
+                self._news[change.node, change.outcome] = change

@@ -1,0 +1,1 @@
+"""`bt-mission check`: a tree's problems, found without running it."""

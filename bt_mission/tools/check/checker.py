@@ -1,0 +1,117 @@
+"""Finds every problem of a tree file, without running it."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.errors import TreeError, suggest
+from bt_mission.engine.node import Node
+from bt_mission.engine.tree import Tree
+from bt_mission.loading.builder import Unusable
+from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.keys import keys_of
+from bt_mission.loading.loader import Loader, collector_paused, prepared
+from bt_mission.loading.models import ModelSubstitute
+from bt_mission.parsing.description import NodeModel
+from bt_mission.parsing.problems import Problem, Problems, quoted
+from bt_mission.tools.check.reachability import warn_of_dead_branches
+
+
+@collector_paused()
+def check(
+    factory: BaseFactory,
+    read: Reading,
+    models: Mapping[str, NodeModel] | None = None,
+    provided: Collection[str] = (),
+    consumed: Collection[str] = (),
+) -> list[Problem]:
+    """Check every tree of a file. Outside it, `provided` keys are written and `consumed` read."""
+    problems = Problems()
+    try:
+        description = read(problems)
+        substitute = ModelSubstitute(factory, models or {}, description)
+        loader = factory.bt_loader(description, problems, substitute)
+        for name, is_main in _roots(loader, problems):
+            blackboard = factory.bt_blackboard()
+            root = loader.build(name, blackboard)
+            if root is None:
+                continue
+            usage = _KeyUsage(root, blackboard, problems)
+            usage.warn_of_unwritten(provided if is_main else list(blackboard.local))
+            if is_main:
+                usage.warn_of_unpublished(consumed, provided)
+            warn_of_dead_branches(root, problems)
+            if not problems.has_errors:
+                prepared(lambda: Tree(root, blackboard), description)  # noqa: B023
+    except TreeError as error:
+        problems.fatal(error)
+    return problems.in_order()
+
+
+def _roots(loader: Loader, problems: Problems) -> Iterator[tuple[str, bool]]:
+    """The main tree, then each that it does not reach, callers before those that they call."""
+    description = loader.description
+    try:
+        yield loader.main_tree(), True
+    except TreeError as error:
+        # A file of subtrees, or of models, is meant to be included.
+        is_library = not description.main and (description.trees or description.node_models)
+        (problems.warning if is_library else problems.error)(error.source, error.message)
+    roots = filter(None, description.trees.values())
+    called = {element.calls for root in roots for element in root.walk()}
+    for name in sorted(loader.unreached(), key=called.__contains__):
+        if not loader.has_reached(name):
+            yield name, False
+
+
+class _KeyUsage:
+    def __init__(self, root: Node, blackboard: Blackboard, problems: Problems) -> None:
+        self._root = root
+        self._blackboard = blackboard
+        self._problems = problems
+        self._reads: list[tuple[Node, str, Entry]] = []
+        self._written: set[Entry] = set()
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            pending += node.children[::-1]
+            reads, writes = keys_of(node)
+            if isinstance(node, Unusable):
+                # It may write any key that it names.
+                writes |= {text.strip("{}") for text in node.bt_attributes.values()}
+            enums = blackboard.store.convert.enums
+            self._reads += [
+                (node, key, node.blackboard.entry(key)) for key in sorted(reads) if key not in enums
+            ]
+            self._written.update(map(node.blackboard.entry, writes))
+
+    def warn_of_unwritten(self, provided: Collection[str]) -> None:
+        filled = self._written | set(map(self._blackboard.entry, provided))
+        names = sorted({entry.key for entry in filled})[:200]
+        for node, key, entry in self._reads:
+            if entry in filled or entry.value is not EMPTY or not self._problems.takes_warnings:
+                continue
+            filled.add(entry)
+            message = f"{node.bt_label} reads the key {quoted(key)}, which nothing writes."
+            self._problems.warning(node.bt_source, message + self._fix(entry, names))
+
+    def warn_of_unpublished(self, consumed: Collection[str], provided: Collection[str]) -> None:
+        for key in sorted(consumed):
+            if key not in provided and self._blackboard.entry(key) not in self._written:
+                message = f"the config publishes the key {quoted(key)}, which nothing writes."
+                hint = suggest(key, {entry.key for entry in self._written})
+                self._problems.warning(self._root.bt_source, message + hint)
+
+    def _fix(self, entry: Entry, written: list[str]) -> str:
+        key = entry.key
+        if self._blackboard.local.get(key) is entry:
+            hint = suggest(key, [name for name in written if name != key])
+            return hint or f" Write it in the tree, bridge it, or give --set {key}=VALUE."
+        hint = "" if key in written else suggest(key, written)
+        return hint or f' A subtree has its own keys: add {key}="{{{key}}}" to the SubTree.'
+
+
+def summary(found: Collection[Problem], files: int) -> str:
+    errors = sum(problem.is_error for problem in found)
+    counts = {"file": files, "error": errors, "warning": len(found) - errors}
+    checked, *results = (f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items())
+    return f"Checked {checked}: {', '.join(results)}"

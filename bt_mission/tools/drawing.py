@@ -1,0 +1,161 @@
+"""Pictures of a tree: text, Graphviz's DOT, and SVG, which needs no Graphviz."""
+
+import time
+import unicodedata
+from collections.abc import Callable, Mapping
+from html import escape
+
+from bt_mission.engine.node import Node
+from bt_mission.engine.tree import Tree
+from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.models import ModelSubstitute, guessed_class
+from bt_mission.loading.rules import Substitute
+from bt_mission.parsing.description import Description, NodeModel
+from bt_mission.parsing.problems import printable
+
+_FILLS = {
+    "Control": "#dbe9fa",
+    "Decorator": "#ebe0f7",
+    "SubTree": "#e4e7eb",
+    "Action": "#dcf3e0",
+    "Condition": "#fdf1cd",
+}
+_INK, _LINE = "#1d2733", "#7a8696"
+_CHARACTER, _ROW, _PADDING, _GAP, _LEVEL_GAP = 7.3, 16, 10, 14, 34
+_LONGEST = 40
+
+
+def tree_to_draw(
+    factory: BaseFactory, read: Reading, models: Mapping[str, NodeModel], main_tree: str = ""
+) -> Tree:
+    """The tree, in which any unknown node is taken at its word."""
+
+    def stand_ins(description: Description) -> Substitute:
+        modelled = ModelSubstitute(factory, models, description)
+        return lambda element, cls: modelled(element, cls) or guessed_class(element)
+
+    return factory.bt_create(read, main_tree, time.monotonic, None, stand_ins)
+
+
+def _attributes(node: Node) -> list[str]:
+    given = node.bt_attributes.items()
+    return [printable(f'{name}="{" ".join(str(value).split())}"') for name, value in given]
+
+
+def _rows(node: Node) -> list[str]:
+    rows = [node.bt_type, *([node.name] * (node.name != node.bt_type)), *_attributes(node)]
+    return [
+        row if len(row) <= _LONGEST else f"{row[: _LONGEST - 1]}…" for row in map(printable, rows)
+    ]
+
+
+def as_text(tree: Tree) -> str:
+    lines = []
+    pending = [(tree.root, "", "")]
+    while pending:
+        node, lead, indent = pending.pop()
+        lines.append(" ".join([lead + printable(node.bt_label), *_attributes(node)]))
+        for index, child in enumerate(reversed(node.children)):
+            branch, stem = ("├─ ", "│  ") if index else ("└─ ", "   ")
+            pending.append((child, indent + branch, indent + stem))
+    return "\n".join(lines) + "\n"
+
+
+def as_dot(tree: Tree) -> str:
+    lines = [
+        f'digraph "{_dot_escaped(printable(tree.name))}" {{',
+        "  ordering=out;",
+        f'  node [shape=box, style=filled, fontname="sans-serif", fontsize=11, color="{_LINE}"];',
+        f'  edge [arrowhead=none, color="{_LINE}"];',
+    ]
+    for node in tree.nodes:
+        label = "\\n".join(map(_dot_escaped, _rows(node)))
+        style = ', style="filled,rounded"' if node.bt_kind == "Condition" else ""
+        lines.append(f'  n{node.bt_index} [label="{label}", fillcolor="{_fill(node)}"{style}];')
+        lines += [f"  n{node.bt_index} -> n{child.bt_index};" for child in node.children]
+    return "\n".join([*lines, "}\n"])
+
+
+def _dot_escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+
+def _fill(node: Node) -> str:
+    return _FILLS.get(node.bt_kind, _FILLS["Action"])
+
+
+class _Box:
+    """Where a node stands in the SVG. `span` is the width of its whole branch."""
+
+    def __init__(self, node: Node, level: int) -> None:
+        self.node = node
+        self.level = level
+        self.rows = _rows(node)
+        self.width = max(map(_columns, self.rows)) * _CHARACTER + 2 * _PADDING
+        self.height = len(self.rows) * _ROW + _PADDING
+        self.span = self.width
+        self.left = self.middle = self.top = 0.0
+
+
+def _columns(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+
+
+def _lay_out(tree: Tree) -> list[_Box]:
+    boxes: list[_Box] = []
+    heights: dict[int, float] = {}
+    for node in tree.nodes:
+        box = _Box(node, boxes[node.parent.bt_index].level + 1 if node.parent else 0)
+        heights[box.level] = max(heights.get(box.level, 0), box.height)
+        boxes.append(box)
+    tops = [float(_GAP)]
+    for height in heights.values():
+        tops.append(tops[-1] + height + _LEVEL_GAP)
+    below = [[boxes[child.bt_index] for child in box.node.children] for box in boxes]
+    for box, children in zip(reversed(boxes), reversed(below), strict=True):
+        box.span = max(box.width, sum(child.span + _GAP for child in children) - _GAP)
+    boxes[0].left = _GAP
+    for box, children in zip(boxes, below, strict=True):
+        box.top, box.middle = tops[box.level], box.left + box.span / 2
+        left = box.middle - (sum(child.span + _GAP for child in children) - _GAP) / 2
+        for child in children:
+            child.left, left = left, left + child.span + _GAP
+    return boxes
+
+
+def as_svg(tree: Tree) -> str:
+    boxes = _lay_out(tree)
+    width = round(boxes[0].span + 2 * _GAP)
+    height = round(max(box.top + box.height for box in boxes) + _GAP)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12" '
+        f'text-anchor="middle" fill="{_INK}">',
+        f"<title>{escape(printable(tree.name))}</title>",
+        f'<rect width="{width}" height="{height}" fill="white"/>',
+    ]
+    for box in boxes:
+        if box.node.parent is not None:
+            above = boxes[box.node.parent.bt_index]
+            path = f"M{above.middle:.0f} {above.top + above.height:.0f}"
+            path += f"V{box.top - _LEVEL_GAP / 2:.0f}H{box.middle:.0f}V{box.top:.0f}"
+            parts.append(f'<path d="{path}" fill="none" stroke="{_LINE}"/>')
+        parts.append(_svg_box(box))
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _svg_box(box: _Box) -> str:
+    radius = 13 if box.node.bt_kind == "Condition" else 3
+    parts = [
+        f"<g><title>{escape(printable(str(box.node.bt_source)))}</title>",
+        f'<rect x="{box.middle - box.width / 2:.0f}" y="{box.top:.0f}" width="{box.width:.0f}" '
+        f'height="{box.height}" rx="{radius}" fill="{_fill(box.node)}" stroke="{_LINE}"/>',
+    ]
+    for number, row in enumerate(box.rows, 1):
+        weight = ' font-weight="bold"' if number == 1 else ""
+        place = f'x="{box.middle:.0f}" y="{box.top + number * _ROW + 1:.0f}"'
+        parts.append(f"<text {place}{weight}>{escape(row)}</text>")
+    return "".join([*parts, "</g>"])
+
+
+FORMATS: Mapping[str, Callable[[Tree], str]] = {"text": as_text, "dot": as_dot, "svg": as_svg}

@@ -1,0 +1,1 @@
+"""`bt-mission dry-run`: a tree on scripted leaves and a manual clock."""

@@ -1,0 +1,172 @@
+"""Runs a tree on scripted leaves and a manual clock, and keeps the trace."""
+
+import io
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stdout
+from difflib import SequenceMatcher
+
+from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.clock import ManualClock
+from bt_mission.engine.errors import InputError, TickError, suggest
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.models import ModelSubstitute
+from bt_mission.parsing.description import Description, NodeModel
+from bt_mission.parsing.problems import printable, quoted
+from bt_mission.tools.dry_run.scenario import LeafScript, Scenario
+from bt_mission.tools.dry_run.scripted import HALTED, PassThrough, Scripted, StandIns, was_active
+
+TICKS = 1000
+PERIOD = 0.1
+
+
+class Rehearsal:
+    """One dry run. The clock moves on by `period` after each tick."""
+
+    def __init__(
+        self,
+        factory: BaseFactory,
+        read: Reading,
+        scenario: Scenario,
+        models: Mapping[str, NodeModel],
+        period: float = PERIOD,
+        seed: int = 0,
+        main_tree: str = "",
+    ) -> None:
+        self.clock = ManualClock()
+        self.ticks = 0
+        self.started: list[str] = []
+        self.halted: list[str] = []
+        self.called: list[str] = []
+        # What happened in the last tick, a line each.
+        self.lines: list[str] = []
+        self._factory = factory
+        self._scenario = scenario
+        self._period = period
+        self._printed = io.StringIO()
+
+        def stand_ins(description: Description) -> StandIns:
+            modelled = ModelSubstitute(factory, models, description)
+            return StandIns(modelled, scenario.leaves, self._record)
+
+        self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins)
+        for name, script in scenario.leaves.items():
+            self.check_script(name, script)
+        self.tree.blackboard.update(scenario.blackboard)
+        self.tree.setup()
+
+    def check_script(self, name: str, script: LeafScript) -> None:
+        """Refuse a script that would have no effect, or an impossible one."""
+        leaves = [node for node in self.tree.nodes if not node.children]
+        named = [leaf for leaf in leaves if name in (leaf.name, leaf.bt_type)]
+        if not named:
+            hint = suggest(name, {each for leaf in leaves for each in (leaf.name, leaf.bt_type)})
+            raise InputError(f"the tree has no leaf {quoted(name)}.{hint}", script.source)
+        if not all(isinstance(leaf, Scripted) for leaf in named):
+            raise InputError(f"'{name}' runs its own code; script it from the start", script.source)
+        if script.can_run and all(leaf.bt_kind == "Condition" for leaf in named):
+            raise InputError(f"'{name}' is a condition, which is never RUNNING", script.source)
+        outputs = {
+            p.name for leaf in named for p in leaf.bt_ports.values() if p.direction != "input"
+        }
+        for port in script.outputs.keys() - outputs:
+            message = f"'{name}' has no output {quoted(port)}.{suggest(port, outputs)}"
+            raise InputError(message, script.source)
+
+    def tick(self) -> Status:
+        self.ticks += 1
+        self.called, self.lines = [], []
+        for values, event, payload in self._scenario.before_tick.get(self.ticks, ()):
+            self.tree.blackboard.update(values)
+            self.lines += [f"set {key} = {value!r}" for key, value in values.items()]
+            if event:
+                is_taken = self.tree.fire(event, payload)
+                self.lines.append(f"fire '{event}'{'' if is_taken else ': nothing handles it'}")
+        try:
+            return self.tree.tick()
+        finally:
+            self.clock.advance(round(self.clock() + self._period, 9) - self.clock())
+
+    def report(self, max_ticks: int, show: Callable[[str], None]) -> bool:
+        """Run to the end and show the trace, with ticks that are alike as one. True on SUCCESS."""
+        for note in (*self.tree.warnings, *self._notes()):
+            show(printable(note))
+        status: Status | None = RUNNING
+        block: tuple[Status | None, list[str]] = (None, [])
+        first, began = 1, 0.0
+        while status is RUNNING and self.ticks < max_ticks:
+            now = self.clock()
+            status = self._captured_tick()
+            if self.ticks > 1 and (status, self.lines) != block:
+                show(_block(first, self.ticks - 1, began, *block))
+                first, began = self.ticks, now
+            block = (status, self.lines)
+        show(_block(first, self.ticks, began, *block))
+        show(printable(self._verdict(status)))
+        return status is SUCCESS
+
+    def _captured_tick(self) -> Status | None:
+        """Tick, with what leaves print as part of the trace. None if a node raised an error."""
+        with redirect_stdout(self._printed):
+            try:
+                return self.tick()
+            except TickError:
+                return None
+            finally:
+                self._take_printed()
+
+    def _take_printed(self) -> None:
+        self.lines += self._printed.getvalue().splitlines()
+        self._printed.seek(0)
+        self._printed.truncate()
+
+    def _record(self, leaf: Node, result: str) -> None:
+        self._take_printed()
+        self.lines.append(f"{leaf.bt_label}{_inputs(leaf)}: {result}")
+        if result == HALTED:
+            self.halted.append(leaf.name)
+            return
+        self.called.append(leaf.name)
+        if not was_active(leaf):
+            self.started.append(leaf.name)
+
+    def _notes(self) -> Iterable[str]:
+        known = self._factory.nodes
+        for base, heading in ((Scripted, "Scripted"), (PassThrough, "Passed through")):
+            names = sorted({node.bt_type for node in self.tree.nodes if isinstance(node, base)})
+            if names:
+                yield f"{heading}: {', '.join(names)}"
+            for name in names[:100]:
+                hint = "" if name in known else suggest(name, known)
+                # Only a near miss is worth a line: most unknown leaves are meant to be unknown.
+                if hint and _is_near(name, hint.split("'")[1]):
+                    yield f"warning: '{name}' is not a known node.{hint}"
+
+    def _verdict(self, status: Status | None) -> str:
+        after = f"after {self.ticks} tick{'s' * (self.ticks != 1)}"
+        if status is RUNNING:
+            return f"Still RUNNING {after}"
+        failure = f": {self.tree.failure}" if self.tree.failure else ""
+        return f"{status.name if status else 'ERROR'} {after}{failure}"
+
+
+def _inputs(leaf: Node) -> str:
+    """What the leaf reads from the blackboard, which the tree file does not show."""
+    values = [
+        f"{port.name}={reprlib.repr(entry.value)}"
+        for port, entry in leaf.bt_entries.items()
+        if port.direction != "output" and entry.key and entry.value is not EMPTY
+    ]
+    return f" ({', '.join(values)})" if values else ""
+
+
+def _is_near(name: str, other: str) -> bool:
+    return SequenceMatcher(None, name.lower(), other.lower()).ratio() > 0.85
+
+
+def _block(first: int, last: int, began: float, status: Status | None, lines: list[str]) -> str:
+    ticks = f"tick {first} at" if first == last else f"ticks {first}-{last} from"
+    heading = f"{ticks} {began:g} s: {status.name if status else 'ERROR'}"
+    return "\n".join([heading, *(f"  {printable(line)}" for line in lines)])

@@ -1,0 +1,67 @@
+"""A line that says how things stand."""
+
+from __future__ import annotations
+
+from python_qt_binding.QtCore import QEvent, QRectF, Qt
+from python_qt_binding.QtGui import QFont, QPainter
+from python_qt_binding.QtWidgets import QSizePolicy, QWidget
+
+from bt_mission.viewers.model import Snapshot
+from bt_mission.viewers.panel.parts import tooltip
+from bt_mission.viewers.panel.symbols import draw_badge
+from bt_mission.viewers.panel.theme import Theme, mix
+
+
+def activity(snapshot: Snapshot) -> str:
+    """What the mission is doing, or why it is not."""
+    leaves = (
+        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in snapshot.running
+    )
+    return snapshot.message or "  ·  ".join(leaves)
+
+
+class Banner(QWidget):
+    """Of fixed height, so that nothing moves under the pointer. The tooltip has all the text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.look, self.title, self.text, self.aside = "idle", "", "", ""
+        self.setFixedHeight(self.fontMetrics().height() + 16)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+
+    def say(self, look: str, title: str, text: str = "", aside: str = "") -> None:
+        if (look, title, text, aside) != (self.look, self.title, self.text, self.aside):
+            self.look, self.title, self.text, self.aside = look, title, text, aside
+            self.setToolTip(tooltip(text) if text else "")
+            self.setAccessibleName(f"{title} {text}")
+            self.update()
+
+    def paintEvent(self, _: QEvent) -> None:
+        theme, painter = Theme(self.palette()), QPainter(self)
+        painter.setRenderHint(QPainter.Antialiasing)
+        area = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        painter.setPen(mix(theme.base, theme.colour(self.look), 0.5))
+        painter.setBrush(theme.tint(self.look))
+        painter.drawRoundedRect(area, 4, 4)
+        draw_badge(painter, self.look, QRectF(9, area.center().y() - 9, 18, 18), theme)
+
+        area.adjust(35, 0, -10, 0)
+        bold = QFont(self.font())
+        bold.setBold(True)
+        painter.setFont(bold)
+        painter.setPen(theme.colour(self.look))
+        area.adjust(_write(painter, area, self.title, Qt.AlignLeft, 0.4) + 12, 0, 0, 0)
+        painter.setFont(self.font())
+        painter.setPen(theme.muted)
+        area.adjust(0, 0, -_write(painter, area, self.aside, Qt.AlignRight, 0.4) - 12, 0)
+        painter.setPen(theme.text)
+        _write(painter, area, self.text, Qt.AlignLeft, 1.0)
+        painter.end()
+
+
+def _write(painter: QPainter, area: QRectF, text: str, side: int, share: float) -> int:
+    """Take at most a share of the area, and return the width that was taken."""
+    metrics = painter.fontMetrics()
+    shown = metrics.elidedText(text[:1000], Qt.ElideMiddle, int(area.width() * share))
+    painter.drawText(area, int(side | Qt.AlignVCenter), shown)
+    return int(metrics.horizontalAdvance(shown))

@@ -1,0 +1,39 @@
+"""One line for each robot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from python_qt_binding.QtCore import QSignalBlocker, Signal
+
+from bt_mission.viewers.model import Snapshot
+from bt_mission.viewers.panel.blackboard import duration
+from bt_mission.viewers.panel.parts import Row, Table
+from bt_mission.viewers.panel.theme import state_look
+from bt_mission.viewers.summary import Sighting
+
+
+class Overview(Table):
+    picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Robot", "State", "Tree", "Time", "Doing")
+        self.setAccessibleName("Robots")
+        for place, letters in enumerate((18, 12, 20, 11)):
+            self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
+        self.currentItemChanged.connect(lambda item: item and self.picked.emit(item.text(0)))
+
+    def show_robots(self, robots: Iterable[Sighting], current: str) -> None:
+        with QSignalBlocker(self):
+            self.set_rows([_row(robot) for robot in robots])
+            for position, row in enumerate(self.rows):
+                item = self.topLevelItem(position)
+                if row.cells[0] == current and item is not self.currentItem():
+                    self.setCurrentItem(item)
+
+
+def _row(robot: Sighting) -> Row:
+    snapshot = robot.snapshot or Snapshot("")
+    clock = duration(snapshot.time) if snapshot.run else ""
+    cells = robot.name, robot.state, snapshot.tree, clock, robot.activity
+    return Row(cells, state_look(robot.state))

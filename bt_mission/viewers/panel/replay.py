@@ -1,0 +1,29 @@
+"""A journal in the panel. Needs no ROS."""
+
+from __future__ import annotations
+
+from bt_mission.viewers.model import printable
+from bt_mission.viewers.panel.history import recorded_history
+from bt_mission.viewers.panel.parts import column
+from bt_mission.viewers.panel.viewer import Viewer
+from bt_mission.viewers.recording import Recording
+
+
+class ReplayPanel(Viewer):
+    """Opens at the run's end, which is where a failure is explained."""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(live=False)
+        column(self.banner, self.notice, self.body, self.timeline, into=self, margin=6)
+        self.layout().setStretchFactor(self.body, 1)
+        self.setWindowTitle(f"Replay of {printable(recording.path.name)}")
+        self.notice.say("waiting", "Incomplete", " ".join(recording.notes))
+        self.notice.setVisible(bool(recording.notes))
+        self.timeline.moved.connect(self._show_position)
+        self.timeline.set_history(recorded_history(recording))
+        self.timeline.track.setFocus()
+
+    def _show_position(self) -> None:
+        moment = self.timeline.history.stop_at(self.timeline.position or 0).moment()
+        self.scene.show(moment)
+        self.announce(self.scene.snapshot)

@@ -1,0 +1,202 @@
+"""A journal as a timeline that can be entered at any position. Needs no ROS."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from os.path import expanduser
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.reader import Row, read_journal
+from bt_mission.viewers.model import (
+    OUTCOME_NAMES,
+    RunningLeaf,
+    Snapshot,
+    Value,
+    Values,
+    failure_from,
+    outline_from,
+    printable,
+)
+
+_KEYFRAME_EVERY = 512
+# A tick's changes of outcome share one stamp. Its writes are noted just after them.
+_WRITES_SECONDS = 0.02
+
+
+class Event(NamedTuple):
+    """One change, of one of three kinds.
+
+    state: the mission entered the state `value`, with the message `reason`.
+    node:  the node at index `node` took the outcome `value`, for `reason`.
+    value: the entry `key` took the preview `value`, or was emptied if that is None.
+    """
+
+    time: float
+    wall: float
+    kind: str
+    node: int
+    key: str
+    value: str | None
+    reason: str
+
+
+@dataclass
+class _Frame:
+    outcomes: bytearray
+    state: str = "waiting"
+    message: str = ""
+    reasons: dict[int, str] = field(default_factory=dict)
+    values: dict[str, Event] = field(default_factory=dict)
+
+    def copy(self) -> _Frame:
+        return replace(
+            self, outcomes=self.outcomes[:], reasons=dict(self.reasons), values=dict(self.values)
+        )
+
+    def apply(self, event: Event) -> None:
+        if event.kind == "state":
+            self.state, self.message = event.value or "", event.reason
+        elif event.kind == "node":
+            self.outcomes[event.node] = ord(event.value or "I")
+            self.reasons.pop(event.node, None)
+            if event.value == "F":
+                self.reasons[event.node] = event.reason
+        elif event.value is None:
+            self.values.pop(event.key, None)
+        else:
+            self.values[event.key] = event
+
+
+class Recording:
+    """A position is the number of `events` that have happened: from `first` to `last`.
+
+    `first` is above zero if the history was trimmed. `moments` are the positions between ticks.
+    `ending` is the run's last recorded state, which a damaged history may not reach. `notes` are
+    sentences for the viewer to show, about what the journal lacks.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        """Raises JournalError."""
+        self.path = Path(expanduser(path))
+        contents = read_journal(self.path)
+        run = contents.run
+        outline = outline_from(contents.outline)
+        if outline is None:
+            raise JournalError("the journal is damaged: its tree cannot be read", self.path)
+        self.outline = replace(outline, run=printable(str(run.get("id", ""))))
+        self.failure = failure_from(run.get("failure"))
+        self.open_goals = [printable(action) for action in contents.open_goals]
+        self.damaged = contents.damaged
+        cut = run.get("trimmed_up_to")
+        cut = cut if isinstance(cut, int) else 0
+        self.events = list(self._events([row for row in contents.history if row.id <= cut], 0.0))
+        self.first = len(self.events)
+        kept = [row for row in contents.history if row.id > cut]
+        self.events += self._events(kept, self.time_at(self.first))
+        self.last = len(self.events)
+        self._times = [event.time for event in self.events]
+        self._keyframes = list(self._make_keyframes())
+        self.moments = sorted({self.first, *self._moment_ends(), self.last})
+        self.ending = self._ending(run)
+        self.notes = list(self._notes(trimmed=cut > 0))
+
+    def time_at(self, position: int) -> float:
+        """In seconds of the tree's clock, which stands still during a pause."""
+        position = min(position, len(self.events))
+        return self.events[position - 1].time if position > 0 else 0.0
+
+    def position_at(self, time: float) -> int:
+        """The position after everything that had happened by then."""
+        return max(self.first, bisect_right(self._times, time))
+
+    def snapshot_at(self, position: int) -> Snapshot:
+        frame = self._frame_at(position)
+        outcomes = frame.outcomes.decode()
+        return Snapshot(
+            state=frame.state,
+            message=frame.message,
+            run=self.outline.run,
+            tree=self.outline.name,
+            time=self.time_at(position),
+            sequence=position,
+            outcomes=outcomes,
+            reasons=frame.reasons,
+            running=tuple(self._running_leaves(outcomes)),
+            failure=self.failure if frame.state in ("stopping", "failed") else None,
+        )
+
+    def values_at(self, position: int) -> Values:
+        now = self.time_at(position)
+        writes = sorted(self._frame_at(position).values.items())
+        entries = (Value(key, write.value or "", age=now - write.time) for key, write in writes)
+        return Values(self.outline.run, tuple(entries))
+
+    def _events(self, rows: list[Row], time: float) -> Iterator[Event]:
+        for row in rows:
+            # A resumed run goes on from its last commit, which may be a little earlier.
+            time = max(time, float(row.time))
+            value = row.value and printable(row.value)
+            reason = row.reason and printable(row.reason)
+            if row.kind == "node":
+                known = type(row.subject) is int and 0 <= row.subject < len(self.outline.nodes)
+                if known and value in OUTCOME_NAMES:
+                    yield Event(time, row.wall, "node", row.subject, "", value, reason)
+            elif row.kind in ("state", "value"):
+                yield Event(
+                    time, row.wall, row.kind, -1, printable(str(row.subject)), value, reason
+                )
+
+    def _moment_ends(self) -> Iterator[int]:
+        for position in range(self.first + 1, self.last):
+            before, after = self.events[position - 1 : position + 1]
+            gap = max(abs(after.wall - before.wall), after.time - before.time)
+            if before.kind == "state" or gap > (0 if after.kind == "node" else _WRITES_SECONDS):
+                yield position
+
+    def _ending(self, run: dict[str, Any]) -> Snapshot:
+        last = self.snapshot_at(self.last)
+        time, state = run.get("time"), run.get("state")
+        if isinstance(time, float) and last.time < time < 1e11:
+            last = replace(last, time=time)
+        if isinstance(state, str):
+            message = printable(str(run.get("message", "")))
+            last = replace(last, state=printable(state), message=message, failure=self.failure)
+        return last
+
+    def _make_keyframes(self) -> Iterator[_Frame]:
+        frame = _Frame(bytearray(b"I" * len(self.outline.nodes)))
+        yield frame.copy()
+        for position, event in enumerate(self.events, 1):
+            frame.apply(event)
+            if position % _KEYFRAME_EVERY == 0:
+                yield frame.copy()
+
+    def _frame_at(self, position: int) -> _Frame:
+        position = max(0, min(position, self.last))
+        frame = self._keyframes[position // _KEYFRAME_EVERY].copy()
+        for event in self.events[position - position % _KEYFRAME_EVERY : position]:
+            frame.apply(event)
+        return frame
+
+    def _running_leaves(self, outcomes: str) -> Iterator[RunningLeaf]:
+        index = -1
+        while (index := outcomes.find("R", index + 1)) >= 0:
+            node = self.outline.nodes[index]
+            if not node.children:
+                yield RunningLeaf(index, node.name)
+
+    def _notes(self, trimmed: bool) -> Iterator[str]:
+        if trimmed:
+            start = self.time_at(self.first + 1)
+            yield f"History before {start:.1f} s was dropped, to keep the journal small."
+        end = self.time_at(self.last)
+        if self.damaged:
+            yield f"The journal is cut short or damaged: it can be read up to {end:.1f} s."
+            if self.ending.finished and not self.snapshot_at(self.last).finished:
+                yield f"The run ended as {self.ending.state}, at {self.ending.time:.1f} s."
+        elif not self.ending.finished:
+            yield "The run has not finished: it is still going, or its process was killed."

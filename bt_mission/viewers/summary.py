@@ -1,0 +1,50 @@
+"""One robot in a few words, which every overview gives alike. Needs no ROS."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bt_mission.viewers.model import Outline, Snapshot
+
+
+class Sighting(NamedTuple):
+    """What is known of one robot. `silence` is in seconds, and zero while it is heard.
+
+    `malformed` counts its messages that could not be understood.
+    """
+
+    name: str
+    outline: Outline | None
+    snapshot: Snapshot | None
+    silence: float = 0.0
+    malformed: int = 0
+
+    @property
+    def state(self) -> str:
+        """A node may well leave once its mission has finished, so that result still stands."""
+        if self.snapshot is not None and (self.snapshot.finished or not self.silence):
+            return self.snapshot.state
+        return "silent" if self.silence else "unknown"
+
+    @property
+    def activity(self) -> str:
+        snapshot = self.snapshot
+        if snapshot is None:
+            return "its status cannot be understood" if self.malformed else "no status has arrived"
+        unheard = f"nothing heard for {self.silence:.0f} s"
+        if self.state == "silent":
+            return f"{unheard}; it was {snapshot.state}"
+        return "; ".join(filter(None, [unheard if self.silence else "", self._doing(snapshot)]))
+
+    def _doing(self, snapshot: Snapshot) -> str:
+        if snapshot.failure is not None:
+            return f"{self._label(snapshot.failure.node, '')}: {snapshot.failure.reason}"
+        leaves = (
+            f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
+            for leaf in snapshot.running
+        )
+        return snapshot.message or ", ".join(leaves)
+
+    def _label(self, index: int | None, name: str) -> str:
+        path = self.outline.path_to(index) if self.outline and index is not None else []
+        return path[-1].label if path else name or "a node"

@@ -1,0 +1,78 @@
+"""A mission as plain lines, for pipes and logs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo, Snapshot
+from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.terminal.pictures import robot_line
+
+
+def timed(time: float, text: str) -> str:
+    return f"{time:8.1f} s  {text}"
+
+
+def state_line(time: float, state: str, message: str) -> str:
+    return timed(time, f"mission {state}{': ' if message else ''}{message}")
+
+
+def node_line(time: float, node: NodeInfo, before: str, outcome: str, reason: str) -> str:
+    name = "HALTED" if (before, outcome) == ("R", "I") else OUTCOME_NAMES[outcome]
+    return timed(time, f"{name:8} {node.label}{': ' if reason else ''}{reason}")
+
+
+class Narrator:
+    """Says what is new about each robot that it is shown."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._gists: dict[str, object] = {}
+        self._told: dict[str, Snapshot] = {}
+        self._silent: set[str] = set()
+
+    def tell(self, robot: Sighting, in_fleet: bool) -> None:
+        if robot.snapshot is not None:
+            (self._briefly if in_fleet else self._fully)(robot, robot.snapshot)
+
+    def _briefly(self, robot: Sighting, snapshot: Snapshot) -> None:
+        """The robot's line of the overview, if it is in another state or at another leaf."""
+        if snapshot.run and robot.outline is None and not robot.silence:
+            return
+        gist = robot.state, snapshot.run, snapshot.message, [leaf.node for leaf in snapshot.running]
+        if gist != self._gists.get(robot.name):
+            self._gists[robot.name] = gist
+            self._say(str(robot_line(robot, 8)))
+
+    def _fully(self, robot: Sighting, snapshot: Snapshot) -> None:
+        """Each change of the mission's state and of a leaf's outcome."""
+        if robot.silence and robot.name not in self._silent:
+            self._silent.add(robot.name)
+            self._say(timed(snapshot.time, "the mission node has gone silent"))
+        elif not robot.silence and robot.name in self._silent:
+            self._silent.remove(robot.name)
+            self._say(timed(snapshot.time, "the mission node is heard again"))
+        if robot.outline is not None or not snapshot.run:
+            for line in _news(robot, snapshot, self._told.get(robot.name)):
+                self._say(line)
+            self._told[robot.name] = snapshot
+
+
+def _news(robot: Sighting, now: Snapshot, before: Snapshot | None) -> Iterator[str]:
+    if before is None or before.run != now.run:
+        before = Snapshot("")
+        if now.run:
+            yield timed(now.time, f"tree {now.tree}" + f" on {robot.name}" * (robot.name != "/"))
+    changed = (now.state, now.message) != (before.state, before.message)
+    starts = now.state in ("waiting", "running")
+    if changed and starts:
+        yield state_line(now.time, now.state, now.message)
+    if robot.outline is not None and now.outcomes != before.outcomes:
+        leaves = [node for node in robot.outline.nodes if not node.children]
+        # What has ended comes before what has begun.
+        for leaf in sorted(leaves, key=lambda leaf: now.outcome(leaf.index) == "R"):
+            was, outcome = before.outcome(leaf.index), now.outcome(leaf.index)
+            if outcome != was and (outcome != "I" or was == "R"):
+                yield node_line(now.time, leaf, was, outcome, now.reasons.get(leaf.index, ""))
+    if changed and not starts:
+        yield state_line(now.time, now.state, now.message)

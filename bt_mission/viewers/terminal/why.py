@@ -1,0 +1,137 @@
+"""`bt-mission why`: how a recorded run ended, and what led to that."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from rich.text import Text
+
+from bt_mission.viewers.model import FailureInfo, NodeInfo, PortValue
+from bt_mission.viewers.recording import Recording
+from bt_mission.viewers.terminal.pictures import STATE_STYLES
+from bt_mission.viewers.terminal.replay import history_lines
+
+_LAST_LINES, _EVENTS_SEARCHED = 10, 2000
+_MOST_LISTED = 10
+_MAX_INDENT = 12
+
+
+def explanation(recording: Recording) -> Iterator[Text]:
+    ending = recording.ending
+    yield _verdict(recording)
+    for note in recording.notes:
+        yield Text(note, "yellow")
+    if recording.failure is not None:
+        yield from _failure(recording, recording.failure)
+    else:
+        if ending.message:
+            yield Text(f"{'Cause' if ending.finished else 'Last message'}: {ending.message}")
+        if ending.state != "succeeded" and not recording.damaged:
+            yield from _interrupted_leaves(recording)
+    yield from _section("Goals that may still be running", list(map(Text, recording.open_goals)))
+    yield from _section("Failures on the way", _earlier_failures(recording))
+    if ending.state != "succeeded":
+        end = _stop_position(recording)
+        start = max(recording.first, end - _EVENTS_SEARCHED)
+        last = deque(history_lines(recording, start, end), _LAST_LINES)
+        yield from _section("Last changes", [Text(line, "dim") for line in last])
+
+
+def _verdict(recording: Recording) -> Text:
+    ending = recording.ending
+    verb = {
+        "succeeded": "succeeded after",
+        "failed": "failed after",
+        "aborted": "was aborted after",
+    }
+    line = Text(
+        f"{ending.tree} {verb.get(ending.state, f'was {ending.state} at')} {ending.time:.1f} s",
+        f"bold {STATE_STYLES.get(ending.state, '')}",
+    )
+    if recording.events and not recording.first and recording.events[0].wall > 0:
+        began = datetime.fromtimestamp(recording.events[0].wall).astimezone()
+        line.append(f" (the run began {began:%Y-%m-%d %H:%M:%S %Z})", "not bold default")
+    return line
+
+
+def _failure(recording: Recording, failure: FailureInfo) -> Iterator[Text]:
+    path = [] if failure.node is None else recording.outline.path_to(failure.node)
+    if not path:
+        yield Text(failure.text)
+        return
+    where = f"{path[-1].source}: " if path[-1].source else ""
+    yield Text.assemble(where, (path[-1].label, "bold"), f": {failure.reason}")
+    yield from _section("Path", _path(path, dict(failure.path[:-1])))
+    yield from _section("It read", [_input(value) for value in failure.inputs])
+
+
+def _stop_position(recording: Recording) -> int:
+    """Where the run got its result; after that come only clean-ups."""
+    events = recording.events
+    states = (at for at in range(recording.first, recording.last) if events[at].kind == "state")
+    return next((at for at in states if events[at].value == "stopping"), recording.last)
+
+
+def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
+    """Those that ran before the halts with which the run was stopped or paused."""
+    events, position = recording.events, _stop_position(recording)
+    if not recording.snapshot_at(position).running:
+        while position > recording.first and (
+            events[position - 1].kind != "node" or events[position - 1].value == "I"
+        ):
+            position -= 1
+    for leaf in recording.snapshot_at(position).running[:_MOST_LISTED]:
+        yield from _section("It was at", _path(recording.outline.path_to(leaf.node), {}))
+    latest = sorted(recording.values_at(recording.last).entries, key=lambda value: value.age or 0)
+    values = [Text.assemble((value.key, "magenta"), f" = {value.value}") for value in latest]
+    yield from _section("Blackboard", _shortened(values))
+
+
+def _earlier_failures(recording: Recording) -> list[Text]:
+    """A line for each node that failed for a reason of its own, but for the final failure."""
+    failures = [
+        event
+        for event in recording.events[recording.first :]
+        if event.kind == "node" and event.value == "F" and event.reason
+    ]
+    final = {index for index, _ in recording.failure.path} if recording.failure else set()
+    counts = Counter(event.node for event in failures)
+    lines = []
+    for index, last in {event.node: event for event in failures}.items():
+        if counts[index] > (index in final):
+            node = recording.outline.nodes[index]
+            # A failure that directly follows another is no change, so is not in the journal.
+            times = "" if counts[index] == 1 else f" at least {counts[index]} times, last"
+            told = f" failed{times} at {last.time:.1f} s: {last.reason}"
+            lines.append(Text.assemble((node.label, "bold"), told, (f"  {node.source}", "dim")))
+    return _shortened(lines)
+
+
+def _path(path: list[NodeInfo], reasons: Mapping[int, str]) -> list[Text]:
+    lines = []
+    for depth, node in enumerate(path):
+        guide = "  " * min(depth - 1, _MAX_INDENT) + "└ " if depth else ""
+        line = Text.assemble((guide, "dim"), node.label, (f"  {node.source}", "dim"))
+        reason = reasons.get(node.index)
+        lines.append(line.append(f"  {reason}", "red") if reason else line)
+    return lines
+
+
+def _input(read: PortValue) -> Text:
+    key = f" {{{read.key}}}" if read.key else ""
+    value = " has no value" if read.value is None else f" = {read.value}"
+    return Text.assemble(read.port, (key, "magenta"), value)
+
+
+def _shortened(lines: list[Text]) -> list[Text]:
+    more = len(lines) - _MOST_LISTED
+    return [*lines[:_MOST_LISTED], Text(f"… and {more} more", "dim")] if more > 0 else lines
+
+
+def _section(title: str, lines: list[Text]) -> Iterator[Text]:
+    if lines:
+        yield Text()
+        yield Text(title, "bold")
+        yield from (Text("  ").append_text(line) for line in lines)
