@@ -11,7 +11,7 @@ from bt_mission.factory import Factory
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
 from bt_mission.tools.check.checker import check
-from bt_mission.tools.dry_run.runner import PERIOD, TICKS, Rehearsal
+from bt_mission.tools.dry_run.runner import PERIOD, TICKS, DryRunner
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
 
 __all__ = ["DryRun", "check_tree"]
@@ -43,7 +43,7 @@ class DryRun:
         self._scenario.blackboard |= blackboard or {}
         known = read_models(models, factory)
         read = _reading(factory, tree)
-        self._run = Rehearsal(factory, read, self._scenario, known, period, seed, main_tree)
+        self._run = DryRunner(factory, read, self._scenario, known, period, seed, main_tree)
         self.tree: Tree = self._run.tree
         self.blackboard: Blackboard = self.tree.blackboard
         self.clock: ManualClock = self._run.clock

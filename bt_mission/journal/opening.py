@@ -27,7 +27,7 @@ from bt_mission.protocol.outline import outline
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 
 
-class Opened(NamedTuple):
+class OpenJournal(NamedTuple):
     recorder: Recorder
     run: dict[str, Any]
     # Goals that an earlier process may have left running.
@@ -37,7 +37,7 @@ class Opened(NamedTuple):
     resumed: bool
 
 
-class Opener:
+class JournalOpener:
     def __init__(
         self, tree: Tree, codec: Codec, live_keys: Collection[str], warn: Callable[[str], None]
     ) -> None:
@@ -46,7 +46,7 @@ class Opener:
         self._warn = warn
         self._progress = Progress(tree, codec, live_keys, warn)
 
-    def start(self, path: Path, start_over: bool) -> Opened:
+    def start(self, path: Path, start_over: bool) -> OpenJournal:
         """An earlier journal at `path` is kept under another name, never overwritten."""
         orphans: list[GoalRow] = []
         age = 0.0
@@ -76,9 +76,9 @@ class Opener:
             "message": "",
         }
         file = JournalFile.create(path, run, outline(self._tree), orphans)
-        return Opened(self._recorder(file), run, orphans, age, resumed=False)
+        return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
 
-    def resume(self, path: Path) -> Opened:
+    def resume(self, path: Path) -> OpenJournal:
         file = JournalFile(path)
         with ExitStack() as on_error:
             on_error.callback(file.close)
@@ -95,7 +95,7 @@ class Opener:
                 )
             self._restore(file, run)
             on_error.pop_all()
-        return Opened(self._recorder(file), run, orphans, _age(run), resumed=True)
+        return OpenJournal(self._recorder(file), run, orphans, _age(run), resumed=True)
 
     def _recorder(self, file: JournalFile) -> Recorder:
         return Recorder(file, self._tree, self._progress, self._live_keys)

@@ -15,7 +15,7 @@ from bt_mission.nodes.support import Attributes, Children, conclude, literal
 from bt_mission.script import Program
 
 
-class OneOf(Control):
+class OneChildControl(Control):
     """Chooses a child when it starts, and gives that child's result."""
 
     bt_progress = ("chosen",)
@@ -44,7 +44,7 @@ def _weight_problems(weights: list[float], children: int) -> Iterator[str]:
         yield "weights must be finite and 0 or more, and not all 0"
 
 
-class RandomChoice(OneOf):
+class RandomChoice(OneChildControl):
     """Runs one child, chosen by chance. The choice holds while that child is RUNNING."""
 
     weights = Input(
@@ -67,7 +67,7 @@ class RandomChoice(OneOf):
         return self.tree.random.choices(range(len(self.children)), weights)[0]
 
 
-class Shuffled(Control):
+class RandomOrder(Control):
     """Takes its children in an order drawn when it starts, while they give `proceeds_on`."""
 
     proceeds_on: ClassVar[Status]
@@ -96,13 +96,13 @@ class Shuffled(Control):
         self.bt_reset_children()
 
 
-class RandomSequence(Shuffled):
+class RandomSequence(RandomOrder):
     """A Sequence that shuffles its children each time that it starts."""
 
     proceeds_on = SUCCESS
 
 
-class RandomFallback(Shuffled):
+class RandomFallback(RandomOrder):
     """A Fallback that shuffles its children each time that it starts."""
 
     proceeds_on = FAILURE
@@ -117,7 +117,7 @@ class Scores(tuple[Program, ...]):
         return cls(Program.from_text(piece.strip()) for piece in pieces if piece.strip())
 
 
-class HighestScore(OneOf):
+class HighestScore(OneChildControl):
     """Runs the child whose script gives the highest number; of equals, the first.
 
     The choice holds while that child is RUNNING, unless `reactive` is true.

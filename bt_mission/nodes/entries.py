@@ -104,7 +104,7 @@ class UnsetBlackboard(Node):
         return SUCCESS
 
 
-class Watcher(Node):
+class EntryWatcher(Node):
     """Remembers how often an entry had been written when it last looked."""
 
     entry = Input(object, description="The key to watch, with or without braces")
@@ -122,7 +122,7 @@ class Watcher(Node):
 
     def bt_prepare(self) -> None:
         super().bt_prepare()
-        given = self.bt_entries[Watcher.entry]
+        given = self.bt_entries[EntryWatcher.entry]
         self.watched = given if given.key else self.blackboard.entry(str(given.value))
 
     def was_written(self) -> bool:
@@ -130,7 +130,7 @@ class Watcher(Node):
         return seen != self.seen and self.watched.value is not EMPTY
 
 
-class WasEntryUpdated(Watcher):
+class WasEntryUpdated(EntryWatcher):
     """Succeeds if the key was written since this node last looked, even with the same value."""
 
     def bt_step(self) -> Status:
@@ -139,7 +139,7 @@ class WasEntryUpdated(Watcher):
         return self.fail(f"'{self.watched.key}' has no new value")
 
 
-class UpdateGate(Watcher, Gate):
+class UpdateGate(EntryWatcher, Gate):
     """Gives `otherwise` until the entry is written."""
 
     otherwise: ClassVar[Status]

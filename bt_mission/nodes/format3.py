@@ -8,7 +8,7 @@ from typing import Any
 from bt_mission.engine.node import Decorator
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, Status
-from bt_mission.nodes.parallel import Race
+from bt_mission.nodes.parallel import ThresholdParallel
 from bt_mission.nodes.repeats import Repeat, RetryUntilSuccessful
 from bt_mission.nodes.sequences import SequenceWithMemory
 from bt_mission.nodes.support import Attributes, Children, chosen_result, not_a_result, read_or
@@ -28,14 +28,14 @@ class SequenceStar(SequenceWithMemory):
         self.position = 0
 
 
-class Parallel3(Race):
+class Parallel3(ThresholdParallel):
     """Format 3's Parallel, whose ports have other names."""
 
     success_threshold = Input(int, description="Successes that make it succeed; -1 means all")
     failure_threshold = Input(int, default=1, description="Failures that make it fail")
 
     def bt_step(self) -> Status:
-        return self.race(self.success_threshold, self.failure_threshold)
+        return self.tick_to_thresholds(self.success_threshold, self.failure_threshold)
 
 
 class Repeat3(Repeat):

@@ -2,7 +2,7 @@
 
 from bt_mission.engine.node import Decorator
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.sequences import Sequence, Stepwise
+from bt_mission.nodes.sequences import AsyncInOrder, Sequence
 
 
 class Start(Decorator):
@@ -12,7 +12,7 @@ class Start(Decorator):
         return self.bt_tick_child()
 
 
-class Filter(Stepwise):
+class Filter(AsyncInOrder):
     """Fails if its function is false. Otherwise runs its child, and succeeds once that ends."""
 
     bt_child_range = (1, 2)

@@ -10,7 +10,7 @@ from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, S
 from bt_mission.nodes.support import Attributes, Children, literal
 
 
-class SideBySide(Control):
+class ParallelBase(Control):
     """Every port is a count of children. A finished child's state shows that it is done."""
 
     bt_progress = ("successes", "failures")
@@ -42,10 +42,10 @@ class SideBySide(Control):
         self.bt_reset_children()
 
 
-class Race(SideBySide):
+class ThresholdParallel(ParallelBase):
     """Ends as soon as the result is certain."""
 
-    def race(self, success_count: int, failure_count: int) -> Status:
+    def tick_to_thresholds(self, success_count: int, failure_count: int) -> Status:
         needed = self.threshold(success_count)
         total = len(self.children)
         fatal = min(self.threshold(failure_count) or 1, total - needed + 1)
@@ -73,7 +73,7 @@ class Race(SideBySide):
         return SKIPPED if skipped == total else RUNNING
 
 
-class Parallel(Race):
+class Parallel(ThresholdParallel):
     """Ticks all unfinished children, until enough have succeeded or failed; then halts the rest.
 
     It also fails once `success_count` is out of reach. A negative count k means the number of
@@ -84,10 +84,10 @@ class Parallel(Race):
     failure_count = Input(int, default=1, description="Failures that make it fail")
 
     def bt_step(self) -> Status:
-        return self.race(self.success_count, self.failure_count)
+        return self.tick_to_thresholds(self.success_count, self.failure_count)
 
 
-class ParallelAll(SideBySide):
+class ParallelAll(ParallelBase):
     """Ticks all unfinished children, until every one has ended or is skipped."""
 
     max_failures = Input(

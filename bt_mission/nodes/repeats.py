@@ -13,7 +13,7 @@ from bt_mission.nodes.support import Attributes, Children, below
 FOREVER = -1
 
 
-class Counting(Decorator):
+class CountingDecorator(Decorator):
     """Counts the runs of its child. A halt clears the count."""
 
     bt_progress = ("done",)
@@ -24,7 +24,7 @@ class Counting(Decorator):
         self.child.bt_reset()
 
 
-class Again(Counting):
+class RepeatOrRetry(CountingDecorator):
     """Runs its child again for as long as it gives `repeats_on`, up to a limit."""
 
     repeats_on: ClassVar[Status]
@@ -64,7 +64,7 @@ class Again(Counting):
         return self.bt_fail(f"gave up after {done} attempt{'s' * (done > 1)}", child)
 
 
-class Repeat(Again):
+class Repeat(RepeatOrRetry):
     """Runs its child until it has succeeded `num_cycles` times, or fails.
 
     After a child that ended at once, the next cycle starts on the next tick; else in the same.
@@ -78,7 +78,7 @@ class Repeat(Again):
         return self.num_cycles
 
 
-class RetryUntilSuccessful(Again):
+class RetryUntilSuccessful(RepeatOrRetry):
     """Runs its child until it succeeds, or has failed `num_attempts` times.
 
     After a child that ended at once, the next attempt starts on the next tick; else in the same.
@@ -104,7 +104,7 @@ class KeepRunningUntilFailure(Decorator):
         return FAILURE if status is FAILURE else RUNNING
 
 
-class Loop(Counting):
+class Loop(CountingDecorator):
     """Runs its child `count` times, whether it succeeds or fails, and then succeeds.
 
     Each round starts on the tick after the last one ended. A skipped child makes it SKIPPED.

@@ -31,7 +31,7 @@ class InOrder(Control):
         self.bt_reset_children()
 
 
-class Straight(InOrder):
+class SequenceOrFallback(InOrder):
     """Goes as far as it can in each tick.
 
     Most of a tree's controls are these, so they save the call of `bt_step`. They need no guard
@@ -69,14 +69,14 @@ class Straight(InOrder):
         return self.bt_settle(status)
 
 
-class Sequence(Straight):
+class Sequence(SequenceOrFallback):
     """Runs its children in order, until one fails.
 
     It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
     """
 
 
-class Fallback(Straight):
+class Fallback(SequenceOrFallback):
     """Tries its children in order, until one succeeds.
 
     It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
@@ -85,7 +85,7 @@ class Fallback(Straight):
     proceeds_on = FAILURE
 
 
-class Stepwise(InOrder):
+class AsyncInOrder(InOrder):
     """Gives up the tick after a child that started and ended in it."""
 
     gives_way: ClassVar[bool] = True
@@ -116,20 +116,20 @@ class Stepwise(InOrder):
         self.bt_stop()
 
 
-class AsyncSequence(Stepwise):
+class AsyncSequence(AsyncInOrder):
     """A Sequence that is RUNNING for a tick after each child that succeeds at once.
 
     Reactive nodes above can then interrupt it between two steps.
     """
 
 
-class AsyncFallback(Stepwise):
+class AsyncFallback(AsyncInOrder):
     """A Fallback that is RUNNING for a tick after each child that fails at once."""
 
     proceeds_on = FAILURE
 
 
-class SequenceWithMemory(Stepwise):
+class SequenceWithMemory(AsyncInOrder):
     """An AsyncSequence that keeps its place after a failure and after a halt.
 
     Children that have succeeded do not run again until the last one has succeeded too.

@@ -43,7 +43,7 @@ class Timed(Node):
         self.bt_reset_children()
 
 
-class Waiting(Timed):
+class SleepOrWait(Timed):
     """A leaf that only lets time pass."""
 
     def duration(self) -> float:
@@ -60,7 +60,7 @@ class Waiting(Timed):
         return SUCCESS
 
 
-class Sleep(Waiting):
+class Sleep(SleepOrWait):
     """Succeeds after `msec` milliseconds of the tree's clock."""
 
     msec = Input(int, description="Milliseconds")
@@ -69,7 +69,7 @@ class Sleep(Waiting):
         return self.msec / 1000
 
 
-class Wait(Waiting):
+class Wait(SleepOrWait):
     """Succeeds after `wait_duration` seconds of the tree's clock."""
 
     wait_duration = Input(float, description="Seconds")

@@ -9,7 +9,7 @@ from typing import Any
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
-from bt_mission.ros.messages.poses import FloorPose
+from bt_mission.ros.messages.poses import Pose2D
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
 DURABILITIES = ("auto", "volatile", "transient_local")
@@ -82,7 +82,7 @@ class BridgedTopic:
 
 @dataclass(frozen=True)
 class Config:
-    places: dict[str, FloorPose] = field(default_factory=dict)
+    places: dict[str, Pose2D] = field(default_factory=dict)
     blackboard: dict[str, Any] = field(default_factory=dict)
     navigation: Navigation = Navigation()
     battery: Battery = Battery()

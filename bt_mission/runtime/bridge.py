@@ -12,15 +12,15 @@ from bt_mission.ros.leaves.generic import read_field
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import BridgedTopic
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 
 
 class _Route:
-    def __init__(self, link: Link, bridged: BridgedTopic) -> None:
+    def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
         self.bridged = bridged
         self.entry: Entry | None = None
-        self._log = link.node.get_logger()
+        self._log = connections.node.get_logger()
         self._problem = ""
         try:
             self._type = interface_type(bridged.type, "msg")
@@ -34,9 +34,9 @@ class _Route:
 
 
 class _Inbound(_Route):
-    def __init__(self, link: Link, bridged: BridgedTopic) -> None:
-        super().__init__(link, bridged)
-        self.reader = link.reader(self._type, bridged.topic, bridged.qos)
+    def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
+        super().__init__(connections, bridged)
+        self.reader = connections.reader(self._type, bridged.topic, bridged.qos)
         self.reader.max_age = min(self.reader.max_age, bridged.lifetime)
         self.reader.listeners.append(self._write)
 
@@ -61,9 +61,9 @@ class _Inbound(_Route):
 
 
 class _Outbound(_Route):
-    def __init__(self, link: Link, bridged: BridgedTopic) -> None:
-        super().__init__(link, bridged)
-        self.writer = link.writer(self._type, bridged.topic, bridged.qos)
+    def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
+        super().__init__(connections, bridged)
+        self.writer = connections.writer(self._type, bridged.topic, bridged.qos)
         self.writer.busy = True
         self._writes = 0
         self._published: Any = None
@@ -90,9 +90,13 @@ class _Outbound(_Route):
 class Bridge:
     """Lives as long as the node, so a mission also gets what arrived before it began."""
 
-    def __init__(self, link: Link) -> None:
-        self._inbound = [_Inbound(link, bridged) for bridged in link.config.from_topics]
-        self._outbound = [_Outbound(link, bridged) for bridged in link.config.to_topics]
+    def __init__(self, connections: Connections) -> None:
+        self._inbound = [
+            _Inbound(connections, bridged) for bridged in connections.config.from_topics
+        ]
+        self._outbound = [
+            _Outbound(connections, bridged) for bridged in connections.config.to_topics
+        ]
 
     def attach(self, blackboard: Blackboard) -> None:
         for route in self._inbound:

@@ -14,7 +14,7 @@ from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.ros.leaves.declared import declare_leaf
 from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
-from bt_mission.ros.messages.poses import FloorPose
+from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.settings import (
     DURABILITIES,
     RELIABILITIES,
@@ -80,13 +80,13 @@ def _name(section: Section, key: str, default: str = REQUIRED) -> str:
         return checked_name(name) if key in section else name
 
 
-def _places(section: Section) -> dict[str, FloorPose]:
+def _places(section: Section) -> dict[str, Pose2D]:
     places = {}
     for name in section:
         if isinstance(section.value(name), dict):
-            section.section(name, FloorPose._fields)
+            section.section(name, Pose2D._fields)
         with section.blaming(name):
-            places[name] = FloorPose.of(section.value(name))
+            places[name] = Pose2D.of(section.value(name))
     return places
 
 

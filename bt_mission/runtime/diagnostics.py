@@ -8,9 +8,9 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from bt_mission.ros.settings import Qos
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.qos import advertise
-from bt_mission.ros.transport.services import ServiceCaller
+from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader
 from bt_mission.runtime.mission import Mission
 
@@ -19,9 +19,9 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 class Diagnostics:
-    def __init__(self, node: Node, link: Link, tick_period: float) -> None:
+    def __init__(self, node: Node, connections: Connections, tick_period: float) -> None:
         self._node = node
-        self._link = link
+        self._connections = connections
         self._tick_period = tick_period
         self._publisher = advertise(
             node, DiagnosticArray, "/diagnostics", Qos("reliable", "volatile", 5)
@@ -53,7 +53,7 @@ class Diagnostics:
         return self._status("state", level, message, {"tree": mission.tree.name, "run": mission.id})
 
     def _ticks(self) -> DiagnosticStatus:
-        reading, before = self._link.clock(), self._clock_reading
+        reading, before = self._connections.clock(), self._clock_reading
         self._clock_reading = reading
         problem = "a tick takes longer than its period" * (self._slowest_tick > self._tick_period)
         problem = problem or "the ROS clock stands still" * (reading == before)
@@ -61,12 +61,12 @@ class Diagnostics:
         return self._status("ticks", WARN if problem else OK, problem or "on time", values)
 
     def _servers(self, now: float) -> DiagnosticStatus:
-        servers = [*self._link.owners, *self._link.entities(ServiceCaller)]
+        servers = [*self._connections.trackers, *self._connections.entities(ServiceClient)]
         values = {s.name: "ok" if s.presence.check(now) else "missing" for s in servers}  # type: ignore[attr-defined]
         return self._summary("servers", values)
 
     def _topics(self) -> DiagnosticStatus:
-        values = {reader.name: _freshness(reader) for reader in self._link.readers}
+        values = {reader.name: _freshness(reader) for reader in self._connections.readers}
         return self._summary("topics", values)
 
     def _summary(self, name: str, values: dict[str, str]) -> DiagnosticStatus:

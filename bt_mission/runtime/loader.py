@@ -13,11 +13,11 @@ from bt_mission.engine.errors import InputError, TickError, TreeError
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.codec import Codec
 from bt_mission.journal.file import JournalError
-from bt_mission.journal.opening import Opened, Opener
+from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros.messages.conversion import rebuild_message
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.runtime.mission import Mission
@@ -33,7 +33,9 @@ class Order(NamedTuple):
     start_over: bool = False
 
 
-def load_mission(order: Order, factory: BaseFactory, link: Link, bridge: Bridge) -> Mission:
+def load_mission(
+    order: Order, factory: BaseFactory, connections: Connections, bridge: Bridge
+) -> Mission:
     """Raises InputError, before anything has been sent to the robot."""
     if not order.tree:
         raise InputError("no tree file is given: set the parameter 'tree'")
@@ -41,27 +43,27 @@ def load_mission(order: Order, factory: BaseFactory, link: Link, bridge: Bridge)
         raise InputError("--resume and --start-over need the run's --journal")
     if order.resume and order.start_over:
         raise InputError("--resume and --start-over exclude each other")
-    inputs = {**deepcopy(link.config.blackboard), **parse_inputs(order.inputs)}
-    tree = factory.create_tree_from_file(order.tree, clock=link.clock)
+    inputs = {**deepcopy(connections.config.blackboard), **parse_inputs(order.inputs)}
+    tree = factory.create_tree_from_file(order.tree, clock=connections.clock)
     for warning in tree.warnings:
-        link.node.get_logger().warning(warning)
+        connections.node.get_logger().warning(warning)
     for key, value in inputs.items():
         _set_input(tree, key, value)
     try:
-        _set_up(tree, link)
-        journal = _open_journal(order, tree, link) if order.journal else None
+        _set_up(tree, connections)
+        journal = _open_journal(order, tree, connections) if order.journal else None
     except InputError:
         with suppress(TickError):
             tree.shutdown()
         raise
-    mission = Mission(tree, link, bridge, journal)
-    link.release_unused()
+    mission = Mission(tree, connections, bridge, journal)
+    connections.release_unused()
     return mission
 
 
-def _set_up(tree: Tree, link: Link) -> None:
+def _set_up(tree: Tree, connections: Connections) -> None:
     try:
-        tree.setup(node=link.node, link=link)
+        tree.setup(node=connections.node, connections=connections)
     except TickError as error:
         raise TreeError(error.message, error.source) from None
 
@@ -78,17 +80,17 @@ def _set_input(tree: Tree, key: str, value: Any) -> None:
     tree.blackboard[key] = value
 
 
-def _open_journal(order: Order, tree: Tree, link: Link) -> Opened:
+def _open_journal(order: Order, tree: Tree, connections: Connections) -> OpenJournal:
     def warn(text: str) -> None:
-        link.node.get_logger().warning(text)
+        connections.node.get_logger().warning(text)
 
     path = Path(os.path.expanduser(order.journal))
-    opener = Opener(tree, Codec(rebuild_message), link.config.bridged_keys, warn)
+    opener = JournalOpener(tree, Codec(rebuild_message), connections.config.bridged_keys, warn)
     opened = opener.resume(path) if order.resume else opener.start(path, order.start_over)
     for uuid, action, type_name, accepted in opened.orphans:
         try:
-            owner = link.action(interface_type(type_name, "action"), action)
-            owner.adopt(uuid, bool(accepted), opened.age)
+            tracker = connections.action(interface_type(type_name, "action"), action)
+            tracker.adopt(uuid, bool(accepted), opened.age)
         except ValueError as error:
             problem = f"a goal that was left at '{action}' cannot be cancelled: {error}"
             if order.resume:

@@ -15,10 +15,10 @@ from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import FINISHED, GoalRow, JournalError
-from bt_mission.journal.opening import Opened
+from bt_mission.journal.opening import OpenJournal
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.outline import failure_report
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.readiness import Readiness
 
@@ -35,7 +35,9 @@ class RefusedError(Exception):
 class Mission:
     """Goes waiting, running or paused, stopping, and then succeeded, failed or aborted."""
 
-    def __init__(self, tree: Tree, link: Link, bridge: Bridge, journal: Opened | None) -> None:
+    def __init__(
+        self, tree: Tree, connections: Connections, bridge: Bridge, journal: OpenJournal | None
+    ) -> None:
         self.tree = tree
         self.debugger = Debugger(tree)
         self.id: str = journal.run["id"] if journal else uuid4().hex
@@ -44,13 +46,13 @@ class Mission:
         self.failure: dict[str, Any] | None = None
         self.tick_seconds = 0.0
         self.ticks = 0
-        self._link = link
+        self._connections = connections
         self._bridge = bridge
-        self._log = link.node.get_logger()
+        self._log = connections.node.get_logger()
         self._recorder = journal.recorder if journal else None
         self._resumed = journal is not None and journal.resumed
         heard = journal.run.get("heard", []) if journal and journal.resumed else None
-        self._readiness = Readiness(link, bridge, heard)
+        self._readiness = Readiness(connections, bridge, heard)
         # The topics that have delivered in this run; a resumed one waits to hear them again.
         self._heard: set[str] = set(heard or ())
         self._halted_at = 0.0
@@ -78,7 +80,7 @@ class Mission:
         elif self.state == "stopping":
             self._clean_up()
         self._record()
-        self._link.flush()
+        self._connections.flush()
         self._bridge.publish_changes()
         if self.state == "stopping" and not self.tree.cleanups:
             self._finish_when_stopped()
@@ -241,13 +243,15 @@ class Mission:
     def _finish_when_stopped(self) -> None:
         assert self._verdict is not None
         now = time.monotonic()
-        self._goals_deadline = min(self._goals_deadline, now + self._link.config.timeouts.cancel)
-        unsettled = [owner for owner in self._link.owners if owner.abandoned_goals()]
-        can_end = any(not owner.lost for owner in unsettled)
+        self._goals_deadline = min(
+            self._goals_deadline, now + self._connections.config.timeouts.cancel
+        )
+        unsettled = [tracker for tracker in self._connections.trackers if tracker.abandoned_goals()]
+        can_end = any(not tracker.lost for tracker in unsettled)
         if can_end and now < min(self._goals_deadline, self._exit_deadline):
             return
-        for owner in unsettled:
-            self._log.warning(owner.unsettled_warning())
+        for tracker in unsettled:
+            self._log.warning(tracker.unsettled_warning())
         self._readiness.close()
         try:
             self.tree.shutdown()
@@ -272,8 +276,8 @@ class Mission:
     def _record(self) -> None:
         if self._recorder is None:
             return
-        if not self._link.heard <= self._heard:
-            self._heard |= self._link.heard
+        if not self._connections.heard <= self._heard:
+            self._heard |= self._connections.heard
             self._enter(self.state, self.message)
         try:
             self._recorder.record(self.summary, self._goal_rows)
@@ -285,15 +289,15 @@ class Mission:
             self._log.error(why)
             # Goals and calls that the journal does not know must not be sent.
             if self.state != "stopping":
-                self._link.discard_unsent_calls()
+                self._connections.discard_unsent_calls()
             self.crash(why)
 
     def _goal_rows(self) -> list[GoalRow]:
-        owners = self._link.owners
+        trackers = self._connections.trackers
         return [
-            (g.uuid, owner.name, owner.type_name, g.accepted)
-            for owner in owners
-            for g in owner.goals()
+            (g.uuid, tracker.name, tracker.type_name, g.accepted)
+            for tracker in trackers
+            for g in tracker.goals()
         ]
 
     def _close_journal(self) -> None:

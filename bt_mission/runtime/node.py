@@ -19,7 +19,7 @@ from rclpy.parameter import Parameter
 from bt_mission.engine.errors import InputError
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros.settings import Config
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import TopicWriter
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.controls import Controls
@@ -62,8 +62,8 @@ class MissionNode(Node):
         self._factory, config = prepare_factory(
             parameter(self, "config") or None, parameter(self, "plugins")
         )
-        self.link = Link(self, config, lambda: self._wake(RESULT_COST), self._wake)
-        self._bridge = Bridge(self.link)
+        self.connections = Connections(self, config, lambda: self._wake(RESULT_COST), self._wake)
+        self._bridge = Bridge(self.connections)
         self._status = StatusPublisher(self)
         self._budget = WakeBudget()
         self._advancing = self._closing = False
@@ -76,7 +76,7 @@ class MissionNode(Node):
     def _start_timers(self, tick_period: float) -> None:
         # Steady time: ticks and the transport's deadlines go on while a simulator is paused.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._diagnostics = Diagnostics(self, self.link, tick_period)
+        self._diagnostics = Diagnostics(self, self.connections, tick_period)
         self._beats_per_tick = math.ceil(tick_period / _POLL_SECONDS - 1e-9)
         self._beats_per_poll = max(1, round(_POLL_SECONDS / tick_period))
         self._beats = 0
@@ -95,7 +95,7 @@ class MissionNode(Node):
         if self.mission is not None and self.busy:
             raise RefusedError(f"a mission is {self.mission.state}; abort it first")
         order = Order(*(parameter(self, name) for name in Order._fields))
-        mission = self.mission = load_mission(order, self._factory, self.link, self._bridge)
+        mission = self.mission = load_mission(order, self._factory, self.connections, self._bridge)
         self.set_parameters([Parameter(name, value=False) for name in ("resume", "start_over")])
         mission.tree.on_wake = self._wake
         mission.set_breakpoints(parameter(self, "breakpoints"))
@@ -123,7 +123,7 @@ class MissionNode(Node):
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
         self._status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
-        for writer in self.link.entities(TopicWriter):
+        for writer in self.connections.entities(TopicWriter):
             writer.drain(max(0.01, deadline - time.monotonic()))
         self.destroy_node()
 
@@ -181,7 +181,7 @@ class MissionNode(Node):
             # As `without_ticks`, which would cost more than the poll does.
             self._advancing = True
             try:
-                self.link.poll()
+                self.connections.poll()
             finally:
                 self._advancing = False
         running = self.mission is not None and self.mission.state == "running"
@@ -202,7 +202,7 @@ class MissionNode(Node):
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         if isinstance(values.get("use_sim_time"), bool):
-            self.link.use_sim_time(values["use_sim_time"])
+            self.connections.use_sim_time(values["use_sim_time"])
         mission = self.mission
         if "breakpoints" in values and mission is not None and mission.state != "stopping":
             mission.set_breakpoints(values["breakpoints"])

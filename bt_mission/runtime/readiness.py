@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection
 
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.transport.connections import Link
+from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.services import Call
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, TopicWriter
 from bt_mission.runtime.bridge import Bridge
@@ -19,11 +19,11 @@ _LEAST_PATIENCE = DISCOVERY_SECONDS + 0.5
 
 
 class _LifecycleNode:
-    def __init__(self, link: Link, name: str) -> None:
+    def __init__(self, connections: Connections, name: str) -> None:
         self.name = name
         self.label = "absent"
         self._type = interface_type("lifecycle_msgs/srv/GetState", "srv")
-        self._caller = link.service(self._type, f"{name}/get_state")
+        self._caller = connections.service(self._type, f"{name}/get_state")
         self._call: Call | None = None
         self._active = False
         self._asked_at = 0.0
@@ -45,14 +45,16 @@ class _LifecycleNode:
 
 
 class Readiness:
-    def __init__(self, link: Link, bridge: Bridge, heard: Collection[str] | None) -> None:
+    def __init__(
+        self, connections: Connections, bridge: Bridge, heard: Collection[str] | None
+    ) -> None:
         """`heard` is given for a resumed run: the topics that had delivered before the crash."""
-        self._link = link
+        self._connections = connections
         self._bridge = bridge
         self._heard = heard
         self._began = self._said_at = time.monotonic()
         self._said = ""
-        self._nodes = [_LifecycleNode(link, name) for name in link.config.wait_for]
+        self._nodes = [_LifecycleNode(connections, name) for name in connections.config.wait_for]
 
     def awaited(self) -> str:
         """What is still missing; empty once the mission may start."""
@@ -73,7 +75,7 @@ class Readiness:
 
     def overdue(self) -> bool:
         return time.monotonic() - self._began > max(
-            self._link.config.timeouts.startup, _LEAST_PATIENCE
+            self._connections.config.timeouts.startup, _LEAST_PATIENCE
         )
 
     def close(self) -> None:
@@ -83,25 +85,27 @@ class Readiness:
     def _earlier_goal(self) -> str:
         # A server that stays away must not block the whole mission. Its goal stays on record,
         # and is cancelled if the server returns.
-        patience = DISCOVERY_SECONDS if self._heard is None else self._link.config.timeouts.server
+        patience = (
+            DISCOVERY_SECONDS if self._heard is None else self._connections.config.timeouts.server
+        )
         patient = time.monotonic() - self._began < patience
-        for owner in self._link.owners:
-            inherited = any(goal.inherited for goal in owner.abandoned_goals())
-            if inherited and (patient or not owner.lost):
-                return f"the goal that an earlier run left at '{owner.name}' to end"
+        for tracker in self._connections.trackers:
+            inherited = any(goal.inherited for goal in tracker.abandoned_goals())
+            if inherited and (patient or not tracker.lost):
+                return f"the goal that an earlier run left at '{tracker.name}' to end"
         return ""
 
     def _topic_of_a_guard(self) -> str:
         """A guard that had to wait would be RUNNING, and halt the branch that was just restored."""
         if self._heard is None:
             return ""
-        patient = time.monotonic() - self._began < self._link.config.timeouts.server
-        for reader in self._link.readers:
+        patient = time.monotonic() - self._began < self._connections.config.timeouts.server
+        for reader in self._connections.readers:
             # One that can go stale is a stream. Any other may have been a single message.
             due = patient or reader.max_age < math.inf
             if due and reader.message is None and reader.name in self._heard:
                 return f"a first message on '{reader.name}' ({reader.diagnose()})"
-        writers = self._link.entities(TopicWriter)
+        writers = self._connections.entities(TopicWriter)
         return next((f"the subscribers of '{w.name}'" for w in writers if not w.discovered()), "")
 
     def _inactive_node(self) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
 from bt_mission.sim.geometry import Point, Pose, clamp, wrap
 from bt_mission.sim.planner import Planner, Route
-from bt_mission.sim.tasks import JobError
+from bt_mission.sim.tasks import TaskError
 from bt_mission.sim.world import World
 
 FAILED_TO_MAKE_PROGRESS = 105  # Navigation2's code
@@ -68,12 +68,12 @@ class Drive:
     def _check_progress(self) -> None:
         body, (since, then) = self._body, self._progress
         if body.battery <= 0.0:
-            raise JobError("the battery is empty", FAILED_TO_MAKE_PROGRESS)
+            raise TaskError("the battery is empty", FAILED_TO_MAKE_PROGRESS)
         turned = abs(wrap(body.pose.yaw - then.yaw))
         if math.dist(body.pose.point, then.point) > 0.05 or turned > 0.2:
             self._progress = (body.time, body.pose)
         elif body.time - since > _PATIENCE:
-            raise JobError("the robot is stuck", FAILED_TO_MAKE_PROGRESS)
+            raise TaskError("the robot is stuck", FAILED_TO_MAKE_PROGRESS)
 
     def _follow(self, route: Route) -> Iterator[Velocity]:
         self._waypoints = [*route.path, route.end.point]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bt_mission.sim import body
 from bt_mission.sim.geometry import Capsule, Point, Pose
-from bt_mission.sim.tasks import JobError
+from bt_mission.sim.tasks import TaskError
 from bt_mission.sim.world import World
 
 # Navigation2's codes for the same faults.
@@ -41,7 +41,7 @@ class Planner:
 
     def route(self, start: Pose, goal: Pose) -> Route:
         if not self._world.contains(goal):
-            raise JobError("the goal is outside the room", GOAL_OUTSIDE_MAP)
+            raise TaskError("the goal is outside the room", GOAL_OUTSIDE_MAP)
         entry, end = self._way_in(goal)
         way_out = self._way_out(start)
         return Route(way_out, self._shortest_path(way_out.point, entry.point), end)
@@ -61,7 +61,7 @@ class Planner:
                     return pose
                 if self._hits(pose, touched or self._world.walls, 0.0):
                     break
-        raise JobError("the robot is wedged against a wall", START_OCCUPIED)
+        raise TaskError("the robot is wedged against a wall", START_OCCUPIED)
 
     def _way_in(self, goal: Pose) -> tuple[Pose, Pose]:
         """Where the last straight line starts, and where it ends: short of a cube in the way."""
@@ -76,12 +76,12 @@ class Planner:
                 if math.dist(pose.point, goal.point) >= _RUN_IN:
                     break
         if entry is None:
-            raise JobError("there is no room for the robot at the goal", GOAL_OCCUPIED)
+            raise TaskError("there is no room for the robot at the goal", GOAL_OCCUPIED)
         for pose in _line(entry, math.dist(entry.point, goal.point)):
             if self._hits(pose, self._cubes, _CUBE_MARGIN):
                 end = pose.ahead(-_STOPPING_MARGIN)
                 if math.dist(end.point, goal.point) > _GOAL_TOLERANCE:
-                    raise JobError("an object blocks the way to the goal", GOAL_OCCUPIED)
+                    raise TaskError("an object blocks the way to the goal", GOAL_OCCUPIED)
                 return entry, end
         return entry, goal
 
@@ -122,7 +122,7 @@ class Planner:
                 further = length + math.dist(here, point)
                 estimate = further + math.dist(point, goal)
                 heapq.heappush(candidates, (estimate, further, [*path, point]))
-        raise JobError("no path leads to the goal", NO_VALID_PATH)
+        raise TaskError("no path leads to the goal", NO_VALID_PATH)
 
 
 def _line(start: Pose, distance: float) -> Iterator[Pose]:

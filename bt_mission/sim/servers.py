@@ -14,7 +14,7 @@ from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, Body
 from bt_mission.sim.driving import Drive
 from bt_mission.sim.gripping import Grip
-from bt_mission.sim.tasks import Job, JobError
+from bt_mission.sim.tasks import Task, TaskError
 from bt_mission.sim.world import World
 
 NAVIGATION = "navigate_to_pose"
@@ -22,7 +22,7 @@ GRIPPER = "gripper_controller/gripper_cmd"
 _UNKNOWN_ERROR, _TF_ERROR = 100, 202  # Navigation2's codes
 _GRIP_FORCE = 10.0
 
-JobT = TypeVar("JobT", bound=Job)
+TaskT = TypeVar("TaskT", bound=Task)
 
 
 class _DeferringServer(ActionServer):
@@ -33,7 +33,7 @@ class _DeferringServer(ActionServer):
             super().notify_execute(goal_handle, execute_callback)
 
 
-class JobServer(ABC, Generic[JobT]):
+class TaskServer(ABC, Generic[TaskT]):
     """Works on one goal at a time, advanced by `step`. A new goal aborts the one before it."""
 
     def __init__(self, node: Node, action_type: Any, name: str) -> None:
@@ -48,9 +48,9 @@ class JobServer(ABC, Generic[JobT]):
             result_timeout=120,
         )
         self._handle: Any = None
-        self._job: JobT
+        self._task: TaskT
         self._steps: Iterator[None]
-        self._error: JobError | None = None
+        self._error: TaskError | None = None
         self._halting = False
         self._closed = False
 
@@ -68,19 +68,19 @@ class JobServer(ABC, Generic[JobT]):
 
     def publish_feedback(self) -> None:
         if self._handle is not None:
-            self._handle.publish_feedback(self._feedback(self._job))
+            self._handle.publish_feedback(self._feedback(self._task))
 
     def close(self) -> None:
         """Refuse new goals, and bring the running one to rest."""
         self._closed = True
         if self._handle is not None:
-            self._halt(JobError("the simulator is shutting down", _UNKNOWN_ERROR))
+            self._halt(TaskError("the simulator is shutting down", _UNKNOWN_ERROR))
 
     def abandon(self, cause: str) -> None:
         """End the running goal now, at rest or not."""
         if self._handle is not None:
-            next(self._job.halt(), None)
-            self._error = JobError(cause, _UNKNOWN_ERROR)
+            next(self._task.halt(), None)
+            self._error = TaskError(cause, _UNKNOWN_ERROR)
             self._end()
 
     def _admit(self, goal: Any) -> GoalResponse:
@@ -91,24 +91,24 @@ class JobServer(ABC, Generic[JobT]):
         self.abandon("a newer goal took its place")
         handle.execute()
         self._handle, self._error, self._halting = handle, None, False
-        self._job = self._make_job(handle.request)
+        self._task = self._make_job(handle.request)
         self._steps = self._work()
 
     def _work(self) -> Iterator[None]:
         try:
             self._check(self._handle.request)
-            yield from self._job.run()
-        except JobError as error:
+            yield from self._task.run()
+        except TaskError as error:
             self._error = error
-        yield from self._job.halt()
+        yield from self._task.halt()
 
-    def _halt(self, error: JobError | None = None) -> None:
+    def _halt(self, error: TaskError | None = None) -> None:
         if not self._halting:
-            self._halting, self._error, self._steps = True, error, self._job.halt()
+            self._halting, self._error, self._steps = True, error, self._task.halt()
 
     def _end(self) -> None:
         handle, self._handle = self._handle, None
-        failed, result = self._error is not None, self._result(self._job, self._error)
+        failed, result = self._error is not None, self._result(self._task, self._error)
 
         def conclude(_: Any) -> Any:
             if handle.is_cancel_requested:
@@ -122,22 +122,22 @@ class JobServer(ABC, Generic[JobT]):
         self._server.notify_execute(handle, conclude)
 
     def _check(self, goal: Any) -> None:
-        """Raise JobError for a goal that is well formed but cannot be worked on."""
+        """Raise TaskError for a goal that is well formed but cannot be worked on."""
 
     @abstractmethod
     def _is_valid(self, goal: Any) -> bool: ...
 
     @abstractmethod
-    def _make_job(self, goal: Any) -> JobT: ...
+    def _make_job(self, goal: Any) -> TaskT: ...
 
     @abstractmethod
-    def _feedback(self, job: JobT) -> Any: ...
+    def _feedback(self, task: TaskT) -> Any: ...
 
     @abstractmethod
-    def _result(self, job: JobT, error: JobError | None) -> Any: ...
+    def _result(self, task: TaskT, error: TaskError | None) -> Any: ...
 
 
-class NavigationServer(JobServer[Drive]):
+class NavigationServer(TaskServer[Drive]):
     """Serves NavigateToPose."""
 
     def __init__(self, node: Node, body: Body, world: World) -> None:
@@ -154,14 +154,14 @@ class NavigationServer(JobServer[Drive]):
     def _check(self, goal: Any) -> None:
         frame = goal.pose.header.frame_id
         if frame not in (messages.FRAME, ""):
-            raise JobError(f"the only frame is '{messages.FRAME}', not '{frame}'", _TF_ERROR)
+            raise TaskError(f"the only frame is '{messages.FRAME}', not '{frame}'", _TF_ERROR)
 
     def _make_job(self, goal: Any) -> Drive:
         self._started, pose = self._body.time, goal.pose.pose
         return Drive(self._body, self._world, messages.to_pose(pose.position, pose.orientation))
 
-    def _feedback(self, job: Drive) -> Any:
-        distance = min(job.distance_remaining, 1e6)  # a wild goal must still fit the fields
+    def _feedback(self, task: Drive) -> Any:
+        distance = min(task.distance_remaining, 1e6)  # a wild goal must still fit the fields
         return NavigateToPose.Feedback(
             current_pose=messages.pose_stamped(self._body.pose, self._body.time),
             navigation_time=messages.to_duration(self._body.time - self._started),
@@ -169,7 +169,7 @@ class NavigationServer(JobServer[Drive]):
             distance_remaining=distance,
         )
 
-    def _result(self, job: Drive, error: JobError | None) -> Any:
+    def _result(self, task: Drive, error: TaskError | None) -> Any:
         result = NavigateToPose.Result()
         if error is not None:
             self._logger.warning(f"Navigation gave up: {error}")
@@ -179,7 +179,7 @@ class NavigationServer(JobServer[Drive]):
         return result
 
 
-class GripperServer(JobServer[Grip]):
+class GripperServer(TaskServer[Grip]):
     """Serves GripperCommand. Stalling is a success, as with ros2_control's `allow_stalling`."""
 
     def __init__(self, node: Node, body: Body) -> None:
@@ -192,16 +192,16 @@ class GripperServer(JobServer[Grip]):
     def _make_job(self, goal: Any) -> Grip:
         return Grip(self._body, goal.command.position)
 
-    def _feedback(self, job: Grip) -> Any:
-        return GripperCommand.Feedback(**self._reading(job))
+    def _feedback(self, task: Grip) -> Any:
+        return GripperCommand.Feedback(**self._reading(task))
 
-    def _result(self, job: Grip, error: JobError | None) -> Any:
-        return GripperCommand.Result(**self._reading(job))
+    def _result(self, task: Grip, error: TaskError | None) -> Any:
+        return GripperCommand.Result(**self._reading(task))
 
-    def _reading(self, job: Grip) -> dict[str, float | bool]:
+    def _reading(self, task: Grip) -> dict[str, float | bool]:
         return {
             "position": self._body.gap,
             "effort": _GRIP_FORCE if self._body.holding else 0.0,
-            "stalled": job.stalled,
-            "reached_goal": job.reached,
+            "stalled": task.stalled,
+            "reached_goal": task.reached,
         }

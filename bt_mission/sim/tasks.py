@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Protocol
 
 
-class JobError(Exception):
-    """The job cannot be done; `code` is what the action's result reports."""
+class TaskError(Exception):
+    """The task cannot be done; `code` is what the action's result reports."""
 
     def __init__(self, message: str, code: int = 0) -> None:
         super().__init__(message)
         self.code = code
 
 
-class Job(Protocol):
-    """Each generator yields once a control period, and may raise JobError."""
+class Task(Protocol):
+    """Each generator yields once a control period, and may raise TaskError."""
 
     def run(self) -> Iterator[None]:
         """Do the work."""

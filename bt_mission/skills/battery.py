@@ -14,27 +14,27 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
-from bt_mission.ros.leaves.calls import link_of
+from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.skills.navigation import Driver
+from bt_mission.skills.navigation import NavigationLeaf
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.
 _DIGITS = 6
 
 
-class Gauge:
+class BatteryReader:
     """The battery's charge, as far as it can be trusted."""
 
     def __init__(self, leaf: Node) -> None:
-        link = link_of(leaf)
-        self._settings = link.config.battery
-        self._reader = link.reader(
+        connections = connections_of(leaf)
+        self._settings = connections.config.battery
+        self._reader = connections.reader(
             interface_type("sensor_msgs/msg/BatteryState", "msg"),
             self._settings.topic,
             self._settings.qos,
         )
         self._reader.max_age = self._settings.max_age
-        self._patience = link.config.timeouts.server
+        self._patience = connections.config.timeouts.server
         self._first_asked: float | None = None
         self.waiting_message = f"waiting for the first reading on '{self._reader.name}'"
 
@@ -85,7 +85,7 @@ class CheckBattery(Action):
     min = Input(float, default=0.2, description="The lowest charge that passes, from 0 to 1.")
     level = Output(float, description="The charge, from 0 to 1.")
 
-    _gauge: Gauge | None = None
+    _battery: BatteryReader | None = None
 
     @classmethod
     def bt_check(
@@ -94,15 +94,15 @@ class CheckBattery(Action):
         return _fraction_problems("min", attributes.get("min"))
 
     def setup(self, **resources: Any) -> None:
-        self._gauge = Gauge(self) if "link" in resources else None
+        self._battery = BatteryReader(self) if "connections" in resources else None
 
     def on_start(self) -> Status:
-        gauge = self._gauge or Gauge(self)
-        level, least = gauge.level(), self.min
+        battery = self._battery or BatteryReader(self)
+        level, least = battery.level(), self.min
         if not 0 <= least <= 1:
             return self.fail(f"port 'min' is a fraction from 0 to 1, not {least:g}")
         if level is None:
-            self.feedback_message = gauge.waiting_message
+            self.feedback_message = battery.waiting_message
             return Status.RUNNING
         self.level = level
         self.feedback_message = ""
@@ -115,7 +115,7 @@ class CheckBattery(Action):
     on_running = on_start
 
 
-class Recharge(Driver):
+class Recharge(NavigationLeaf):
     """Drive to the dock, and wait there until the battery holds `until` or says that it is full.
 
     FAILURE if the charge is unknown, or does not rise for `battery.charge_timeout` seconds.
@@ -132,7 +132,7 @@ class Recharge(Driver):
 
     def connect(self) -> None:
         super().connect()
-        Gauge(self)
+        BatteryReader(self)
 
     async def run(self) -> None:
         wanted = self.until
@@ -146,12 +146,12 @@ class Recharge(Driver):
             self.feedback_message = ""
 
     async def _charge(self, wanted: float) -> None:
-        gauge, now = Gauge(self), self.tree.now
-        patience = link_of(self).config.battery.charge_timeout
+        battery, now = BatteryReader(self), self.tree.now
+        patience = connections_of(self).config.battery.charge_timeout
         highest, rose_at = -1.0, now()
-        while (level := gauge.level()) is None or not (level >= wanted or gauge.says_full()):
+        while (level := battery.level()) is None or not (level >= wanted or battery.says_full()):
             if level is None:
-                self.feedback_message = gauge.waiting_message
+                self.feedback_message = battery.waiting_message
             elif level > highest:
                 highest, rose_at = level, now()
                 self.feedback_message = f"charging: {level:.0%} of {wanted:.0%}"

@@ -9,7 +9,7 @@ from bt_mission.engine.ports import Output
 from bt_mission.ros.leaves.calls import (
     GoalFailed,
     call_service,
-    link_of,
+    connections_of,
     require_success,
     send_goal,
 )
@@ -24,7 +24,7 @@ _ACTIONS = {
 _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
 
 
-class Fingers(NamedTuple):
+class GripperState(NamedTuple):
     position: float
     stalled: bool
 
@@ -35,17 +35,19 @@ class GripperLeaf(RosLeaf):
     position = Output(float, description="Where the fingers stopped, if the gripper says so.")
 
     def connect(self) -> None:
-        link = link_of(self)
-        gripper = link.config.gripper
+        connections = connections_of(self)
+        gripper = connections.config.gripper
         if gripper.interface in _ACTIONS:
-            link.action(interface_type(_ACTIONS[gripper.interface], "action"), gripper.action)
+            connections.action(
+                interface_type(_ACTIONS[gripper.interface], "action"), gripper.action
+            )
         else:
-            link.service(
+            connections.service(
                 interface_type(_SERVICES[gripper.interface], "srv"), self._service(gripper)
             )
 
     async def run(self) -> None:
-        gripper = link_of(self).config.gripper
+        gripper = connections_of(self).config.gripper
         if gripper.interface in _ACTIONS:
             fingers = await self._move(gripper, gripper.closed if self.closes else gripper.open)
             self.position = fingers.position
@@ -55,13 +57,13 @@ class GripperLeaf(RosLeaf):
             request = {"data": self.closes} if gripper.interface == "set_bool" else {}
             require_success(name, await call_service(_SERVICES[gripper.interface], name, request))
 
-    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
         raise NotImplementedError
 
     def _service(self, gripper: Gripper) -> str:
         return gripper.service or (gripper.close_service if self.closes else gripper.open_service)
 
-    async def _move(self, gripper: Gripper, position: float) -> Fingers:
+    async def _move(self, gripper: Gripper, position: float) -> GripperState:
         parallel = gripper.interface == "parallel_gripper_command"
         command: dict[str, Any] = {"position": position, "max_effort": gripper.max_effort}
         if parallel:
@@ -77,7 +79,7 @@ class GripperLeaf(RosLeaf):
                 raise
             result = failure.result
         reached = _joint_position(result.state, gripper.joint) if parallel else result.position
-        return Fingers(reached, result.stalled)
+        return GripperState(reached, result.stalled)
 
 
 def _joint_position(state: Any, joint: str) -> float:
@@ -92,7 +94,7 @@ class OpenGripper(GripperLeaf):
 
     closes = False
 
-    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
         if fingers.stalled and not abs(fingers.position - gripper.open) <= gripper.tolerance:
             raise Failed(
                 f"the gripper stalled at {fingers.position:.3f}, short of {gripper.open:g}"
@@ -104,7 +106,7 @@ class CloseGripper(GripperLeaf):
 
     closes = True
 
-    def judge(self, gripper: Gripper, fingers: Fingers) -> None:
+    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
         # A gripper may close towards either end of its joint's range.
         opening = 1 if gripper.open > gripper.closed else -1
         if not (fingers.position - gripper.closed) * opening > gripper.tolerance:

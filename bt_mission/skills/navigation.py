@@ -9,10 +9,10 @@ from typing import Any
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.ports import Input, Output, reference
-from bt_mission.ros.leaves.calls import link_of, send_goal
+from bt_mission.ros.leaves.calls import connections_of, send_goal
 from bt_mission.ros.leaves.generic import RosLeaf
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import FloorPose
+from bt_mission.ros.messages.poses import Pose2D
 
 _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"
 
@@ -21,16 +21,18 @@ def _is_name(target: Any) -> bool:
     return isinstance(target, str) and ";" not in target
 
 
-class Driver(RosLeaf):
+class NavigationLeaf(RosLeaf):
     """A leaf that drives to targets."""
 
     def connect(self) -> None:
-        link = link_of(self)
-        link.action(interface_type(_NAVIGATE_TO_POSE, "action"), link.config.navigation.action)
+        connections = connections_of(self)
+        connections.action(
+            interface_type(_NAVIGATE_TO_POSE, "action"), connections.config.navigation.action
+        )
 
-    async def locate(self, target: Any) -> tuple[FloorPose, bool]:
+    async def locate(self, target: Any) -> tuple[Pose2D, bool]:
         """The target's pose, and whether that is a place of the configuration."""
-        config = link_of(self).config
+        config = connections_of(self).config
         seen: list[str] = []
         while _is_name(target):
             name = target.strip()
@@ -43,16 +45,16 @@ class Driver(RosLeaf):
             else:
                 hint = suggest(name, {*config.places, *self.tree.blackboard} - {name})
                 raise Failed(f"'{name}' is neither a blackboard key nor a configured place.{hint}")
-        return FloorPose.of(target), False
+        return Pose2D.of(target), False
 
     async def _key_for(self, name: str) -> str | None:
         """Names reach the root's blackboard from any subtree, since the bridge writes there."""
-        link = link_of(self)
+        connections = connections_of(self)
         root_key = "@" + name.removeprefix("@")
         if name in self.blackboard:
             return name
-        if root_key not in self.blackboard and root_key[1:] in link.config.bridged_keys:
-            patience = link.config.timeouts.server
+        if root_key not in self.blackboard and root_key[1:] in connections.config.bridged_keys:
+            patience = connections.config.timeouts.server
             deadline = time.monotonic() + patience
             self.feedback_message = f"waiting for the bridged key '{name}'"
             await until(lambda: root_key in self.blackboard or time.monotonic() > deadline)
@@ -60,10 +62,8 @@ class Driver(RosLeaf):
                 raise Failed(f"the topic bridged to '{name}' gave no fresh value in {patience:g} s")
         return root_key if root_key in self.blackboard else None
 
-    async def drive(
-        self, pose: FloorPose, on_distance: Callable[[float], None] | None = None
-    ) -> None:
-        navigation = link_of(self).config.navigation
+    async def drive(self, pose: Pose2D, on_distance: Callable[[float], None] | None = None) -> None:
+        navigation = connections_of(self).config.navigation
 
         def report(feedback: Any) -> None:
             self.feedback_message = f"{feedback.distance_remaining:.1f} m to go"
@@ -74,7 +74,7 @@ class Driver(RosLeaf):
         await send_goal(_NAVIGATE_TO_POSE, navigation.action, goal, on_feedback=report)
 
 
-class ApproachObject(Driver):
+class ApproachObject(NavigationLeaf):
     """Drive to a target, or to `stand_off` metres short of it, facing the way it faces.
 
     An unknown name is FAILURE. A halt cancels the drive.
@@ -99,18 +99,18 @@ class ApproachObject(Driver):
         target = attributes.get("target", "object")
         if not _is_name(target) and reference(target, "target") is None:
             try:
-                FloorPose.of(target)
+                Pose2D.of(target)
             except ValueError as error:
                 yield f"port 'target': {error}"
 
     async def run(self) -> None:
         key = self.bt_entries[self.bt_ports["target"]].path
-        if key in link_of(self).config.bridged_keys:
+        if key in connections_of(self).config.bridged_keys:
             await self._key_for("@" + key)
         pose, is_place = await self.locate(self.target)
         stand_off: float | None = self.stand_off
         if stand_off is None:
-            stand_off = 0.0 if is_place else link_of(self).config.navigation.stand_off
+            stand_off = 0.0 if is_place else connections_of(self).config.navigation.stand_off
         longest = 0.0
 
         def report(distance: float) -> None:
@@ -120,5 +120,5 @@ class ApproachObject(Driver):
             self.progress = 1 - distance / longest if longest else 0.0
 
         self.progress = 0.0
-        await self.drive(FloorPose.of(pose.backed_off(stand_off)), report)
+        await self.drive(Pose2D.of(pose.backed_off(stand_off)), report)
         self.distance, self.progress = 0.0, 1.0

@@ -31,7 +31,7 @@ from bt_mission.viewers.model import (
     printable,
 )
 from bt_mission.viewers.requests import Done, Request, Requests
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 
 COMMANDS = ("start", "pause", "step", "resume", "abort")
 # A mission node publishes its status about once a second.
@@ -104,9 +104,9 @@ class Robot:
         return self.quiet_seconds > SILENCE_SECONDS
 
     @property
-    def sighting(self) -> Sighting:
+    def summary(self) -> RobotSummary:
         silence = self.quiet_seconds if self.silent else 0.0
-        return Sighting(self.namespace, self.outline, self.snapshot, silence, self.malformed)
+        return RobotSummary(self.namespace, self.outline, self.snapshot, silence, self.malformed)
 
     def watch_values(self, wanted: bool = True) -> None:
         """The mission node makes previews of its blackboard only while someone wants them."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bt_mission.viewers.model import Outline, Snapshot
 
 
-class Sighting(NamedTuple):
+class RobotSummary(NamedTuple):
     """What is known of one robot. `silence` is in seconds, and zero while it is heard.
 
     `malformed` counts its messages that could not be understood.

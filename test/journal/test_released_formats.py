@@ -10,7 +10,7 @@ from geometry_msgs.msg import Point
 
 from bt_mission import Factory, ManualClock, Status
 from bt_mission.journal.codec import Codec
-from bt_mission.journal.opening import Opener
+from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
 from bt_mission.nodes import registry
 from bt_mission.ros.messages.conversion import rebuild_message
@@ -30,7 +30,7 @@ def format_1(tmp_path):
 def test_format_1_resumes(format_1):
     clock = ManualClock()
     tree = Factory().create_tree_from_file(RELEASED / "tree.xml", clock=clock)
-    opened = Opener(tree, Codec(rebuild_message), (), pytest.fail).resume(format_1)
+    opened = JournalOpener(tree, Codec(rebuild_message), (), pytest.fail).resume(format_1)
     opened.recorder.close()
     assert opened.orphans == [
         (bytes(range(1, 17)), "/navigate_to_pose", "nav2_msgs/action/NavigateToPose", True)

@@ -15,7 +15,7 @@ from test_msgs.action import Fibonacci
 from bt_mission import Factory, Status
 from bt_mission.journal import recorder
 from bt_mission.journal.codec import Codec, UnstorableError
-from bt_mission.journal.opening import Opener
+from bt_mission.journal.opening import JournalOpener
 from bt_mission.protocol.previews import preview
 from bt_mission.ros.messages.conversion import rebuild_message
 from support.operating import tree_text
@@ -83,7 +83,7 @@ def test_history_is_bounded_and_keeps_each_subjects_last_row(tmp_path, monkeypat
       <Repeat num_cycles="2500"><Script code="n += 1"/></Repeat>
     </Sequence>"""
     tree = Factory().create_tree_from_text(tree_text(body))
-    journal = Opener(tree, CODEC, (), print).start(tmp_path / "run.db", start_over=False)
+    journal = JournalOpener(tree, CODEC, (), print).start(tmp_path / "run.db", start_over=False)
     while tree.tick() is Status.RUNNING:
         journal.recorder.record(journal.run, list)
     journal.recorder.close()

@@ -15,7 +15,7 @@ from bt_mission.sim.geometry import Capsule, Pose, wrap
 from bt_mission.sim.gripping import Grip
 from bt_mission.sim.physics import BuiltinBody
 from bt_mission.sim.referee import Referee
-from bt_mission.sim.tasks import JobError
+from bt_mission.sim.tasks import TaskError
 from bt_mission.sim.world import World, load_worlds, read_world
 
 
@@ -88,7 +88,7 @@ def test_random_goals_are_reached_or_refused_without_touching_anything():
         goal = Pose(chance.uniform(-1.5, 3.5), chance.uniform(-2, 2), chance.uniform(-3, 3))
         try:
             bench.go(goal)
-        except JobError as error:
+        except TaskError as error:
             assert error.code in (206, 208)
             continue
         reached += math.dist(bench.body.pose.point, goal.point) < 0.02
@@ -103,7 +103,7 @@ def test_impossible_goal_is_refused_before_moving(goal, code):
     world = load_worlds()[0]
     walls = (*world.walls, Capsule((1.4, -2), (1.4, 2), 0.03))
     bench = Bench(world=World(walls, {}, world.start, world.drop_off, world.dock))
-    with pytest.raises(JobError) as caught:
+    with pytest.raises(TaskError) as caught:
         bench.go(Pose(*goal))
     assert (caught.value.code, bench.body.pose) == (code, world.start)
 
@@ -147,7 +147,7 @@ def test_a_loose_cube_is_pushed():
 def test_an_empty_battery_ends_the_drive():
     bench = Bench()
     bench.body.battery = 0.01
-    with pytest.raises(JobError, match="battery is empty"):
+    with pytest.raises(TaskError, match="battery is empty"):
         bench.go(bench.world.dock)
 
 

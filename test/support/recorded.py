@@ -3,7 +3,7 @@
 from bt_mission import Factory, Status
 from bt_mission.engine.clock import ManualClock
 from bt_mission.journal.codec import Codec
-from bt_mission.journal.opening import Opener
+from bt_mission.journal.opening import JournalOpener
 from bt_mission.protocol.outline import failure_report
 from support.operating import tree_text
 
@@ -15,7 +15,9 @@ class RecordedRun:
         self.clock = ManualClock()
         self.tree = Factory().create_tree_from_file(folder / "tree.xml", clock=self.clock)
         self.tree.blackboard.update(values)
-        self.recorder = Opener(self.tree, Codec(None), (), print).start(self.path, False).recorder
+        self.recorder = (
+            JournalOpener(self.tree, Codec(None), (), print).start(self.path, False).recorder
+        )
         self._enter("running")
 
     def tick(self, count=1, seconds=0.1):

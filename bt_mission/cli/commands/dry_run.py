@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.dry_run.runner import Rehearsal
+    from bt_mission.tools.dry_run.runner import DryRunner
     from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
 
     if args.ticks < 1 or not 0 < args.period < math.inf:
@@ -57,10 +57,8 @@ def execute(args: argparse.Namespace) -> int:
         scenario.leaves[name] = LeafScript(outcomes, Source(f"--leaf {option}"))
     read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
     try:
-        rehearsal = Rehearsal(
-            factory, read, scenario, models, args.period, args.seed, args.main_tree
-        )
+        runner = DryRunner(factory, read, scenario, models, args.period, args.seed, args.main_tree)
     except TickError as error:
         message = f"{error.message}, in its setup. If it needs ROS, script it with --leaf."
         raise InputError(message, error.source) from None
-    return 0 if rehearsal.report(args.ticks, show) else 1
+    return 0 if runner.report(args.ticks, show) else 1

@@ -56,7 +56,7 @@ class Progress:
         self.follower.read()
         if not self._screen.interactive:
             return
-        robots = [robot.sighting for robot in self._robots.robots.values()]
+        robots = [robot.summary for robot in self._robots.robots.values()]
         accounts = [self.accounts[robot.name] for robot in robots]
         if len(robots) == 1:
             self._screen.draw(mission_picture(self._screen, robots[0], [_gauges(accounts[0])]))
@@ -65,7 +65,7 @@ class Progress:
 
     def _narrate(self, robot: Robot) -> None:
         if not self._screen.interactive:
-            self._narrator.tell(robot.sighting, in_fleet=len(self.accounts) > 1)
+            self._narrator.tell(robot.summary, in_fleet=len(self.accounts) > 1)
 
     def _take_account(self, namespace: str, message: Any) -> None:
         content = json.loads(message.data)

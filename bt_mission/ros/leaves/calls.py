@@ -14,7 +14,7 @@ from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
-    from bt_mission.ros.transport.connections import Link
+    from bt_mission.ros.transport.connections import Connections
     from bt_mission.ros.transport.topics import TopicReader
 
 _DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "message")
@@ -29,17 +29,17 @@ class GoalFailed(Failed):
         self.aborted = aborted
 
 
-def link_of(leaf: Node) -> Link:
+def connections_of(leaf: Node) -> Connections:
     try:
-        link: Link = leaf.tree.resources["link"]
+        connections: Connections = leaf.tree.resources["connections"]
     except KeyError:
         raise Failed("this leaf needs ROS: start the tree with `bt-mission run`") from None
-    return link
+    return connections
 
 
 def ros_node() -> Any:
     """The mission's rclpy node, from inside an `async` leaf."""
-    return link_of(running_leaf()).node
+    return connections_of(running_leaf()).node
 
 
 def _resolved(interface: Any, kind: str) -> Any:
@@ -66,7 +66,7 @@ async def send_goal(
     """
     leaf = running_leaf()
     action_type = _resolved(action_type, "action")
-    client = link_of(leaf).action(action_type, name)
+    client = connections_of(leaf).action(action_type, name)
     sent = client.submit(to_message({} if goal is None else goal, action_type.Goal))
     waiting_for = ""
     try:
@@ -91,7 +91,7 @@ async def call_service(
     """Call a service and give its response. Raises Failed if it is missing, or does not answer."""
     leaf = running_leaf()
     service_type = _resolved(service_type, "srv")
-    client = link_of(leaf).service(service_type, name)
+    client = connections_of(leaf).service(service_type, name)
     call = client.submit(
         to_message({} if request is None else request, service_type.Request), timeout
     )
@@ -117,7 +117,7 @@ async def publish(message_type: Any, name: str, message: Any, latch: bool = Fals
     """Publish once, but not before discovery has had its chance to find the subscribers."""
     leaf = running_leaf()
     message = to_message(message, message_type)
-    writer = link_of(leaf).writer(message_type, name, publishing_qos(latch))
+    writer = connections_of(leaf).writer(message_type, name, publishing_qos(latch))
     while not writer.discovered():
         await next_tick()
     writer.publish(message)

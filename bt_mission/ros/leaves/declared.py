@@ -57,7 +57,7 @@ class DeclaredAction(DeclaredLeaf):
     parts: ClassVar = {"inputs": "Goal", "outputs": "Result", "feedback": "Feedback"}
 
     def connect(self) -> None:
-        calls.link_of(self).action(self.interface(), self.ros_name)
+        calls.connections_of(self).action(self.interface(), self.ros_name)
 
     async def run(self) -> None:
         try:
@@ -81,7 +81,7 @@ class DeclaredService(DeclaredLeaf):
     parts: ClassVar = {"inputs": "Request", "outputs": "Response"}
 
     def connect(self) -> None:
-        calls.link_of(self).service(self.interface(), self.ros_name)
+        calls.connections_of(self).service(self.interface(), self.ros_name)
 
     async def run(self) -> None:
         response = await calls.call_service(
@@ -98,7 +98,7 @@ class DeclaredPublish(DeclaredLeaf):
 
     def connect(self) -> None:
         qos = calls.publishing_qos(self.latch)
-        calls.link_of(self).writer(self.interface(), self.ros_name, qos)
+        calls.connections_of(self).writer(self.interface(), self.ros_name, qos)
 
     async def run(self) -> None:
         await calls.publish(self.interface(), self.ros_name, self.fields(), self.latch)
@@ -110,10 +110,10 @@ class DeclaredWait(DeclaredLeaf):
     parts: ClassVar = {"outputs": ""}
 
     def connect(self) -> None:
-        calls.link_of(self).reader(self.interface(), self.ros_name, Qos())
+        calls.connections_of(self).reader(self.interface(), self.ros_name, Qos())
 
     async def run(self) -> None:
-        reader = calls.link_of(self).reader(self.interface(), self.ros_name, Qos())
+        reader = calls.connections_of(self).reader(self.interface(), self.ros_name, Qos())
         self.write("outputs", await calls.next_message(reader, self.max_age, self.timeout))
 
 

@@ -34,7 +34,7 @@ class RosLeaf(AsyncAction):
             return self.fail(str(error))
 
     def setup(self, **resources: Any) -> None:
-        if "link" in resources:
+        if "connections" in resources:
             self.connect()
 
     def connect(self) -> None:
@@ -145,7 +145,7 @@ class SendGoal(InterfaceLeaf):
     feedback = Output[Any](description="The latest feedback.")
 
     def entity(self, interface: Any) -> Any:
-        return calls.link_of(self).action(interface, self.action)
+        return calls.connections_of(self).action(interface, self.action)
 
     async def run(self) -> None:
         try:
@@ -176,7 +176,7 @@ class CallService(InterfaceLeaf):
     timeout = Input(float, default=None, description="Seconds to wait for the response.")
 
     def entity(self, interface: Any) -> Any:
-        return calls.link_of(self).service(interface, self.service)
+        return calls.connections_of(self).service(interface, self.service)
 
     async def run(self) -> None:
         name = self.service
@@ -200,7 +200,7 @@ class Publish(InterfaceLeaf):
 
     def entity(self, interface: Any) -> Any:
         latch = self.is_literal("latch") and self.latch
-        return calls.link_of(self).writer(interface, self.topic, calls.publishing_qos(latch))
+        return calls.connections_of(self).writer(interface, self.topic, calls.publishing_qos(latch))
 
     async def run(self) -> None:
         await calls.publish(self.interface(), self.topic, self.fields(), self.latch)
@@ -227,7 +227,7 @@ class WaitForMessage(InterfaceLeaf):
 
     def entity(self, interface: Any) -> Any:
         qos = Qos(self.reliability.name, self.durability.name)
-        return calls.link_of(self).reader(interface, self.topic, qos)
+        return calls.connections_of(self).reader(interface, self.topic, qos)
 
     async def run(self) -> None:
         interface, path = self.interface(), self.field

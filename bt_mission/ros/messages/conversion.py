@@ -21,7 +21,7 @@ from bt_mission.ros.messages.interfaces import (
     is_message,
     name_of,
 )
-from bt_mission.ros.messages.poses import FloorPose
+from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.messages.templates import Key, keys_in, parse_template
 
 _convert = Converter()
@@ -104,7 +104,7 @@ def _pose_fields(value: Any, stamped: bool) -> Mapping[str, Any]:
         return {"header": {"frame_id": "map"}, "pose": value}
     if is_message(value) and name_of(type(value)) == _STAMPED_POSE:
         return {"position": value.pose.position, "orientation": value.pose.orientation}
-    floor_pose = FloorPose.of(value)
+    floor_pose = Pose2D.of(value)
     return floor_pose.stamped_fields() if stamped else floor_pose.pose_fields()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
-class FloorPose(NamedTuple):
+class Pose2D(NamedTuple):
     """Metres and radians. An empty frame stands for the configured one."""
 
     x: float
@@ -16,7 +16,7 @@ class FloorPose(NamedTuple):
     frame: str = ""
 
     @classmethod
-    def of(cls, value: Any) -> FloorPose:
+    def of(cls, value: Any) -> Pose2D:
         """From `x;y;yaw`, a list, a mapping, or a message with a pose or a point in it."""
         try:
             pose = cls._read(value, "")
@@ -30,8 +30,8 @@ class FloorPose(NamedTuple):
         return pose
 
     @classmethod
-    def _read(cls, value: Any, frame: str) -> FloorPose:
-        if isinstance(value, FloorPose):
+    def _read(cls, value: Any, frame: str) -> Pose2D:
+        if isinstance(value, Pose2D):
             return value
         if isinstance(value, str):
             value = value.split(";")
@@ -51,7 +51,7 @@ class FloorPose(NamedTuple):
             return cls(float(value.x), float(value.y), float(getattr(value, "theta", 0)), frame)
         raise TypeError
 
-    def backed_off(self, distance: float) -> FloorPose:
+    def backed_off(self, distance: float) -> Pose2D:
         return self._replace(
             x=self.x - distance * math.cos(self.yaw), y=self.y - distance * math.sin(self.yaw)
         )

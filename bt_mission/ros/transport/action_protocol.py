@@ -24,7 +24,7 @@ Reply = Callable[[Any], None]
 _MAX_REPEATS = 16
 
 
-class ActionWire:
+class ActionProtocol:
     def __init__(
         self, node: Node, action_type: Any, name: str, on_feedback: Callable[[bytes, Any], None]
     ) -> None:

@@ -11,15 +11,15 @@ from rclpy.node import Node
 from bt_mission.engine.clock import ForwardClock
 from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Config, Qos
-from bt_mission.ros.transport.goals import GoalOwner
-from bt_mission.ros.transport.services import ServiceCaller
+from bt_mission.ros.transport.goals import GoalTracker
+from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 
-Entity = GoalOwner | ServiceCaller | TopicReader | TopicWriter
+Entity = GoalTracker | ServiceClient | TopicReader | TopicWriter
 E = TypeVar("E", bound=Entity)
 
 
-class Link:
+class Connections:
     def __init__(
         self,
         node: Node,
@@ -31,11 +31,11 @@ class Link:
         self.config = config
         self.clock = ForwardClock(time.monotonic)
         self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
-        self.owners: list[GoalOwner] = []
+        self.trackers: list[GoalTracker] = []
         self.readers: list[TopicReader] = []
         # The topics that have delivered a message.
         self.heard: set[str] = set()
-        self._callers: list[ServiceCaller] = []
+        self._callers: list[ServiceClient] = []
         self._on_result = on_result
         self._on_message = on_message
         self._entities: dict[tuple[Any, ...], Any] = {}
@@ -49,18 +49,18 @@ class Link:
             (lambda: ros_clock.now().nanoseconds / 1e9) if simulated else time.monotonic
         )
 
-    def action(self, action_type: Any, name: str) -> GoalOwner:
+    def action(self, action_type: Any, name: str) -> GoalTracker:
         name, timeouts = self._resolve(name), self.config.timeouts
         return self._shared(
             (action_type, name),
-            lambda: GoalOwner(self.node, action_type, name, timeouts, self._on_result),
+            lambda: GoalTracker(self.node, action_type, name, timeouts, self._on_result),
         )
 
-    def service(self, service_type: Any, name: str) -> ServiceCaller:
+    def service(self, service_type: Any, name: str) -> ServiceClient:
         name, timeouts = self._resolve(name, service=True), self.config.timeouts
         return self._shared(
             (service_type, name),
-            lambda: ServiceCaller(self.node, service_type, name, timeouts, self._on_result),
+            lambda: ServiceClient(self.node, service_type, name, timeouts, self._on_result),
         )
 
     def reader(self, message_type: Any, name: str, qos: Qos) -> TopicReader:
@@ -82,8 +82,8 @@ class Link:
 
     def flush(self) -> None:
         """Send the goals and calls that the last tick asked for."""
-        for owner in self.owners:
-            owner.flush()
+        for tracker in self.trackers:
+            tracker.flush()
         for caller in self._callers:
             caller.flush()
 
@@ -120,12 +120,12 @@ class Link:
         self._on_message()
 
     def _sort(self) -> None:
-        self.owners = list(self.entities(GoalOwner))
+        self.trackers = list(self.entities(GoalTracker))
         self.readers = list(self.entities(TopicReader))
-        self._callers = list(self.entities(ServiceCaller))
+        self._callers = list(self.entities(ServiceClient))
 
     def _resolve(self, name: str, service: bool = False) -> str:
-        """The full name after remapping, so that two spellings of one server share an owner."""
+        """The full name after remapping, so that two spellings of one server share an tracker."""
         if (name, service) not in self._resolved:
             resolve = self.node.resolve_service_name if service else self.node.resolve_topic_name
             self._resolved[name, service] = resolve(checked_name(name))

@@ -1,7 +1,7 @@
 """Goals that outlive their leaves.
 
-One GoalOwner for each action server sends one goal at a time. A halted leaf only abandons its
-goal; the owner sees it to its end, however late the server answers.
+One GoalTracker for each action server sends one goal at a time. A halted leaf only abandons its
+goal; the tracker sees it to its end, however late the server answers.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
-from bt_mission.ros.transport.action_protocol import ActionWire
-from bt_mission.ros.transport.presence import Presence
+from bt_mission.ros.transport.action_protocol import ActionProtocol
+from bt_mission.ros.transport.presence import ServerPresence
 
 # How long a server may be missing from the graph before its goal counts as lost.
 _LOST_SECONDS = 1.0
@@ -45,7 +45,7 @@ class Goal:
     feedback: Any = None
     waiting_for: str = ""
 
-    # What the owner tracks; times are steady.
+    # What the tracker tracks; times are steady.
     waiting_since: float = field(default_factory=time.monotonic)
     released: bool = False
     sent_at: float = 0.0
@@ -59,7 +59,7 @@ class Goal:
     doubtful: bool = False
 
 
-class GoalOwner:
+class GoalTracker:
     def __init__(
         self,
         node: Node,
@@ -73,8 +73,8 @@ class GoalOwner:
         self._log = node.get_logger()
         self._timeouts = timeouts
         self._on_result = on_result
-        self._wire = ActionWire(node, action_type, name, self._take_feedback)
-        self.presence = Presence(self._wire.ready)
+        self._protocol = ActionProtocol(node, action_type, name, self._take_feedback)
+        self.presence = ServerPresence(self._protocol.ready)
         self._queue: list[Goal] = []
         # Goals that the server may be running. No other is sent while there is one.
         self._open: list[Goal] = []
@@ -149,7 +149,7 @@ class GoalOwner:
                 self._watch_waiting(goal, now)
 
     def destroy(self) -> None:
-        self._wire.destroy()
+        self._protocol.destroy()
 
     def _send_next(self) -> None:
         if self._open or not self._queue or not self._queue[0].released:
@@ -162,8 +162,10 @@ class GoalOwner:
         goal.sent_at, goal.waiting_for = now, ""
         goal.blocks_until = now + self._timeouts.acknowledge + self._timeouts.cancel
         self._missing_since = None
-        self._wire.send_goal(goal.uuid, goal.message, lambda reply: self._take_answer(goal, reply))
-        self._servers, self._checked_at = self._wire.servers(), now
+        self._protocol.send_goal(
+            goal.uuid, goal.message, lambda reply: self._take_answer(goal, reply)
+        )
+        self._servers, self._checked_at = self._protocol.servers(), now
         for waiting in self._queue:
             waiting.waiting_since = now
 
@@ -183,13 +185,13 @@ class GoalOwner:
             self._log.info(f"Waiting for {awaited}")
 
     def _watch_stray(self, goal: Goal, now: float) -> None:
-        if self._wire.listed_status(goal.uuid) is not None:
+        if self._protocol.listed_status(goal.uuid) is not None:
             self._strays.remove(goal)
             self._open.append(goal)
             self._accept(goal)
         elif now - goal.blocks_until > _STRAY_SECONDS:
             self._strays.remove(goal)
-            self._wire.forget(goal.uuid)
+            self._protocol.forget(goal.uuid)
 
     def _watch_server(self, present: bool, now: float) -> None:
         if not present:
@@ -203,7 +205,7 @@ class GoalOwner:
             return
         self._missing_since = None
         if now - self._checked_at >= _CHECK_SECONDS:
-            servers, self._checked_at = self._wire.servers(), now
+            servers, self._checked_at = self._protocol.servers(), now
             for goal in self._open:
                 goal.doubtful |= not servers <= self._servers
             self._servers = servers
@@ -212,7 +214,7 @@ class GoalOwner:
         """Make up for requests and answers that went missing."""
         if now - goal.sent_at < _CHECK_SECONDS:
             return
-        listed = self._wire.listed_status(goal.uuid)
+        listed = self._protocol.listed_status(goal.uuid)
         if listed is not None and not goal.accepted:
             self._accept(goal)
         if not goal.accepted and now - goal.sent_at >= self._timeouts.acknowledge:
@@ -246,13 +248,13 @@ class GoalOwner:
     def _ask_result(self, goal: Goal) -> None:
         """Also a probe: a server answers at once about a goal that it does not know."""
         accepted = goal.accepted
-        self._wire.ask_result(goal.uuid, lambda reply: self._take_result(goal, accepted, reply))
+        self._protocol.ask_result(goal.uuid, lambda reply: self._take_result(goal, accepted, reply))
 
     def _cancel(self, goal: Goal) -> None:
         def take_answer(reply: Any) -> None:
             goal.cancel_confirmed |= bool(reply.goals_canceling)
 
-        self._wire.cancel(goal.uuid, take_answer)
+        self._protocol.cancel(goal.uuid, take_answer)
 
     def _take_result(self, goal: Goal, was_accepted: bool, reply: Any) -> None:
         if goal not in self._open:
@@ -281,7 +283,7 @@ class GoalOwner:
 
     def _close(self, goal: Goal, problem: str) -> None:
         self._open.remove(goal)
-        self._wire.forget(goal.uuid)
+        self._protocol.forget(goal.uuid)
         self._send_next()
         if goal.done:
             self._on_result()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 _SETTLE_SECONDS = 0.25
 
 
-class Presence:
+class ServerPresence:
     def __init__(self, ready: Callable[[], bool]) -> None:
         self._ready = ready
         self.since: float | None = None

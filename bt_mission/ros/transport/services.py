@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
-from bt_mission.ros.transport.presence import Presence
+from bt_mission.ros.transport.presence import ServerPresence
 
 _LOST_SECONDS = 1.0
 
@@ -30,7 +30,7 @@ class Call:
     future: Any = None
 
 
-class ServiceCaller:
+class ServiceClient:
     def __init__(
         self,
         node: Node,
@@ -45,7 +45,7 @@ class ServiceCaller:
         self._timeouts = timeouts
         self._on_result = on_result
         self._client = node.create_client(service_type, name)
-        self.presence = Presence(self._client.service_is_ready)
+        self.presence = ServerPresence(self._client.service_is_ready)
         self._calls: list[Call] = []
 
     @property

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 _SHARE = 0.1
 
 
-class Allowance:
+class CpuBudget:
     def __init__(self) -> None:
         self._resting_until = 0.0
 

@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.errors import InputError
 from bt_mission.runtime.mission import Mission
-from bt_mission.runtime.streams.cpu_budget import Allowance
+from bt_mission.runtime.streams.cpu_budget import CpuBudget
 from bt_mission.runtime.streams.groot_protocol import Responder
 
 _POLL_SECONDS = 0.02
@@ -39,7 +39,7 @@ class GrootServer:
         _ports_of_this_process.add(port)
         self._log = node.get_logger()
         self._responder = Responder()
-        self._allowance = Allowance()
+        self._budget = CpuBudget()
         self._frames: list[bytes] = []
         self._heard_at = 0.0
         # Runs only while a viewer is asking, to answer sooner than `update` would.
@@ -53,14 +53,14 @@ class GrootServer:
             self._log.warning(f"Groot2 cannot show this mission: {problem}")
 
     def update(self) -> None:
-        if self._allowance.spent:
+        if self._budget.spent:
             return
         now = time.monotonic()
         if self._socket.poll(0):
             self._heard_at = now
             if self._timer.is_canceled():
                 self._timer.reset()
-            with self._allowance.spending():
+            with self._budget.spending():
                 self._serve(now + _TURN_SECONDS)
         elif now - self._heard_at > _VIEWER_GONE_SECONDS:
             self._timer.cancel()

@@ -21,7 +21,7 @@ from py_trees_ros_interfaces.msg import Statistics
 from rclpy.node import Node
 
 from bt_mission.runtime.mission import Mission
-from bt_mission.runtime.streams.cpu_budget import Allowance
+from bt_mission.runtime.streams.cpu_budget import CpuBudget
 from bt_mission.runtime.streams.listing import MAX_SHOWN, short
 from bt_mission.runtime.streams.py_trees_mirror import Mirror, own_activity_stream
 from bt_mission.runtime.streams.py_trees_shadow import Shadow
@@ -48,7 +48,7 @@ class PyTreesStreams:
         self._mission: Mission | None = None
         self._ending_shown = False
         self._mirror = Mirror(f"{node.get_namespace().rstrip('/')}/{node.get_name()}")
-        self._allowance = Allowance()
+        self._budget = CpuBudget()
         self._audiences: dict[Any, _Audience] = {}
         # When, the number of ticks by then, and the last one's duration.
         self._samples: deque[tuple[float, int, float]] = deque(maxlen=_SAMPLES)
@@ -79,9 +79,9 @@ class PyTreesStreams:
         if mission is None or not (snapshots or views):
             self._mirror.clear()
         # The process may end with the mission, so its last state is not held back.
-        elif not self._allowance.spent or (mission.finished and not self._ending_shown):
+        elif not self._budget.spent or (mission.finished and not self._ending_shown):
             self._ending_shown = mission.finished
-            with self._allowance.spending(), own_activity_stream():
+            with self._budget.spending(), own_activity_stream():
                 self._publish(mission, snapshots, views)
 
     def close(self) -> None:

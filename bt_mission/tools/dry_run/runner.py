@@ -16,13 +16,19 @@ from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import printable, quoted
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario
-from bt_mission.tools.dry_run.scripted import HALTED, PassThrough, Scripted, StandIns, was_active
+from bt_mission.tools.dry_run.scripted import (
+    HALTED,
+    PassThrough,
+    Scripted,
+    ScriptedClasses,
+    was_active,
+)
 
 TICKS = 1000
 PERIOD = 0.1
 
 
-class Rehearsal:
+class DryRunner:
     """One dry run. The clock moves on by `period` after each tick."""
 
     def __init__(
@@ -47,9 +53,9 @@ class Rehearsal:
         self._period = period
         self._printed = io.StringIO()
 
-        def stand_ins(description: Description) -> StandIns:
+        def stand_ins(description: Description) -> ScriptedClasses:
             modelled = ModelSubstitute(factory, models, description)
-            return StandIns(modelled, scenario.leaves, self._record)
+            return ScriptedClasses(modelled, scenario.leaves, self._record)
 
         self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins)
         for name, script in scenario.leaves.items():

@@ -60,7 +60,7 @@ class LeafScript:
         return _WORDS[match[1].lower()], int(match[2] or 1)
 
 
-class Happening(NamedTuple):
+class ScenarioStep(NamedTuple):
     """What happens just before a tick."""
 
     values: Mapping[str, Any]
@@ -72,7 +72,7 @@ class Happening(NamedTuple):
 class Scenario:
     leaves: dict[str, LeafScript] = field(default_factory=dict)
     blackboard: dict[str, Any] = field(default_factory=dict)
-    before_tick: dict[int, list[Happening]] = field(default_factory=dict)
+    before_tick: dict[int, list[ScenarioStep]] = field(default_factory=dict)
 
 
 def read_scenario(path: FilePath) -> Scenario:
@@ -94,8 +94,8 @@ def read_scenario(path: FilePath) -> Scenario:
         if type(tick) is not int or tick < 1:
             raise ConfigError("'tick' must be a whole number from 1", step.source_of("tick"))
         values = _mapping(step, "set", source)
-        happening = Happening(values, str(step.get("fire") or ""), step.get("payload"))
-        scenario.before_tick.setdefault(tick, []).append(happening)
+        step = ScenarioStep(values, str(step.get("fire") or ""), step.get("payload"))
+        scenario.before_tick.setdefault(tick, []).append(step)
     return scenario
 
 

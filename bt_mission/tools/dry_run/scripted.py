@@ -80,7 +80,7 @@ def was_active(leaf: Node) -> bool:
     return isinstance(leaf, _Traced) and leaf.bt_is_active
 
 
-class StandIns:
+class ScriptedClasses:
     """Scripts the leaves that are unknown, need ROS or have a script; traces every leaf."""
 
     def __init__(self, modelled: Substitute, scripts: Mapping[str, LeafScript], record: Record):

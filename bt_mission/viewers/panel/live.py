@@ -154,7 +154,7 @@ class LivePanel(Viewer):
         self.controls.offer(state, robot.silent, breakpoints.names)
         moment = _present(robot) if self.timeline.position is None else self._past
         self.graph.placeholder = _NO_TREE if state else _NO_ROBOT
-        stale = robot.sighting.state == "silent" and self.timeline.position is None
+        stale = robot.summary.state == "silent" and self.timeline.position is None
         if self._shown != (shown := (moment, breakpoints.names, stale)):
             self._shown = shown
             nodes = moment.outline.nodes if moment.outline else ()
@@ -162,13 +162,13 @@ class LivePanel(Viewer):
         self._describe(robot, moment)
 
     def _describe(self, robot: Robot, moment: Moment) -> None:
-        if moment.snapshot is not None and robot.sighting.state != "silent":
+        if moment.snapshot is not None and robot.summary.state != "silent":
             prefix = "" if self.timeline.position is None else "Earlier: "
             self.announce(moment.snapshot, prefix, "Its node has gone silent" * robot.silent)
             return
         self.tree_name.setText(moment.snapshot.tree[:80] if moment.snapshot else "")
         if robot.snapshot is None and robot.malformed:
-            self.banner.say("silent", "Unreadable", f"{robot.namespace}: {robot.sighting.activity}")
+            self.banner.say("silent", "Unreadable", f"{robot.namespace}: {robot.summary.activity}")
             return
         if not robot.silent:
             self.banner.say("waiting", "Connecting", f"Waiting for word from {robot.namespace}")
@@ -195,7 +195,7 @@ class LivePanel(Viewer):
         if len(robots) > 1 and not self._overview_chosen:
             self.all_robots.setChecked(True)
         if self.all_robots.isChecked():
-            self.overview.show_robots((robot.sighting for robot in robots.values()), current)
+            self.overview.show_robots((robot.summary for robot in robots.values()), current)
 
     def _command(self, name: str) -> None:
         if (robot := self._take_charge()) is not None:

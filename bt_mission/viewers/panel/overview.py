@@ -10,7 +10,7 @@ from bt_mission.viewers.model import Snapshot
 from bt_mission.viewers.panel.blackboard import duration
 from bt_mission.viewers.panel.parts import Row, Table
 from bt_mission.viewers.panel.theme import state_look
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 
 
 class Overview(Table):
@@ -23,7 +23,7 @@ class Overview(Table):
             self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
         self.currentItemChanged.connect(lambda item: item and self.picked.emit(item.text(0)))
 
-    def show_robots(self, robots: Iterable[Sighting], current: str) -> None:
+    def show_robots(self, robots: Iterable[RobotSummary], current: str) -> None:
         with QSignalBlocker(self):
             self.set_rows([_row(robot) for robot in robots])
             for position, row in enumerate(self.rows):
@@ -32,7 +32,7 @@ class Overview(Table):
                     self.setCurrentItem(item)
 
 
-def _row(robot: Sighting) -> Row:
+def _row(robot: RobotSummary) -> Row:
     snapshot = robot.snapshot or Snapshot("")
     clock = duration(snapshot.time) if snapshot.run else ""
     cells = robot.name, robot.state, snapshot.tree, clock, robot.activity

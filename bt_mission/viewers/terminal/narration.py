@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo, Snapshot
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.pictures import robot_line
 
 
@@ -31,11 +31,11 @@ class Narrator:
         self._told: dict[str, Snapshot] = {}
         self._silent: set[str] = set()
 
-    def tell(self, robot: Sighting, in_fleet: bool) -> None:
+    def tell(self, robot: RobotSummary, in_fleet: bool) -> None:
         if robot.snapshot is not None:
             (self._briefly if in_fleet else self._fully)(robot, robot.snapshot)
 
-    def _briefly(self, robot: Sighting, snapshot: Snapshot) -> None:
+    def _briefly(self, robot: RobotSummary, snapshot: Snapshot) -> None:
         """The robot's line of the overview, if it is in another state or at another leaf."""
         if snapshot.run and robot.outline is None and not robot.silence:
             return
@@ -44,7 +44,7 @@ class Narrator:
             self._gists[robot.name] = gist
             self._say(str(robot_line(robot, 8)))
 
-    def _fully(self, robot: Sighting, snapshot: Snapshot) -> None:
+    def _fully(self, robot: RobotSummary, snapshot: Snapshot) -> None:
         """Each change of the mission's state and of a leaf's outcome."""
         if robot.silence and robot.name not in self._silent:
             self._silent.add(robot.name)
@@ -58,7 +58,7 @@ class Narrator:
             self._told[robot.name] = snapshot
 
 
-def _news(robot: Sighting, now: Snapshot, before: Snapshot | None) -> Iterator[str]:
+def _news(robot: RobotSummary, now: Snapshot, before: Snapshot | None) -> Iterator[str]:
     if before is None or before.run != now.run:
         before = Snapshot("")
         if now.run:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from bt_mission.viewers.model import Value
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.screen import Screen
 from bt_mission.viewers.terminal.tree import tree_lines
 
@@ -27,7 +27,7 @@ _URGENCY = ("silent", "failed", "aborted", "stopping", "paused", "waiting", "run
 
 def mission_picture(
     screen: Screen,
-    robot: Sighting,
+    robot: RobotSummary,
     above: Sequence[Text] = (),
     values: Sequence[Value] = (),
     below: Sequence[Text] = (),
@@ -47,7 +47,9 @@ def mission_picture(
     return [*lines, *below]
 
 
-def overview(robots: Sequence[Sighting], height: int, details: Sequence[Text] = ()) -> list[Text]:
+def overview(
+    robots: Sequence[RobotSummary], height: int, details: Sequence[Text] = ()
+) -> list[Text]:
     """One line a robot. `details` is one more column, with a cell for each robot."""
     counts = Counter(robot.state for robot in robots)
     tally = (Text(f"{n} {state}", STATE_STYLES.get(state, "")) for state, n in counts.items())
@@ -64,7 +66,7 @@ def overview(robots: Sequence[Sighting], height: int, details: Sequence[Text] = 
     return lines
 
 
-def robot_line(robot: Sighting, name_width: int = 0, detail: Text | None = None) -> Text:
+def robot_line(robot: RobotSummary, name_width: int = 0, detail: Text | None = None) -> Text:
     cells = [
         Text(robot.name.ljust(name_width), "bold"),
         Text(robot.state.ljust(9), STATE_STYLES.get(robot.state, "")),
@@ -80,11 +82,11 @@ def bar(fraction: float, width: int, style: str) -> Text:
     return Text.assemble(("━" * filled, style), ("─" * (width - filled), "dim"))
 
 
-def _urgency(robot: Sighting) -> int:
+def _urgency(robot: RobotSummary) -> int:
     return _URGENCY.index(robot.state) if robot.state in _URGENCY else len(_URGENCY)
 
 
-def _heading(robot: Sighting) -> Text:
+def _heading(robot: RobotSummary) -> Text:
     badge = f"bold reverse {STATE_STYLES.get(robot.state, '')}"
     line = Text.assemble((f" {robot.state.upper()} ", badge))
     if robot.snapshot is not None and robot.snapshot.run:

@@ -10,7 +10,7 @@ from contextlib import closing
 from rich.text import Text
 
 from bt_mission.viewers.recording import Recording
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.keyboard import Keyboard
 from bt_mission.viewers.terminal.narration import node_line, state_line, timed
 from bt_mission.viewers.terminal.pictures import bar, mission_picture
@@ -119,7 +119,7 @@ def _picture(player: Player, screen: Screen, with_keys: bool) -> list[Text]:
     notes = [Text(note, "yellow") for note in recording.notes]
     return mission_picture(
         screen,
-        Sighting("/", recording.outline, recording.snapshot_at(player.position)),
+        RobotSummary("/", recording.outline, recording.snapshot_at(player.position)),
         above=[timeline, *notes],
         values=recording.values_at(player.position).entries,
         below=[Text(), Text(_KEYS, "dim")] if with_keys else [],

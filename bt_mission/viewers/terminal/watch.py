@@ -69,14 +69,14 @@ class Watch:
             return f"Waiting for a mission node in {domain}."
         for name, robot in self._fleet.robots.items():
             if robot.snapshot is None and robot.malformed:
-                return f"The mission node of {name} is there, but {robot.sighting.activity}."
+                return f"The mission node of {name} is there, but {robot.summary.activity}."
             if robot.snapshot is None and name not in self._on_graph:
                 others = [other for other in self._on_graph if other not in self._fleet.robots]
                 return f"Waiting for the mission node of {name} in {domain}.{suggest(name, others)}"
         return ""
 
     def _picture(self) -> list[Text]:
-        robots = [robot.sighting for robot in self._fleet.robots.values()]
+        robots = [robot.summary for robot in self._fleet.robots.values()]
         hint = self._screen.wrapped(Text(self._hint, "yellow")) if self._hint else []
         if len(robots) > 1:
             return [*overview(robots, self._screen.height - len(hint)), *hint]
@@ -87,4 +87,4 @@ class Watch:
 
     def _narrate(self, robot: Robot) -> None:
         if not self._screen.interactive:
-            self._narrator.tell(robot.sighting, in_fleet=len(self._fleet.robots) > 1)
+            self._narrator.tell(robot.summary, in_fleet=len(self._fleet.robots) > 1)

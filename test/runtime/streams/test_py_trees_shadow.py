@@ -2,11 +2,11 @@
 
 import sys
 
-from bt_mission.monitor.streams import allowance
 from py_trees import composites, decorators
 from py_trees.blackboard import Blackboard
 
 from bt_mission import Factory
+from bt_mission.runtime.streams import cpu_budget
 from bt_mission.runtime.streams.py_trees_mirror import Mirror
 from bt_mission.runtime.streams.py_trees_shadow import MAX_NODES, Shadow
 
@@ -73,8 +73,8 @@ def test_viewers_rest_nine_times_as_long_as_they_worked(monkeypatch):
         now = 0.0
         monotonic = thread_time = staticmethod(lambda: Time.now)
 
-    monkeypatch.setattr(allowance, "time", Time)
-    budget = allowance.Allowance()
+    monkeypatch.setattr(cpu_budget, "time", Time)
+    budget = cpu_budget.CpuBudget()
     with budget.spending():
         Time.now += 1
     Time.now += 8.9

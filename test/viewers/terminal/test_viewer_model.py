@@ -16,7 +16,7 @@ from bt_mission.viewers.model import (
     parse_snapshot,
     parse_values,
 )
-from bt_mission.viewers.summary import Sighting
+from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.narration import Narrator
 from bt_mission.viewers.terminal.pictures import mission_picture, overview
 from bt_mission.viewers.terminal.screen import Screen
@@ -47,7 +47,7 @@ SMALL = outline_of("<Sequence><AlwaysSuccess/><AlwaysFailure/></Sequence>")
 @given(st.dictionaries(st.sampled_from(FIELDS), ANYTHING))
 def test_any_fields_can_be_shown_and_never_reach_the_terminal_as_escapes(fields):
     text = json.dumps({"state": "running", "run": "r", "entries": [], **fields})
-    robot = Sighting("/", parse_outline(text) or SMALL, parse_snapshot(text))
+    robot = RobotSummary("/", parse_outline(text) or SMALL, parse_snapshot(text))
     values = parse_values(text)
     lines = mission_picture(Screen(), robot, values=values.entries if values else ())
     lines += overview([robot], 10)
@@ -81,9 +81,9 @@ def test_the_running_leaf_of_a_tall_tree_stays_in_view(height):
 
 
 def test_an_overview_that_does_not_fit_keeps_the_robots_in_trouble():
-    robots = [Sighting(f"/robot{n}", None, Snapshot("running")) for n in range(30)]
-    robots[27] = Sighting("/robot27", None, Snapshot("failed", "no path"))
-    robots[28] = Sighting("/robot28", None, Snapshot("running"), silence=8.0)
+    robots = [RobotSummary(f"/robot{n}", None, Snapshot("running")) for n in range(30)]
+    robots[27] = RobotSummary("/robot27", None, Snapshot("failed", "no path"))
+    robots[28] = RobotSummary("/robot28", None, Snapshot("running"), silence=8.0)
     lines = [str(line) for line in overview(robots, 6)]
     assert lines[0] == "30 robots  28 running, 1 failed, 1 silent"
     assert lines[3].startswith("/robot27  failed") and lines[3].endswith("no path")
