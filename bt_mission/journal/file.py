@@ -15,7 +15,6 @@ from bt_mission.engine.errors import InputError, Source
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BTMJ", "big")
-FINISHED = ("succeeded", "failed", "aborted")
 
 # A goal's UUID, action and type, and whether its server has accepted it.
 GoalRow = tuple[bytes, str, str, bool]

@@ -13,7 +13,6 @@ from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.codec import Codec
 from bt_mission.journal.file import (
-    FINISHED,
     GoalRow,
     JournalError,
     JournalFile,
@@ -23,6 +22,7 @@ from bt_mission.journal.file import (
 from bt_mission.journal.progress import Progress
 from bt_mission.journal.recorder import Recorder
 from bt_mission.protocol.outline import outline
+from bt_mission.protocol.states import FINISHED
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 

@@ -14,10 +14,11 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.file import FINISHED, GoalRow, JournalError
+from bt_mission.journal.file import GoalRow, JournalError
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.outline import failure_report
+from bt_mission.protocol.states import FINISHED
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.readiness import Readiness

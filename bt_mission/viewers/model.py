@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bt_mission.journal.file import FINISHED
 from bt_mission.protocol.outline import LETTERS
+from bt_mission.protocol.states import FINISHED
 
 OUTCOME_NAMES = {letter: status.name for status, letter in LETTERS.items()}
 _MAX_TEXT = 4000
