@@ -1,8 +1,9 @@
 import json
 import sys
 
-from bt_mission.monitor.streams import blackboard_topic
 from std_msgs.msg import String
+
+from bt_mission.runtime.streams import blackboard_topic
 
 WAIT = '<Sleep msec="3600000"/>'
 

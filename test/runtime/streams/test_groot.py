@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 
 import pytest
 import zmq
-from bt_mission.monitor.streams import groot_protocol
 
 from bt_mission import Factory
 from bt_mission.engine.errors import InputError
+from bt_mission.runtime.streams import groot_protocol
 from bt_mission.runtime.streams.groot_protocol import Responder
 from support.simulated import READY, mission_command
 from support.waiting import wait_until
