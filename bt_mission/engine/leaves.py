@@ -49,6 +49,7 @@ class Action(Node):
             self.on_halted()
 
     def bt_suspend(self) -> None:
+        super().bt_suspend()
         if self.bt_state is RUNNING and not self.bt_suspended:
             self.bt_suspended = True
             try:

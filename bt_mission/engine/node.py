@@ -16,7 +16,17 @@ from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
 from bt_mission.engine.ports import Port
-from bt_mission.engine.status import FAILURE, FROM_PY_TREES, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.status import (
+    CURRENT,
+    FAILURE,
+    FROM_PY_TREES,
+    IDLE,
+    RUNNING,
+    SKIPPED,
+    SUCCESS,
+    Mark,
+    Status,
+)
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard, Entry
@@ -58,6 +68,9 @@ class Node(Behaviour):
     bt_cause: Node | None = None
     bt_reason = ""
     bt_new_reason = ""
+    bt_mark = CURRENT
+    # True from the start of a loop's round until that round reaches the node.
+    bt_unreached = False
     # Kept only for nodes with attached scripts: marked RUNNING, but last returned SKIPPED.
     bt_skipped = False
 
@@ -156,13 +169,19 @@ class Node(Behaviour):
 
     def bt_suspend(self) -> None:
         """Stop the running leaves below, and keep every place."""
-        for child in self.children:
+        if self.bt_outcome is RUNNING:
+            self.bt_show(RUNNING, Mark.SUSPENDED)
+        for child in self.bt_own_children():
             child.bt_suspend()
 
     def bt_postpone(self, seconds: float) -> None:
         """Move deadlines on by the time for which this branch alone was suspended."""
-        for child in self.children:
+        for child in self.bt_own_children():
             child.bt_postpone(seconds)
+
+    def bt_own_children(self) -> list[Node]:
+        """The children, but for a clean-up that has been handed to the tree."""
+        return [child for child in self.children if child not in self.tree.cleanups]
 
     def bt_tick(self) -> Status:
         try:
@@ -194,10 +213,14 @@ class Node(Behaviour):
         self.bt_new_reason = ""
         return status
 
-    def bt_show(self, outcome: Status) -> None:
+    def bt_show(self, outcome: Status, mark: Mark = CURRENT) -> None:
         self.bt_steady = self
-        if outcome is not self.bt_outcome:
+        if self.bt_unreached:
+            self.bt_unreached = False
+        if outcome is not self.bt_outcome or mark is not self.bt_mark:
             self.bt_outcome = outcome
+            if mark is not self.bt_mark:
+                self.bt_mark = mark
             self.tree.report(self)
 
     def bt_raised(self, error: Exception) -> Status:
@@ -266,7 +289,7 @@ class Node(Behaviour):
             self.tree.tick()
         else:
             self.bt_tick()
-        reached = [node for node in nodes if node.bt_steady is not unreached]
+        reached = [n for n in nodes if n.bt_steady is not unreached and not n.bt_unreached]
         yield from (node for node in reached if node is self or node.bt_outcome is not IDLE)
 
     def update(self) -> common.Status:
@@ -315,3 +338,8 @@ class Decorator(Node):
             child.bt_state = IDLE
             self.bt_cause = child
         return status
+
+    def bt_tick_round(self) -> Status:
+        """As `bt_tick_child`, for a loop."""
+        self.tree.begin_round(self.child)
+        return self.bt_tick_child()

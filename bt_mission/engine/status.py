@@ -24,6 +24,18 @@ FAILURE: Final = Status.FAILURE
 SKIPPED: Final = Status.SKIPPED
 
 
+class Mark(Enum):
+    """Whether the outcome that a node shows is the present one."""
+
+    CURRENT = "current"
+    # RUNNING, but stopped for the time being: by a pause, or by an event's handler.
+    SUSPENDED = "suspended"
+    # A result from an earlier round of a loop, which this round has not reached.
+    EARLIER_ROUND = "earlier round"
+
+
+CURRENT: Final = Mark.CURRENT
+
 FROM_PY_TREES: Final = {
     common.Status.RUNNING: RUNNING,
     common.Status.SUCCESS: SUCCESS,

@@ -11,15 +11,16 @@ from bt_mission.engine.clock import Stopwatch
 from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure, reason_of
 from bt_mission.engine.node import Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Mark, Status
 
 
 class Change(NamedTuple):
-    """A node's outcome differs from its last."""
+    """A node's outcome, or its mark, differs from its last."""
 
     node: Node
     outcome: Status
     reason: str
+    mark: Mark
 
 
 class EventListener(Protocol):
@@ -63,6 +64,7 @@ class Tree:
         self.held_result: Status | None = None
         self._store = blackboard.store
         self._changes: list[Change] = []
+        self._unreached: list[Node] = []
         for node in self.nodes:
             node.bt_prepare()
 
@@ -107,7 +109,7 @@ class Tree:
             self._recover()
             raise
         finally:
-            if self._changes:
+            if self._changes or self._unreached:
                 self.notify()
         return RUNNING if self.cleanups else status
 
@@ -209,8 +211,9 @@ class Tree:
                 branch.bt_suspend()
         except TickError:
             self._recover()
-            self.notify()
             raise
+        finally:
+            self.notify()
 
     def fire(self, event: str, payload: Any = None) -> bool:
         """Offer an event to the running nodes, innermost first. True if one took it."""
@@ -231,11 +234,28 @@ class Tree:
         else:
             self.running.pop(node, None)
         if self.observers:
-            self._changes.append(
-                Change(node, outcome, reason_of(node) if outcome is FAILURE else "")
-            )
+            reason = reason_of(node) if outcome is FAILURE else ""
+            self._changes.append(Change(node, outcome, reason, node.bt_mark))
+
+    def begin_round(self, body: Node) -> None:
+        """A loop is about to tick `body`. If that starts anew, its results so far become old.
+
+        They are reported only after the tick, so that what it reaches again is no news.
+        """
+        pending = [body] if self.observers and body.bt_state is IDLE else []
+        while pending:
+            node = pending.pop()
+            if not node.bt_unreached and node.bt_outcome is not RUNNING:
+                node.bt_unreached, node.bt_steady = True, node
+                self._unreached.append(node)
+                pending += node.children
 
     def notify(self) -> None:
+        while self._unreached:
+            node = self._unreached.pop()
+            if node.bt_unreached and node.bt_outcome is not IDLE:
+                node.bt_show(node.bt_outcome, Mark.EARLIER_ROUND)
+                node.bt_unreached = True
         changes, self._changes = self._changes, []
         if changes:
             for observer in self.observers:

@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Entry
+from bt_mission.engine.status import Mark
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
 from bt_mission.journal.progress import Progress
-from bt_mission.protocol.outline import LETTERS
+from bt_mission.protocol.outline import history_letter
 from bt_mission.protocol.previews import preview
 
 MAX_HISTORY_ROWS = 200_000
@@ -71,9 +72,11 @@ class Recorder:
         self._node_changed = True
         # One stamp for a tick's changes, by which a replay knows that they belong together.
         stamp = self._stamp()
-        for node, outcome, reason in changes:
-            self._leaf_changed |= node.bt_kind == "Action"
-            self._history.append((*stamp, "node", node.bt_index, LETTERS[outcome], _kept(reason)))
+        for node, outcome, reason, mark in changes:
+            self._leaf_changed |= node.bt_kind == "Action" and mark is Mark.CURRENT
+            self._history.append(
+                (*stamp, "node", node.bt_index, history_letter(outcome, mark), _kept(reason))
+            )
 
     def _take_writes(self) -> None:
         for entry in self._store.written:

@@ -74,6 +74,7 @@ class BehaviourLeaf(Node):
                 self.behaviour.stop(common.Status.INVALID)
 
     def bt_suspend(self) -> None:
+        super().bt_suspend()
         try:
             self.bt_stop()
         except Exception as error:

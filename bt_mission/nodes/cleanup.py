@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import Control, Node
+from bt_mission.engine.node import Control
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
@@ -72,14 +72,3 @@ class Finally(Control):
                 self.tree.adopt(cleanup, read_or(self, Finally.timeout, Finally.timeout.default))
             elif cleanup not in self.tree.cleanups:
                 cleanup.bt_reset()
-
-    def _own_children(self) -> list[Node]:
-        return [child for child in self.children if child not in self.tree.cleanups]
-
-    def bt_suspend(self) -> None:
-        for child in self._own_children():
-            child.bt_suspend()
-
-    def bt_postpone(self, seconds: float) -> None:
-        for child in self._own_children():
-            child.bt_postpone(seconds)

@@ -103,6 +103,7 @@ class OnEvent(Control):
             body.bt_reset()
         else:
             body.bt_suspend()
+        self.tree.begin_round(self.children[1])
         self.payload = payload
 
     def bt_postpone(self, seconds: float) -> None:

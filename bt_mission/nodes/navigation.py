@@ -68,6 +68,7 @@ class RecoveryNode(Control):
         task, recovery = self.children
         for _ in range(_RECOVERIES_PER_TICK):
             if not self.recovering:
+                self.tree.begin_round(task)
                 status = task.bt_tick()
                 if status is not FAILURE:
                     return RUNNING if status is RUNNING else conclude(self, status, None)
@@ -76,6 +77,7 @@ class RecoveryNode(Control):
                     return conclude(self, self.bt_fail(why, task), task)
                 task.bt_state = IDLE
                 self.recovering = True
+            self.tree.begin_round(recovery)
             status = recovery.bt_tick()
             if status is RUNNING:
                 return RUNNING

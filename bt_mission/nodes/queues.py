@@ -47,7 +47,7 @@ class QueueLoop(Decorator):
                 return chosen_result(self, self.if_empty, "its queue is empty")
             self.bt_entries[self.bt_ports["value"]].write(item)
             self.busy = True
-        status = self.bt_tick_child()
+        status = self.bt_tick_round()
         if status is RUNNING:
             return RUNNING
         self.busy = False
@@ -136,7 +136,7 @@ class ForEach(Decorator):
                     return RUNNING
                 self.item = items[self.position]
                 self.busy = True
-            status = self.bt_tick_child()
+            status = self.bt_tick_round()
             if status is RUNNING:
                 return RUNNING
             self.busy = False

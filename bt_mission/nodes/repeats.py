@@ -43,7 +43,9 @@ class RepeatOrRetry(CountingDecorator):
             if instant_runs >= (1 if limit == FOREVER else self.runs_per_tick):
                 self.tree.wake()
                 return RUNNING
-            instant_runs += child.bt_state is IDLE
+            if child.bt_state is IDLE:
+                instant_runs += 1
+                self.tree.begin_round(child)
             status = child.bt_tick()
             if status is RUNNING:
                 return RUNNING
@@ -97,7 +99,7 @@ class KeepRunningUntilFailure(Decorator):
 
     def bt_step(self) -> Status:
         took_time = self.child.bt_state is RUNNING
-        status = self.bt_tick_child()
+        status = self.bt_tick_round()
         # A child that answers at once is being polled, and the timer's pace is right for that.
         if status is SUCCESS and took_time:
             self.tree.wake()
@@ -119,7 +121,7 @@ class Loop(CountingDecorator):
     def bt_step(self) -> Status:
         count = self.count
         if self.done < count or count == FOREVER:
-            status = self.bt_tick_child()
+            status = self.bt_tick_round()
             if status is RUNNING or status is SKIPPED:
                 return status
             self.done += 1

@@ -166,6 +166,7 @@ class StateMachine(Control):
         if name not in self._states:
             raise ValueError(f"no child is called '{name}'.{suggest(name, self._states)}")
         self.current, self.result = name, ""
+        self.tree.begin_round(self._states[name])
         self.state = name
 
     def bt_stop(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.node import Node
-from bt_mission.engine.status import Status
+from bt_mission.engine.status import Mark, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.protocol.previews import preview
 
@@ -18,6 +18,11 @@ LETTERS = {
     Status.FAILURE: "F",
     Status.SKIPPED: "K",
 }
+
+
+def history_letter(outcome: Status, mark: Mark) -> str:
+    """Lower case for a node that is suspended (`r`), or whose result is of an earlier round."""
+    return LETTERS[outcome] if mark is Mark.CURRENT else LETTERS[outcome].lower()
 
 
 def outline(tree: Tree) -> dict[str, Any]:

@@ -87,7 +87,7 @@ class StatusPublisher:
 
     def _take_changes(self, changes: list[Change]) -> None:
         self._changed = True
-        for node, outcome, _ in changes:
+        for node, outcome, *_ in changes:
             self._outcomes[node.bt_index] = ord(LETTERS[outcome])
             self._reasons.pop(node.bt_index, None)
             if outcome is FAILURE:

@@ -9,6 +9,7 @@ from collections import deque
 
 import msgpack
 
+from bt_mission.engine.status import CURRENT
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.runtime.streams.groot_tree import MAX_NODES, STATUS_CODES, GrootTree, uid
 from bt_mission.runtime.streams.listing import MAX_SHOWN
@@ -109,5 +110,6 @@ class Responder:
         stamp = microseconds.to_bytes(8, "little")[:6]
         self._transitions.extend(
             stamp + struct.pack("<HB", uid(node), STATUS_CODES[outcome])
-            for node, outcome, _ in changes[-_MAX_TRANSITIONS:]
+            for node, outcome, _, mark in changes[-_MAX_TRANSITIONS:]
+            if mark is CURRENT
         )

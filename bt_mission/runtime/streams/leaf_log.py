@@ -6,7 +6,7 @@ from itertools import islice
 
 from rclpy.node import Node
 
-from bt_mission.engine.status import FAILURE, RUNNING
+from bt_mission.engine.status import CURRENT, FAILURE, RUNNING
 from bt_mission.engine.tree import Change
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.streams.listing import short
@@ -35,7 +35,7 @@ class LeafLog:
         if self._mission is None or self._mission.state not in ("running", "paused"):
             return
         current = (c for c in news.values() if c.outcome is FAILURE or c.node.bt_outcome is RUNNING)
-        for leaf, outcome, reason in islice(current, _MAX_LINES):
+        for leaf, outcome, reason, _ in islice(current, _MAX_LINES):
             what = "is running" if outcome is RUNNING else f"failed: {reason}"
             self._log.info(f"{leaf.bt_source}: {short(f'{leaf.bt_label} {what}')}")
 
@@ -44,5 +44,9 @@ class LeafLog:
 
     def _take_changes(self, changes: list[Change]) -> None:
         for change in changes:
-            if change.node.bt_kind == "Action" and change.outcome in (RUNNING, FAILURE):
+            if (
+                change.mark is CURRENT
+                and change.node.bt_kind == "Action"
+                and change.outcome in (RUNNING, FAILURE)
+            ):
                 self._news[change.node, change.outcome] = change
