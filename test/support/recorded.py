@@ -5,6 +5,7 @@ from bt_mission.engine.clock import ManualClock
 from bt_mission.journal.codec import Codec
 from bt_mission.journal.opening import Opener
 from bt_mission.journal.outline import failure_report
+from bt_mission.ros.messages import rebuild_message
 from support.operating import tree_text
 
 
@@ -40,6 +41,13 @@ class RecordedRun:
     def _enter(self, state, message="", failure=None):
         self._summary = {"state": state, "message": message, "failure": failure}
         self.recorder.record(self._summary, list)
+
+
+def resume(tree, path):
+    """Put a fresh tree at the journal's place, and give the warnings. A refusal is raised."""
+    warnings = []
+    Opener(tree, Codec(rebuild_message), (), warnings.append).resume(path).recorder.close()
+    return warnings
 
 
 def counting(rounds):

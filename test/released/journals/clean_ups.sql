@@ -1,0 +1,83 @@
+PRAGMA application_id = 1112821066;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE entries (
+    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+INSERT INTO "entries" VALUES(0,'stop','1.0','{"writes": 2, "declared": true}');
+INSERT INTO "entries" VALUES(0,'trail','"start body cut-halted"','{"writes": 3, "declared": true}');
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+INSERT INTO "history" VALUES(1,0.0,1735689600.0,'node',1,'S','');
+INSERT INTO "history" VALUES(2,0.0,1735689600.0,'node',4,'F','it always fails');
+INSERT INTO "history" VALUES(3,0.0,1735689600.0,'node',5,'R','');
+INSERT INTO "history" VALUES(4,0.0,1735689600.0,'node',3,'R','');
+INSERT INTO "history" VALUES(5,0.0,1735689600.0,'node',10,'R','');
+INSERT INTO "history" VALUES(6,0.0,1735689600.0,'node',9,'R','');
+INSERT INTO "history" VALUES(7,0.0,1735689600.0,'node',8,'R','');
+INSERT INTO "history" VALUES(8,0.0,1735689600.0,'node',7,'R','');
+INSERT INTO "history" VALUES(9,0.0,1735689600.0,'node',6,'R','');
+INSERT INTO "history" VALUES(10,0.0,1735689600.0,'node',16,'S','');
+INSERT INTO "history" VALUES(11,0.0,1735689600.0,'node',18,'R','');
+INSERT INTO "history" VALUES(12,0.0,1735689600.0,'node',17,'R','');
+INSERT INTO "history" VALUES(13,0.0,1735689600.0,'node',15,'R','');
+INSERT INTO "history" VALUES(14,0.0,1735689600.0,'node',21,'R','');
+INSERT INTO "history" VALUES(15,0.0,1735689600.0,'node',20,'R','');
+INSERT INTO "history" VALUES(16,0.0,1735689600.0,'node',2,'R','');
+INSERT INTO "history" VALUES(17,0.0,1735689600.0,'node',0,'R','');
+INSERT INTO "history" VALUES(18,0.0,1735689600.0,'value','trail','''start body''','');
+INSERT INTO "history" VALUES(19,0.0,1735689600.0,'value','stop','0','');
+INSERT INTO "history" VALUES(20,0.0,1735689600.0,'state','mission','running','');
+INSERT INTO "history" VALUES(21,2.0,1735689602.0,'node',10,'I','');
+INSERT INTO "history" VALUES(22,2.0,1735689602.0,'node',9,'I','');
+INSERT INTO "history" VALUES(23,2.0,1735689602.0,'node',8,'F','timed out after 2000 ms, while Sleep was running');
+INSERT INTO "history" VALUES(24,2.0,1735689602.0,'node',7,'S','');
+INSERT INTO "history" VALUES(25,2.0,1735689602.0,'node',14,'R','');
+INSERT INTO "history" VALUES(26,2.0,1735689602.0,'node',12,'R','');
+INSERT INTO "history" VALUES(27,2.0,1735689602.0,'node',11,'R','');
+INSERT INTO "history" VALUES(28,2.0,1735689602.0,'value','trail','''start body cut-halted''','');
+INSERT INTO "history" VALUES(29,3.0,1735689603.0,'node',21,'S','');
+INSERT INTO "history" VALUES(30,3.0,1735689603.0,'node',22,'S','');
+INSERT INTO "history" VALUES(31,3.0,1735689603.0,'node',20,'S','');
+INSERT INTO "history" VALUES(32,3.0,1735689603.0,'value','stop','1','');
+CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
+INSERT INTO "progress" VALUES(0,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(1,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(2,'["RUNNING","RUNNING","",null,[0,0]]');
+INSERT INTO "progress" VALUES(3,'["RUNNING","RUNNING","",null,[true,"FAILURE",null]]');
+INSERT INTO "progress" VALUES(4,'["FAILURE","FAILURE","it always fails",null,[false]]');
+INSERT INTO "progress" VALUES(5,'["RUNNING","RUNNING","",null,[5.0,false]]');
+INSERT INTO "progress" VALUES(6,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(7,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(8,'["IDLE","FAILURE","timed out after 2000 ms, while Sleep was running",null,[null]]');
+INSERT INTO "progress" VALUES(9,'["IDLE","IDLE","",null,[false,"",6.0]]');
+INSERT INTO "progress" VALUES(10,'["IDLE","IDLE","",null,[null,false]]');
+INSERT INTO "progress" VALUES(11,'["RUNNING","RUNNING","",null,[0,0]]');
+INSERT INTO "progress" VALUES(12,'["RUNNING","RUNNING","",null,[4.0,false]]');
+INSERT INTO "progress" VALUES(14,'["RUNNING","RUNNING","",null,[8.0,false]]');
+INSERT INTO "progress" VALUES(15,'["RUNNING","RUNNING","",null,[]]');
+INSERT INTO "progress" VALUES(16,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(17,'["RUNNING","RUNNING","",null,[true,"",null]]');
+INSERT INTO "progress" VALUES(18,'["RUNNING","RUNNING","",null,[9.0,false]]');
+INSERT INTO "progress" VALUES(20,'["SUCCESS","SUCCESS","",null,[0,0]]');
+INSERT INTO "progress" VALUES(21,'["IDLE","SUCCESS","",null,[null]]');
+INSERT INTO "progress" VALUES(22,'["IDLE","SUCCESS","",null,[]]');
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "run" VALUES('cleanups','[[11, 6.0]]');
+INSERT INTO "run" VALUES('failure','null');
+INSERT INTO "run" VALUES('fingerprint','"b0bba1087d9ecdf27e2400e439ba05daa286d9a779a19d7ec7fd1acfdf144f57"');
+INSERT INTO "run" VALUES('held_result','null');
+INSERT INTO "run" VALUES('id','"8144cc698d4d4958a8b9bafed1ec7f39"');
+INSERT INTO "run" VALUES('message','""');
+INSERT INTO "run" VALUES('started','1735689600.0');
+INSERT INTO "run" VALUES('state','"running"');
+INSERT INTO "run" VALUES('time','3.0');
+INSERT INTO "run" VALUES('written','1735689603.0');
+CREATE TABLE tree (outline TEXT NOT NULL);
+INSERT INTO "tree" VALUES('{"name": "Main", "nodes": [{"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": null, "file": "clean_ups.xml", "line": 3, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 0, "file": "clean_ups.xml", "line": 4, "attributes": {"code": "trail := ''start''; stop := false"}}, {"type": "ParallelAll", "name": "ParallelAll", "kind": "Control", "parent": 0, "file": "clean_ups.xml", "line": 5, "attributes": {"max_failures": "-1"}}, {"type": "Finally", "name": "Finally", "kind": "Control", "parent": 2, "file": "clean_ups.xml", "line": 6, "attributes": {}}, {"type": "AlwaysFailure", "name": "AlwaysFailure", "kind": "Action", "parent": 3, "file": "clean_ups.xml", "line": 7, "attributes": {"_onFailure": "trail += '' body''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 3, "file": "clean_ups.xml", "line": 8, "attributes": {"msec": "5000", "_onSuccess": "trail += '' after-failure''", "_onHalted": "trail += '' after-failure-halted''"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 2, "file": "clean_ups.xml", "line": 10, "attributes": {}}, {"type": "ForceSuccess", "name": "ForceSuccess", "kind": "Decorator", "parent": 6, "file": "clean_ups.xml", "line": 11, "attributes": {}}, {"type": "Timeout", "name": "Timeout", "kind": "Decorator", "parent": 7, "file": "clean_ups.xml", "line": 12, "attributes": {"msec": "2000"}}, {"type": "Finally", "name": "Finally", "kind": "Control", "parent": 8, "file": "clean_ups.xml", "line": 13, "attributes": {"timeout": "4"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 9, "file": "clean_ups.xml", "line": 14, "attributes": {"msec": "9000", "_onSuccess": "trail += '' cut''", "_onHalted": "trail += '' cut-halted''"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 9, "file": "clean_ups.xml", "line": 15, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 11, "file": "clean_ups.xml", "line": 16, "attributes": {"msec": "2000", "_onSuccess": "trail += '' handed-over''", "_onHalted": "trail += '' handed-over-halted''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 11, "file": "clean_ups.xml", "line": 17, "attributes": {"msec": "9000", "_onSuccess": "trail += '' too-slow''", "_onHalted": "trail += '' too-slow-halted''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 6, "file": "clean_ups.xml", "line": 22, "attributes": {"msec": "6000", "_onSuccess": "trail += '' next''", "_onHalted": "trail += '' next-halted''"}}, {"type": "ReactiveSequence", "name": "ReactiveSequence", "kind": "Control", "parent": 2, "file": "clean_ups.xml", "line": 24, "attributes": {}}, {"type": "ScriptCondition", "name": "ScriptCondition", "kind": "Condition", "parent": 15, "file": "clean_ups.xml", "line": 25, "attributes": {"code": "!stop"}}, {"type": "Finally", "name": "Finally", "kind": "Control", "parent": 15, "file": "clean_ups.xml", "line": 26, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 17, "file": "clean_ups.xml", "line": 27, "attributes": {"msec": "9000", "_onSuccess": "trail += '' begun''", "_onHalted": "trail += '' begun-halted''"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 17, "file": "clean_ups.xml", "line": 28, "attributes": {"code": "trail += '' due''"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 2, "file": "clean_ups.xml", "line": 31, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 20, "file": "clean_ups.xml", "line": 32, "attributes": {"msec": "3000"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 20, "file": "clean_ups.xml", "line": 33, "attributes": {"code": "stop = true"}}]}');
+COMMIT;

@@ -1,0 +1,84 @@
+PRAGMA application_id = 1112821066;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE entries (
+    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+INSERT INTO "entries" VALUES(0,'trail','"start body ended left-halted"','{"writes": 4, "declared": true}');
+INSERT INTO "entries" VALUES(0,'wanted','"red"','{"writes": 1, "declared": true}');
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+INSERT INTO "history" VALUES(1,0.0,1735689600.0,'node',1,'S','');
+INSERT INTO "history" VALUES(2,0.0,1735689600.0,'node',5,'S','');
+INSERT INTO "history" VALUES(3,0.0,1735689600.0,'node',6,'R','');
+INSERT INTO "history" VALUES(4,0.0,1735689600.0,'node',4,'R','');
+INSERT INTO "history" VALUES(5,0.0,1735689600.0,'node',3,'R','');
+INSERT INTO "history" VALUES(6,0.0,1735689600.0,'node',11,'R','');
+INSERT INTO "history" VALUES(7,0.0,1735689600.0,'node',10,'R','');
+INSERT INTO "history" VALUES(8,0.0,1735689600.0,'node',15,'S','');
+INSERT INTO "history" VALUES(9,0.0,1735689600.0,'node',16,'S','');
+INSERT INTO "history" VALUES(10,0.0,1735689600.0,'node',14,'S','');
+INSERT INTO "history" VALUES(11,0.0,1735689600.0,'node',13,'R','');
+INSERT INTO "history" VALUES(12,0.0,1735689600.0,'node',19,'R','');
+INSERT INTO "history" VALUES(13,0.0,1735689600.0,'node',18,'R','');
+INSERT INTO "history" VALUES(14,0.0,1735689600.0,'node',2,'R','');
+INSERT INTO "history" VALUES(15,0.0,1735689600.0,'node',0,'R','');
+INSERT INTO "history" VALUES(16,0.0,1735689600.0,'value','trail','''start body ended''','');
+INSERT INTO "history" VALUES(17,0.0,1735689600.0,'state','mission','running','');
+INSERT INTO "history" VALUES(18,1.0,1735689601.0,'node',17,'R','');
+INSERT INTO "history" VALUES(19,1.0,1735689601.0,'node',19,'S','');
+INSERT INTO "history" VALUES(20,1.0,1735689601.0,'node',20,'S','');
+INSERT INTO "history" VALUES(21,1.0,1735689601.0,'node',21,'S','');
+INSERT INTO "history" VALUES(22,1.0,1735689601.0,'node',22,'S','');
+INSERT INTO "history" VALUES(23,1.0,1735689601.0,'node',23,'S','');
+INSERT INTO "history" VALUES(24,1.0,1735689601.0,'node',24,'R','');
+INSERT INTO "history" VALUES(25,2.0,1735689602.0,'node',8,'R','');
+INSERT INTO "history" VALUES(26,2.0,1735689602.0,'node',7,'R','');
+INSERT INTO "history" VALUES(27,2.0,1735689602.0,'node',11,'I','');
+INSERT INTO "history" VALUES(28,2.0,1735689602.0,'node',12,'R','');
+INSERT INTO "history" VALUES(29,2.0,1735689602.0,'value','wanted','''red''','');
+INSERT INTO "history" VALUES(30,2.0,1735689602.0,'value','trail','''start body ended left-halted''','');
+CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
+INSERT INTO "progress" VALUES(0,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(1,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(2,'["RUNNING","RUNNING","",null,[0,0]]');
+INSERT INTO "progress" VALUES(3,'["RUNNING","RUNNING","",null,[["green","blue"],2.0,false,true,""]]');
+INSERT INTO "progress" VALUES(4,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(5,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(6,'["RUNNING","RUNNING","",null,[4.0,false]]');
+INSERT INTO "progress" VALUES(7,'["RUNNING","RUNNING","",null,[0,0]]');
+INSERT INTO "progress" VALUES(8,'["RUNNING","RUNNING","",null,[5.0]]');
+INSERT INTO "progress" VALUES(10,'["RUNNING","RUNNING","",null,[[],2.0,true,true,""]]');
+INSERT INTO "progress" VALUES(11,'["IDLE","IDLE","",null,[null,false]]');
+INSERT INTO "progress" VALUES(12,'["RUNNING","RUNNING","",null,[6.0,false]]');
+INSERT INTO "progress" VALUES(13,'["RUNNING","RUNNING","",null,[[],1.0,false,true,"SUCCESS"]]');
+INSERT INTO "progress" VALUES(14,'["SUCCESS","SUCCESS","",null,[0,0]]');
+INSERT INTO "progress" VALUES(15,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(16,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(17,'["RUNNING","RUNNING","",null,[6.0,false]]');
+INSERT INTO "progress" VALUES(18,'["RUNNING","RUNNING","",null,[5,0]]');
+INSERT INTO "progress" VALUES(19,'["SUCCESS","SUCCESS","",null,[null]]');
+INSERT INTO "progress" VALUES(20,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(21,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(22,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(23,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(24,'["RUNNING","RUNNING","",null,[4.0]]');
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "run" VALUES('cleanups','[]');
+INSERT INTO "run" VALUES('failure','null');
+INSERT INTO "run" VALUES('fingerprint','"b0b2ed8e47d8a407c76dec16b066fb764758d067921f4a41db43aa0d93b95518"');
+INSERT INTO "run" VALUES('held_result','null');
+INSERT INTO "run" VALUES('id','"f84aa6f99ecb42bfa6c18e3a19843b8e"');
+INSERT INTO "run" VALUES('message','""');
+INSERT INTO "run" VALUES('started','1735689600.0');
+INSERT INTO "run" VALUES('state','"running"');
+INSERT INTO "run" VALUES('time','3.0');
+INSERT INTO "run" VALUES('written','1735689603.0');
+CREATE TABLE tree (outline TEXT NOT NULL);
+INSERT INTO "tree" VALUES('{"name": "Main", "nodes": [{"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": null, "file": "events.xml", "line": 3, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 0, "file": "events.xml", "line": 4, "attributes": {"code": "trail := ''start''"}}, {"type": "ParallelAll", "name": "ParallelAll", "kind": "Control", "parent": 0, "file": "events.xml", "line": 5, "attributes": {"max_failures": "-1"}}, {"type": "OnEvent", "name": "OnEvent", "kind": "Control", "parent": 2, "file": "events.xml", "line": 6, "attributes": {"event": "fetch", "payload": "{wanted}", "backlog": "2"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 3, "file": "events.xml", "line": 7, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 4, "file": "events.xml", "line": 8, "attributes": {"code": "trail += '' body''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 4, "file": "events.xml", "line": 9, "attributes": {"msec": "4000", "_onSuccess": "trail += '' timer''", "_onHalted": "trail += '' timer-halted''"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 3, "file": "events.xml", "line": 11, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 7, "file": "events.xml", "line": 12, "attributes": {"msec": "3000"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 7, "file": "events.xml", "line": 13, "attributes": {"code": "trail = trail .. '' '' .. wanted"}}, {"type": "OnEvent", "name": "OnEvent", "kind": "Control", "parent": 2, "file": "events.xml", "line": 16, "attributes": {"event": "alarm", "mode": "transfer"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 10, "file": "events.xml", "line": 17, "attributes": {"msec": "9000", "_onSuccess": "trail += '' left''", "_onHalted": "trail += '' left-halted''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 10, "file": "events.xml", "line": 18, "attributes": {"msec": "4000", "_onSuccess": "trail += '' transferred''", "_onHalted": "trail += '' transferred-halted''"}}, {"type": "OnEvent", "name": "OnEvent", "kind": "Control", "parent": 2, "file": "events.xml", "line": 20, "attributes": {"event": "last", "once": "true", "backlog": "1"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 13, "file": "events.xml", "line": 21, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 14, "file": "events.xml", "line": 22, "attributes": {"code": "trail += '' ended''"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 14, "file": "events.xml", "line": 23, "attributes": {"event": "last", "payload": ""}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 13, "file": "events.xml", "line": 25, "attributes": {"msec": "5000", "_onSuccess": "trail += '' after-body''", "_onHalted": "trail += '' after-body-halted''"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 2, "file": "events.xml", "line": 27, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 18, "file": "events.xml", "line": 28, "attributes": {"msec": "1000"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 18, "file": "events.xml", "line": 29, "attributes": {"event": "fetch", "payload": "red"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 18, "file": "events.xml", "line": 30, "attributes": {"event": "fetch", "payload": "green"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 18, "file": "events.xml", "line": 31, "attributes": {"event": "fetch", "payload": "blue"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 18, "file": "events.xml", "line": 32, "attributes": {"event": "alarm", "payload": ""}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 18, "file": "events.xml", "line": 33, "attributes": {"msec": "3000"}}, {"type": "FireEvent", "name": "FireEvent", "kind": "Action", "parent": 18, "file": "events.xml", "line": 34, "attributes": {"event": "last", "payload": ""}}]}');
+COMMIT;

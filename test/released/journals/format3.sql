@@ -1,0 +1,80 @@
+PRAGMA application_id = 1112821066;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE entries (
+    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+INSERT INTO "entries" VALUES(0,'trail','"start par1 par2 star1 par3 retry repeat"','{"writes": 7, "declared": true}');
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+INSERT INTO "history" VALUES(1,0.0,1735689600.0,'node',1,'S','');
+INSERT INTO "history" VALUES(2,0.0,1735689600.0,'node',3,'S','');
+INSERT INTO "history" VALUES(3,0.0,1735689600.0,'node',4,'F','it always fails');
+INSERT INTO "history" VALUES(4,0.0,1735689600.0,'node',6,'K','');
+INSERT INTO "history" VALUES(5,0.0,1735689600.0,'node',7,'S','');
+INSERT INTO "history" VALUES(6,0.0,1735689600.0,'node',8,'R','');
+INSERT INTO "history" VALUES(7,0.0,1735689600.0,'node',5,'R','');
+INSERT INTO "history" VALUES(8,0.0,1735689600.0,'node',11,'R','');
+INSERT INTO "history" VALUES(9,0.0,1735689600.0,'node',10,'R','');
+INSERT INTO "history" VALUES(10,0.0,1735689600.0,'node',9,'R','');
+INSERT INTO "history" VALUES(11,0.0,1735689600.0,'node',13,'R','');
+INSERT INTO "history" VALUES(12,0.0,1735689600.0,'node',12,'R','');
+INSERT INTO "history" VALUES(13,0.0,1735689600.0,'node',16,'F','it always fails');
+INSERT INTO "history" VALUES(14,0.0,1735689600.0,'node',18,'R','');
+INSERT INTO "history" VALUES(15,0.0,1735689600.0,'node',17,'R','');
+INSERT INTO "history" VALUES(16,0.0,1735689600.0,'node',19,'R','');
+INSERT INTO "history" VALUES(17,0.0,1735689600.0,'node',15,'R','');
+INSERT INTO "history" VALUES(18,0.0,1735689600.0,'node',14,'R','');
+INSERT INTO "history" VALUES(19,0.0,1735689600.0,'node',20,'R','');
+INSERT INTO "history" VALUES(20,0.0,1735689600.0,'node',2,'R','');
+INSERT INTO "history" VALUES(21,0.0,1735689600.0,'node',0,'R','');
+INSERT INTO "history" VALUES(22,0.0,1735689600.0,'value','trail','''start par1 par2 star1 par3''','');
+INSERT INTO "history" VALUES(23,0.0,1735689600.0,'state','mission','running','');
+INSERT INTO "history" VALUES(24,2.0,1735689602.0,'node',11,'S','');
+INSERT INTO "history" VALUES(25,2.0,1735689602.0,'node',10,'F','it fails whatever its child gives');
+INSERT INTO "history" VALUES(26,2.0,1735689602.0,'node',11,'R','');
+INSERT INTO "history" VALUES(27,2.0,1735689602.0,'node',10,'R','');
+INSERT INTO "history" VALUES(28,2.0,1735689602.0,'node',13,'S','');
+INSERT INTO "history" VALUES(29,2.0,1735689602.0,'node',13,'R','');
+INSERT INTO "history" VALUES(30,2.0,1735689602.0,'value','trail','''start par1 par2 star1 par3 retry repeat''','');
+CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
+INSERT INTO "progress" VALUES(0,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(1,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(2,'["RUNNING","RUNNING","",null,[1,1]]');
+INSERT INTO "progress" VALUES(3,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(4,'["FAILURE","FAILURE","it always fails",null,[false]]');
+INSERT INTO "progress" VALUES(5,'["RUNNING","RUNNING","",null,[2,1]]');
+INSERT INTO "progress" VALUES(6,'["IDLE","SKIPPED","",null,[false]]');
+INSERT INTO "progress" VALUES(7,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(8,'["RUNNING","RUNNING","",null,[5.0,false]]');
+INSERT INTO "progress" VALUES(9,'["RUNNING","RUNNING","",null,[1]]');
+INSERT INTO "progress" VALUES(10,'["RUNNING","RUNNING","",null,[]]');
+INSERT INTO "progress" VALUES(11,'["RUNNING","RUNNING","",null,[4.0,false]]');
+INSERT INTO "progress" VALUES(12,'["RUNNING","RUNNING","",null,[1]]');
+INSERT INTO "progress" VALUES(13,'["RUNNING","RUNNING","",null,[4.0,false]]');
+INSERT INTO "progress" VALUES(14,'["RUNNING","RUNNING","",null,[]]');
+INSERT INTO "progress" VALUES(15,'["RUNNING","RUNNING","",null,[0,1]]');
+INSERT INTO "progress" VALUES(16,'["FAILURE","FAILURE","it always fails",null,[false]]');
+INSERT INTO "progress" VALUES(17,'["RUNNING","RUNNING","",null,[]]');
+INSERT INTO "progress" VALUES(18,'["RUNNING","RUNNING","",null,[5.0,false]]');
+INSERT INTO "progress" VALUES(19,'["RUNNING","RUNNING","",null,[9.0,false]]');
+INSERT INTO "progress" VALUES(20,'["RUNNING","RUNNING","",null,[20.0,false]]');
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "run" VALUES('cleanups','[]');
+INSERT INTO "run" VALUES('failure','null');
+INSERT INTO "run" VALUES('fingerprint','"ab991aca25978311abe2b8ee8394f740f75e19db929f674d39c1102e432d7290"');
+INSERT INTO "run" VALUES('held_result','null');
+INSERT INTO "run" VALUES('id','"e66405688e964b3a9bbcd374932a5150"');
+INSERT INTO "run" VALUES('message','""');
+INSERT INTO "run" VALUES('started','1735689600.0');
+INSERT INTO "run" VALUES('state','"running"');
+INSERT INTO "run" VALUES('time','3.0');
+INSERT INTO "run" VALUES('written','1735689603.0');
+CREATE TABLE tree (outline TEXT NOT NULL);
+INSERT INTO "tree" VALUES('{"name": "Main", "nodes": [{"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": null, "file": "format3.xml", "line": 3, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 0, "file": "format3.xml", "line": 4, "attributes": {"code": "trail := ''start''"}}, {"type": "Parallel", "name": "Parallel", "kind": "Control", "parent": 0, "file": "format3.xml", "line": 5, "attributes": {"success_threshold": "4", "failure_threshold": "3"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 2, "file": "format3.xml", "line": 6, "attributes": {"code": "trail += '' par1''"}}, {"type": "AlwaysFailure", "name": "AlwaysFailure", "kind": "Action", "parent": 2, "file": "format3.xml", "line": 7, "attributes": {"_onFailure": "trail += '' par2''"}}, {"type": "SequenceStar", "name": "SequenceStar", "kind": "Control", "parent": 2, "file": "format3.xml", "line": 8, "attributes": {}}, {"type": "AlwaysSuccess", "name": "AlwaysSuccess", "kind": "Action", "parent": 5, "file": "format3.xml", "line": 9, "attributes": {"_skipIf": "true"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 5, "file": "format3.xml", "line": 10, "attributes": {"code": "trail += '' star1''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 5, "file": "format3.xml", "line": 11, "attributes": {"msec": "5000", "_onSuccess": "trail += '' star2''", "_onHalted": "trail += '' star2-halted''"}}, {"type": "RetryUntilSuccessful", "name": "RetryUntilSuccessful", "kind": "Decorator", "parent": 2, "file": "format3.xml", "line": 13, "attributes": {"num_attempts": "3"}}, {"type": "ForceFailure", "name": "ForceFailure", "kind": "Decorator", "parent": 9, "file": "format3.xml", "line": 14, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 10, "file": "format3.xml", "line": 15, "attributes": {"msec": "2000", "_onSuccess": "trail += '' retry''", "_onHalted": "trail += '' retry-halted''"}}, {"type": "Repeat", "name": "Repeat", "kind": "Decorator", "parent": 2, "file": "format3.xml", "line": 18, "attributes": {"num_cycles": "4"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 12, "file": "format3.xml", "line": 19, "attributes": {"msec": "2000", "_onSuccess": "trail += '' repeat''", "_onHalted": "trail += '' repeat-halted''"}}, {"type": "ForceSuccess", "name": "ForceSuccess", "kind": "Decorator", "parent": 2, "file": "format3.xml", "line": 21, "attributes": {}}, {"type": "Parallel", "name": "Parallel", "kind": "Control", "parent": 14, "file": "format3.xml", "line": 22, "attributes": {"success_threshold": "1", "failure_threshold": "2"}}, {"type": "AlwaysFailure", "name": "AlwaysFailure", "kind": "Action", "parent": 15, "file": "format3.xml", "line": 23, "attributes": {"_onFailure": "trail += '' par3''"}}, {"type": "ForceFailure", "name": "ForceFailure", "kind": "Decorator", "parent": 15, "file": "format3.xml", "line": 24, "attributes": {}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 17, "file": "format3.xml", "line": 25, "attributes": {"msec": "5000", "_onSuccess": "trail += '' par4''", "_onHalted": "trail += '' par4-halted''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 15, "file": "format3.xml", "line": 27, "attributes": {"msec": "9000", "_onSuccess": "trail += '' par5''", "_onHalted": "trail += '' par5-halted''"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 2, "file": "format3.xml", "line": 30, "attributes": {"msec": "20000", "_onSuccess": "trail += '' never''", "_onHalted": "trail += '' never-halted''"}}]}');
+COMMIT;

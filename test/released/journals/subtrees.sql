@@ -1,0 +1,82 @@
+PRAGMA application_id = 1112821066;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE entries (
+    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+INSERT INTO "entries" VALUES(0,'count','1','{"writes": 2, "declared": true}');
+INSERT INTO "entries" VALUES(0,'trail','"start hall-2 Ada Lovelace/hall"','{"writes": 3, "declared": true, "type": "str"}');
+INSERT INTO "entries" VALUES(1,'_own','"hall-2"','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(1,'label','"hall"','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(1,'times','2','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(2,'by','"Ada Lovelace"','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(3,'_own','"lab-0.5"','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(3,'label','"lab"','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(3,'times','0.5','{"writes": 1, "declared": true}');
+INSERT INTO "entries" VALUES(4,'by','"Ada Lovelace"','{"writes": 1, "declared": true}');
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+INSERT INTO "history" VALUES(1,0.0,1735689600.0,'node',1,'S','');
+INSERT INTO "history" VALUES(2,0.0,1735689600.0,'node',2,'S','');
+INSERT INTO "history" VALUES(3,0.0,1735689600.0,'node',5,'S','');
+INSERT INTO "history" VALUES(4,0.0,1735689600.0,'node',6,'R','');
+INSERT INTO "history" VALUES(5,0.0,1735689600.0,'node',4,'R','');
+INSERT INTO "history" VALUES(6,0.0,1735689600.0,'node',3,'R','');
+INSERT INTO "history" VALUES(7,0.0,1735689600.0,'node',0,'R','');
+INSERT INTO "history" VALUES(8,0.0,1735689600.0,'value','Visit#1/label','''hall''','');
+INSERT INTO "history" VALUES(9,0.0,1735689600.0,'value','Visit#1/times','2','');
+INSERT INTO "history" VALUES(10,0.0,1735689600.0,'value','Sign#2/by','''Ada Lovelace''','');
+INSERT INTO "history" VALUES(11,0.0,1735689600.0,'value','Visit#3/label','''lab''','');
+INSERT INTO "history" VALUES(12,0.0,1735689600.0,'value','Visit#3/times','0.5','');
+INSERT INTO "history" VALUES(13,0.0,1735689600.0,'value','Sign#4/by','''Ada Lovelace''','');
+INSERT INTO "history" VALUES(14,0.0,1735689600.0,'value','trail','''start''','');
+INSERT INTO "history" VALUES(15,0.0,1735689600.0,'value','count','0','');
+INSERT INTO "history" VALUES(16,0.0,1735689600.0,'value','Visit#1/_own','''hall-2''','');
+INSERT INTO "history" VALUES(17,0.0,1735689600.0,'state','mission','running','');
+INSERT INTO "history" VALUES(18,2.0,1735689602.0,'node',6,'S','');
+INSERT INTO "history" VALUES(19,2.0,1735689602.0,'node',7,'S','');
+INSERT INTO "history" VALUES(20,2.0,1735689602.0,'node',9,'S','');
+INSERT INTO "history" VALUES(21,2.0,1735689602.0,'node',8,'S','');
+INSERT INTO "history" VALUES(22,2.0,1735689602.0,'node',4,'S','');
+INSERT INTO "history" VALUES(23,2.0,1735689602.0,'node',3,'S','');
+INSERT INTO "history" VALUES(24,2.0,1735689602.0,'node',12,'S','');
+INSERT INTO "history" VALUES(25,2.0,1735689602.0,'node',13,'R','');
+INSERT INTO "history" VALUES(26,2.0,1735689602.0,'node',11,'R','');
+INSERT INTO "history" VALUES(27,2.0,1735689602.0,'node',10,'R','');
+INSERT INTO "history" VALUES(28,2.0,1735689602.0,'value','trail','''start hall-2 Ada Lovelace/hall''','');
+INSERT INTO "history" VALUES(29,2.0,1735689602.0,'value','count','1','');
+INSERT INTO "history" VALUES(30,2.0,1735689602.0,'value','Visit#3/_own','''lab-0.5''','');
+CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
+INSERT INTO "progress" VALUES(0,'["RUNNING","RUNNING","",null,[3,0]]');
+INSERT INTO "progress" VALUES(1,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(2,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(3,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(4,'["IDLE","SUCCESS","",null,[0,0]]');
+INSERT INTO "progress" VALUES(5,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(6,'["IDLE","SUCCESS","",null,[null]]');
+INSERT INTO "progress" VALUES(7,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(8,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(9,'["IDLE","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(10,'["RUNNING","RUNNING","",null,[]]');
+INSERT INTO "progress" VALUES(11,'["RUNNING","RUNNING","",null,[1,0]]');
+INSERT INTO "progress" VALUES(12,'["SUCCESS","SUCCESS","",null,[]]');
+INSERT INTO "progress" VALUES(13,'["RUNNING","RUNNING","",null,[4.0]]');
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "run" VALUES('cleanups','[]');
+INSERT INTO "run" VALUES('failure','null');
+INSERT INTO "run" VALUES('fingerprint','"148362ca506771f83917b2f2b5397dc0959838ad214ab846714b9f9cd90ec5fd"');
+INSERT INTO "run" VALUES('held_result','null');
+INSERT INTO "run" VALUES('id','"553215fb419a4c32851391ae69f77597"');
+INSERT INTO "run" VALUES('message','""');
+INSERT INTO "run" VALUES('started','1735689600.0');
+INSERT INTO "run" VALUES('state','"running"');
+INSERT INTO "run" VALUES('time','3.0');
+INSERT INTO "run" VALUES('written','1735689603.0');
+CREATE TABLE tree (outline TEXT NOT NULL);
+INSERT INTO "tree" VALUES('{"name": "Main", "nodes": [{"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": null, "file": "subtrees.xml", "line": 3, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 0, "file": "subtrees.xml", "line": 4, "attributes": {"code": "trail := ''start''; count := 0"}}, {"type": "SaySomething", "name": "SaySomething", "kind": "Action", "parent": 0, "file": "subtrees.xml", "line": 5, "attributes": {"message": "setting out"}}, {"type": "SubTree", "name": "Visit", "kind": "SubTree", "parent": 0, "file": "subtrees.xml", "line": 6, "attributes": {"label": "hall", "times": "2", "log": "{trail}", "visits": "{count}"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 3, "file": "subtrees.xml", "line": 13, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 4, "file": "subtrees.xml", "line": 14, "attributes": {"code": "_own := label .. ''-'' .. times"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 4, "file": "subtrees.xml", "line": 15, "attributes": {"msec": "2000"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 4, "file": "subtrees.xml", "line": 16, "attributes": {"code": "log = log .. '' '' .. _own; visits += 1"}}, {"type": "SubTree", "name": "Sign", "kind": "SubTree", "parent": 4, "file": "subtrees.xml", "line": 17, "attributes": {"_autoremap": "true", "by": "Ada Lovelace"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 8, "file": "subtrees.xml", "line": 21, "attributes": {"code": "@trail = @trail .. '' '' .. by .. ''/'' .. label"}}, {"type": "SubTree", "name": "Visit", "kind": "SubTree", "parent": 0, "file": "subtrees.xml", "line": 7, "attributes": {"label": "lab", "times": "0.5", "log": "{trail}", "visits": "{count}"}}, {"type": "Sequence", "name": "Sequence", "kind": "Control", "parent": 10, "file": "subtrees.xml", "line": 13, "attributes": {}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 11, "file": "subtrees.xml", "line": 14, "attributes": {"code": "_own := label .. ''-'' .. times"}}, {"type": "Sleep", "name": "Sleep", "kind": "Action", "parent": 11, "file": "subtrees.xml", "line": 15, "attributes": {"msec": "2000"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 11, "file": "subtrees.xml", "line": 16, "attributes": {"code": "log = log .. '' '' .. _own; visits += 1"}}, {"type": "SubTree", "name": "Sign", "kind": "SubTree", "parent": 11, "file": "subtrees.xml", "line": 17, "attributes": {"_autoremap": "true", "by": "Ada Lovelace"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 15, "file": "subtrees.xml", "line": 21, "attributes": {"code": "@trail = @trail .. '' '' .. by .. ''/'' .. label"}}, {"type": "Script", "name": "Script", "kind": "Action", "parent": 0, "file": "subtrees.xml", "line": 8, "attributes": {"code": "trail = trail .. '' '' .. count"}}, {"type": "SaySomething", "name": "SaySomething", "kind": "Action", "parent": 0, "file": "subtrees.xml", "line": 9, "attributes": {"message": "{trail}"}}]}');
+COMMIT;
