@@ -1,0 +1,2 @@
+gripper: {interface: gripper_command}
+battery: {scale: fraction}

@@ -1,0 +1,1 @@
+gripper: {interface: set_bool, service: grip}

@@ -1,0 +1,1 @@
+gripper: {interface: trigger, open_service: release, close_service: grip}

@@ -1,0 +1,45 @@
+# An argument without choices takes any text.
+mission.launch.py:
+  tree: {default: ''}
+  config: {default: ''}
+  sim:
+    default: builtin
+    choices: [builtin, gazebo, none]
+  namespace: {default: ''}
+  rqt:
+    default: 'false'
+    choices: ['true', 'false']
+  autostart:
+    default: 'true'
+    choices: ['true', 'false']
+  use_sim_time:
+    default: auto
+    choices: [auto, 'true', 'false']
+  plugin: {default: ''}
+  journal: {default: ''}
+  resume:
+    default: 'false'
+    choices: ['true', 'false']
+fleet.launch.py:
+  robots: {default: '3'}
+  processes: {default: '1'}
+  tree: {default: ''}
+  config: {default: ''}
+  sim:
+    default: builtin
+    choices: [builtin, gazebo, none]
+  namespace: {default: ''}
+  rqt:
+    default: 'false'
+    choices: ['true', 'false']
+  autostart:
+    default: 'true'
+    choices: ['true', 'false']
+  use_sim_time:
+    default: auto
+    choices: [auto, 'true', 'false']
+  plugin: {default: ''}
+  journal: {default: ''}
+  resume:
+    default: 'false'
+    choices: ['true', 'false']

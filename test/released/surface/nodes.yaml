@@ -1,0 +1,305 @@
+# _is: the node's kind, or the node that it is another name for. A port: direction | type | default.
+format 4:
+  AsyncFallback:
+    _is: Control with 1 or more children
+  AsyncSequence:
+    _is: Control with 1 or more children
+  Fallback:
+    _is: Control with 1 or more children
+  IfThenElse:
+    _is: Control with 2 to 3 children
+  Parallel:
+    _is: Control with 1 or more children
+    success_count: input | int | -1
+    failure_count: input | int | 1
+  ParallelAll:
+    _is: Control with 1 or more children
+    max_failures: input | int | 1
+  ReactiveFallback:
+    _is: Control with 1 or more children
+  ReactiveSequence:
+    _is: Control with 1 or more children
+  Sequence:
+    _is: Control with 1 or more children
+  SequenceWithMemory:
+    _is: Control with 1 or more children
+  Switch2:
+    _is: Control with 3 children
+    variable: input | text | optional
+    case_1: input | text | optional
+    case_2: input | text | optional
+  Switch3:
+    _is: Control with 4 children
+    variable: input | text | optional
+    case_1: input | text | optional
+    case_2: input | text | optional
+    case_3: input | text | optional
+  Switch4:
+    _is: Control with 5 children
+    variable: input | text | optional
+    case_1: input | text | optional
+    case_2: input | text | optional
+    case_3: input | text | optional
+    case_4: input | text | optional
+  Switch5:
+    _is: Control with 6 children
+    variable: input | text | optional
+    case_1: input | text | optional
+    case_2: input | text | optional
+    case_3: input | text | optional
+    case_4: input | text | optional
+    case_5: input | text | optional
+  Switch6:
+    _is: Control with 7 children
+    variable: input | text | optional
+    case_1: input | text | optional
+    case_2: input | text | optional
+    case_3: input | text | optional
+    case_4: input | text | optional
+    case_5: input | text | optional
+    case_6: input | text | optional
+  TryCatch:
+    _is: Control with 2 or more children
+    catch_on_halt: input | bool | false
+  WhileDoElse:
+    _is: Control with 2 to 3 children
+  Delay:
+    _is: Decorator
+    delay_msec: input | int | required
+  ForceFailure:
+    _is: Decorator
+  ForceSuccess:
+    _is: Decorator
+  Inverter:
+    _is: Decorator
+  KeepRunningUntilFailure:
+    _is: Decorator
+  LoopBool:
+    _is: Decorator
+    if_empty: input | RUNNING, SUCCESS, FAILURE, SKIPPED | SUCCESS
+    queue: inout | list[bool] | required
+    value: output | bool | optional
+  LoopDouble:
+    _is: Decorator
+    if_empty: input | RUNNING, SUCCESS, FAILURE, SKIPPED | SUCCESS
+    queue: inout | list[float] | required
+    value: output | float | optional
+  LoopInt:
+    _is: Decorator
+    if_empty: input | RUNNING, SUCCESS, FAILURE, SKIPPED | SUCCESS
+    queue: inout | list[int] | required
+    value: output | int | optional
+  LoopString:
+    _is: Decorator
+    if_empty: input | RUNNING, SUCCESS, FAILURE, SKIPPED | SUCCESS
+    queue: inout | list[str] | required
+    value: output | text | optional
+  Precondition:
+    _is: Decorator
+    if: input | script | required
+    else: input | RUNNING, SUCCESS, FAILURE, SKIPPED | FAILURE
+  Repeat:
+    _is: Decorator
+    num_cycles: input | int | required
+  RetryUntilSuccessful:
+    _is: Decorator
+    num_attempts: input | int | required
+  RunOnce:
+    _is: Decorator
+    then_skip: input | bool | true
+  SkipUnlessUpdated:
+    _is: Decorator
+    entry: input | any | required
+  Timeout:
+    _is: Decorator
+    msec: input | int | required
+  WaitValueUpdate:
+    _is: Decorator
+    entry: input | any | required
+  SubTree:
+    _is: SubTree
+  ScriptCondition:
+    _is: Condition
+    code: input | script | required
+  AlwaysFailure:
+    _is: Action
+  AlwaysSuccess:
+    _is: Action
+  Script:
+    _is: Action
+    code: input | script | required
+  SetBlackboard:
+    _is: Action
+    value: input | any | required
+    output_key: inout | text | required
+  Sleep:
+    _is: Action
+    msec: input | int | required
+  UnsetBlackboard:
+    _is: Action
+    key: input | text | required
+  WasEntryUpdated:
+    _is: Action
+    entry: input | any | required
+  Finally:
+    _is: Control with 2 children
+    timeout: input | float | 3
+  HighestScore:
+    _is: Control with 1 or more children
+    scores: input | Scores | required
+    reactive: input | bool | false
+  OnEvent:
+    _is: Control with 2 children
+    event: input | text | required
+    mode: input | return, transfer | return
+    once: input | bool | false
+    backlog: input | int | 0
+    payload: output | any | optional
+  PipelineSequence:
+    _is: Control with 1 or more children
+  RandomChoice:
+    _is: Control with 1 or more children
+    weights: input | list[float] | optional
+  RandomFallback:
+    _is: Control with 1 or more children
+  RandomSequence:
+    _is: Control with 1 or more children
+  RecoveryNode:
+    _is: Control with 2 children
+    number_of_retries: input | int | 1
+  RoundRobin:
+    _is: Control with 1 or more children
+    wrap_around: input | bool | true
+  Selector:
+    _is: Fallback
+  SelectorMonitor:
+    _is: Control with 1 or more children
+  StateMachine:
+    _is: Control with 1 or more children
+    transitions: input | Transitions | required
+    initial: input | text | optional
+    state: output | text | optional
+    payload: output | any | optional
+  WithPrecondition:
+    _is: Control with 2 children
+  Cooldown:
+    _is: Decorator
+    seconds: input | float | required
+  ForEach:
+    _is: Decorator
+    items: input | any | required
+    item: output | any | optional
+  Loop:
+    _is: Decorator
+    count: input | int | required
+  RateController:
+    _is: Decorator
+    hz: input | float | 10
+  RepeatUntilFail:
+    _is: KeepRunningUntilFailure
+  Repeater:
+    _is: Repeat
+  Succeeder:
+    _is: ForceSuccess
+  FireEvent:
+    _is: Action
+    event: input | text | required
+    payload: input | any | optional
+  SetExpiring:
+    _is: Action
+    value: input | any | required
+    output_key: inout | text | required
+    lifetime: input | float | required
+    fallback: input | any | optional
+  Wait:
+    _is: Action
+    wait_duration: input | float | required
+  ApproachObject:
+    _is: Action
+    target: input | any | object
+    stand_off: input | float | optional
+    distance: output | float | optional
+    progress: output | float | optional
+  CallService:
+    _is: Action
+    type: input | text | required
+    service: input | text | required
+    request: input | any | optional
+    response: output | any | optional
+    timeout: input | float | optional
+  CheckBattery:
+    _is: Action
+    min: input | float | 0.2
+    level: output | float | optional
+  CloseGripper:
+    _is: Action
+    position: output | float | optional
+  OpenGripper:
+    _is: Action
+    position: output | float | optional
+  Publish:
+    _is: Action
+    type: input | text | required
+    topic: input | text | required
+    message: input | any | optional
+    latch: input | bool | false
+  Recharge:
+    _is: Action
+    until: input | float | 0.8
+    dock: input | any | dock
+  SaySomething:
+    _is: Action
+    message: input | text | required
+  SendGoal:
+    _is: Action
+    type: input | text | required
+    action: input | text | required
+    goal: input | any | optional
+    result: output | any | optional
+    feedback: output | any | optional
+  WaitForMessage:
+    _is: Action
+    type: input | text | required
+    topic: input | text | required
+    message: output | any | optional
+    field: input | text | optional
+    age: output | float | optional
+    max_age: input | float | optional
+    timeout: input | float | optional
+    reliability: input | auto, reliable, best_effort | auto
+    durability: input | auto, volatile, transient_local | auto
+format 3:
+  Parallel:
+    _is: Control with 1 or more children
+    success_threshold: input | int | required
+    failure_threshold: input | int | 1
+  SequenceStar:
+    _is: Control with 1 or more children
+  BlackboardCheckBool:
+    _is: Decorator
+    return_on_mismatch: input | RUNNING, SUCCESS, FAILURE, SKIPPED | FAILURE
+    value_A: input | bool | required
+    value_B: input | bool | required
+  BlackboardCheckDouble:
+    _is: Decorator
+    return_on_mismatch: input | RUNNING, SUCCESS, FAILURE, SKIPPED | FAILURE
+    value_A: input | float | required
+    value_B: input | float | required
+  BlackboardCheckInt:
+    _is: Decorator
+    return_on_mismatch: input | RUNNING, SUCCESS, FAILURE, SKIPPED | FAILURE
+    value_A: input | int | required
+    value_B: input | int | required
+  BlackboardCheckString:
+    _is: Decorator
+    return_on_mismatch: input | RUNNING, SUCCESS, FAILURE, SKIPPED | FAILURE
+    value_A: input | text | required
+    value_B: input | text | required
+  Repeat:
+    _is: Decorator
+    num_cycles: input | int | required
+  RetryUntilSuccesful:
+    _is: RetryUntilSuccessful
+  RetryUntilSuccessful:
+    _is: Decorator
+    num_attempts: input | int | required

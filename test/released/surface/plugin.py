@@ -1,0 +1,2 @@
+def register(factory):
+    factory.register("Plugged", lambda: True)

@@ -1,0 +1,100 @@
+"""Released commands, options, launch arguments and the keys of users' files stay valid."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from support.operating import tree_text
+from support.processes import CHECKOUT
+
+SURFACE = Path(__file__).parent / "surface"
+COMMANDS = yaml.safe_load((SURFACE / "commands.yaml").read_text())
+LAUNCH = yaml.safe_load((SURFACE / "launch.yaml").read_text())
+
+
+def launch_arguments():
+    # INTERNAL: the only such import here, since `launch` may be absent. It follows any move.
+    from bt_mission.cli.fleets import FLEET_ARGUMENTS, MISSION_ARGUMENTS
+
+    return {"mission.launch.py": MISSION_ARGUMENTS, "fleet.launch.py": FLEET_ARGUMENTS}
+
+
+def described(text):
+    """A command's `--help`. An option takes a value, nothing (a flag), or one of some words."""
+    usage = " ".join(text.partition("\n\n")[0].split()[3:])
+    options = {}
+    for line in re.findall(r"^  (-\S.*?)(?:  |$)", text, flags=re.M):
+        words = line.replace(", ", " ").split()
+        takes = "flag" if words[-1].startswith("-") else "value"
+        takes = words[-1][1:-1].split(",") if words[-1].startswith("{") else takes
+        options |= {word: takes for word in words if word.startswith("-")}
+    if "--ros-args" in text:
+        options["--ros-args"] = "value"
+    # What is left of the usage line includes any option that has become required.
+    return {"arguments": re.sub(r"\[-[^]]*\] ?", "", usage).strip(), "options": options}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_commands_and_their_options(name, spawn):
+    command = spawn("bt-mission", name, "--help", env={"COLUMNS": 200, "NO_COLOR": 1})
+    assert command.wait() == 0
+    released, present = COMMANDS[name], described(command.stdout)
+    # Arguments may be renamed, and optional ones may follow.
+    before, now = (re.sub(r"[A-Z_]+", "X", each["arguments"]) for each in (released, present))
+    assert re.fullmatch(re.escape(before) + r"( ?\[.*\])?", now)
+    for option, takes in released["options"].items():
+        if isinstance(takes, list):
+            assert set(takes) <= set(present["options"][option]), option
+        else:
+            assert present["options"][option] == takes, option
+
+
+def test_version(spawn):
+    command = spawn("bt-mission", "--version")
+    assert command.wait() == 0
+    assert re.match(r"bt-mission \d+\.\d+", command.stdout)
+
+
+@pytest.mark.parametrize("file", LAUNCH)
+def test_launch_arguments(file):
+    assert (CHECKOUT / "launch" / file).is_file()
+    present = launch_arguments()[file]
+    for name, released in LAUNCH[file].items():
+        assert present[name].default == released["default"], name
+        if choices := present[name].choices:
+            assert "choices" in released, name
+            assert set(released["choices"]) <= set(choices), name
+
+
+@pytest.mark.parametrize("file", sorted(path.name for path in SURFACE.glob("config*.yaml")))
+def test_configuration_keys(file, spawn, tmp_path):
+    leaves = '<Go pose="1;2;0"/><Lights on="true"/><Announce/><Door/><Plugged/>'
+    body = leaves if file == "config.yaml" else "<CloseGripper/>"
+    (tmp_path / "tree.xml").write_text(tree_text(f"<Sequence>{body}</Sequence>"))
+    check = spawn("bt-mission", "check", tmp_path / "tree.xml", "--config", SURFACE / file)
+    assert check.wait() == 0
+    assert "warning:" not in check.output
+
+
+def test_scenario_keys(spawn):
+    files = SURFACE / "scenario.xml", "--scenario", SURFACE / "scenario.yaml"
+    run = spawn("bt-mission", "dry-run", *files)
+    assert run.wait() == 0
+    assert "SUCCESS after" in run.stdout
+
+
+def test_world_keys():
+    """The simulator reads only this file, and refuses a key too many or too few."""
+    world = yaml.safe_load((CHECKOUT / "config" / "world.yaml").read_text())
+    assert {len(wall) for wall in world["walls"]} == {4}
+    poses = [*world["objects"].values(), world["start"], world["drop_off"], world["dock"]]
+    assert {len(pose) for pose in poses} == {3}
+
+
+def test_the_rqt_plugin():
+    plugin = ElementTree.parse(CHECKOUT / "plugin.xml").find(".//class[@name='Mission']")
+    assert re.fullmatch(r"bt_mission\.[\w.]*\bMissionPlugin", plugin.get("type"))
+    assert plugin.get("base_class_type") == "rqt_gui_py::Plugin"
