@@ -1,9 +1,13 @@
-"""The factory that users make: every shipped node, and ROS's messages and packages."""
+"""The factory that users make: every shipped node and section, and ROS's messages and packages."""
+
+from dataclasses import fields
 
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
 from bt_mission.ros.messages.conversion import convert_message
 from bt_mission.ros.packages import find_package
+from bt_mission.ros.settings import Config
 from bt_mission.skills import registry as skills_registry
 
 
@@ -12,4 +16,7 @@ class Factory(BaseFactory):
 
     def __init__(self) -> None:
         shipped = {**ros_registry.NODES, **skills_registry.NODES}
-        super().__init__(shipped, [convert_message], find_package)
+        sections = Sections(reserved=[field.name for field in fields(Config)])
+        for name, settings in {**skills_registry.SECTIONS, **ros_registry.SECTIONS}.items():
+            sections.add(name, settings)
+        super().__init__(shipped, [convert_message], find_package, sections)

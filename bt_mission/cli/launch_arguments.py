@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.parsing.schema import Choice, Item
 from bt_mission.share import share_path
 
 
@@ -60,13 +61,8 @@ def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict
     values = {name: given.get(name, argument.default) for name, argument in arguments.items()}
     for name, argument in arguments.items():
         if argument.choices:
-            value = values[name]
-            if value.lower() not in argument.choices:
-                raise InputError(
-                    f"{name}:={value} is not one of {', '.join(argument.choices)}."
-                    + suggest(value, argument.choices)
-                )
-            values[name] = value.lower()
+            item = Item(values[name].lower(), f"the launch argument '{name}'")
+            values[name] = Choice(argument.choices).read(item)
     if not _NAMESPACE.fullmatch(values.get("namespace", "")):
         raise InputError(
             f"namespace:={values['namespace']} is not a ROS namespace. Use letters, digits and "

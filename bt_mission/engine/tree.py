@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import Stopwatch
@@ -28,6 +28,9 @@ class EventListener(Protocol):
         """Take the event for the next tick, if the node is running and handles it."""
 
 
+_Settings = TypeVar("_Settings")
+
+
 class Tree:
     """A runnable tree, as a Factory makes it.
 
@@ -46,6 +49,7 @@ class Tree:
         # For a tree from a file: a hash of what the file means, and what its reader doubted.
         self.fingerprint = ""
         self.warnings: list[str] = []
+        self.bt_settings: dict[type, Any] = {}
         self.failure: Failure | None = None
         self.random = random.Random(seed)
         # Seconds of the tree's clock since it was made, without its pauses.
@@ -87,6 +91,16 @@ class Tree:
         self.resources = resources
         for node in self.nodes:
             self._guarded(node, lambda: node.setup(**resources))  # noqa: B023
+
+    def settings(self, section: type[_Settings]) -> _Settings:
+        """The configuration's values for a section's dataclass. Leaves may ask from `setup` on."""
+        if section not in self.bt_settings:
+            raise LookupError(
+                f"there are no {section.__name__}: the class needs factory.register_section, "
+                "and its fields without a default need values in the configuration"
+            )
+        settings: _Settings = self.bt_settings[section]
+        return settings
 
     def shutdown(self) -> None:
         """Call every node's `shutdown`, so that it frees what `setup` made."""

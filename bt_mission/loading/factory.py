@@ -24,6 +24,7 @@ from bt_mission.loading import plugins
 from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.python_reader import describe
 from bt_mission.loading.rules import NodeClasses, Rules, Substitute
+from bt_mission.loading.sections import Sections
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.parsing import limits
 from bt_mission.parsing.description import NAME, Description
@@ -52,7 +53,9 @@ class BaseFactory:
         nodes: NodeClasses | None = None,
         conversions: Iterable[Conversion] = (),
         find_package: FindPackage = _no_packages,
+        sections: Sections | None = None,
     ) -> None:
+        self.bt_sections = sections or Sections()
         self._shipped = {**BTCPP_NODES, **EXTRA_NODES, **(nodes or {})}
         self._conversions = tuple(conversions)
         self._find_package = find_package
@@ -97,6 +100,17 @@ class BaseFactory:
             if self._enums.get(name, value) != value:
                 raise TreeError(f"'{name}' is already registered as {self._enums[name]}")
         self._enums.update({name: int(value) for name, value in members.items()})
+
+    def register_section(self, name: str, settings: type) -> None:
+        """Let the configuration have a section `name`, whose keys are the dataclass's fields.
+
+        Call it in a plugin's `register`. Leaves get the values from `tree.settings(settings)`.
+        """
+        self.bt_sections.add(name, settings)
+
+    def configure(self, settings: object) -> None:
+        """Give the trees that are made from here on this instance of a section's dataclass."""
+        self.bt_sections.set(settings)
 
     def load_plugin(self, plugin: FilePath) -> None:
         """Call `register(factory)` of a module, given by its name or as a .py file."""
@@ -189,6 +203,7 @@ class BaseFactory:
         if root is None or problems.has_errors:
             raise problems.as_error()
         tree = prepared(lambda: Tree(root, blackboard, name=name, seed=seed), description)
+        tree.bt_settings = dict(self.bt_sections.settings)
         tree.warnings = [str(problem) for problem in problems.in_order()]
         if description.source.file:
             tree.fingerprint = loader.fingerprint()

@@ -8,10 +8,10 @@ from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
 from bt_mission.engine.errors import ConfigError
-from bt_mission.ros.leaves.generic import read_field
+from bt_mission.ros.leaves.field_ports import read_field
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.settings import BridgedTopic
+from bt_mission.ros.settings import BridgedTopic, InboundTopic
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 
@@ -34,7 +34,9 @@ class _Route:
 
 
 class _Inbound(_Route):
-    def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
+    bridged: InboundTopic
+
+    def __init__(self, connections: Connections, bridged: InboundTopic) -> None:
         super().__init__(connections, bridged)
         self.reader = connections.reader(self._type, bridged.topic, bridged.qos)
         self.reader.max_age = min(self.reader.max_age, bridged.lifetime)
@@ -92,10 +94,10 @@ class Bridge:
 
     def __init__(self, connections: Connections) -> None:
         self._inbound = [
-            _Inbound(connections, bridged) for bridged in connections.config.from_topics
+            _Inbound(connections, bridged) for bridged in connections.config.bridge.from_topics
         ]
         self._outbound = [
-            _Outbound(connections, bridged) for bridged in connections.config.to_topics
+            _Outbound(connections, bridged) for bridged in connections.config.bridge.to_topics
         ]
 
     def attach(self, blackboard: Blackboard) -> None:

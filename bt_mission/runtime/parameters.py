@@ -11,12 +11,15 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.parsing.schema import Item, Kind, Number, kind_of
 
 
 class _Parameter(NamedTuple):
     default: Any
     description: str
     read_only: bool = False
+    # Without one, the default's type decides.
+    kind: Kind | None = None
 
 
 _PARAMETERS = {
@@ -29,17 +32,25 @@ _PARAMETERS = {
     "config": _Parameter("", "The configuration file.", read_only=True),
     "plugins": _Parameter([], "Modules or .py files that register leaves.", read_only=True),
     "autostart": _Parameter(True, "Start a mission as soon as the node is up.", read_only=True),
-    "tick_rate": _Parameter(10.0, "Ticks a second of steady time, 0.01 to 1000.", read_only=True),
-    "groot_port": _Parameter(0, "The port for Groot2; 0 for none.", read_only=True),
+    "tick_rate": _Parameter(
+        10.0,
+        "Ticks a second of steady time, 0.01 to 1000.",
+        read_only=True,
+        kind=Number(least=0.01, most=1000),
+    ),
+    "groot_port": _Parameter(
+        0,
+        "The port for Groot2; 0 for none.",
+        read_only=True,
+        kind=Number(whole=True, least=0, most=65534),
+    ),
     "groot_host": _Parameter("127.0.0.1", "The address that Groot2's port is on.", read_only=True),
 }
-_RANGES = {"tick_rate": (0.01, 1000), "groot_port": (0, 65534)}
-_WANTED = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def declare_parameters(node: Node, defaults: Mapping[str, Any]) -> None:
     """`defaults` come from the command line; ROS's own overrides still win."""
-    for name, (default, description, read_only) in _PARAMETERS.items():
+    for name, (default, description, read_only, _) in _PARAMETERS.items():
         # Dynamic, so that 20 passes for 20.0, and since an empty list has no type.
         descriptor = ParameterDescriptor(
             description=description, read_only=read_only, dynamic_typing=True
@@ -66,15 +77,10 @@ def checked_value(name: str, value: Any) -> Any:
     """The value in its proper type. Raises InputError. Others' parameters pass as they are."""
     if name not in _PARAMETERS:
         return value
-    kind = type(_PARAMETERS[name].default)
-    if kind is list:
+    default, _, _, kind = _PARAMETERS[name]
+    if isinstance(default, list):
         return _words(name, value)
-    if type(value) is not kind and not (kind is float and type(value) is int):
-        raise InputError(f"the parameter '{name}' must be {_WANTED[kind]}, not {value!r}")
-    if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
-        low, high = _RANGES[name]
-        raise InputError(f"the parameter '{name}' must be from {low} to {high}, not {value}")
-    return kind(value)
+    return (kind or kind_of(type(default))).read(Item(value, f"the parameter '{name}'"))
 
 
 def _words(name: str, value: Any) -> list[str]:

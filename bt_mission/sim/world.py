@@ -4,11 +4,12 @@ import math
 import random
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-from bt_mission.engine.errors import ConfigError, Source, suggest
+from bt_mission.engine.errors import Source
+from bt_mission.parsing.schema import Converted, Item, ListOf, MapOf, Numbers, Record
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.geometry import Capsule, Pose
@@ -19,15 +20,26 @@ DOCK_RADIUS = 0.15
 _SCATTER_DISTANCE, _SCATTER_ANGLE = 0.2, 0.4
 
 
+def _check_object_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
+        raise ValueError(f"'{name}' cannot be part of a topic's name")
+
+
+_POSE = Converted(Numbers(("x", "y", "yaw")), Pose._make)
+_WALL = Converted(
+    Numbers(("x1", "y1", "x2", "y2")), lambda ends: Capsule(ends[:2], ends[2:], WALL_THICKNESS / 2)
+)
+
+
 @dataclass(frozen=True)
 class World:
     """Walls, objects where they lie at first, and places."""
 
-    walls: tuple[Capsule, ...]
-    objects: Mapping[str, Pose]
-    start: Pose
-    drop_off: Pose
-    dock: Pose
+    walls: Annotated[tuple[Capsule, ...], ListOf(_WALL, may_be_empty=False)]
+    objects: Annotated[Mapping[str, Pose], MapOf(_POSE, _check_object_name)]
+    start: Annotated[Pose, _POSE]
+    drop_off: Annotated[Pose, _POSE]
+    dock: Annotated[Pose, _POSE]
 
     def scattered(self, seed: int) -> "World":
         """The same room, with each object shifted and turned by chance."""
@@ -64,41 +76,5 @@ def load_worlds(count: int = 1, seed: int | None = None) -> list[World]:
 
 def read_world(path: Path) -> World:
     """Raises ConfigError."""
-    layout = read_yaml(path)
-    names = [field.name for field in fields(World)]
-
-    def error(message: str, holder: Any = None, key: Any = None) -> ConfigError:
-        return ConfigError(message, Source(str(path), holder.lines[key] if holder else 0))
-
-    def numbers(holder: Any, key: Any, *meanings: str) -> list[float]:
-        value = holder[key]
-        if isinstance(value, list) and len(value) == len(meanings):
-            found = [float(v) for v in value if type(v) in (int, float) and math.isfinite(v)]
-            if len(found) == len(meanings):
-                return found
-        raise error(f"expected the numbers [{', '.join(meanings)}]", holder, key)
-
-    def pose(holder: Any, key: str) -> Pose:
-        return Pose(*numbers(holder, key, "x", "y", "yaw"))
-
-    for key in layout if isinstance(layout, dict) else ():
-        if key not in names:
-            raise error(f"unknown key '{key}'.{suggest(str(key), names)}", layout, key)
-    if not isinstance(layout, dict) or len(layout) < len(names):
-        raise error(f"a world needs all of: {', '.join(names)}")
-    walls, objects = layout["walls"], layout["objects"]
-    if not (walls and isinstance(walls, list)):
-        raise error("expected a list of walls", layout, "walls")
-    if not isinstance(objects, dict):
-        raise error("expected a pose for each object's name", layout, "objects")
-    for name in objects:
-        if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name)):
-            raise error(f"'{name}' cannot be part of a topic's name", objects, name)
-    ends = (numbers(walls, index, "x1", "y1", "x2", "y2") for index in range(len(walls)))
-    return World(
-        walls=tuple(Capsule((x1, y1), (x2, y2), WALL_THICKNESS / 2) for x1, y1, x2, y2 in ends),
-        objects={name: pose(objects, name) for name in objects},
-        start=pose(layout, "start"),
-        drop_off=pose(layout, "drop_off"),
-        dock=pose(layout, "dock"),
-    )
+    world: World = Record(World).read(Item(read_yaml(path), "the world", Source(str(path))))
+    return world

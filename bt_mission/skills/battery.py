@@ -6,7 +6,8 @@ import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
@@ -14,12 +15,25 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
+from bt_mission.parsing.schema import Positive
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.settings import Qos, RosName
 from bt_mission.skills.navigation import NavigationLeaf
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.
 _DIGITS = 6
+
+
+@dataclass(frozen=True)
+class BatterySettings:
+    """The configuration's `battery`."""
+
+    topic: RosName = "battery_state"
+    scale: Literal["fraction", "percent"] = "fraction"
+    max_age: Positive = 5.0
+    charge_timeout: Positive = 600.0
+    qos: Qos = field(default_factory=Qos)
 
 
 class BatteryReader:
@@ -27,7 +41,7 @@ class BatteryReader:
 
     def __init__(self, leaf: Node) -> None:
         connections = connections_of(leaf)
-        self._settings = connections.config.battery
+        self._settings = leaf.tree.settings(BatterySettings)
         self._reader = connections.reader(
             interface_type("sensor_msgs/msg/BatteryState", "msg"),
             self._settings.topic,
@@ -147,7 +161,7 @@ class Recharge(NavigationLeaf):
 
     async def _charge(self, wanted: float) -> None:
         battery, now = BatteryReader(self), self.tree.now
-        patience = connections_of(self).config.battery.charge_timeout
+        patience = self.tree.settings(BatterySettings).charge_timeout
         highest, rose_at = -1.0, now()
         while (level := battery.level()) is None or not (level >= wanted or battery.says_full()):
             if level is None:

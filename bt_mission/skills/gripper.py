@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Output
+from bt_mission.parsing.schema import Choice, KeyValueError, Positive
+from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (
     GoalFailed,
     call_service,
@@ -13,15 +16,47 @@ from bt_mission.ros.leaves.calls import (
     require_success,
     send_goal,
 )
-from bt_mission.ros.leaves.generic import RosLeaf
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.settings import Gripper
+from bt_mission.ros.settings import RosName
 
 _ACTIONS = {
     "gripper_command": "control_msgs/action/GripperCommand",
     "parallel_gripper_command": "control_msgs/action/ParallelGripperCommand",
 }
 _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
+_NEEDS = {
+    "gripper_command": (),
+    "parallel_gripper_command": ("joint",),
+    "set_bool": ("service",),
+    "trigger": ("open_service", "close_service"),
+}
+
+
+@dataclass(frozen=True)
+class GripperSettings:
+    """The configuration's `gripper`."""
+
+    interface: Annotated[str, Choice(tuple(_NEEDS))] = "gripper_command"
+    action: RosName = "gripper_controller/gripper_cmd"
+    open: float = 0.08
+    closed: float = 0.0
+    tolerance: Positive = 0.005
+    max_effort: float = 10.0
+    joint: str | None = None
+    service: RosName = ""
+    open_service: RosName = ""
+    close_service: RosName = ""
+
+    def __post_init__(self) -> None:
+        needed = _NEEDS[self.interface]
+        for key in needed:
+            if getattr(self, key) == getattr(GripperSettings, key):
+                raise KeyValueError(key, f"'gripper' needs '{key}'")
+        for key in ("service", "open_service", "close_service"):
+            if getattr(self, key) and key not in needed:
+                raise KeyValueError(key, f"'{key}' has no meaning with interface: {self.interface}")
+        if abs(self.open - self.closed) <= self.tolerance:
+            raise KeyValueError("open", "'open' and 'closed' must differ by more than 'tolerance'")
 
 
 class GripperState(NamedTuple):
@@ -36,7 +71,7 @@ class GripperLeaf(RosLeaf):
 
     def connect(self) -> None:
         connections = connections_of(self)
-        gripper = connections.config.gripper
+        gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
             connections.action(
                 interface_type(_ACTIONS[gripper.interface], "action"), gripper.action
@@ -47,7 +82,7 @@ class GripperLeaf(RosLeaf):
             )
 
     async def run(self) -> None:
-        gripper = connections_of(self).config.gripper
+        gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
             fingers = await self._move(gripper, gripper.closed if self.closes else gripper.open)
             self.position = fingers.position
@@ -57,13 +92,13 @@ class GripperLeaf(RosLeaf):
             request = {"data": self.closes} if gripper.interface == "set_bool" else {}
             require_success(name, await call_service(_SERVICES[gripper.interface], name, request))
 
-    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
+    def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
         raise NotImplementedError
 
-    def _service(self, gripper: Gripper) -> str:
+    def _service(self, gripper: GripperSettings) -> str:
         return gripper.service or (gripper.close_service if self.closes else gripper.open_service)
 
-    async def _move(self, gripper: Gripper, position: float) -> GripperState:
+    async def _move(self, gripper: GripperSettings, position: float) -> GripperState:
         parallel = gripper.interface == "parallel_gripper_command"
         command: dict[str, Any] = {"position": position, "max_effort": gripper.max_effort}
         if parallel:
@@ -82,7 +117,7 @@ class GripperLeaf(RosLeaf):
         return GripperState(reached, result.stalled)
 
 
-def _joint_position(state: Any, joint: str) -> float:
+def _joint_position(state: Any, joint: str | None) -> float:
     index = state.name.index(joint) if joint in state.name else 0
     if index >= len(state.position):
         raise Failed(f"the gripper's result gives no position for the joint '{joint}'")
@@ -94,7 +129,7 @@ class OpenGripper(GripperLeaf):
 
     closes = False
 
-    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
+    def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
         if fingers.stalled and not abs(fingers.position - gripper.open) <= gripper.tolerance:
             raise Failed(
                 f"the gripper stalled at {fingers.position:.3f}, short of {gripper.open:g}"
@@ -106,7 +141,7 @@ class CloseGripper(GripperLeaf):
 
     closes = True
 
-    def judge(self, gripper: Gripper, fingers: GripperState) -> None:
+    def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
         # A gripper may close towards either end of its joint's range.
         opening = 1 if gripper.open > gripper.closed else -1
         if not (fingers.position - gripper.closed) * opening > gripper.tolerance:

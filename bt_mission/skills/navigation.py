@@ -4,17 +4,46 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.ports import Input, Output, reference
+from bt_mission.parsing.schema import Anything, Item, Kind, MapOf
+from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import connections_of, send_goal
-from bt_mission.ros.leaves.generic import RosLeaf
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.settings import RosName
 
 _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"
+
+
+@dataclass(frozen=True)
+class NavigationSettings:
+    """The configuration's `navigation`."""
+
+    action: RosName = "navigate_to_pose"
+    frame: str = "map"
+    stand_off: float = 0.0
+
+
+@dataclass(frozen=True)
+class PoseKind(Kind):
+    """A pose in any of the forms that Pose2D takes."""
+
+    def read(self, item: Item) -> Pose2D:
+        if isinstance(item.value, dict):
+            item.names(Pose2D._fields)
+        with item.blamed():
+            return Pose2D.of(Anything().read(item))
+
+
+class Places(dict[str, Pose2D]):
+    """The configuration's `places`."""
+
+    bt_schema = MapOf(PoseKind())
 
 
 def _is_name(target: Any) -> bool:
@@ -25,14 +54,12 @@ class NavigationLeaf(RosLeaf):
     """A leaf that drives to targets."""
 
     def connect(self) -> None:
-        connections = connections_of(self)
-        connections.action(
-            interface_type(_NAVIGATE_TO_POSE, "action"), connections.config.navigation.action
-        )
+        action = self.tree.settings(NavigationSettings).action
+        connections_of(self).action(interface_type(_NAVIGATE_TO_POSE, "action"), action)
 
     async def locate(self, target: Any) -> tuple[Pose2D, bool]:
         """The target's pose, and whether that is a place of the configuration."""
-        config = connections_of(self).config
+        places = self.tree.settings(Places)
         seen: list[str] = []
         while _is_name(target):
             name = target.strip()
@@ -40,10 +67,10 @@ class NavigationLeaf(RosLeaf):
             seen.append(name)
             if key is not None:
                 target = self.blackboard[key]
-            elif name in config.places:
-                return config.places[name], True
+            elif name in places:
+                return places[name], True
             else:
-                hint = suggest(name, {*config.places, *self.tree.blackboard} - {name})
+                hint = suggest(name, {*places, *self.tree.blackboard} - {name})
                 raise Failed(f"'{name}' is neither a blackboard key nor a configured place.{hint}")
         return Pose2D.of(target), False
 
@@ -63,7 +90,7 @@ class NavigationLeaf(RosLeaf):
         return root_key if root_key in self.blackboard else None
 
     async def drive(self, pose: Pose2D, on_distance: Callable[[float], None] | None = None) -> None:
-        navigation = connections_of(self).config.navigation
+        navigation = self.tree.settings(NavigationSettings)
 
         def report(feedback: Any) -> None:
             self.feedback_message = f"{feedback.distance_remaining:.1f} m to go"
@@ -110,7 +137,7 @@ class ApproachObject(NavigationLeaf):
         pose, is_place = await self.locate(self.target)
         stand_off: float | None = self.stand_off
         if stand_off is None:
-            stand_off = 0.0 if is_place else connections_of(self).config.navigation.stand_off
+            stand_off = 0.0 if is_place else self.tree.settings(NavigationSettings).stand_off
         longest = 0.0
 
         def report(distance: float) -> None:

@@ -52,7 +52,7 @@ def test_config_errors(tmp_path, text, line, message):
     path = tmp_path / "robot.yaml"
     path.write_text(text)
     with pytest.raises(ConfigError) as error:
-        read_config(path)
+        read_config(path, Factory())
     assert str(error.value).startswith(f"{path}:{line}: ")
     assert message in str(error.value)
 

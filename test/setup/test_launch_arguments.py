@@ -52,8 +52,8 @@ def test_the_other_arguments_become_parameters(tree):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"sim": "gazbo"}, "is not one of builtin, gazebo, none. Did you mean 'gazebo'?"),
-        ({"rqt": "yes"}, "rqt:=yes is not one of true, false."),
+        ({"sim": "gazbo"}, "of builtin, gazebo, none, not 'gazbo'. Did you mean 'gazebo'?"),
+        ({"rqt": "yes"}, "'rqt' must be one of true, false, not 'yes'."),
         ({"tree": "patrl.xml"}, "Did you mean 'patrol.xml'?"),
         ({"config": "no/such.yaml"}, "config:=no/such.yaml names no file"),
         ({"namespace": "robot-1"}, "is not a ROS namespace"),

@@ -168,10 +168,11 @@ def test_the_missions_config_matches_the_world():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("dock:", "dok:", r"world.yaml:\d+: unknown key 'dok'. Did you mean 'dock'\?"),
-        ("[2.9, 0.0, 0.0]", "[2.9, far, 0]", r":10: expected the numbers \[x, y, yaw\]"),
+        ("dock:", "dok:", r"world.yaml:\d+: unknown key 'dok' in the world. Did you mean 'dock'\?"),
+        ("[2.9, 0.0, 0.0]", "[2.9, far, 0]", ":10: y in 'green' must be a number, not 'far'"),
+        ("[2.9, 0.0, 0.0]", "[2.9, 0]", r":10: .* must be the numbers \[x, y, yaw\]"),
         ("green:", "green one:", ":10: 'green one' cannot be part of a topic's name"),
-        ("start:", "# start:", "a world needs all of"),
+        ("start:", "# start:", "the world needs 'start'"),
     ],
 )
 def test_a_damaged_world_is_named(tmp_path, old, new, message):

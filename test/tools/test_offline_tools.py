@@ -60,8 +60,8 @@ def test_a_tree_that_does_not_end_or_raises(tree):
         ("leaves:\n  go: sucess", "s.yaml:2: 'sucess' is not an outcome. Did you mean 'success'?"),
         ("leaves:\n  go: {outputs: {too: 1}}", "s.yaml:2: 'go' has no output 'too'"),
         ("leafs: {}", "s.yaml:1: unknown key 'leafs'"),
-        ("at:\n- {tick: 0}", "s.yaml:2: 'tick' must be a whole number from 1"),
-        ("- 1", "s.yaml: expected a mapping"),
+        ("at:\n- {tick: 0}", "s.yaml:2: 'tick' in an item of 'at' must be a whole number from 1"),
+        ("- 1", "s.yaml: the scenario must be a mapping"),
     ],
 )
 def test_a_bad_scenario(tree, scenario, message):

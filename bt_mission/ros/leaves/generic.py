@@ -6,43 +6,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, ClassVar
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard
-from bt_mission.engine.coroutines import AsyncAction
-from bt_mission.engine.errors import Failed, MissingInput
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Input, Output, reference
-from bt_mission.engine.status import Status
-from bt_mission.ros.leaves import calls
+from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, read_field
+from bt_mission.ros.leaves.interface import (
+    ActionLeaf,
+    InterfaceLeaf,
+    PublisherLeaf,
+    ServiceLeaf,
+    SubscriberLeaf,
+)
 from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type, value_at
+from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.messages.templates import filled, keys_in, parse_template
 from bt_mission.ros.settings import DURABILITIES, RELIABILITIES, Qos
 
 Reliability = Enum("Reliability", RELIABILITIES)  # type: ignore[misc]
 Durability = Enum("Durability", DURABILITIES)  # type: ignore[misc]
-
-
-class RosLeaf(AsyncAction):
-    """A leaf whose missing or unfit input is a FAILURE that the tree can handle."""
-
-    bt_needs_ros = True
-
-    def on_running(self) -> Status:
-        try:
-            return super().on_running()
-        except (MissingInput, ValueError) as error:
-            return self.fail(str(error))
-
-    def setup(self, **resources: Any) -> None:
-        if "connections" in resources:
-            self.connect()
-
-    def connect(self) -> None:
-        """Make the ROS entities at load, so that discovery is over when the leaf runs."""
-
-    def is_literal(self, port_name: str) -> bool:
-        entry = self.bt_entries[self.bt_ports[port_name]]
-        return not entry.key and entry.value is not EMPTY
 
 
 class Fields(Input[Any]):
@@ -58,13 +40,11 @@ class Fields(Input[Any]):
         return template
 
 
-class InterfaceLeaf(RosLeaf):
-    """What the four leaves share: a name, a type, and their checks at load."""
+class GenericLeaf(InterfaceLeaf):
+    """What the four leaves share: ports for the name and the type, and their checks at load."""
 
-    interface_kind: ClassVar[str]
     name_port: ClassVar[str]
     fields_port: ClassVar[str] = ""
-    sent_part: ClassVar[str] = ""
 
     type = Input(str, description="The interface, such as std_srvs/srv/SetBool.")
 
@@ -93,7 +73,7 @@ class InterfaceLeaf(RosLeaf):
             field_at(interface, literals["field"])
         template = cls._template(literals)
         if template is not None:
-            to_message(template, getattr(interface, cls.sent_part) if cls.sent_part else interface)
+            to_message(template, cls.message_type(interface, "inputs"))
 
     @classmethod
     def _template(cls, attributes: Mapping[str, Any]) -> Any:
@@ -113,8 +93,9 @@ class InterfaceLeaf(RosLeaf):
             if self.is_literal(self.name_port):
                 self.entity(interface)
 
-    def entity(self, interface: Any) -> Any:
-        raise NotImplementedError
+    def interface_name(self) -> str:
+        name: str = getattr(self, self.name_port)
+        return name
 
     def interface(self) -> Any:
         return interface_type(self.type, self.interface_kind)
@@ -131,66 +112,33 @@ class InterfaceLeaf(RosLeaf):
         return self.blackboard[key]
 
 
-class SendGoal(InterfaceLeaf):
+class SendGoal(GenericLeaf, ActionLeaf):
     """Send a goal to any action server. SUCCESS if it succeeds; a halt cancels it."""
 
-    interface_kind = "action"
     name_port = "action"
     fields_port = "goal"
-    sent_part = "Goal"
 
     action = Input(str, description="The action's name.")
     goal = Fields("The goal's fields, as in `order: 5, pose: {target}`.")
-    result = Output[Any](description="The result, also of a goal that was aborted.")
-    feedback = Output[Any](description="The latest feedback.")
-
-    def entity(self, interface: Any) -> Any:
-        return calls.connections_of(self).action(interface, self.action)
-
-    async def run(self) -> None:
-        try:
-            result = await calls.send_goal(
-                self.interface(), self.action, self.fields(), on_feedback=self._write_feedback
-            )
-        except calls.GoalFailed as failure:
-            if failure.result is not None:
-                self.result = failure.result
-            raise
-        self.result = result
-
-    def _write_feedback(self, feedback: Any) -> None:
-        self.feedback = feedback
+    result = FromField[Any]("", description="The result, also of a goal that was aborted.")
+    feedback = FromFeedback[Any]("", description="The latest feedback.")
 
 
-class CallService(InterfaceLeaf):
+class CallService(GenericLeaf, ServiceLeaf):
     """Call any service. FAILURE if it is missing, does not answer, or answers `success=False`."""
 
-    interface_kind = "srv"
     name_port = "service"
     fields_port = "request"
-    sent_part = "Request"
 
     service = Input(str, description="The service's name.")
     request = Fields("The request's fields, as in `data: true`.")
-    response = Output[Any](description="The response.")
+    response = FromField[Any]("", description="The response.")
     timeout = Input(float, default=None, description="Seconds to wait for the response.")
 
-    def entity(self, interface: Any) -> Any:
-        return calls.connections_of(self).service(interface, self.service)
 
-    async def run(self) -> None:
-        name = self.service
-        response = await calls.call_service(
-            self.interface(), name, self.fields(), timeout=self.timeout
-        )
-        self.response = response
-        calls.require_success(name, response)
-
-
-class Publish(InterfaceLeaf):
+class Publish(GenericLeaf, PublisherLeaf):
     """Publish one message on any topic."""
 
-    interface_kind = "msg"
     name_port = "topic"
     fields_port = "message"
 
@@ -198,18 +146,10 @@ class Publish(InterfaceLeaf):
     message = Fields("The message's fields, as in `data: {text}`.")
     latch = Input(bool, default=False, description="Keep it for later subscribers.")
 
-    def entity(self, interface: Any) -> Any:
-        latch = self.is_literal("latch") and self.latch
-        return calls.connections_of(self).writer(interface, self.topic, calls.publishing_qos(latch))
 
-    async def run(self) -> None:
-        await calls.publish(self.interface(), self.topic, self.fields(), self.latch)
-
-
-class WaitForMessage(InterfaceLeaf):
+class WaitForMessage(GenericLeaf, SubscriberLeaf):
     """Give the latest message on any topic; RUNNING until there is one that is young enough."""
 
-    interface_kind = "msg"
     name_port = "topic"
 
     topic = Input(str, description="The topic's name.")
@@ -225,22 +165,14 @@ class WaitForMessage(InterfaceLeaf):
         if self.is_literal("reliability") and self.is_literal("durability"):
             super().connect()
 
-    def entity(self, interface: Any) -> Any:
-        qos = Qos(self.reliability.name, self.durability.name)
-        return calls.connections_of(self).reader(interface, self.topic, qos)
+    def qos(self) -> Qos:
+        return Qos(self.reliability.name, self.durability.name)
 
     async def run(self) -> None:
         interface, path = self.interface(), self.field
         if path:
             field_at(interface, path)
         reader = self.entity(interface)
-        message = await calls.next_message(reader, self.max_age, self.timeout)
+        message = await self.receive(reader)
         self.message = read_field(message, path)
         self.age = reader.age()
-
-
-def read_field(message: Any, path: str) -> Any:
-    try:
-        return value_at(message, path)
-    except IndexError:
-        raise ValueError(f"the message has no '{path}': the list is too short") from None

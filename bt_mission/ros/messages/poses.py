@@ -37,7 +37,8 @@ class Pose2D(NamedTuple):
             value = value.split(";")
         if isinstance(value, Mapping):
             given = cls(**value)
-            return cls(float(given.x), float(given.y), float(given.yaw), str(given.frame))
+            frame = "" if value.get("frame") is None else str(given.frame)
+            return cls(float(given.x), float(given.y), float(given.yaw), frame)
         if isinstance(value, Sequence) and len(value) in (2, 3):
             return cls(*map(float, value))  # type: ignore[arg-type]
         if hasattr(value, "header"):

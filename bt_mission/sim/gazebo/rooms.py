@@ -5,12 +5,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from bt_mission.engine.errors import ConfigError, Source
+from bt_mission.parsing.schema import Anything, Item, ListOf, MapOf, Record
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.world import World
 
 _SPACING = 0.6
+
+
+@dataclass(frozen=True)
+class _TopicNames:
+    """The keys of an entry that are read here. ros_gz_bridge checks the others."""
+
+    ros_topic_name: str
+    gz_topic_name: str
+
+
+_BRIDGE = ListOf(MapOf(Anything()))
+_NAMES = Record(_TopicNames)
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,10 @@ def lay_out(worlds: Sequence[World], namespaces: Sequence[str]) -> list[Room]:
 def bridged_topics(rooms: Sequence[Room]) -> list[dict[str, Any]]:
     """The entries of config/gazebo_bridge.yaml, once for each room."""
     path = share_path("config/gazebo_bridge.yaml")
-    entries = read_yaml(path)
+    file = Item(read_yaml(path), "the bridge's file", Source(str(path)))
+    entries = _BRIDGE.read(file)
+    for entry in file.elements():
+        _NAMES.read_known(entry)
     listed = {entry["ros_topic_name"] for entry in entries}
     for name in rooms[0].world.objects:
         if f"gazebo/objects/{name}" not in listed:

@@ -15,7 +15,7 @@ from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import printable, quoted
-from bt_mission.tools.dry_run.scenario import LeafScript, Scenario
+from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.tools.dry_run.scripted import (
     HALTED,
     PassThrough,
@@ -50,6 +50,9 @@ class DryRunner:
         self.lines: list[str] = []
         self._factory = factory
         self._scenario = scenario
+        self._steps: dict[int, list[ScenarioStep]] = {}
+        for step in scenario.at:
+            self._steps.setdefault(step.tick, []).append(step)
         self._period = period
         self._printed = io.StringIO()
 
@@ -84,11 +87,12 @@ class DryRunner:
     def tick(self) -> Status:
         self.ticks += 1
         self.called, self.lines = [], []
-        for values, event, payload in self._scenario.before_tick.get(self.ticks, ()):
+        for step in self._steps.get(self.ticks, ()):
+            values, event = step.set, step.fire
             self.tree.blackboard.update(values)
             self.lines += [f"set {key} = {value!r}" for key, value in values.items()]
             if event:
-                is_taken = self.tree.fire(event, payload)
+                is_taken = self.tree.fire(event, step.payload)
                 self.lines.append(f"fire '{event}'{'' if is_taken else ': nothing handles it'}")
         try:
             return self.tree.tick()

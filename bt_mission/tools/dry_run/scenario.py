@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-from bt_mission.engine.errors import NOWHERE, ConfigError, InputError, Source, suggest
+from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.loading.factory import FilePath
-from bt_mission.parsing.located import LocatedDict
 from bt_mission.parsing.problems import quoted
+from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
 from bt_mission.parsing.yaml_reader import read_yaml
 
 _WORDS = {
@@ -18,6 +18,27 @@ _WORDS = {
     **dict.fromkeys(("running", "r"), RUNNING),
 }
 _OUTCOME = re.compile(r"\s*(\w+)\s*(?:\*\s*([1-9][0-9]{0,8}))?\s*")
+
+
+@dataclass(frozen=True)
+class _OrEmpty(Kind):
+    """Any empty value, such as `[]` for a mapping, stands for an empty `kind`."""
+
+    kind: MapOf | ListOf
+
+    def read(self, item: Item) -> Any:
+        if item.value:
+            return self.kind.read(item)
+        return {} if isinstance(self.kind, MapOf) else ()
+
+
+_Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
+
+
+@dataclass(frozen=True)
+class _LongScript:
+    outcomes: Any = "success"
+    outputs: _Values = field(default_factory=dict)
 
 
 class LeafScript:
@@ -30,9 +51,8 @@ class LeafScript:
         self.source = source
         self.outputs: Mapping[str, Any] = {}
         if isinstance(given, Mapping):
-            _check_keys(given, ("outcomes", "outputs"), source)
-            self.outputs = _mapping(given, "outputs", source)
-            given = given.get("outcomes", SUCCESS)
+            script = Record(_LongScript).read(Item(given, "a leaf's script", source))
+            given, self.outputs = script.outcomes, script.outputs
         items = given if isinstance(given, (list, tuple)) else [given]
         text = ",".join(item.name if isinstance(item, Status) else str(item) for item in items)
         self._holds_last = text.rstrip().endswith("...")
@@ -60,61 +80,33 @@ class LeafScript:
         return _WORDS[match[1].lower()], int(match[2] or 1)
 
 
-class ScenarioStep(NamedTuple):
+@dataclass(frozen=True)
+class ScenarioStep:
     """What happens just before a tick."""
 
-    values: Mapping[str, Any]
-    event: str
-    payload: Any
+    tick: Annotated[int, Number(whole=True, least=1)]
+    set: _Values = field(default_factory=dict)
+    fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
+    payload: Any = None
+
+
+@dataclass(frozen=True)
+class _ScriptKind(Kind):
+    def read(self, item: Item) -> LeafScript:
+        return LeafScript(item.value, item.source)
 
 
 @dataclass
 class Scenario:
-    leaves: dict[str, LeafScript] = field(default_factory=dict)
-    blackboard: dict[str, Any] = field(default_factory=dict)
-    before_tick: dict[int, list[ScenarioStep]] = field(default_factory=dict)
+    leaves: Annotated[dict[str, LeafScript], _OrEmpty(MapOf(_ScriptKind()))] = field(
+        default_factory=dict
+    )
+    blackboard: _Values = field(default_factory=dict)
+    at: Annotated[tuple[ScenarioStep, ...], _OrEmpty(ListOf(Record(ScenarioStep)))] = ()
 
 
 def read_scenario(path: FilePath) -> Scenario:
     """Raises InputError."""
-    top, source = read_yaml(path), Source(str(path))
-    top = LocatedDict(source=source) if top is None else top
-    _check_keys(top, ("leaves", "blackboard", "at"), source)
-    leaves = _mapping(top, "leaves", source)
-    scenario = Scenario(
-        {name: LeafScript(given, _source(leaves, name, source)) for name, given in leaves.items()},
-        dict(_mapping(top, "blackboard", source)),
-    )
-    steps = top.get("at") or []
-    if not isinstance(steps, list):
-        raise ConfigError("'at' must be a list", top.source_of("at"))
-    for step in steps:
-        _check_keys(step, ("tick", "set", "fire", "payload"), top.source_of("at"))
-        tick = step.get("tick")
-        if type(tick) is not int or tick < 1:
-            raise ConfigError("'tick' must be a whole number from 1", step.source_of("tick"))
-        values = _mapping(step, "set", source)
-        step = ScenarioStep(values, str(step.get("fire") or ""), step.get("payload"))
-        scenario.before_tick.setdefault(tick, []).append(step)
+    top = Item(read_yaml(path), "the scenario", Source(str(path)))
+    scenario: Scenario = Record(Scenario).read(top)
     return scenario
-
-
-def _source(mapping: Any, key: Any, otherwise: Source) -> Source:
-    return mapping.source_of(key) if isinstance(mapping, LocatedDict) else otherwise
-
-
-def _check_keys(mapping: Any, known: tuple[str, ...], source: Source) -> None:
-    listing = ", ".join(known)
-    if not isinstance(mapping, Mapping):
-        raise ConfigError(f"expected a mapping with the keys {listing}", source)
-    for key in mapping:
-        if key not in known:
-            hint = suggest(str(key), known) or f" The keys are: {listing}."
-            raise ConfigError(f"unknown key {quoted(key)}.{hint}", _source(mapping, key, source))
-
-
-def _mapping(parent: Mapping[str, Any], key: str, source: Source) -> Mapping[str, Any]:
-    value = parent.get(key) or {}
-    if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
-        raise ConfigError(f"'{key}' must map names to values", _source(parent, key, source))
-    return value

@@ -1,0 +1,46 @@
+"""The sections of the configuration that skills and plugins own, and their settings."""
+
+from collections.abc import Collection
+from dataclasses import is_dataclass
+from typing import Any
+
+from bt_mission.engine.errors import ConfigError
+from bt_mission.parsing.schema import Item, Kind, Record, kind_of
+
+
+class Sections:
+    """`settings` holds each section's value by its class, beginning with the defaults."""
+
+    def __init__(self, reserved: Collection[str] = ()) -> None:
+        self.kinds: dict[str, Kind] = {}
+        self.settings: dict[type, Any] = {}
+        self._classes: dict[str, type] = {}
+        self._reserved = reserved
+
+    def add(self, name: str, cls: type) -> None:
+        if not isinstance(name, str) or not name.isidentifier():
+            raise ConfigError(f"{name!r} cannot be the name of a section")
+        if name in self.kinds or name in self._reserved:
+            raise ConfigError(f"the configuration already has '{name}'; choose another name")
+        if not isinstance(cls, type) or not (is_dataclass(cls) or hasattr(cls, "bt_schema")):
+            raise ConfigError(f"the section '{name}' needs a dataclass, not {cls!r}")
+        if cls in self._classes.values():
+            raise ConfigError(f"{cls.__name__} already has a section; give '{name}' a subclass")
+        try:
+            kind = kind_of(cls)
+        except (TypeError, NameError, RecursionError) as error:
+            raise ConfigError(f"the section '{name}' has an unfit field: {error}") from None
+        if not (isinstance(kind, Record) and kind.required):
+            self.settings[cls] = kind.read(Item(None, f"'{name}'"))
+        self.kinds[name], self._classes[name] = kind, cls
+
+    def set(self, settings: object) -> None:
+        if type(settings) not in self._classes.values():
+            raise ConfigError(f"{settings!r:.80} is not an instance of a registered section")
+        self.settings[type(settings)] = settings
+
+    def read(self, configuration: Item) -> None:
+        """Take the sections that a configuration has."""
+        for name in configuration.names():
+            if name in self.kinds:
+                self.set(self.kinds[name].read(configuration[name]))

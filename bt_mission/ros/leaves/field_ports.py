@@ -1,0 +1,39 @@
+"""Ports that stand for a field of a message. An empty path stands for the whole message."""
+
+from typing import Any, ClassVar, TypeVar
+
+from bt_mission.engine.ports import Input, Output
+from bt_mission.ros.messages.interfaces import value_at
+
+T = TypeVar("T")
+
+
+class ToField(Input[T]):
+    """Fills a field of the goal, request or message. None leaves the field at its default."""
+
+    def __init__(self, path: str, type: Any = object, **options: Any) -> None:
+        super().__init__(type, **options)
+        self.path = path
+
+
+class FromField(Output[T]):
+    """Takes a field of the result, response or message."""
+
+    of_feedback: ClassVar[bool] = False
+
+    def __init__(self, path: str, type: Any = object, **options: Any) -> None:
+        super().__init__(type, **options)
+        self.path = path
+
+
+class FromFeedback(FromField[T]):
+    """Takes a field of an action's latest feedback."""
+
+    of_feedback = True
+
+
+def read_field(message: Any, path: str) -> Any:
+    try:
+        return value_at(message, path)
+    except IndexError:
+        raise ValueError(f"the message has no '{path}': the list is too short") from None

@@ -1,0 +1,136 @@
+"""The four ways to use a ROS interface. Generic, declared and shipped leaves all derive from them.
+
+A leaf names its interface, and maps its ports to fields:
+
+    class Spin(ActionLeaf):
+        type_name = "nav2_msgs/action/Spin"
+        ros_name = "spin"
+        spin_dist = ToField("target_yaw", float, default=1.57)
+        turned = FromFeedback("angular_distance_traveled", float)
+
+`timeout`, `max_age` and `latch` may each be a class attribute or a port.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from bt_mission.engine.ports import Port
+from bt_mission.ros.leaves import calls
+from bt_mission.ros.leaves.base import RosLeaf
+from bt_mission.ros.leaves.field_ports import FromField, ToField, read_field
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.settings import Qos
+
+
+class InterfaceLeaf(RosLeaf):
+    interface_kind: ClassVar[str]
+    # For each group of ports, the attribute of the interface that holds their message.
+    parts: ClassVar[Mapping[str, str]]
+
+    type_name: ClassVar[str]
+    ros_name: ClassVar[str]
+    constants: ClassVar[Mapping[str, Any]] = {}
+
+    @classmethod
+    def message_type(cls, interface: Any, group: str) -> Any:
+        return getattr(interface, cls.parts[group]) if cls.parts[group] else interface
+
+    def interface(self) -> Any:
+        return interface_type(self.type_name, self.interface_kind)
+
+    def interface_name(self) -> str:
+        """The action's, service's or topic's name. Asked at load, and at each start."""
+        return self.ros_name
+
+    def connect(self) -> None:
+        self.entity(self.interface())
+
+    def entity(self, interface: Any) -> Any:
+        """The client, publisher or subscription, which leaves share."""
+        raise NotImplementedError
+
+    def fields(self) -> Any:
+        """What is sent. Asked at each start."""
+        ports = (port for port in self.bt_ports.values() if isinstance(port, ToField))
+        values = {port.path: getattr(self, port.attribute) for port in ports}
+        return {**self.constants, **{path: v for path, v in values.items() if v is not None}}
+
+    def write_outputs(self, message: Any, is_feedback: bool = False) -> None:
+        """Runs for each feedback, and for the result, response or message."""
+        for port in self.bt_ports.values():
+            if isinstance(port, FromField) and port.of_feedback == is_feedback:
+                setattr(self, port.attribute, read_field(message, port.path))
+
+
+class ActionLeaf(InterfaceLeaf):
+    interface_kind = "action"
+    parts: ClassVar = {"inputs": "Goal", "outputs": "Result", "feedback": "Feedback"}
+
+    def entity(self, interface: Any) -> Any:
+        return calls.connections_of(self).action(interface, self.interface_name())
+
+    async def run(self) -> None:
+        try:
+            result = await calls.send_goal(
+                self.interface(),
+                self.interface_name(),
+                self.fields(),
+                on_feedback=lambda feedback: self.write_outputs(feedback, is_feedback=True),
+            )
+        except calls.GoalFailed as failure:
+            if failure.result is not None:
+                with suppress(ValueError):  # The server's reason matters more than a short list.
+                    self.write_outputs(failure.result)
+            raise
+        self.write_outputs(result)
+
+
+class ServiceLeaf(InterfaceLeaf):
+    interface_kind = "srv"
+    parts: ClassVar = {"inputs": "Request", "outputs": "Response"}
+
+    def entity(self, interface: Any) -> Any:
+        return calls.connections_of(self).service(interface, self.interface_name())
+
+    async def run(self) -> None:
+        name = self.interface_name()
+        response = await calls.call_service(
+            self.interface(), name, self.fields(), timeout=getattr(self, "timeout", None)
+        )
+        self.write_outputs(response)
+        calls.require_success(name, response)
+
+
+class PublisherLeaf(InterfaceLeaf):
+    interface_kind = "msg"
+    parts: ClassVar = {"inputs": ""}
+
+    def entity(self, interface: Any) -> Any:
+        is_known = not isinstance(getattr(type(self), "latch", None), Port) or self.is_literal(
+            "latch"
+        )
+        qos = calls.publishing_qos(is_known and getattr(self, "latch", False))
+        return calls.connections_of(self).writer(interface, self.interface_name(), qos)
+
+    async def run(self) -> None:
+        latch = getattr(self, "latch", False)
+        await calls.publish(self.interface(), self.interface_name(), self.fields(), latch)
+
+
+class SubscriberLeaf(InterfaceLeaf):
+    interface_kind = "msg"
+    parts: ClassVar = {"outputs": ""}
+
+    def qos(self) -> Qos:
+        return Qos()
+
+    def entity(self, interface: Any) -> Any:
+        return calls.connections_of(self).reader(interface, self.interface_name(), self.qos())
+
+    async def receive(self, reader: Any) -> Any:
+        max_age, timeout = getattr(self, "max_age", None), getattr(self, "timeout", None)
+        return await calls.next_message(reader, max_age, timeout)
+
+    async def run(self) -> None:
+        self.write_outputs(await self.receive(self.entity(self.interface())))
