@@ -12,6 +12,7 @@ from bt_mission.loading.models import ModelSubstitute, guessed_class
 from bt_mission.loading.rules import Substitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import printable
+from bt_mission.tools.layout import Box, arrange, route
 
 _FILLS = {
     "Control": "#dbe9fa",
@@ -21,7 +22,7 @@ _FILLS = {
     "Condition": "#fdf1cd",
 }
 _INK, _LINE = "#1d2733", "#7a8696"
-_CHARACTER, _ROW, _PADDING, _GAP, _LEVEL_GAP = 7.3, 16, 10, 14, 34
+_CHARACTER, _ROW, _PADDING, _MARGIN = 7.3, 16, 10, 14
 _LONGEST = 40
 
 
@@ -84,49 +85,26 @@ def _fill(node: Node) -> str:
     return _FILLS.get(node.bt_kind, _FILLS["Action"])
 
 
-class _Box:
-    """Where a node stands in the SVG. `span` is the width of its whole branch."""
-
-    def __init__(self, node: Node, level: int) -> None:
-        self.node = node
-        self.level = level
-        self.rows = _rows(node)
-        self.width = max(map(_columns, self.rows)) * _CHARACTER + 2 * _PADDING
-        self.height = len(self.rows) * _ROW + _PADDING
-        self.span = self.width
-        self.left = self.middle = self.top = 0.0
-
-
 def _columns(text: str) -> int:
     return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
 
 
-def _lay_out(tree: Tree) -> list[_Box]:
-    boxes: list[_Box] = []
-    heights: dict[int, float] = {}
-    for node in tree.nodes:
-        box = _Box(node, boxes[node.parent.bt_index].level + 1 if node.parent else 0)
-        heights[box.level] = max(heights.get(box.level, 0), box.height)
-        boxes.append(box)
-    tops = [float(_GAP)]
-    for height in heights.values():
-        tops.append(tops[-1] + height + _LEVEL_GAP)
-    below = [[boxes[child.bt_index] for child in box.node.children] for box in boxes]
-    for box, children in zip(reversed(boxes), reversed(below), strict=True):
-        box.span = max(box.width, sum(child.span + _GAP for child in children) - _GAP)
-    boxes[0].left = _GAP
-    for box, children in zip(boxes, below, strict=True):
-        box.top, box.middle = tops[box.level], box.left + box.span / 2
-        left = box.middle - (sum(child.span + _GAP for child in children) - _GAP) / 2
-        for child in children:
-            child.left, left = left, left + child.span + _GAP
-    return boxes
+def _size(rows: list[str]) -> tuple[float, float]:
+    return max(map(_columns, rows)) * _CHARACTER + 2 * _PADDING, len(rows) * _ROW + _PADDING
+
+
+def _boxes(tree: Tree) -> list[Box]:
+    """In document order, with a margin above and to the left."""
+    children = [[child.bt_index for child in node.children] for node in tree.nodes]
+    boxes = arrange(children, lambda n: _size(_rows(tree.nodes[n])), (), sideways=False).values()
+    left = min(box.x for box in boxes)
+    return [box._replace(x=box.x - left + _MARGIN, y=box.y + _MARGIN) for box in boxes]
 
 
 def as_svg(tree: Tree) -> str:
-    boxes = _lay_out(tree)
-    width = round(boxes[0].span + 2 * _GAP)
-    height = round(max(box.top + box.height for box in boxes) + _GAP)
+    boxes = _boxes(tree)
+    width = round(max(box.x + box.width for box in boxes) + _MARGIN)
+    height = round(max(box.y + box.height for box in boxes) + _MARGIN)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12" '
@@ -134,26 +112,25 @@ def as_svg(tree: Tree) -> str:
         f"<title>{escape(printable(tree.name))}</title>",
         f'<rect width="{width}" height="{height}" fill="white"/>',
     ]
-    for box in boxes:
-        if box.node.parent is not None:
-            above = boxes[box.node.parent.bt_index]
-            path = f"M{above.middle:.0f} {above.top + above.height:.0f}"
-            path += f"V{box.top - _LEVEL_GAP / 2:.0f}H{box.middle:.0f}V{box.top:.0f}"
-            parts.append(f'<path d="{path}" fill="none" stroke="{_LINE}"/>')
-        parts.append(_svg_box(box))
+    for node, box in zip(tree.nodes, boxes, strict=True):
+        if node.parent is not None:
+            points = route(boxes[node.parent.bt_index], box, sideways=False)
+            path = "L".join(f"{x:.0f} {y:.0f}" for x, y in points)
+            parts.append(f'<path d="M{path}" fill="none" stroke="{_LINE}"/>')
+        parts.append(_svg_box(node, box))
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _svg_box(box: _Box) -> str:
-    radius = 13 if box.node.bt_kind == "Condition" else 3
+def _svg_box(node: Node, box: Box) -> str:
+    radius = 13 if node.bt_kind == "Condition" else 3
     parts = [
-        f"<g><title>{escape(printable(str(box.node.bt_source)))}</title>",
-        f'<rect x="{box.middle - box.width / 2:.0f}" y="{box.top:.0f}" width="{box.width:.0f}" '
-        f'height="{box.height}" rx="{radius}" fill="{_fill(box.node)}" stroke="{_LINE}"/>',
+        f"<g><title>{escape(printable(str(node.bt_source)))}</title>",
+        f'<rect x="{box.x:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" '
+        f'height="{box.height}" rx="{radius}" fill="{_fill(node)}" stroke="{_LINE}"/>',
     ]
-    for number, row in enumerate(box.rows, 1):
+    for number, row in enumerate(_rows(node), 1):
         weight = ' font-weight="bold"' if number == 1 else ""
-        place = f'x="{box.middle:.0f}" y="{box.top + number * _ROW + 1:.0f}"'
+        place = f'x="{box.x + box.width / 2:.0f}" y="{box.y + number * _ROW + 1:.0f}"'
         parts.append(f"<text {place}{weight}>{escape(row)}</text>")
     return "".join([*parts, "</g>"])
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from python_qt_binding.QtCore import QLineF, QPointF, QRectF, Qt
 from python_qt_binding.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
+from bt_mission.tools.layout import LEVEL_GAP, Box, arrange, route
 from bt_mission.viewers.model import NodeInfo
-from bt_mission.viewers.panel.layout import LEVEL_GAP, arrange
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.symbols import draw_badge
 from bt_mission.viewers.panel.theme import Theme, mix
@@ -33,6 +33,7 @@ class Picture:
         self.bounds = QRectF()
         self._scene = scene
         self._sideways = False
+        self._boxes: dict[int, Box] = {}
         self._title_font = _sized(font, 13, QFont.DemiBold)
         self._small_font = _sized(font, 11, QFont.Normal)
         self._captions: dict[int, _Caption] = {}
@@ -47,6 +48,7 @@ class Picture:
         nodes, folded = self._scene.nodes, self._scene.folding.folded
         children = [node.children for node in nodes]
         boxes = arrange(children, lambda n: (self._caption(n).width, _HEIGHT), folded, sideways)
+        self._boxes = boxes
         self.cards = {index: QRectF(*box) for index, box in boxes.items()}
         self.bounds = QRectF()
         for card in self.cards.values():
@@ -167,25 +169,15 @@ class Picture:
             self._captions[index] = _Caption(title, subtitle, width)
         return self._captions[index]
 
-    def _outlet(self, index: int) -> QPointF:
-        card = self.cards[index]
-        if self._sideways:
-            return QPointF(card.right(), card.center().y())
-        return QPointF(card.center().x(), card.bottom())
-
     def _route(self, parent: int, child: int) -> list[QPointF]:
-        start, card = self._outlet(parent), self.cards[child]
-        if self._sideways:
-            x, y = card.left() - LEVEL_GAP / 2, card.center().y()
-            return [start, QPointF(x, start.y()), QPointF(x, y), QPointF(card.left(), y)]
-        x, y = card.center().x(), card.top() - LEVEL_GAP / 2
-        return [start, QPointF(start.x(), y), QPointF(x, y), QPointF(x, card.top())]
+        points = route(self._boxes[parent], self._boxes[child], self._sideways)
+        return [QPointF(x, y) for x, y in points]
 
     def _branch(self, node: NodeInfo) -> tuple[QRectF, list[QLineF]]:
         """The lines from a node to its children, and the area that they cover."""
         routes = [self._route(node.index, child) for child in node.children]
         lines = [QLineF(*routes[0][:2]), QLineF(routes[0][2], routes[-1][2])]
-        lines += [QLineF(*route[2:]) for route in routes]
+        lines += [QLineF(*points[2:]) for points in routes]
         area = QPolygonF(routes[0] + routes[-1]).boundingRect().adjusted(-1, -1, 1, 1)
         return area, lines
 

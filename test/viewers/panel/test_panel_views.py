@@ -1,17 +1,15 @@
 """The graph and the outline, on trees of up to a thousand nodes. No ROS is involved."""
 
 import itertools
-import random
 
 import pytest
-from python_qt_binding.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
+from python_qt_binding.QtCore import QEvent, QPoint, QPointF, Qt
 from python_qt_binding.QtGui import QContextMenuEvent, QMouseEvent, QWheelEvent
 from python_qt_binding.QtTest import QTest
 from python_qt_binding.QtWidgets import QApplication, QMenu
 
 from bt_mission.viewers.model import RunningLeaf, Snapshot, outline_from
 from bt_mission.viewers.panel.history import MAX_STOPS, LiveHistory, Moment
-from bt_mission.viewers.panel.layout import arrange
 from bt_mission.viewers.panel.parts import column
 from bt_mission.viewers.panel.symbols import badge_icon
 from bt_mission.viewers.panel.theme import Theme
@@ -58,22 +56,6 @@ def view(show):
         return viewer
 
     return of
-
-
-@pytest.mark.parametrize("sideways", [False, True])
-@pytest.mark.parametrize("seed", range(5))
-def test_boxes_never_overlap_and_children_keep_their_order(seed, sideways):
-    chance, children = random.Random(seed), [[]]
-    for node in range(1, 120):
-        children[chance.randrange(max(0, node - 15), node)].append(node)
-        children.append([])
-    widths = [chance.uniform(40, 200) for _ in children]
-    boxes = arrange(children, lambda node: (widths[node], 40), (), sideways)
-    assert len(boxes) == len(children)
-    for one, other in itertools.combinations(boxes.values(), 2):
-        assert not QRectF(*one).intersects(QRectF(*other))
-    for family in children:
-        assert family == sorted(family, key=lambda node: boxes[node][sideways])
 
 
 def test_a_very_deep_tree_is_shown(view):

@@ -1,4 +1,4 @@
-"""Where a tree's nodes go in the picture. Time is linear in their number, and nothing recurses."""
+"""Where a tree's nodes go in a picture. Time is linear in their number, and nothing recurses."""
 
 from __future__ import annotations
 
@@ -45,6 +45,17 @@ def arrange(
         else:
             boxes[node] = Box(centres[node] - width / 2, starts[depth], width, height)
     return boxes
+
+
+def route(parent: Box, child: Box, sideways: bool) -> list[tuple[float, float]]:
+    """The four points of the line from a node to its child. Siblings share its middle part."""
+    if sideways:
+        start, end = parent.y + parent.height / 2, child.y + child.height / 2
+        bend = child.x - LEVEL_GAP / 2
+        return [(parent.x + parent.width, start), (bend, start), (bend, end), (child.x, end)]
+    start, end = parent.x + parent.width / 2, child.x + child.width / 2
+    bend = child.y - LEVEL_GAP / 2
+    return [(start, parent.y + parent.height), (start, bend), (end, bend), (end, child.y)]
 
 
 def _depths_of_visible(children: Sequence[Sequence[int]], folded: Container[int]) -> dict[int, int]:
