@@ -47,7 +47,7 @@ class TimedPanel(LivePanel):
         handled = super().event(event)
         if painting and self.scene.has_tree:
             now = time.monotonic()
-            for leaf in self.scene.snapshot.running:
+            for leaf in self.scene.status.running:
                 for moment in leaf.message.split():
                     self.delays.setdefault(moment, now - float(moment))
         return handled

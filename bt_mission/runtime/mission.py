@@ -17,7 +17,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import GoalRow, JournalError
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.parsing.problems import printable
-from bt_mission.protocol.outline import failure_report
+from bt_mission.protocol.failure import failure_report
 from bt_mission.protocol.states import FINISHED
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import time
 from itertools import islice
 from typing import Any
@@ -14,11 +13,12 @@ from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node as TreeNode
 from bt_mission.engine.status import FAILURE
 from bt_mission.engine.tree import Change
-from bt_mission.protocol.outline import LETTERS, outline
+from bt_mission.protocol.outline import LETTERS, TreeOutline
+from bt_mission.protocol.status import MissionStatus, RunningLeaf, StatusJson
+from bt_mission.protocol.wire import to_json
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.runtime.mission import Mission
 
-VERSION = 1
 _MIN_INTERVAL = 0.03
 _PROGRESS_INTERVAL = 0.25
 _HEARTBEAT = 1.0
@@ -38,7 +38,7 @@ class StatusPublisher:
         self._outcomes = bytearray()
         self._reasons: dict[int, None] = {}
         self._said: list[tuple[TreeNode, object]] = []
-        self._members = ""
+        self._json = StatusJson(self._report())
         self._message = String()
         self._changed = True
         self._published_at = self._looked_at = 0.0
@@ -50,8 +50,7 @@ class StatusPublisher:
         self._outcomes = bytearray("".join(LETTERS[node.bt_outcome] for node in nodes), "ascii")
         self._reasons = {node.bt_index: None for node in nodes if node.bt_outcome is FAILURE}
         mission.tree.observers.append(self._take_changes)
-        described = {"version": VERSION, "run": mission.id, **outline(mission.tree)}
-        self._outline.publish(String(data=json.dumps(described)))
+        self._outline.publish(String(data=to_json(TreeOutline.of(mission.tree, mission.id))))
 
     def touch(self) -> None:
         self._changed = True
@@ -66,20 +65,18 @@ class StatusPublisher:
         waited = now - self._published_at
         if summary is not self._summary or (self._changed and waited >= _MIN_INTERVAL):
             self._summary, self._changed = summary, False
-            self._members = json.dumps(self._report())[1:]
+            self._json = StatusJson(self._report())
             self._send(now)
         elif waited >= _HEARTBEAT:
             self._send(now)
         return self._changed
 
     def _send(self, now: float) -> None:
-        """Only the counters are written anew, since a heartbeat has no other news."""
         self._sequence += 1
         self._published_at = now
-        counters = f'"version": {VERSION}, "sequence": {self._sequence}, '
-        if (mission := self._mission) is not None:
-            counters += f'"time": {mission.tree.now():.3f}, "ticks": {mission.ticks}, '
-        self._message.data = f"{{{counters}{self._members}"
+        mission = self._mission
+        clock = (mission.tree.now(), mission.ticks) if mission else (0.0, 0)
+        self._message.data = self._json.with_counters(self._sequence, *clock)
         self._status.publish(self._message)
 
     def drain(self, timeout: Any) -> None:
@@ -93,28 +90,28 @@ class StatusPublisher:
             if outcome is FAILURE:
                 self._reasons[node.bt_index] = None
 
-    def _report(self) -> dict[str, Any]:
+    def _report(self) -> MissionStatus:
         mission = self._mission
         if mission is None:
-            return {"state": "idle", "message": "", "run": None}
+            return MissionStatus("idle")
         tree, debugger = mission.tree, mission.debugger
         leaves = islice((node for node in tree.running if not node.children), _MAX_RUNNING)
         self._said = [(leaf, leaf.feedback_message) for leaf in leaves]
         latest_failures = islice(reversed(self._reasons), _MAX_REASONS)
-        return {
-            "state": mission.state,
-            "message": mission.message,
-            "run": mission.id,
-            "tree": tree.name,
-            "running": [
-                {"node": leaf.bt_index, "name": leaf.name, "message": str(said)[:_MAX_TEXT]}
+        # It is in its JSON form already, as it may have come from a journal.
+        failure: Any = mission.failure
+        return MissionStatus(
+            state=mission.state,
+            message=mission.message,
+            run=mission.id,
+            tree=tree.name,
+            running=tuple(
+                RunningLeaf(leaf.bt_index, leaf.name, str(said)[:_MAX_TEXT])
                 for leaf, said in self._said
-            ],
-            "failure": mission.failure,
-            "outcomes": self._outcomes.decode(),
-            "reasons": {
-                index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures
-            },
-            "breakpoints": sorted(node.bt_index for node in debugger.breakpoints),
-            "held_at": debugger.held_at and debugger.held_at.bt_index,
-        }
+            ),
+            failure=failure,
+            outcomes=self._outcomes.decode(),
+            reasons={index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures},
+            breakpoints=frozenset(node.bt_index for node in debugger.breakpoints),
+            held_at=debugger.held_at.bt_index if debugger.held_at else None,
+        )

@@ -19,17 +19,12 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from bt_mission.protocol.blackboard import NO_VALUES, Values
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.wire import display_text, from_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
-from bt_mission.viewers.model import (
-    Outline,
-    Snapshot,
-    Values,
-    parse_outline,
-    parse_snapshot,
-    parse_values,
-    printable,
-)
+from bt_mission.viewers.model import Outline, parse_outline
 from bt_mission.viewers.requests import Done, Request, Requests
 from bt_mission.viewers.summary import RobotSummary
 
@@ -68,13 +63,13 @@ class Robot:
         self, node: Node, namespace: str, on_change: Callable[[Robot], None] | None = None
     ) -> None:
         self.namespace = "/" + namespace.strip("/")
-        self.snapshot: Snapshot | None = None
+        self.status: MissionStatus | None = None
         # Messages that could not be understood, and were dropped.
         self.malformed = 0
         self._node = node
         self._on_change = on_change
         self._outline: Outline | None = None
-        self._values = Values()
+        self._values = NO_VALUES
         self._heard_at = time.monotonic()
         # None until this viewer sets any: one that only looks must never stop a robot.
         self._breakpoints: list[str] | None = None
@@ -82,17 +77,17 @@ class Robot:
         self._events: Any = None
         self._subscriptions: dict[str, Any] = {}
         self._listen("tree", parse_outline, self._take_outline, LATCHED)
-        self._listen("status", parse_snapshot, self._take_snapshot, _EVERY_STATUS)
+        self._listen("status", partial(from_json, MissionStatus), self._take_status, _EVERY_STATUS)
 
     @property
     def outline(self) -> Outline | None:
-        """The tree that `snapshot` is about, once both have arrived."""
+        """The tree that `status` is about, once both have arrived."""
         return self._outline if self._outline and self._is_current(self._outline.run) else None
 
     @property
     def values(self) -> Values:
-        """The blackboard of the mission that `snapshot` is about. See `watch_values`."""
-        return self._values if self._is_current(self._values.run) else Values()
+        """The blackboard of the mission that `status` is about. See `watch_values`."""
+        return self._values if self._is_current(self._values.run) else NO_VALUES
 
     @property
     def quiet_seconds(self) -> float:
@@ -106,16 +101,16 @@ class Robot:
     @property
     def summary(self) -> RobotSummary:
         silence = self.quiet_seconds if self.silent else 0.0
-        return RobotSummary(self.namespace, self.outline, self.snapshot, silence, self.malformed)
+        return RobotSummary(self.namespace, self.outline, self.status, silence, self.malformed)
 
     def watch_values(self, wanted: bool = True) -> None:
         """The mission node makes previews of its blackboard only while someone wants them."""
         if wanted and "blackboard" not in self._subscriptions:
             qos = Qos("reliable", "volatile", 1)
-            self._listen("blackboard", parse_values, self._take_values, qos)
+            self._listen("blackboard", partial(from_json, Values), self._take_values, qos)
         elif not wanted and "blackboard" in self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.pop("blackboard"))
-            self._values = Values()
+            self._values = NO_VALUES
 
     def command(self, name: str, done: Done | None = None) -> None:
         """Call one of COMMANDS. `done` is called once, with the verdict and a message."""
@@ -142,7 +137,7 @@ class Robot:
             if not self._events.get_subscription_count():
                 return False
             self._events.publish(message)
-            self._requests.finish(request, True, f"Sent the event '{printable(event)}'")
+            self._requests.finish(request, True, f"Sent the event '{display_text(event)}'")
             return True
 
         self._requests.add(Request("fire the event", send, done))
@@ -169,7 +164,7 @@ class Robot:
         return f"{self.namespace.rstrip('/')}/mission/{name}"
 
     def _is_current(self, run: str | None) -> bool:
-        return self.snapshot is not None and self.snapshot.run == run
+        return self.status is not None and self.status.run == run
 
     def _listen(
         self, topic: str, parse: Callable[[str], Any], take: Callable[[Any], None], qos: Qos
@@ -197,11 +192,11 @@ class Robot:
     def _take_values(self, values: Values) -> None:
         self._values = values
 
-    def _take_snapshot(self, snapshot: Snapshot) -> None:
-        earlier = self.snapshot
-        maybe_restarted = earlier and (self.silent or snapshot.sequence != earlier.sequence + 1)
-        self.snapshot, self._heard_at = snapshot, time.monotonic()
-        if maybe_restarted and self._breakpoints and not snapshot.breakpoints:
+    def _take_status(self, status: MissionStatus) -> None:
+        earlier = self.status
+        maybe_restarted = earlier and (self.silent or status.sequence != earlier.sequence + 1)
+        self.status, self._heard_at = status, time.monotonic()
+        if maybe_restarted and self._breakpoints and not status.breakpoints:
             self.set_breakpoints(self._breakpoints)
 
     def _send_breakpoints(self, request: Request) -> bool:
@@ -254,9 +249,9 @@ def _string_in(serialized: bytes) -> str:
 
 
 def _triggered(response: Any) -> tuple[bool, str]:
-    return response.success, printable(response.message)
+    return response.success, display_text(response.message)
 
 
 def _was_set(response: Any) -> tuple[bool, str]:
-    reasons = [printable(result.reason) for result in response.results if not result.successful]
+    reasons = [display_text(result.reason) for result in response.results if not result.successful]
     return not reasons, "; ".join(reasons)

@@ -11,16 +11,11 @@ from typing import Any, NamedTuple
 
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
-from bt_mission.viewers.model import (
-    OUTCOME_NAMES,
-    RunningLeaf,
-    Snapshot,
-    Value,
-    Values,
-    failure_from,
-    outline_from,
-    printable,
-)
+from bt_mission.protocol.blackboard import Value, Values
+from bt_mission.protocol.failure import FailureReport
+from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.protocol.wire import display_text, from_plain
+from bt_mission.viewers.model import OUTCOME_NAMES, outline_from
 
 _KEYFRAME_EVERY = 512
 # A tick's changes of outcome share one stamp. Its writes are noted just after them.
@@ -87,9 +82,9 @@ class Recording:
         outline = outline_from(contents.outline)
         if outline is None:
             raise JournalError("the journal is damaged: its tree cannot be read", self.path)
-        self.outline = replace(outline, run=printable(str(run.get("id", ""))))
-        self.failure = failure_from(run.get("failure"))
-        self.open_goals = [printable(action) for action in contents.open_goals]
+        self.outline = replace(outline, run=display_text(str(run.get("id", ""))))
+        self.failure = from_plain(FailureReport, run.get("failure"))
+        self.open_goals = [display_text(action) for action in contents.open_goals]
         self.damaged = contents.damaged
         cut = run.get("trimmed_up_to")
         cut = cut if isinstance(cut, int) else 0
@@ -113,10 +108,10 @@ class Recording:
         """The position after everything that had happened by then."""
         return max(self.first, bisect_right(self._times, time))
 
-    def snapshot_at(self, position: int) -> Snapshot:
+    def status_at(self, position: int) -> MissionStatus:
         frame = self._frame_at(position)
         outcomes = frame.outcomes.decode()
-        return Snapshot(
+        return MissionStatus(
             state=frame.state,
             message=frame.message,
             run=self.outline.run,
@@ -133,21 +128,21 @@ class Recording:
         now = self.time_at(position)
         writes = sorted(self._frame_at(position).values.items())
         entries = (Value(key, write.value or "", age=now - write.time) for key, write in writes)
-        return Values(self.outline.run, tuple(entries))
+        return Values(tuple(entries), self.outline.run)
 
     def _events(self, rows: list[Row], time: float) -> Iterator[Event]:
         for row in rows:
             # A resumed run goes on from its last commit, which may be a little earlier.
             time = max(time, float(row.time))
-            value = row.value and printable(row.value)
-            reason = row.reason and printable(row.reason)
+            value = row.value and display_text(row.value)
+            reason = row.reason and display_text(row.reason)
             if row.kind == "node":
                 known = type(row.subject) is int and 0 <= row.subject < len(self.outline.nodes)
                 if known and value in OUTCOME_NAMES:
                     yield Event(time, row.wall, "node", row.subject, "", value, reason)
             elif row.kind in ("state", "value"):
                 yield Event(
-                    time, row.wall, row.kind, -1, printable(str(row.subject)), value, reason
+                    time, row.wall, row.kind, -1, display_text(str(row.subject)), value, reason
                 )
 
     def _moment_ends(self) -> Iterator[int]:
@@ -157,14 +152,14 @@ class Recording:
             if before.kind == "state" or gap > (0 if after.kind == "node" else _WRITES_SECONDS):
                 yield position
 
-    def _ending(self, run: dict[str, Any]) -> Snapshot:
-        last = self.snapshot_at(self.last)
+    def _ending(self, run: dict[str, Any]) -> MissionStatus:
+        last = self.status_at(self.last)
         time, state = run.get("time"), run.get("state")
         if isinstance(time, float) and last.time < time < 1e11:
             last = replace(last, time=time)
         if isinstance(state, str):
-            message = printable(str(run.get("message", "")))
-            last = replace(last, state=printable(state), message=message, failure=self.failure)
+            message = display_text(str(run.get("message", "")))
+            last = replace(last, state=display_text(state), message=message, failure=self.failure)
         return last
 
     def _make_keyframes(self) -> Iterator[_Frame]:
@@ -196,7 +191,7 @@ class Recording:
         end = self.time_at(self.last)
         if self.damaged:
             yield f"The journal is cut short or damaged: it can be read up to {end:.1f} s."
-            if self.ending.finished and not self.snapshot_at(self.last).finished:
+            if self.ending.finished and not self.status_at(self.last).finished:
                 yield f"The run ended as {self.ending.state}, at {self.ending.time:.1f} s."
         elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."

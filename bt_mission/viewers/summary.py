@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bt_mission.viewers.model import Outline, Snapshot
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.model import Outline
 
 
 class RobotSummary(NamedTuple):
@@ -15,35 +16,35 @@ class RobotSummary(NamedTuple):
 
     name: str
     outline: Outline | None
-    snapshot: Snapshot | None
+    status: MissionStatus | None
     silence: float = 0.0
     malformed: int = 0
 
     @property
     def state(self) -> str:
         """A node may well leave once its mission has finished, so that result still stands."""
-        if self.snapshot is not None and (self.snapshot.finished or not self.silence):
-            return self.snapshot.state
+        if self.status is not None and (self.status.finished or not self.silence):
+            return self.status.state
         return "silent" if self.silence else "unknown"
 
     @property
     def activity(self) -> str:
-        snapshot = self.snapshot
-        if snapshot is None:
+        status = self.status
+        if status is None:
             return "its status cannot be understood" if self.malformed else "no status has arrived"
         unheard = f"nothing heard for {self.silence:.0f} s"
         if self.state == "silent":
-            return f"{unheard}; it was {snapshot.state}"
-        return "; ".join(filter(None, [unheard if self.silence else "", self._doing(snapshot)]))
+            return f"{unheard}; it was {status.state}"
+        return "; ".join(filter(None, [unheard if self.silence else "", self._doing(status)]))
 
-    def _doing(self, snapshot: Snapshot) -> str:
-        if snapshot.failure is not None:
-            return f"{self._label(snapshot.failure.node, '')}: {snapshot.failure.reason}"
+    def _doing(self, status: MissionStatus) -> str:
+        if status.failure is not None:
+            return f"{self._label(status.failure.node, '')}: {status.failure.reason}"
         leaves = (
             f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
-            for leaf in snapshot.running
+            for leaf in status.running
         )
-        return snapshot.message or ", ".join(leaves)
+        return status.message or ", ".join(leaves)
 
     def _label(self, index: int | None, name: str) -> str:
         path = self.outline.path_to(index) if self.outline and index is not None else []

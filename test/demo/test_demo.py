@@ -45,7 +45,7 @@ def test_the_demo_delivers_every_object(spawn, tmp_path):
     assert "Mission succeeded" in demo.stderr
     assert is_gone(simulator)
     recording = Recording(tmp_path / "run.db")
-    assert recording.snapshot_at(recording.last).state == "succeeded"
+    assert recording.status_at(recording.last).state == "succeeded"
 
 
 def test_ctrl_c_stops_the_mission_and_then_the_simulator(spawn):

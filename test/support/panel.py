@@ -34,7 +34,7 @@ def until_banner(panel, title, text=""):
 
 def is_whole(panel):
     """A status and its tree come on two topics."""
-    return panel.scene.has_tree or panel.scene.snapshot.run is None
+    return panel.scene.has_tree or panel.scene.status.run is None
 
 
 def click(button):

@@ -4,7 +4,7 @@ from bt_mission import Factory, Status
 from bt_mission.engine.clock import ManualClock
 from bt_mission.journal.codec import Codec
 from bt_mission.journal.opening import JournalOpener
-from bt_mission.protocol.outline import failure_report
+from bt_mission.protocol.failure import failure_report
 from bt_mission.ros.messages.conversion import rebuild_message
 from support.operating import tree_text
 

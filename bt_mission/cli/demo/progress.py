@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from rich.text import Text
 from std_msgs.msg import String
 
+from bt_mission.protocol.wire import display_text
 from bt_mission.ros.transport.qos import LATCHED, subscribe
 from bt_mission.viewers.live import Robot
-from bt_mission.viewers.model import printable
 from bt_mission.viewers.terminal.following import Follower
 from bt_mission.viewers.terminal.narration import Narrator, timed
 from bt_mission.viewers.terminal.pictures import bar, mission_picture, overview
@@ -70,11 +70,11 @@ class Progress:
     def _take_account(self, namespace: str, message: Any) -> None:
         content = json.loads(message.data)
         account = Account(*(content[field] for field in Account._fields))
-        snapshot = self._robots.robots[namespace].snapshot
+        status = self._robots.robots[namespace].status
         delivered = account.delivered != self.accounts[namespace].delivered
-        if delivered and snapshot and len(self.accounts) == 1 and not self._screen.interactive:
+        if delivered and status and len(self.accounts) == 1 and not self._screen.interactive:
             count = f"the simulator counts {account.delivered} of {account.total} delivered"
-            self._screen.say(timed(snapshot.time, count))
+            self._screen.say(timed(status.time, count))
         self.accounts[namespace] = account
 
 
@@ -82,11 +82,11 @@ def log_line(line: str, in_fleet: bool) -> Text | None:
     """A line of ROS's log without its stamp; None for the routine lines of a fleet."""
     found = _LOG_LINE.fullmatch(re.sub(r"\x1b\[[\d;]*m", "", line))
     if found is None:
-        return Text(printable(line))
+        return Text(display_text(line))
     level, logger, text = found.groups()
     if in_fleet and level == "INFO":
         return None
-    return Text(printable(f"{logger}: {text}" if in_fleet else text), _LOG_STYLES.get(level, ""))
+    return Text(display_text(f"{logger}: {text}" if in_fleet else text), _LOG_STYLES.get(level, ""))
 
 
 def _battery(account: Account, width: int) -> Text:
@@ -107,7 +107,7 @@ def _gauges(account: Account) -> Text:
         ("   Battery ", "dim"),
         _battery(account, 16),
         ("   Holding ", "dim"),
-        printable(account.holding or "nothing"),
+        display_text(account.holding or "nothing"),
     )
 
 

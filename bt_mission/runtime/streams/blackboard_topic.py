@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import math
 import time
 
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.engine.blackboard import Entry
+from bt_mission.protocol.blackboard import Value, Values
 from bt_mission.protocol.previews import preview
+from bt_mission.protocol.wire import to_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.streams.listing import first_entries
 
-VERSION = 1
 _MIN_INTERVAL = 0.25
 _HEARTBEAT = 1.0
 
@@ -52,17 +53,13 @@ class BlackboardTopic:
             return
         self._published, self._published_at = state, now
         clock = store.clock()
-        rows = [
-            {
-                "key": entry.path,
-                "value": preview(entry.value),
-                "type": type(entry.value).__name__,
-                "age": round(max(0.0, clock - entry.stamp), 3),
-            }
-            for entry in entries
-        ]
-        content = {"version": VERSION, "run": mission.id, "entries": rows, "omitted": omitted}
-        self._publisher.publish(String(data=json.dumps(content)))
+        values = Values(tuple(_value(entry, clock) for entry in entries), mission.id, omitted)
+        self._publisher.publish(String(data=to_json(values)))
 
     def close(self) -> None:
         self._mission = None
+
+
+def _value(entry: Entry, now: float) -> Value:
+    age = round(max(0.0, now - entry.stamp), 3)
+    return Value(entry.path, preview(entry.value), type(entry.value).__name__, age)

@@ -6,18 +6,18 @@ from python_qt_binding.QtCore import QEvent, QRectF, Qt
 from python_qt_binding.QtGui import QFont, QPainter
 from python_qt_binding.QtWidgets import QSizePolicy, QWidget
 
-from bt_mission.viewers.model import Snapshot
+from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.parts import tooltip
 from bt_mission.viewers.panel.symbols import draw_badge
 from bt_mission.viewers.panel.theme import Theme, mix
 
 
-def activity(snapshot: Snapshot) -> str:
+def activity(status: MissionStatus) -> str:
     """What the mission is doing, or why it is not."""
     leaves = (
-        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in snapshot.running
+        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in status.running
     )
-    return snapshot.message or "  ·  ".join(leaves)
+    return status.message or "  ·  ".join(leaves)
 
 
 class Banner(QWidget):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from python_qt_binding.QtWidgets import QHeaderView, QPlainTextEdit, QWidget
 
-from bt_mission.viewers.model import Values
+from bt_mission.protocol.blackboard import Values
 from bt_mission.viewers.panel.parts import Row, Table, column, plain_label, row, text_field
 from bt_mission.viewers.panel.scene import Scene
 

@@ -20,7 +20,7 @@ class Breakpoints:
         self.names: list[str] = []
         self._robot = robot
         self._unanswered = 0
-        self._adopted = robot.snapshot
+        self._adopted = robot.status
 
     def within(self, nodes: Sequence[NodeInfo]) -> frozenset[int]:
         names = set(self.names)
@@ -28,13 +28,13 @@ class Breakpoints:
 
     def adopt(self) -> None:
         """Take over what the mission reports: others may set breakpoints too."""
-        snapshot, outline = self._robot.snapshot, self._robot.outline
-        if snapshot is None or outline is None or snapshot is self._adopted:
+        status, outline = self._robot.status, self._robot.outline
+        if status is None or outline is None or status is self._adopted:
             return
-        self._adopted = snapshot
-        listed = snapshot.state in _STATES_THAT_LIST_THEM and not self._unanswered
-        if listed and snapshot.breakpoints != self.within(outline.nodes):
-            self.names = self._naming(outline.nodes, snapshot.breakpoints)
+        self._adopted = status
+        listed = status.state in _STATES_THAT_LIST_THEM and not self._unanswered
+        if listed and status.breakpoints != self.within(outline.nodes):
+            self.names = self._naming(outline.nodes, status.breakpoints)
             self._robot.note_breakpoints(self.names)
 
     def toggle(self, nodes: Sequence[NodeInfo], index: int, done: Done) -> None:

@@ -48,25 +48,25 @@ class Details(QTextEdit):
             self.verticalScrollBar().setValue(scrolled)
 
     def _page(self, node: NodeInfo) -> Iterator[str]:
-        snapshot = self._scene.snapshot
+        status = self._scene.status
         yield f"<div><big><b>{_span(node.name or node.type)}</b></big></div>"
         kinds = dict.fromkeys([node.type, node.kind, f"#{node.index}"])
         yield f"<div>{self._muted(' · '.join(k for k in kinds if k and k != node.name))}</div>"
 
-        status = OUTCOME_NAMES[snapshot.outcome(node.index)]
-        if node.index == snapshot.held_at:
-            status = "PAUSED before this node"
+        outcome = OUTCOME_NAMES[status.outcome(node.index)]
+        if node.index == status.held_at:
+            outcome = "PAUSED before this node"
         colour = self._theme.colour(self._scene.look(node.index)).name()
         mark = self._muted("  · breakpoint") if node.index in self._scene.breakpoints else ""
-        yield f'<div style="margin-top: 8px"><b>{_span(status, colour)}</b>{mark}</div>'
+        yield f'<div style="margin-top: 8px"><b>{_span(outcome, colour)}</b>{mark}</div>'
         if remark := self._remark(node.index):
             yield f"<div>{_span(remark)}</div>"
 
         yield self._section("Ports", list(self._ports(node))[:_MAX_PORTS])
-        if snapshot.failure and snapshot.failure.node == node.index:
+        if status.failure and status.failure.node == node.index:
             read = [
                 (each.key or each.port, _span(each.value or "no value"))
-                for each in snapshot.failure.inputs[:_MAX_PORTS]
+                for each in status.failure.inputs[:_MAX_PORTS]
             ]
             yield self._section("Values when it failed", read)
         if node.file:
@@ -75,10 +75,10 @@ class Details(QTextEdit):
             yield f"<div>{self._muted(folder + slash)}{_span(name)}</div>"
 
     def _remark(self, index: int) -> str:
-        snapshot = self._scene.snapshot
-        progress = {leaf.node: leaf.message for leaf in snapshot.running}
-        final = dict(snapshot.failure.path) if snapshot.failure else {}
-        return progress.get(index) or snapshot.reasons.get(index) or final.get(index, "")
+        status = self._scene.status
+        progress = {leaf.node: leaf.message for leaf in status.running}
+        final = status.failure.reasons if status.failure else {}
+        return progress.get(index) or status.reasons.get(index) or final.get(index, "")
 
     def _ports(self, node: NodeInfo) -> Iterator[tuple[str, str]]:
         values = {entry.key: entry.value for entry in self._scene.values.entries}

@@ -156,7 +156,7 @@ class Graph(QWidget):
     def _description(self, index: int) -> str:
         node = self._scene.nodes[index]
         lines = [node.label, *(f"{name} = {value}" for name, value in node.attributes.items())]
-        return "\n".join([*lines, self._scene.snapshot.reasons.get(index, "")]).strip()
+        return "\n".join([*lines, self._scene.status.reasons.get(index, "")]).strip()
 
     def _neighbour(self, arrow: int) -> int:
         if self._scene.selected is None:

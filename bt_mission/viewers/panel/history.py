@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from bt_mission.viewers.model import Outline, Snapshot, Values
+from bt_mission.protocol.blackboard import NO_VALUES, Values
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.model import Outline
 from bt_mission.viewers.recording import Recording
 
 MAX_STOPS = 2000
@@ -23,8 +25,8 @@ _LONGEST_REST = 2.0
 @dataclass
 class Moment:
     outline: Outline | None = None
-    snapshot: Snapshot | None = None
-    values: Values = field(default_factory=Values)
+    status: MissionStatus | None = None
+    values: Values = NO_VALUES
 
 
 class Stop(NamedTuple):
@@ -81,18 +83,18 @@ class LiveHistory(History):
         if moment.values is not before.values and moment.values.entries:
             # Values come on a topic of their own: the next ones hold what a change wrote.
             for earlier in self._awaiting_values:
-                if earlier.snapshot and earlier.snapshot.run == moment.values.run:
+                if earlier.status and earlier.status.run == moment.values.run:
                     earlier.values = moment.values
             self._awaiting_values.clear()
         self._advance_clock()
-        snapshot = moment.snapshot
-        if moment.outline is None or snapshot is None:
+        status = moment.status
+        if moment.outline is None or status is None:
             return
-        previous = self.stops[-1].moment().snapshot if self.stops else None
-        if previous is None or _essence(previous) != _essence(snapshot):
-            failed = _has_new_failure(moment.outline, previous, snapshot)
+        previous = self.stops[-1].moment().status if self.stops else None
+        if previous is None or _essence(previous) != _essence(status):
+            failed = _has_new_failure(moment.outline, previous, status)
             mark = "failure" if failed else "change"
-            self._add(Stop(self.end, snapshot.state, mark, lambda: moment), _weigh(moment))
+            self._add(Stop(self.end, status.state, mark, lambda: moment), _weigh(moment))
             self._awaiting_values = [*self._awaiting_values[-20:], moment]
 
     def _advance_clock(self) -> None:
@@ -117,11 +119,11 @@ def recorded_history(recording: Recording) -> History:
     """One stop for each tick that changed something."""
 
     def moment_at(position: int) -> Moment:
-        snapshot, values = recording.snapshot_at(position), recording.values_at(position)
-        return Moment(recording.outline, snapshot, values)
+        status, values = recording.status_at(position), recording.values_at(position)
+        return Moment(recording.outline, status, values)
 
     history, nodes = History(), recording.outline.nodes
-    state = recording.snapshot_at(recording.first).state
+    state = recording.status_at(recording.first).state
     # An empty history gets one stop too.
     for start, end in list(pairwise(recording.moments)) or [(recording.first, recording.first)]:
         mark = ""
@@ -137,18 +139,18 @@ def recorded_history(recording: Recording) -> History:
     return history
 
 
-def _essence(snapshot: Snapshot) -> object:
-    return snapshot.run, snapshot.state, snapshot.outcomes, snapshot.held_at
+def _essence(status: MissionStatus) -> object:
+    return status.run, status.state, status.outcomes, status.held_at
 
 
-def _has_new_failure(outline: Outline, before: Snapshot | None, now: Snapshot) -> bool:
+def _has_new_failure(outline: Outline, before: MissionStatus | None, now: MissionStatus) -> bool:
     known = before.reasons if before and before.run == now.run else {}
     fresh = (index for index in now.reasons if index not in known and index < len(outline.nodes))
     return any(not outline.nodes[index].children for index in fresh)
 
 
 def _weigh(moment: Moment) -> int:
-    assert moment.snapshot is not None
-    reasons = sum(map(len, moment.snapshot.reasons.values()))
+    assert moment.status is not None
+    reasons = sum(map(len, moment.status.reasons.values()))
     values = sum(len(entry.key) + len(entry.value) for entry in moment.values.entries)
-    return len(moment.snapshot.outcomes) + reasons + values
+    return len(moment.status.outcomes) + reasons + values

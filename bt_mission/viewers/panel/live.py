@@ -150,7 +150,7 @@ class LivePanel(Viewer):
             self.banner.say("idle", "No robot", "Looking for mission nodes")
             return
         breakpoints = self._about(robot).breakpoints
-        state = robot.snapshot.state if robot.snapshot else None
+        state = robot.status.state if robot.status else None
         self.controls.offer(state, robot.silent, breakpoints.names)
         moment = _present(robot) if self.timeline.position is None else self._past
         self.graph.placeholder = _NO_TREE if state else _NO_ROBOT
@@ -162,19 +162,19 @@ class LivePanel(Viewer):
         self._describe(robot, moment)
 
     def _describe(self, robot: Robot, moment: Moment) -> None:
-        if moment.snapshot is not None and robot.summary.state != "silent":
+        if moment.status is not None and robot.summary.state != "silent":
             prefix = "" if self.timeline.position is None else "Earlier: "
-            self.announce(moment.snapshot, prefix, "Its node has gone silent" * robot.silent)
+            self.announce(moment.status, prefix, "Its node has gone silent" * robot.silent)
             return
-        self.tree_name.setText(moment.snapshot.tree[:80] if moment.snapshot else "")
-        if robot.snapshot is None and robot.malformed:
+        self.tree_name.setText(moment.status.tree[:80] if moment.status else "")
+        if robot.status is None and robot.malformed:
             self.banner.say("silent", "Unreadable", f"{robot.namespace}: {robot.summary.activity}")
             return
         if not robot.silent:
             self.banner.say("waiting", "Connecting", f"Waiting for word from {robot.namespace}")
             return
         text = f"Nothing heard from {robot.namespace} for {robot.quiet_seconds:.0f} s."
-        if (last := robot.snapshot) is not None:
+        if (last := robot.status) is not None:
             text += f" Its last report: {last.state}{f', {last.message}' if last.message else ''}."
             if last.state in ("running", "stopping"):
                 text += " The robot may still be moving."
@@ -237,4 +237,4 @@ class LivePanel(Viewer):
 
 
 def _present(robot: Robot) -> Moment:
-    return Moment(robot.outline, robot.snapshot, robot.values)
+    return Moment(robot.outline, robot.status, robot.values)

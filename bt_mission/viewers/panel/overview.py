@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from python_qt_binding.QtCore import QSignalBlocker, Signal
 
-from bt_mission.viewers.model import Snapshot
+from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.blackboard import duration
 from bt_mission.viewers.panel.parts import Row, Table
 from bt_mission.viewers.panel.theme import state_look
@@ -33,7 +33,7 @@ class Overview(Table):
 
 
 def _row(robot: RobotSummary) -> Row:
-    snapshot = robot.snapshot or Snapshot("")
-    clock = duration(snapshot.time) if snapshot.run else ""
-    cells = robot.name, robot.state, snapshot.tree, clock, robot.activity
+    status = robot.status or MissionStatus("")
+    clock = duration(status.time) if status.run else ""
+    cells = robot.name, robot.state, status.tree, clock, robot.activity
     return Row(cells, state_look(robot.state))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bt_mission.viewers.model import printable
+from bt_mission.protocol.wire import display_text
 from bt_mission.viewers.panel.history import recorded_history
 from bt_mission.viewers.panel.parts import column
 from bt_mission.viewers.panel.viewer import Viewer
@@ -16,7 +16,7 @@ class ReplayPanel(Viewer):
         super().__init__(live=False)
         column(self.banner, self.notice, self.body, self.timeline, into=self, margin=6)
         self.layout().setStretchFactor(self.body, 1)
-        self.setWindowTitle(f"Replay of {printable(recording.path.name)}")
+        self.setWindowTitle(f"Replay of {display_text(recording.path.name)}")
         self.notice.say("waiting", "Incomplete", " ".join(recording.notes))
         self.notice.setVisible(bool(recording.notes))
         self.timeline.moved.connect(self._show_position)
@@ -26,4 +26,4 @@ class ReplayPanel(Viewer):
     def _show_position(self) -> None:
         moment = self.timeline.history.stop_at(self.timeline.position or 0).moment()
         self.scene.show(moment)
-        self.announce(self.scene.snapshot)
+        self.announce(self.scene.status)

@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from python_qt_binding.QtCore import QObject, Signal
 
-from bt_mission.viewers.model import NodeInfo, Snapshot, Values
+from bt_mission.protocol.blackboard import NO_VALUES
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.panel.folding import Folding
 from bt_mission.viewers.panel.history import Moment
 from bt_mission.viewers.panel.theme import outcome_look
@@ -25,8 +27,8 @@ class Scene(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.nodes: tuple[NodeInfo, ...] = ()
-        self.snapshot = Snapshot("")
-        self.values = Values()
+        self.status = MissionStatus("")
+        self.values = NO_VALUES
         self.breakpoints: frozenset[int] = frozenset()
         self.can_break = False
         self.stale = False
@@ -43,7 +45,7 @@ class Scene(QObject):
     ) -> None:
         nodes = moment.outline.nodes if moment.outline else self.nodes
         had_tree, self.has_tree = self.has_tree, moment.outline is not None
-        before, self.snapshot = self.snapshot, moment.snapshot or Snapshot("")
+        before, self.status = self.status, moment.status or MissionStatus("")
         self.values, self.breakpoints, self.stale = moment.values, breakpoints, stale
         if nodes is not self.nodes and nodes != self.nodes:
             self.nodes, self.folding = nodes, Folding(nodes)
@@ -53,7 +55,7 @@ class Scene(QObject):
         self.nodes = nodes
         if self.has_tree:
             self._move_focus()
-            culprit, earlier = _culprit(self.snapshot), _culprit(before) if had_tree else None
+            culprit, earlier = _culprit(self.status), _culprit(before) if had_tree else None
             if culprit != earlier and self._exists(culprit):
                 self.select(culprit)
             elif culprit != earlier and self.selected == earlier:
@@ -61,9 +63,9 @@ class Scene(QObject):
         self.changed.emit()
 
     def look(self, index: int) -> str:
-        if index == self.snapshot.held_at:
+        if index == self.status.held_at:
             return "paused"
-        return outcome_look(self.snapshot.outcome(index))
+        return outcome_look(self.status.outcome(index))
 
     def ancestors(self, index: int) -> list[int]:
         """From the parent up to the root."""
@@ -101,9 +103,9 @@ class Scene(QObject):
         self.changed.emit()
 
     def _move_focus(self) -> None:
-        focus = _culprit(self.snapshot)
+        focus = _culprit(self.status)
         if focus is None:
-            running = [leaf.node for leaf in self.snapshot.running]
+            running = [leaf.node for leaf in self.status.running]
             focus = self.focus if self.focus in running else next(iter(running), None)
         if focus is None or focus == self.focus or not self._exists(focus):
             return
@@ -123,9 +125,9 @@ class Scene(QObject):
             self.folds_changed.emit()
 
 
-def _culprit(snapshot: Snapshot) -> int | None:
+def _culprit(status: MissionStatus) -> int | None:
     """The node that the mission failed in, or that it is held before."""
-    return snapshot.failure.node if snapshot.failure else snapshot.held_at
+    return status.failure.node if status.failure else status.held_at
 
 
 def _has_words(node: NodeInfo, words: list[str]) -> bool:

@@ -9,7 +9,7 @@ from python_qt_binding.QtCore import QSize, Qt
 from python_qt_binding.QtGui import QKeySequence, QPalette
 from python_qt_binding.QtWidgets import QApplication, QShortcut, QSplitter, QWidget
 
-from bt_mission.viewers.model import Snapshot
+from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.banner import Banner, activity
 from bt_mission.viewers.panel.blackboard import BlackboardPane, duration
 from bt_mission.viewers.panel.details import Details
@@ -62,11 +62,11 @@ class Viewer(QWidget):
         splitter.setSizes([size for _, size in parts])
         return splitter
 
-    def announce(self, snapshot: Snapshot, prefix: str = "", aside: str = "") -> None:
-        title = prefix + snapshot.state.capitalize()
-        clock = duration(snapshot.time) if snapshot.run else ""
-        self.banner.say(state_look(snapshot.state), title, activity(snapshot), aside or clock)
-        self.tree_name.setText(snapshot.tree[:80])
+    def announce(self, status: MissionStatus, prefix: str = "", aside: str = "") -> None:
+        title = prefix + status.state.capitalize()
+        clock = duration(status.time) if status.run else ""
+        self.banner.say(state_look(status.state), title, activity(status), aside or clock)
+        self.tree_name.setText(status.tree[:80])
 
     def saved(self) -> str:
         """The settings, as one text: QSettings does not give values back in their types."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo, Snapshot
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo
 from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.pictures import robot_line
 
@@ -28,39 +29,39 @@ class Narrator:
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
         self._gists: dict[str, object] = {}
-        self._told: dict[str, Snapshot] = {}
+        self._told: dict[str, MissionStatus] = {}
         self._silent: set[str] = set()
 
     def tell(self, robot: RobotSummary, in_fleet: bool) -> None:
-        if robot.snapshot is not None:
-            (self._briefly if in_fleet else self._fully)(robot, robot.snapshot)
+        if robot.status is not None:
+            (self._briefly if in_fleet else self._fully)(robot, robot.status)
 
-    def _briefly(self, robot: RobotSummary, snapshot: Snapshot) -> None:
+    def _briefly(self, robot: RobotSummary, status: MissionStatus) -> None:
         """The robot's line of the overview, if it is in another state or at another leaf."""
-        if snapshot.run and robot.outline is None and not robot.silence:
+        if status.run and robot.outline is None and not robot.silence:
             return
-        gist = robot.state, snapshot.run, snapshot.message, [leaf.node for leaf in snapshot.running]
+        gist = robot.state, status.run, status.message, [leaf.node for leaf in status.running]
         if gist != self._gists.get(robot.name):
             self._gists[robot.name] = gist
             self._say(str(robot_line(robot, 8)))
 
-    def _fully(self, robot: RobotSummary, snapshot: Snapshot) -> None:
+    def _fully(self, robot: RobotSummary, status: MissionStatus) -> None:
         """Each change of the mission's state and of a leaf's outcome."""
         if robot.silence and robot.name not in self._silent:
             self._silent.add(robot.name)
-            self._say(timed(snapshot.time, "the mission node has gone silent"))
+            self._say(timed(status.time, "the mission node has gone silent"))
         elif not robot.silence and robot.name in self._silent:
             self._silent.remove(robot.name)
-            self._say(timed(snapshot.time, "the mission node is heard again"))
-        if robot.outline is not None or not snapshot.run:
-            for line in _news(robot, snapshot, self._told.get(robot.name)):
+            self._say(timed(status.time, "the mission node is heard again"))
+        if robot.outline is not None or not status.run:
+            for line in _news(robot, status, self._told.get(robot.name)):
                 self._say(line)
-            self._told[robot.name] = snapshot
+            self._told[robot.name] = status
 
 
-def _news(robot: RobotSummary, now: Snapshot, before: Snapshot | None) -> Iterator[str]:
+def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None) -> Iterator[str]:
     if before is None or before.run != now.run:
-        before = Snapshot("")
+        before = MissionStatus("")
         if now.run:
             yield timed(now.time, f"tree {now.tree}" + f" on {robot.name}" * (robot.name != "/"))
     changed = (now.state, now.message) != (before.state, before.message)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from bt_mission.viewers.model import Value
+from bt_mission.protocol.blackboard import Value
 from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.screen import Screen
 from bt_mission.viewers.terminal.tree import tree_lines
@@ -34,15 +34,15 @@ def mission_picture(
 ) -> list[Text]:
     """A heading and the tree, with the blackboard under it if there is room."""
     lines = [_heading(robot), *above]
-    snapshot = robot.snapshot
-    if robot.state == "silent" or snapshot is None:
+    status = robot.status
+    if robot.state == "silent" or status is None:
         lines.append(Text(robot.activity, "bold red" if robot.silence else "dim"))
-    elif snapshot.message:
-        lines += screen.wrapped(Text(snapshot.message, STATE_STYLES.get(snapshot.state, "")))
-    if snapshot is not None and robot.outline is not None:
+    elif status.message:
+        lines += screen.wrapped(Text(status.message, STATE_STYLES.get(status.state, "")))
+    if status is not None and robot.outline is not None:
         room = screen.height - len(lines) - len(below) - 1
         kept_for_values = min(len(values) + 1, room // 4) if values else 0
-        lines += [Text(), *tree_lines(robot.outline, snapshot, room - kept_for_values)]
+        lines += [Text(), *tree_lines(robot.outline, status, room - kept_for_values)]
         lines += _value_lines(values, screen.height - len(lines) - len(below))
     return [*lines, *below]
 
@@ -70,7 +70,7 @@ def robot_line(robot: RobotSummary, name_width: int = 0, detail: Text | None = N
     cells = [
         Text(robot.name.ljust(name_width), "bold"),
         Text(robot.state.ljust(9), STATE_STYLES.get(robot.state, "")),
-        Text(f"{robot.snapshot.time if robot.snapshot else 0:7.1f} s", "dim"),
+        Text(f"{robot.status.time if robot.status else 0:7.1f} s", "dim"),
         *([detail] if detail else []),
         Text(robot.activity),
     ]
@@ -89,8 +89,8 @@ def _urgency(robot: RobotSummary) -> int:
 def _heading(robot: RobotSummary) -> Text:
     badge = f"bold reverse {STATE_STYLES.get(robot.state, '')}"
     line = Text.assemble((f" {robot.state.upper()} ", badge))
-    if robot.snapshot is not None and robot.snapshot.run:
-        line.append(f" {robot.snapshot.tree}", "bold").append(f"  {robot.snapshot.time:.1f} s")
+    if robot.status is not None and robot.status.run:
+        line.append(f" {robot.status.tree}", "bold").append(f"  {robot.status.time:.1f} s")
     if robot.name != "/":
         line.append(f"  {robot.name}", "dim")
     if robot.silence and robot.state != "silent":

@@ -34,7 +34,7 @@ def replay(recording: Recording, speed: float) -> None:
 
 def history_lines(recording: Recording, start: int, end: int) -> Iterator[str]:
     """What the leaves, the blackboard and the mission did. Of other nodes, only own failures."""
-    outcomes = list(recording.snapshot_at(start).outcomes)
+    outcomes = list(recording.status_at(start).outcomes)
     for event in recording.events[start:end]:
         if event.kind == "state":
             yield state_line(event.time, event.value or "", event.reason)
@@ -119,7 +119,7 @@ def _picture(player: Player, screen: Screen, with_keys: bool) -> list[Text]:
     notes = [Text(note, "yellow") for note in recording.notes]
     return mission_picture(
         screen,
-        RobotSummary("/", recording.outline, recording.snapshot_at(player.position)),
+        RobotSummary("/", recording.outline, recording.status_at(player.position)),
         above=[timeline, *notes],
         values=recording.values_at(player.position).entries,
         below=[Text(), Text(_KEYS, "dim")] if with_keys else [],

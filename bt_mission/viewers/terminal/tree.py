@@ -7,7 +7,8 @@ from itertools import islice
 
 from rich.text import Text
 
-from bt_mission.viewers.model import NodeInfo, Outline, Snapshot
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.model import NodeInfo, Outline
 
 # A symbol as well as a colour, for screens and eyes that do not tell colours apart.
 MARKS = {
@@ -21,9 +22,9 @@ _MAX_INDENT = 16
 _MAX_ATTRIBUTE = 40
 
 
-def tree_lines(outline: Outline, snapshot: Snapshot, height: int) -> list[Text]:
+def tree_lines(outline: Outline, status: MissionStatus, height: int) -> list[Text]:
     """At most `height` lines. Where the tree is taller, what runs or has failed stays in view."""
-    focus = _focus(outline, snapshot)
+    focus = _focus(outline, status)
     unfolded = _unfolded(outline, focus, height)
     rows = list(_rows(outline, unfolded))
     start = 0
@@ -31,7 +32,7 @@ def tree_lines(outline: Outline, snapshot: Snapshot, height: int) -> list[Text]:
         target = next((n for n, (node, _) in enumerate(rows) if node.index in focus[:1]), 0)
         start = max(0, min(target - height // 2, len(rows) - height))
     lines = [
-        _line(node, guide, snapshot, folded=node.index not in unfolded)
+        _line(node, guide, status, folded=node.index not in unfolded)
         for node, guide in islice(rows, start, start + max(height, 0))
     ]
     if height >= 5 and start:
@@ -41,9 +42,9 @@ def tree_lines(outline: Outline, snapshot: Snapshot, height: int) -> list[Text]:
     return lines
 
 
-def _focus(outline: Outline, snapshot: Snapshot) -> list[int]:
-    failed = snapshot.failure.node if snapshot.failure else None
-    wanted = [snapshot.held_at, failed, *(leaf.node for leaf in snapshot.running)]
+def _focus(outline: Outline, status: MissionStatus) -> list[int]:
+    failed = status.failure.node if status.failure else None
+    wanted = [status.held_at, failed, *(leaf.node for leaf in status.running)]
     return [index for index in wanted if index is not None and index < len(outline.nodes)]
 
 
@@ -75,20 +76,20 @@ def _rows(outline: Outline, unfolded: set[int]) -> Iterator[tuple[NodeInfo, str]
             stack += [(child, stem + "├─ ", stem + "│  ") for child in node.children[-2::-1]]
 
 
-def _line(node: NodeInfo, guide: str, snapshot: Snapshot, folded: bool) -> Text:
-    outcome = snapshot.outcome(node.index)
+def _line(node: NodeInfo, guide: str, status: MissionStatus, folded: bool) -> Text:
+    outcome = status.outcome(node.index)
     symbol, style = MARKS[outcome]
     line = Text.assemble((guide, "dim"), (f"{symbol} ", style))
     # Only the leaves of the running path stand out.
     line.append(node.label, "cyan" if outcome == "R" and node.children else style)
-    if node.index == snapshot.held_at:
+    if node.index == status.held_at:
         line.append("  ◀ paused here", "bold yellow")
-    elif node.index in snapshot.breakpoints:
+    elif node.index in status.breakpoints:
         line.append("  ● breakpoint", "magenta")
     if folded and node.children:
         line.append(" […]", "dim")
-    message = next((leaf.message for leaf in snapshot.running if leaf.node == node.index), "")
-    if remark := snapshot.reasons.get(node.index) or message:
+    message = next((leaf.message for leaf in status.running if leaf.node == node.index), "")
+    if remark := status.reasons.get(node.index) or message:
         return line.append(f"  {remark}", "red" if outcome == "F" else "")
     for name, value in node.attributes.items():
         if name != "name":

@@ -68,9 +68,9 @@ class Watch:
         if not self._fleet.robots:
             return f"Waiting for a mission node in {domain}."
         for name, robot in self._fleet.robots.items():
-            if robot.snapshot is None and robot.malformed:
+            if robot.status is None and robot.malformed:
                 return f"The mission node of {name} is there, but {robot.summary.activity}."
-            if robot.snapshot is None and name not in self._on_graph:
+            if robot.status is None and name not in self._on_graph:
                 others = [other for other in self._on_graph if other not in self._fleet.robots]
                 return f"Waiting for the mission node of {name} in {domain}.{suggest(name, others)}"
         return ""
@@ -80,7 +80,7 @@ class Watch:
         hint = self._screen.wrapped(Text(self._hint, "yellow")) if self._hint else []
         if len(robots) > 1:
             return [*overview(robots, self._screen.height - len(hint)), *hint]
-        if not robots or robots[0].snapshot is None:
+        if not robots or robots[0].status is None:
             return hint or [Text("Looking for mission nodes ...", "dim")]
         values = self._fleet.robots[robots[0].name].values
         return mission_picture(self._screen, robots[0], values=values.entries)

@@ -8,7 +8,8 @@ from datetime import datetime
 
 from rich.text import Text
 
-from bt_mission.viewers.model import FailureInfo, NodeInfo, PortValue
+from bt_mission.protocol.failure import FailureReport, PortValue
+from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.recording import Recording
 from bt_mission.viewers.terminal.pictures import STATE_STYLES
 from bt_mission.viewers.terminal.replay import history_lines
@@ -56,14 +57,14 @@ def _verdict(recording: Recording) -> Text:
     return line
 
 
-def _failure(recording: Recording, failure: FailureInfo) -> Iterator[Text]:
+def _failure(recording: Recording, failure: FailureReport) -> Iterator[Text]:
     path = [] if failure.node is None else recording.outline.path_to(failure.node)
     if not path:
         yield Text(failure.text)
         return
     where = f"{path[-1].source}: " if path[-1].source else ""
     yield Text.assemble(where, (path[-1].label, "bold"), f": {failure.reason}")
-    yield from _section("Path", _path(path, dict(failure.path[:-1])))
+    yield from _section("Path", _path(path, {step.node: step.reason for step in failure.path[:-1]}))
     yield from _section("It read", [_input(value) for value in failure.inputs])
 
 
@@ -77,12 +78,12 @@ def _stop_position(recording: Recording) -> int:
 def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
     """Those that ran before the halts with which the run was stopped or paused."""
     events, position = recording.events, _stop_position(recording)
-    if not recording.snapshot_at(position).running:
+    if not recording.status_at(position).running:
         while position > recording.first and (
             events[position - 1].kind != "node" or events[position - 1].value == "I"
         ):
             position -= 1
-    for leaf in recording.snapshot_at(position).running[:_MOST_LISTED]:
+    for leaf in recording.status_at(position).running[:_MOST_LISTED]:
         yield from _section("It was at", _path(recording.outline.path_to(leaf.node), {}))
     latest = sorted(recording.values_at(recording.last).entries, key=lambda value: value.age or 0)
     values = [Text.assemble((value.key, "magenta"), f" = {value.value}") for value in latest]
@@ -96,7 +97,7 @@ def _earlier_failures(recording: Recording) -> list[Text]:
         for event in recording.events[recording.first :]
         if event.kind == "node" and event.value == "F" and event.reason
     ]
-    final = {index for index, _ in recording.failure.path} if recording.failure else set()
+    final = recording.failure.reasons if recording.failure else {}
     counts = Counter(event.node for event in failures)
     lines = []
     for index, last in {event.node: event for event in failures}.items():

@@ -12,9 +12,9 @@ from python_qt_binding.QtWidgets import QApplication, QLabel, QToolTip
 from rclpy.duration import Duration
 from std_msgs.msg import String
 
+from bt_mission.protocol.status import MissionStatus
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise
-from bt_mission.viewers.model import Snapshot
 from support.panel import blackboard, card_of, click_node, listed, until, until_banner
 from support.scripted import SpinningNode
 
@@ -90,7 +90,7 @@ def test_malformed_messages_do_not_end_it(panel, publish):
     chance = random.Random(1)
     odd = [None, -1, 0, 1, 7, 10**30, 1e308, float("nan"), "", "R" * 9, "\ud800", [], {}, [9, "x"]]
     odd += [[{"node": 0}], [{"node": 99}], {"node": 99, "path": [{"node": 50}]}, {"99": "x"}]
-    fields = [field.name for field in dataclasses.fields(Snapshot)]
+    fields = [field.name for field in dataclasses.fields(MissionStatus)]
     nodes = [{"name": "root"}, {"name": "leaf", "parent": 0, "attributes": {"a": "{"}}]
     tree = {"run": "r", "nodes": nodes}
     deliver(panel, publish, "status", "idle", lambda: panel.banner.title == "Unreadable")
@@ -105,7 +105,7 @@ def test_malformed_messages_do_not_end_it(panel, publish):
     for number in range(1, 40):
         status = {field: chance.choice(odd) for field in fields}
         status |= {"run": "r", "state": chance.choice(["running", "failed", "?"]), "ticks": number}
-        deliver(panel, publish, "status", status, lambda n=number: panel.scene.snapshot.ticks == n)
+        deliver(panel, publish, "status", status, lambda n=number: panel.scene.status.ticks == n)
         panel.repaint()
 
     publish("status", {"run": "r", "state": "succeeded"})
@@ -117,12 +117,12 @@ def test_a_backlog_is_skipped_rather_than_painted_one_by_one(panel, spinning):
     qos = Qos("reliable", "transient_local", 20)
     publisher = spinning.call(advertise, spinning.node, String, "mission/status", qos)
     publisher.publish(String(data='{"state": "idle"}'))
-    until(lambda: panel.scene.snapshot.state == "idle", "the first status")
+    until(lambda: panel.scene.status.state == "idle", "the first status")
     for ticks in range(1, 16):
         publisher.publish(String(data=json.dumps({"state": "running", "ticks": ticks})))
     assert publisher.wait_for_all_acked(Duration(seconds=60))
     shown = []
-    panel.scene.changed.connect(lambda: shown.append(panel.scene.snapshot.ticks))
+    panel.scene.changed.connect(lambda: shown.append(panel.scene.status.ticks))
     until(lambda: 15 in shown, "the last status")
     assert len(shown) < 8
 

@@ -127,7 +127,7 @@ def test_it_follows_missions_and_restarts_and_breakpoints_hold_from_the_first_ti
     toggle_breakpoint(panel, "plan")
     toggle_breakpoint(panel, "drive")
     wanted = {index_of(panel, "drive")}
-    until(lambda: panel.scene.snapshot.breakpoints == wanted, "the node to take the breakpoint")
+    until(lambda: panel.scene.status.breakpoints == wanted, "the node to take the breakpoint")
     press(panel, "abort")
     until_banner(panel, "Aborted")
     assert panel.scene.breakpoints == wanted
@@ -157,7 +157,7 @@ def test_a_breakpoint_that_another_removed_does_not_come_back(open_panel, write_
         until_banner(panel, "Running", "drive")
     for panel, count in ((mine, 1), (other, 0)):
         panel.scene.breakpoint_toggled.emit(index_of(panel, "plan"))
-        until(lambda n=count: all(len(p.scene.snapshot.breakpoints) == n for p in (mine, other)))
+        until(lambda n=count: all(len(p.scene.status.breakpoints) == n for p in (mine, other)))
     node.stop()
     start_node(autostart="false")
     until_banner(mine, "Idle")

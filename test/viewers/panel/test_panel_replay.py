@@ -102,7 +102,7 @@ def test_each_step_is_one_tick_with_what_it_wrote(show, tmp_path, monkeypatch):
     seen = []
     for _ in range(3):
         click(panel.timeline.forward)
-        seen.append((panel.scene.snapshot.outcome(3), blackboard(panel)["n"]))
+        seen.append((panel.scene.status.outcome(3), blackboard(panel)["n"]))
     assert seen == [("S", "1"), ("F", "2"), ("S", "3")]
 
 

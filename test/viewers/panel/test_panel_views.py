@@ -8,7 +8,8 @@ from python_qt_binding.QtGui import QContextMenuEvent, QMouseEvent, QWheelEvent
 from python_qt_binding.QtTest import QTest
 from python_qt_binding.QtWidgets import QApplication, QMenu
 
-from bt_mission.viewers.model import RunningLeaf, Snapshot, outline_from
+from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.viewers.model import outline_from
 from bt_mission.viewers.panel.history import MAX_STOPS, LiveHistory, Moment
 from bt_mission.viewers.panel.parts import column
 from bt_mission.viewers.panel.symbols import badge_icon
@@ -44,7 +45,7 @@ def tree(breadth, depth=3):
 def running(outline, name):
     outcomes = "".join("R" if name.startswith(node.name) else "I" for node in outline.nodes)
     leaf = RunningLeaf(outcomes.rindex("R"), name)
-    return Moment(outline, Snapshot("running", outcomes=outcomes, running=(leaf,)))
+    return Moment(outline, MissionStatus("running", outcomes=outcomes, running=(leaf,)))
 
 
 @pytest.fixture
@@ -186,4 +187,4 @@ def test_the_live_history_keeps_only_changes_and_is_bounded():
     for name in ["n001", "n000"] * MAX_STOPS:
         history.record(running(outline, name))
     assert len(history.stops) == MAX_STOPS
-    assert history.stop_at(history.last - 1).moment().snapshot.running[0].name == "n001"
+    assert history.stop_at(history.last - 1).moment().status.running[0].name == "n001"

@@ -37,8 +37,8 @@ def test_every_position_gives_the_tree_as_it_was(tmp_path):
     recording = Recording(run.finish())
     for time, expected in seen.items():
         position = recording.position_at(time + 0.01)
-        assert (recording.snapshot_at(position).outcomes, count_at(recording, position)) == expected
-    assert recording.snapshot_at(recording.last).state == "succeeded" and not recording.notes
+        assert (recording.status_at(position).outcomes, count_at(recording, position)) == expected
+    assert recording.status_at(recording.last).state == "succeeded" and not recording.notes
 
 
 def test_two_steady_guards_record_nothing_in_ten_minutes(tmp_path):
@@ -112,7 +112,7 @@ def test_trimmed_history_is_said_and_starts_from_the_right_state(tmp_path, monke
     monkeypatch.setattr(recorder, "MAX_HISTORY_ROWS", 200)
     path = RecordedRun(tmp_path, counting(600), count=0, early="kept").finish()
     recording = Recording(path)
-    start = recording.snapshot_at(recording.first)
+    start = recording.status_at(recording.first)
     assert (start.state, start.outcome(0)) == ("running", "R") and start.time > 10
     assert recording.values_at(recording.first).entries[1].value == "'kept'"
     for command in ("why", "replay"):
@@ -142,10 +142,10 @@ def test_the_player_steps_seeks_and_changes_speed(tmp_path):
     player = Player(recording, speed=1.0)
     player.press("+")
     player.advance(0.75)
-    assert [leaf.node for leaf in recording.snapshot_at(player.position).running] == [3]
+    assert [leaf.node for leaf in recording.status_at(player.position).running] == [3]
     middle = player.position
     player.press("f")
-    assert recording.snapshot_at(player.position).outcome(4) == "F" and not player.playing
+    assert recording.status_at(player.position).outcome(4) == "F" and not player.playing
     player.press("left")
     assert player.position == middle
     player.press("end")

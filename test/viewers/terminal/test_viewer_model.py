@@ -7,15 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bt_mission import Factory
+from bt_mission.protocol.blackboard import Values
 from bt_mission.protocol.outline import outline
-from bt_mission.viewers.model import (
-    RunningLeaf,
-    Snapshot,
-    outline_from,
-    parse_outline,
-    parse_snapshot,
-    parse_values,
-)
+from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.protocol.wire import from_json
+from bt_mission.viewers.model import outline_from, parse_outline
 from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.narration import Narrator
 from bt_mission.viewers.terminal.pictures import mission_picture, overview
@@ -47,8 +43,8 @@ SMALL = outline_of("<Sequence><AlwaysSuccess/><AlwaysFailure/></Sequence>")
 @given(st.dictionaries(st.sampled_from(FIELDS), ANYTHING))
 def test_any_fields_can_be_shown_and_never_reach_the_terminal_as_escapes(fields):
     text = json.dumps({"state": "running", "run": "r", "entries": [], **fields})
-    robot = RobotSummary("/", parse_outline(text) or SMALL, parse_snapshot(text))
-    values = parse_values(text)
+    robot = RobotSummary("/", parse_outline(text) or SMALL, from_json(MissionStatus, text))
+    values = from_json(Values, text)
     lines = mission_picture(Screen(), robot, values=values.entries if values else ())
     lines += overview([robot], 10)
     for in_fleet in (False, True):
@@ -58,12 +54,16 @@ def test_any_fields_can_be_shown_and_never_reach_the_terminal_as_escapes(fields)
 
 @pytest.mark.parametrize("text", ["", "{", "[]", "null", "{}", "[" * 100_000, "9" * 5000], ids=len)
 def test_what_is_no_message_gives_none(text):
-    assert (parse_snapshot(text), parse_outline(text), parse_values(text)) == (None, None, None)
+    assert (from_json(MissionStatus, text), parse_outline(text), from_json(Values, text)) == (
+        None,
+        None,
+        None,
+    )
 
 
 def test_a_newer_message_gives_what_is_understood():
     text = '{"version": 9, "state": "dreaming", "outcomes": "RZ", "time": 2, "more": {}}'
-    assert parse_snapshot(text) == Snapshot("dreaming", time=2.0, outcomes="RI")
+    assert from_json(MissionStatus, text) == MissionStatus("dreaming", time=2.0, outcomes="RI")
 
 
 def test_nodes_that_form_no_tree_are_refused():
@@ -75,15 +75,15 @@ def test_the_running_leaf_of_a_tall_tree_stays_in_view(height):
     branch = "<Sequence>" + '<AlwaysSuccess name="leaf"/>' * 30 + "</Sequence>"
     tall = outline_of(f"<Sequence>{branch * 30}</Sequence>")
     running = RunningLeaf(tall.nodes[tall.nodes[0].children[20]].children[25], "leaf", "here")
-    lines = tree_lines(tall, Snapshot("running", running=(running,)), height)
+    lines = tree_lines(tall, MissionStatus("running", running=(running,)), height)
     assert len(lines) == height
     assert sum("'leaf'  here" in str(line) for line in lines) == 1
 
 
 def test_an_overview_that_does_not_fit_keeps_the_robots_in_trouble():
-    robots = [RobotSummary(f"/robot{n}", None, Snapshot("running")) for n in range(30)]
-    robots[27] = RobotSummary("/robot27", None, Snapshot("failed", "no path"))
-    robots[28] = RobotSummary("/robot28", None, Snapshot("running"), silence=8.0)
+    robots = [RobotSummary(f"/robot{n}", None, MissionStatus("running")) for n in range(30)]
+    robots[27] = RobotSummary("/robot27", None, MissionStatus("failed", "no path"))
+    robots[28] = RobotSummary("/robot28", None, MissionStatus("running"), silence=8.0)
     lines = [str(line) for line in overview(robots, 6)]
     assert lines[0] == "30 robots  28 running, 1 failed, 1 silent"
     assert lines[3].startswith("/robot27  failed") and lines[3].endswith("no path")

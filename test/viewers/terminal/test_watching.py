@@ -25,7 +25,7 @@ def ask(robot, request, *arguments):
 
 def reaches(viewer, state):
     def reached():
-        return viewer.snapshot and viewer.snapshot.state == state and not viewer.silent
+        return viewer.status and viewer.status.state == state and not viewer.silent
 
     wait_until(lambda: reached() and (state == "idle" or viewer.outline), what=lambda: vars(viewer))
 
@@ -41,9 +41,9 @@ def test_a_viewer_follows_new_missions_and_a_restarted_node(mission, robot, tmp_
     robot.call(viewer.set_breakpoints, ["first"])
     assert ask(robot, viewer.command, "start")[0]
     reaches(viewer, "paused")
-    assert (viewer.snapshot.held_at, viewer.snapshot.outcome(1)) == (1, "I")
+    assert (viewer.status.held_at, viewer.status.outcome(1)) == (1, "I")
     assert ask(robot, viewer.command, "resume")[0]
-    wait_until(lambda: viewer.snapshot.running)
+    wait_until(lambda: viewer.status.running)
     assert ask(robot, viewer.fire, "go", 7)[0]
     reaches(viewer, "succeeded")
 
@@ -59,9 +59,9 @@ def test_a_viewer_follows_new_missions_and_a_restarted_node(mission, robot, tmp_
     assert viewer.outline is None
     assert ask(robot, viewer.command, "start")[0]
     reaches(viewer, "paused")
-    assert viewer.outline.nodes[viewer.snapshot.held_at].name == "first"
+    assert viewer.outline.nodes[viewer.status.held_at].name == "first"
     assert ask(robot, viewer.set_breakpoints, [])[0]
-    wait_until(lambda: not viewer.snapshot.breakpoints)
+    wait_until(lambda: not viewer.status.breakpoints)
 
 
 def test_a_request_that_nobody_takes_is_answered(robot, monkeypatch):
