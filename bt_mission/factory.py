@@ -6,6 +6,7 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
 from bt_mission.ros.messages.conversion import convert_message
+from bt_mission.ros.messages.templates import has_fields
 from bt_mission.ros.packages import find_package
 from bt_mission.ros.settings import Config
 from bt_mission.skills import registry as skills_registry
@@ -19,4 +20,4 @@ class Factory(BaseFactory):
         sections = Sections(reserved=[field.name for field in fields(Config)])
         for name, settings in {**skills_registry.SECTIONS, **ros_registry.SECTIONS}.items():
             sections.add(name, settings)
-        super().__init__(shipped, [convert_message], find_package, sections)
+        super().__init__(shipped, [convert_message], find_package, sections, has_fields)

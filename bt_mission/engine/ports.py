@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
@@ -12,17 +13,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# A key is any text, but a colon in it only joins, as in `arm:left`. One that stands before a
+# space or after a double quote is punctuation, and the braces are then part of a literal.
+_REFERENCE = re.compile(r'\{((?:[^:]|(?<!"):(?! ))+)\}')
+
 
 def reference(given: Any, port_name: str) -> str | None:
     """The key that `{key}` or `{=}` names; None for anything else, which is a literal."""
-    if not isinstance(given, str):
+    match = _REFERENCE.fullmatch(given.strip()) if isinstance(given, str) else None
+    if match is None:
         return None
-    text = given.strip()
-    if len(text) < 3 or text[0] != "{" or text[-1] != "}":
-        return None
-    if ": " in text or '":' in text:  # The fields of a message, in YAML or JSON.
-        return None
-    return port_name if text == "{=}" else text[1:-1]
+    return port_name if match[1] == "=" else match[1]
 
 
 class Port(Generic[T]):

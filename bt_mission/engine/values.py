@@ -1,21 +1,17 @@
 """Conversion of literals and blackboard values to the type of a port."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, get_args, get_origin
 
 from bt_mission.engine.errors import suggest
+from bt_mission.engine.scalars import SpeltFloat, read_bool, read_float, read_int
 
 Conversion = Callable[[Any, Any], Any]
 """Takes a value and a type. Gives the converted value, or NotImplemented for another's type."""
 
-_BOOLEANS = {
-    **dict.fromkeys(("1", "true", "True", "TRUE"), True),
-    **dict.fromkeys(("0", "false", "False", "FALSE"), False),
-}
-_INTEGER = re.compile(r"[+-]?[0-9]{1,40}")
+_DIGIT_TRUTH = {"1": True, "0": False}
 
 
 class LiteralText(str):
@@ -44,8 +40,13 @@ class Converter:
     """Converts values to port types. A value that does not fit raises ValueError."""
 
     def __init__(
-        self, conversions: Iterable[Conversion] = (), enums: Mapping[str, int] | None = None
+        self,
+        conversions: Iterable[Conversion] = (),
+        enums: Mapping[str, int] | None = None,
+        is_parsed: Callable[[str], bool] = lambda text: False,
     ) -> None:
+        """`is_parsed` tells the texts that a conversion would parse, if a tree file gave them."""
+        self._is_parsed = is_parsed
         self._conversions = tuple(conversions)
         self.enums: Mapping[str, int] = {} if enums is None else enums
 
@@ -55,7 +56,7 @@ class Converter:
         if kind in (bool, int, float):
             return self._number(value, kind)
         if kind is str and isinstance(value, (str, int, float, Enum)):
-            return as_text(value)
+            return value.text if isinstance(value, SpeltFloat) else as_text(value)
         if (get_origin(kind) or kind) is list:
             return self._list(value, kind)
         if isinstance(value, get_origin(kind) or kind):
@@ -71,6 +72,10 @@ class Converter:
             if converted is not NotImplemented:
                 return converted
         raise _misfit(value, f"a {type_name(kind)}")
+
+    def kept_literal(self, text: str) -> str:
+        """A tree file's text, for storing until a port says what type it is."""
+        return LiteralText(text) if self._is_parsed(text) else text
 
     def _number(self, value: Any, kind: type) -> Any:
         wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
@@ -88,13 +93,11 @@ class Converter:
         if text in self.enums:
             return self.enums[text]
         if kind is bool:
-            return _BOOLEANS.get(text)
-        if _INTEGER.fullmatch(text):
-            return int(text)
-        try:
-            return float(text) if kind is float and "_" not in text else None
-        except ValueError:
-            return None
+            return _DIGIT_TRUTH.get(text, read_bool(text))
+        if (whole := read_int(text)) is not None or kind is int:
+            return whole
+        real = read_float(text)
+        return _unusual_float(text) if real is None else real
 
     def _list(self, value: Any, kind: Any) -> list[Any]:
         if isinstance(value, str) and value.startswith("json:"):
@@ -114,6 +117,14 @@ class Converter:
             names = ", ".join(kind.__members__)
             hint = suggest(str(value), kind.__members__)
             raise ValueError(f"{_misfit(value, f'one of {names}')}.{hint}") from None
+
+
+def _unusual_float(text: str) -> float | None:
+    """`inf`, `nan`, and digits of other scripts: numbers only where one is asked for."""
+    try:
+        return None if "_" in text else float(text)
+    except ValueError:
+        return None
 
 
 def _json_list(text: str) -> list[Any]:

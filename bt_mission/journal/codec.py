@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.status import Status
 
 MAX_ITEMS = 100_000
@@ -45,6 +46,8 @@ class Codec:
             self._spend(len(value) // 16)
         if value is None or type(value) in (bool, int, float, str):
             return value
+        if type(value) is SpeltFloat:
+            return {"spelt": value.text}
         if isinstance(value, Status):
             return {"status": value.name}
         if type(value) is bytes:
@@ -84,4 +87,4 @@ class Codec:
             return self._make_message(content[0], dict(content[1]))
         if tag == "status":
             return Status[content]
-        return {"bytes": b64decode, "dict": dict, **_COLLECTIONS}[tag](content)
+        return {"bytes": b64decode, "dict": dict, "spelt": SpeltFloat, **_COLLECTIONS}[tag](content)

@@ -1,20 +1,20 @@
 """Makes the nodes that resolved elements describe, and binds their ports."""
 
-import re
 from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
 from bt_mission.engine.errors import LocatedError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
-from bt_mission.engine.values import LiteralText, as_text
+from bt_mission.engine.scalars import read_float, read_int
+from bt_mission.engine.values import Converter, as_text
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.attachments import attach
 from bt_mission.parsing.description import FORMAT_3, FORMAT_4, Element
 from bt_mission.parsing.problems import Problems
 
-_INTEGER = re.compile(r"-?[0-9]{1,18}")
-_REAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+# A longer whole number may not fit a script's 64 bits, and is read as a real.
+_MAX_DIGITS = 18
 
 
 class Unusable(Node):
@@ -91,8 +91,10 @@ class Builder:
                 continue
             if (key := reference(given, port)) is not None:
                 remapping[port] = key
+            elif call.dialect == FORMAT_4:
+                literals[port] = _subtree_literal(given, outer.store.convert)
             else:
-                literals[port] = _typed(given) if call.dialect == FORMAT_4 else given
+                literals[port] = given
         autoremap = self._flag(call, "_autoremap", outer)
         inner = Blackboard(None, outer, remapping, autoremap, call.label)
         for port, value in literals.items():
@@ -107,13 +109,13 @@ class Builder:
             return False
 
 
-def _typed(text: str) -> int | float | str:
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    if _REAL.fullmatch(text):
-        return float(text)
-    # The fields of a message may be parsed later, as they come from the file.
-    return LiteralText(text) if ": " in text or '":' in text else text
+def _subtree_literal(text: str, convert: Converter) -> int | float | str:
+    """BehaviorTree.CPP leaves truth values, and numbers with a plus sign, as text."""
+    number = read_int(text) if len(text.removeprefix("-")) <= _MAX_DIGITS else None
+    real_or_whole = read_float(text) if number is None else number
+    if real_or_whole is None or text.startswith("+"):
+        return convert.kept_literal(text)
+    return real_or_whole
 
 
 def _keep_spelling(call: Element, inner: Blackboard, body: Node) -> None:

@@ -54,7 +54,9 @@ class BaseFactory:
         conversions: Iterable[Conversion] = (),
         find_package: FindPackage = _no_packages,
         sections: Sections | None = None,
+        is_parsed: Callable[[str], bool] = lambda text: False,
     ) -> None:
+        self._is_parsed = is_parsed
         self.bt_sections = sections or Sections()
         self._shipped = {**BTCPP_NODES, **EXTRA_NODES, **(nodes or {})}
         self._conversions = tuple(conversions)
@@ -172,7 +174,8 @@ class BaseFactory:
         return name in self._registered
 
     def bt_blackboard(self, clock: Clock = time.monotonic) -> Blackboard:
-        return Blackboard(Store(clock, Converter(self._conversions, dict(self._enums))))
+        convert = Converter(self._conversions, dict(self._enums), self._is_parsed)
+        return Blackboard(Store(clock, convert))
 
     def bt_loader(
         self, description: Description, problems: Problems, substitute: Substitute | None

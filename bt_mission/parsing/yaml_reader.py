@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source
+from bt_mission.engine.scalars import read_scalar
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.text import UNDECODED, UNDECODED_ADVICE, read_text, tidy
 
@@ -18,14 +19,8 @@ MAX_DEPTH = 50
 MAX_VALUES = 100_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_WORDS = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
-    **dict.fromkeys(("true", "True", "TRUE"), True),
-    **dict.fromkeys(("false", "False", "FALSE"), False),
-}
-_DECIMAL = re.compile(r"[-+]?[0-9]{1,100}")
+_NULLS = ("", "~", "null", "Null", "NULL")
 _PREFIXED = re.compile(r"0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100}")
-_REAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _CORE_TAGS = {
     f"tag:yaml.org,2002:{name}": name
@@ -50,14 +45,11 @@ def parse_yaml(text: str, source: Source = NOWHERE) -> Any:
 
 
 def _plain_scalar(text: str) -> Any:
-    if text in _WORDS:
-        return _WORDS[text]
-    if _DECIMAL.fullmatch(text):
-        return int(text)
+    """The common grammar, and YAML's own null, 0x1f, 0o17, .inf and .nan."""
+    if (value := read_scalar(text)) is not None or text in _NULLS:
+        return value
     if _PREFIXED.fullmatch(text):
         return int(text, 0)
-    if _REAL.fullmatch(text):
-        return float(text)
     return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 from bt_mission.engine.errors import InputError
+from bt_mission.engine.scalars import SpeltFloat, read_scalar
+from bt_mission.engine.values import as_text
 
 
 def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:
@@ -22,12 +23,10 @@ def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:
 def _value(text: str) -> Any:
     if len(text) >= 2 and text[0] == text[-1] == "'":
         return text[1:-1]
-    if text in ("true", "false"):
-        return text == "true"
-    with suppress(ValueError):
-        # An identifier such as 007 keeps its zeros.
-        return int(text) if str(int(text)) == text else text
-    with suppress(ValueError):
-        if "." in text and "_" not in text and math.isfinite(float(text)):
-            return float(text)
-    return text
+    value = read_scalar(text.strip())
+    if value is None or not math.isfinite(value):
+        return text
+    if as_text(value) == text:
+        return value
+    # No spelling is lost: an identifier such as 007 or TRUE stays text.
+    return SpeltFloat(text) if isinstance(value, float) else text

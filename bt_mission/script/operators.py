@@ -11,6 +11,7 @@ from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import suggest
+from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.values import Converter, as_text
 
 # The precision of a 32-bit float, which is what BehaviorTree.CPP's `==` allows.
@@ -190,7 +191,8 @@ def field_of(value: Any, name: str) -> Any:
 
 def fitted(value: Any, entry: Entry) -> Any:
     """`value` as it is stored in `entry`: a number stays a number, and a text a text."""
-    old = entry.value
+    old = float(entry.value) if type(entry.value) is SpeltFloat else entry.value
+    value = float(value) if type(value) is SpeltFloat and old is not EMPTY else value
     if type(value) is type(old):
         return value
     if isinstance(value, str):

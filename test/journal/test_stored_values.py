@@ -13,6 +13,7 @@ from test_msgs import message_fixtures
 from test_msgs.action import Fibonacci
 
 from bt_mission import Factory, Status
+from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.journal import recorder
 from bt_mission.journal.codec import Codec, UnstorableError
 from bt_mission.journal.opening import JournalOpener
@@ -39,6 +40,7 @@ MESSAGES = [
     "value",
     [
         *(None, True, 2**70, -0.1, math.inf, "text \ud800", b"\0\xff", Status.SKIPPED),
+        SpeltFloat("1e3"),
         [1, (2, {3}), {"message": 1, (4, 5): [None]}],
         SetBool.Response(success=True, message="lit"),
         Fibonacci.Result(sequence=[1, 2]),

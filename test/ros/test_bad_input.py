@@ -12,7 +12,6 @@ from bt_mission.engine.errors import ConfigError
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.templates import Key, parse_template
 from bt_mission.runtime.config import read_config
-from bt_mission.runtime.inputs import parse_inputs
 from support.operating import tree_text
 
 FROM_TOPIC = "bridge:\n  from_topics:\n    - topic: a\n      key: a\n"
@@ -139,12 +138,6 @@ def test_type_name_imports_no_module(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     Factory().create_tree_from_text(tree_text('<Publish topic="a" type="bait/msg/Thing"/>'))
     assert "bait" not in sys.modules
-
-
-def test_inputs_are_numbers_only_when_plainly_so():
-    texts = ["3", "-0.5", "true", "007", "1e3", "1;2;0", "a=b", "", "'1.10'"]
-    values = parse_inputs(f"k{i}={text}" for i, text in enumerate(texts))
-    assert list(values.values()) == [3, -0.5, True, "007", "1e3", "1;2;0", "a=b", "", "1.10"]
 
 
 @pytest.mark.parametrize(

@@ -168,3 +168,39 @@ def test_async_function_awaits_ros_and_a_halt_cancels_its_goal(
     assert process.wait() == 1
     assert process.stdout == "Robot says: mission [1, 1, 2]\n"
     assert counter.goal(2).ended == "canceled"
+
+
+MAPPED_PLUGIN = """
+from dataclasses import dataclass
+from bt_mission.ros.leaves.field_ports import FromField, ToField
+from bt_mission.ros.leaves.interface import ActionLeaf
+
+@dataclass
+class Counter:
+    action: str = "unset"
+
+class Count(ActionLeaf):
+    type_name = "test_msgs/action/Fibonacci"
+    up_to = ToField("order", int, default=4)
+    last = FromField("sequence.2", int)
+
+    def interface_name(self):
+        return self.tree.settings(Counter).action
+
+def register(factory):
+    factory.register_section("counter", Counter)
+    factory.register("Count", Count)
+"""
+
+
+def test_a_class_maps_its_ports_to_fields_and_reads_its_section(mission, counter, tmp_path):
+    (tmp_path / "mapped.py").write_text(MAPPED_PLUGIN)
+    process = mission(
+        '<Sequence><Count last="{n}"/><SaySomething message="{n}"/></Sequence>',
+        plugins=["mapped.py"],
+        counter={"action": "count"},
+    )
+    goal = counter.saw("accepted", 1)
+    goal.runs_for = 0
+    assert process.wait() == 0
+    assert (goal.request.order, process.stdout) == (4, "Robot says: 2\n")

@@ -22,7 +22,7 @@ from bt_mission.ros.messages.interfaces import (
     name_of,
 )
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.ros.messages.templates import Key, keys_in, parse_template
+from bt_mission.ros.messages.templates import Key, has_fields, keys_in, parse_template
 
 _convert = Converter()
 _INTEGER = re.compile(r"(u?)int(\d+)")
@@ -36,7 +36,7 @@ def convert_message(value: Any, kind: Any) -> Any:
     if not is_message(kind):
         return NotImplemented
     if isinstance(value, LiteralText):
-        value = parse_template(str(value)) if ": " in value or '":' in value else str(value)
+        value = parse_template(str(value)) if has_fields(value) else str(value)
         for key in keys_in(value):
             raise ValueError(
                 f"this port takes a whole key or a literal, not {{{key}}} in a literal"

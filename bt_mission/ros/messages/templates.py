@@ -20,6 +20,11 @@ class Key(NamedTuple):
     name: str
 
 
+def has_fields(text: str) -> bool:
+    """True for fields in YAML or JSON; false for a short form such as `1;2;0`."""
+    return ": " in text or '":' in text
+
+
 @lru_cache(maxsize=1024)
 def parse_template(text: str) -> Any:
     """Nested dicts and lists of text and Keys. The field's type decides what the text means."""

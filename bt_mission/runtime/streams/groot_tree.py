@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from bt_mission.engine.node import Node
+from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.models import models_section
@@ -99,7 +100,7 @@ def _status_code(node: Node) -> int:
 
 
 def _plain(value: Any) -> Any:
-    if type(value) in (bool, float) or (type(value) is int and abs(value) < 2**63):
+    if type(value) in (bool, float, SpeltFloat) or (type(value) is int and abs(value) < 2**63):
         return value
     return short(value) if type(value) is str else preview(value)
 
