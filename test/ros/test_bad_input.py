@@ -28,6 +28,7 @@ LEAF = "leaves:\n  Lights:\n    service: lights\n    type: std_srvs/srv/SetBool\
         ),
         ("battery:\n  scale: procent", 2, "Did you mean 'percent'?"),
         ("battery:\n  max_age: soon", 2, "'max_age' in 'battery' must be a number, not 'soon'"),
+        ("battery:\n  max_age: '5'", 2, "not '5'; remove the quotes"),
         ("battery: 3", 1, "'battery' must be a mapping"),
         ("timeouts:\n  cancel: 0", 2, "must be more than 0"),
         ("timeouts:\n  cancel: .nan", 2, "must be a finite number"),

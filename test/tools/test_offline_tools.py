@@ -59,6 +59,7 @@ def test_a_tree_that_does_not_end_or_raises(tree):
         ),
         ("leaves:\n  go: sucess", "s.yaml:2: 'sucess' is not an outcome. Did you mean 'success'?"),
         ("leaves:\n  go: {outputs: {too: 1}}", "s.yaml:2: 'go' has no output 'too'"),
+        ("leaves:\n  go:", "s.yaml:2: 'go' in 'leaves' needs outcomes"),
         ("leafs: {}", "s.yaml:1: unknown key 'leafs'"),
         ("at:\n- {tick: 0}", "s.yaml:2: 'tick' in an item of 'at' must be a whole number from 1"),
         ("- 1", "s.yaml: the scenario must be a mapping"),

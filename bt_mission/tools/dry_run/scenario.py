@@ -93,6 +93,8 @@ class ScenarioStep:
 @dataclass(frozen=True)
 class _ScriptKind(Kind):
     def read(self, item: Item) -> LeafScript:
+        if item.value is None:
+            raise item.error(f"{item.name} needs outcomes, such as running*2,success")
         return LeafScript(item.value, item.source)
 
 
