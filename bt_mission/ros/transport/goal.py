@@ -1,0 +1,93 @@
+"""One goal of an action, its states, and which may follow which."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+from uuid import uuid4
+
+from action_msgs.msg import GoalStatus
+
+
+class GoalState(Enum):
+    NEW = auto()  # asked for in this tick, and not yet in the journal
+    QUEUED = auto()  # waits for its server, or for the goal before it
+    SENT = auto()  # not acknowledged yet
+    ACTIVE = auto()  # accepted
+    WITHDRAWN = auto()  # given up before its acknowledgement; cancelled when that comes
+    DENIED = auto()  # never acknowledged, and unknown to the server; cancelled if it relents
+    CANCELLING = auto()  # accepted and given up; the cancel is repeated until it is confirmed
+    STOPPING = auto()  # the server has confirmed the cancel
+    ENDED = auto()
+
+
+NEW, QUEUED, SENT, ACTIVE, WITHDRAWN, DENIED, CANCELLING, STOPPING, ENDED = GoalState
+
+TRANSITIONS = {
+    NEW: (QUEUED, ENDED),
+    QUEUED: (SENT, ENDED),
+    SENT: (ACTIVE, WITHDRAWN, DENIED, ENDED),
+    ACTIVE: (CANCELLING, ENDED),
+    WITHDRAWN: (CANCELLING, STOPPING, DENIED, ENDED),
+    DENIED: (CANCELLING, ENDED),
+    CANCELLING: (STOPPING, ENDED),
+    STOPPING: (ENDED,),
+    ENDED: (),
+}
+
+UNSENT = (NEW, QUEUED)
+# A leaf waits for the goal.
+AWAITED = (ACTIVE, SENT, *UNSENT)
+ABANDONED = (WITHDRAWN, CANCELLING, STOPPING)
+# The server may be running the goal, so no other is sent to it.
+OPEN = (ACTIVE, SENT, *ABANDONED)
+ACCEPTED = (ACTIVE, CANCELLING, STOPPING)
+UNACKNOWLEDGED = (SENT, WITHDRAWN, DENIED)
+
+
+@dataclass(eq=False)
+class Goal:
+    # None for a goal that an earlier process sent.
+    message: Any
+    uuid: bytes = field(default_factory=lambda: uuid4().bytes)
+    state: GoalState = NEW
+
+    # What the leaf sees.
+    problem: str = ""
+    status: int = GoalStatus.STATUS_UNKNOWN
+    result: Any = None
+    feedback: Any = None
+    waiting_for: str = ""
+
+    # Times are steady.
+    waiting_since: float = field(default_factory=time.monotonic)
+    sent_at: float = 0.0
+    asked_at: float = 0.0
+    # Until then, a server that denies an unacknowledged goal may yet accept it.
+    blocks_until: float = 0.0
+    # The server may have restarted, and is to be asked whether it knows the goal.
+    doubtful: bool = False
+
+    def become(self, state: GoalState) -> None:
+        if state not in TRANSITIONS[self.state]:
+            raise RuntimeError(f"a goal cannot go from {self.state.name} to {state.name}")
+        self.state = state
+
+    @property
+    def done(self) -> bool:
+        """For the leaf. The server may still have to end the goal."""
+        return self.state not in AWAITED
+
+    @property
+    def accepted(self) -> bool:
+        return self.state in ACCEPTED
+
+    @property
+    def aborted(self) -> bool:
+        return bool(self.status == GoalStatus.STATUS_ABORTED)
+
+    @property
+    def inherited(self) -> bool:
+        return self.message is None
