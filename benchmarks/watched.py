@@ -46,8 +46,8 @@ def main() -> None:
         watched = start("watched", tree, watched_ticks, journal=f"{tree}.db")
         unwatched = start("unwatched", tree, unwatched_ticks)
         # Users cannot switch the status off; the comparison needs that.
-        unwatched._status.update = lambda: False
-        unwatched.watchers.clear()
+        unwatched.runner.ticker._publish = lambda: False
+        unwatched.runner.watchers.clear()
         setting.spawn("bt-mission", "watch", "watched")
 
         executor = SingleThreadedExecutor()

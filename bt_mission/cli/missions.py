@@ -8,6 +8,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from bt_mission.cli.loading import prepare_factory
+from bt_mission.protocol.states import MissionState
 from bt_mission.runtime.executor import INTERRUPTED, StopSignals
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.parameters import parameter
@@ -46,7 +47,7 @@ def _journal_of(robot: str, shared: Path) -> str:
 def start_as_configured(nodes: Sequence[MissionNode]) -> None:
     """For `run` and `node`, whose progress shows in the log."""
     for node in nodes:
-        node.watchers.append(LeafLog(node))
+        node.runner.watchers.append(LeafLog(node))
         if parameter(node, "autostart") and parameter(node, "tree"):
             node.start()
         else:
@@ -54,6 +55,6 @@ def start_as_configured(nodes: Sequence[MissionNode]) -> None:
 
 
 def exit_code(nodes: list[MissionNode], signals: StopSignals) -> int:
-    if all(node.mission is not None and node.mission.state == "succeeded" for node in nodes):
+    if all(node.mission and node.mission.state is MissionState.SUCCEEDED for node in nodes):
         return 0
     return INTERRUPTED if signals.received else 1

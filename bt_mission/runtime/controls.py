@@ -6,8 +6,9 @@ import json
 import traceback
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -15,16 +16,17 @@ from bt_mission.engine.errors import InputError
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 from bt_mission.runtime.mission import Mission, RefusedError
-
-if TYPE_CHECKING:
-    from bt_mission.runtime.node import MissionNode
+from bt_mission.runtime.output import printable_lines
+from bt_mission.runtime.runner import MissionRunner
 
 
 class Controls:
-    def __init__(self, node: MissionNode) -> None:
-        self._node = node
+    def __init__(self, node: Node, runner: MissionRunner, start: Callable[[], None]) -> None:
+        """`start` serves `mission/start`: it hands the runner an order."""
+        self._log = node.get_logger()
+        self._runner = runner
         commands: dict[str, Callable[[], object]] = {
-            "start": node.start,
+            "start": start,
             "pause": lambda: self._mission().pause(),
             "resume": lambda: self._mission().resume(),
             "step": lambda: self._mission().resume(one_step=True),
@@ -35,23 +37,23 @@ class Controls:
         subscribe(node, String, "mission/events", self._fire, Qos("reliable", "volatile", 100))
 
     def _mission(self) -> Mission:
-        if self._node.mission is None:
+        if self._runner.mission is None:
             raise RefusedError("no mission is running")
-        return self._node.mission
+        return self._runner.mission
 
     def _serve(self, name: str, command: Callable[[], object], _: Any, response: Any) -> Any:
         try:
-            with self._node.without_ticks():
+            with self._runner.ticker.held():
                 command()
         except (RefusedError, InputError) as error:
             response.message = f"Cannot {name}: {error}".encode(errors="replace").decode()
-            self._node.get_logger().warning(response.message)
+            self._log.warning(response.message)
         except Exception as error:  # A plugin's, most likely. The caller must get an answer.
             response.message = f"Cannot {name}: {error!a}"
-            self._node.get_logger().error(traceback.format_exc().rstrip())
+            self._log.error(printable_lines(traceback.format_exc().rstrip()))
         else:
-            self._node.advance()
-            response.success, response.message = True, self._mission().state
+            self._runner.ticker.advance()
+            response.success, response.message = True, self._mission().state.value
         return response
 
     def _fire(self, message: Any) -> None:
@@ -61,7 +63,7 @@ class Controls:
             if mission.finished or not mission.tree.fire(event, payload):
                 raise RefusedError("no running node handles it")
         except (RefusedError, ValueError) as error:
-            self._node.get_logger().warning(f"Dropped the event {message.data[:100]!r}: {error}")
+            self._log.warning(f"Dropped the event {message.data[:100]!r}: {error}")
 
 
 def parse_event(text: str) -> tuple[str, Any]:

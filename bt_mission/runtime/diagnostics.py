@@ -7,6 +7,7 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from bt_mission.protocol.states import MissionState
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.qos import advertise
@@ -15,6 +16,7 @@ from bt_mission.ros.transport.topics import TopicReader
 from bt_mission.runtime.mission import Mission
 
 _INTERVAL = 1.0
+_BLOCKED_SECONDS = 10.0
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 
@@ -29,9 +31,14 @@ class Diagnostics:
         self._published_at = 0.0
         self._slowest_tick = 0.0
         self._clock_reading = -1.0
+        self._blocked = "", 0.0
+
+    def note_blocked(self, leaf: str) -> None:
+        """Name the leaf in the next reports. Any thread may call this."""
+        self._blocked = leaf, time.monotonic() + _BLOCKED_SECONDS
 
     def update(self, mission: Mission | None) -> None:
-        if mission is not None and mission.state == "running":
+        if mission is not None and mission.state is MissionState.RUNNING:
             self._slowest_tick = max(self._slowest_tick, mission.tick_seconds)
         now = time.monotonic()
         if now - self._published_at < _INTERVAL:
@@ -48,8 +55,8 @@ class Diagnostics:
     def _mission(self, mission: Mission | None) -> DiagnosticStatus:
         if mission is None:
             return self._status("state", OK, "idle", {})
-        level = {"failed": ERROR, "aborted": WARN}.get(mission.state, OK)
-        message = f"{mission.state}: {mission.message}" if mission.message else mission.state
+        level = {MissionState.FAILED: ERROR, MissionState.ABORTED: WARN}.get(mission.state, OK)
+        message = f"{mission.state}: {mission.message}" if mission.message else mission.state.value
         return self._status("state", level, message, {"tree": mission.tree.name, "run": mission.id})
 
     def _ticks(self) -> DiagnosticStatus:
@@ -58,6 +65,9 @@ class Diagnostics:
         problem = "a tick takes longer than its period" * (self._slowest_tick > self._tick_period)
         problem = problem or "the ROS clock stands still" * (reading == before)
         values = {"slowest tick, ms": f"{self._slowest_tick * 1e3:.3f}"}
+        leaf, until = self._blocked
+        if time.monotonic() < until:
+            problem, values["blocked by"] = f"{leaf} blocked the mission", leaf
         return self._status("ticks", WARN if problem else OK, problem or "on time", values)
 
     def _servers(self, now: float) -> DiagnosticStatus:

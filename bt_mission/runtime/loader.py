@@ -31,6 +31,7 @@ class Order(NamedTuple):
     journal: str = ""
     resume: bool = False
     start_over: bool = False
+    breakpoints: Iterable[str] = ()
 
 
 def load_mission(
@@ -57,6 +58,7 @@ def load_mission(
             tree.shutdown()
         raise
     mission = Mission(tree, connections, bridge, journal)
+    mission.set_breakpoints(order.breakpoints)
     connections.release_unused()
     return mission
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 import traceback
 from collections.abc import Iterable
@@ -14,19 +13,17 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.file import GoalRow, JournalError
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.failure import failure_report
 from bt_mission.protocol.states import FINISHED
+from bt_mission.protocol.states import MissionState as State
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
+from bt_mission.runtime.journal_writer import JournalWriter
+from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.readiness import Readiness
-
-# The part of a shutdown's time that is kept for cancelling the clean-ups' own goals.
-_LAST_CANCEL_SECONDS = 0.8
-# An abort this soon after the halt is a double click, not a wish to give up the clean-ups.
-_CLEAN_UP_SECONDS = 3.0
+from bt_mission.runtime.stopping import Stopping, Verdict
 
 
 class RefusedError(Exception):
@@ -42,7 +39,8 @@ class Mission:
         self.tree = tree
         self.debugger = Debugger(tree)
         self.id: str = journal.run["id"] if journal else uuid4().hex
-        self.state = "waiting"
+        self.state = State.WAITING
+        self.finished = False
         self.message = ""
         self.failure: dict[str, Any] | None = None
         self.tick_seconds = 0.0
@@ -50,79 +48,69 @@ class Mission:
         self._connections = connections
         self._bridge = bridge
         self._log = connections.node.get_logger()
-        self._recorder = journal.recorder if journal else None
-        self._resumed = journal is not None and journal.resumed
-        heard = journal.run.get("heard", []) if journal and journal.resumed else None
-        self._readiness = Readiness(connections, bridge, heard)
-        # The topics that have delivered in this run; a resumed one waits to hear them again.
-        self._heard: set[str] = set(heard or ())
-        self._halted_at = 0.0
+        self._journal = JournalWriter(journal, connections, self._fail_by_journal)
+        self._readiness = Readiness(connections, bridge, self._journal.heard_before)
+        self._stopping = Stopping(tree, connections)
         self._start_paused = False
-        # The state and the message that the mission ends with, once it has stopped.
-        self._verdict: tuple[str, str] | None = None
-        self._goals_deadline = self._exit_deadline = math.inf
+        self._verdict: Verdict | None = None
         if journal and journal.run.get("verdict"):
-            self._verdict = journal.run["verdict"][0], journal.run["verdict"][1]
+            self._verdict = Verdict(State(journal.run["verdict"][0]), journal.run["verdict"][1])
             self.failure = journal.run.get("failure")
         tree.now.stop()
         bridge.attach(tree.blackboard)
-        self._enter("waiting")
-
-    @property
-    def finished(self) -> bool:
-        return self.state in FINISHED
+        self._say("")
 
     def advance(self) -> None:
         """Do what is due: at most one tick, then the journal, then the calls that it made."""
-        if self.state == "waiting":
+        if self.state is State.WAITING:
             self._start_when_ready()
-        if self.state == "running":
+        if self.state is State.RUNNING:
             self._tick()
-        elif self.state == "stopping":
-            self._clean_up()
-        self._record()
+        elif self.state is State.STOPPING:
+            self._stopping.clean_up()
+        self._journal.record(self.summary)
         self._connections.flush()
         self._bridge.publish_changes()
-        if self.state == "stopping" and not self.tree.cleanups:
-            self._finish_when_stopped()
+        if self.state is State.STOPPING and self._stopping.is_over():
+            self._finish()
 
     def pause(self) -> None:
-        self._require("running", "waiting")
-        if self.state == "waiting":
+        self._require(State.RUNNING, State.WAITING)
+        if self.state is State.WAITING:
             self._start_paused = True
         else:
             self._suspend("")
 
     def resume(self, one_step: bool = False) -> None:
-        if self.state == "waiting" and self._start_paused and not one_step:
+        if self.state is State.WAITING and self._start_paused and not one_step:
             self._start_paused = False
             return
-        self._require("paused")
+        self._require(State.PAUSED)
         self.debugger.set_stepping(one_step)
-        self._enter("running")
+        self._enter(State.RUNNING)
         if not one_step:
             self._log.info("Mission resumed")
 
     def abort(self, why: str) -> None:
         """A later abort gives up on clean-ups, which a paused simulator could hold for ever."""
-        self._require("waiting", "running", "paused", "stopping")
-        if self.state != "stopping":
-            self._stop("aborted", why)
-        elif time.monotonic() - self._halted_at >= _CLEAN_UP_SECONDS:
-            self._give_up_cleanups("was aborted")
+        self._require(State.WAITING, State.RUNNING, State.PAUSED, State.STOPPING)
+        if self.state is State.STOPPING:
+            self._stopping.abort()
+        else:
+            self._stop(State.ABORTED, why)
 
     def shut_down(self, why: str, seconds: float) -> None:
         """Abort, and be finished within `seconds` of steady time whatever the robot does."""
-        self._exit_deadline = min(self._exit_deadline, time.monotonic() + seconds)
-        if self.state == "waiting":
-            self._stop_waiting("aborted", why)
-        elif not self.finished and self.state != "stopping":
-            self._stop("aborted", why)
+        self._stopping.end_within(seconds)
+        if self.state is State.WAITING:
+            self._stop_waiting(State.ABORTED, why)
+        elif self.state.may_become(State.STOPPING):
+            self._stop(State.ABORTED, why)
 
     def crash(self, why: str) -> None:
         """Fail for a cause outside the tree."""
-        if not self.finished and self.state != "stopping":
-            self._stop("failed", why)
+        if self.state.may_become(State.STOPPING):
+            self._stop(State.FAILED, why)
 
     def set_breakpoints(self, names: Iterable[str]) -> None:
         """Each is a node's name, or `#` and its position in the tree."""
@@ -133,45 +121,54 @@ class Mission:
             if not wanted.isdisjoint((node.name, f"#{node.bt_index}"))
         )
 
-    def _require(self, *states: str) -> None:
+    def _require(self, *states: State) -> None:
         if self.state not in states:
             raise RefusedError(
                 f"the mission is {self.state}" if not self.finished else "no mission is running"
             )
 
-    def _enter(self, state: str, message: str = "") -> None:
-        self.state, self.message = state, message
+    def _enter(self, state: State, message: str = "") -> None:
+        if not self.state.may_become(state):
+            raise RuntimeError(f"a mission cannot go from {self.state} to {state}")
+        self.state, self.finished = state, state in FINISHED
+        self._say(message)
+
+    def _say(self, message: str) -> None:
+        self.message = message
         # A new object tells the journal and the viewers that something changed.
-        self.summary = {
-            "state": state,
+        self.summary = self._summarise(self.state, message)
+
+    def _summarise(self, state: State, message: str) -> dict[str, Any]:
+        verdict = self._verdict and (self._verdict.state.value, self._verdict.message)
+        return {
+            "state": state.value,
             "message": message,
-            "verdict": self._verdict,
+            "verdict": verdict,
             "failure": self.failure,
-            "heard": sorted(self._heard),
         }
 
     def _start_when_ready(self) -> None:
         awaited = self._readiness.awaited()
         if awaited and self._readiness.overdue():
-            self._stop_waiting("failed", f"gave up waiting for {awaited}")
+            self._stop_waiting(State.FAILED, f"gave up waiting for {awaited}")
         elif awaited:
             if self.message != f"waiting for {awaited}":
-                self._enter("waiting", f"waiting for {awaited}")
+                self._say(f"waiting for {awaited}")
             if self._readiness.worth_saying(awaited):
                 self._log.info(f"Waiting for {awaited}")
         elif self._verdict is not None:
-            self._enter("stopping", self._verdict[1])
+            self._enter(State.STOPPING, self._verdict.message)
         else:
-            self._enter("paused" if self._start_paused else "running")
+            self._enter(State.PAUSED if self._start_paused else State.RUNNING)
             self._log.info(printable(f"Mission started: {self.tree.name}"))
 
-    def _stop_waiting(self, verdict: str, why: str) -> None:
+    def _stop_waiting(self, verdict: State, why: str) -> None:
         """Nothing has been ticked, so a run that was to be resumed stays as it is, resumable."""
-        if self._resumed:
-            self._close_journal()
-            self._verdict = (verdict, f"{why}; the run can still be resumed")
+        if self._journal.resumed:
+            self._verdict = Verdict(verdict, f"{why}; the run can still be resumed")
             self.tree.cleanups.clear()
-            self._enter("stopping", why)
+            self._enter(State.STOPPING, why)
+            self._journal.close()
         else:
             self._stop(verdict, why)
 
@@ -184,7 +181,7 @@ class Mission:
         self.tick_seconds = time.perf_counter() - started
         self.ticks += 1
         if self.tree.cleanup_problems:
-            self._report_cleanups()
+            self._stopping.report_cleanups()
         if status is None:
             held = self.debugger.held_at
             self._suspend(f"before {held.bt_label} ({held.bt_source})" if held else "after a step")
@@ -192,7 +189,7 @@ class Mission:
             self._fail_in_tree()
         elif status is not RUNNING:
             self._stop(
-                "succeeded", "" if status.name == "SUCCESS" else "the whole tree was skipped"
+                State.SUCCEEDED, "" if status.name == "SUCCESS" else "the whole tree was skipped"
             )
 
     def _suspend(self, where: str) -> None:
@@ -200,108 +197,42 @@ class Mission:
             self.tree.suspend()
         except TickError as error:
             return self._fail_by_exception(error)
-        self._enter("paused", where)
+        self._enter(State.PAUSED, where)
         self._log.info(printable(f"Mission paused {where}".strip()))
 
     def _fail_by_exception(self, error: TickError) -> None:
-        self._log.error("".join(traceback.format_exception(error.__cause__ or error)).rstrip())
+        lines = traceback.format_exception(error.__cause__ or error)
+        self._log.error(printable_lines("".join(lines).rstrip()))
         self._fail_in_tree()
 
     def _fail_in_tree(self) -> None:
         self.failure = failure_report(self.tree.failure or Failure.below(self.tree.root))
-        self._stop("failed", self.failure["text"])
+        self._stop(State.FAILED, self.failure["text"])
 
-    def _stop(self, verdict: str, message: str) -> None:
-        self._verdict, self._halted_at = (verdict, message), time.monotonic()
-        self._enter("stopping", message)
-        self.debugger.set_breakpoints(())
-        self.debugger.set_stepping(False)
-        self.tree.now.start()
-        try:
-            self.tree.halt()
-        except TickError as error:
-            self._log.error(f"While halting: {error}")
-
-    def _clean_up(self) -> None:
-        try:
-            self.tree.clean_up()
-        except TickError as error:
-            self._log.error(f"While cleaning up: {error}")
-        if time.monotonic() > self._exit_deadline - _LAST_CANCEL_SECONDS:
-            self._give_up_cleanups("was cut short by the shutdown")
-        self._report_cleanups()
-
-    def _give_up_cleanups(self, why: str) -> None:
-        try:
-            self.tree.abandon_cleanups(why)
-        except TickError as error:
-            self._log.error(f"While halting a clean-up: {error}")
-
-    def _report_cleanups(self) -> None:
-        while self.tree.cleanup_problems:
-            self._log.warning(printable(self.tree.cleanup_problems.pop(0)))
-
-    def _finish_when_stopped(self) -> None:
-        assert self._verdict is not None
-        now = time.monotonic()
-        self._goals_deadline = min(
-            self._goals_deadline, now + self._connections.config.timeouts.cancel
-        )
-        unsettled = [tracker for tracker in self._connections.trackers if tracker.abandoned_goals()]
-        can_end = any(not tracker.lost for tracker in unsettled)
-        if can_end and now < min(self._goals_deadline, self._exit_deadline):
-            return
-        for tracker in unsettled:
-            self._log.warning(tracker.unsettled_warning())
-        self._readiness.close()
-        try:
-            self.tree.shutdown()
-        except TickError as error:
-            self._log.error(f"While shutting down: {error}")
-        self.tree.now.stop()
-        self._enter(*self._verdict)
-        self._record()
-        self._close_journal()
-        self._bridge.detach()
-        self._announce()
-
-    def _announce(self) -> None:
-        text = printable(f"Mission {self.state}{': ' if self.message else ''}{self.message}")
-        if self.state == "succeeded":
-            self._log.info(text)
-        elif self.state == "aborted":
-            self._log.warning(text)
+    def _fail_by_journal(self, why: str) -> None:
+        self._log.error(printable(why))
+        if self.state is State.STOPPING:
+            assert self._verdict is not None
+            self._verdict = self._verdict.spoilt_by(why)
+            self._say(self._verdict.message)
         else:
-            self._log.error(text)
-
-    def _record(self) -> None:
-        if self._recorder is None:
-            return
-        if not self._connections.heard <= self._heard:
-            self._heard |= self._connections.heard
-            self._enter(self.state, self.message)
-        try:
-            self._recorder.record(self.summary, self._goal_rows)
-        except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
-            why = (
-                str(error) if isinstance(error, JournalError) else f"the journal failed: {error!a}"
-            )
-            self._close_journal()
-            self._log.error(why)
             # Goals and calls that the journal does not know must not be sent.
-            if self.state != "stopping":
-                self._connections.discard_unsent_calls()
+            self._connections.discard_unsent_calls()
             self.crash(why)
 
-    def _goal_rows(self) -> list[GoalRow]:
-        trackers = self._connections.trackers
-        return [
-            (g.uuid, tracker.name, tracker.type_name, g.accepted)
-            for tracker in trackers
-            for g in tracker.goals()
-        ]
+    def _stop(self, verdict: State, message: str) -> None:
+        self._verdict = Verdict(verdict, message)
+        self._enter(State.STOPPING, message)
+        self.debugger.set_breakpoints(())
+        self.debugger.set_stepping(False)
+        self._stopping.halt()
 
-    def _close_journal(self) -> None:
-        recorder, self._recorder = self._recorder, None
-        if recorder is not None:
-            recorder.close()
+    def _finish(self) -> None:
+        assert self._verdict is not None
+        self._readiness.close()
+        self._stopping.shut_tree_down()
+        # Before the state is entered, since a journal that fails changes the verdict.
+        self._journal.record(self._summarise(*self._verdict))
+        self._journal.close()
+        self._bridge.detach()
+        self._enter(*self._verdict)

@@ -1,5 +1,8 @@
 """Talking to the operator."""
 
+import sys
+from contextlib import suppress
+
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.ports import Input
@@ -18,5 +21,13 @@ class SaySomething(Action):
         except MissingInput as error:
             return self.fail(str(error))
         # The text may come from a topic, and must not steer the terminal.
-        print("Robot says:", "\n".join(map(printable, lines)), flush=True)
+        text = "\n".join(map(printable, lines))
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        # With nobody left to listen, the mission still goes on.
+        with suppress(OSError, ValueError):
+            print(
+                "Robot says:",
+                text.encode(encoding, "backslashreplace").decode(encoding),
+                flush=True,
+            )
         return Status.SUCCESS

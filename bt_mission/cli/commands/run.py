@@ -40,9 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.missions import exit_code, make_node, start_as_configured
     from bt_mission.runtime.executor import StopSignals, ros_context, spin
+    from bt_mission.runtime.output import ignore_output_errors
 
     if not args.tree:
         raise InputError("TREE is empty: give the tree's file")
+    ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
         node = make_node(vars(args))

@@ -18,8 +18,10 @@ from bt_mission.cli.demo.progress import Account, Progress, log_line
 from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import exit_code, make_fleet, make_node
+from bt_mission.protocol.states import MissionState
 from bt_mission.runtime.executor import INTERRUPTED, StopSignals, ros_context, spin
 from bt_mission.runtime.node import MissionNode
+from bt_mission.runtime.output import ignore_output_errors
 from bt_mission.runtime.parameters import parameter
 from bt_mission.share import share_path
 from bt_mission.sim.children import Child
@@ -34,6 +36,7 @@ _SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 
 class Demo:
     def __init__(self, robots: int, journal: str | None, ros_args: Sequence[str]) -> None:
+        ignore_output_errors()
         self._robots = robots
         self._journal = journal
         self._ros_args = ros_args
@@ -132,7 +135,7 @@ class Demo:
 
     def _summarise(self, accounts: list[Account], seconds: float) -> None:
         missions = [node.mission for node in self._nodes if node.mission is not None]
-        succeeded = sum(mission.state == "succeeded" for mission in missions)
+        succeeded = sum(mission.state is MissionState.SUCCEEDED for mission in missions)
         verdict = f"{succeeded} of {self._robots} missions succeeded"
         if self._robots == 1 and missions:
             verdict = f"Mission {missions[0].state}"

@@ -18,6 +18,9 @@ from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 Entity = GoalTracker | ServiceClient | TopicReader | TopicWriter
 E = TypeVar("E", bound=Entity)
 
+# A gap between polls that is not held against a server. DDS may have to send its answer again.
+_EXCUSED_SECONDS = 1.0
+
 
 class Connections:
     def __init__(
@@ -36,6 +39,7 @@ class Connections:
         # The topics that have delivered a message.
         self.heard: set[str] = set()
         self._callers: list[ServiceClient] = []
+        self._polled_at = time.monotonic()
         self._on_result = on_result
         self._on_message = on_message
         self._entities: dict[tuple[Any, ...], Any] = {}
@@ -94,6 +98,12 @@ class Connections:
     def poll(self) -> None:
         """Watch deadlines and the graph. Due about ten times a second."""
         now = time.monotonic()
+        gap, self._polled_at = now - self._polled_at, now
+        if gap >= _EXCUSED_SECONDS:
+            for tracker in self.trackers:
+                tracker.postpone(gap, now)
+            for caller in self._callers:
+                caller.postpone(gap, now)
         for entity in list(self._entities.values()):
             entity.poll(now)
 

@@ -89,6 +89,11 @@ class ServiceClient:
             elif now - call.server_seen >= _LOST_SECONDS:
                 self._finish(call, "was lost: it left the ROS graph before it answered")
 
+    def postpone(self, seconds: float, now: float) -> None:
+        """Do not count time in which the node was not listening."""
+        for call in self._calls:
+            call.since = min(now, call.since + seconds)
+
     def destroy(self) -> None:
         self._node.destroy_client(self._client)
 

@@ -21,6 +21,8 @@ from bt_mission.ros.transport.qos import advertise, offered, subscribe
 DISCOVERY_SECONDS = 3.5
 SETTLE_SECONDS = 0.5
 _RECHECK_SECONDS = 1.0
+# Polls come about ten times a second. A longer gap means that the node's thread was held up.
+STALL_SECONDS = 0.25
 
 
 class TopicReader:
@@ -48,6 +50,7 @@ class TopicReader:
         self._on_message = on_message
         self._subscriptions: dict[Qos, Any] = {}
         self._checked_at = 0.0
+        self._polled_at = clock()
         self._reported = ""
         self._follow_publishers()
 
@@ -56,9 +59,17 @@ class TopicReader:
         return bool(self.listeners)
 
     def age(self) -> float:
+        """Of `message`, which this brings up to date if a leaf has blocked earlier in the tick."""
+        now = self._clock()
+        if now - self._polled_at <= STALL_SECONDS:
+            return now - self.received
+        self._polled_at = now
+        for subscription in self._subscriptions.values():
+            self._take_waiting(subscription)
         return self._clock() - self.received
 
     def poll(self, now: float) -> None:
+        self._polled_at = self._clock()
         searching = self.message is None and now - self.created < 3 * DISCOVERY_SECONDS
         if searching or now - self._checked_at >= _RECHECK_SECONDS:
             self._checked_at = now
@@ -113,6 +124,18 @@ class TopicReader:
                 return "QoS mismatch: transient_local is set, but it is published volatile"
         return ""
 
+    def _take_waiting(self, subscription: Any) -> None:
+        for _ in range(self._qos.depth):
+            try:
+                with subscription.handle:
+                    taken = subscription.handle.take_message(self._type, False)
+            except Exception as error:
+                self._node.get_logger().error(dropped(self.name, error))
+                continue
+            if taken is None:
+                return
+            self._take(taken[0])
+
     def _take(self, message: Any) -> None:
         self.message = message
         self.received = self._clock()
@@ -120,6 +143,12 @@ class TopicReader:
         for listener in self.listeners:
             listener()
         self._on_message(self.name)
+
+
+def dropped(name: str, error: BaseException) -> str:
+    """What the log says of a message that rclpy cannot convert."""
+    cause = error.__cause__ or error
+    return f"Dropped a message on '{name}' that cannot be read: {type(cause).__name__}: {cause}"
 
 
 def _chosen(configured: str, followed: str) -> str:

@@ -12,7 +12,7 @@ _said: set[str] = set()
 
 def attach_streams(node: MissionNode) -> None:
     """Raises InputError, having closed the node."""
-    node.watchers.append(BlackboardTopic(node))
+    node.runner.watchers.append(BlackboardTopic(node))
     try:
         _attach_groot(node)
         _attach_py_trees_ros(node)
@@ -25,14 +25,14 @@ def _attach_groot(node: MissionNode) -> None:
     if port := parameter(node, "groot_port"):
         from bt_mission.runtime.streams.groot_server import GrootServer
 
-        node.watchers.append(GrootServer(node, parameter(node, "groot_host"), port))
+        node.runner.watchers.append(GrootServer(node, parameter(node, "groot_host"), port))
 
 
 def _attach_py_trees_ros(node: MissionNode) -> None:
     try:
         from bt_mission.runtime.streams.py_trees_streams import PyTreesStreams
 
-        node.watchers.append(PyTreesStreams(node))
+        node.runner.watchers.append(PyTreesStreams(node))
     except ParameterException as error:
         raise InputError(f"a parameter of py_trees_ros is unusable: {error.args[0]}") from None
     except Exception as error:

@@ -76,7 +76,7 @@ def test_a_tick_does_the_same_work_with_viewers_as_without(stage, awkward_values
 
     body = f'<ReactiveSequence><Script code="copy := 1"/>{WAIT}</ReactiveSequence>'
     bare = stage.node("bare")
-    bare.watchers.clear()
+    bare.runner.watchers.clear()
     alone = calls_in_a_tick(stage.start(bare, body))
     watched, received = stage.start(stage.node(groot_port=port), body), subscribe(stage)
     stage.wait(lambda: received)

@@ -181,7 +181,7 @@ def test_a_second_robot_in_the_process_is_two_ports_up(stage, port, ask):
 
 
 def test_it_is_off_by_default(stage):
-    assert "GrootServer" not in [type(watcher).__name__ for watcher in stage.node().watchers]
+    assert "GrootServer" not in [type(watcher).__name__ for watcher in stage.node().runner.watchers]
 
 
 @pytest.mark.parametrize("host", ["", "my robot"])

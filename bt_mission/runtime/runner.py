@@ -1,0 +1,147 @@
+"""Runs one mission after another on a ROS node. It is handed orders, and reads no parameter."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from operator import methodcaller
+from typing import Protocol
+
+from rclpy.duration import Duration
+from rclpy.node import Node
+
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.parsing.problems import printable
+from bt_mission.protocol.states import MissionState
+from bt_mission.ros.settings import Config
+from bt_mission.ros.transport.connections import Connections
+from bt_mission.ros.transport.topics import TopicWriter
+from bt_mission.runtime.bridge import Bridge
+from bt_mission.runtime.diagnostics import Diagnostics
+from bt_mission.runtime.loader import Order, load_mission
+from bt_mission.runtime.mission import Mission, RefusedError
+from bt_mission.runtime.output import printable_lines
+from bt_mission.runtime.pacing import RESULT_COST
+from bt_mission.runtime.status import StatusPublisher
+from bt_mission.runtime.ticker import Ticker
+
+_DRAIN_SECONDS = 0.15
+_UPDATE = methodcaller("update")
+
+
+class Watcher(Protocol):
+    """A viewer inside the node's process. One that raises is dropped; the mission goes on."""
+
+    def follow(self, mission: Mission) -> None:
+        """A new mission is about to start."""
+
+    def update(self) -> None:
+        """Runs about ten times a second, and when a mission has finished."""
+
+    def close(self) -> None: ...
+
+
+class MissionRunner:
+    """To be used on the thread that spins the node."""
+
+    def __init__(self, node: Node, factory: BaseFactory, config: Config, tick_rate: float) -> None:
+        self.watchers: list[Watcher] = []
+        # Each is called once for a mission that has finished, when its journal is closed and its
+        # last status is published. It may start the next.
+        self.on_finished: list[Callable[[Mission], None]] = []
+        self.log = node.get_logger()
+        self._factory = factory
+        self._closing = False
+        self._status = StatusPublisher(node)
+        self.ticker = Ticker(
+            node,
+            1 / tick_rate,
+            poll=lambda: self.connections.poll(),
+            publish=self._status.update,
+            report=self._report,
+            finish=self._finish,
+        )
+        wake = self.ticker.wake
+        self.connections: Connections = Connections(node, config, lambda: wake(RESULT_COST), wake)
+        self._bridge = Bridge(self.connections)
+        self.diagnostics = Diagnostics(node, self.connections, 1 / tick_rate)
+
+    @property
+    def mission(self) -> Mission | None:
+        """The one under way, or else the last."""
+        return self.ticker.mission
+
+    @property
+    def busy(self) -> bool:
+        return self.mission is not None and not self.mission.finished
+
+    def start(self, order: Order) -> Mission:
+        """Load a mission; the executor's next round ticks it. Raises InputError or RefusedError."""
+        if self._closing:
+            raise RefusedError("the node is shutting down")
+        if self.mission is not None and self.busy:
+            raise RefusedError(f"a mission is {self.mission.state}; abort it first")
+        mission = load_mission(order, self._factory, self.connections, self._bridge)
+        self.ticker.follow(mission)
+        self._status.follow(mission)
+        self._tell_watchers(lambda watcher: watcher.follow(mission))
+        return mission
+
+    def set_breakpoints(self, names: Iterable[str]) -> None:
+        if self.mission is not None and self.mission.state is not MissionState.STOPPING:
+            self.mission.set_breakpoints(names)
+            self._status.touch()
+
+    def crash(self, why: str) -> None:
+        """Fail the mission, if one is under way, for a cause outside its tree."""
+        if self.mission is not None:
+            with self.ticker.held():
+                self.mission.crash(why)
+
+    def shut_down(self, why: str, seconds: float) -> None:
+        """Abort the mission and start no other. Spin on until the runner is no longer `busy`."""
+        self._closing = True
+        if self.mission is not None:
+            with self.ticker.held():
+                self.mission.shut_down(why, seconds)
+            self.ticker.advance()
+
+    def close(self) -> None:
+        """Before the node is destroyed: let subscribers get the last messages."""
+        self.ticker.close()
+        self._tell_watchers(lambda watcher: watcher.close())
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        self._status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
+        for writer in self.connections.entities(TopicWriter):
+            writer.drain(max(0.01, deadline - time.monotonic()))
+
+    def _report(self) -> None:
+        self.diagnostics.update(self.mission)
+        self._tell_watchers(_UPDATE)
+
+    def _finish(self, mission: Mission) -> None:
+        # The watchers first, so that the result is the log's last line.
+        self._tell_watchers(_UPDATE)
+        self._announce(mission)
+        self._status.update()
+        for callback in list(self.on_finished):
+            callback(mission)
+
+    def _announce(self, mission: Mission) -> None:
+        text = printable(": ".join(filter(None, [f"Mission {mission.state}", mission.message])))
+        if mission.state is MissionState.SUCCEEDED:
+            self.log.info(text)
+        elif mission.state is MissionState.ABORTED:
+            self.log.warning(text)
+        else:
+            self.log.error(text)
+
+    def _tell_watchers(self, tell: Callable[[Watcher], None]) -> None:
+        for watcher in list(self.watchers):
+            try:
+                tell(watcher)
+            except Exception:
+                self.watchers.remove(watcher)
+                cause = printable_lines(traceback.format_exc())
+                self.log.error(f"A viewer failed and is dropped: {cause}")

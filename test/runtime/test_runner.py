@@ -1,0 +1,49 @@
+"""A runner on a plain ROS node takes orders, and says when each mission has finished."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+
+from bt_mission.cli.loading import prepare_factory
+from bt_mission.ros.transport.goal import ENDED, TRANSITIONS, Goal, GoalState
+from bt_mission.runtime.loader import Order
+from bt_mission.runtime.runner import MissionRunner
+from support.operating import tree_text
+from support.waiting import wait_until
+
+
+def test_the_end_of_one_mission_can_start_the_next(tmp_path):
+    (tmp_path / "tree.xml").write_text(tree_text('<ScriptCondition code="n != 1"/>'))
+    orders = [Order(str(tmp_path / "tree.xml"), [f"n={n}"]) for n in range(3)]
+    results = []
+
+    def go_on(mission):
+        results.append(mission.state)
+        if orders:
+            runner.start(orders.pop(0))
+
+    context = rclpy.Context()
+    context.init(args=[])
+    node = rclpy.create_node("plain", context=context)
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    runner = MissionRunner(node, *prepare_factory(None, []), tick_rate=0.01)
+    runner.on_finished.append(go_on)
+    runner.start(orders.pop(0))
+    wait_until(lambda: executor.spin_once(0.1) or not runner.busy, interval=0)
+    runner.close()
+    executor.shutdown()
+    node.destroy_node()
+    context.shutdown()
+    assert results == ["succeeded", "failed", "succeeded"]
+    # A thread of the user's may outlive the node.
+    with ThreadPoolExecutor() as thread:
+        thread.submit(runner.mission.tree.on_wake).result()
+
+
+def test_a_goal_can_always_end_and_takes_only_listed_steps():
+    assert all(ENDED in TRANSITIONS[state] for state in GoalState if state is not ENDED)
+    with pytest.raises(RuntimeError, match="from NEW to SENT"):
+        Goal(object()).become(GoalState.SENT)
