@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
 from bt_mission.protocol.failure import FailureReport
@@ -37,6 +37,8 @@ class MissionStatus:
     running: tuple[RunningLeaf, ...] = ()
     failure: FailureReport | None = None
     outcomes: Annotated[str, _known_letters] = ""
+    suspended: frozenset[int] = frozenset()
+    earlier_round: frozenset[int] = frozenset()
     reasons: Mapping[int, str] = field(default_factory=dict)
     breakpoints: frozenset[int] = frozenset()
     held_at: int | None = None
@@ -51,6 +53,21 @@ class MissionStatus:
     def outcome(self, index: int) -> str:
         """I, R, S, F, or K for skipped."""
         return self.outcomes[index] if 0 <= index < len(self.outcomes) else "I"
+
+    def letter(self, index: int) -> str:
+        """The outcome with its mark, as `history_letter` gives it."""
+        outcome = self.outcome(index)
+        if outcome == "R":
+            # An older mission node sends no marks.
+            return "r" if index in self.suspended or self.state == "paused" else "R"
+        return outcome.lower() if outcome != "I" and index in self.earlier_round else outcome
+
+    @property
+    def leaves(self) -> list[RunningLeaf]:
+        """Those of `running`: first the ones at work, and then the suspended, which say so."""
+        at_work = [leaf for leaf in self.running if self.letter(leaf.node) != "r"]
+        stopped = (leaf for leaf in self.running if self.letter(leaf.node) == "r")
+        return [*at_work, *(replace(leaf, message="suspended") for leaf in stopped)]
 
 
 _COUNTERS = ("sequence", "time", "ticks")

@@ -11,7 +11,7 @@ from std_msgs.msg import String
 
 from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node as TreeNode
-from bt_mission.engine.status import FAILURE
+from bt_mission.engine.status import CURRENT, FAILURE, Mark
 from bt_mission.engine.tree import Change
 from bt_mission.protocol.outline import LETTERS, TreeOutline
 from bt_mission.protocol.status import MissionStatus, RunningLeaf, StatusJson
@@ -37,6 +37,7 @@ class StatusPublisher:
         self._summary: object = self
         self._outcomes = bytearray()
         self._reasons: dict[int, None] = {}
+        self._marked: dict[Mark, set[int]] = {}
         self._said: list[tuple[TreeNode, object]] = []
         self._json = StatusJson(self._report())
         self._message = String()
@@ -49,6 +50,10 @@ class StatusPublisher:
         nodes = mission.tree.nodes
         self._outcomes = bytearray("".join(LETTERS[node.bt_outcome] for node in nodes), "ascii")
         self._reasons = {node.bt_index: None for node in nodes if node.bt_outcome is FAILURE}
+        self._marked = {
+            mark: {node.bt_index for node in nodes if node.bt_mark is mark}
+            for mark in (Mark.SUSPENDED, Mark.EARLIER_ROUND)
+        }
         mission.tree.observers.append(self._take_changes)
         self._outline.publish(String(data=to_json(TreeOutline.of(mission.tree, mission.id))))
 
@@ -84,11 +89,18 @@ class StatusPublisher:
 
     def _take_changes(self, changes: list[Change]) -> None:
         self._changed = True
-        for node, outcome, *_ in changes:
-            self._outcomes[node.bt_index] = ord(LETTERS[outcome])
-            self._reasons.pop(node.bt_index, None)
+        suspended, earlier = self._marked[Mark.SUSPENDED], self._marked[Mark.EARLIER_ROUND]
+        for node, outcome, _, mark in changes:
+            index = node.bt_index
+            self._outcomes[index] = ord(LETTERS[outcome])
+            suspended.discard(index)
+            if mark is not CURRENT:
+                self._marked[mark].add(index)
+                continue
+            earlier.discard(index)
+            self._reasons.pop(index, None)
             if outcome is FAILURE:
-                self._reasons[node.bt_index] = None
+                self._reasons[index] = None
 
     def _report(self) -> MissionStatus:
         mission = self._mission
@@ -111,6 +123,8 @@ class StatusPublisher:
             ),
             failure=failure,
             outcomes=self._outcomes.decode(),
+            suspended=frozenset(self._marked[Mark.SUSPENDED]),
+            earlier_round=frozenset(self._marked[Mark.EARLIER_ROUND]),
             reasons={index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures},
             breakpoints=frozenset(node.bt_index for node in debugger.breakpoints),
             held_at=debugger.held_at.bt_index if debugger.held_at else None,

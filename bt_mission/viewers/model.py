@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from bt_mission.protocol.outline import LETTERS, NodeOutline, TreeOutline
+from bt_mission.protocol.outline import NodeOutline, TreeOutline
 from bt_mission.protocol.wire import decoded, from_plain
-
-OUTCOME_NAMES = {letter: status.name for status, letter in LETTERS.items()}
 
 
 @dataclass(frozen=True)

@@ -11,21 +11,28 @@ from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.journal.reader import is_database
-from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo
-from bt_mission.viewers.recording import Event, Recording
+from bt_mission.viewers.events import Event
+from bt_mission.viewers.letters import OUTCOME_NAMES, SUSPENDED, UNDER_WAY
+from bt_mission.viewers.model import NodeInfo
+from bt_mission.viewers.recording import Recording
 
 _TRACKS = ("mission", "blackboard", "outcomes within a tick")
 _MISSION, _BLACKBOARD, _INSTANTS, _FIRST_LANE = range(1, 5)
 
 
 class _Span(NamedTuple):
-    """The time for which a node was RUNNING, in microseconds."""
+    """The time for which a node was RUNNING, or was suspended, in microseconds."""
 
     start: int
     end: int
     node: NodeInfo
     outcome: str
     reason: str
+    suspended: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.node.label + " (suspended)" * self.suspended
 
 
 def write_trace(recording: Recording, path: Path) -> None:
@@ -55,14 +62,12 @@ def _trace_events(recording: Recording) -> Iterator[dict[str, Any]]:
     yield from (_write(at, event) for at, event in events if event.kind == "value")
     spans, instants = _spans(recording, events, end)
     for span in instants:
-        name = f"{span.node.label}: {span.outcome}"
+        name = f"{span.name}: {span.outcome}"
         yield _event("i", name, _INSTANTS, span.start, _details(span))
     lanes: list[list[_Span]] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end, span.node.depth)):
         track = _FIRST_LANE + _place(span, lanes)
-        yield _event(
-            "X", span.node.label, track, span.start, _details(span), dur=span.end - span.start
-        )
+        yield _event("X", span.name, track, span.start, _details(span), dur=span.end - span.start)
     names = [*_TRACKS, "tree", *(f"tree, parallel branch {n}" for n in range(1, len(lanes)))]
     for track, name in enumerate(names, _MISSION):
         yield _event("M", "thread_name", track, 0, {"name": name})
@@ -80,18 +85,25 @@ def _spans(
 ) -> tuple[list[_Span], list[_Span]]:
     """The spans, and the outcomes of leaves that ended in the tick in which they began."""
     nodes = recording.outline.nodes
-    running: dict[int, int] = {}
+    # When each open span began, and its node's letter.
+    begun: dict[int, tuple[int, str]] = {}
     spans = []
     for at, event in events:
-        if event.kind != "node":
+        letter = event.value or "I"
+        start, before = begun.get(event.node, (at, "I"))
+        if event.kind != "node" or event.only_dims or letter == before:
             continue
-        node, outcome = nodes[event.node], OUTCOME_NAMES[event.value or "I"]
-        if outcome == "RUNNING":
-            running.setdefault(node.index, at)
-        elif node.index in running or outcome != "IDLE":
-            outcome = "HALTED" if outcome == "IDLE" else outcome
-            spans.append(_Span(running.pop(node.index, at), at, node, outcome, event.reason))
-    spans += [_Span(start, end, nodes[index], "RUNNING", "") for index, start in running.items()]
+        if before in UNDER_WAY or letter not in UNDER_WAY:
+            outcome = {"I": "HALTED", "R": "RESUMED"}.get(letter) or OUTCOME_NAMES[letter]
+            node = nodes[event.node]
+            spans.append(_Span(start, at, node, outcome, event.reason, before == SUSPENDED))
+        begun.pop(event.node, None)
+        if letter in UNDER_WAY:
+            begun[event.node] = at, letter
+    spans += [
+        _Span(start, end, nodes[index], OUTCOME_NAMES[letter], "", letter == SUSPENDED)
+        for index, (start, letter) in begun.items()
+    ]
     instants = [span for span in spans if span.start == span.end and not span.node.children]
     return [span for span in spans if span.start < span.end], instants
 

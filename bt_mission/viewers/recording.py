@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from os.path import expanduser
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
@@ -15,33 +16,18 @@ from bt_mission.protocol.blackboard import Value, Values
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.protocol.wire import display_text, from_plain
-from bt_mission.viewers.model import OUTCOME_NAMES, outline_from
+from bt_mission.viewers.events import Event, UnmarkedPauses
+from bt_mission.viewers.letters import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED
+from bt_mission.viewers.model import outline_from
 
 _KEYFRAME_EVERY = 512
 # A tick's changes of outcome share one stamp. Its writes are noted just after them.
 _WRITES_SECONDS = 0.02
 
 
-class Event(NamedTuple):
-    """One change, of one of three kinds.
-
-    state: the mission entered the state `value`, with the message `reason`.
-    node:  the node at index `node` took the outcome `value`, for `reason`.
-    value: the entry `key` took the preview `value`, or was emptied if that is None.
-    """
-
-    time: float
-    wall: float
-    kind: str
-    node: int
-    key: str
-    value: str | None
-    reason: str
-
-
 @dataclass
 class _Frame:
-    outcomes: bytearray
+    letters: bytearray
     state: str = "waiting"
     message: str = ""
     reasons: dict[int, str] = field(default_factory=dict)
@@ -49,16 +35,16 @@ class _Frame:
 
     def copy(self) -> _Frame:
         return replace(
-            self, outcomes=self.outcomes[:], reasons=dict(self.reasons), values=dict(self.values)
+            self, letters=self.letters[:], reasons=dict(self.reasons), values=dict(self.values)
         )
 
     def apply(self, event: Event) -> None:
         if event.kind == "state":
             self.state, self.message = event.value or "", event.reason
         elif event.kind == "node":
-            self.outcomes[event.node] = ord(event.value or "I")
+            self.letters[event.node] = ord(event.value or "I")
             self.reasons.pop(event.node, None)
-            if event.value == "F":
+            if event.value in ("F", "f"):
                 self.reasons[event.node] = event.reason
         elif event.value is None:
             self.values.pop(event.key, None)
@@ -88,10 +74,12 @@ class Recording:
         self.damaged = contents.damaged
         cut = run.get("trimmed_up_to")
         cut = cut if isinstance(cut, int) else 0
-        self.events = list(self._events([row for row in contents.history if row.id <= cut], 0.0))
+        pauses = UnmarkedPauses()
+        trimmed = [row for row in contents.history if row.id <= cut]
+        self.events = list(pauses.marked(self._events(trimmed, 0.0)))
         self.first = len(self.events)
         kept = [row for row in contents.history if row.id > cut]
-        self.events += self._events(kept, self.time_at(self.first))
+        self.events += pauses.marked(self._events(kept, self.time_at(self.first)))
         self.last = len(self.events)
         self._times = [event.time for event in self.events]
         self._keyframes = list(self._make_keyframes())
@@ -110,7 +98,8 @@ class Recording:
 
     def status_at(self, position: int) -> MissionStatus:
         frame = self._frame_at(position)
-        outcomes = frame.outcomes.decode()
+        letters = frame.letters.decode()
+        outcomes = letters.upper()
         return MissionStatus(
             state=frame.state,
             message=frame.message,
@@ -119,6 +108,8 @@ class Recording:
             time=self.time_at(position),
             sequence=position,
             outcomes=outcomes,
+            suspended=_positions(SUSPENDED, letters),
+            earlier_round=_positions("".join(EARLIER_ROUND), letters),
             reasons=frame.reasons,
             running=tuple(self._running_leaves(outcomes)),
             failure=self.failure if frame.state in ("stopping", "failed") else None,
@@ -146,10 +137,15 @@ class Recording:
                 )
 
     def _moment_ends(self) -> Iterator[int]:
+        """A tick that only dimmed results is no moment of its own."""
+        happened = False
         for position in range(self.first + 1, self.last):
             before, after = self.events[position - 1 : position + 1]
+            happened = happened or not before.only_dims
             gap = max(abs(after.wall - before.wall), after.time - before.time)
-            if before.kind == "state" or gap > (0 if after.kind == "node" else _WRITES_SECONDS):
+            apart = gap > (0 if after.kind == "node" else _WRITES_SECONDS)
+            if happened and (before.kind == "state" or apart):
+                happened = False
                 yield position
 
     def _ending(self, run: dict[str, Any]) -> MissionStatus:
@@ -195,3 +191,7 @@ class Recording:
                 yield f"The run ended as {self.ending.state}, at {self.ending.time:.1f} s."
         elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."
+
+
+def _positions(wanted: str, letters: str) -> frozenset[int]:
+    return frozenset(found.start() for found in re.finditer(f"[{wanted}]", letters))

@@ -42,7 +42,7 @@ class RobotSummary(NamedTuple):
             return f"{self._label(status.failure.node, '')}: {status.failure.reason}"
         leaves = (
             f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
-            for leaf in status.running
+            for leaf in status.leaves
         )
         return status.message or ", ".join(leaves)
 

@@ -9,7 +9,18 @@ from python_qt_binding.QtWidgets import QApplication
 from bt_mission.viewers.panel.theme import Theme
 from support.waiting import wait_until
 
-LOOKS = ("idle", "running", "success", "failure", "paused", "skipped")
+LOOKS = (
+    "idle",
+    "running",
+    "success",
+    "failure",
+    "paused",
+    "skipped",
+    "suspended",
+    "earlier success",
+    "earlier failure",
+    "earlier skipped",
+)
 
 
 def until(predicate, what=None, timeout=60.0):

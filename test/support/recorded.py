@@ -59,3 +59,19 @@ def counting(rounds):
         '<Script code="count += 1"/><Sleep msec="50"/>'
         "</Sequence></Repeat>"
     )
+
+
+ROUNDS = (
+    '<OnEvent event="alarm"><Repeat num_cycles="2"><Sequence><Sleep name="fetch" msec="200"/>'
+    '<Fallback><AlwaysFailure name="look"/><AlwaysSuccess name="release"/></Fallback>'
+    '</Sequence></Repeat><Sleep name="handle" msec="300"/></OnEvent>'
+)
+
+
+def interrupted_in_second_round(folder):
+    """A run of ROUNDS in which `handle` is running, and `fetch` is suspended."""
+    run = RecordedRun(folder, ROUNDS)
+    run.tick(3, seconds=0.11)
+    run.tree.fire("alarm")
+    run.tick()
+    return run

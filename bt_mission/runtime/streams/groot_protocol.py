@@ -9,7 +9,8 @@ from collections import deque
 
 import msgpack
 
-from bt_mission.engine.status import CURRENT
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import CURRENT, RUNNING
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.runtime.streams.groot_tree import MAX_NODES, STATUS_CODES, GrootTree, uid
 from bt_mission.runtime.streams.listing import MAX_SHOWN
@@ -30,6 +31,7 @@ class Responder:
         self._why_not_shown = "no mission has been started"
         self._tree_id = b""
         self._recording_since: float | None = None
+        self._running: set[Node] = set()
         self._transitions: deque[bytes] = deque(maxlen=_MAX_TRANSITIONS)
 
     def show(self, tree: Tree) -> str:
@@ -97,6 +99,7 @@ class Responder:
             return []
         self._transitions.clear()
         self._recording_since = time.monotonic()
+        self._running = set(tree.running)
         tree.observers.append(self._record)
         return [str(time.time_ns() // 1000).encode()]
 
@@ -108,8 +111,11 @@ class Responder:
     def _record(self, changes: list[Change]) -> None:
         microseconds = int((time.monotonic() - (self._recording_since or 0.0)) * 1e6)
         stamp = microseconds.to_bytes(8, "little")[:6]
-        self._transitions.extend(
-            stamp + struct.pack("<HB", uid(node), STATUS_CODES[outcome])
-            for node, outcome, _, mark in changes[-_MAX_TRANSITIONS:]
-            if mark is CURRENT
-        )
+        # The protocol has no marks: a suspended node stays RUNNING, and an old result stands.
+        for node, outcome, _, mark in changes:
+            resumed = outcome is RUNNING and node in self._running
+            if mark is CURRENT and not resumed:
+                (self._running.add if outcome is RUNNING else self._running.discard)(node)
+                self._transitions.append(
+                    stamp + struct.pack("<HB", uid(node), STATUS_CODES[outcome])
+                )

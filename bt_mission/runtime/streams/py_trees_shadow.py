@@ -16,7 +16,7 @@ from bt_mission import nodes
 from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED
+from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SKIPPED, Mark
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.runtime.streams.listing import short
@@ -43,7 +43,7 @@ class Shadow:
             if node.parent is not None:
                 self._children[node.parent].append(node)
         self.visited = list(self._visited_from(tree.root))
-        self.state = [(node, node.bt_outcome) for node in self.visited]
+        self.state = [(node, node.bt_outcome, node.bt_mark) for node in self.visited]
 
     def entries_visited(self) -> Iterator[Entry]:
         for node in self.visited:
@@ -55,7 +55,10 @@ class Shadow:
         made: dict[Node, Behaviour] = {}
         for node, children in reversed(self._children.items()):
             behaviour = made[node] = _stock_behaviour(node, [made[child] for child in children])
-            behaviour.id, behaviour.status = node.id, node.status
+            behaviour.id = node.id
+            # py_trees, too, forgets a branch's results as it enters it again.
+            if node.bt_mark is not Mark.EARLIER_ROUND:
+                behaviour.status = node.status
             behaviour.feedback_message = _message(node, len(node.children) - len(children))
             read, written = (set(map(key_of, entries)) for entries in _entries_of(node))
             access: Any = SimpleNamespace(read=read - written, write=written, exclusive=())
@@ -66,12 +69,12 @@ class Shadow:
         return made[self._root]
 
     def _visited_from(self, node: Node) -> Iterator[Node]:
-        if node.bt_outcome is IDLE:
+        if node.bt_outcome is IDLE or node.bt_mark is Mark.EARLIER_ROUND:
             return
         yield node
         for child in self._children[node]:
             yield from self._visited_from(child)
-            # The outcomes further on are left from an earlier round.
+            # The outcomes further on are left from an earlier tick.
             if child.bt_outcome is RUNNING and isinstance(node, _SEQUENCES + _SELECTORS):
                 return
 
@@ -98,7 +101,8 @@ def _chosen(tree: Tree) -> set[Node]:
 def _leading_child(node: Node, children: list[Node]) -> Node | None:
     if node.bt_outcome is FAILURE:
         return node.bt_cause if node.bt_cause in children else None
-    return next((child for child in children if child.bt_outcome is RUNNING), None)
+    running = (child for child in children if child.bt_outcome is RUNNING)
+    return min(running, key=lambda child: child.bt_mark is not CURRENT, default=None)
 
 
 def _entries_of(node: Node) -> Iterator[list[Entry]]:
@@ -108,7 +112,9 @@ def _entries_of(node: Node) -> Iterator[list[Entry]]:
 
 
 def _message(node: Node, hidden: int) -> str:
-    if node.bt_outcome is SKIPPED:
+    if node.bt_mark is not CURRENT:
+        text = "suspended" if node.bt_mark is Mark.SUSPENDED else ""
+    elif node.bt_outcome is SKIPPED:
         text = "skipped"
     else:
         text = reason_of(node) if node.bt_outcome is FAILURE else str(node.feedback_message)

@@ -15,7 +15,7 @@ from bt_mission.viewers.panel.theme import Theme, mix
 def activity(status: MissionStatus) -> str:
     """What the mission is doing, or why it is not."""
     leaves = (
-        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in status.running
+        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in status.leaves
     )
     return status.message or "  ·  ".join(leaves)
 

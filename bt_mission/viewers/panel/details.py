@@ -8,7 +8,8 @@ from html import escape
 from python_qt_binding.QtCore import QEvent
 from python_qt_binding.QtWidgets import QTextEdit
 
-from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo
+from bt_mission.viewers.letters import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED
+from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.panel.ports import entry_of_port
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.theme import Theme
@@ -53,7 +54,8 @@ class Details(QTextEdit):
         kinds = dict.fromkeys([node.type, node.kind, f"#{node.index}"])
         yield f"<div>{self._muted(' · '.join(k for k in kinds if k and k != node.name))}</div>"
 
-        outcome = OUTCOME_NAMES[status.outcome(node.index)]
+        letter = status.letter(node.index)
+        outcome = OUTCOME_NAMES[letter] + " in an earlier round" * (letter in EARLIER_ROUND)
         if node.index == status.held_at:
             outcome = "PAUSED before this node"
         colour = self._theme.colour(self._scene.look(node.index)).name()
@@ -76,7 +78,8 @@ class Details(QTextEdit):
 
     def _remark(self, index: int) -> str:
         status = self._scene.status
-        progress = {leaf.node: leaf.message for leaf in status.running}
+        at_work = (leaf for leaf in status.running if status.letter(leaf.node) != SUSPENDED)
+        progress = {leaf.node: leaf.message for leaf in at_work}
         final = status.failure.reasons if status.failure else {}
         return progress.get(index) or status.reasons.get(index) or final.get(index, "")
 

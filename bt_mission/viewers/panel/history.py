@@ -18,6 +18,8 @@ from bt_mission.viewers.recording import Recording
 MAX_STOPS = 2000
 # Of outcomes, reasons and values together, so that a huge tree keeps a shorter past.
 _MAX_CHARACTERS = 10_000_000
+# The bytes of a number in a set.
+_MARK_WEIGHT = 60
 # The timeline's share for a pause or for the time between missions, however long those are.
 _LONGEST_REST = 2.0
 
@@ -72,6 +74,7 @@ class LiveHistory(History):
     def __init__(self) -> None:
         super().__init__()
         self._latest = Moment()
+        self._status: MissionStatus | None = None
         self._heard_at = time.monotonic()
         self._weights: list[int] = []
         self._weight = 0
@@ -90,8 +93,8 @@ class LiveHistory(History):
         status = moment.status
         if moment.outline is None or status is None:
             return
-        previous = self.stops[-1].moment().status if self.stops else None
-        if previous is None or _essence(previous) != _essence(status):
+        previous, self._status = self._status, status
+        if previous is None or _has_changed(previous, status):
             failed = _has_new_failure(moment.outline, previous, status)
             mark = "failure" if failed else "change"
             self._add(Stop(self.end, status.state, mark, lambda: moment), _weigh(moment))
@@ -132,7 +135,7 @@ def recorded_history(recording: Recording) -> History:
                 state = event.value or ""
             if event.kind == "node" and event.value == "F" and not nodes[event.node].children:
                 mark = "failure"
-            elif event.kind != "value":
+            elif event.kind != "value" and not event.only_dims:
                 mark = mark or "change"
         history.stops.append(Stop(recording.time_at(end), state, mark, partial(moment_at, end)))
     history.end = history.stops[-1].time
@@ -140,11 +143,18 @@ def recorded_history(recording: Recording) -> History:
 
 
 def _essence(status: MissionStatus) -> object:
-    return status.run, status.state, status.outcomes, status.held_at
+    return status.run, status.state, status.outcomes, status.suspended, status.held_at
+
+
+def _has_changed(before: MissionStatus, now: MissionStatus) -> bool:
+    """That a result is dimmed is no change. That a round gives it again is one."""
+    return _essence(before) != _essence(now) or not before.earlier_round <= now.earlier_round
 
 
 def _has_new_failure(outline: Outline, before: MissionStatus | None, now: MissionStatus) -> bool:
-    known = before.reasons if before and before.run == now.run else {}
+    known: set[int] = set()
+    if before and before.run == now.run:
+        known = before.reasons.keys() - (before.earlier_round - now.earlier_round)
     fresh = (index for index in now.reasons if index not in known and index < len(outline.nodes))
     return any(not outline.nodes[index].children for index in fresh)
 
@@ -153,4 +163,9 @@ def _weigh(moment: Moment) -> int:
     assert moment.status is not None
     reasons = sum(map(len, moment.status.reasons.values()))
     values = sum(len(entry.key) + len(entry.value) for entry in moment.values.entries)
-    return len(moment.status.outcomes) + reasons + values
+    return (
+        len(moment.status.outcomes)
+        + _MARK_WEIGHT * len(moment.status.earlier_round)
+        + reasons
+        + values
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from python_qt_binding.QtCore import QModelIndex, QPointF, QSignalBlocker, QSize, Qt
-from python_qt_binding.QtGui import QContextMenuEvent, QKeyEvent, QPainter
+from python_qt_binding.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPalette
 from python_qt_binding.QtWidgets import (
     QShortcut,
     QStyleOptionViewItem,
@@ -21,7 +21,7 @@ from bt_mission.viewers.panel.parts import (
     text_field,
 )
 from bt_mission.viewers.panel.scene import Scene
-from bt_mission.viewers.panel.theme import Theme
+from bt_mission.viewers.panel.theme import Theme, is_earlier
 
 # Qt walks its items by recursion, so deeper nodes are listed at this depth.
 _MAX_DEPTH = 200
@@ -162,6 +162,8 @@ class _StatusDelegate(RoomyDelegate):
         option.icon, option.decorationSize = self.parent().badge(look), QSize(15, 15)
         if look in ("running", "paused") or index in (self._scene.matches or ()):
             option.font.setBold(True)
+        if is_earlier(look):
+            option.palette.setColor(QPalette.Text, Theme(option.palette).muted)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, row: QModelIndex) -> None:
         super().paint(painter, option, row)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from python_qt_binding.QtCore import QLineF, QPointF, QRectF, Qt
-from python_qt_binding.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+from python_qt_binding.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from bt_mission.tools.layout import LEVEL_GAP, Box, arrange, route
 from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.symbols import draw_badge
-from bt_mission.viewers.panel.theme import Theme, mix
+from bt_mission.viewers.panel.theme import HOLLOW_LOOKS, Theme, is_earlier, mix
 
 _HEIGHT = 42.0
 _MAX_TEXT_WIDTH = 170.0
@@ -19,6 +19,7 @@ _TEXT_LEFT, _TEXT_RIGHT = 32.0, 10.0
 _CORNERS = {"Condition": _HEIGHT / 2, "Action": 9.0}
 # Below this scale text cannot be read, and a card is a patch of its status's colour.
 _LEGIBLE_SCALE = 0.35
+_STANDING_OUT = ("running", "failure", "paused", "suspended")
 
 
 class _Caption(NamedTuple):
@@ -97,18 +98,23 @@ class Picture:
         painter.setPen(QPen(theme.line, max(1.3, 0.8 / scale)))
         for index in in_sight:
             painter.drawLines(self._branches[index][1])
-        colour = theme.muted if scene.stale else theme.colour("running")
-        painter.setPen(QPen(colour, max(2.6, 1 / scale), Qt.SolidLine, Qt.FlatCap, Qt.RoundJoin))
-        for index in in_sight:
-            for child in scene.nodes[index].children:
-                if scene.look(child) in ("running", "paused"):
+        below = [
+            (i, child, scene.look(child)) for i in in_sight for child in scene.nodes[i].children
+        ]
+        # Where paths share a line, the running one is on top.
+        for look in ("suspended", "paused", "running"):
+            colour = theme.muted if scene.stale else theme.colour(look)
+            width = max(2.6, 1 / scale)
+            painter.setPen(QPen(colour, width, Qt.SolidLine, Qt.FlatCap, Qt.RoundJoin))
+            for index, child, its_look in below:
+                if its_look == look:
                     painter.drawPolyline(QPolygonF(self._route(index, child)))
 
     def _paint_patch(self, painter: QPainter, index: int, scale: float, theme: Theme) -> None:
         look = self._scene.look(index)
-        colour = theme.line if look == "idle" else theme.colour(look)
+        colour = _edge_colour(look, theme)
         # What matters stays a few pixels large, however far out the view is.
-        stands_out = look in ("running", "failure", "paused") or index == self._scene.selected
+        stands_out = look in _STANDING_OUT or index == self._scene.selected
         grow = 2 / scale if stands_out else 0.4 / scale
         area = self.cards[index].adjusted(-grow, -grow, grow, grow)
         painter.fillRect(area, theme.text if index == self._scene.selected else colour)
@@ -124,8 +130,8 @@ class Picture:
             painter.setBrush(mix(theme.canvas, theme.colour(look), 0.3 if active else 0))
             painter.drawRoundedRect(card.adjusted(-4, -4, 4, 4), corner + 4, corner + 4)
 
-        edge = theme.line if look == "idle" else theme.colour(look)
-        painter.setPen(QPen(edge, 2.0 if active else 1.2))
+        style = Qt.DashLine if look in HOLLOW_LOOKS else Qt.SolidLine
+        painter.setPen(QPen(_edge_colour(look, theme), 2.0 if active else 1.2, style))
         painter.setBrush(theme.tint(look))
         if node.kind == "SubTree":
             painter.drawRoundedRect(card.translated(3, -3), corner, corner)
@@ -141,7 +147,7 @@ class Picture:
         title, subtitle, _ = self._caption(index)
         area = self.cards[index].adjusted(_TEXT_LEFT, 5, 0, -5)
         flags = Qt.AlignLeft | Qt.TextSingleLine | Qt.TextDontClip
-        painter.setPen(theme.text)
+        painter.setPen(theme.muted if is_earlier(self._scene.look(index)) else theme.text)
         painter.setFont(self._title_font)
         painter.drawText(area, int(flags | (Qt.AlignTop if subtitle else Qt.AlignVCenter)), title)
         painter.setPen(theme.muted)
@@ -187,6 +193,10 @@ def subtitle_of(node: NodeInfo) -> str:
     if node.name not in ("", node.type):
         return node.type
     return "  ".join(f"{name}={value}" for name, value in node.attributes.items())
+
+
+def _edge_colour(look: str, theme: Theme) -> QColor:
+    return theme.line if look == "idle" or is_earlier(look) else theme.colour(look)
 
 
 def _sized(font: QFont, pixels: int, weight: int) -> QFont:

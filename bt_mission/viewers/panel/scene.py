@@ -65,7 +65,7 @@ class Scene(QObject):
     def look(self, index: int) -> str:
         if index == self.status.held_at:
             return "paused"
-        return outcome_look(self.status.outcome(index))
+        return outcome_look(self.status.letter(index))
 
     def ancestors(self, index: int) -> list[int]:
         """From the parent up to the root."""
@@ -105,7 +105,8 @@ class Scene(QObject):
     def _move_focus(self) -> None:
         focus = _culprit(self.status)
         if focus is None:
-            running = [leaf.node for leaf in self.status.running]
+            leaves = [leaf.node for leaf in self.status.running]
+            running = [node for node in leaves if self.look(node) != "suspended"] or leaves
             focus = self.focus if self.focus in running else next(iter(running), None)
         if focus is None or focus == self.focus or not self._exists(focus):
             return

@@ -7,7 +7,7 @@ from functools import cache
 from python_qt_binding.QtCore import QPointF, QRectF, Qt
 from python_qt_binding.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from bt_mission.viewers.panel.theme import Theme
+from bt_mission.viewers.panel.theme import HOLLOW_LOOKS, Theme
 
 _GRID = 16
 _ICON_PIXELS = 64
@@ -56,11 +56,22 @@ def draw_badge(painter: QPainter, look: str, area: QRectF, theme: Theme) -> None
     if look == "idle":
         draw_symbol(painter, look, area, theme.line)
         return
+    if look in HOLLOW_LOOKS:
+        _draw_hollow_badge(painter, HOLLOW_LOOKS[look], area, theme.colour(look))
+        return
     painter.setPen(Qt.NoPen)
     painter.setBrush(theme.colour(look))
     painter.drawEllipse(area)
     inset = area.width() * 0.16
     draw_symbol(painter, look, area.adjusted(inset, inset, -inset, -inset), theme.base)
+
+
+def _draw_hollow_badge(painter: QPainter, symbol: str, area: QRectF, colour: QColor) -> None:
+    edge, inset = area.width() / 28, area.width() * 0.2
+    painter.setPen(QPen(colour, 2 * edge))
+    painter.setBrush(Qt.NoBrush)
+    painter.drawEllipse(area.adjusted(edge, edge, -edge, -edge))
+    draw_symbol(painter, symbol, area.adjusted(inset, inset, -inset, -inset), colour)
 
 
 def symbol_icon(name: str, colour: QColor, disabled: QColor) -> QIcon:

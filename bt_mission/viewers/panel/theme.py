@@ -12,7 +12,23 @@ _HUES = {
     "paused": ("#9a6200", "#eab53f"),
     "skipped": ("#7453c4", "#b59df5"),
 }
-_OUTCOME_LOOKS = {"R": "running", "S": "success", "F": "failure", "K": "skipped"}
+_OUTCOME_LOOKS = {
+    "R": "running",
+    "S": "success",
+    "F": "failure",
+    "K": "skipped",
+    "r": "suspended",
+    "s": "earlier success",
+    "f": "earlier failure",
+    "k": "earlier skipped",
+}
+# These are not of the present. Each is drawn hollow and dashed, with another look's symbol.
+HOLLOW_LOOKS = {
+    "suspended": "paused",
+    "earlier success": "success",
+    "earlier failure": "failure",
+    "earlier skipped": "skipped",
+}
 _STATE_LOOKS = {
     "running": "running",
     "waiting": "waiting",
@@ -23,12 +39,21 @@ _STATE_LOOKS = {
     "aborted": "aborted",
     "silent": "silent",
 }
-_SHARED_HUES = {"waiting": "paused", "aborted": "paused", "silent": "failure"}
+_SHARED_HUES = {
+    "waiting": "paused",
+    "aborted": "paused",
+    "silent": "failure",
+    "suspended": "paused",
+}
 
 
 def outcome_look(outcome: str) -> str:
     """A look is the name of both a colour and a symbol."""
     return _OUTCOME_LOOKS.get(outcome, "idle")
+
+
+def is_earlier(look: str) -> bool:
+    return look.startswith("earlier ")
 
 
 def state_look(state: str) -> str:
@@ -53,6 +78,8 @@ class Theme:
         """A background on which ordinary text stays readable."""
         if look == "idle":
             return self.card
+        if look in HOLLOW_LOOKS:
+            return mix(self.canvas, self.colour(look), 0.08 if look == "suspended" else 0.0)
         return mix(self.base, self.colour(look), 0.2 if self.dark else 0.11)
 
 

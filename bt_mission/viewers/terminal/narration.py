@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.viewers.model import OUTCOME_NAMES, NodeInfo
+from bt_mission.viewers.letters import EARLIER_ROUND, OUTCOME_NAMES, UNDER_WAY, is_news
+from bt_mission.viewers.model import NodeInfo, Outline
 from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.pictures import robot_line
 
@@ -19,7 +20,7 @@ def state_line(time: float, state: str, message: str) -> str:
 
 
 def node_line(time: float, node: NodeInfo, before: str, outcome: str, reason: str) -> str:
-    name = "HALTED" if (before, outcome) == ("R", "I") else OUTCOME_NAMES[outcome]
+    name = "HALTED" if before in UNDER_WAY and outcome == "I" else OUTCOME_NAMES[outcome]
     return timed(time, f"{name:8} {node.label}{': ' if reason else ''}{reason}")
 
 
@@ -40,7 +41,12 @@ class Narrator:
         """The robot's line of the overview, if it is in another state or at another leaf."""
         if status.run and robot.outline is None and not robot.silence:
             return
-        gist = robot.state, status.run, status.message, [leaf.node for leaf in status.running]
+        gist = (
+            robot.state,
+            status.run,
+            status.message,
+            [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
+        )
         if gist != self._gists.get(robot.name):
             self._gists[robot.name] = gist
             self._say(str(robot_line(robot, 8)))
@@ -68,12 +74,21 @@ def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None)
     starts = now.state in ("waiting", "running")
     if changed and starts:
         yield state_line(now.time, now.state, now.message)
-    if robot.outline is not None and now.outcomes != before.outcomes:
-        leaves = [node for node in robot.outline.nodes if not node.children]
-        # What has ended comes before what has begun.
-        for leaf in sorted(leaves, key=lambda leaf: now.outcome(leaf.index) == "R"):
-            was, outcome = before.outcome(leaf.index), now.outcome(leaf.index)
-            if outcome != was and (outcome != "I" or was == "R"):
-                yield node_line(now.time, leaf, was, outcome, now.reasons.get(leaf.index, ""))
+    if robot.outline is not None and _letters(now) != _letters(before):
+        yield from _leaf_news(robot.outline, now, before)
     if changed and not starts:
         yield state_line(now.time, now.state, now.message)
+
+
+def _letters(status: MissionStatus) -> object:
+    return status.state, status.outcomes, status.suspended, status.earlier_round
+
+
+def _leaf_news(outline: Outline, now: MissionStatus, before: MissionStatus) -> Iterator[str]:
+    leaves = [node for node in outline.nodes if not node.children]
+    # What has ended comes before what has begun.
+    for leaf in sorted(leaves, key=lambda leaf: now.letter(leaf.index) == "R"):
+        was, letter = before.letter(leaf.index), now.letter(leaf.index)
+        before_watching = letter in EARLIER_ROUND and not before.state
+        if is_news(was, letter) and not before_watching:
+            yield node_line(now.time, leaf, was, letter, now.reasons.get(leaf.index, ""))

@@ -9,6 +9,7 @@ from contextlib import closing
 
 from rich.text import Text
 
+from bt_mission.viewers.letters import UNDER_WAY
 from bt_mission.viewers.recording import Recording
 from bt_mission.viewers.summary import RobotSummary
 from bt_mission.viewers.terminal.keyboard import Keyboard
@@ -34,17 +35,17 @@ def replay(recording: Recording, speed: float) -> None:
 
 def history_lines(recording: Recording, start: int, end: int) -> Iterator[str]:
     """What the leaves, the blackboard and the mission did. Of other nodes, only own failures."""
-    outcomes = list(recording.status_at(start).outcomes)
+    letters = list(map(recording.status_at(start).letter, range(len(recording.outline.nodes))))
     for event in recording.events[start:end]:
         if event.kind == "state":
             yield state_line(event.time, event.value or "", event.reason)
         elif event.kind == "value":
             change = "is emptied" if event.value is None else f"= {event.value}"
             yield timed(event.time, f"{'':8} {event.key} {change}")
-        else:
+        elif not event.only_dims:
             node, outcome = recording.outline.nodes[event.node], event.value or "I"
-            before, outcomes[event.node] = outcomes[event.node], outcome
-            if event.reason if node.children else outcome != "I" or before == "R":
+            before, letters[event.node] = letters[event.node], outcome
+            if event.reason if node.children else outcome != "I" or before in UNDER_WAY:
                 yield node_line(event.time, node, before, outcome, event.reason)
 
 

@@ -17,6 +17,10 @@ MARKS = {
     "S": ("✓", "green"),
     "F": ("✗", "red"),
     "K": ("»", "yellow"),
+    "r": ("‖", "yellow"),
+    "s": ("(✓)", "dim"),
+    "f": ("(✗)", "dim"),
+    "k": ("(»)", "dim"),
 }
 _MAX_INDENT = 16
 _MAX_ATTRIBUTE = 40
@@ -44,7 +48,7 @@ def tree_lines(outline: Outline, status: MissionStatus, height: int) -> list[Tex
 
 def _focus(outline: Outline, status: MissionStatus) -> list[int]:
     failed = status.failure.node if status.failure else None
-    wanted = [status.held_at, failed, *(leaf.node for leaf in status.running)]
+    wanted = [status.held_at, failed, *(leaf.node for leaf in status.leaves)]
     return [index for index in wanted if index is not None and index < len(outline.nodes)]
 
 
@@ -77,7 +81,7 @@ def _rows(outline: Outline, unfolded: set[int]) -> Iterator[tuple[NodeInfo, str]
 
 
 def _line(node: NodeInfo, guide: str, status: MissionStatus, folded: bool) -> Text:
-    outcome = status.outcome(node.index)
+    outcome = status.letter(node.index)
     symbol, style = MARKS[outcome]
     line = Text.assemble((guide, "dim"), (f"{symbol} ", style))
     # Only the leaves of the running path stand out.
@@ -88,9 +92,9 @@ def _line(node: NodeInfo, guide: str, status: MissionStatus, folded: bool) -> Te
         line.append("  ● breakpoint", "magenta")
     if folded and node.children:
         line.append(" […]", "dim")
-    message = next((leaf.message for leaf in status.running if leaf.node == node.index), "")
+    message = next((leaf.message for leaf in status.leaves if leaf.node == node.index), "")
     if remark := status.reasons.get(node.index) or message:
-        return line.append(f"  {remark}", "red" if outcome == "F" else "")
+        return line.append(f"  {remark}", "" if outcome == "R" else style)
     for name, value in node.attributes.items():
         if name != "name":
             shown = value if len(value) <= _MAX_ATTRIBUTE else f"{value[:_MAX_ATTRIBUTE]}…"

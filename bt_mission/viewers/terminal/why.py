@@ -9,6 +9,8 @@ from datetime import datetime
 from rich.text import Text
 
 from bt_mission.protocol.failure import FailureReport, PortValue
+from bt_mission.viewers.events import Event
+from bt_mission.viewers.letters import SUSPENDED
 from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.recording import Recording
 from bt_mission.viewers.terminal.pictures import STATE_STYLES
@@ -79,15 +81,21 @@ def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
     """Those that ran before the halts with which the run was stopped or paused."""
     events, position = recording.events, _stop_position(recording)
     if not recording.status_at(position).running:
-        while position > recording.first and (
-            events[position - 1].kind != "node" or events[position - 1].value == "I"
-        ):
+        while position > recording.first and _is_aftermath(events[position - 1]):
             position -= 1
-    for leaf in recording.status_at(position).running[:_MOST_LISTED]:
-        yield from _section("It was at", _path(recording.outline.path_to(leaf.node), {}))
+    status = recording.status_at(position)
+    for leaf in status.leaves[:_MOST_LISTED]:
+        path = _path(recording.outline.path_to(leaf.node), {})
+        if status.letter(leaf.node) == SUSPENDED:
+            path[-1].append("  suspended", "yellow")
+        yield from _section("It was at", path)
     latest = sorted(recording.values_at(recording.last).entries, key=lambda value: value.age or 0)
     values = [Text.assemble((value.key, "magenta"), f" = {value.value}") for value in latest]
     yield from _section("Blackboard", _shortened(values))
+
+
+def _is_aftermath(event: Event) -> bool:
+    return event.kind != "node" or event.value == "I" or event.only_dims
 
 
 def _earlier_failures(recording: Recording) -> list[Text]:

@@ -2,13 +2,14 @@
 
 import sys
 
-from py_trees import composites, decorators
+from py_trees import common, composites, decorators
 from py_trees.blackboard import Blackboard
 
 from bt_mission import Factory
 from bt_mission.runtime.streams import cpu_budget
 from bt_mission.runtime.streams.py_trees_mirror import Mirror
 from bt_mission.runtime.streams.py_trees_shadow import MAX_NODES, Shadow
+from support.recorded import interrupted_in_second_round
 
 WAIT = '<Sleep name="wait" msec="3600000"/>'
 
@@ -109,3 +110,11 @@ for namespace in ("one", "other"):
     (said,) = [line for line in run.output.splitlines() if "py_trees_ros" in line]
     assert "[INFO]" in said and "is not installed" in said
     assert run.output.count("Mission succeeded") == 2
+
+
+def test_the_tip_is_the_handler_and_an_earlier_rounds_results_are_forgotten(tmp_path):
+    root = shadow_root(interrupted_in_second_round(tmp_path).tree)
+    by_name = {behaviour.name: behaviour for behaviour in root.iterate()}
+    assert root.tip().name == "handle"
+    assert by_name["fetch"].feedback_message == "suspended"
+    assert by_name["release"].status is common.Status.INVALID

@@ -15,7 +15,7 @@ from bt_mission.viewers.recording import Recording
 from support.operating import tree_text
 from support.panel import blackboard, click, painted_look, until
 from support.processes import Process
-from support.recorded import RecordedRun
+from support.recorded import RecordedRun, interrupted_in_second_round
 
 TREE = """<Sequence>
 <Script code="door := 'open'"/><Wait name="drive" wait_duration="0.3"/>
@@ -113,3 +113,19 @@ def test_the_timeline_marks_a_failure_where_it_happened(show, tmp_path):
     image = track.grab().toImage()
     marked = [x for x in range(image.width()) if image.pixel(x, image.height() // 2 - 9) == red]
     assert [x / image.width() for x in marked] == pytest.approx([0.76] * 3, abs=0.03)
+
+
+def test_a_handler_shows_the_body_suspended_and_old_results_stay_dimmed(show, tmp_path):
+    panel = show(ReplayPanel(Recording(interrupted_in_second_round(tmp_path).path)))
+    names = ("fetch", "release", "handle")
+    assert [painted_look(panel, name) for name in names] == [
+        "suspended",
+        "earlier success",
+        "running",
+    ]
+    assert panel.banner.text == "handle  ·  fetch: suspended"
+    assert panel.details.toPlainText().startswith("handle")
+    for index, said in ((3, "SUSPENDED"), (5, "FAILURE in an earlier round")):
+        panel.scene.select(index)
+        assert said in panel.details.toPlainText()
+    assert [stop.mark for stop in panel.timeline.history.stops].count("failure") == 1

@@ -188,3 +188,11 @@ def test_the_live_history_keeps_only_changes_and_is_bounded():
         history.record(running(outline, name))
     assert len(history.stops) == MAX_STOPS
     assert history.stop_at(history.last - 1).moment().status.running[0].name == "n001"
+
+
+def test_dimming_is_no_stop_of_the_timeline_but_failing_again_is():
+    outline, history = tree(1, depth=1), LiveHistory()
+    for dimmed in ((), (1,), ()):
+        marks = {"reasons": {1: "no"}, "earlier_round": frozenset(dimmed)}
+        history.record(Moment(outline, MissionStatus("running", outcomes="RF", **marks)))
+    assert [stop.mark for stop in history.stops] == ["failure", "failure"]

@@ -54,7 +54,8 @@ def test_an_aborted_run_says_where_it_was_although_it_was_paused(driving, operat
     assert driving.wait() == 1
     told = why()
     assert told.startswith("Main was aborted") and "Cause: on request" in told
-    assert "ApproachObject 'go'" in told.partition("It was at")[2].partition("\n\n")[0]
+    leaf = told.partition("It was at")[2].partition("\n\n")[0].splitlines()[-1]
+    assert "ApproachObject 'go'" in leaf and leaf.endswith("suspended")
 
 
 def test_a_killed_run_says_where_it_was_and_what_may_still_move(driving, why):
@@ -75,5 +76,5 @@ def test_a_successful_run_lists_the_failures_that_it_got_over(tmp_path, why):
     RecordedRun(tmp_path, body, n=0).finish()
     told = why()
     assert told.startswith("Main succeeded after")
-    # It failed twice, which the journal holds as one change.
-    assert "ScriptCondition 'third' failed at 0.2 s" in told
+    # Each failure is dimmed by the next round, which is no further failure.
+    assert "ScriptCondition 'third' failed at least 2 times, last at 0.3 s" in told
