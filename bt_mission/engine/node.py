@@ -179,6 +179,10 @@ class Node(Behaviour):
         for child in self.bt_own_children():
             child.bt_postpone(seconds)
 
+    def bt_children_to_run(self) -> list[Node]:
+        """The children, but for those whose results still count when the node starts again."""
+        return self.children
+
     def bt_own_children(self) -> list[Node]:
         """The children, but for a clean-up that has been handed to the tree."""
         return [child for child in self.children if child not in self.tree.cleanups]

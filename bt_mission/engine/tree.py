@@ -262,7 +262,7 @@ class Tree:
             if not node.bt_unreached and node.bt_outcome is not RUNNING:
                 node.bt_unreached, node.bt_steady = True, node
                 self._unreached.append(node)
-                pending += node.children
+                pending += node.bt_children_to_run()
 
     def notify(self) -> None:
         while self._unreached:

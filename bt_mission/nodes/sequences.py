@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import Control, Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
@@ -136,8 +136,11 @@ class SequenceWithMemory(AsyncInOrder):
     """
 
     def break_off(self) -> None:
-        for child in self.children[self.position :]:
+        for child in self.bt_children_to_run():
             child.bt_reset()
+
+    def bt_children_to_run(self) -> list[Node]:
+        return self.children[self.position :]
 
     def bt_stop(self) -> None:
         self.bt_reset_children()

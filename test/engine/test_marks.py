@@ -35,6 +35,15 @@ def test_a_new_round_marks_only_the_results_that_it_has_not_reached(loop):
     assert shown(bench) == "RRSRs"
 
 
+def test_steps_that_are_remembered_across_a_halt_are_of_this_round():
+    work = '<ForEach items="a"><SequenceWithMemory><Pick/><Carry/></SequenceWithMemory></ForEach>'
+    bench = watched(work, Pick="S", Carry="RRRR")
+    bench.ticks(2)
+    bench.halt()
+    bench.tick()
+    assert shown(bench) == "RRSR"
+
+
 def test_a_polled_round_that_repeats_itself_is_no_news():
     body = "<Fallback><Guard/><Other/></Fallback>"
     loop = f"<KeepRunningUntilFailure>{body}</KeepRunningUntilFailure>"
