@@ -1,11 +1,13 @@
 """Behavior-tree missions for ROS 2 robots."""
 
 from bt_mission.engine.clock import ManualClock
+from bt_mission.engine.composites import Control, Decorator
 from bt_mission.engine.coroutines import AsyncAction, sleep, until
 from bt_mission.engine.errors import Failed, MissingInput, TickError, TreeError
 from bt_mission.engine.leaves import Action, Condition
 from bt_mission.engine.ports import InOut, Input, Output
 from bt_mission.engine.status import Status
+from bt_mission.engine.threads import in_thread
 from bt_mission.engine.tree import Tree
 from bt_mission.factory import Factory
 
@@ -13,6 +15,8 @@ __all__ = [
     "Action",
     "AsyncAction",
     "Condition",
+    "Control",
+    "Decorator",
     "Factory",
     "Failed",
     "InOut",
@@ -24,6 +28,7 @@ __all__ = [
     "TickError",
     "Tree",
     "TreeError",
+    "in_thread",
     "sleep",
     "until",
 ]

@@ -2,10 +2,12 @@
 
 from dataclasses import fields
 
+from bt_mission.engine.codec import Codec
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
 from bt_mission.ros.messages.conversion import convert_message
+from bt_mission.ros.messages.storing import MESSAGES
 from bt_mission.ros.messages.templates import has_fields
 from bt_mission.ros.packages import find_package
 from bt_mission.ros.settings import Config
@@ -20,4 +22,5 @@ class Factory(BaseFactory):
         sections = Sections(reserved=[field.name for field in fields(Config)])
         for name, settings in {**skills_registry.SECTIONS, **ros_registry.SECTIONS}.items():
             sections.add(name, settings)
-        super().__init__(shipped, [convert_message], find_package, sections, has_fields)
+        codec = Codec([MESSAGES])
+        super().__init__(shipped, [convert_message], find_package, sections, has_fields, codec)

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from typing import Any, Final
 
 from bt_mission.engine.clock import Clock
+from bt_mission.engine.codec import Codec
+from bt_mission.engine.lock import TreeLock
 from bt_mission.engine.values import Converter
 
 
@@ -24,16 +27,26 @@ EMPTY: Final[Any] = _Empty()
 class Store:
     """What the blackboards of one tree have in common."""
 
-    def __init__(self, clock: Clock = time.monotonic, convert: Converter | None = None) -> None:
+    def __init__(
+        self,
+        clock: Clock = time.monotonic,
+        convert: Converter | None = None,
+        codec: Codec | None = None,
+    ) -> None:
         self.clock = clock
         self.convert = convert or Converter()
+        self.codec = codec or Codec()
+        self.lock = TreeLock()
         self.now = clock()
         self.boards: list[Blackboard] = []
-        # An ordered set; whoever records writes empties it.
+        # An ordered set, which a journal empties. Without one, a removed entry leaves it too.
         self.written: dict[Entry, None] = {}
+        self.is_journaled = False
+        # Entry: (its write count when it was restored without its value, and why).
+        self.lost: dict[Entry, tuple[int, str]] = {}
         # Entry: (when it expires, its write count then, the value to fall back to).
         self.expiring: dict[Entry, tuple[float, int, Any]] = {}
-        self.on_outside_write: Callable[[], None] = lambda: None
+        self.on_write_from_thread: Callable[[], None] = lambda: None
 
     def refresh(self) -> None:
         """Read the clock, and expire what is due."""
@@ -42,25 +55,42 @@ class Store:
             return
         for entry, (deadline, writes, fallback) in list(self.expiring.items()):
             if entry.writes != writes:
-                del self.expiring[entry]
+                self.expiring.pop(entry, None)
             elif deadline <= self.now:
-                del self.expiring[entry]
+                self.expiring.pop(entry, None)
                 entry.write(fallback)
+                if fallback is EMPTY and not entry.pinned:
+                    entry.remove()
 
-    def entries(self) -> Iterator[tuple[str, Entry]]:
-        """Every entry of every blackboard, by a name that is unique in the tree."""
-        for board in self.boards:
-            for entry in board.local.values():
-                yield entry.path, entry
+    def entries(self) -> list[Entry]:
+        return [entry for board in self.boards for entry in list(board.local.values())]
+
+    def take_written(self) -> list[Entry]:
+        """Empty `written`, one by one, since a leaf's own thread may add to it meanwhile."""
+        taken = []
+        while self.written:
+            taken.append(self.written.popitem()[0])
+        return taken[::-1]
 
 
 class Entry:
-    """One value. `declared` is false until a port names its key or something writes it."""
+    """One value. `declared` is false until a port names its key or something writes it.
 
-    __slots__ = ("declared", "key", "path", "stamp", "store", "type", "value", "writes")
+    A `pinned` entry may be held by a node, and so stays on its blackboard when it is removed.
+    """
 
-    def __init__(self, store: Store, key: str = "", path: str = "", value: Any = EMPTY) -> None:
+    __slots__ = (
+        *("board", "declared", "key", "path", "pinned", "port_type"),
+        *("stamp", "store", "type", "value", "writes"),
+    )
+
+    def __init__(
+        self, store: Store, key: str = "", path: str = "", value: Any = EMPTY, board: int = 0
+    ) -> None:
         self.store = store
+        self.board = board
+        self.pinned = False
+        self.port_type: Any = None
         self.key = key
         self.path = path
         self.value = value
@@ -68,6 +98,12 @@ class Entry:
         self.declared = False
         self.writes = 0
         self.stamp = 0.0
+
+    @property
+    def lost(self) -> str:
+        """Why a restored tree lacks this entry's value; empty if it does not."""
+        writes, why = self.store.lost.get(self, (0, ""))
+        return why if writes == self.writes and self.value is EMPTY else ""
 
     def write(self, value: Any) -> None:
         store = self.store
@@ -85,8 +121,14 @@ class Entry:
         self.value = EMPTY
         self.type = None
         self.declared = False
-        self.store.expiring.pop(self, None)
-        self.store.written[self] = None
+        store = self.store
+        store.expiring.pop(self, None)
+        store.lost.pop(self, None)
+        store.written[self] = None
+        if self.key and not self.pinned:
+            store.boards[self.board].local.pop(self.key, None)
+            if not store.is_journaled:
+                store.written.pop(self, None)
 
 
 class Blackboard(MutableMapping[str, Any]):
@@ -105,19 +147,26 @@ class Blackboard(MutableMapping[str, Any]):
         self.remapping = remapping or {}
         self.autoremap = autoremap
         self.local: dict[str, Entry] = {}
-        self._prefix = "" if parent is None else f"{name}#{len(self.store.boards)}/"
+        self._number = len(self.store.boards)
+        self._prefix = "" if parent is None else f"{name}#{self._number}/"
         self.store.boards.append(self)
 
-    def entry(self, key: str) -> Entry:
-        """The entry that `key` stands for here; an undeclared one if there is none yet."""
-        board, key = self._home(key)
-        return board.local_entry(key)
+    def entry(self, key: str, pin: bool = True) -> Entry:
+        """The entry that `key` stands for here; an undeclared one if there is none yet.
 
-    def local_entry(self, key: str) -> Entry:
+        Only a caller that does not keep the entry may leave it unpinned.
+        """
+        board, key = self._home(key)
+        return board.local_entry(key, pin)
+
+    def local_entry(self, key: str, pin: bool = True) -> Entry:
         """This blackboard's own entry, which from now on hides any remapping of `key`."""
         entry = self.local.get(key)
         if entry is None:
-            entry = self.local[key] = Entry(self.store, key, self._prefix + key)
+            entry = self.local[key] = Entry(
+                self.store, key, self._prefix + key, EMPTY, self._number
+            )
+        entry.pinned |= pin
         return entry
 
     def find(self, key: str) -> Entry | None:
@@ -141,20 +190,31 @@ class Blackboard(MutableMapping[str, Any]):
         self, key: str, value: Any, *, lifetime: float | None = None, fallback: Any = EMPTY
     ) -> None:
         """Write a value. After `lifetime` seconds it gives way to `fallback`, or to nothing."""
-        self.store.refresh()
-        entry = self.entry(key)
-        entry.write(value)
-        if lifetime is not None:
-            entry.expire(lifetime, fallback)
-        self.store.on_outside_write()
+        with self._writing():
+            self.store.refresh()
+            entry = self.entry(key, pin=False)
+            entry.write(value)
+            if lifetime is not None:
+                entry.expire(lifetime, fallback)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.store.lock.between_ticks():
+            yield
+        if self.store.lock.on_other_thread:
+            self.store.on_write_from_thread()
+
+    def _expire(self) -> None:
+        if self.store.expiring:
+            with self.store.lock.between_ticks():
+                self.store.refresh()
 
     def age(self, key: str) -> float:
         """Seconds since `key` was written."""
         return self.store.clock() - self._filled(key).stamp
 
     def _filled(self, key: str) -> Entry:
-        if self.store.expiring:
-            self.store.refresh()
+        self._expire()
         entry = self.find(key) if isinstance(key, str) else None
         if entry is None or entry.value is EMPTY:
             raise KeyError(key)
@@ -167,11 +227,12 @@ class Blackboard(MutableMapping[str, Any]):
         self.set(key, value)
 
     def __delitem__(self, key: str) -> None:
-        self._filled(key).remove()
+        with self._writing():
+            self._filled(key).remove()
 
     def __iter__(self) -> Iterator[str]:
-        self.store.refresh()
-        return iter([key for key, entry in self.local.items() if entry.value is not EMPTY])
+        self._expire()
+        return iter([key for key, entry in self.local.copy().items() if entry.value is not EMPTY])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -1,6 +1,7 @@
 """Time as a tree sees it."""
 
 from collections.abc import Callable
+from threading import Lock
 
 Clock = Callable[[], float]
 """Gives the time in seconds, from any origin."""
@@ -30,6 +31,8 @@ class ForwardClock:
         self._read = read
         self._last = read()
         self._origin = self._last
+        # Two threads' readings, taken in the wrong order, would look like a step back.
+        self._lock = Lock()
 
     def follow(self, read: Clock) -> None:
         """Go on counting from another clock."""
@@ -38,11 +41,12 @@ class ForwardClock:
         self._origin = self._last - passed
 
     def __call__(self) -> float:
-        reading = self._read()
-        if self._last == 0 or reading < self._last:
-            self._origin += reading - self._last
-        self._last = reading
-        return reading - self._origin
+        with self._lock:
+            reading = self._read()
+            if self._last == 0 or reading < self._last:
+                self._origin += reading - self._last
+            self._last = reading
+            return reading - self._origin
 
 
 class Stopwatch:

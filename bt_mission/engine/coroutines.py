@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Callable, Coroutine, Generator
+from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any
 
@@ -11,6 +12,12 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.status import RUNNING, Status, status_of
 
 _running_leaf: ContextVar[AsyncAction] = ContextVar("running_leaf")
+_NEXT_TICK = object()
+_NO_EVENT_LOOP = "no running event loop"
+_INSTEAD_OF_ASYNCIO = (
+    "a leaf has no asyncio loop. Await bt_mission.sleep in place of asyncio.sleep, "
+    "and bt_mission.in_thread for work that blocks or needs a loop"
+)
 
 
 class AsyncAction(Action):
@@ -21,6 +28,7 @@ class AsyncAction(Action):
 
     bt_coroutine: Coroutine[Any, None, Any] | None = None
     bt_awaited: object = None
+    bt_thread_call: Future[Any] | None = None
 
     async def run(self) -> Status | bool | None:
         """Returning nothing is SUCCESS. Raise `Failed` to fail with a reason."""
@@ -41,12 +49,20 @@ class AsyncAction(Action):
             if status is RUNNING:
                 raise TypeError("a coroutine stays RUNNING by awaiting, not by returning") from None
             return status
+        except RuntimeError as error:
+            if str(error).endswith(_NO_EVENT_LOOP):
+                raise RuntimeError(_INSTEAD_OF_ASYNCIO) from error
+            raise
         finally:
             _running_leaf.reset(token)
-        if awaited is not self.bt_awaited and hasattr(awaited, "add_done_callback"):
-            self.bt_awaited = awaited
-            awaited.add_done_callback(lambda _: self.tree.wake())
+        if awaited is not _NEXT_TICK:
+            self.bt_wake_when_done(awaited or _future_behind(self.bt_coroutine))
         return RUNNING
+
+    def bt_wake_when_done(self, future: Any) -> None:
+        if future is not self.bt_awaited and hasattr(future, "add_done_callback"):
+            self.bt_awaited = future
+            future.add_done_callback(lambda _: self.tree.wake())
 
     def on_halted(self) -> None:
         coroutine, self.bt_coroutine, self.bt_awaited = self.bt_coroutine, None, None
@@ -66,8 +82,16 @@ def running_leaf() -> AsyncAction:
 
 
 @types.coroutine
-def next_tick() -> Generator[None, None, None]:
-    yield
+def next_tick() -> Generator[object, None, None]:
+    yield _NEXT_TICK
+
+
+def _future_behind(awaiting: Any) -> Any:
+    """An rclpy future yields nothing, so it is found as the owner of the innermost `__await__`."""
+    while inner := getattr(awaiting, "cr_await", None) or getattr(awaiting, "gi_yieldfrom", None):
+        awaiting = inner
+    frame = getattr(awaiting, "gi_frame", None)
+    return frame and frame.f_locals.get("self")
 
 
 async def until(condition: Callable[[], object]) -> None:

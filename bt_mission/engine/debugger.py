@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from traceback import walk_stack
 
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
@@ -58,8 +56,9 @@ class Debugger:
             node.bt_tick = partial(self._gate, node)  # type: ignore[method-assign]
 
     def _gate(self, node: Node) -> Status:
-        stops = node in self.breakpoints or self._step_done
-        if stops and node.bt_state is IDLE and node not in self._passed and not _inside_halt():
+        # `catch_on_halt` ticks nodes during a halt, and a halt must never be cut short.
+        stops = (node in self.breakpoints or self._step_done) and not self._tree.halts_under_way
+        if stops and node.bt_state is IDLE and node not in self._passed:
             self._passed.add(node)
             self.held_at = node
             raise _Hold
@@ -85,8 +84,3 @@ class Debugger:
 
 def _is_action(node: Node) -> bool:
     return node.bt_kind == "Action"
-
-
-def _inside_halt() -> bool:
-    """`catch_on_halt` ticks nodes during a halt, and a halt must never be cut short."""
-    return any(frame.f_code.co_name == "bt_halt" for frame, _ in walk_stack(sys._getframe()))

@@ -1,7 +1,6 @@
 """The two kinds of leaf that users subclass."""
 
-from collections.abc import Coroutine, Sequence
-from typing import Any
+from collections.abc import Coroutine
 
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status, status_of
@@ -57,9 +56,8 @@ class Action(Node):
             except Exception as error:
                 self.bt_raised(error)
 
-    def bt_restore(self, state: Status, progress: Sequence[Any]) -> None:
-        super().bt_restore(state, progress)
-        self.bt_suspended = state is RUNNING
+    def bt_restored(self) -> None:
+        self.bt_suspended = self.bt_state is RUNNING
 
 
 class Condition(Node):

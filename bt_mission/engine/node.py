@@ -51,8 +51,10 @@ class Node(Behaviour):
     bt_kind: ClassVar[str] = "Action"
     bt_ports: ClassVar[Mapping[str, Port[Any]]] = {}
     bt_child_range: ClassVar[tuple[int, int | None]] = (0, 0)
-    # Attributes that hold the node's place, as plain values. Journals store them by position.
+    # The attributes that hold the node's place. Journals store them by name, so keep the names.
     bt_progress: ClassVar[tuple[str, ...]] = ()
+    # Likewise those that hold None or a time of the tree's clock.
+    bt_deadlines: ClassVar[tuple[str, ...]] = ()
 
     children: list[Node]  # type: ignore[assignment]
     parent: Node | None
@@ -176,6 +178,9 @@ class Node(Behaviour):
 
     def bt_postpone(self, seconds: float) -> None:
         """Move deadlines on by the time for which this branch alone was suspended."""
+        for name in self.bt_deadlines:
+            if (deadline := getattr(self, name)) is not None:
+                setattr(self, name, deadline + seconds)
         for child in self.bt_own_children():
             child.bt_postpone(seconds)
 
@@ -240,11 +245,13 @@ class Node(Behaviour):
 
     def bt_halt(self) -> None:
         """Halt this running node."""
+        self.tree.halts_under_way += 1
         try:
             self.bt_stop()
         except Exception as error:
             self.bt_raised(error)
         finally:
+            self.tree.halts_under_way -= 1
             self.bt_state = IDLE
             if self.bt_outcome is RUNNING:
                 self.bt_show(IDLE)
@@ -261,14 +268,8 @@ class Node(Behaviour):
                 child.bt_halt()
             child.bt_state = IDLE
 
-    def bt_save(self) -> list[Any]:
-        return [getattr(self, name) for name in self.bt_progress]
-
-    def bt_restore(self, state: Status, progress: Sequence[Any]) -> None:
-        """Take up a saved place, as if the node had been suspended there."""
-        self.bt_state = state
-        for name, value in zip(self.bt_progress, progress, strict=False):
-            setattr(self, name, value)
+    def bt_restored(self) -> None:
+        """Runs when the node has been given a saved state."""
 
     @property
     def bt_label(self) -> str:
@@ -315,14 +316,14 @@ class Node(Behaviour):
         return super().tip()
 
 
-class Control(Node):
+class ControlNode(Node):
     """A node that chooses among children."""
 
     bt_kind = "Control"
     bt_child_range: ClassVar[tuple[int, int | None]] = (1, None)
 
 
-class Decorator(Node):
+class DecoratorNode(Node):
     """A node with one child."""
 
     bt_kind = "Decorator"

@@ -61,7 +61,7 @@ class Port(Generic[T]):
             entry = blackboard.entry(key)
             entry.declared = True
             if entry.type is None and self.type is not object:
-                entry.type = self.type
+                entry.type = entry.port_type = self.type
             return entry
         if given is not EMPTY and given is not None:
             given = self._literal(given, blackboard)
@@ -84,6 +84,8 @@ class Port(Generic[T]):
     def _converted(self, entry: Entry) -> Any:
         if entry.value is EMPTY:
             cause = f"nothing is stored under '{entry.key}'" if entry.key else "it was not given"
+            if entry.lost:
+                cause = f"'{entry.key}' was lost when the run was resumed: {entry.lost}"
             raise MissingInput(f"port '{self.name}' has no value: {cause}")
         if not entry.key or (entry.value is None and self.default is None):
             return entry.value

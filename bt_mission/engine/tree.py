@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import Stopwatch
 from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure, reason_of
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Mark, Status
+
+_MAX_PROBLEMS = 100
 
 
 class Change(NamedTuple):
@@ -35,8 +38,8 @@ class Tree:
     """A runnable tree, as a Factory makes it.
 
     Public: `tick`, `halt`, `clean_up`, `fire`, `setup`, `shutdown`, `blackboard`, `now`,
-    `failure`, `root`, `name`, `warnings` and `fingerprint`. The rest serves this package's own
-    nodes and monitors, and may change.
+    `failure`, `problems`, `root`, `name`, `warnings` and `fingerprint`. The rest serves this
+    package's own nodes and monitors, and may change.
     """
 
     def __init__(
@@ -51,7 +54,7 @@ class Tree:
         self.warnings: list[str] = []
         self.bt_settings: dict[type, Any] = {}
         self.failure: Failure | None = None
-        self.random = random.Random(seed)
+        self.random = Chance(seed)
         # Seconds of the tree's clock since it was made, without its pauses.
         self.now = Stopwatch(blackboard.store.clock)
 
@@ -62,11 +65,15 @@ class Tree:
         self.resources: dict[str, Any] = {}
         self.on_wake: Callable[[], None] = lambda: None
         self.cleanups: dict[Node, float] = {}
-        self.cleanup_problems: list[str] = []
+        # What went wrong without changing the result. Whoever reports them empties it.
+        self.problems: list[str] = []
+        self.halts_under_way = 0
         self.crashed: Node | None = None
         # The root's result, while it waits for clean-ups to end.
         self.held_result: Status | None = None
         self._store = blackboard.store
+        self._store.on_write_from_thread = self.wake
+        self._lock = self._store.lock
         self._changes: list[Change] = []
         self._unreached: list[Node] = []
         for node in self.nodes:
@@ -108,6 +115,10 @@ class Tree:
 
     def tick(self) -> Status:
         """Tick once. An exception in a node halts the tree and is raised as TickError."""
+        with self._lock:
+            return self._tick()
+
+    def _tick(self) -> Status:
         self._store.refresh()
         self.now.start()
         self.crashed = None
@@ -143,7 +154,7 @@ class Tree:
         try:
             self.halt()
         except TickError as error:
-            self.cleanup_problems.append(str(error))
+            self.note_problem(crashed, f"while halting: {error}")
         for node in reversed(self.failure.path):
             if node is not crashed:
                 node.bt_reason = ""
@@ -153,11 +164,18 @@ class Tree:
 
     def halt(self) -> None:
         """Halt whatever runs. `Finally` clean-ups stay due: see `clean_up`."""
-        self.held_result = None
-        try:
+        with self._between_ticks():
+            self.held_result = None
             self._for_each(self.nodes, self._halt_node)
-        finally:
-            self.notify()
+
+    @contextmanager
+    def _between_ticks(self) -> Iterator[None]:
+        with self._lock.between_ticks():
+            self._store.refresh()
+            try:
+                yield
+            finally:
+                self.notify()
 
     def _halt_node(self, node: Node) -> None:
         # The root's halt reaches every running node, unless an exception cut something short.
@@ -178,13 +196,14 @@ class Tree:
         self.wake()
 
     def clean_up(self) -> bool:
-        """Tick only the clean-ups that a halt left due. True when none is left."""
-        self._store.refresh()
-        self.now.start()
-        try:
-            self._tick_cleanups()
-        finally:
-            self.notify()
+        """Tick only the clean-ups that a halt left due. True when none is left.
+
+        One that fails or runs out of time is named in `problems`; a FAILURE sets `failure` too.
+        """
+        with self._between_ticks():
+            self.now.start()
+            failure = self._tick_cleanups()
+            self.failure = self.failure or failure
         return not self.cleanups
 
     def abandon_cleanups(self, why: str) -> None:
@@ -192,7 +211,8 @@ class Tree:
             self._for_each(list(self.cleanups), lambda node: self._end_cleanup(node, why))
         self.notify()
 
-    def _tick_cleanups(self) -> None:
+    def _tick_cleanups(self) -> Failure | None:
+        failure = None
         # In document order, an inner clean-up comes before the one around it.
         for node, deadline in sorted(self.cleanups.items(), key=lambda due: due[0].bt_index):
             if node not in self.cleanups:
@@ -203,36 +223,44 @@ class Tree:
                 self._end_cleanup(node, f"raised an error: {error}")
                 raise
             if status is FAILURE:
-                self._end_cleanup(node, f"failed: {Failure.below(node)}")
+                failure = Failure.below(node)
+                self._end_cleanup(node, f"failed: {failure}")
             elif status is not RUNNING:
                 self._end_cleanup(node, "")
             elif self.now() >= deadline:
                 self._end_cleanup(node, "ran out of time")
+        return failure
 
     def _end_cleanup(self, node: Node, problem: str) -> None:
         del self.cleanups[node]
         if problem:
-            self.cleanup_problems[:] = self.cleanup_problems[-99:]
-            self.cleanup_problems.append(f"{node.bt_source}: clean-up {node.bt_label} {problem}")
+            self.note_problem(node, f"clean-up {node.bt_label} {problem}")
         node.bt_reset()
         self.wake()
 
     def suspend(self) -> None:
         """Stop the running leaves and the tree's clock. The next tick goes on from here."""
-        self.now.stop()
-        try:
-            for branch in (self.root, *self.cleanups):
-                branch.bt_suspend()
-        except TickError:
-            self._recover()
-            raise
-        finally:
-            self.notify()
+        with self._between_ticks():
+            self.now.stop()
+            try:
+                for branch in (self.root, *self.cleanups):
+                    branch.bt_suspend()
+            except TickError:
+                self._recover()
+                raise
+
+    def note_problem(self, node: Node, problem: str) -> None:
+        del self.problems[: 1 - _MAX_PROBLEMS]
+        self.problems.append(f"{node.bt_source}: {problem}" if node.bt_source.file else problem)
 
     def fire(self, event: str, payload: Any = None) -> bool:
-        """Offer an event to the running nodes, innermost first. True if one took it."""
-        # Document order puts a node after its ancestors.
-        taken = any(listener.bt_offer(event, payload) for listener in reversed(self.listeners))
+        """Offer an event to the running nodes, innermost first. True if one took it.
+
+        Any thread may call this. The node acts on the next tick, on the thread that ticks.
+        """
+        with self._lock.between_ticks():
+            # Document order puts a node after its ancestors.
+            taken = any(each.bt_offer(event, payload) for each in reversed(self.listeners))
         if taken:
             self.wake()
         return taken

@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import InputError, Source
+from bt_mission.journal.state_tables import make_tables_anew
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BTMJ", "big")
+# What reading a journal's damaged contents raises.
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 
 # A goal's UUID, action and type, and whether its server has accepted it.
 GoalRow = tuple[bytes, str, str, bool]
@@ -25,10 +28,6 @@ PRAGMA user_version = {FORMAT_VERSION};
 BEGIN;
 CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE tree (outline TEXT NOT NULL);
-CREATE TABLE progress (node INTEGER PRIMARY KEY, saved TEXT NOT NULL);
-CREATE TABLE entries (
-    board INTEGER, key TEXT, value TEXT, details TEXT NOT NULL, PRIMARY KEY (board, key)
-) WITHOUT ROWID;
 CREATE TABLE goals (
     uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
 ) WITHOUT ROWID;
@@ -56,7 +55,7 @@ def explained(path: Path, doing: str) -> Iterator[None]:
         raise JournalError(f"the journal cannot be {doing}: {cause}", path) from None
 
 
-def check_format(connection: sqlite3.Connection, path: Path) -> None:
+def check_format(connection: sqlite3.Connection, path: Path) -> int:
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if application != APPLICATION_ID:
@@ -67,6 +66,7 @@ def check_format(connection: sqlite3.Connection, path: Path) -> None:
             f"format {FORMAT_VERSION}. Upgrade bt_mission.",
             path,
         )
+    return int(version)
 
 
 def read_run(connection: sqlite3.Connection) -> dict[str, Any]:
@@ -96,9 +96,10 @@ class JournalFile:
                 os.close(self._lock)
                 raise JournalError("the journal is in use by a running mission", path) from None
         self._logging_ahead = False
+        self._real_path = os.path.realpath(path)
         try:
             with explained(path, "read"):
-                check_format(self.connection, path)
+                self.version = check_format(self.connection, path)
         except JournalError:
             self.close()
             raise
@@ -120,6 +121,7 @@ class JournalFile:
                 with closing(sqlite3.connect(draft)) as connection:
                     connection.executescript(_SCHEMA)
                     with connection:
+                        make_tables_anew(connection)
                         write_run(connection, run)
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
                         connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
@@ -144,6 +146,15 @@ class JournalFile:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield connection
+            self._require_in_place()
+
+    def _require_in_place(self) -> None:
+        """Writes to a deleted file succeed, and are lost with the process."""
+        with suppress(FileNotFoundError):
+            is_ours = os.path.samestat(os.stat(self._real_path), os.fstat(self._lock))
+            if is_ours and os.stat(f"{self._real_path}-wal"):
+                return
+        raise JournalError("the journal was deleted, moved or replaced in mid-run", self.path)
 
     def close(self, tidy: bool = False) -> None:
         """`tidy` folds the log back in, which leaves one file that opens anywhere."""

@@ -9,22 +9,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.codec import Codec
 from bt_mission.journal.file import (
+    DAMAGE,
     GoalRow,
     JournalError,
     JournalFile,
     explained,
     read_run,
 )
-from bt_mission.journal.progress import Progress
 from bt_mission.journal.recorder import Recorder
+from bt_mission.journal.resuming import restore_tree
+from bt_mission.journal.state_writer import StateWriter
 from bt_mission.protocol.outline import outline
 from bt_mission.protocol.states import FINISHED
-
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class OpenJournal(NamedTuple):
@@ -38,13 +36,13 @@ class OpenJournal(NamedTuple):
 
 
 class JournalOpener:
-    def __init__(
-        self, tree: Tree, codec: Codec, live_keys: Collection[str], warn: Callable[[str], None]
-    ) -> None:
+    def __init__(self, tree: Tree, live_keys: Collection[str], warn: Callable[[str], None]) -> None:
         self._tree = tree
         self._live_keys = live_keys
         self._warn = warn
-        self._progress = Progress(tree, codec, live_keys, warn)
+        # The run's inputs. If it removes one, the journal must say so, or a resume would set it.
+        for entry in tree.blackboard.store.entries():
+            entry.pinned = True
 
     def start(self, path: Path, start_over: bool) -> OpenJournal:
         """An earlier journal at `path` is kept under another name, never overwritten."""
@@ -93,28 +91,15 @@ class JournalOpener:
                     "was, or cancel its goals and begin anew with --start-over.",
                     path,
                 )
-            self._restore(file, run)
+            restore_tree(self._tree, file, run, self._live_keys, self._warn)
             on_error.pop_all()
-        return OpenJournal(self._recorder(file), run, orphans, _age(run), resumed=True)
+        recorder = self._recorder(file)
+        self._tree.suspend()
+        return OpenJournal(recorder, run, orphans, _age(run), resumed=True)
 
     def _recorder(self, file: JournalFile) -> Recorder:
-        return Recorder(file, self._tree, self._progress, self._live_keys)
-
-    def _restore(self, file: JournalFile, run: dict[str, Any]) -> None:
-        tree = self._tree
-        with explained(file.path, "read"):
-            (verdict,) = file.connection.execute("PRAGMA quick_check(1)").fetchone()
-            if verdict != "ok":
-                raise JournalError(
-                    f"the journal is damaged: {' '.join(verdict.split())}", file.path
-                )
-            try:
-                tree.now.stop(at=float(run.get("time", 0)))
-                self._progress.restore(file.connection)
-                tree.cleanups.update({tree.nodes[i]: float(t) for i, t in run.get("cleanups", [])})
-                tree.held_result = Status[run["held_result"]] if run.get("held_result") else None
-            except _DAMAGE as error:
-                raise JournalError(f"the journal cannot be restored: {error}", file.path) from None
+        state = StateWriter(self._tree, self._live_keys, self._warn)
+        return Recorder(file, self._tree, state, self._live_keys)
 
 
 def _age(run: dict[str, Any]) -> float:
@@ -131,6 +116,6 @@ def _read(file: JournalFile) -> tuple[dict[str, Any], list[GoalRow]]:
             # An all-zero UUID in a cancel request means every goal of the server.
             if missing or not all(len(uuid) == 16 and any(uuid) for uuid, _, _, _ in goals):
                 raise ValueError("its record of the run is incomplete")
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise JournalError(f"the journal is damaged: {error}", file.path) from None
     return run, goals

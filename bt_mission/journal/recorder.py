@@ -11,7 +11,7 @@ from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.status import Mark
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
-from bt_mission.journal.progress import Progress
+from bt_mission.journal.state_writer import StateWriter
 from bt_mission.protocol.outline import history_letter
 from bt_mission.protocol.previews import preview
 
@@ -25,13 +25,14 @@ _TIME_SECONDS = 5.0
 
 class Recorder:
     def __init__(
-        self, file: JournalFile, tree: Tree, progress: Progress, live_keys: Collection[str]
+        self, file: JournalFile, tree: Tree, state: StateWriter, live_keys: Collection[str]
     ) -> None:
         self.file = file
         self._tree = tree
-        self._progress = progress
+        self._state = state
         self._live_keys = live_keys
         self._store = tree.blackboard.store
+        self._store.is_journaled = True
         self._history: list[tuple[Any, ...]] = []
         self._unsaved: dict[Entry, None] = {}
         self._previews: dict[Entry, str | None] = {}
@@ -57,14 +58,15 @@ class Recorder:
         durable = self._leaf_changed or unsent or run is not self._run
         waited = time.monotonic() - self._committed_at
         values_due = bool(self._unsaved) and waited >= _VALUES_SECONDS
-        if durable or goals_changed or values_due or self._node_changed or self._progress.moved():
+        if durable or goals_changed or values_due or self._node_changed or self._state.moved():
             self._commit(run, rows, durable)
         elif waited >= _TIME_SECONDS and run["state"] != "paused":
             with self.file.transaction(durable=False) as connection:
-                write_run(connection, {"time": self._tree.now(), "written": time.time()})
+                self._state.write_time(connection)
             self._committed_at = time.monotonic()
 
     def close(self) -> None:
+        self._store.is_journaled = False
         self._tree.observers.remove(self._take_changes)
         self.file.close(tidy=True)
 
@@ -79,19 +81,20 @@ class Recorder:
             )
 
     def _take_writes(self) -> None:
-        for entry in self._store.written:
+        for entry in self._store.take_written():
             if entry.key:
                 self._unsaved[entry] = None
                 # A bridged key may change on every tick; it is sampled at each commit.
                 if entry.path not in self._live_keys:
                     self._note_value(entry)
-        self._store.written.clear()
 
     def _note_value(self, entry: Entry) -> None:
         shown = None if entry.value is EMPTY else preview(entry.value)
         if shown != self._previews.get(entry):
             self._previews[entry] = shown
-            self._note("value", entry.path, shown, "")
+            if shown is None:
+                del self._previews[entry]
+            self._note("value", _kept(entry.path), shown, "")
 
     def _note(self, kind: str, subject: int | str, value: str | None, reason: str) -> None:
         self._history.append((*self._stamp(), kind, subject, value, _kept(reason)))
@@ -100,19 +103,16 @@ class Recorder:
         return self._tree.now(), time.time()
 
     def _commit(self, run: Mapping[str, Any], goals: list[GoalRow], durable: bool) -> None:
-        tree = self._tree
+        with self._store.lock.between_ticks():
+            self._store.refresh()
+        self._take_writes()
         for entry in self._unsaved:
             if entry.path in self._live_keys:
                 self._note_value(entry)
-        place = {
-            "time": tree.now(),
-            "written": time.time(),
-            "cleanups": [[node.bt_index, deadline] for node, deadline in tree.cleanups.items()],
-            "held_result": tree.held_result and tree.held_result.name,
-        }
         with self.file.transaction(durable) as connection:
-            self._progress.save(connection, self._unsaved)
-            write_run(connection, place if run is self._run else {**run, **place})
+            if run is not self._run:
+                write_run(connection, run)
+            self._state.write(connection, self._unsaved)
             if goals != self._goals:
                 connection.execute("DELETE FROM goals")
                 connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
@@ -135,8 +135,8 @@ class Recorder:
         cut = newest - MAX_HISTORY_ROWS
         if cut > 0:
             connection.execute(
-                "DELETE FROM history WHERE id <= :cut AND id NOT IN "
-                "(SELECT max(id) FROM history WHERE id <= :cut GROUP BY kind, subject)",
+                "DELETE FROM history WHERE id <= :cut AND (value IS NULL OR id NOT IN "
+                "(SELECT max(id) FROM history WHERE id <= :cut GROUP BY kind, subject))",
                 {"cut": cut},
             )
             write_run(connection, {"trimmed_up_to": cut})

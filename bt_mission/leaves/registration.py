@@ -7,6 +7,7 @@ from typing import Any
 
 from py_trees.behaviour import Behaviour
 
+from bt_mission.engine.composites import Composite
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.leaves import Action, Condition
@@ -15,7 +16,7 @@ from bt_mission.engine.ports import Port
 from bt_mission.leaves.functions import function_class, is_port_name, return_type
 from bt_mission.leaves.py_trees_behaviours import behaviour_class
 
-_HOOKS = ((AsyncAction, "run"), (Action, "on_start"), (Condition, "check"))
+_HOOKS = ((AsyncAction, "run"), (Action, "on_start"), (Condition, "check"), (Composite, "on_tick"))
 _MEMBERS = frozenset([*dir(Node()), "tree", "blackboard"])
 
 
@@ -27,7 +28,8 @@ def node_class(name: str, leaf: Any, outputs: Sequence[str], behaviour: bool) ->
     if not (callable(leaf) or isinstance(leaf, Behaviour)) or (
         isinstance(made, type) and not is_class
     ):
-        kinds = "a subclass of Action or Condition, a function, or a py_trees behaviour"
+        classes = "Action, Condition, Control or Decorator"
+        kinds = f"a subclass of {classes}, a function, or a py_trees behaviour"
         raise TreeError(f"'{name}' must be {kinds}, not {leaf!r}")
     if is_class and issubclass(made, Node):
         cls = _constructible(name, made, leaf)
@@ -52,6 +54,8 @@ def _constructible(name: str, cls: type[Node], leaf: Any) -> type[Node]:
     overrides = [h for h in (hook, "on_start", "bt_tick") if hasattr(base, h)]
     if base and all(getattr(cls, each) is getattr(base, each) for each in overrides):
         raise TreeError(f"'{name}' must define {hook}()")
+    if issubclass(cls, Composite):
+        _check_fields(name, cls)
     args, keywords = getattr(leaf, "args", ()), getattr(leaf, "keywords", {})
     args, keywords = ((), {}) if leaf is cls else (args, keywords)
     signature = inspect.signature(cls.__init__)
@@ -72,6 +76,18 @@ def _constructible(name: str, cls: type[Node], leaf: Any) -> type[Node]:
     return type(cls.__name__, (cls,), {"__init__": initialise, "__doc__": cls.__doc__})
 
 
+def _check_fields(name: str, cls: type[Composite]) -> None:
+    for fields in (cls.progress_fields, cls.deadline_fields):
+        if isinstance(fields, str):
+            raise TreeError(f"'{name}' must give its fields as a tuple of names: ({fields!r},)")
+        for field in fields:
+            if not hasattr(cls, field) or isinstance(getattr(cls, field), Port):
+                fix = "give the class a plain attribute of that name, with its first value"
+                raise TreeError(f"'{name}' keeps its place in '{field}': {fix}")
+            if field in cls.deadline_fields and getattr(cls, field) is not None:
+                raise TreeError(f"the deadline '{field}' of '{name}' must start as None")
+
+
 def _check_ports(name: str, cls: type[Node]) -> None:
     inherited = {
         member
@@ -84,7 +100,7 @@ def _check_ports(name: str, cls: type[Node]) -> None:
         if not is_port_name(port.name):
             why = "tree files use it for the node itself, or it does not start with a letter"
             fix = 'Rename it, or declare it as Input(..., alias="other")'
-            if port.name == "name" and not issubclass(cls, (Action, Condition)):
+            if port.name == "name" and not issubclass(cls, (Action, Condition, Composite)):
                 fix += ". If the function makes a py_trees behaviour, give behaviour=True"
             raise TreeError(f"'{name}' cannot have a port named '{port.name}': {why}. {fix}")
         member = port.attribute

@@ -15,6 +15,7 @@ from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.blackboard import Blackboard, Store
 from bt_mission.engine.clock import Clock
+from bt_mission.engine.codec import Codec
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
@@ -55,9 +56,11 @@ class BaseFactory:
         find_package: FindPackage = _no_packages,
         sections: Sections | None = None,
         is_parsed: Callable[[str], bool] = lambda text: False,
+        codec: Codec | None = None,
     ) -> None:
         self._is_parsed = is_parsed
         self.bt_sections = sections or Sections()
+        self._codec = codec
         self._shipped = {**BTCPP_NODES, **EXTRA_NODES, **(nodes or {})}
         self._conversions = tuple(conversions)
         self._find_package = find_package
@@ -175,7 +178,7 @@ class BaseFactory:
 
     def bt_blackboard(self, clock: Clock = time.monotonic) -> Blackboard:
         convert = Converter(self._conversions, dict(self._enums), self._is_parsed)
-        return Blackboard(Store(clock, convert))
+        return Blackboard(Store(clock, convert, self._codec))
 
     def bt_loader(
         self, description: Description, problems: Problems, substitute: Substitute | None

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import TreeError
-from bt_mission.engine.node import Control, Decorator, Node
+from bt_mission.engine.node import ControlNode, DecoratorNode, Node
 from bt_mission.engine.ports import InOut, Input, Output, Port
 from bt_mission.engine.values import as_text, type_name
 from bt_mission.loading.factory import BaseFactory, FilePath
@@ -17,7 +17,7 @@ from bt_mission.parsing.description import Description, Element, NodeModel
 from bt_mission.parsing.problems import Problems
 
 _PORTS: dict[str, type[Port[Any]]] = {"input": Input, "output": Output, "inout": InOut}
-_BASES = {"Control": Control, "Decorator": Decorator}
+_BASES = {"Control": ControlNode, "Decorator": DecoratorNode}
 _CPP_NAMES = {bool: "bool", int: "int", float: "double", str: "std::string"}
 _CPP_INTEGER = re.compile(r"u?int\d*(_t)?|size_t|((un)?signed|short|long|int| )+")
 _CPP_VECTOR = re.compile(r"vector<\s*([\w ]+?)\s*(?:,.*)?>")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
 from bt_mission.script.operators import parse_number, same_number
 
 
-class IfThenElse(Control):
+class IfThenElse(ControlNode):
     """Runs its second child if the first succeeds, else its third; without a third, it fails.
 
     The first child is not ticked again while a branch runs.
@@ -39,7 +39,7 @@ class IfThenElse(Control):
         self.bt_reset_children()
 
 
-class WhileDoElse(Control):
+class WhileDoElse(ControlNode):
     """An IfThenElse that ticks its first child every time.
 
     When the answer changes, it halts the old branch and then ticks the new one.
@@ -67,7 +67,7 @@ def _case(number: int) -> Any:
     return Input(str, default=None, description=f"The value that selects child {number}")
 
 
-class Switch(Control):
+class Switch(ControlNode):
     """Has one child for each `case_` port, and then a default child."""
 
     variable = Input(str, default=None, description="The value to compare with the cases")

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
 from bt_mission.script import Program
 
 
-class OneChildControl(Control):
+class OneChildControl(ControlNode):
     """Chooses a child when it starts, and gives that child's result."""
 
     bt_progress = ("chosen",)
@@ -67,19 +67,19 @@ class RandomChoice(OneChildControl):
         return self.tree.random.choices(range(len(self.children)), weights)[0]
 
 
-class RandomOrder(Control):
+class RandomOrder(ControlNode):
     """Takes its children in an order drawn when it starts, while they give `proceeds_on`."""
 
     proceeds_on: ClassVar[Status]
     bt_progress = ("order", "position")
-    order: list[int] | None = None
+    order: tuple[int, ...] | None = None
     position = 0
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
         children = self.children
         if self.order is None:
-            self.order = self.tree.random.sample(range(len(children)), len(children))
+            self.order = tuple(self.tree.random.sample(range(len(children)), len(children)))
         while self.position < len(children):
             child = children[self.order[self.position]]
             status = child.bt_tick()

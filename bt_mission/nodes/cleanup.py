@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
 
 
-class Finally(Control):
+class Finally(ControlNode):
     """Runs its first child, and then its second, the clean-up, however the first ended.
 
     It fails if either does. A halt hands the clean-up to the tree, which ticks it beside
@@ -20,22 +20,13 @@ class Finally(Control):
     timeout = Input(float, default=3.0, description="Seconds that the clean-up gets after a halt")
 
     bt_child_range = (2, 2)
-    bt_progress = ("began", "body_result", "handed_over_until")
+    bt_progress = ("began", "body_result")
     began = False
     body_result = ""
 
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
         return below(attributes, cls.timeout, 0)
-
-    @property
-    def handed_over_until(self) -> float | None:
-        return self.tree.cleanups.get(self.children[1])
-
-    @handed_over_until.setter
-    def handed_over_until(self, deadline: float | None) -> None:
-        if deadline is not None:
-            self.tree.cleanups[self.children[1]] = deadline
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar
 
-from bt_mission.engine.node import Decorator
+from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import (
@@ -19,7 +19,7 @@ from bt_mission.nodes.support import (
 from bt_mission.script import Program
 
 
-class SubTree(Decorator):
+class SubTree(DecoratorNode):
     """Runs another tree, which has a blackboard of its own.
 
     Each further attribute remaps one of its keys, `port="{key}"`, or gives it a value.
@@ -32,7 +32,7 @@ class SubTree(Decorator):
         return self.bt_tick_child()
 
 
-class Inverter(Decorator):
+class Inverter(DecoratorNode):
     """Swaps its child's SUCCESS and FAILURE."""
 
     def bt_tick(self) -> Status:
@@ -51,7 +51,7 @@ class Inverter(Decorator):
         return self.bt_settle(status)
 
 
-class ForceSuccess(Decorator):
+class ForceSuccess(DecoratorNode):
     """Succeeds when its child ends, with either result."""
 
     def bt_step(self) -> Status:
@@ -63,7 +63,7 @@ class ForceSuccess(Decorator):
         return SUCCESS
 
 
-class ForceFailure(Decorator):
+class ForceFailure(DecoratorNode):
     """Fails when its child ends, with either result."""
 
     def bt_step(self) -> Status:
@@ -71,7 +71,7 @@ class ForceFailure(Decorator):
         return self.fail("it fails whatever its child gives") if status is SUCCESS else status
 
 
-class RunOnce(Decorator):
+class RunOnce(DecoratorNode):
     """Runs its child to one SUCCESS or FAILURE in the life of the tree. A halt does not count."""
 
     then_skip = Input(
@@ -93,7 +93,7 @@ class RunOnce(Decorator):
         return status
 
 
-class Gate(Decorator):
+class Gate(DecoratorNode):
     """Asks before its child starts, and not again until the child has ended."""
 
     bt_progress: ClassVar[tuple[str, ...]] = ("is_open",)

@@ -61,7 +61,7 @@ class SetBlackboard(Node):
         return SUCCESS
 
     def write(self) -> Entry:
-        target = self.blackboard.entry(self.output_key)
+        target = self.blackboard.entry(self.output_key, pin=False)
         try:
             value = self.value
         except MissingInput as error:

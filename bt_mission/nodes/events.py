@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
-from bt_mission.engine.node import Control, Node
+from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
@@ -25,7 +25,7 @@ def is_listening(node: Node) -> bool:
     return True
 
 
-class OnEvent(Control):
+class OnEvent(ControlNode):
     """Runs its first child, the body, until an event interrupts it with the second, the handler.
 
     In mode `return` the body is suspended, and goes on at the interrupted leaf after the
@@ -40,9 +40,10 @@ class OnEvent(Control):
     payload = Output(object, default=None, description="Receives the event's payload")
 
     bt_child_range = (2, 2)
-    bt_progress = ("waiting", "since", "transferred", "used", "body_result")
+    bt_progress = ("waiting", "transferred", "used", "body_result")
+    bt_deadlines = ("since",)
     # Payloads of the events that were taken, and whose handling has not begun.
-    waiting: list[Any] = []
+    waiting: tuple[Any, ...] = ()
     # When the running handler began.
     since: float | None = None
     transferred = False
@@ -64,7 +65,7 @@ class OnEvent(Control):
         single = read_or(self, OnEvent.once, False) or self._transfers()
         if (self.used and single) or in_hand > read_or(self, OnEvent.backlog, 0):
             return False
-        self.waiting = [*self.waiting, payload]
+        self.waiting = (*self.waiting, payload)
         self.used = True
         return True
 
@@ -96,7 +97,7 @@ class OnEvent(Control):
         return conclude(self, Status[self.body_result], body)
 
     def _interrupt(self, body: Node) -> None:
-        payload, *self.waiting = self.waiting
+        payload, self.waiting = self.waiting[0], self.waiting[1:]
         self.since = self.tree.now()
         self.transferred = self._transfers()
         if self.transferred:
@@ -106,13 +107,8 @@ class OnEvent(Control):
         self.tree.begin_round(self.children[1])
         self.payload = payload
 
-    def bt_postpone(self, seconds: float) -> None:
-        if self.since is not None:
-            self.since += seconds
-        super().bt_postpone(seconds)
-
     def bt_stop(self) -> None:
-        self.waiting, self.since, self.body_result = [], None, ""
+        self.waiting, self.since, self.body_result = (), None, ""
         self.transferred = self.used = False
         # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
         self.bt_state = IDLE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from bt_mission.engine.node import Decorator
+from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, Status
 from bt_mission.nodes.parallel import ThresholdParallel
@@ -54,7 +54,7 @@ def _operand(kind: type) -> Any:
     return Input(kind, description="One of the two values to compare")
 
 
-class BlackboardCheck(Decorator):
+class BlackboardCheck(DecoratorNode):
     """Compares the ports `value_A` and `value_B`."""
 
     return_on_mismatch = Input(Status, default=FAILURE, description="The result if they differ")

@@ -1,11 +1,11 @@
 """The nodes of JSON trees. The function that a node names becomes its first child."""
 
-from bt_mission.engine.node import Decorator
+from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.sequences import AsyncInOrder, Sequence
 
 
-class Start(Decorator):
+class Start(DecoratorNode):
     """Runs its child."""
 
     def bt_step(self) -> Status:

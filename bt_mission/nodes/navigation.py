@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import Control, Decorator
+from bt_mission.engine.node import ControlNode, DecoratorNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, literal
@@ -14,7 +14,7 @@ from bt_mission.nodes.timing import Timed
 _RECOVERIES_PER_TICK = 100
 
 
-class PipelineSequence(Control):
+class PipelineSequence(ControlNode):
     """A Sequence that ticks the earlier children again while a later one runs.
 
     An earlier child that is RUNNING again does not hold up the later ones. Any failure, or the
@@ -46,7 +46,7 @@ class PipelineSequence(Control):
         self.bt_reset_children()
 
 
-class RecoveryNode(Control):
+class RecoveryNode(ControlNode):
     """Runs its first child. When that fails, runs the second to recover, and tries again.
 
     It fails if the recovery does not succeed, or when the retries are used up.
@@ -95,7 +95,7 @@ class RecoveryNode(Control):
         self.bt_reset_children()
 
 
-class RoundRobin(Control):
+class RoundRobin(ControlNode):
     """A Fallback that starts, each time, at the child after the one that last succeeded.
 
     It fails when no child is left to try. A failure or a halt sends it back to the first.
@@ -134,7 +134,7 @@ class RoundRobin(Control):
         self.position = self.tried = 0
 
 
-class RateController(Timed, Decorator):
+class RateController(Timed, DecoratorNode):
     """Runs its child at once, and then no sooner than 1 / `hz` seconds after each success.
 
     In between it is RUNNING. A reset forgets the time, so it belongs under a PipelineSequence.

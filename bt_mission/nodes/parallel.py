@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, literal
 
 
-class ParallelBase(Control):
+class ParallelBase(ControlNode):
     """Every port is a count of children. A finished child's state shows that it is done."""
 
     bt_progress = ("successes", "failures")

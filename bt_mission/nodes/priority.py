@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import Control, Node
+from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude
 
 
-class WithPrecondition(Control):
+class WithPrecondition(ControlNode):
     """Runs its second child only while the first, ticked every time, succeeds.
 
     Any other result of the first halts the second, and is the node's result.
@@ -33,7 +33,7 @@ class WithPrecondition(Control):
         return RUNNING if status is RUNNING else conclude(self, status, action)
 
 
-class SelectorMonitor(Control):
+class SelectorMonitor(ControlNode):
     """On each tick, runs the first of its WithPrecondition children whose precondition succeeds.
 
     Another running branch is halted before that one starts. A failed action passes on to the

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 from bt_mission.engine.blackboard import EMPTY
-from bt_mission.engine.node import Decorator
+from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import InOut, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, chosen_result, not_a_result, read_or
@@ -21,7 +21,7 @@ def _value(kind: type) -> Any:
     return Output(kind, default=None, description="Receives each item")
 
 
-class QueueLoop(Decorator):
+class QueueLoop(DecoratorNode):
     """Takes one item a tick. A list is copied when the loop starts; a deque is consumed."""
 
     if_empty = Input(Status, default=SUCCESS, description="The result once no item is left")
@@ -29,7 +29,7 @@ class QueueLoop(Decorator):
     bt_progress: ClassVar[tuple[str, ...]] = ("position", "busy", "copy")
     position = 0
     busy = False
-    copy: list[Any] | None = None
+    copy: tuple[Any, ...] | None = None
 
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
@@ -41,6 +41,7 @@ class QueueLoop(Decorator):
         if not self.busy:
             item = self._take()
             if item is EMPTY:
+                self.copy = self.copy and ()
                 # No parent will reset a root that gives SKIPPED.
                 if self.parent is None:
                     self.bt_state = IDLE
@@ -56,6 +57,10 @@ class QueueLoop(Decorator):
         self.tree.wake()
         return RUNNING
 
+    def bt_stop(self) -> None:
+        self.copy = None
+        self.child.bt_reset()
+
     def _take(self) -> Any:
         port = self.bt_ports["queue"]
         entry = self.bt_entries[port]
@@ -66,7 +71,7 @@ class QueueLoop(Decorator):
             entry.write(entry.value)
             return entry.store.convert(item, self.bt_ports["value"].type)
         if entry.key and self.copy is None:
-            self.copy = list(read_or(self, port, ()))
+            self.copy = tuple(read_or(self, port, ()))
         items = entry.value if self.copy is None else self.copy
         if self.position >= len(items):
             return EMPTY
@@ -105,7 +110,7 @@ class LoopString(QueueLoop):
     value = _value(str)
 
 
-class ForEach(Decorator):
+class ForEach(DecoratorNode):
     """Runs its child for each item of a list, and succeeds after the last.
 
     It keeps its position across a halt, and goes on with the interrupted item. If the child

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar
 
-from bt_mission.engine.node import Decorator
+from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below
@@ -13,7 +13,7 @@ from bt_mission.nodes.support import Attributes, Children, below
 FOREVER = -1
 
 
-class CountingDecorator(Decorator):
+class CountingDecorator(DecoratorNode):
     """Counts the runs of its child. A halt clears the count."""
 
     bt_progress = ("done",)
@@ -94,7 +94,7 @@ class RetryUntilSuccessful(RepeatOrRetry):
         return self.num_attempts
 
 
-class KeepRunningUntilFailure(Decorator):
+class KeepRunningUntilFailure(DecoratorNode):
     """Starts its child again on the tick after each SUCCESS, and fails when it does."""
 
     def bt_step(self) -> Status:

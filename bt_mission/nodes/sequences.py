@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from bt_mission.engine.node import Control, Node
+from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
 
 
-class InOrder(Control):
+class InOrder(ControlNode):
     """Goes from child to child for as long as they give `proceeds_on`."""
 
     proceeds_on: ClassVar[Status] = SUCCESS
@@ -146,7 +146,7 @@ class SequenceWithMemory(AsyncInOrder):
         self.bt_reset_children()
 
 
-class Reactive(Control):
+class Reactive(ControlNode):
     """Starts from the first child on every tick."""
 
     proceeds_on: ClassVar[Status] = SUCCESS
@@ -194,7 +194,7 @@ class ReactiveFallback(Reactive):
     proceeds_on = FAILURE
 
 
-class TryCatch(Control):
+class TryCatch(ControlNode):
     """Runs all children but the last as a Sequence. If one fails, runs the last, and then fails."""
 
     catch_on_halt = Input(

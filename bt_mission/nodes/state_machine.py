@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import TreeError, suggest
-from bt_mission.engine.node import Control
+from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.events import is_listening
@@ -23,7 +23,7 @@ class _Exit(NamedTuple):
     run: Callable[[], Any] | None
 
 
-class StateMachine(Control):
+class StateMachine(ControlNode):
     """Runs one of its children, the states, and moves between them by a table of transitions.
 
     A transition is `FROM -> TO on TRIGGER if (CONDITION) do (SCRIPT)`; the last three parts are
@@ -42,7 +42,7 @@ class StateMachine(Control):
     current = ""
     # How the current state ended; empty while it runs.
     result = ""
-    waiting: list[list[Any]] = []
+    waiting: tuple[tuple[str, Any], ...] = ()
 
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
@@ -101,7 +101,7 @@ class StateMachine(Control):
             way.transition.trigger != event for way in ways
         ):
             return False
-        self.waiting = [*self.waiting, [event, payload]]
+        self.waiting = (*self.waiting, (event, payload))
         return True
 
     def bt_step(self) -> Status:
@@ -134,7 +134,7 @@ class StateMachine(Control):
 
     def _by_event(self) -> _Exit | None:
         while self.waiting:
-            (event, payload), *self.waiting = self.waiting
+            (event, payload), self.waiting = self.waiting[0], self.waiting[1:]
             self.payload = payload
             if (way := self._find(event)) is not None:
                 return way
@@ -170,7 +170,7 @@ class StateMachine(Control):
         self.state = name
 
     def bt_stop(self) -> None:
-        self.current, self.result, self.waiting = "", "", []
+        self.current, self.result, self.waiting = "", "", ()
         # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
         self.bt_state = IDLE
         self.bt_reset_children()

@@ -40,8 +40,9 @@ def not_a_result(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
 
 
 def read_or(node: Node, port: Port[Any], fallback: Any) -> Any:
-    """A port's value, or `fallback` while its key holds nothing."""
-    return fallback if node.bt_entries[port].value is EMPTY else port.__get__(node, type(node))
+    """A port's value, or `fallback` while its key holds nothing. A lost value is an error."""
+    entry = node.bt_entries[port]
+    return fallback if entry.value is EMPTY and not entry.lost else port.__get__(node, type(node))
 
 
 def chosen_result(node: Node, status: Status, why: str) -> Status:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar
 
-from bt_mission.engine.node import Decorator, Node
+from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below
@@ -17,7 +16,7 @@ _ROUNDING = 1e-9
 class Timed(Node):
     """Has a deadline, which stands still while the node is suspended. Its ports are durations."""
 
-    bt_progress: ClassVar[tuple[str, ...]] = ("deadline",)
+    bt_deadlines = ("deadline",)
     deadline: float | None = None
 
     @classmethod
@@ -32,11 +31,6 @@ class Timed(Node):
 
     def time_is_up(self) -> bool:
         return self.deadline is not None and self.tree.now() >= self.deadline - _ROUNDING
-
-    def bt_postpone(self, seconds: float) -> None:
-        if self.deadline is not None:
-            self.deadline += seconds
-        super().bt_postpone(seconds)
 
     def bt_stop(self) -> None:
         self.deadline = None
@@ -78,7 +72,7 @@ class Wait(SleepOrWait):
         return self.wait_duration
 
 
-class Delay(Timed, Decorator):
+class Delay(Timed, DecoratorNode):
     """Is RUNNING for `delay_msec` milliseconds, and then runs its child."""
 
     delay_msec = Input(int, description="Milliseconds")
@@ -94,7 +88,7 @@ class Delay(Timed, Decorator):
         return status
 
 
-class Timeout(Timed, Decorator):
+class Timeout(Timed, DecoratorNode):
     """Halts its child and fails, if the child is still running after `msec` milliseconds."""
 
     msec = Input(int, description="Milliseconds; 0 means no limit")
@@ -115,7 +109,7 @@ class Timeout(Timed, Decorator):
         return status
 
 
-class Cooldown(Timed, Decorator):
+class Cooldown(Timed, DecoratorNode):
     """Runs its child, but fails at once for `seconds` after each time that the child succeeded."""
 
     seconds = Input(float, description="Seconds of the tree's clock")

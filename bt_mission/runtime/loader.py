@@ -11,11 +11,9 @@ from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import InputError, TickError, TreeError
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.codec import Codec
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.ros.messages.conversion import rebuild_message
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
@@ -87,7 +85,7 @@ def _open_journal(order: Order, tree: Tree, connections: Connections) -> OpenJou
         connections.node.get_logger().warning(text)
 
     path = Path(os.path.expanduser(order.journal))
-    opener = JournalOpener(tree, Codec(rebuild_message), connections.config.bridged_keys, warn)
+    opener = JournalOpener(tree, connections.config.bridged_keys, warn)
     opened = opener.resume(path) if order.resume else opener.start(path, order.start_over)
     for uuid, action, type_name, accepted in opened.orphans:
         try:

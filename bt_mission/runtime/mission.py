@@ -180,7 +180,7 @@ class Mission:
             return self._fail_by_exception(error)
         self.tick_seconds = time.perf_counter() - started
         self.ticks += 1
-        if self.tree.cleanup_problems:
+        if self.tree.problems:
             self._stopping.report_cleanups()
         if status is None:
             held = self.debugger.held_at

@@ -58,8 +58,8 @@ class Stopping:
         self.report_cleanups()
 
     def report_cleanups(self) -> None:
-        while self._tree.cleanup_problems:
-            self._log.warning(printable(self._tree.cleanup_problems.pop(0)))
+        while self._tree.problems:
+            self._log.warning(printable(self._tree.problems.pop(0)))
 
     def is_over(self) -> bool:
         """Whether the clean-ups and the cancelled goals have ended, or had their time."""

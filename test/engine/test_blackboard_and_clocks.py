@@ -96,3 +96,21 @@ def test_the_forward_clock_counts_neither_the_first_reading_nor_a_step_back():
     readings = iter([0, 0, 1200, 1201, 1141, 1143])
     clock = ForwardClock(lambda: next(readings))
     assert [clock() for _ in range(5)] == [0, 0, 1, 1, 3]
+
+
+def test_keys_that_are_set_and_deleted_are_not_kept():
+    bench = Bench('<SetBlackboard output_key="{key}" value="1"/>')
+    board = bench.blackboard
+    for number in range(10_000):
+        board["key"] = key = f"made{number}"
+        board.set(f"set{number}", number, lifetime=9)
+        bench.tick()
+        del board[key], board[f"set{number}"]
+    assert (list(board.local), len(board.store.written), board.store.expiring) == (["key"], 1, {})
+
+
+def test_keys_that_have_expired_are_not_kept():
+    bench = Bench("<AlwaysSuccess/>")
+    bench.blackboard.set("seen", 1, lifetime=1)
+    bench.tick(after=2)
+    assert not (bench.blackboard.local or bench.blackboard.store.written)

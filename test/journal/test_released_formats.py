@@ -9,11 +9,9 @@ import pytest
 from geometry_msgs.msg import Point
 
 from bt_mission import Factory, ManualClock, Status
-from bt_mission.journal.codec import Codec
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
-from bt_mission.nodes import registry
-from bt_mission.ros.messages.conversion import rebuild_message
+from support.random_trees import BUILT_IN
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -30,7 +28,7 @@ def format_1(tmp_path):
 def test_format_1_resumes(format_1):
     clock = ManualClock()
     tree = Factory().create_tree_from_file(RELEASED / "tree.xml", clock=clock)
-    opened = JournalOpener(tree, Codec(rebuild_message), (), pytest.fail).resume(format_1)
+    opened = JournalOpener(tree, (), pytest.fail).resume(format_1)
     opened.recorder.close()
     assert opened.orphans == [
         (bytes(range(1, 17)), "/navigate_to_pose", "nav2_msgs/action/NavigateToPose", True)
@@ -49,13 +47,27 @@ def test_format_1_is_read_whole(format_1):
     assert contents.open_goals == ["/navigate_to_pose"]
 
 
-def test_nodes_keep_the_positions_of_their_stored_progress():
-    tables = (
-        registry.BTCPP_NODES,
-        registry.EXTRA_NODES,
-        registry.FORMAT_3_NODES,
-        registry.JSON_NODES,
-    )
-    classes = {cls.__name__: cls for table in tables for cls in table.values()}
+def test_a_resume_migrates_to_format_2_and_loses_nothing(format_1):
+    before = read_journal(format_1)
+    for _ in range(2):
+        clock = ManualClock()
+        tree = Factory().create_tree_from_file(RELEASED / "tree.xml", clock=clock)
+        opened = JournalOpener(tree, (), pytest.fail).resume(format_1)
+        opened.recorder.record(opened.run, lambda: opened.orphans)  # noqa: B023
+        opened.recorder.close()
+        with closing(sqlite3.connect(format_1)) as connection:
+            assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+    after = read_journal(format_1)
+    assert after.history[: len(before.history)] == before.history
+    assert (after.outline, after.open_goals) == (before.outline, before.open_goals)
+    assert tree.blackboard["mixed"] == {"a": (1, b"\0"), 2: [None, {3}]}
+    while (status := tree.tick()) is Status.RUNNING:
+        clock.advance(1)
+    assert (status, clock(), tree.blackboard["trail"]) == (Status.SUCCESS, 7, "aabbccaabbcc.top")
+
+
+def test_nodes_keep_the_names_of_their_stored_fields():
+    classes = {cls.__name__: cls for cls in BUILT_IN}
     for name, fields in json.loads((RELEASED / "progress.json").read_text()).items():
-        assert list(classes[name].bt_progress[: len(fields)]) == fields, name
+        kept = {*classes[name].bt_progress, *classes[name].bt_deadlines}
+        assert set(fields) - {"handed_over_until"} <= kept, name

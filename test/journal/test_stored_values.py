@@ -1,9 +1,12 @@
 """What the journal stores of values, and how much history it keeps."""
 
+import json
 import math
 import sqlite3
+import sys
 import threading
 from contextlib import closing
+from enum import Enum
 
 import numpy
 import pytest
@@ -13,15 +16,15 @@ from test_msgs import message_fixtures
 from test_msgs.action import Fibonacci
 
 from bt_mission import Factory, Status
+from bt_mission.engine.codec import UnstorableError
 from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.journal import recorder
-from bt_mission.journal.codec import Codec, UnstorableError
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.protocol.previews import preview
-from bt_mission.ros.messages.conversion import rebuild_message
+from support.odd_values import ODD_VALUES, Parcel, same
 from support.operating import tree_text
 
-CODEC = Codec(rebuild_message)
+CODEC = Factory().bt_blackboard().store.codec
 MESSAGES = [
     message
     for name in (
@@ -54,11 +57,41 @@ def test_values_come_back_equal(value):
     assert restored == value
 
 
+@pytest.mark.parametrize("value", ODD_VALUES, ids=lambda value: type(value).__name__)
+def test_odd_values_come_back_the_same(value):
+    assert same(CODEC.decode(CODEC.encode(value)), value)
+
+
+def test_a_dataclass_that_has_gained_a_field_takes_its_default():
+    stored = json.loads(CODEC.encode(Parcel("a", [1.5])))
+    del stored["record"][1][1]
+    assert CODEC.decode(json.dumps(stored)) == Parcel("a", [])
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ({"record": ["this:this.py:Zen", []]}, "Zen of this.py is not loaded"),
+        ({"record": ["subprocess:subprocess.py:Popen", [["args", "true"]]]}, "not a dataclass"),
+        ({"enum": ["threading:threading.py:Thread", "start"]}, "has no member"),
+        ({"numpy": ["|O", [1], "AAAAAAAAAAA="]}, "(?i)object"),
+    ],
+)
+def test_stored_text_neither_imports_a_module_nor_calls_a_class(stored, cause):
+    with pytest.raises(ValueError, match=cause):
+        CODEC.decode(json.dumps(stored))
+    assert "this" not in sys.modules
+
+
 def test_unstorable_values_say_why():
     loop = []
     loop.append(loop)
     for value, cause in [
-        ([threading.Lock()], "neither plain nor a ROS message"),
+        ([threading.Lock()], "a lock is not a kind of value"),
+        (type("Route", (list,), {})(), "a Route is not a kind"),
+        (numpy.array([None]), "NumPy array of object"),
+        (Enum("Local", "A").A, "Local is not defined at the top"),
+        (list(range(100_001)), "more than 100000 items"),
         (loop, "contains itself"),
         (PointCloud2(data=bytes(1_000_000)), "more than 100000 items"),
     ]:
@@ -85,7 +118,7 @@ def test_history_is_bounded_and_keeps_each_subjects_last_row(tmp_path, monkeypat
       <Repeat num_cycles="2500"><Script code="n += 1"/></Repeat>
     </Sequence>"""
     tree = Factory().create_tree_from_text(tree_text(body))
-    journal = JournalOpener(tree, CODEC, (), print).start(tmp_path / "run.db", start_over=False)
+    journal = JournalOpener(tree, (), print).start(tmp_path / "run.db", start_over=False)
     while tree.tick() is Status.RUNNING:
         journal.recorder.record(journal.run, list)
     journal.recorder.close()

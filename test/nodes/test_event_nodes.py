@@ -120,7 +120,7 @@ def test_a_halt_leaves_the_clean_up_to_the_tree():
     assert bench.halt() == ["Drive:halt"]
     assert [bench.tree.clean_up(), bench.tree.clean_up()] == [False, True]
     assert bench.take_calls() == ["Off:start", "Off:running"]
-    assert bench.tree.cleanup_problems == []
+    assert bench.tree.problems == []
 
 
 def test_a_halt_during_the_clean_up_does_not_restart_it():
@@ -154,7 +154,7 @@ def test_a_clean_up_is_halted_at_its_timeout():
     bench.clock.advance(0.2)
     assert bench.tree.clean_up()
     assert bench.take_calls()[-1] == "Off:halt"
-    assert "clean-up Off ran out of time" in bench.tree.cleanup_problems[0]
+    assert "clean-up Off ran out of time" in bench.tree.problems[0]
 
 
 def test_inner_clean_ups_come_first_and_follow_an_exception_too():
@@ -176,3 +176,12 @@ def test_a_skipped_body_needs_no_clean_up_unless_it_had_begun():
     bench.tick()
     bench.blackboard["go"] = 0
     assert bench.tick() == "- A:halt Off:start"
+
+
+def test_the_caller_of_clean_up_sees_that_one_failed():
+    bench = Bench(LIGHTS, On="S", Drive="R", Off="F")
+    bench.tick()
+    bench.halt()
+    assert bench.tree.clean_up()
+    assert bench.tree.failure.node.name == "Off"
+    assert bench.tree.problems == ["<text>:1: clean-up Off failed: " + str(bench.tree.failure)]

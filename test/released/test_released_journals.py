@@ -23,18 +23,8 @@ CLASSES = {
 UNMOVED = (None, 0, "", [])
 # The first is never counted, and the second needs a function that returns SKIPPED.
 NEVER_MOVED = {("ParallelAll", "successes"), ("ConditionalCall", "skipped")}
-MISRESTORED = {
-    "literal_with_colon": "a subtree's literal that holds ': ' is lost",
-    "unstored_loop": "a loop whose list was not stored is skipped",
-    "unstored_backlog": "a handler whose backlog was not stored is skipped",
-}
-
-
-def case(name):
-    if name not in MISRESTORED:
-        return name
-    known = pytest.mark.xfail(strict=True, raises=AssertionError, reason=MISRESTORED[name])
-    return pytest.param(name, marks=known)
+# These lack the place of a node.
+INCOMPLETE = {"unstored_loop", "unstored_backlog"}
 
 
 def journal(name, folder):
@@ -58,11 +48,14 @@ def finish(tree, clock):
     return {"status": status.name, "time": tree.now(), "trail": tree.blackboard["trail"]}
 
 
-@pytest.mark.parametrize("name", [case(name) for name in EXPECTED])
-def test_a_resumed_run_ends_as_the_unbroken_one(name, tmp_path):
-    tree, clock = fresh_tree(name)
+@pytest.mark.parametrize("resumes", [1, 2], ids=["as written", "migrated"])
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_resumed_run_ends_as_the_unbroken_one(name, resumes, tmp_path):
+    path = journal(name, tmp_path)
     try:
-        resume(tree, journal(name, tmp_path))
+        for _ in range(resumes):
+            tree, clock = fresh_tree(name)
+            resume(tree, path)
     except Exception as refusal:
         if "or_refused_naming" not in EXPECTED[name]:
             raise
@@ -110,7 +103,7 @@ def test_the_command_resumes_one(spawn, tmp_path):
 def test_the_journals_hold_progress_of_every_stored_class(tmp_path):
     fields = json.loads(PROGRESS.read_text())
     moved = set()
-    for name in EXPECTED.keys() - MISRESTORED.keys():
+    for name in EXPECTED.keys() - INCOMPLETE:
         with closing(sqlite3.connect(journal(name, tmp_path))) as connection:
             (outline,) = connection.execute("SELECT * FROM tree").fetchone()
             rows = connection.execute("SELECT * FROM progress").fetchall()

@@ -1,10 +1,14 @@
 """Random trees of every built-in node, and leaves that keep account of what happens to them."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from xml.sax.saxutils import quoteattr
 
-from bt_mission import Action, Condition, Input, Status
+import numpy
+
+from bt_mission import Action, Condition, Control, Decorator, Input, Status
+from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES
+from support.odd_values import ODD_VALUES
 from support.trees import Bench
 
 _CONDITIONS = ["t > 3", "t < 6", "(t & 1) == 0", "(t & 3) != 0", "(n & 1) == 0", "true"]
@@ -51,7 +55,13 @@ SHAPES = {
     "Finally": ((2, 2), {"timeout": [0, 2, 5]}),
     "OnEvent": (
         (2, 2),
-        {"event": _EVENTS, "mode": ["return", "transfer"], "once": [0, 1], "backlog": [0, 1]},
+        {
+            "event": _EVENTS,
+            "mode": ["return", "transfer"],
+            "once": [0, 1],
+            "backlog": [0, 1],
+            "payload": ["{payload}"],
+        },
     ),
     "StateMachine": (
         (2, 2),
@@ -68,39 +78,115 @@ SHAPES = {
     "RunOnce": (_ONE, {"then_skip": ["true", "false"]}),
     "Precondition": (_ONE, {"if": _CONDITIONS, "else": [*_RESULTS, "RUNNING"]}),
     "LoopInt": (_ONE, {"queue": ["", "1;2", "{list}"], "if_empty": _RESULTS, "value": ["{v}"]}),
-    "ForEach": (_ONE, {"items": ["x;y;z", "{list}"], "item": ["{item}"]}),
+    "ForEach": (_ONE, {"items": ["x;y;z", "{list}", "{odds}"], "item": ["{item}"]}),
     "SkipUnlessUpdated": (_ONE, {"entry": ["n"]}),
     "WaitValueUpdate": (_ONE, {"entry": ["n"]}),
     "Timeout": (_ONE, {"msec": [0, 2000]}),
     "Delay": (_ONE, {"delay_msec": [0, 2000]}),
     "Cooldown": (_ONE, {"seconds": [3]}),
     "RateController": (_ONE, {"hz": [0.5]}),
+    **{
+        f"Switch{n}": (
+            (n + 1, n + 1),
+            {"variable": ["{t}"], **{f"case_{i}": [i, i + n] for i in range(1, n + 1)}},
+        )
+        for n in (3, 4, 5, 6)
+    },
+    "LoopBool": (_ONE, {"queue": ["true;false"], "value": ["{flag}"]}),
+    "LoopDouble": (_ONE, {"queue": ["{array}", "{queue}"], "value": ["{real}"]}),
+    "LoopString": (_ONE, {"queue": ["a;b", "{words}"], "value": ["{word}"]}),
+    "SubTree": (_ONE, {"_autoremap": ["true"], "note": ["Ward 3: bed 12", 7]}),
+    "SequenceStar": (_ANY, {}),
+    "Parallel3": ((2, 3), {"success_threshold": [1, 2]}),
+    "Repeat3": (_ONE, {"num_cycles": [2, 3]}),
+    "Retry3": (_ONE, {"num_attempts": [2, 3]}),
+    **{
+        f"BlackboardCheck{kind}": (_ONE, {"value_A": ["{n}", 1], "value_B": [0, 1]})
+        for kind in ("Int", "Double", "String", "Bool")
+    },
+    "Start": (_ONE, {}),
+    "Filter": ((1, 2), {}),
+    "ConditionalCall": ((1, 2), {}),
+    "InTurn": (_ANY, {}),
+    "Patience": (_ONE, {}),
+    "SetBlackboard": (_NONE, {"output_key": ["copy", "item"], "value": ["{odd}", "a: b"]}),
+    "SetExpiring": (
+        _NONE,
+        {"output_key": ["news"], "value": ["{odd}"], "lifetime": [2.5], "fallback": ["old"]},
+    ),
+    "UnsetBlackboard": (_NONE, {"key": ["copy", "item", "news", "v"]}),
+    "AlwaysSuccess": (_NONE, {}),
     "AlwaysFailure": (_NONE, {}),
     "Sleep": (_NONE, {"msec": [2000]}),
     "Wait": (_NONE, {"wait_duration": [3]}),
-    "FireEvent": (_NONE, {"event": _EVENTS}),
+    "FireEvent": (_NONE, {"event": _EVENTS, "payload": ["{odd}"]}),
     "Script": (_NONE, {"code": ["n += 1"]}),
     "ScriptCondition": (_NONE, {"code": _CONDITIONS}),
     "WasEntryUpdated": (_NONE, {"entry": ["n"]}),
 }
 _BRANCHES = [name for name, (children, _) in SHAPES.items() if children != _NONE]
-_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 14 + ["Ask"] * 4
+_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 20 + ["Ask"] * 5
 _ATTACHMENTS = {
     **dict.fromkeys(("_guard", "_failureIf", "_successIf", "_skipIf", "_while"), _CONDITIONS),
     **{name: ["n += 1"] for name in ("_onSuccess", "_onFailure", "_post", "_onHalted")},
 }
 
 
-def random_xml(chance, depth=4, name="root", kind=None):
+BUILT_IN = {
+    cls
+    for table in (BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES)
+    for cls in table.values()
+}
+# Those that format 4 does not have are registered under their classes' names.
+_OTHER_DIALECTS = BUILT_IN - {*BTCPP_NODES.values(), *EXTRA_NODES.values()}
+
+
+class InTurn(Control):
+    """A user's Sequence, which changes a list in place."""
+
+    progress_fields = ("done",)
+    done = []
+
+    def on_tick(self):
+        while len(self.done) < len(self.children):
+            status = self.tick_child(len(self.done))
+            if status in (Status.RUNNING, Status.FAILURE):
+                return status
+            self.done.append(status)
+        return Status.SUCCESS
+
+    def on_reset(self):
+        self.done.clear()
+
+
+class Patience(Decorator):
+    """A user's Timeout."""
+
+    deadline_fields = ("until",)
+    until = None
+
+    def on_tick(self):
+        if self.until is None:
+            self.until = self.tree.now() + 2.5
+        return self.fail("too slow") if self.tree.now() > self.until else self.tick_child()
+
+    def on_reset(self):
+        self.until = None
+
+
+def random_xml(chance, subtrees, depth=4, name="root", kind=None):
     kind = kind or chance.choice(_BRANCHES if chance.random() < depth / 3 else _LEAVES)
     children, ports = SHAPES.get(kind, (_NONE, {"salt": range(10**6)}))
     drawn = ports | {key: texts for key, texts in _ATTACHMENTS.items() if chance.random() < 0.025}
     attributes = "".join(f" {key}={quoteattr(str(chance.choice(v)))}" for key, v in drawn.items())
     only = "WithPrecondition" if kind == "SelectorMonitor" else None
     inside = "".join(
-        random_xml(chance, depth - 1, f"c{index}", only)
+        random_xml(chance, subtrees, depth - 1, f"c{index}", only)
         for index in range(chance.randint(*children))
     )
+    if kind == "SubTree":
+        subtrees.append(f'</BehaviorTree><BehaviorTree ID="S{len(subtrees)}">{inside}')
+        return f'<SubTree ID="S{len(subtrees) - 1}" name="{name}"{attributes}/>'
     return f'<{kind} name="{name}"{attributes}>{inside}</{kind}>'
 
 
@@ -116,10 +202,12 @@ class RandomRun:
         self.active = set()
         self.started = []
         self._asked = Counter()
-        self.xml = random_xml(random.Random(seed))
+        self.seed, subtrees = seed, []
+        self.xml = random_xml(random.Random(seed), subtrees) + "".join(subtrees)
         self.rebuild()
 
-    def rebuild(self):
+    def rebuild(self, fresh=True):
+        """Without `fresh`, the tree has neither the first values nor the seed."""
         run = self
 
         class Act(Action):
@@ -150,8 +238,12 @@ class RandomRun:
             def check(self):
                 return run.answer(self, [True, True, False])
 
-        values = {"t": 0, "n": 0, "list": [4, 5]}
-        self.bench = Bench(self.xml, values=values, Act=Act, Ask=Ask)
+        odds = random.Random(self.seed).sample(ODD_VALUES, 3)
+        values = {"t": 0, "n": 0, "list": [4, 5], "odd": odds[0], "odds": tuple(odds)}
+        values |= {"array": numpy.array([0.5, 2]), "queue": deque([1, 2, 3], 5), "words": ["ü"]}
+        nodes = {cls.__name__: cls for cls in (*_OTHER_DIALECTS, InTurn, Patience, Act, Ask)}
+        self.bench = Bench(self.xml, values=values if fresh else {}, seed=int(fresh), **nodes)
+        self.active.clear()
         self.tree = self.bench.tree
 
     def answer(self, leaf, choices):
@@ -168,7 +260,7 @@ class RandomRun:
         if move in ("halt", "suspend"):
             return getattr(self.tree, move)()
         if move != "tick":
-            return self.tree.fire(move, self.step)
+            return self.tree.fire(move, ODD_VALUES[(self.seed + self.step) % len(ODD_VALUES)])
         self.tree.blackboard["t"] = self.step
         status = self.tree.tick()
         self.bench.clock.advance(1)

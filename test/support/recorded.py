@@ -2,10 +2,8 @@
 
 from bt_mission import Factory, Status
 from bt_mission.engine.clock import ManualClock
-from bt_mission.journal.codec import Codec
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.protocol.failure import failure_report
-from bt_mission.ros.messages.conversion import rebuild_message
 from support.operating import tree_text
 
 
@@ -16,9 +14,7 @@ class RecordedRun:
         self.clock = ManualClock()
         self.tree = Factory().create_tree_from_file(folder / "tree.xml", clock=self.clock)
         self.tree.blackboard.update(values)
-        self.recorder = (
-            JournalOpener(self.tree, Codec(None), (), print).start(self.path, False).recorder
-        )
+        self.recorder = JournalOpener(self.tree, (), print).start(self.path, False).recorder
         self._enter("running")
 
     def tick(self, count=1, seconds=0.1):
@@ -48,7 +44,9 @@ class RecordedRun:
 def resume(tree, path):
     """Put a fresh tree at the journal's place, and give the warnings. A refusal is raised."""
     warnings = []
-    JournalOpener(tree, Codec(rebuild_message), (), warnings.append).resume(path).recorder.close()
+    opened = JournalOpener(tree, (), warnings.append).resume(path)
+    opened.recorder.record(opened.run, list)
+    opened.recorder.close()
     return warnings
 
 

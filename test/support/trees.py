@@ -1,18 +1,16 @@
 """Small trees with scripted leaves and a manual clock."""
 
 import itertools
-import json
 
-from bt_mission import Action, Condition, Input, ManualClock, Status
-from bt_mission.engine.blackboard import EMPTY
-from bt_mission.loading.factory import BaseFactory
+from bt_mission import Action, Condition, Factory, Input, ManualClock, Status
 
 STATUS = {"R": Status.RUNNING, "S": Status.SUCCESS, "F": Status.FAILURE}
 LETTER = {**{status: letter for letter, status in STATUS.items()}, Status.SKIPPED: "-"}
 
 
 def document(body, version=4):
-    return f'<root BTCPP_format="{version}"><BehaviorTree ID="Main">{body}</BehaviorTree></root>'
+    root = f'<root BTCPP_format="{version}" main_tree_to_execute="Main">'
+    return f'{root}<BehaviorTree ID="Main">{body}</BehaviorTree></root>'
 
 
 def scripted_action(name, letters, calls):
@@ -61,7 +59,7 @@ class Bench:
                 calls.append(self.value)
                 return Status.SUCCESS
 
-        factory = BaseFactory()
+        factory = Factory()
         factory.register("Note", Note)
         for name, leaf in leaves.items():
             factory.register(
@@ -102,19 +100,3 @@ class Bench:
     @property
     def why(self):
         return str(self.tree.failure).removeprefix("<text>:1: ")
-
-
-def transplant(old, new):
-    """Carry a run over to a freshly built tree, with the nodes' places passing through JSON."""
-    new.now.stop(old.now())
-    new.random.setstate(old.random.getstate())
-    new.held_result = old.held_result
-    for source, target in zip(
-        old.blackboard.store.boards, new.blackboard.store.boards, strict=True
-    ):
-        for key, entry in source.local.items():
-            copy = target.local_entry(key)
-            copy.value, copy.writes = entry.value, entry.writes
-            copy.declared = entry.declared or entry.value is not EMPTY
-    for source, target in zip(old.nodes, new.nodes, strict=True):
-        target.bt_restore(source.bt_state, json.loads(json.dumps(source.bt_save())))

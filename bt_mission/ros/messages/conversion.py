@@ -162,12 +162,3 @@ def python_type(field: Field) -> Any:
     if _INTEGER.fullmatch(field.base):
         return int
     return {"boolean": bool, "float": float, "double": float, "octet": object}.get(field.base, str)
-
-
-def rebuild_message(type_name: str, fields: Mapping[str, Any]) -> Any:
-    """A stored message, which may also be a part of a service or an action."""
-    kind = type_name.split("/")[1]
-    if kind == "msg":
-        return to_message(fields, interface_type(type_name, kind))
-    whole, _, part = type_name.rpartition("_")
-    return to_message(fields, getattr(interface_type(whole, kind), part))

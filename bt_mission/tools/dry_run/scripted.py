@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.node import Decorator, Node
+from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.loading.models import Modelled, guessed_class
 from bt_mission.loading.rules import Substitute
@@ -44,7 +44,7 @@ class Scripted(Action):
         return super().bt_tick()
 
 
-class PassThrough(Decorator):
+class PassThrough(DecoratorNode):
     """Stands for a foreign decorator."""
 
     def bt_step(self) -> Status:

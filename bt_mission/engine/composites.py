@@ -1,0 +1,93 @@
+"""The two kinds of parent that users subclass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, ClassVar
+
+from py_trees import common
+
+from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import ControlNode, DecoratorNode, Node
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, Status
+
+
+class Composite(Node):
+    """However it ends, it leaves no child running."""
+
+    progress_fields: ClassVar[tuple[str, ...]] = ()
+    """The attributes that hold the node's place, which a journal stores and restores."""
+
+    deadline_fields: ClassVar[tuple[str, ...]] = ()
+    """The attributes that hold None or a time of `tree.now()`. They wait during a suspension."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.bt_progress, cls.bt_deadlines = cls.progress_fields, cls.deadline_fields
+
+    def __init__(self, name: str = "", children: Sequence[Node] = (), **attributes: Any) -> None:
+        super().__init__(name, children, **attributes)
+        for field in self.progress_fields:
+            # A list that the class gives as a default must not be shared by its instances.
+            setattr(self, field, copy(getattr(self, field)))
+
+    def on_tick(self) -> Status:
+        """Runs on every tick that reaches the node, and gives its result."""
+        raise NotImplementedError
+
+    def on_reset(self) -> None:
+        """Runs when the node has ended or was halted, once its children have been halted."""
+
+    def fail(self, reason: str) -> Status:
+        """Give a reason, which is added to that of the child that has just failed, if any."""
+        return self.bt_fail(reason, self.bt_cause)
+
+    def bt_step(self) -> Status:
+        if self.bt_state is not RUNNING:
+            self.bt_state, self.bt_cause = RUNNING, None
+        try:
+            status = self.on_tick()
+        except Failed as failure:
+            status = self.fail(str(failure))
+        if status not in (RUNNING, common.Status.RUNNING):
+            self.bt_stop()
+            if status is SKIPPED:
+                self.bt_state = IDLE
+        return status
+
+    def bt_stop(self) -> None:
+        self.bt_reset_children()
+        self.on_reset()
+
+    def bt_tick_one(self, child: Node) -> Status:
+        self.tree.begin_round(child)
+        status = child.bt_tick()
+        if status is not RUNNING:
+            child.bt_reset()
+            self.bt_cause = child if status is FAILURE else None
+        return status
+
+
+class Control(Composite, ControlNode):
+    """A node that decides which of its `children` to tick. Define `on_tick`."""
+
+    def tick_child(self, index: int) -> Status:
+        """Tick one child. One that has ended starts anew the next time that it is ticked."""
+        return self.bt_tick_one(self.children[index])
+
+    def halt_child(self, index: int) -> None:
+        """Halt one child, if it is running."""
+        self.children[index].bt_reset()
+
+
+class Decorator(Composite, DecoratorNode):
+    """A node with exactly one child. Define `on_tick`."""
+
+    def tick_child(self) -> Status:
+        """Tick the child. Once it has ended, it starts anew the next time that it is ticked."""
+        return self.bt_tick_one(self.children[0])
+
+    def halt_child(self) -> None:
+        """Halt the child, if it is running."""
+        self.children[0].bt_reset()

@@ -1,0 +1,129 @@
+"""A snapshot as rows. Each row says when it was written, so that its times never need rewriting."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
+from bt_mission.engine.status import Mark, Status
+
+TABLES = {
+    "nodes": """(
+        node INTEGER PRIMARY KEY, state TEXT NOT NULL, outcome TEXT NOT NULL, mark TEXT NOT NULL,
+        reason TEXT NOT NULL, cause INTEGER, timers TEXT NOT NULL, time REAL NOT NULL
+    )""",
+    "progress": """(
+        node INTEGER, field TEXT, value TEXT, lost TEXT NOT NULL, PRIMARY KEY (node, field)
+    ) WITHOUT ROWID""",
+    "entries": """(
+        board INTEGER, key TEXT, value TEXT, lost TEXT NOT NULL, type TEXT NOT NULL,
+        declared INTEGER NOT NULL, writes INTEGER NOT NULL, age REAL NOT NULL, lifetime REAL,
+        fallback TEXT, wall REAL NOT NULL, PRIMARY KEY (board, key)
+    ) WITHOUT ROWID""",
+}
+
+
+def make_tables_anew(connection: sqlite3.Connection) -> None:
+    for name, columns in TABLES.items():
+        connection.execute(f"DROP TABLE IF EXISTS {name}")
+        connection.execute(f"CREATE TABLE {name} {columns}")
+
+
+def run_keys(snapshot: Snapshot) -> dict[str, Any]:
+    """The part of a snapshot that goes into the table `run`."""
+    return {
+        "time": snapshot.time,
+        "written": time.time(),
+        "cleanups": snapshot.cleanups,
+        "held_result": snapshot.held_result and snapshot.held_result.name,
+        "chance": snapshot.chance,
+    }
+
+
+def write_rows(connection: sqlite3.Connection, changes: Snapshot) -> None:
+    """Whatever `changes` leaves out stays as it is."""
+    nodes, wall = changes.nodes, time.time()
+    connection.executemany(
+        "INSERT OR REPLACE INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [_node_row(node, changes.time) for node in nodes],
+    )
+    connection.executemany(
+        "INSERT OR REPLACE INTO progress VALUES (?, ?, ?, ?)",
+        [(node.node, name, *value) for node in nodes for name, value in node.progress],
+    )
+    connection.executemany(
+        "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [_entry_row(entry, wall) for entry in changes.entries],
+    )
+
+
+def delete_entry(connection: sqlite3.Connection, board: int, key: str) -> None:
+    connection.execute("DELETE FROM entries WHERE board = ? AND key = ?", (board, json.dumps(key)))
+
+
+def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: int) -> Snapshot:
+    """Lifetimes and ages have gone on since they were written; the tree's own time has not."""
+    now = float(run.get("time", 0))
+    progress = defaultdict(list)
+    for node, name, text, lost in connection.execute("SELECT * FROM progress"):
+        progress[node].append((name, Stored(text, lost)))
+    nodes = connection.execute("SELECT * FROM nodes").fetchall()
+    seed, words = run.get("chance", (seed, 0))
+    return Snapshot(
+        time=now,
+        nodes=tuple(_node(row, tuple(progress[row[0]]), now) for row in nodes),
+        entries=tuple(map(_entry, connection.execute("SELECT * FROM entries"))),
+        cleanups=tuple((node, float(left)) for node, left in run.get("cleanups", ())),
+        held_result=Status[run["held_result"]] if run.get("held_result") else None,
+        chance=(seed, words),
+    )
+
+
+def _node_row(node: NodeState, now: float) -> tuple[Any, ...]:
+    names = node.state.name, node.outcome.name, node.mark.name
+    return (
+        node.node,
+        *names,
+        json.dumps(node.reason),
+        node.cause,
+        json.dumps(dict(node.timers)),
+        now,
+    )
+
+
+def _node(row: Any, progress: tuple[tuple[str, Stored], ...], now: float) -> NodeState:
+    node, state, outcome, mark, reason, cause, timers, written = row
+    left = tuple((name, each - (now - written)) for name, each in json.loads(timers).items())
+    return NodeState(
+        node, Status[state], Status[outcome], Mark[mark], json.loads(reason), cause, progress, left
+    )
+
+
+def _entry_row(entry: EntryState, wall: float) -> tuple[Any, ...]:
+    # Keys and reasons are JSON, since SQLite refuses text with half of a surrogate pair.
+    lost = entry.value.lost or entry.fallback.lost
+    value = entry.board, json.dumps(entry.key), entry.value.text, lost, entry.type, entry.declared
+    return *value, entry.writes, entry.age, entry.lifetime, entry.fallback.text, wall
+
+
+def _entry(row: Any) -> EntryState:
+    board, key, text, lost, kind, declared, writes, age, lifetime, fallback, wall = row
+    passed = max(0.0, time.time() - wall)
+    left = None if lifetime is None else lifetime - passed
+    value = Stored(None, lost) if lost else Stored(text)
+    return EntryState(
+        board,
+        json.loads(key),
+        value,
+        kind,
+        bool(declared),
+        writes,
+        age + passed,
+        left,
+        Stored(fallback),
+    )

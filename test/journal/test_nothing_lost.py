@@ -1,0 +1,176 @@
+"""What a journal cannot store is restored after all, or refused by name. No work is skipped."""
+
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+
+import numpy
+import pytest
+
+from bt_mission import Status, TickError
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.opening import JournalOpener
+from support.trees import Bench
+
+RUN = {"state": "running", "message": ""}
+
+
+class Route(list):
+    pass
+
+
+class Journaled:
+    def __init__(self, folder, body, values=(), **leaves):
+        self.path, self.warnings = folder / "run.db", []
+        self._make = lambda **more: Bench(body, **{"Work": "RS", **leaves}, **more)
+        self.bench = self._make(values=values)
+        self.recorder = self._opener().start(self.path, False).recorder
+
+    def _opener(self):
+        return JournalOpener(self.bench.tree, (), self.warnings.append)
+
+    def tick(self, count=1):
+        for _ in range(count):
+            line = self.bench.tick()
+            self.recorder.record(dict(RUN), list)
+        return line
+
+    def resume(self, **values):
+        self.recorder.close()
+        self.bench = self._make(values=values)
+        self.recorder = self._opener().resume(self.path).recorder
+
+    def notes(self):
+        while self.bench.tree.tick() is Status.RUNNING:
+            pass
+        return [call for call in self.bench.calls if not str(call).startswith(("Work:", "Last:"))]
+
+
+STEP = '<Sequence><Work/><Note value="{stop}"/></Sequence>'
+LOOPS = [
+    f'<LoopInt name="stops" queue="{{route}}" value="{{stop}}">{STEP}</LoopInt>',
+    f'<ForEach name="stops" items="{{route}}" item="{{stop}}">{STEP}</ForEach>',
+]
+
+
+@pytest.mark.parametrize("literal", ["Ward 3: bed 12", '{"a": 1}', "007x"])
+def test_a_subtrees_literal_is_still_there(tmp_path, literal):
+    call = f"<SubTree ID='S' note='{literal}'/></BehaviorTree><BehaviorTree ID='S'>"
+    run = Journaled(tmp_path, call + '<Sequence><Work/><Note value="{note}"/></Sequence>')
+    run.tick()
+    run.resume()
+    assert (run.notes(), run.warnings) == ([literal], [])
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+def test_a_loop_over_a_numpy_array_goes_on(tmp_path, loop):
+    run = Journaled(tmp_path, loop, {"route": numpy.array([1, 2, 3])})
+    while "1" not in run.tick():
+        pass
+    run.resume()
+    assert (run.notes(), run.warnings) == ([2, 3], [])
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+@pytest.mark.parametrize("route", [Route([1, 2]), list(range(100_001))], ids=["subclass", "long"])
+@pytest.mark.parametrize("ticks", [1, 2], ids=["before it", "in it"])
+def test_a_loop_whose_list_is_lost_refuses_the_resume(tmp_path, loop, route, ticks):
+    body = f"<Sequence><Work/>{loop}</Sequence>"
+    run = Journaled(tmp_path, body, {"route": route})
+    run.tick(ticks)
+    assert "cannot store the blackboard entry 'route'" in " ".join(run.warnings)
+    run.recorder.close()
+    before = run.path.read_bytes()
+    with pytest.raises(JournalError, match=r"cannot be resumed: <text>:1: \w+ 'stops'"):
+        JournalOpener(Bench(body, Work="S").tree, (), print).resume(run.path)
+    assert run.path.read_bytes() == before
+
+
+def test_a_finished_loop_needs_no_list_unless_it_runs_again(tmp_path):
+    body = f'<Repeat num_cycles="2"><Sequence>{LOOPS[0]}<Last/></Sequence></Repeat>'
+    run = Journaled(tmp_path, body, {"route": Route([1])}, Last="RS")
+    assert run.tick(3) == "R Last:start"
+    run.resume()
+    assert "'route' is not restored" in run.warnings[-1]
+    with pytest.raises(TickError, match="'route' was lost when the run was resumed"):
+        run.notes()
+
+
+@pytest.mark.parametrize(
+    "listener",
+    [
+        '<OnEvent name="orders" event="e" backlog="2"><Work/><Work/></OnEvent>',
+        '<StateMachine name="orders" transitions="Work -> Work on e"><Work/></StateMachine>',
+    ],
+)
+def test_a_waiting_event_that_is_lost_refuses_the_resume(tmp_path, listener):
+    run = Journaled(tmp_path, listener, Work="R")
+    run.tick()
+    assert run.bench.tree.fire("e", threading.Lock())
+    run.recorder.record(RUN, list)
+    with pytest.raises(JournalError, match="'orders' cannot go on without its 'waiting': a lock"):
+        run.resume()
+
+
+def test_a_list_that_a_leaf_changes_in_place_is_stored_with_the_next_step(tmp_path):
+    def add(route):
+        route.append(3)
+
+    body = f'<Sequence><Work/><Add route="{{route}}"/>{LOOPS[1]}</Sequence>'
+    run = Journaled(tmp_path, body, {"route": [1, 2]}, Add=add)
+    run.tick(2)
+    run.resume()
+    assert run.notes() == [1, 2, 3]
+
+
+def test_an_input_that_the_run_removed_stays_removed_and_a_new_one_is_kept(tmp_path):
+    run = Journaled(tmp_path, '<Sequence><UnsetBlackboard key="a"/><Work/></Sequence>', {"a": 1})
+    run.tick()
+    run.resume(a=1, b=2)
+    assert dict(run.bench.blackboard) == {"b": 2}
+
+
+def test_keys_that_come_and_go_leave_nothing_behind(tmp_path):
+    run = Journaled(tmp_path, "<Work/>", Work="R")
+    board = run.bench.blackboard
+    for number in range(10_000):
+        board[f"key{number}"] = [number]
+        board.pop(f"key{number - 50}", None)
+        if number % 100 == 0:
+            run.tick()
+    board.clear()
+    run.tick()
+    assert not (board.local or board.store.written or run.recorder._previews)
+    run.recorder.close()
+    with closing(sqlite3.connect(run.path)) as connection:
+        assert connection.execute("SELECT count(*) FROM entries").fetchone() == (0,)
+
+
+def test_a_long_loop_writes_its_list_once(tmp_path):
+    run = Journaled(tmp_path, LOOPS[0], {"route": list(range(1000))})
+    run.tick(2)
+    statements = []
+    run.recorder.file.connection.set_trace_callback(statements.append)
+    run.tick(4)
+    assert any("INTO progress" in each for each in statements)
+    assert not any("998" in each and "progress" in each for each in statements)
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.with_name("run.db-wal").unlink(),
+        lambda path: shutil.copy(path.rename(path.with_name("moved.db")), path),
+        lambda path: shutil.rmtree(path.parent),
+    ],
+    ids=["deleted", "log deleted", "replaced", "folder deleted"],
+)
+def test_a_journal_that_is_taken_away_fails_its_next_write(tmp_path, mishap):
+    run = Journaled(tmp_path / "journals", "<Work/>")
+    run.tick()
+    mishap(run.path)
+    with pytest.raises(JournalError, match="deleted, moved or replaced"):
+        run.tick()
+    run.recorder.close()
