@@ -14,8 +14,9 @@ _DECLARATIONS = Path(__file__).resolve().with_name("interfaces")
 
 # Each generated package, and the packages that its declarations use.
 PACKAGES = {
-    "nav2_msgs": ("builtin_interfaces", "geometry_msgs"),
-    "control_msgs": ("sensor_msgs",),
+    "nav2_msgs": ("builtin_interfaces", "geometry_msgs", "nav_msgs", "std_msgs"),
+    "control_msgs": ("builtin_interfaces", "sensor_msgs", "std_msgs", "trajectory_msgs"),
+    "tf2_msgs": ("builtin_interfaces", "geometry_msgs"),
 }
 
 _MANIFEST = """<?xml version="1.0"?>
@@ -36,8 +37,17 @@ def declarations_version() -> str:
     return fingerprint(*sorted(path for path in _DECLARATIONS.rglob("*") if path.is_file()))
 
 
-def generate(packages: Iterable[str], python: Path, wheels: Path, destination: Path) -> None:
-    """Build `packages` against the ROS wheels in the prefix `wheels`, and install them."""
+def generate(
+    packages: Iterable[str],
+    python: Path,
+    wheels: Path,
+    destination: Path,
+    distribution: str = "kilted",
+) -> None:
+    """Build `packages` against the ROS wheels in the prefix `wheels`, and install them.
+
+    The declarations are Kilted's. A folder named after `distribution` has those that differ.
+    """
     require_build_tools()
     env = with_ros_prefix(os.environ, wheels)
     env["PATH"] = os.pathsep.join([str(wheels / "bin"), env.get("PATH", os.defpath)])
@@ -47,6 +57,8 @@ def generate(packages: Iterable[str], python: Path, wheels: Path, destination: P
         with tempfile.TemporaryDirectory(prefix="bt_mission-") as scratch:
             source, build = Path(scratch, name), Path(scratch, "build")
             shutil.copytree(_DECLARATIONS / name, source)
+            if (differing := _DECLARATIONS / distribution / name).is_dir():
+                shutil.copytree(differing, source, dirs_exist_ok=True)
             shutil.copy(_DECLARATIONS / "interfaces.cmake", source / "CMakeLists.txt")
             (source / "package.xml").write_text(_MANIFEST.format(name=name))
             settings = {

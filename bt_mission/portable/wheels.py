@@ -34,6 +34,7 @@ def _rclpy_is_a_wheel() -> bool:
 def _cached(package: str) -> Path:
     from importlib.metadata import version
 
+    distribution = "jazzy" if version("ros-rclpy").startswith("7.") else "kilted"
     key = fingerprint(
         declarations_version(), sys.version, *map(version, ("ros-rosidl-generator-py", "numpy"))
     )
@@ -42,7 +43,7 @@ def _cached(package: str) -> Path:
         prefix / "finished",
         key,
         f"generating the action types of {package}",
-        lambda: generate([package], Path(sys.executable), Path(sys.prefix), prefix),
+        lambda: generate([package], Path(sys.executable), Path(sys.prefix), prefix, distribution),
     )
     return prefix
 

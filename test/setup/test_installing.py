@@ -59,7 +59,7 @@ def test_pip_with_the_ros_extra_gives_a_working_demo(spawn, tmp_path):
     demo = spawn(programs / "bt-mission", "demo", env=env, cwd=tmp_path)
     assert demo.wait(400) == 0
     assert "Mission succeeded" in demo.output
-    assert demo.stderr.count("generating the action types") == 2
+    assert demo.stderr.count("generating the action types") == 3
 
     again = spawn(programs / "bt-mission", "sim", env=env, cwd=tmp_path)
     again.wait_for_line("Simulated robot ready")
