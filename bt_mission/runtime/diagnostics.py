@@ -37,7 +37,7 @@ class Diagnostics:
         """Name the leaf in the next reports. Any thread may call this."""
         self._blocked = leaf, time.monotonic() + _BLOCKED_SECONDS
 
-    def update(self, mission: Mission | None) -> None:
+    def update(self, mission: Mission | None, rival: str) -> None:
         if mission is not None and mission.state is MissionState.RUNNING:
             self._slowest_tick = max(self._slowest_tick, mission.tick_seconds)
         now = time.monotonic()
@@ -47,6 +47,9 @@ class Diagnostics:
         if self._publisher.get_subscription_count():
             report = DiagnosticArray(
                 status=[self._mission(mission), self._ticks(), self._servers(now), self._topics()]
+            )
+            report.status.append(
+                self._status("namespace", ERROR if rival else OK, rival or "ok", {})
             )
             report.header.stamp = self._node.get_clock().now().to_msg()
             self._publisher.publish(report)

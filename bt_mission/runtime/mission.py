@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from uuid import uuid4
 
@@ -45,6 +45,8 @@ class Mission:
         self.failure: dict[str, Any] | None = None
         self.tick_seconds = 0.0
         self.ticks = 0
+        # Whether the mission may act. It may call `lose_lease`.
+        self.check_lease: Callable[[], bool] = lambda: True
         self._connections = connections
         self._bridge = bridge
         self._log = connections.node.get_logger()
@@ -64,22 +66,37 @@ class Mission:
         """Do what is due: at most one tick, then the journal, then the calls that it made."""
         if self.state is State.WAITING:
             self._start_when_ready()
-        if self.state is State.RUNNING:
+        leased = self.check_lease()
+        if leased and self.state is State.RUNNING:
             self._tick()
-        elif self.state is State.STOPPING:
+        elif leased and self.state is State.STOPPING:
             self._stopping.clean_up()
         self._journal.record(self.summary)
+        # The tick or the disk may have held the thread up.
+        leased = self.check_lease()
         self._connections.flush()
-        self._bridge.publish_changes()
+        if leased:
+            self._bridge.publish_changes()
         if self.state is State.STOPPING and self._stopping.is_over():
             self._finish()
 
-    def pause(self) -> None:
+    def pause(self, why: str = "") -> None:
         self._require(State.RUNNING, State.WAITING)
         if self.state is State.WAITING:
             self._start_paused = True
         else:
-            self._suspend("")
+            self._suspend(why)
+
+    def lose_lease(self, why: str) -> None:
+        """The watchdog has stopped the robot, which must not move again until someone asks."""
+        self._connections.discard_unsent_calls(keep_halted=True)
+        if self.state is State.RUNNING:
+            self.pause(why)
+        elif self.state is State.PAUSED:
+            self._say(why)
+        if self.state is State.STOPPING:
+            self._stopping.give_up_cleanups(f"was cut short {why}")
+        self._journal.record(self.summary)
 
     def resume(self, one_step: bool = False) -> None:
         if self.state is State.WAITING and self._start_paused and not one_step:

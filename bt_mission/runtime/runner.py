@@ -25,6 +25,8 @@ from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.pacing import RESULT_COST
 from bt_mission.runtime.status import StatusPublisher
 from bt_mission.runtime.ticker import Ticker
+from bt_mission.runtime.watchdog.lease import Lease
+from bt_mission.runtime.watchdog.rivals import Rivals
 
 _DRAIN_SECONDS = 0.15
 _UPDATE = methodcaller("update")
@@ -66,6 +68,9 @@ class MissionRunner:
         self.connections: Connections = Connections(node, config, lambda: wake(RESULT_COST), wake)
         self._bridge = Bridge(self.connections)
         self.diagnostics = Diagnostics(node, self.connections, 1 / tick_rate)
+        self.lease = Lease(self.connections, wake)
+        self.ticker.on_beat = self.lease.feed
+        self.rivals = Rivals(node, self.lease.holder)
 
     @property
     def mission(self) -> Mission | None:
@@ -82,7 +87,9 @@ class MissionRunner:
             raise RefusedError("the node is shutting down")
         if self.mission is not None and self.busy:
             raise RefusedError(f"a mission is {self.mission.state}; abort it first")
+        self.lease.renew()  # As idle, so that a long load is no alarm.
         mission = load_mission(order, self._factory, self.connections, self._bridge)
+        self.lease.follow(mission)
         self.ticker.follow(mission)
         self._status.follow(mission)
         self._tell_watchers(lambda watcher: watcher.follow(mission))
@@ -112,12 +119,13 @@ class MissionRunner:
         self.ticker.close()
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
+        self.lease.close(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
         self._status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
         for writer in self.connections.entities(TopicWriter):
             writer.drain(max(0.01, deadline - time.monotonic()))
 
     def _report(self) -> None:
-        self.diagnostics.update(self.mission)
+        self.diagnostics.update(self.mission, self.rivals.report())
         self._tell_watchers(_UPDATE)
 
     def _finish(self, mission: Mission) -> None:

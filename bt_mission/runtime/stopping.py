@@ -49,12 +49,12 @@ class Stopping:
 
     def abort(self) -> None:
         if time.monotonic() - self._halted_at >= _CLEAN_UP_SECONDS:
-            self._give_up_cleanups("was aborted")
+            self.give_up_cleanups("was aborted")
 
     def clean_up(self) -> None:
         self._attempt("cleaning up", self._tree.clean_up)
         if time.monotonic() > self._exit_deadline - _LAST_CANCEL_SECONDS:
-            self._give_up_cleanups("was cut short by the shutdown")
+            self.give_up_cleanups("was cut short by the shutdown")
         self.report_cleanups()
 
     def report_cleanups(self) -> None:
@@ -77,7 +77,7 @@ class Stopping:
         self._attempt("shutting down", self._tree.shutdown)
         self._tree.now.stop()
 
-    def _give_up_cleanups(self, why: str) -> None:
+    def give_up_cleanups(self, why: str) -> None:
         self._attempt("halting a clean-up", lambda: self._tree.abandon_cleanups(why))
 
     def _attempt(self, doing: str, step: Callable[[], object]) -> None:

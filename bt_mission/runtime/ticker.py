@@ -36,6 +36,8 @@ class Ticker:
         """
         self.mission: Mission | None = None
         self.stalls = Stalls()
+        # Runs first on each beat: ten times a second or more, whatever the mission does.
+        self.on_beat: Callable[[], None] = lambda: None
         self._poll, self._publish, self._report, self._finish = poll, publish, report, finish
         self._budget = WakeBudget()
         self._held = self._closed = False
@@ -136,6 +138,8 @@ class Ticker:
     def _on_beat(self) -> None:
         self._thread = get_ident()
         self.stalls.beat()
+        with self.held():
+            self.on_beat()
         self._beats += 1
         self._poll_due |= self._beats % self._beats_per_poll == 0
         self._serve_beat(tick=self._beats % self._beats_per_tick == 0)

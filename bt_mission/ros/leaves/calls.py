@@ -117,8 +117,9 @@ async def publish(message_type: Any, name: str, message: Any, latch: bool = Fals
     """Publish once, but not before discovery has had its chance to find the subscribers."""
     leaf = running_leaf()
     message = to_message(message, message_type)
-    writer = connections_of(leaf).writer(message_type, name, publishing_qos(latch))
-    while not writer.discovered():
+    connections = connections_of(leaf)
+    writer = connections.writer(message_type, name, publishing_qos(latch))
+    while not (writer.discovered() and connections.may_send()):
         await next_tick()
     writer.publish(message)
 

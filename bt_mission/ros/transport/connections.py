@@ -11,6 +11,7 @@ from rclpy.node import Node
 from bt_mission.engine.clock import ForwardClock
 from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Config, Qos
+from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goals import GoalTracker
 from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
@@ -38,6 +39,9 @@ class Connections:
         self.readers: list[TopicReader] = []
         # The topics that have delivered a message.
         self.heard: set[str] = set()
+        # The watchdog's lease sets these. Both are false once it is lost.
+        self.may_send: Callable[[], bool] = lambda: True
+        self.announce_goal: Callable[[Goal], bool] = lambda _: True
         self._callers: list[ServiceClient] = []
         self._polled_at = time.monotonic()
         self._on_result = on_result
@@ -91,9 +95,9 @@ class Connections:
         for caller in self._callers:
             caller.flush()
 
-    def discard_unsent_calls(self) -> None:
+    def discard_unsent_calls(self, keep_halted: bool = False) -> None:
         for caller in self._callers:
-            caller.discard_unsent()
+            caller.discard_unsent(keep_halted)
 
     def poll(self) -> None:
         """Watch deadlines and the graph. Due about ten times a second."""
@@ -131,6 +135,8 @@ class Connections:
 
     def _sort(self) -> None:
         self.trackers = list(self.entities(GoalTracker))
+        for tracker in self.trackers:
+            tracker.announce = self.announce_goal
         self.readers = list(self.entities(TopicReader))
         self._callers = list(self.entities(ServiceClient))
 

@@ -57,6 +57,8 @@ class GoalTracker:
         on_result: Callable[[], None],
     ) -> None:
         self.name = name
+        # Runs just before a goal is sent. False holds the goal back.
+        self.announce: Callable[[Goal], bool] = lambda _: True
         self.type_name = name_of(action_type)
         self._log = node.get_logger()
         self._timeouts = timeouts
@@ -153,6 +155,8 @@ class GoalTracker:
         if not queued or self._in(OPEN) or not self.presence.usable(now):
             return
         goal = queued[0]
+        if not self.announce(goal):
+            return
         goal.become(SENT)
         goal.sent_at, goal.waiting_for = now, ""
         goal.blocks_until = now + self._timeouts.acknowledge + self._timeouts.cancel

@@ -40,11 +40,11 @@ def offered(endpoint: Any) -> tuple[str, str]:
 
 # rclpy's default event handlers are left out below: each is one more entity in every wait.
 def subscribe(
-    node: Node, kind: Any, topic: str, callback: Callable[[Any], None], qos: Qos, raw: bool = False
+    node: Node, kind: Any, topic: str, callback: Callable[[Any], None], qos: Qos, **options: Any
 ) -> Any:
     events = SubscriptionEventCallbacks(use_default_callbacks=False)
     return node.create_subscription(
-        kind, topic, callback, profile(qos), event_callbacks=events, raw=raw
+        kind, topic, callback, profile(qos), event_callbacks=events, **options
     )
 
 

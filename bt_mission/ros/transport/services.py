@@ -63,9 +63,10 @@ class ServiceClient:
         if call.released:
             self._drop(call)
 
-    def discard_unsent(self) -> None:
+    def discard_unsent(self, keep_halted: bool) -> None:
         for call in [call for call in self._calls if not call.released]:
-            self._finish(call, "was not called")
+            if not (keep_halted and call.done):
+                self._finish(call, "was not called")
 
     def flush(self) -> None:
         for call in [call for call in self._calls if not call.released]:
