@@ -7,12 +7,11 @@ import time
 from collections import deque
 
 import rclpy
-from python_qt_binding.QtCore import QEvent, QEventLoop, QTimer
-from python_qt_binding.QtWidgets import QApplication
 
 from benchmarks._setting import bench
 from bt_mission import Action, Factory, Status
 from bt_mission.viewers.panel.live import LivePanel
+from bt_mission.viewers.panel.qt import QApplication, QEvent, QEventLoop, QTimer
 
 ROOM = f"<Sequence>{'<Stamp/>' * 9}</Sequence>"
 FLOOR = f"<Sequence>{ROOM * 10}</Sequence>"
@@ -43,7 +42,7 @@ class TimedPanel(LivePanel):
 
     def event(self, event: QEvent) -> bool:
         # A window paints all that has changed in it while it handles this event.
-        painting = event.type() == QEvent.UpdateRequest
+        painting = event.type() == QEvent.Type.UpdateRequest
         handled = super().event(event)
         if painting and self.scene.has_tree:
             now = time.monotonic()

@@ -37,6 +37,7 @@ _GROUPS = {
     "bench": ["test", "ros-test", "gui", "bench"],
     "exec": ["test", "ros-test", "gui"],
 }
+_QT6_GROUPS = ("pyqt6", "pyside6")
 
 
 def main(arguments: list[str]) -> int:
@@ -93,6 +94,8 @@ def _prepare(environment: Environment, command: str, rest: list[str]) -> None:
         groups.append("gui")
     if command == "exec" and rest[0] in ("ruff", "mypy", "lint-imports"):
         groups += _GROUPS["lint"]
+    if "gui" in groups and (binding := os.environ.get("QT_API", "").lower()) in _QT6_GROUPS:
+        groups.append(binding)
 
     with_wheels = not environment.on_sourced_ros
     try:

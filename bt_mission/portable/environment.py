@@ -19,6 +19,8 @@ _TITLES = {
     "ros-test": "installing colcon and ROS's test messages",
     "test": "installing the test tools",
     "gui": "installing Qt",
+    "pyqt6": "installing PyQt6",
+    "pyside6": "installing PySide6",
     "lint": "installing the linters",
     "bench": "installing what the benchmarks compare with",
 }

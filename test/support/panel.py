@@ -1,14 +1,13 @@
 """Using the Qt panel as a person does, and reading what it shows."""
 
 from collections import Counter
+from importlib import import_module
 
-from python_qt_binding.QtCore import QRectF, Qt
-from python_qt_binding.QtTest import QTest
-from python_qt_binding.QtWidgets import QApplication
-
+from bt_mission.viewers.panel.qt import BINDING, QApplication, QRectF, Qt
 from bt_mission.viewers.panel.theme import Theme
 from support.waiting import wait_until
 
+QTest = import_module(f"{BINDING}.QtTest").QTest
 LOOKS = (
     "idle",
     "running",
@@ -50,7 +49,7 @@ def is_whole(panel):
 
 def click(button):
     until(button.isEnabled, f"the button {button.accessibleName()!r} to be enabled")
-    QTest.mouseClick(button, Qt.LeftButton)
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
 def press(panel, command):
@@ -82,7 +81,9 @@ def in_sight(panel, name):
 
 
 def click_node(panel, name):
-    QTest.mouseClick(panel.graph, Qt.LeftButton, pos=card_of(panel, name).center().toPoint())
+    QTest.mouseClick(
+        panel.graph, Qt.MouseButton.LeftButton, pos=card_of(panel, name).center().toPoint()
+    )
 
 
 def painted_look(panel, name):

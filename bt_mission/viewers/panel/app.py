@@ -6,10 +6,8 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from python_qt_binding.QtCore import QByteArray, QSettings, QTimer
-from python_qt_binding.QtWidgets import QApplication
-
 from bt_mission.viewers.panel.display import start_qt
+from bt_mission.viewers.panel.qt import QApplication, QByteArray, QSettings, QTimer
 from bt_mission.viewers.panel.replay import ReplayPanel
 from bt_mission.viewers.panel.viewer import Viewer
 from bt_mission.viewers.recording import Recording
@@ -53,7 +51,7 @@ def _run(application: QApplication, panel: Viewer, name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: received.append(number))
     QTimer(panel, timeout=lambda: received and application.exit(_INTERRUPTED)).start(100)
-    code = int(application.exec_())
+    code = int(application.exec())
 
     settings.setValue("geometry", panel.saveGeometry())
     settings.setValue("panel", panel.saved())

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtCore import QEvent, QRectF, Qt
-from python_qt_binding.QtGui import QFont, QPainter
-from python_qt_binding.QtWidgets import QSizePolicy, QWidget
-
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.parts import tooltip
+from bt_mission.viewers.panel.qt import (
+    QEvent,
+    QFont,
+    QPainter,
+    QRectF,
+    QSizePolicy,
+    Qt,
+    QWidget,
+    text_flags,
+)
 from bt_mission.viewers.panel.symbols import draw_badge
 from bt_mission.viewers.panel.theme import Theme, mix
 
@@ -27,7 +33,7 @@ class Banner(QWidget):
         super().__init__()
         self.look, self.title, self.text, self.aside = "idle", "", "", ""
         self.setFixedHeight(self.fontMetrics().height() + 16)
-        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def say(self, look: str, title: str, text: str = "", aside: str = "") -> None:
         if (look, title, text, aside) != (self.look, self.title, self.text, self.aside):
@@ -38,7 +44,7 @@ class Banner(QWidget):
 
     def paintEvent(self, _: QEvent) -> None:
         theme, painter = Theme(self.palette()), QPainter(self)
-        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         area = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         painter.setPen(mix(theme.base, theme.colour(self.look), 0.5))
         painter.setBrush(theme.tint(self.look))
@@ -50,18 +56,22 @@ class Banner(QWidget):
         bold.setBold(True)
         painter.setFont(bold)
         painter.setPen(theme.colour(self.look))
-        area.adjust(_write(painter, area, self.title, Qt.AlignLeft, 0.4) + 12, 0, 0, 0)
+        area.adjust(
+            _write(painter, area, self.title, Qt.AlignmentFlag.AlignLeft, 0.4) + 12, 0, 0, 0
+        )
         painter.setFont(self.font())
         painter.setPen(theme.muted)
-        area.adjust(0, 0, -_write(painter, area, self.aside, Qt.AlignRight, 0.4) - 12, 0)
+        area.adjust(
+            0, 0, -_write(painter, area, self.aside, Qt.AlignmentFlag.AlignRight, 0.4) - 12, 0
+        )
         painter.setPen(theme.text)
-        _write(painter, area, self.text, Qt.AlignLeft, 1.0)
+        _write(painter, area, self.text, Qt.AlignmentFlag.AlignLeft, 1.0)
         painter.end()
 
 
-def _write(painter: QPainter, area: QRectF, text: str, side: int, share: float) -> int:
+def _write(painter: QPainter, area: QRectF, text: str, side: Qt.AlignmentFlag, share: float) -> int:
     """Take at most a share of the area, and return the width that was taken."""
     metrics = painter.fontMetrics()
-    shown = metrics.elidedText(text[:1000], Qt.ElideMiddle, int(area.width() * share))
-    painter.drawText(area, int(side | Qt.AlignVCenter), shown)
+    shown = metrics.elidedText(text[:1000], Qt.TextElideMode.ElideMiddle, int(area.width() * share))
+    painter.drawText(area, text_flags(side, Qt.AlignmentFlag.AlignVCenter), shown)
     return int(metrics.horizontalAdvance(shown))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtWidgets import QHeaderView, QPlainTextEdit, QWidget
-
 from bt_mission.protocol.blackboard import Values
 from bt_mission.viewers.panel.parts import Row, Table, column, plain_label, row, text_field
+from bt_mission.viewers.panel.qt import QHeaderView, QPlainTextEdit, QWidget
 from bt_mission.viewers.panel.scene import Scene
 
 
@@ -33,7 +32,7 @@ class BlackboardPane(QWidget):
 
         header, letter = self.table.header(), self.fontMetrics().horizontalAdvance("0")
         header.setStretchLastSection(False)
-        header.setSectionResizeMode(1, QHeaderView.Stretch)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(0, 11 * letter)
         header.resizeSection(2, 8 * letter + 4)
         self.search.textChanged.connect(self._refresh)

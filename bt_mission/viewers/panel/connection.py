@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from python_qt_binding.QtCore import QObject, Qt, QTimer, Signal
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
 from bt_mission.viewers.live import Fleet, Robot
+from bt_mission.viewers.panel.qt import QObject, Qt, QTimer, Signal
 
 _POLL_MILLISECONDS = 15
 # However many messages are waiting, Qt gets its turn after this much processor time.
@@ -43,7 +43,7 @@ class Connection(QObject):
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self._node)
         self._discovered_at = 0.0
-        self._timer = QTimer(self, timerType=Qt.PreciseTimer, timeout=self._serve)
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, timeout=self._serve)
         self._timer.start(_POLL_MILLISECONDS)
 
     def close(self) -> None:

@@ -5,10 +5,8 @@ from __future__ import annotations
 import json
 from functools import partial
 
-from python_qt_binding.QtCore import Signal
-from python_qt_binding.QtWidgets import QMenu, QToolButton, QWidget, QWidgetAction
-
 from bt_mission.viewers.panel.parts import Button, row, text_field
+from bt_mission.viewers.panel.qt import QMenu, QToolButton, QWidget, QWidgetAction, Signal
 
 # Each command's symbol, colour and hint, and the states in which the mission node takes it.
 _COMMANDS = {
@@ -35,7 +33,7 @@ class Controls(QWidget):
         self.breakpoints = Button(
             "breakpoint", "Nodes to pause before", None, "Breakpoints", "failure"
         )
-        self.breakpoints.setPopupMode(QToolButton.InstantPopup)
+        self.breakpoints.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.breakpoints.setMenu(self._breakpoint_menu())
         self.event_name, self.payload = text_field("Event"), text_field("Payload")
         self.payload.setToolTip("Optional: JSON, or else plain text")

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from python_qt_binding.QtCore import QEvent
-from python_qt_binding.QtWidgets import QTextEdit
-
 from bt_mission.viewers.letters import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED
 from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.panel.ports import entry_of_port
+from bt_mission.viewers.panel.qt import QEvent, QTextEdit
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.theme import Theme
 
@@ -31,7 +29,7 @@ class Details(QTextEdit):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.PaletteChange:
+        if event.type() == QEvent.Type.PaletteChange:
             self._refresh()
 
     def _refresh(self) -> None:

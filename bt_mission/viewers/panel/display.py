@@ -7,17 +7,20 @@ import os
 import sys
 from pathlib import Path
 
-from python_qt_binding.QtCore import QLibraryInfo, QtFatalMsg, qInstallMessageHandler
-from python_qt_binding.QtWidgets import QApplication
-
 from bt_mission.engine.errors import InputError
+from bt_mission.viewers.panel.qt import (
+    QApplication,
+    QLibraryInfo,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 _UNUSABLE_INPUT = 2
 # Qt from PyPI does not bring these.
 _X11_PACKAGES = (
-    "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 "
-    "libxcb-shape0 libxcb-xinerama0 libxkbcommon-x11-0"
+    "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 "
+    "libxcb-render-util0 libxcb-shape0 libxcb-xinerama0 libxkbcommon-x11-0"
 )
 
 
@@ -29,8 +32,8 @@ def start_qt() -> QApplication:
         )
     said: list[str] = []
 
-    def take(kind: int, _: object, message: str) -> None:
-        if kind == QtFatalMsg:
+    def take(kind: QtMsgType, _: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
             # No exception can get out through Qt, which aborts once this returns.
             cause = _missing_library() or (said or [message])[0]
             print(f"bt-mission: error: Qt cannot open a window: {cause}", file=sys.stderr)
@@ -45,10 +48,16 @@ def start_qt() -> QApplication:
 
 
 def _missing_library() -> str:
-    plugin = Path(QLibraryInfo.location(QLibraryInfo.PluginsPath), "platforms", "libqxcb.so")
+    plugin = Path(_plugins_folder(), "platforms", "libqxcb.so")
     try:
         if plugin.exists() and os.environ.get("QT_QPA_PLATFORM", "xcb") == "xcb":
             ctypes.CDLL(str(plugin))
     except OSError as error:
         return f"{error}.\nOn Debian and Ubuntu: sudo apt install {_X11_PACKAGES}"
     return ""
+
+
+def _plugins_folder() -> str:
+    if hasattr(QLibraryInfo, "path"):
+        return str(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+    return str(QLibraryInfo.location(QLibraryInfo.LibraryLocation.PluginsPath))

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtCore import QEvent, QPointF, QRectF, Qt
-from python_qt_binding.QtGui import (
-    QContextMenuEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QTransform,
-    QWheelEvent,
-)
-from python_qt_binding.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
-
 from bt_mission.viewers.panel.node_menu import handle_node_key, open_node_menu
 from bt_mission.viewers.panel.parts import tooltip
 from bt_mission.viewers.panel.picture import Picture
+from bt_mission.viewers.panel.qt import (
+    QApplication,
+    QContextMenuEvent,
+    QEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPointF,
+    QRectF,
+    QSizePolicy,
+    Qt,
+    QToolTip,
+    QTransform,
+    QWheelEvent,
+    QWidget,
+    position_of,
+    text_flags,
+)
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.theme import Theme
 
@@ -24,7 +31,7 @@ _MARGIN = 20
 _MAX_SCALE = 3.0
 # A tree that does not fit at the lesser scale is shown in part, so that it can still be read.
 _MIN_FITTED_SCALE, _MAX_FITTED_SCALE = 0.65, 1.15
-_ARROWS = (Qt.Key_Up, Qt.Key_Down, Qt.Key_Left, Qt.Key_Right)
+_ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class Graph(QWidget):
@@ -43,9 +50,9 @@ class Graph(QWidget):
         self._dragging = False
         self.setAccessibleName("Tree graph")
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 120)
-        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         scene.tree_changed.connect(self._take_tree)
         scene.folds_changed.connect(self._lay_out)
         scene.changed.connect(self.update)
@@ -81,13 +88,17 @@ class Graph(QWidget):
         painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
         painter.setClipRect(self.rect().adjusted(1, 1, -1, -1))
         if self._scene.has_tree:
-            painter.setRenderHint(QPainter.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self.transform())
             self.picture.paint(painter, self._sight(), self.scale, theme, self._hovered)
         else:
             painter.setPen(theme.muted)
             area = self.rect().adjusted(_MARGIN, 0, -_MARGIN, 0)
-            painter.drawText(area, int(Qt.AlignCenter | Qt.TextWordWrap), self.placeholder)
+            painter.drawText(
+                area,
+                text_flags(Qt.AlignmentFlag.AlignCenter, Qt.TextFlag.TextWordWrap),
+                self.placeholder,
+            )
         painter.end()
 
     def resizeEvent(self, _: QEvent) -> None:
@@ -97,11 +108,11 @@ class Graph(QWidget):
         self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.RightButton:
-            self._pressed_at, self._dragging = QPointF(event.pos()), False
+        if event.button() != Qt.MouseButton.RightButton:
+            self._pressed_at, self._dragging = position_of(event), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = QPointF(event.pos())
+        at = position_of(event)
         if self._pressed_at is None:
             hovered = self._handle_at(at)
             hovered = self._node_at(at) if hovered is None else hovered
@@ -114,19 +125,19 @@ class Graph(QWidget):
             self._pressed_at, self._dragging, self._automatic = at, True, False
             self._centre -= moved / self.scale
             self._scene.follow(False)
-            self.setCursor(Qt.ClosedHandCursor)
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self._keep_tree_in_sight()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         clicked, self._pressed_at = self._pressed_at is not None and not self._dragging, None
         self.unsetCursor()
-        if clicked and (index := self._handle_at(QPointF(event.pos()))) is not None:
+        if clicked and (index := self._handle_at(position_of(event))) is not None:
             self._toggle_fold(index)
         elif clicked:
-            self._scene.select(self._node_at(QPointF(event.pos())))
+            self._scene.select(self._node_at(position_of(event)))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        at = QPointF(event.pos())
+        at = position_of(event)
         if self._handle_at(at) is None and (index := self._node_at(at)) is not None:
             self._toggle_fold(index)
 
@@ -136,9 +147,9 @@ class Graph(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
-        if key in (Qt.Key_Plus, Qt.Key_Equal, Qt.Key_Minus):
-            self.zoom(1 / ZOOM_STEP if key == Qt.Key_Minus else ZOOM_STEP)
-        elif key == Qt.Key_0:
+        if key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            self.zoom(1 / ZOOM_STEP if key == Qt.Key.Key_Minus else ZOOM_STEP)
+        elif key == Qt.Key.Key_0:
             self.fit()
         elif key in _ARROWS and self._scene.has_tree:
             self._scene.select(self._neighbour(_ARROWS.index(key)))
@@ -146,7 +157,7 @@ class Graph(QWidget):
             super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.ToolTip:
+        if event.type() == QEvent.Type.ToolTip:
             index = self._node_at(QPointF(event.pos()))
             text = "" if index is None else tooltip(self._description(index))
             QToolTip.showText(event.globalPos(), text, self)

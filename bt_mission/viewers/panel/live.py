@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from python_qt_binding.QtCore import QEvent, QSignalBlocker, Qt, QTimer
-from python_qt_binding.QtWidgets import QComboBox
 from rclpy.context import Context
 
 from bt_mission.viewers.live import Robot
@@ -15,6 +13,7 @@ from bt_mission.viewers.panel.controls import Controls
 from bt_mission.viewers.panel.history import LiveHistory, Moment
 from bt_mission.viewers.panel.overview import Overview
 from bt_mission.viewers.panel.parts import Button, Toggle, column, plain_label, row
+from bt_mission.viewers.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
 from bt_mission.viewers.panel.viewer import Viewer
 from bt_mission.viewers.requests import Done
 
@@ -75,21 +74,23 @@ class LivePanel(Viewer):
         """In a narrow dock the buttons keep only their symbols."""
         for button in (self.all_robots, *self.controls.findChildren(Button)):
             button.setToolButtonStyle(
-                Qt.ToolButtonTextBesideIcon if shown else Qt.ToolButtonIconOnly
+                Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+                if shown
+                else Qt.ToolButtonStyle.ToolButtonIconOnly
             )
 
     def _build(self) -> None:
         self.controls = Controls()
         self.overview = Overview()
         self.picker = QComboBox(toolTip="The robot's namespace", accessibleName="Robot")
-        self.picker.setSizeAdjustPolicy(QComboBox.AdjustToContents)
+        self.picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.picker.setMinimumContentsLength(8)
         self.all_robots = Toggle(
             "robots", "One line for each robot", self.overview.setVisible, "Robots"
         )
         tree = column(self.banner, self.body, self.timeline)
         tree.layout().setStretchFactor(self.body, 1)
-        halves = self.split("overview", Qt.Vertical, (self.overview, 130), (tree, 700))
+        halves = self.split("overview", Qt.Orientation.Vertical, (self.overview, 130), (tree, 700))
         halves.setStretchFactor(1, 1)
         top = row(plain_label("Robot"), self.picker, self.all_robots, self.controls)
         top.layout().insertSpacing(3, 14)

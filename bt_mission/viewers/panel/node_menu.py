@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtCore import QPoint, Qt
-from python_qt_binding.QtWidgets import QApplication, QMenu, QWidget
-
+from bt_mission.viewers.panel.qt import QApplication, QMenu, QPoint, Qt, QWidget
 from bt_mission.viewers.panel.scene import Scene
 
 
@@ -12,7 +10,7 @@ def open_node_menu(scene: Scene, index: int, parent: QWidget, at: QPoint) -> Non
     scene.select(index)
     node, folded = scene.nodes[index], index in scene.folding.folded
     menu = QMenu(parent)
-    menu.setAttribute(Qt.WA_DeleteOnClose)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.setPalette(parent.palette())
     # The index would mean another node in the next mission's tree.
     scene.tree_changed.connect(menu.close)
@@ -29,9 +27,9 @@ def open_node_menu(scene: Scene, index: int, parent: QWidget, at: QPoint) -> Non
 def handle_node_key(scene: Scene, key: int) -> bool:
     """True if the key is one of the menu's."""
     index = scene.selected
-    if index is None or not scene.has_tree or key not in (Qt.Key_F9, Qt.Key_Space):
+    if index is None or not scene.has_tree or key not in (Qt.Key.Key_F9, Qt.Key.Key_Space):
         return False
-    if key == Qt.Key_F9:
+    if key == Qt.Key.Key_F9:
         scene.breakpoint_toggled.emit(index)
     else:
         scene.fold(index, index not in scene.folding.folded)

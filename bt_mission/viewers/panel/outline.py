@@ -2,15 +2,6 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtCore import QModelIndex, QPointF, QSignalBlocker, QSize, Qt
-from python_qt_binding.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QPalette
-from python_qt_binding.QtWidgets import (
-    QShortcut,
-    QStyleOptionViewItem,
-    QTreeWidgetItem,
-    QWidget,
-)
-
 from bt_mission.viewers.panel.node_menu import handle_node_key, open_node_menu
 from bt_mission.viewers.panel.parts import (
     Listing,
@@ -18,7 +9,22 @@ from bt_mission.viewers.panel.parts import (
     column,
     plain_label,
     row,
+    shortcut,
     text_field,
+)
+from bt_mission.viewers.panel.qt import (
+    QContextMenuEvent,
+    QKeyEvent,
+    QModelIndex,
+    QPainter,
+    QPalette,
+    QPointF,
+    QSignalBlocker,
+    QSize,
+    QStyleOptionViewItem,
+    Qt,
+    QTreeWidgetItem,
+    QWidget,
 )
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.theme import Theme, is_earlier
@@ -39,7 +45,7 @@ class OutlinePane(QWidget):
         self.search.textChanged.connect(self._search)
         self.search.returnPressed.connect(self._select_next_match)
         scene.tree_changed.connect(self._search)
-        QShortcut(Qt.Key_Escape, self.search, self.search.clear, context=Qt.WidgetShortcut)
+        shortcut("Esc", self.search, self.search.clear)
 
     def _search(self) -> None:
         self._scene.search(self.search.text())
@@ -86,7 +92,9 @@ class NodeList(Listing):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (item := self.itemAt(event.pos())) is not None:
-            open_node_menu(self._scene, item.data(0, Qt.UserRole), self, event.globalPos())
+            open_node_menu(
+                self._scene, item.data(0, Qt.ItemDataRole.UserRole), self, event.globalPos()
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not handle_node_key(self._scene, event.key()):
@@ -98,7 +106,7 @@ class NodeList(Listing):
             self.clear()
             for node in self._scene.nodes:
                 item = QTreeWidgetItem([node.name or node.type])
-                item.setData(0, Qt.UserRole, node.index)
+                item.setData(0, Qt.ItemDataRole.UserRole, node.index)
                 if node.parent is not None:
                     parent = self.items[node.parent]
                     (parent if node.depth <= _MAX_DEPTH else parent.parent()).addChild(item)
@@ -138,10 +146,10 @@ class NodeList(Listing):
 
     def _select(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and self.hasFocus():
-            self._scene.select(item.data(0, Qt.UserRole))
+            self._scene.select(item.data(0, Qt.ItemDataRole.UserRole))
 
     def _fold(self, item: QTreeWidgetItem, folded: bool) -> None:
-        index = item.data(0, Qt.UserRole)
+        index = item.data(0, Qt.ItemDataRole.UserRole)
         self._folded = self._folded | {index} if folded else self._folded - {index}
         if self._scene.matches is None:
             self._scene.fold(index, folded)
@@ -156,21 +164,21 @@ class _StatusDelegate(RoomyDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, row: QModelIndex) -> None:
         super().initStyleOption(option, row)
-        index = row.data(Qt.UserRole)
+        index = row.data(Qt.ItemDataRole.UserRole)
         look = self._scene.look(index)
-        option.features |= QStyleOptionViewItem.HasDecoration
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
         option.icon, option.decorationSize = self.parent().badge(look), QSize(15, 15)
         if look in ("running", "paused") or index in (self._scene.matches or ()):
             option.font.setBold(True)
         if is_earlier(look):
-            option.palette.setColor(QPalette.Text, Theme(option.palette).muted)
+            option.palette.setColor(QPalette.ColorRole.Text, Theme(option.palette).muted)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, row: QModelIndex) -> None:
         super().paint(painter, option, row)
-        if row.data(Qt.UserRole) in self._scene.breakpoints:
+        if row.data(Qt.ItemDataRole.UserRole) in self._scene.breakpoints:
             theme = Theme(option.palette)
             painter.save()
-            painter.setRenderHint(QPainter.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.base)
             painter.setBrush(theme.colour("failure"))
             painter.drawEllipse(

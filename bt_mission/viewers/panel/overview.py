@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from python_qt_binding.QtCore import QSignalBlocker, Signal
-
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.blackboard import duration
 from bt_mission.viewers.panel.parts import Row, Table
+from bt_mission.viewers.panel.qt import QSignalBlocker, Signal
 from bt_mission.viewers.panel.theme import state_look
 from bt_mission.viewers.summary import RobotSummary
 
@@ -21,7 +20,7 @@ class Overview(Table):
         self.setAccessibleName("Robots")
         for place, letters in enumerate((18, 12, 20, 11)):
             self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
-        self.currentItemChanged.connect(lambda item: item and self.picked.emit(item.text(0)))
+        self.currentItemChanged.connect(lambda item, _: item and self.picked.emit(item.text(0)))
 
     def show_robots(self, robots: Iterable[RobotSummary], current: str) -> None:
         with QSignalBlocker(self):

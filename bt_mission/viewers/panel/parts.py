@@ -6,21 +6,26 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import NamedTuple
 
-from python_qt_binding.QtCore import QEvent, QModelIndex, QSize, Qt
-from python_qt_binding.QtGui import QIcon, QPalette
-from python_qt_binding.QtWidgets import (
+from bt_mission.viewers.panel.qt import (
     QBoxLayout,
+    QEvent,
+    QIcon,
+    QKeySequence,
     QLabel,
     QLineEdit,
+    QModelIndex,
+    QPalette,
+    QShortcut,
+    QSize,
     QStyledItemDelegate,
     QStyleOptionViewItem,
+    Qt,
     QToolButton,
     QToolTip,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
-
 from bt_mission.viewers.panel.symbols import badge_icon, symbol_icon
 from bt_mission.viewers.panel.theme import Theme
 
@@ -32,7 +37,7 @@ def tooltip(text: str) -> str:
 
 def plain_label(text: str = "", bold: bool = False) -> QLabel:
     label = QLabel(text)
-    label.setTextFormat(Qt.PlainText)
+    label.setTextFormat(Qt.TextFormat.PlainText)
     if bold:
         font = label.font()
         font.setBold(True)
@@ -48,17 +53,27 @@ def text_field(placeholder: str) -> QLineEdit:
     return field
 
 
+def shortcut(keys: object, within: QWidget, pressed: Callable[[], object]) -> None:
+    """It works only while the focus is inside the widget, so rqt's other panels keep the keys."""
+    made = QShortcut(QKeySequence(keys), within)
+    made.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    made.activated.connect(pressed)
+
+
 def row(*parts: QWidget | None, into: QWidget | None = None, margin: int = 0) -> QWidget:
     """None stands for the space that is left over."""
-    return _lined_up(QBoxLayout.LeftToRight, parts, into, margin)
+    return _lined_up(QBoxLayout.Direction.LeftToRight, parts, into, margin)
 
 
 def column(*parts: QWidget | None, into: QWidget | None = None, margin: int = 0) -> QWidget:
-    return _lined_up(QBoxLayout.TopToBottom, parts, into, margin)
+    return _lined_up(QBoxLayout.Direction.TopToBottom, parts, into, margin)
 
 
 def _lined_up(
-    direction: int, parts: Sequence[QWidget | None], into: QWidget | None, margin: int
+    direction: QBoxLayout.Direction,
+    parts: Sequence[QWidget | None],
+    into: QWidget | None,
+    margin: int,
 ) -> QWidget:
     holder = QWidget() if into is None else into
     layout = QBoxLayout(direction, holder)
@@ -89,7 +104,11 @@ class Button(QToolButton):
         self.setToolTip(hint)
         self.setAccessibleName(text or hint)
         self.setAutoRaise(not text)
-        self.setToolButtonStyle(Qt.ToolButtonTextBesideIcon if text else Qt.ToolButtonIconOnly)
+        self.setToolButtonStyle(
+            Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+            if text
+            else Qt.ToolButtonStyle.ToolButtonIconOnly
+        )
         self.set_symbol(symbol)
         if clicked is not None:
             self.clicked.connect(lambda: clicked())
@@ -101,11 +120,11 @@ class Button(QToolButton):
         self._symbol = symbol
         theme = Theme(self.palette())
         colour = theme.colour(self._look) if self._look else theme.text
-        disabled = self.palette().color(QPalette.Disabled, QPalette.ButtonText)
+        disabled = self.palette().color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.ButtonText)
         self.setIcon(symbol_icon(symbol, colour, disabled))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.PaletteChange:
+        if event.type() == QEvent.Type.PaletteChange:
             self.set_symbol(self._symbol)
         super().changeEvent(event)
 
@@ -139,12 +158,12 @@ class Listing(QTreeWidget):
         return self._badges[look]
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.PaletteChange:
+        if event.type() == QEvent.Type.PaletteChange:
             self._badges = {}
         super().changeEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.ToolTip and (text := self.indexAt(event.pos()).data()):
+        if event.type() == QEvent.Type.ToolTip and (text := self.indexAt(event.pos()).data()):
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return bool(super().viewportEvent(event))
@@ -182,6 +201,6 @@ class Table(Listing):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.PaletteChange:
+        if event.type() == QEvent.Type.PaletteChange:
             rows, self.rows = self.rows, [Row(())] * len(self.rows)
             self.set_rows(rows)

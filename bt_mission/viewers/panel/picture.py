@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from python_qt_binding.QtCore import QLineF, QPointF, QRectF, Qt
-from python_qt_binding.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
-
 from bt_mission.tools.layout import LEVEL_GAP, Box, arrange, route
 from bt_mission.viewers.model import NodeInfo
+from bt_mission.viewers.panel.qt import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QLineF,
+    QPainter,
+    QPen,
+    QPointF,
+    QPolygonF,
+    QRectF,
+    Qt,
+    text_flags,
+)
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.symbols import draw_badge
 from bt_mission.viewers.panel.theme import HOLLOW_LOOKS, Theme, is_earlier, mix
@@ -35,8 +45,8 @@ class Picture:
         self._scene = scene
         self._sideways = False
         self._boxes: dict[int, Box] = {}
-        self._title_font = _sized(font, 13, QFont.DemiBold)
-        self._small_font = _sized(font, 11, QFont.Normal)
+        self._title_font = _sized(font, 13, QFont.Weight.DemiBold)
+        self._small_font = _sized(font, 11, QFont.Weight.Normal)
         self._captions: dict[int, _Caption] = {}
         self._branches: dict[int, tuple[QRectF, list[QLineF]]] = {}
         self._descendants = [0] * len(scene.nodes)
@@ -105,7 +115,15 @@ class Picture:
         for look in ("suspended", "paused", "running"):
             colour = theme.muted if scene.stale else theme.colour(look)
             width = max(2.6, 1 / scale)
-            painter.setPen(QPen(colour, width, Qt.SolidLine, Qt.FlatCap, Qt.RoundJoin))
+            painter.setPen(
+                QPen(
+                    colour,
+                    width,
+                    Qt.PenStyle.SolidLine,
+                    Qt.PenCapStyle.FlatCap,
+                    Qt.PenJoinStyle.RoundJoin,
+                )
+            )
             for index, child, its_look in below:
                 if its_look == look:
                     painter.drawPolyline(QPolygonF(self._route(index, child)))
@@ -125,12 +143,12 @@ class Picture:
         corner = _CORNERS.get(node.kind, 2.5)
         active = look in ("running", "paused") and not node.children
         if active or index == scene.selected:
-            ring = QPen(theme.text, 1.6) if index == scene.selected else QPen(Qt.NoPen)
+            ring = QPen(theme.text, 1.6) if index == scene.selected else QPen(Qt.PenStyle.NoPen)
             painter.setPen(ring)
             painter.setBrush(mix(theme.canvas, theme.colour(look), 0.3 if active else 0))
             painter.drawRoundedRect(card.adjusted(-4, -4, 4, 4), corner + 4, corner + 4)
 
-        style = Qt.DashLine if look in HOLLOW_LOOKS else Qt.SolidLine
+        style = Qt.PenStyle.DashLine if look in HOLLOW_LOOKS else Qt.PenStyle.SolidLine
         painter.setPen(QPen(_edge_colour(look, theme), 2.0 if active else 1.2, style))
         painter.setBrush(theme.tint(look))
         if node.kind == "SubTree":
@@ -146,13 +164,14 @@ class Picture:
     def _paint_caption(self, painter: QPainter, index: int, theme: Theme) -> None:
         title, subtitle, _ = self._caption(index)
         area = self.cards[index].adjusted(_TEXT_LEFT, 5, 0, -5)
-        flags = Qt.AlignLeft | Qt.TextSingleLine | Qt.TextDontClip
+        flags = Qt.AlignmentFlag.AlignLeft, Qt.TextFlag.TextSingleLine, Qt.TextFlag.TextDontClip
+        level = Qt.AlignmentFlag.AlignTop if subtitle else Qt.AlignmentFlag.AlignVCenter
         painter.setPen(theme.muted if is_earlier(self._scene.look(index)) else theme.text)
         painter.setFont(self._title_font)
-        painter.drawText(area, int(flags | (Qt.AlignTop if subtitle else Qt.AlignVCenter)), title)
+        painter.drawText(area, text_flags(*flags, level), title)
         painter.setPen(theme.muted)
         painter.setFont(self._small_font)
-        painter.drawText(area, int(flags | Qt.AlignBottom), subtitle)
+        painter.drawText(area, text_flags(*flags, Qt.AlignmentFlag.AlignBottom), subtitle)
 
     def _paint_handle(self, painter: QPainter, index: int, theme: Theme) -> None:
         handle = self.handle(index)
@@ -161,7 +180,7 @@ class Picture:
         painter.drawRoundedRect(handle, 7.5, 7.5)
         painter.setPen(theme.text)
         painter.setFont(self._small_font)
-        painter.drawText(handle, Qt.AlignCenter, self._handle_text(index))
+        painter.drawText(handle, Qt.AlignmentFlag.AlignCenter, self._handle_text(index))
 
     def _handle_text(self, index: int) -> str:
         return f"+{self._descendants[index]}" if index in self._scene.folding.folded else "−"
@@ -199,16 +218,16 @@ def _edge_colour(look: str, theme: Theme) -> QColor:
     return theme.line if look == "idle" or is_earlier(look) else theme.colour(look)
 
 
-def _sized(font: QFont, pixels: int, weight: int) -> QFont:
+def _sized(font: QFont, pixels: int, weight: QFont.Weight) -> QFont:
     sized = QFont(font)
     sized.setPixelSize(pixels)
     sized.setWeight(weight)
     # Hinted text changes its width with the zoom, and would run out of its card.
-    sized.setHintingPreference(QFont.PreferNoHinting)
+    sized.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return sized
 
 
 def _fitted(text: str, font: QFont) -> tuple[str, float]:
     metrics = QFontMetricsF(font)
-    shown = metrics.elidedText(text[:100], Qt.ElideRight, _MAX_TEXT_WIDTH)
+    shown = metrics.elidedText(text[:100], Qt.TextElideMode.ElideRight, _MAX_TEXT_WIDTH)
     return shown, metrics.horizontalAdvance(shown)

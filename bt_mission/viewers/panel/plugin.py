@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from python_qt_binding.QtCore import QTimer
 from rqt_gui_py.plugin import Plugin
 
 from bt_mission.viewers.panel.live import LivePanel
+from bt_mission.viewers.panel.qt import QTimer
 
 _SETTINGS_KEY = "panel"
 

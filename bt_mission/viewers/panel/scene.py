@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from python_qt_binding.QtCore import QObject, Signal
-
 from bt_mission.protocol.blackboard import NO_VALUES
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.model import NodeInfo
 from bt_mission.viewers.panel.folding import Folding
 from bt_mission.viewers.panel.history import Moment
+from bt_mission.viewers.panel.qt import QObject, Signal
 from bt_mission.viewers.panel.theme import outcome_look
 
 

@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from functools import cache
 
-from python_qt_binding.QtCore import QPointF, QRectF, Qt
-from python_qt_binding.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
-
+from bt_mission.viewers.panel.qt import (
+    QColor,
+    QIcon,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPointF,
+    QPolygonF,
+    QRectF,
+    Qt,
+)
 from bt_mission.viewers.panel.theme import HOLLOW_LOOKS, Theme
 
 _GRID = 16
@@ -44,9 +53,11 @@ def draw_symbol(painter: QPainter, name: str, area: QRectF, colour: QColor) -> N
     painter.save()
     painter.translate(area.topLeft())
     painter.scale(area.width() / _GRID, area.height() / _GRID)
-    painter.setPen(QPen(colour, 1.7, Qt.SolidLine, Qt.RoundCap, Qt.RoundJoin))
+    painter.setPen(
+        QPen(colour, 1.7, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    )
     for path, filled in _strokes(name):
-        painter.setBrush(colour if filled else Qt.NoBrush)
+        painter.setBrush(colour if filled else Qt.BrushStyle.NoBrush)
         painter.drawPath(path)
     painter.restore()
 
@@ -59,7 +70,7 @@ def draw_badge(painter: QPainter, look: str, area: QRectF, theme: Theme) -> None
     if look in HOLLOW_LOOKS:
         _draw_hollow_badge(painter, HOLLOW_LOOKS[look], area, theme.colour(look))
         return
-    painter.setPen(Qt.NoPen)
+    painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(look))
     painter.drawEllipse(area)
     inset = area.width() * 0.16
@@ -69,14 +80,14 @@ def draw_badge(painter: QPainter, look: str, area: QRectF, theme: Theme) -> None
 def _draw_hollow_badge(painter: QPainter, symbol: str, area: QRectF, colour: QColor) -> None:
     edge, inset = area.width() / 28, area.width() * 0.2
     painter.setPen(QPen(colour, 2 * edge))
-    painter.setBrush(Qt.NoBrush)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(area.adjusted(edge, edge, -edge, -edge))
     draw_symbol(painter, symbol, area.adjusted(inset, inset, -inset, -inset), colour)
 
 
 def symbol_icon(name: str, colour: QColor, disabled: QColor) -> QIcon:
     icon = QIcon()
-    for mode, shade in ((QIcon.Normal, colour), (QIcon.Disabled, disabled)):
+    for mode, shade in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
         pixmap, painter = _blank()
         draw_symbol(painter, name, QRectF(pixmap.rect()), shade)
         painter.end()
@@ -89,15 +100,15 @@ def badge_icon(look: str, theme: Theme) -> QIcon:
     draw_badge(painter, look, QRectF(pixmap.rect()).adjusted(2, 2, -2, -2), theme)
     painter.end()
     icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Selected)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon
 
 
 def _blank() -> tuple[QPixmap, QPainter]:
     pixmap = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
-    pixmap.fill(Qt.transparent)
+    pixmap.fill(Qt.GlobalColor.transparent)
     painter = QPainter(pixmap)
-    painter.setRenderHint(QPainter.Antialiasing)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     return pixmap, painter
 
 

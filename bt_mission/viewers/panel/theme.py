@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from python_qt_binding.QtGui import QColor, QPalette
+from bt_mission.viewers.panel.qt import QColor, QPalette
 
 # On a light and on a dark background. Each is readable as text there.
 _HUES = {
@@ -62,8 +62,8 @@ def state_look(state: str) -> str:
 
 class Theme:
     def __init__(self, palette: QPalette) -> None:
-        self.text = palette.color(QPalette.Active, QPalette.Text)
-        self.base = palette.color(QPalette.Active, QPalette.Base)
+        self.text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
+        self.base = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
         self.dark = self.base.lightness() < self.text.lightness()
         self.canvas = self.base if self.dark else mix(self.base, self.text, 0.025)
         self.card = mix(self.base, self.text, 0.07) if self.dark else self.base
@@ -92,15 +92,19 @@ def dark_palette() -> QPalette:
     """For desktops that give Qt no dark theme."""
     palette = QPalette(QColor("#343941"), QColor("#282c32"))
     colours = {
-        QPalette.Base: "#1b1e23",
-        QPalette.AlternateBase: "#22262c",
-        QPalette.Highlight: "#2f5f9e",
-        QPalette.HighlightedText: "#ffffff",
-        QPalette.PlaceholderText: "#8b929c",
+        QPalette.ColorRole.Base: "#1b1e23",
+        QPalette.ColorRole.AlternateBase: "#22262c",
+        QPalette.ColorRole.Highlight: "#2f5f9e",
+        QPalette.ColorRole.HighlightedText: "#ffffff",
+        QPalette.ColorRole.PlaceholderText: "#8b929c",
     }
     for role, colour in colours.items():
         palette.setColor(role, QColor(colour))
-    for role in (QPalette.Text, QPalette.WindowText, QPalette.ButtonText):
+    for role in (
+        QPalette.ColorRole.Text,
+        QPalette.ColorRole.WindowText,
+        QPalette.ColorRole.ButtonText,
+    ):
         palette.setColor(role, QColor("#e4e7eb"))
-        palette.setColor(QPalette.Disabled, role, QColor("#727983"))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#727983"))
     return palette

@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import time
 
-from python_qt_binding.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from python_qt_binding.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
-from python_qt_binding.QtWidgets import QComboBox, QSizePolicy, QWidget
-
 from bt_mission.viewers.panel.history import History
 from bt_mission.viewers.panel.parts import Button, row
+from bt_mission.viewers.panel.qt import (
+    QComboBox,
+    QEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QPointF,
+    QRectF,
+    QSizePolicy,
+    Qt,
+    QTimer,
+    QWidget,
+    Signal,
+    position_of,
+)
 from bt_mission.viewers.panel.theme import Theme, mix, state_look
 
 _SPEEDS = (0.25, 1, 4, 16, 64)
@@ -113,10 +125,10 @@ class _Track(QWidget):
         self._bands: list[tuple[int, str]] = []
         self._marks: dict[int, str] = {}
         self.setAccessibleName("Timeline")
-        self.setFocusPolicy(Qt.StrongFocus)
-        self.setCursor(Qt.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setMinimumSize(120, 30)
-        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def x_of(self, seconds: float) -> int:
         history = self._timeline.history
@@ -136,7 +148,7 @@ class _Track(QWidget):
             else:
                 painter.fillRect(QRectF(x, middle - 5, 1, 10), theme.muted)
         if timeline.history.stops:
-            painter.setRenderHint(QPainter.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(theme.colour("running") if self.hasFocus() else theme.text, 2))
             painter.setBrush(theme.base)
             x = end if timeline.position is None else self.x_of(timeline.seconds)
@@ -146,21 +158,21 @@ class _Track(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click near a mark lands on it. Dragging is exact."""
         self._summarise()
-        x = event.pos().x()
+        x = round(position_of(event).x())
         near = [mark for mark in self._marks if abs(mark - x) <= _SNAP_PIXELS]
         self._scrub_to(min(near, key=lambda mark: abs(mark - x), default=x))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._scrub_to(event.pos().x())
+        self._scrub_to(round(position_of(event).x()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         timeline = self._timeline
         actions = {
-            Qt.Key_Left: lambda: timeline.step(-1),
-            Qt.Key_Right: lambda: timeline.step(1),
-            Qt.Key_Home: lambda: timeline.go_to(timeline.history.first),
-            Qt.Key_End: timeline.go_to_end,
-            Qt.Key_Space: timeline.toggle_playing,
+            Qt.Key.Key_Left: lambda: timeline.step(-1),
+            Qt.Key.Key_Right: lambda: timeline.step(1),
+            Qt.Key.Key_Home: lambda: timeline.go_to(timeline.history.first),
+            Qt.Key.Key_End: timeline.go_to_end,
+            Qt.Key.Key_Space: timeline.toggle_playing,
         }
         actions.get(event.key(), event.ignore)()
 

@@ -5,17 +5,22 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from python_qt_binding.QtCore import QSize, Qt
-from python_qt_binding.QtGui import QKeySequence, QPalette
-from python_qt_binding.QtWidgets import QApplication, QShortcut, QSplitter, QWidget
-
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.panel.banner import Banner, activity
 from bt_mission.viewers.panel.blackboard import BlackboardPane, duration
 from bt_mission.viewers.panel.details import Details
 from bt_mission.viewers.panel.graph import ZOOM_STEP, Graph
 from bt_mission.viewers.panel.outline import OutlinePane
-from bt_mission.viewers.panel.parts import Button, Toggle, column, plain_label, row
+from bt_mission.viewers.panel.parts import Button, Toggle, column, plain_label, row, shortcut
+from bt_mission.viewers.panel.qt import (
+    QApplication,
+    QKeySequence,
+    QPalette,
+    QSize,
+    QSplitter,
+    Qt,
+    QWidget,
+)
 from bt_mission.viewers.panel.scene import Scene
 from bt_mission.viewers.panel.theme import dark_palette, state_look
 from bt_mission.viewers.panel.timeline import Timeline
@@ -36,15 +41,16 @@ class Viewer(QWidget):
         self.tree_name.setMinimumWidth(1)
         self._splitters: dict[str, QSplitter] = {}
 
-        side = self.split("side", Qt.Vertical, (self.details, 260), (self.blackboard, 380))
+        side = self.split(
+            "side", Qt.Orientation.Vertical, (self.details, 260), (self.blackboard, 380)
+        )
         middle = column(self._view_bar(), self.graph)
         self.body = self.split(
-            "body", Qt.Horizontal, (self.outline, 240), (middle, 800), (side, 340)
+            "body", Qt.Orientation.Horizontal, (self.outline, 240), (middle, 800), (side, 340)
         )
         self.setObjectName("MissionPanel")
         self.setAutoFillBackground(True)
-        find = self.outline.search.setFocus
-        QShortcut(QKeySequence.Find, self, find, context=Qt.WidgetWithChildrenShortcut)
+        shortcut(QKeySequence.StandardKey.Find, self, self.outline.search.setFocus)
 
     def sizeHint(self) -> QSize:
         return QSize(1400, 820)
@@ -54,7 +60,7 @@ class Viewer(QWidget):
         window, screen = self.window(), QApplication.primaryScreen().availableSize()
         window.resize(window.size().expandedTo(self.sizeHint().boundedTo(screen)))
 
-    def split(self, name: str, direction: int, *parts: tuple[QWidget, int]) -> QSplitter:
+    def split(self, name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
         """A splitter whose sizes are among the settings."""
         splitter = self._splitters[name] = QSplitter(direction)
         for part, _ in parts:

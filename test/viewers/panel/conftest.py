@@ -6,13 +6,13 @@ import pytest
 
 from support.operating import tree_text
 
-if find_spec("python_qt_binding") is None:
+if not any(map(find_spec, ("PyQt5", "PyQt6", "PySide6", "python_qt_binding"))):
     collect_ignore_glob = ["test_*.py"]
 
 
 @pytest.fixture(scope="session")
 def application():
-    from python_qt_binding.QtWidgets import QApplication
+    from bt_mission.viewers.panel.qt import QApplication
 
     return QApplication.instance() or QApplication(["test"])
 
@@ -20,7 +20,7 @@ def application():
 @pytest.fixture
 def show(application, monkeypatch):
     """Open a panel. An exception inside Qt's loop, which would end a real one, fails the test."""
-    from python_qt_binding.QtCore import QEvent
+    from bt_mission.viewers.panel.qt import QEvent
 
     errors, panels = [], []
     monkeypatch.setattr(sys, "excepthook", lambda *e: errors.extend(traceback.format_exception(*e)))
@@ -36,7 +36,7 @@ def show(application, monkeypatch):
     yield opened
     for panel in panels:
         panel.deleteLater()
-    application.sendPostedEvents(None, QEvent.DeferredDelete)
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not errors, "".join(errors)
 
 

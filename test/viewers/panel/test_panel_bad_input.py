@@ -6,15 +6,21 @@ import random
 from contextlib import closing
 
 import pytest
-from python_qt_binding.QtCore import QEvent, Qt
-from python_qt_binding.QtGui import QHelpEvent, QTextDocument
-from python_qt_binding.QtWidgets import QApplication, QLabel, QToolTip
 from rclpy.duration import Duration
 from std_msgs.msg import String
 
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise
+from bt_mission.viewers.panel.qt import (
+    QApplication,
+    QEvent,
+    QHelpEvent,
+    QLabel,
+    Qt,
+    QTextDocument,
+    QToolTip,
+)
 from support.panel import blackboard, card_of, click_node, listed, until, until_banner
 from support.scripted import SpinningNode
 
@@ -52,7 +58,7 @@ def deliver(panel, publish, topic, content, arrived):
 
 
 def shown_tooltip(widget, at):
-    QApplication.sendEvent(widget, QHelpEvent(QEvent.ToolTip, at, widget.mapToGlobal(at)))
+    QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, at, widget.mapToGlobal(at)))
     document = QTextDocument()
     document.setHtml(QToolTip.text())
     QToolTip.hideText()
@@ -76,7 +82,7 @@ def test_markup_and_escapes_are_shown_as_text(panel, publish):
     # As the name, the reason, a port, its value, and the file.
     assert panel.details.toPlainText().count(MARKUP) == 5
     labels = [label for label in panel.findChildren(QLabel) if "<" in label.text()]
-    assert [label.textFormat() for label in labels] == [Qt.PlainText]
+    assert [label.textFormat() for label in labels] == [Qt.TextFormat.PlainText]
     table = panel.blackboard.table
     for widget, at in (
         (panel.graph, card_of(panel, MARKUP).center().toPoint()),

@@ -2,11 +2,10 @@
 
 import signal
 
-from python_qt_binding.QtCore import QPoint, Qt
-from python_qt_binding.QtTest import QTest
-
 from bt_mission.viewers.live import SILENCE_SECONDS
+from bt_mission.viewers.panel.qt import QPoint, Qt
 from support.panel import (
+    QTest,
     blackboard,
     click,
     click_node,
@@ -42,7 +41,7 @@ def fire(panel, event, payload=""):
 
 def toggle_breakpoint(panel, name):
     click_node(panel, name)
-    QTest.keyClick(panel.graph, Qt.Key_F9)
+    QTest.keyClick(panel.graph, Qt.Key.Key_F9)
 
 
 def test_start_pause_resume_and_abort(panel, write_tree, start_node, monkeypatch):
@@ -98,7 +97,7 @@ def test_an_event_leads_to_a_failure_that_is_explained(panel, write_tree, start_
 
     track = panel.timeline.track
     drive = next(stop for stop in panel.timeline.history.stops if stop.state == "running")
-    QTest.mouseClick(track, Qt.LeftButton, pos=QPoint(0, 15))
+    QTest.mouseClick(track, Qt.MouseButton.LeftButton, pos=QPoint(0, 15))
     assert panel.banner.title.startswith("Earlier")
     while panel.timeline.history.stop_at(panel.timeline.position) is not drive:
         click(panel.timeline.forward)
@@ -116,7 +115,7 @@ def test_it_follows_missions_and_restarts_and_breakpoints_hold_from_the_first_ti
     node = start_node(autostart="false")
     until_banner(panel, "Idle")
     enter(panel.controls.breakpoint_name, "plan")
-    QTest.keyClick(panel.controls.breakpoint_name, Qt.Key_Return)
+    QTest.keyClick(panel.controls.breakpoint_name, Qt.Key.Key_Return)
     press(panel, "start")
     until_banner(panel, "Paused", "before Script 'plan'")
     assert painted_look(panel, "plan") == "paused"
@@ -197,7 +196,7 @@ def test_the_overview_lists_every_robot_and_buttons_act_on_the_picked_one(
     until(lambda: states() == running, states)
     assert panel.overview.isVisible()
     second = panel.overview.visualItemRect(panel.overview.topLevelItem(1)).center()
-    QTest.mouseClick(panel.overview.viewport(), Qt.LeftButton, pos=second)
+    QTest.mouseClick(panel.overview.viewport(), Qt.MouseButton.LeftButton, pos=second)
     assert panel.picker.currentText() == "/robot10"
     press(panel, "abort")
     until(lambda: states() == [running[0], ("/robot10", "aborted", "on request")], states)
@@ -205,5 +204,5 @@ def test_the_overview_lists_every_robot_and_buttons_act_on_the_picked_one(
     reopened = open_panel()
     reopened.restore(panel.saved())
     until_banner(reopened, "Aborted")
-    QTest.keyClick(reopened.picker, Qt.Key_Up)
+    QTest.keyClick(reopened.picker, Qt.Key.Key_Up)
     until_banner(reopened, "Running", "drive")

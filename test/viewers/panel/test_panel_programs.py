@@ -1,5 +1,6 @@
 """The panel as `bt-mission gui`, and inside the real rqt."""
 
+import os
 import sys
 from importlib.util import find_spec
 from xml.etree import ElementTree
@@ -7,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from std_msgs.msg import String
 
+from bt_mission.viewers.panel.qt import BINDING
 from support.processes import CHECKOUT
 from support.scripted import SpinningNode
 from support.waiting import wait_until
@@ -81,6 +83,32 @@ def test_gui_on_a_platform_that_qt_cannot_start_says_so(spawn):
     assert gui.wait() == 2
     assert "Qt cannot open a window" in gui.stderr
     assert "hologram" in gui.stderr
+
+
+def binding_after(spawn, prelude, wanted=None):
+    program = f"import sys\n{prelude}\nfrom bt_mission.viewers.panel import qt\nprint(qt.BINDING)"
+    process = spawn(sys.executable, "-c", program, env={"QT_API": wanted})
+    assert process.wait() == 0
+    return process.stdout.strip()
+
+
+def test_these_tests_run_on_the_binding_that_was_asked_for():
+    wanted = os.environ.get("QT_API", "").lower()
+    if wanted not in ("pyqt5", "pyqt6", "pyside6"):
+        pytest.skip("QT_API names no binding")
+    assert BINDING.lower() == wanted
+
+
+def test_whichever_binding_is_there_is_taken(spawn):
+    others = {"PyQt5", "PyQt6", "PySide6"} - {BINDING}
+    hide_others = f"sys.modules.update(dict.fromkeys({others}))"
+    assert binding_after(spawn, hide_others, wanted=min(others)) == BINDING
+
+
+def test_the_binding_that_rqt_has_loaded_wins(spawn):
+    if find_spec("python_qt_binding") is None:
+        pytest.skip("python_qt_binding is not installed")
+    assert binding_after(spawn, "import python_qt_binding", "pyside6") == "python_qt_binding"
 
 
 def test_the_manifest_leads_to_the_plugins_class():

@@ -6,14 +6,13 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from python_qt_binding.QtCore import QPoint, Qt
-from python_qt_binding.QtTest import QTest
 
+from bt_mission.viewers.panel.qt import QPoint, Qt
 from bt_mission.viewers.panel.replay import ReplayPanel
 from bt_mission.viewers.panel.theme import Theme
 from bt_mission.viewers.recording import Recording
 from support.operating import tree_text
-from support.panel import blackboard, click, painted_look, until
+from support.panel import QTest, blackboard, click, painted_look, until
 from support.processes import Process
 from support.recorded import RecordedRun, interrupted_in_second_round
 
@@ -50,7 +49,7 @@ def test_it_opens_at_the_failure_and_goes_back_through_the_run(show, journal):
     assert blackboard(panel) == {"door": "'open'"}
 
     turn = next(s for s in panel.timeline.history.stops if "shut" in str(s.moment().values))
-    QTest.mouseClick(track, Qt.LeftButton, pos=QPoint(track.x_of(turn.time) + 8, 15))
+    QTest.mouseClick(track, Qt.MouseButton.LeftButton, pos=QPoint(track.x_of(turn.time) + 8, 15))
     assert (panel.banner.text, blackboard(panel)) == ("turn", {"door": "'shut'"})
     click(panel.timeline.play)
     until(lambda: panel.banner.title == "Failed", "the replay to end")
@@ -69,8 +68,8 @@ def test_the_command_needs_no_ros_and_keeps_its_settings(spawn, journal, tmp_pat
     program = f"""
 import sys
 sys.modules["rclpy"] = None
-from python_qt_binding.QtCore import QTimer
-from python_qt_binding.QtWidgets import QApplication
+from bt_mission.viewers.panel.qt import QTimer
+from bt_mission.viewers.panel.qt import QApplication
 from bt_mission.cli.main import main
 
 def look():

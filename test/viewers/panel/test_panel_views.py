@@ -3,20 +3,28 @@
 import itertools
 
 import pytest
-from python_qt_binding.QtCore import QEvent, QPoint, QPointF, Qt
-from python_qt_binding.QtGui import QContextMenuEvent, QMouseEvent, QWheelEvent
-from python_qt_binding.QtTest import QTest
-from python_qt_binding.QtWidgets import QApplication, QMenu
 
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.viewers.model import outline_from
 from bt_mission.viewers.panel.history import MAX_STOPS, LiveHistory, Moment
 from bt_mission.viewers.panel.parts import column
+from bt_mission.viewers.panel.qt import (
+    QApplication,
+    QContextMenuEvent,
+    QEvent,
+    QMenu,
+    QMouseEvent,
+    QPoint,
+    QPointF,
+    Qt,
+    QWheelEvent,
+)
 from bt_mission.viewers.panel.symbols import badge_icon
 from bt_mission.viewers.panel.theme import Theme
 from bt_mission.viewers.panel.viewer import Viewer
 from support.panel import (
     LOOKS,
+    QTest,
     card_of,
     click,
     click_node,
@@ -25,6 +33,7 @@ from support.panel import (
     index_of,
     listed,
     painted_look,
+    until,
 )
 
 
@@ -77,7 +86,7 @@ def test_a_thousand_nodes_open_along_the_running_path_only(view):
     assert in_sight(viewer, "n987")
     assert painted_look(viewer, "n987") == "running"
     viewer.scene.fold_all(False)
-    QTest.keyClick(viewer.graph, Qt.Key_0)
+    QTest.keyClick(viewer.graph, Qt.Key.Key_0)
     assert in_sight(viewer, "n000")
     assert in_sight(viewer, "n999")
 
@@ -87,7 +96,7 @@ def test_a_search_finds_folded_nodes_and_enter_goes_to_them(view):
     enter(viewer.outline.search, "N765 sequence")
     assert listed(viewer.outline.list) == [("n",), ("n7",), ("n76",), ("n765",)]
     assert viewer.outline.count.text() == "1 found"
-    QTest.keyClick(viewer.outline.search, Qt.Key_Return)
+    QTest.keyClick(viewer.outline.search, Qt.Key.Key_Return)
     assert in_sight(viewer, "n765")
     assert viewer.details.toPlainText().startswith("n765")
     enter(viewer.outline.search, "nowhere")
@@ -101,17 +110,17 @@ def test_folds_and_the_selection_are_shared_by_graph_and_outline(view):
     viewer = view(outline, "n000")
     graph, rows = viewer.graph, viewer.outline.list
     handle = graph.transform().mapRect(graph.picture.handle(index_of(viewer, "n0")))
-    QTest.mouseClick(graph, Qt.LeftButton, pos=handle.center().toPoint())
+    QTest.mouseClick(graph, Qt.MouseButton.LeftButton, pos=handle.center().toPoint())
     viewer.scene.show(running(outline, "n011"))
     assert not in_sight(viewer, "n011")
     assert listed(rows)[:3] == [("n",), ("n0",), ("n1",)]
 
     at = rows.visualItemRect(rows.items[index_of(viewer, "n0")]).center()
-    QTest.mouseClick(rows.viewport(), Qt.LeftButton, pos=at)
-    QTest.keyClick(rows, Qt.Key_Right)
+    QTest.mouseClick(rows.viewport(), Qt.MouseButton.LeftButton, pos=at)
+    QTest.keyClick(rows, Qt.Key.Key_Right)
     assert in_sight(viewer, "n011")
     click_node(viewer, "n10")
-    for key in (Qt.Key_Right, Qt.Key_Down):
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Down):
         QTest.keyClick(graph, key)
     assert rows.currentItem().text(0) == "n110"
 
@@ -119,15 +128,24 @@ def test_folds_and_the_selection_are_shared_by_graph_and_outline(view):
 def test_the_wheel_zooms_about_the_pointer_and_dragging_ends_following(view):
     viewer = view(tree(2), "n000")
     graph, before = viewer.graph, card_of(viewer, "n01")
-    at, no = before.center(), (Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    at, no = (
+        before.center(),
+        (
+            Qt.MouseButton.NoButton,
+            Qt.KeyboardModifier.NoModifier,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        ),
+    )
     QApplication.sendEvent(graph, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *no))
     assert card_of(viewer, "n01").width() > 1.5 * before.width()
     assert (card_of(viewer, "n01").center() - at).manhattanLength() < 1
 
-    QTest.mousePress(graph, Qt.LeftButton, pos=QPoint(100, 50))
-    held = (Qt.NoButton, Qt.LeftButton, Qt.NoModifier)
-    QApplication.sendEvent(graph, QMouseEvent(QEvent.MouseMove, QPointF(60, 50), *held))
-    QTest.mouseRelease(graph, Qt.LeftButton, pos=QPoint(60, 50))
+    QTest.mousePress(graph, Qt.MouseButton.LeftButton, pos=QPoint(100, 50))
+    to = QPointF(60, 50)
+    held = (Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(graph, QMouseEvent(QEvent.Type.MouseMove, to, to, *held))
+    QTest.mouseRelease(graph, Qt.MouseButton.LeftButton, pos=QPoint(60, 50))
     assert card_of(viewer, "n01").center().x() == pytest.approx(at.x() - 40, abs=1)
     assert not viewer.follow.isChecked()
 
@@ -135,9 +153,11 @@ def test_the_wheel_zooms_about_the_pointer_and_dragging_ends_following(view):
 def test_a_nodes_menu_copies_its_file_and_line(view):
     viewer = view(tree(2), "n000")
     at = card_of(viewer, "n101").center().toPoint()
-    QApplication.sendEvent(viewer.graph, QContextMenuEvent(QContextMenuEvent.Mouse, at, at))
+    QApplication.sendEvent(viewer.graph, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at))
     menu = viewer.graph.findChild(QMenu)
-    QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(menu.actions()[-1]).center())
+    QTest.mouseClick(
+        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[-1]).center()
+    )
     assert QApplication.clipboard().text() == "a:7"
 
 
@@ -196,3 +216,15 @@ def test_dimming_is_no_stop_of_the_timeline_but_failing_again_is():
         marks = {"reasons": {1: "no"}, "earlier_round": frozenset(dimmed)}
         history.record(Moment(outline, MissionStatus("running", outcomes="RF", **marks)))
     assert [stop.mark for stop in history.stops] == ["failure", "failure"]
+
+
+def test_shortcuts_reach_and_clear_the_search(view):
+    viewer = view(tree(2), "n000")
+    search = viewer.outline.search
+    viewer.graph.setFocus()
+    until(viewer.graph.hasFocus)
+    QTest.keyClick(viewer.graph, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+    assert search.hasFocus()
+    enter(search, "drive")
+    QTest.keyClick(search, Qt.Key.Key_Escape)
+    assert search.text() == ""
