@@ -51,6 +51,20 @@ class Timeouts:
 
 
 @dataclass(frozen=True)
+class GoalSettings:
+    """The configuration's `goals`."""
+
+    motion: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
+    not_motion: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
+    if_stuck: Annotated[str, Choice(("send_next", "fail"))] = "send_next"
+
+    def __post_init__(self) -> None:
+        for name in self.not_motion:
+            if name in self.motion:
+                raise KeyValueError("not_motion", f"'{name}' is in both 'motion' and 'not_motion'")
+
+
+@dataclass(frozen=True)
 class BridgedTopic:
     """A topic and a key. A type whose package is not installed is checked when the node starts."""
 
@@ -93,6 +107,7 @@ class BridgeSettings:
 class Config:
     blackboard: dict[str, Any] = field(default_factory=dict)
     timeouts: Timeouts = Timeouts()
+    goals: GoalSettings = GoalSettings()
     bridge: BridgeSettings = BridgeSettings()
     wait_for: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
     plugins: Annotated[tuple[tuple[str, Source], ...], ListOf(Located(Text()), or_one=True)] = ()

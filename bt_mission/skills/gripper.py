@@ -78,7 +78,9 @@ class GripperLeaf(RosLeaf):
             )
         else:
             connections.service(
-                interface_type(_SERVICES[gripper.interface], "srv"), self._service(gripper)
+                interface_type(_SERVICES[gripper.interface], "srv"),
+                self._service(gripper),
+                moves=True,
             )
 
     async def run(self) -> None:

@@ -150,6 +150,7 @@ def test_leaf_fails_rather_than_overlap_a_goal_that_does_not_end(mission, naviga
         </Fallback>""",
         bridge=GO_BRIDGE,
         timeouts={"cancel": 0.5},
+        goals={"if_stuck": "fail"},
     )
     navigation.saw("accepted", 1)
     go(False)

@@ -17,6 +17,7 @@ from rclpy.executors import SingleThreadedExecutor
 from support.waiting import wait_until
 
 NEVER = math.inf
+_FEEDBACK_SECONDS = 0.02
 
 
 @types.coroutine
@@ -39,6 +40,9 @@ class ScriptedGoal:
     result: dict = field(default_factory=dict)
     # How many cancel requests are refused.
     refusals: int = 0
+    # It confirms a cancel, but ends only when the next goal comes.
+    sticks: bool = False
+    gives_feedback: bool = False
     handle: object = None
     cancel_requested: bool = False
     ended: str = ""
@@ -95,6 +99,9 @@ class ScriptedAction:
     async def _decide(self, request):
         goal = ScriptedGoal(len(self.goals) + 1, request, **self.defaults)
         self._script(goal)
+        for earlier in self.running():
+            if earlier.sticks and earlier.cancel_requested:
+                earlier.sticks, earlier.brakes_for = False, 0
         self.goals.append(goal)
         self._note("goal", goal)
         began = time.monotonic()
@@ -124,17 +131,29 @@ class ScriptedAction:
 
     async def _execute(self, handle):
         goal, began = self._by_request[id(handle.request)], time.monotonic()
-        await _until(
-            lambda: handle.is_cancel_requested or time.monotonic() - began >= goal.runs_for
+        await self._work(
+            goal, lambda: handle.is_cancel_requested or time.monotonic() - began >= goal.runs_for
         )
         if handle.is_cancel_requested:
             began = time.monotonic()
-            await _until(lambda: time.monotonic() - began >= goal.brakes_for or not goal.runs_for)
+            await self._work(goal, lambda: not goal.sticks)
+            await self._work(
+                goal, lambda: time.monotonic() - began >= goal.brakes_for or not goal.runs_for
+            )
         # A goal may reach its end although it was asked to stop.
         goal.ended = goal.ending if not goal.runs_for or not goal.cancel_requested else "canceled"
         self._note("end", goal)
         getattr(handle, goal.ended)()
         return self._type.Result(**goal.result)
+
+    @types.coroutine
+    def _work(self, goal, condition):
+        reported_at = 0.0
+        while not condition():
+            if goal.gives_feedback and time.monotonic() - reported_at >= _FEEDBACK_SECONDS:
+                reported_at = time.monotonic()
+                goal.handle.publish_feedback(self._type.Feedback())
+            yield
 
 
 class ScriptedService:

@@ -13,6 +13,7 @@ from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goals import GoalTracker
+from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 
@@ -49,6 +50,11 @@ class Connections:
         self._entities: dict[tuple[Any, ...], Any] = {}
         self._used: set[tuple[Any, ...]] = set()
         self._resolved: dict[tuple[str, bool], str] = {}
+        self._motion = MotionGroup(
+            config.goals,
+            lambda name: (self._resolve(name), self._resolve(name, service=True)),
+            lambda: self.trackers,
+        )
 
     def use_sim_time(self, simulated: bool) -> None:
         """Otherwise ROS time is the system's, whose steps, as by NTP, must expire nothing."""
@@ -58,18 +64,23 @@ class Connections:
         )
 
     def action(self, action_type: Any, name: str) -> GoalTracker:
-        name, timeouts = self._resolve(name), self.config.timeouts
+        """One whose type is in `motion.MOTION_TYPES` waits for the robot to stand still."""
+        name, config, motion = self._resolve(name), self.config, self._motion
         return self._shared(
             (action_type, name),
-            lambda: GoalTracker(self.node, action_type, name, timeouts, self._on_result),
+            lambda: GoalTracker(self.node, action_type, name, config, motion, self._on_result),
         )
 
-    def service(self, service_type: Any, name: str) -> ServiceClient:
+    def service(self, service_type: Any, name: str, moves: bool = False) -> ServiceClient:
+        """Once a leaf has said that it `moves`, its calls wait for the robot to stand still."""
         name, timeouts = self._resolve(name, service=True), self.config.timeouts
-        return self._shared(
+        motion = self._motion
+        client = self._shared(
             (service_type, name),
-            lambda: ServiceClient(self.node, service_type, name, timeouts, self._on_result),
+            lambda: ServiceClient(self.node, service_type, name, timeouts, motion, self._on_result),
         )
+        client.moves |= moves
+        return client
 
     def reader(self, message_type: Any, name: str, qos: Qos) -> TopicReader:
         name = self._resolve(name)

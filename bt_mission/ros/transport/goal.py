@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -20,10 +21,11 @@ class GoalState(Enum):
     DENIED = auto()  # never acknowledged, and unknown to the server; cancelled if it relents
     CANCELLING = auto()  # accepted and given up; the cancel is repeated until it is confirmed
     STOPPING = auto()  # the server has confirmed the cancel
+    STUCK = auto()  # has been STOPPING for too long; the server's next goal may free it
     ENDED = auto()
 
 
-NEW, QUEUED, SENT, ACTIVE, WITHDRAWN, DENIED, CANCELLING, STOPPING, ENDED = GoalState
+NEW, QUEUED, SENT, ACTIVE, WITHDRAWN, DENIED, CANCELLING, STOPPING, STUCK, ENDED = GoalState
 
 TRANSITIONS = {
     NEW: (QUEUED, ENDED),
@@ -33,7 +35,8 @@ TRANSITIONS = {
     WITHDRAWN: (CANCELLING, STOPPING, DENIED, ENDED),
     DENIED: (CANCELLING, ENDED),
     CANCELLING: (STOPPING, ENDED),
-    STOPPING: (ENDED,),
+    STOPPING: (STUCK, ENDED),
+    STUCK: (ENDED,),
     ENDED: (),
 }
 
@@ -43,7 +46,9 @@ AWAITED = (ACTIVE, SENT, *UNSENT)
 ABANDONED = (WITHDRAWN, CANCELLING, STOPPING)
 # The server may be running the goal, so no other is sent to it.
 OPEN = (ACTIVE, SENT, *ABANDONED)
-ACCEPTED = (ACTIVE, CANCELLING, STOPPING)
+# The server is expected to end the goal.
+WATCHED = (*OPEN, STUCK)
+ACCEPTED = (ACTIVE, CANCELLING, STOPPING, STUCK)
 UNACKNOWLEDGED = (SENT, WITHDRAWN, DENIED)
 
 
@@ -65,6 +70,8 @@ class Goal:
     waiting_since: float = field(default_factory=time.monotonic)
     sent_at: float = 0.0
     asked_at: float = 0.0
+    abandoned_at: float = field(default_factory=time.monotonic)
+    feedback_at: float = -math.inf
     # Until then, a server that denies an unacknowledged goal may yet accept it.
     blocks_until: float = 0.0
     # The server may have restarted, and is to be asked whether it knows the goal.
@@ -73,7 +80,17 @@ class Goal:
     def become(self, state: GoalState) -> None:
         if state not in TRANSITIONS[self.state]:
             raise RuntimeError(f"a goal cannot go from {self.state.name} to {state.name}")
+        if self.state in AWAITED:
+            self.abandoned_at = time.monotonic()
         self.state = state
+
+    def postpone(self, seconds: float, now: float) -> None:
+        """Do not count time in which the node was not listening."""
+        self.waiting_since = min(now, self.waiting_since + seconds)
+        self.sent_at = min(now, self.sent_at + seconds)
+        self.abandoned_at = min(now, self.abandoned_at + seconds)
+        self.feedback_at = min(now, self.feedback_at + seconds)
+        self.blocks_until += seconds
 
     @property
     def done(self) -> bool:

@@ -14,7 +14,8 @@ from action_msgs.msg import GoalStatus
 from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.settings import Timeouts
+from bt_mission.ros.settings import Config
+from bt_mission.ros.transport import waits
 from bt_mission.ros.transport.action_protocol import ActionProtocol
 from bt_mission.ros.transport.goal import (
     ABANDONED,
@@ -27,12 +28,15 @@ from bt_mission.ros.transport.goal import (
     QUEUED,
     SENT,
     STOPPING,
+    STUCK,
     UNACKNOWLEDGED,
     UNSENT,
+    WATCHED,
     WITHDRAWN,
     Goal,
     GoalState,
 )
+from bt_mission.ros.transport.motion import MOTION_TYPES, MotionGroup
 from bt_mission.ros.transport.presence import ServerPresence
 
 # How long a server may be missing from the graph before its goal counts as lost.
@@ -53,15 +57,19 @@ class GoalTracker:
         node: Node,
         action_type: Any,
         name: str,
-        timeouts: Timeouts,
+        config: Config,
+        motion: MotionGroup,
         on_result: Callable[[], None],
     ) -> None:
         self.name = name
         # Runs just before a goal is sent. False holds the goal back.
         self.announce: Callable[[Goal], bool] = lambda _: True
         self.type_name = name_of(action_type)
+        self.moves = self.type_name in MOTION_TYPES
         self._log = node.get_logger()
-        self._timeouts = timeouts
+        self._timeouts = config.timeouts
+        self._frees_stuck = config.goals.if_stuck == "send_next"
+        self._motion = motion
         self._on_result = on_result
         self._protocol = ActionProtocol(node, action_type, name, self._take_feedback)
         self.presence = ServerPresence(self._protocol.ready)
@@ -87,6 +95,10 @@ class GoalTracker:
     def abandoned_goals(self) -> list[Goal]:
         return self._in(ABANDONED)
 
+    def may_be_moving(self, asked_at: float) -> bool:
+        """Whether a halted goal holds back another server's motion, which was asked for then."""
+        return any(self._holds_back(goal, asked_at) for goal in self._in((*ABANDONED, STUCK)))
+
     def unsettled_warning(self) -> str:
         if self.lost:
             return f"The action server '{self.name}' is gone, so its goal could not be cancelled"
@@ -101,13 +113,14 @@ class GoalTracker:
 
     def adopt(self, uuid: bytes, accepted: bool, age: float) -> None:
         """Cancel a goal that an earlier process may have sent, `age` seconds ago or more."""
-        if all(goal.uuid != uuid for goal in self._in(OPEN)):
+        if all(goal.uuid != uuid for goal in self._in(WATCHED)):
             goal = Goal(None, uuid, CANCELLING if accepted else WITHDRAWN)
             goal.blocks_until = time.monotonic() - age + self._timeouts.acknowledge
             self._goals.append(goal)
 
     def abandon(self, goal: Goal) -> None:
         """The leaf has no further use for this goal."""
+        halts = goal.state in (ACTIVE, SENT)
         if goal.state is ACTIVE:
             self._cancel(goal)
             goal.become(CANCELLING)
@@ -117,11 +130,14 @@ class GoalTracker:
         elif goal.state in UNSENT:
             goal.become(ENDED)
             self._goals.remove(goal)
+        if halts:
+            self._restart_waits()
 
     def flush(self) -> None:
         if self._goals:
             for goal in self._in((NEW,)):
                 goal.become(QUEUED)
+                goal.waiting_since = time.monotonic()
             self._send_next()
 
     def poll(self, now: float) -> None:
@@ -129,20 +145,17 @@ class GoalTracker:
             present = self.presence.check(now)
             for goal in self._in((DENIED,)):
                 self._watch_denied(goal, now)
-            if self._in(OPEN):
+            if self._in(WATCHED):
                 self._watch_server(present, now)
-                for goal in self._in(OPEN):
+                for goal in self._in(WATCHED):
                     self._watch_goal(goal, now)
             self._send_next()
             for goal in self._in(UNSENT):
                 self._watch_waiting(goal, now)
 
     def postpone(self, seconds: float, now: float) -> None:
-        """Do not count time in which the node was not listening."""
         for goal in self._goals:
-            goal.waiting_since = min(now, goal.waiting_since + seconds)
-            goal.sent_at = min(now, goal.sent_at + seconds)
-            goal.blocks_until += seconds
+            goal.postpone(seconds, now)
 
     def destroy(self) -> None:
         self._protocol.destroy()
@@ -150,12 +163,22 @@ class GoalTracker:
     def _in(self, states: tuple[GoalState, ...]) -> list[Goal]:
         return [goal for goal in self._goals if goal.state in states]
 
+    def _holds_back(self, goal: Goal, asked_at: float) -> bool:
+        """A goal that may never end fails those that waited for it, but not all that follow."""
+        patience = self._timeouts.cancel
+        if time.monotonic() - goal.feedback_at < patience:
+            return True
+        if goal.state is STUCK or self.lost:
+            # A mission does not start before an inherited goal has had its time.
+            return not goal.inherited and asked_at < goal.abandoned_at + patience
+        return True
+
     def _send_next(self) -> None:
         queued, now = self._in((QUEUED,)), time.monotonic()
         if not queued or self._in(OPEN) or not self.presence.usable(now):
             return
         goal = queued[0]
-        if not self.announce(goal):
+        if self._motion.blocker(self, goal.waiting_since) or not self.announce(goal):
             return
         goal.become(SENT)
         goal.sent_at, goal.waiting_for = now, ""
@@ -165,16 +188,22 @@ class GoalTracker:
             goal.uuid, goal.message, lambda reply: self._take_answer(goal, reply)
         )
         self._servers, self._checked_at = self._protocol.servers(), now
+        self._restart_waits()
+
+    def _restart_waits(self) -> None:
         for waiting in self._in(UNSENT):
-            waiting.waiting_since = now
+            waiting.waiting_since = time.monotonic()
+
+    def _wait_of(self, goal: Goal) -> waits.Wait:
+        if self.presence.since is not None:
+            if self._in(OPEN):
+                return waits.for_previous_goal(self._timeouts, self.name)
+            if blocker := self._motion.blocker(self, goal.waiting_since):
+                return waits.for_standstill(self._timeouts, blocker)
+        return waits.for_server(self._timeouts, f"the action server '{self.name}'", self.type_name)
 
     def _watch_waiting(self, goal: Goal, now: float) -> None:
-        if self._in(OPEN) and self.presence.since is not None:
-            limit, awaited = self._timeouts.cancel, f"the previous goal of '{self.name}' to end"
-            problem = f"has not ended its previous goal in {limit:g} s, so this one was not sent"
-        else:
-            limit, awaited = self._timeouts.server, f"the action server '{self.name}'"
-            problem = f"of type {self.type_name} did not appear in {limit:g} s"
+        limit, awaited, problem = self._wait_of(goal)
         waited, text = now - goal.waiting_since, f"waiting for {awaited}"
         if waited >= limit:
             self._close(goal, problem)
@@ -191,7 +220,7 @@ class GoalTracker:
     def _watch_server(self, present: bool, now: float) -> None:
         if not present:
             self._missing_since = self._missing_since or now
-            for goal in self._in(OPEN):
+            for goal in self._in(WATCHED):
                 # It may be only the link that is down, so the goal stays open.
                 goal.doubtful = True
                 if self.lost:
@@ -200,17 +229,22 @@ class GoalTracker:
         self._missing_since = None
         if now - self._checked_at >= _CHECK_SECONDS:
             servers, self._checked_at = self._protocol.servers(), now
-            for goal in self._in(OPEN):
+            for goal in self._in(WATCHED):
                 goal.doubtful |= not servers <= self._servers
             self._servers = servers
 
     def _watch_goal(self, goal: Goal, now: float) -> None:
         """Make up for requests and answers that went missing."""
+        if goal.state is STOPPING and self._frees_stuck:
+            self._watch_stopping(goal, now)
         if now - goal.sent_at < _CHECK_SECONDS:
             return
         listed = self._protocol.listed_status(goal.uuid)
         if listed is not None and not goal.accepted:
             self._accept(goal)
+        if listed == GoalStatus.STATUS_CANCELING and goal.state is CANCELLING:
+            # A server confirms a cancel only once, and maybe to an earlier process.
+            goal.become(STOPPING)
         if not goal.accepted and now - goal.sent_at >= self._timeouts.acknowledge:
             self._give_up(goal, f"did not acknowledge the goal in {self._timeouts.acknowledge:g} s")
         due = goal.state in ABANDONED or goal.doubtful or listed in _ENDINGS
@@ -220,6 +254,15 @@ class GoalTracker:
                 self._cancel(goal)
             self._ask_result(goal)
             goal.doubtful = goal.doubtful and len(self._servers) > 1
+
+    def _watch_stopping(self, goal: Goal, now: float) -> None:
+        limit = self._timeouts.cancel
+        if now - goal.abandoned_at >= limit:
+            goal.become(STUCK)
+            self._log.warning(
+                f"The action server '{self.name}' confirmed the cancel, but has not ended the goal "
+                f"in {limit:g} s. The goal counts as stuck, and the server may be sent its next"
+            )
 
     def _take_answer(self, goal: Goal, reply: Any) -> None:
         if goal.state not in UNACKNOWLEDGED:
@@ -249,7 +292,7 @@ class GoalTracker:
         self._protocol.cancel(goal.uuid, take_answer)
 
     def _take_result(self, goal: Goal, was_accepted: bool, reply: Any) -> None:
-        if goal.state not in OPEN:
+        if goal.state not in WATCHED:
             return
         if reply.status in _ENDINGS:
             goal.result, goal.status = reply.result, reply.status
@@ -266,7 +309,7 @@ class GoalTracker:
     def _take_feedback(self, uuid: bytes, feedback: Any) -> None:
         for goal in self._goals:
             if goal.uuid == uuid:
-                goal.feedback = feedback
+                goal.feedback, goal.feedback_at = feedback, time.monotonic()
 
     def _give_up(self, goal: Goal, problem: str) -> None:
         """Fail the leaf, and see the goal to its end as if the leaf had been halted."""

@@ -11,6 +11,8 @@ from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
+from bt_mission.ros.transport import waits
+from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.presence import ServerPresence
 
 _LOST_SECONDS = 1.0
@@ -37,10 +39,13 @@ class ServiceClient:
         service_type: Any,
         name: str,
         timeouts: Timeouts,
+        motion: MotionGroup,
         on_result: Callable[[], None],
     ) -> None:
         self.name = name
         self.type_name = name_of(service_type)
+        self.moves = False
+        self._motion = motion
         self._node = node
         self._timeouts = timeouts
         self._on_result = on_result
@@ -69,8 +74,9 @@ class ServiceClient:
                 self._finish(call, "was not called")
 
     def flush(self) -> None:
-        for call in [call for call in self._calls if not call.released]:
-            call.released = True
+        for call in [call for call in self._calls if call.future is None]:
+            if not call.released:
+                call.released, call.since = True, time.monotonic()
             self._send(call, time.monotonic())
             if call.done:
                 self._drop(call)
@@ -103,19 +109,26 @@ class ServiceClient:
             call.response = future.result()
             self._finish(call, "")
 
-        if call.future is None and self.presence.usable(now):
+        due = call.future is None and self.presence.usable(now)
+        if due and not self._motion.blocker(self, call.since):
             call.since = call.server_seen = now
             call.waiting_for = ""
             call.future = self._client.call_async(call.request)
             call.future.add_done_callback(answered)
 
     def _watch_waiting(self, call: Call, now: float) -> None:
-        limit = self._timeouts.server
-        if now - call.since >= limit:
-            self._finish(call, f"of type {self.type_name} did not appear in {limit:g} s")
-        elif now - call.since >= 1 and not call.waiting_for:
-            call.waiting_for = f"waiting for the service '{self.name}'"
-            self._node.get_logger().info(f"Waiting for the service '{self.name}'")
+        limit, awaited, problem = self._wait_of(call)
+        waited, text = now - call.since, f"waiting for {awaited}"
+        if waited >= limit:
+            self._finish(call, problem)
+        elif waited >= 1 and call.waiting_for != text:
+            call.waiting_for = text
+            self._node.get_logger().info(f"Waiting for {awaited}")
+
+    def _wait_of(self, call: Call) -> waits.Wait:
+        if self.presence.since is not None and (blocker := self._motion.blocker(self, call.since)):
+            return waits.for_standstill(self._timeouts, blocker)
+        return waits.for_server(self._timeouts, f"the service '{self.name}'", self.type_name)
 
     def _finish(self, call: Call, problem: str) -> None:
         self._drop(call)
