@@ -40,6 +40,8 @@ _CLASSES = {
 _FIELDS = {name: fields.split() for fields, names in _CLASSES.items() for name in names.split()}
 # The only fields that could hold a value which format 1 was unable to store.
 _LISTS = ("copy", "waiting")
+# Fields of the skills, which had none in format 1.
+_ADDED_SINCE = ("goals_from_tf",)
 
 
 def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], tree: Tree) -> Snapshot:
@@ -61,7 +63,8 @@ def _fields_of(node: Node) -> list[str]:
     own = next((_FIELDS[cls.__name__] for cls in built_in if cls.__name__ in _FIELDS), None)
     # A node with attached scripts had one more field, after its own.
     attached = ["bt_skipped"] if "bt_skipped" in node.bt_progress else []
-    return [*(type(node).bt_progress if own is None else own), *attached]
+    fields = type(node).bt_progress if own is None else own
+    return [*(name for name in fields if name not in _ADDED_SINCE), *attached]
 
 
 def _node(node: Node, saved: list[Any], now: float) -> NodeState:

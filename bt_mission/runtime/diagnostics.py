@@ -12,7 +12,7 @@ from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.ros.transport.services import ServiceClient
-from bt_mission.ros.transport.topics import TopicReader
+from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 from bt_mission.runtime.mission import Mission
 
 _INTERVAL = 1.0
@@ -80,6 +80,9 @@ class Diagnostics:
 
     def _topics(self) -> DiagnosticStatus:
         values = {reader.name: _freshness(reader) for reader in self._connections.readers}
+        for writer in self._connections.entities(TopicWriter):
+            if mismatch := writer.mismatch():
+                values[writer.name] = mismatch
         return self._summary("topics", values)
 
     def _summary(self, name: str, values: dict[str, str]) -> DiagnosticStatus:

@@ -54,6 +54,7 @@ def load_mission(
     except InputError:
         with suppress(TickError):
             tree.shutdown()
+        connections.transforms.stop()
         raise
     mission = Mission(tree, connections, bridge, journal)
     mission.set_breakpoints(order.breakpoints)

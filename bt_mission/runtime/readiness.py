@@ -63,6 +63,7 @@ class Readiness:
             or self._inactive_node()
             or self._bridge.awaited()
             or self._topic_of_a_guard()
+            or self._connections.transforms.awaited(self._connections.config.timeouts.server)
         )
 
     def worth_saying(self, awaited: str) -> bool:

@@ -75,6 +75,7 @@ class Stopping:
             if tracker.abandoned_goals():
                 self._log.warning(tracker.unsettled_warning())
         self._attempt("shutting down", self._tree.shutdown)
+        self._connections.transforms.stop()
         self._tree.now.stop()
 
     def give_up_cleanups(self, why: str) -> None:

@@ -3,13 +3,17 @@
 from bt_mission.skills.battery import CheckBattery, Recharge
 from bt_mission.skills.gripper import CloseGripper, OpenGripper
 from bt_mission.skills.navigation import ApproachObject
+from bt_mission.skills.poses import GetRobotPose, IsNear, TransformPose
 from bt_mission.skills.speech import SaySomething
 
 __all__ = [
     "ApproachObject",
     "CheckBattery",
     "CloseGripper",
+    "GetRobotPose",
+    "IsNear",
     "OpenGripper",
     "Recharge",
     "SaySomething",
+    "TransformPose",
 ]

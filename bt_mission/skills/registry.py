@@ -4,7 +4,7 @@ from bt_mission import skills
 from bt_mission.engine.node import Node
 from bt_mission.skills.battery import BatterySettings
 from bt_mission.skills.gripper import GripperSettings
-from bt_mission.skills.navigation import NavigationSettings, Places
+from bt_mission.skills.places import NavigationSettings, Places
 
 NODES: dict[str, type[Node]] = {name: getattr(skills, name) for name in skills.__all__}
 SECTIONS: dict[str, type] = {

@@ -158,7 +158,7 @@ def test_grippers_that_offer_services(mission, robot):
 def test_targets_of_every_kind_and_stand_off(mission, robot, navigation):
     navigation.defaults["runs_for"] = 0
     cup = PoseStamped()
-    cup.header.frame_id, cup.pose.position.x = "odom", 4.0
+    cup.header.frame_id, cup.pose.position.x = "map", 4.0
     robot.publisher(PoseStamped, "cup", LATCHED).publish(cup)
     process = mission(
         """<Sequence>
@@ -171,7 +171,7 @@ def test_targets_of_every_kind_and_stand_off(mission, robot, navigation):
         </Sequence>""",
         "--set",
         "which=cup",
-        places={"shelf": {"x": 3, "y": 0}},
+        places={"shelf": {"x": 3, "y": 0, "frame": "odom"}},
         navigation={"stand_off": 0.5},
         bridge={
             "from_topics": [{"topic": "cup", "type": "geometry_msgs/PoseStamped", "key": "cup"}]
@@ -179,7 +179,7 @@ def test_targets_of_every_kind_and_stand_off(mission, robot, navigation):
     )
     assert process.wait() == 1
     assert [goal.x for goal in navigation.goals] == [0.5, 3, 2, 3.5, 4]
-    assert navigation.goal(4).request.pose.header.frame_id == "odom"
+    assert navigation.goal(2).request.pose.header.frame_id == "odom"
     assert "nor a configured place. Did you mean 'shelf'?" in process.output
 
 
@@ -198,3 +198,21 @@ def test_approach_reports_its_progress(mission, robot, navigation):
         return any(message.data == 0.75 for message in progress)
 
     assert wait_until(reported, interval=0.07)
+
+
+def test_distance_is_not_zero_before_there_is_a_path(mission, robot, navigation, operator):
+    distances = robot.collect(Float64, "distance", LATCHED)
+    mission(
+        '<ApproachObject target="3;4;0" distance="{d}"/>',
+        bridge={"to_topics": [{"topic": "distance", "type": "std_msgs/Float64", "key": "d"}]},
+    )
+    goal, feedback = navigation.saw("accepted", 1), NavigateToPose.Feedback()
+    robot.call(robot.node.create_timer, 0.02, lambda: goal.handle.publish_feedback(feedback))
+    assert not operator.after_ticks(5)["running"][0]["message"]
+    # What is left of the last goal's path, from a robot that is 5 m away.
+    feedback.current_pose.header.frame_id, feedback.distance_remaining = "map", 0.125
+    operator.status(lambda status: status["running"][0]["message"] == "5.0 m to go")
+    for planned in (6.0, 0.125):
+        feedback.distance_remaining = planned
+        wait_until(lambda planned=planned: distances and distances[-1].data == planned)
+    assert [message.data for message in distances] == [5, 6, 0.125]

@@ -3,7 +3,7 @@
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Point, Twist
+from geometry_msgs.msg import Point, Twist, TwistStamped
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Float64, Int32, String
 
@@ -161,3 +161,19 @@ def test_endless_retry_leaves_room_for_messages_and_abort(mission, robot, operat
 def assert_within_tick_budget(ticks, began):
     """An upper bound, so a slow machine cannot fail it: the timer's 10 Hz, 100 more, a burst."""
     assert ticks <= 110 * (time.monotonic() - began) + 25
+
+
+def test_publishing_where_the_only_subscribers_take_another_type(mission, robot, operator):
+    for topic in ("cmd_vel", "bridged"):
+        robot.collect(TwistStamped, topic)
+    reports = robot.collect(DiagnosticArray, "/diagnostics")
+    process = mission(
+        '<Publish topic="cmd_vel" type="geometry_msgs/Twist" message="linear.x: 0.1"/>',
+        stay=True,
+        bridge={"to_topics": [{"topic": "bridged", "type": "geometry_msgs/Twist", "key": "v"}]},
+    )
+    mismatch = "its subscribers take geometry_msgs/msg/TwistStamped, not geometry_msgs/msg/Twist"
+    message = operator.state("succeeded", "failed")["message"]
+    assert message.endswith(f"the message on '/cmd_vel' reached no one: {mismatch}")
+    process.wait_for_line(f"Topic '/bridged': {mismatch}")
+    wait_until(lambda: any(f"/bridged: {mismatch}" in s.message for r in reports for s in r.status))

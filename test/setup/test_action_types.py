@@ -8,7 +8,6 @@ import pytest
 import yaml
 from ament_index_python import get_package_share_directory
 
-
 HASHES = yaml.safe_load(Path(__file__).with_name("upstream_type_hashes.yaml").read_text())
 
 

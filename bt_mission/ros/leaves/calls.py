@@ -122,6 +122,8 @@ async def publish(message_type: Any, name: str, message: Any, latch: bool = Fals
     while not (writer.discovered() and connections.may_send()):
         await next_tick()
     writer.publish(message)
+    if mismatch := writer.mismatch():
+        raise Failed(f"the message on '{writer.name}' reached no one: {mismatch}")
 
 
 def publishing_qos(latch: bool) -> Qos:

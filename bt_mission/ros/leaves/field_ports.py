@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, TypeVar
 
 from bt_mission.engine.ports import Input, Output
-from bt_mission.ros.messages.interfaces import value_at
+from bt_mission.ros.messages.framed import framed_value_at
 
 T = TypeVar("T")
 
@@ -34,6 +34,6 @@ class FromFeedback(FromField[T]):
 
 def read_field(message: Any, path: str) -> Any:
     try:
-        return value_at(message, path)
+        return framed_value_at(message, path)
     except IndexError:
         raise ValueError(f"the message has no '{path}': the list is too short") from None

@@ -6,13 +6,16 @@ past them aborts the process.
 
 from __future__ import annotations
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 from bt_mission.engine.values import Converter, LiteralText
+from bt_mission.ros.messages.framed import Framed, frame_of, framed
 from bt_mission.ros.messages.interfaces import (
     Field,
     field_of,
@@ -22,6 +25,7 @@ from bt_mission.ros.messages.interfaces import (
     name_of,
 )
 from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.messages.spatial import Pose3D
 from bt_mission.ros.messages.templates import Key, has_fields, keys_in, parse_template
 
 _convert = Converter()
@@ -50,7 +54,33 @@ def to_message(value: Any, message_type: Any) -> Any:
         return deepcopy(value)
     message = message_type()
     _fill(message, _as_fields(value, message_type))
+    if frame_of(getattr(value, "header", None)) and name_of(message_type) == _POSE:
+        _warn_of_lost_frame(frame_of(value.header))
+        return framed(message, value.header)
     return message
+
+
+@lru_cache
+def _warn_of_lost_frame(frame: str) -> None:
+    if frame != "map":
+        logging.getLogger("bt_mission").warning(
+            "A pose in the frame '%s' is used as a geometry_msgs/Pose, which names no frame. "
+            "If its receiver expects another frame, put a TransformPose before it.",
+            frame,
+        )
+
+
+def _require_one_frame(message: Any) -> None:
+    """A header would otherwise relabel a pose that came from another frame."""
+    named = frame_of(getattr(message, "header", None))
+    for name in message.get_fields_and_field_types() if named else ():
+        value = getattr(message, name)
+        for item in value if isinstance(value, list) else (value, getattr(value, "pose", None)):
+            if isinstance(item, Framed) and frame_of(item.header) != named:
+                raise ValueError(
+                    f"field '{name}': it is in the frame '{frame_of(item.header)}', "
+                    f"but the header says '{named}'; use TransformPose"
+                )
 
 
 def _fill(message: Any, fields: Mapping[str, Any]) -> None:
@@ -70,6 +100,7 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> None:
             raise ValueError(
                 joined if inner.startswith("field '") else f"field '{name}': {inner}"
             ) from None
+    _require_one_frame(message)
 
 
 def _as_fields(value: Any, message_type: Any) -> Mapping[str, Any]:
@@ -101,10 +132,13 @@ def _pose_fields(value: Any, stamped: bool) -> Mapping[str, Any]:
         pose = {"position": ";".join(parts[:3]), "orientation": ";".join(parts[3:])}
         return {"header": {"frame_id": "map"}, "pose": pose} if stamped else pose
     if is_message(value) and name_of(type(value)) == _POSE:
-        return {"header": {"frame_id": "map"}, "pose": value}
+        return {"header": getattr(value, "header", {"frame_id": "map"}), "pose": value}
     if is_message(value) and name_of(type(value)) == _STAMPED_POSE:
         return {"position": value.pose.position, "orientation": value.pose.orientation}
     floor_pose = Pose2D.of(value)
+    if is_message(value) and floor_pose.frame not in ("", "map"):  # Its z may not be a height.
+        whole = Pose3D.of(value)
+        return whole.stamped_fields() if stamped else whole.pose_fields()
     return floor_pose.stamped_fields() if stamped else floor_pose.pose_fields()
 
 

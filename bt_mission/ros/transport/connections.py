@@ -16,6 +16,7 @@ from bt_mission.ros.transport.goals import GoalTracker
 from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
+from bt_mission.ros.transport.transforms import Transforms
 
 Entity = GoalTracker | ServiceClient | TopicReader | TopicWriter
 E = TypeVar("E", bound=Entity)
@@ -36,6 +37,7 @@ class Connections:
         self.config = config
         self.clock = ForwardClock(time.monotonic)
         self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
+        self.transforms = Transforms(node)
         self.trackers: list[GoalTracker] = []
         self.readers: list[TopicReader] = []
         # The topics that have delivered a message.
@@ -121,6 +123,7 @@ class Connections:
                 caller.postpone(gap, now)
         for entity in list(self._entities.values()):
             entity.poll(now)
+        self.transforms.poll()
 
     def release_unused(self) -> None:
         """Destroy what nothing has asked for since the last call, so that nothing piles up."""

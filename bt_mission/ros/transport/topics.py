@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -65,7 +65,8 @@ class TopicReader:
             return now - self.received
         self._polled_at = now
         for subscription in self._subscriptions.values():
-            self._take_waiting(subscription)
+            for message in waiting_messages(self._node, subscription, self._qos.depth):
+                self._take(message)
         return self._clock() - self.received
 
     def poll(self, now: float) -> None:
@@ -124,18 +125,6 @@ class TopicReader:
                 return "QoS mismatch: transient_local is set, but it is published volatile"
         return ""
 
-    def _take_waiting(self, subscription: Any) -> None:
-        for _ in range(self._qos.depth):
-            try:
-                with subscription.handle:
-                    taken = subscription.handle.take_message(self._type, False)
-            except Exception as error:
-                self._node.get_logger().error(dropped(self.name, error))
-                continue
-            if taken is None:
-                return
-            self._take(taken[0])
-
     def _take(self, message: Any) -> None:
         self.message = message
         self.received = self._clock()
@@ -143,6 +132,20 @@ class TopicReader:
         for listener in self.listeners:
             listener()
         self._on_message(self.name)
+
+
+def waiting_messages(node: Node, subscription: Any, most: int) -> Iterator[Any]:
+    """Take what has arrived, without the executor."""
+    for _ in range(most):
+        try:
+            with subscription.handle:
+                taken = subscription.handle.take_message(subscription.msg_type, False)
+        except Exception as error:
+            node.get_logger().error(dropped(subscription.topic_name, error))
+            continue
+        if taken is None:
+            return
+        yield taken[0]
 
 
 def dropped(name: str, error: BaseException) -> str:
@@ -161,7 +164,18 @@ class TopicWriter:
         self.busy = False
         self._node = node
         self._publisher = advertise(node, message_type, name, qos)
-        self._created = time.monotonic()
+        self._created = self._checked_at = time.monotonic()
+        self._type_name = name_of(message_type)
+        self._reported = ""
+
+    def mismatch(self) -> str:
+        """Why no message can arrive, if the only subscribers take another type."""
+        if self._publisher.get_subscription_count():
+            return ""
+        taken = {each.topic_type for each in self._node.get_subscriptions_info_by_topic(self.name)}
+        if not taken or self._type_name in taken:
+            return ""
+        return f"its subscribers take {' or '.join(sorted(taken))}, not {self._type_name}"
 
     def discovered(self, alone_after: float = DISCOVERY_SECONDS) -> bool:
         """False while a message would miss subscribers that only seem not to be there yet."""
@@ -172,7 +186,11 @@ class TopicWriter:
         self._publisher.publish(message)
 
     def poll(self, now: float) -> None:
-        pass
+        if now - self._checked_at >= _RECHECK_SECONDS:
+            self._checked_at, mismatch = now, self.mismatch()
+            if mismatch and mismatch != self._reported:
+                self._node.get_logger().warning(f"Topic '{self.name}': {mismatch}")
+            self._reported = mismatch
 
     def drain(self, seconds: float) -> None:
         """Before the process ends: let reliable subscribers get what was published."""

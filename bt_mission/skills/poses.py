@@ -1,0 +1,138 @@
+"""Leaves that ask TF where the robot is, and where a pose lies in another frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from bt_mission.engine.errors import Failed
+from bt_mission.engine.ports import Input, Output
+from bt_mission.ros.leaves.calls import connections_of
+from bt_mission.ros.messages.conversion import to_message
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.messages.spatial import Pose3D
+from bt_mission.skills.approach import with_origin
+from bt_mission.skills.frames import lead_over_tf, origin_of, robot_pose
+from bt_mission.skills.places import NavigationSettings
+from bt_mission.skills.targets import TargetLeaf, target_problems
+
+_FRAME = "Unless given: `navigation.frame`."
+_ROBOT_FRAME = "Unless given: `navigation.robot_frame`."
+
+
+class FrameLeaf(TargetLeaf):
+    """The mission's first tick waits for TF, so that these leaves need not."""
+
+    # The last stamped pose and its frame's origin, which TF forgets while a guard still needs it.
+    _last: tuple[Pose3D, Pose3D] | None = None
+
+    def expect_robot(self, frame: str = "") -> None:
+        navigation = self.tree.settings(NavigationSettings)
+        robot_frame = self.literal("robot_base_frame") or navigation.robot_frame
+        frames = (frame or navigation.frame).lstrip("/"), robot_frame.lstrip("/")
+        connections_of(self).transforms.expect(frames)
+
+    def literal(self, port_name: str) -> str:
+        return getattr(self, port_name) if self.is_literal(port_name) else ""
+
+    def remembered_origin(self, pose: Pose3D, frame: str) -> Pose3D | None:
+        if self._last and pose.stamp and (pose, frame) == (self._last[0], self._last[1].frame):
+            return self._last[1]
+        return None
+
+
+def _pose_stamped(pose: Pose3D) -> Any:
+    if not all(map(math.isfinite, (*pose.position, *(pose.orientation or ())))):
+        raise Failed(f"the pose in '{pose.frame}' is not finite")
+    return to_message(pose.stamped_fields(), interface_type("geometry_msgs/PoseStamped", "msg"))
+
+
+class GetRobotPose(FrameLeaf):
+    """Give the robot's pose, from TF. FAILURE if that is unknown or stale; never RUNNING."""
+
+    global_frame = Input(str, default="", description=f"The pose's frame. {_FRAME}")
+    robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)
+    current_pose = Output[Any](description="A `PoseStamped`.")
+
+    def connect(self) -> None:
+        self.expect_robot(self.literal("global_frame"))
+
+    async def run(self) -> None:
+        pose = robot_pose(self, self.global_frame, self.robot_base_frame)
+        self.current_pose = _pose_stamped(pose)
+
+
+class TransformPose(FrameLeaf):
+    """Give a pose or point in another frame, as it lay at its stamp.
+
+    RUNNING while TF has not caught up with the stamp. FAILURE if there is no transform.
+    """
+
+    input_pose = Input[Any](description="A message, or any other target of ApproachObject.")
+    target_frame = Input(str, default="", description=_FRAME)
+    as_point = Input(bool, default=False, description="Drop an orientation that means nothing.")
+    output_pose = Output[Any](description="A `PoseStamped`; for a point, a `PointStamped`.")
+
+    @classmethod
+    def bt_check(
+        cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
+    ) -> Iterable[str]:
+        return target_problems(attributes, "input_pose")
+
+    def connect(self) -> None:
+        connections_of(self).transforms.expect(None)
+
+    async def run(self) -> None:
+        frame = (self.target_frame or self.tree.settings(NavigationSettings).frame).lstrip("/")
+        pose = Pose3D.of((await self.read_target("input_pose"))[0])
+        origin = self.remembered_origin(pose, frame)
+        if origin is None:
+            self._last = await with_origin(
+                self, pose, lambda: self.read_target("input_pose"), frame
+            )
+            pose, origin = self._last
+        message = _pose_stamped(pose.seen_from(origin))
+        if pose.orientation is None or self.as_point:
+            fields = {"header": message.header, "point": message.pose.position}
+            message = to_message(fields, interface_type("geometry_msgs/PointStamped", "msg"))
+        self.output_pose = message
+
+
+class IsNear(FrameLeaf):
+    """SUCCESS if the robot is within `tolerance` metres of a target, measured along the floor.
+
+    FAILURE also if TF is unknown or stale. It never waits for TF, so it suits a guard.
+    """
+
+    target = Input[Any](description="A place, or any other target of ApproachObject.")
+    tolerance = Input(float, default=0.5, description="Metres.")
+    robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)
+    distance = Output(float, description="Metres from the robot to the target.")
+
+    @classmethod
+    def bt_check(
+        cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
+    ) -> Iterable[str]:
+        return target_problems(attributes, "target")
+
+    def connect(self) -> None:
+        self.expect_robot()
+
+    async def run(self) -> None:
+        target = Pose3D.of((await self.read_target("target"))[0])
+        robot, tolerance = robot_pose(self, robot_frame=self.robot_base_frame), self.tolerance
+        there = target.seen_from(self._origin(target, robot.frame))
+        self.distance = distance = math.dist(robot.position[:2], there.position[:2])
+        if not distance <= tolerance:
+            raise Failed(f"the robot is {distance:.1f} m away, further than {tolerance:g} m")
+
+    def _origin(self, target: Pose3D, frame: str) -> Pose3D:
+        if origin := self.remembered_origin(target, frame):
+            return origin
+        # A detection often arrives just before its transform, for which a guard cannot wait.
+        max_age = self.tree.settings(NavigationSettings).transform_max_age
+        if 0 < lead_over_tf(self, target, frame) <= max_age:
+            return origin_of(self, target._replace(stamp=0), frame)
+        self._last = target, origin_of(self, target, frame)
+        return self._last[1]
