@@ -69,6 +69,10 @@ class DryRun:
         self._run.check_script(leaf, script)
         self._scenario.leaves[leaf] = script
 
+    def answer(self, choice: str) -> None:
+        """Answer the open question, whose Ask is scripted as "running". Raises ValueError."""
+        self.tree.bt_answer(choice)
+
     def tick(self) -> Status:
         """Tick once, then move the clock on by the period."""
         return self._run.tick()

@@ -60,6 +60,11 @@ class Composite(Node):
         self.bt_reset_children()
         self.on_reset()
 
+    def bt_forget(self) -> None:
+        for field in self.progress_fields:
+            setattr(self, field, copy(getattr(type(self), field, getattr(self, field))))
+        super().bt_forget()
+
     def bt_tick_one(self, child: Node) -> Status:
         self.tree.begin_round(child)
         status = child.bt_tick()

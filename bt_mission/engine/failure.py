@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE
@@ -37,6 +38,15 @@ class Failure:
         while path[0].parent is not None:
             path.insert(0, path[0].parent)
         return cls(tuple(path), ("",) * (len(path) - 1) + (node.bt_reason,))
+
+    def show(self, below: Node | None = None) -> None:
+        """After an error and its halt, show the path as failed: all of it, or the part `below`."""
+        path = self.path[0 if below is None else self.path.index(below) + 1 :]
+        for node, cause in pairwise(path):
+            node.bt_reason, node.bt_cause = "", cause
+        self.node.bt_reason, self.node.bt_cause = self.reason, None
+        for node in reversed(path):
+            node.bt_show(FAILURE)
 
     @property
     def node(self) -> Node:

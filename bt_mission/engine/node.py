@@ -55,6 +55,8 @@ class Node(Behaviour):
     bt_progress: ClassVar[tuple[str, ...]] = ()
     # Likewise those that hold None or a time of the tree's clock.
     bt_deadlines: ClassVar[tuple[str, ...]] = ()
+    # Projects may have a node of this name already. Where theirs is plainly meant, tools take it.
+    bt_gives_way: ClassVar[bool] = False
 
     children: list[Node]  # type: ignore[assignment]
     parent: Node | None
@@ -168,6 +170,36 @@ class Node(Behaviour):
 
     def bt_clear(self) -> None:
         """Forget what a halt of the whole tree clears, even in a node that is not running."""
+
+    def bt_forget(self) -> None:
+        """Forget the places that this node, and those below it, keep while they are at rest."""
+        for child in self.bt_own_children():
+            child.bt_forget()
+
+    def bt_catches(self, error: TickError) -> bool:
+        """Whether this error of a node below leaves the mission going."""
+        return False
+
+    def bt_suspends(self, child: Node) -> bool:
+        """Whether this node has put its running child aside, to run another."""
+        return False
+
+    def bt_is_active(self) -> bool:
+        """Whether it is running, and no node above has put it aside. A pause changes nothing."""
+        if self.bt_state is not RUNNING:
+            return False
+        node = self
+        while (parent := node.parent) is not None and node not in self.tree.cleanups:
+            if parent.bt_suspends(node):
+                return False
+            node = parent
+        return True
+
+    def bt_ancestors(self) -> Iterator[Node]:
+        node = self
+        while node.parent is not None:
+            node = node.parent
+            yield node
 
     def bt_suspend(self) -> None:
         """Stop the running leaves below, and keep every place."""

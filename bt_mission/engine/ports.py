@@ -49,6 +49,10 @@ class Port(Generic[T]):
         self.attribute = attribute
         self.name = self.name or attribute
 
+    def key_in(self, given: Any) -> str | None:
+        """The key that a tree's value for this port names; None for a literal."""
+        return reference(given, self.name)
+
     def bind(self, given: Any, blackboard: Blackboard) -> Entry:
         """The entry behind this port, when a tree gives it `given` (EMPTY if left out).
 
@@ -56,7 +60,7 @@ class Port(Generic[T]):
         """
         if given is EMPTY:
             given = self.default
-        key = reference(given, self.name)
+        key = self.key_in(given)
         if key is not None:
             entry = blackboard.entry(key)
             entry.declared = True

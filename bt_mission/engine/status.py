@@ -28,7 +28,7 @@ class Mark(Enum):
     """Whether the outcome that a node shows is the present one."""
 
     CURRENT = "current"
-    # RUNNING, but stopped for the time being: by a pause, or by an event's handler.
+    # RUNNING, but stopped for the time being: by a pause, or for another branch to run.
     SUSPENDED = "suspended"
     # A result from an earlier round of a loop, which this round has not reached.
     EARLIER_ROUND = "earlier round"

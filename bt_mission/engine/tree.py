@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import Stopwatch
 from bt_mission.engine.errors import TickError
 from bt_mission.engine.failure import Failure, reason_of
+from bt_mission.engine.listeners import (
+    Asker,
+    Listener,
+    Question,
+    choice_meant,
+    question_meant,
+    why_not_taken,
+)
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Mark, Status
 
@@ -24,11 +32,6 @@ class Change(NamedTuple):
     outcome: Status
     reason: str
     mark: Mark
-
-
-class EventListener(Protocol):
-    def bt_offer(self, event: str, payload: Any) -> bool:
-        """Take the event for the next tick, if the node is running and handles it."""
 
 
 _Settings = TypeVar("_Settings")
@@ -61,7 +64,12 @@ class Tree:
         self.nodes = self._adopt_nodes()
         self.running: dict[Node, None] = {}
         self.observers: list[Callable[[list[Change]], None]] = []
-        self.listeners: list[EventListener] = []
+        self.listeners: list[Listener] = []
+        self.askers: list[Asker] = []
+        # Each says whether its node is at work that no other job may pre-empt.
+        self.interruption_bars: list[Callable[[], bool]] = []
+        # While this is set, no such work begins. It is the queue's wish, and so is not stored.
+        self.bt_wants_interruption = False
         self.resources: dict[str, Any] = {}
         self.on_wake: Callable[[], None] = lambda: None
         self.cleanups: dict[Node, float] = {}
@@ -155,11 +163,7 @@ class Tree:
             self.halt()
         except TickError as error:
             self.note_problem(crashed, f"while halting: {error}")
-        for node in reversed(self.failure.path):
-            if node is not crashed:
-                node.bt_reason = ""
-                node.bt_cause = self.failure.path[self.failure.path.index(node) + 1]
-            node.bt_show(FAILURE)
+        self.failure.show()
         crashed.bt_state = IDLE
 
     def halt(self) -> None:
@@ -167,6 +171,18 @@ class Tree:
         with self._between_ticks():
             self.held_result = None
             self._for_each(self.nodes, self._halt_node)
+
+    def halt_branch(self, top: Node) -> list[TickError]:
+        """Halt `top`, and whatever an exception left running below it. Gives the errors raised."""
+        errors, pending = [], [top]
+        while pending:
+            node = pending.pop()
+            try:
+                node.bt_reset()
+            except TickError as error:
+                errors.append(error)
+            pending += reversed(node.bt_own_children())
+        return errors
 
     @contextmanager
     def _between_ticks(self) -> Iterator[None]:
@@ -179,11 +195,11 @@ class Tree:
 
     def _halt_node(self, node: Node) -> None:
         # The root's halt reaches every running node, unless an exception cut something short.
-        if not self._in_cleanup(node):
+        if not self.in_cleanup(node):
             node.bt_reset()
             node.bt_clear()
 
-    def _in_cleanup(self, node: Node | None) -> bool:
+    def in_cleanup(self, node: Node | None) -> bool:
         while self.cleanups and node is not None:
             if node in self.cleanups:
                 return True
@@ -221,7 +237,10 @@ class Tree:
                 status = node.bt_tick()
             except TickError as error:
                 self._end_cleanup(node, f"raised an error: {error}")
-                raise
+                if not any(above.bt_catches(error) for above in node.bt_ancestors()):
+                    raise
+                self.crashed = None
+                continue
             if status is FAILURE:
                 failure = Failure.below(node)
                 self._end_cleanup(node, f"failed: {failure}")
@@ -264,6 +283,37 @@ class Tree:
         if taken:
             self.wake()
         return taken
+
+    def bt_deliver(self, event: str, payload: Any = None) -> str:
+        """As `fire`, but gives "" if a node took the event, and else why none did."""
+        with self._lock.between_ticks():
+            return "" if self.fire(event, payload) else why_not_taken(self.listeners, event)
+
+    def bt_questions(self) -> list[Question]:
+        """The questions that can be answered, also during a pause. Any thread may call this."""
+        with self._lock.between_ticks():
+            asked = (node.bt_question() for node in self.askers if node.bt_is_active())
+            return [question for question in asked if question is not None]
+
+    def bt_answer(self, choice: str, node: int | None = None) -> str:
+        """Answer the only open question, or that of `node`. Gives the choice as the tree spells it.
+
+        ValueError says why it was not taken. The node acts on the next tick; until then the answer
+        is part of the tree's state.
+        """
+        with self._lock.between_ticks():
+            question = question_meant(self.askers, node)
+            choice = choice_meant(question, choice)
+            next(n for n in self.askers if n.bt_index == question.node).bt_take_answer(choice)
+        self.wake()
+        return choice
+
+    def bt_is_interruptible(self) -> bool:
+        """Whether another job may pre-empt: no Uninterruptible is under way, and no clean-up due.
+
+        One that is merely paused, or restored, still counts as under way.
+        """
+        return not self.cleanups and not any(bar() for bar in self.interruption_bars)
 
     def wake(self) -> None:
         """Ask for another tick soon, ahead of the timer."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from bt_mission.engine.node import Node
-from bt_mission.engine.ports import reference
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.script import Program
 
@@ -13,7 +12,7 @@ def keys_of(node: Node) -> tuple[set[str], set[str]]:
     reads: set[str] = set()
     writes: set[str] = set()
     for name, port in node.bt_ports.items():
-        key = reference(node.bt_attributes.get(name, port.default), name)
+        key = port.key_in(node.bt_attributes.get(name, port.default))
         if key is not None:
             (reads if port.direction == "input" else writes).add(key)
     for program in _programs_of(node):

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any, get_args, get_origin
 from xml.etree import ElementTree
 
-from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.blackboard import EMPTY, Blackboard
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import ControlNode, DecoratorNode, Node
 from bt_mission.engine.ports import InOut, Input, Output, Port
@@ -71,6 +71,8 @@ class ModelSubstitute:
         """Groot2 copies the models of our own nodes into every file that it saves."""
         if model.kind != cls.bt_kind or not model.ports.keys() <= cls.bt_ports.keys():
             return False
+        if cls.bt_gives_way and model.ports.keys() != cls.bt_ports.keys():
+            return False
         is_leaf = cls.bt_child_range == (0, 0)
         return name not in self._given or not is_leaf or _same_ports(model, cls)
 
@@ -88,6 +90,29 @@ def modelled_class(kind: str, ports: Iterable[Port[Any]]) -> type[Node]:
         **{f"port_{port.name}": port for port in ports},
     }
     return type(kind, (Modelled,), members)
+
+
+def is_a_namesake(element: Element, cls: type[Node]) -> bool:
+    """Whether the element cannot be this shipped node, and so is a project's own of that name."""
+    if not cls.bt_gives_way:
+        return False
+    given = {name: text for name, text in element.attributes.items() if not name.startswith("_")}
+    if element.kind not in ("", cls.bt_kind) or not given.keys() <= cls.bt_ports.keys():
+        return True
+    is_leaf = cls.bt_child_range == (0, 0)
+    return is_leaf == bool(element.children) or not all(
+        _accepts(port, given.get(name, EMPTY)) for name, port in cls.bt_ports.items()
+    )
+
+
+def _accepts(port: Port[Any], given: Any) -> bool:
+    if given is EMPTY or (given == "" and port.direction == "output"):
+        return port.default is not EMPTY or port.direction == "output"
+    try:
+        port.bind(given, Blackboard())
+    except ValueError:
+        return False
+    return True
 
 
 def guessed_class(element: Element) -> type[Node]:

@@ -39,6 +39,7 @@ class Rules:
         substitute: Substitute | None = None,
     ) -> None:
         self._problems = problems
+        self._shipped = shipped
         self._substitute = substitute
         self._classes = {
             FORMAT_4: {**shipped, **registered},
@@ -48,7 +49,9 @@ class Rules:
         self._required: dict[type[Node], list[str]] = {}
 
     def knows(self, element: Element) -> bool:
-        return element.type in self._classes[element.dialect]
+        """Whether its type is a node's, even if a tree has that name too."""
+        cls = self._classes[element.dialect].get(element.type)
+        return cls is not None and not (cls.bt_gives_way and cls is self._shipped.get(element.type))
 
     def check_shape(self, element: Element) -> None:
         """The little that BehaviorTree.CPP asks of a tree that is never called."""

@@ -1,5 +1,6 @@
 """The built-in nodes, for trees built in Python: `Repeat("name", [child], num_cycles=3)`."""
 
+from bt_mission.nodes.attempt import Attempt
 from bt_mission.nodes.branches import (
     IfThenElse,
     Switch2,
@@ -27,11 +28,13 @@ from bt_mission.nodes.entries import (
     WaitValueUpdate,
     WasEntryUpdated,
 )
-from bt_mission.nodes.events import FireEvent, OnEvent
+from bt_mission.nodes.events import FireEvent, OnEvent, WaitForEvent
+from bt_mission.nodes.interruptions import SuspendingSequence, Uninterruptible
 from bt_mission.nodes.leaves import AlwaysFailure, AlwaysSuccess, Script, ScriptCondition
 from bt_mission.nodes.navigation import PipelineSequence, RateController, RecoveryNode, RoundRobin
 from bt_mission.nodes.parallel import Parallel, ParallelAll
 from bt_mission.nodes.priority import SelectorMonitor, WithPrecondition
+from bt_mission.nodes.questions import Ask
 from bt_mission.nodes.queues import ForEach, LoopBool, LoopDouble, LoopInt, LoopString
 from bt_mission.nodes.repeats import KeepRunningUntilFailure, Loop, Repeat, RetryUntilSuccessful
 from bt_mission.nodes.sequences import (
@@ -50,8 +53,10 @@ from bt_mission.nodes.timing import Cooldown, Delay, Sleep, Timeout, Wait
 __all__ = [
     "AlwaysFailure",
     "AlwaysSuccess",
+    "Ask",
     "AsyncFallback",
     "AsyncSequence",
+    "Attempt",
     "Cooldown",
     "Delay",
     "Fallback",
@@ -96,6 +101,7 @@ __all__ = [
     "Sleep",
     "StateMachine",
     "SubTree",
+    "SuspendingSequence",
     "Switch2",
     "Switch3",
     "Switch4",
@@ -103,8 +109,10 @@ __all__ = [
     "Switch6",
     "Timeout",
     "TryCatch",
+    "Uninterruptible",
     "UnsetBlackboard",
     "Wait",
+    "WaitForEvent",
     "WaitValueUpdate",
     "WasEntryUpdated",
     "WhileDoElse",

@@ -1,4 +1,4 @@
-"""Nodes that fire events, and that are interrupted by them."""
+"""Nodes that fire events, wait for them, and are interrupted by them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
+from bt_mission.engine.errors import MissingInput
+from bt_mission.engine.listeners import Listener
 from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
@@ -14,18 +16,30 @@ from bt_mission.nodes.support import Attributes, Children, below, conclude, read
 Mode = Enum("Mode", {"return": "return", "transfer": "transfer"})
 
 
-def is_listening(node: Node) -> bool:
-    """Whether a node is running, and not in the suspended body of an OnEvent."""
-    if node.bt_state is not RUNNING:
-        return False
-    while (parent := node.parent) is not None and node not in node.tree.cleanups:
-        if isinstance(parent, OnEvent) and parent.since is not None and node is parent.children[0]:
-            return False
-        node = parent
-    return True
+class OneEventListener(Listener):
+    """Takes the event that its port names."""
+
+    event = Input(str, description="The event's name")
+
+    # Payloads of the events that were taken, and whose handling has not begun.
+    waiting: tuple[Any, ...] = ()
+
+    def bt_events(self) -> tuple[str, ...]:
+        try:
+            return (self.event,)
+        except (MissingInput, ValueError):
+            return ()
+
+    def bt_take(self, event: str, payload: Any) -> None:
+        self.waiting = (*self.waiting, payload)
+
+    def drop_waiting(self, why: str) -> None:
+        dropped, self.waiting = self.waiting, ()
+        for payload in dropped:
+            self.bt_note_dropped("".join(self.bt_events()), payload, why)
 
 
-class OnEvent(ControlNode):
+class OnEvent(OneEventListener, ControlNode):
     """Runs its first child, the body, until an event interrupts it with the second, the handler.
 
     In mode `return` the body is suspended, and goes on at the interrupted leaf after the
@@ -33,7 +47,6 @@ class OnEvent(ControlNode):
     and the handler's result is this node's. The innermost OnEvent that is free takes an event.
     """
 
-    event = Input(str, description="The event's name")
     mode = Input(Mode, default="return", description="return or transfer")
     once = Input(bool, default=False, description="Take only one event in each run of this node")
     backlog = Input(int, default=0, description="Events that may wait while one is being handled")
@@ -42,8 +55,6 @@ class OnEvent(ControlNode):
     bt_child_range = (2, 2)
     bt_progress = ("waiting", "transferred", "used", "body_result")
     bt_deadlines = ("since",)
-    # Payloads of the events that were taken, and whose handling has not begun.
-    waiting: tuple[Any, ...] = ()
     # When the running handler began.
     since: float | None = None
     transferred = False
@@ -55,19 +66,21 @@ class OnEvent(ControlNode):
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
         return below(attributes, cls.backlog, 0)
 
-    def bt_prepare(self) -> None:
-        self.tree.listeners.append(self)
+    def bt_refusal(self, event: str) -> str:
+        if self.used and (read_or(self, OnEvent.once, False) or self._transfers()):
+            return "takes it only once in each of its runs"
+        backlog = read_or(self, OnEvent.backlog, 0)
+        if len(self.waiting) + (self.since is not None) <= backlog:
+            return ""
+        full = f"its backlog of {backlog} is full" if backlog else "has no backlog"
+        return f"is busy with an earlier one, and {full}"
 
-    def bt_offer(self, event: str, payload: Any) -> bool:
-        if not is_listening(self) or event != read_or(self, OnEvent.event, None):
-            return False
-        in_hand = len(self.waiting) + (self.since is not None)
-        single = read_or(self, OnEvent.once, False) or self._transfers()
-        if (self.used and single) or in_hand > read_or(self, OnEvent.backlog, 0):
-            return False
-        self.waiting = (*self.waiting, payload)
+    def bt_take(self, event: str, payload: Any) -> None:
+        super().bt_take(event, payload)
         self.used = True
-        return True
+
+    def bt_suspends(self, child: Node) -> bool:
+        return self.since is not None and child is self.children[0]
 
     def _transfers(self) -> bool:
         return read_or(self, OnEvent.mode, None) is Mode["transfer"]
@@ -108,12 +121,39 @@ class OnEvent(ControlNode):
         self.payload = payload
 
     def bt_stop(self) -> None:
-        self.waiting, self.since, self.body_result = (), None, ""
+        self.drop_waiting("ended or was halted first")
+        self.since, self.body_result = None, ""
         self.transferred = self.used = False
         # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
         self.bt_state = IDLE
         for child in reversed(self.children):
             child.bt_reset()
+
+
+class WaitForEvent(OneEventListener):
+    """Is RUNNING until its event comes, and then succeeds. An earlier event is not kept for it."""
+
+    payload = Output(object, default=None, description="Receives the event's payload")
+
+    bt_gives_way = True
+    bt_progress = ("waiting",)
+
+    def bt_refusal(self, event: str) -> str:
+        return "has just taken one" if self.waiting else ""
+
+    def bt_step(self) -> Status:
+        if self.bt_state is IDLE:
+            # A name that cannot be read is an error here, and not a wait for ever.
+            _ = self.event
+        elif self.bt_state is not RUNNING:
+            return self.bt_state
+        if not self.waiting:
+            return RUNNING
+        (self.payload,), self.waiting = self.waiting, ()
+        return SUCCESS
+
+    def bt_stop(self) -> None:
+        self.drop_waiting("was halted first")
 
 
 class FireEvent(Node):

@@ -133,6 +133,10 @@ class RoundRobin(ControlNode):
     def bt_clear(self) -> None:
         self.position = self.tried = 0
 
+    def bt_forget(self) -> None:
+        self.bt_clear()
+        super().bt_forget()
+
 
 class RateController(Timed, DecoratorNode):
     """Runs its child at once, and then no sooner than 1 / `hz` seconds after each success.

@@ -165,3 +165,7 @@ class ForEach(DecoratorNode):
     def bt_stop(self) -> None:
         self.busy = False
         self.child.bt_reset()
+
+    def bt_forget(self) -> None:
+        self.position = 0
+        super().bt_forget()

@@ -76,6 +76,11 @@ EXTRA_NODES: Mapping[str, type[Node]] = _by_name(
     nodes.RoundRobin,
     nodes.RateController,
     nodes.SetExpiring,
+    nodes.Ask,
+    nodes.Attempt,
+    nodes.SuspendingSequence,
+    nodes.Uninterruptible,
+    nodes.WaitForEvent,
 ) | {
     "Selector": nodes.Fallback,
     "Succeeder": nodes.ForceSuccess,

@@ -142,6 +142,10 @@ class SequenceWithMemory(AsyncInOrder):
     def bt_children_to_run(self) -> list[Node]:
         return self.children[self.position :]
 
+    def bt_forget(self) -> None:
+        self.position = self.skipped = 0
+        super().bt_forget()
+
     def bt_stop(self) -> None:
         self.bt_reset_children()
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import TreeError, suggest
+from bt_mission.engine.listeners import Listener
 from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.events import is_listening
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
 from bt_mission.nodes.transitions import ANY_STATE, RESULTS, Transition, Transitions
 
@@ -23,7 +23,7 @@ class _Exit(NamedTuple):
     run: Callable[[], Any] | None
 
 
-class StateMachine(ControlNode):
+class StateMachine(Listener, ControlNode):
     """Runs one of its children, the states, and moves between them by a table of transitions.
 
     A transition is `FROM -> TO on TRIGGER if (CONDITION) do (SCRIPT)`; the last three parts are
@@ -84,7 +84,8 @@ class StateMachine(ControlNode):
             for row in self.transitions
         ]
         self._from_state: dict[str, list[_Exit]] = {}
-        self.tree.listeners.append(self)
+        self._events = {way.transition.trigger for way in self._exits} - {"", *RESULTS}
+        super().bt_prepare()
 
     def _ways_out(self) -> list[_Exit]:
         if self.current not in self._from_state:
@@ -92,17 +93,22 @@ class StateMachine(ControlNode):
             self._from_state[self.current] = ways
         return self._from_state[self.current]
 
-    def bt_offer(self, event: str, payload: Any) -> bool:
-        if not event or event in RESULTS or not is_listening(self):
-            return False
+    def bt_events(self) -> set[str]:
+        return self._events
+
+    def bt_refusal(self, event: str) -> str:
+        if len(self.waiting) >= _MAX_WAITING_EVENTS:
+            return f"its backlog of {_MAX_WAITING_EVENTS} is full"
         # Behind another event, it is not yet known which state this one will meet.
-        ways = self._exits if self.waiting else self._ways_out()
-        if len(self.waiting) >= _MAX_WAITING_EVENTS or all(
-            way.transition.trigger != event for way in ways
-        ):
-            return False
+        return "" if self.waiting else self._no_way_on(event)
+
+    def _no_way_on(self, event: str) -> str:
+        if any(way.transition.trigger == event for way in self._ways_out()):
+            return ""
+        return f"has no transition on it from the state '{self.current}'"
+
+    def bt_take(self, event: str, payload: Any) -> None:
         self.waiting = (*self.waiting, (event, payload))
-        return True
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
@@ -138,6 +144,8 @@ class StateMachine(ControlNode):
             self.payload = payload
             if (way := self._find(event)) is not None:
                 return way
+            if why := self._no_way_on(event):
+                self.bt_note_dropped(event, payload, why)
         return None
 
     def _find(self, *triggers: str) -> _Exit | None:
@@ -170,6 +178,8 @@ class StateMachine(ControlNode):
         self.state = name
 
     def bt_stop(self) -> None:
+        for event, payload in self.waiting:
+            self.bt_note_dropped(event, payload, "ended or was halted first")
         self.current, self.result, self.waiting = "", "", ()
         # Idle first, so that an event fired by a child's halt is not taken and kept for ever.
         self.bt_state = IDLE

@@ -8,9 +8,9 @@ from html import escape
 from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.models import ModelSubstitute, guessed_class
+from bt_mission.loading.models import ModelSubstitute, guessed_class, is_a_namesake
 from bt_mission.loading.rules import Substitute
-from bt_mission.parsing.description import Description, NodeModel
+from bt_mission.parsing.description import Description, Element, NodeModel
 from bt_mission.parsing.problems import printable
 from bt_mission.tools.layout import Box, arrange, route
 
@@ -33,7 +33,12 @@ def tree_to_draw(
 
     def stand_ins(description: Description) -> Substitute:
         modelled = ModelSubstitute(factory, models, description)
-        return lambda element, cls: modelled(element, cls) or guessed_class(element)
+
+        def stand_in(element: Element, known: type[Node] | None) -> type[Node]:
+            cls = modelled(element, known)
+            return guessed_class(element) if cls is None or is_a_namesake(element, cls) else cls
+
+        return stand_in
 
     return factory.bt_create(read, main_tree, time.monotonic, None, stand_ins)
 

@@ -36,12 +36,15 @@ SHAPES = {
             "RandomFallback",
             "PipelineSequence",
             "SelectorMonitor",
+            "SuspendingSequence",
         ]
     },
     **{
         name: (_ONE, {})
         for name in ("Inverter", "ForceSuccess", "ForceFailure", "KeepRunningUntilFailure")
     },
+    "Uninterruptible": (_ONE, {}),
+    "Attempt": (_ONE, {"reason": ["{reason}"]}),
     "Parallel": ((2, 3), {"success_count": [1, 2, -1], "failure_count": [1, 2]}),
     "ParallelAll": ((2, 3), {"max_failures": [1, 2]}),
     "IfThenElse": ((2, 3), {}),
@@ -120,12 +123,14 @@ SHAPES = {
     "Sleep": (_NONE, {"msec": [2000]}),
     "Wait": (_NONE, {"wait_duration": [3]}),
     "FireEvent": (_NONE, {"event": _EVENTS, "payload": ["{odd}"]}),
+    "WaitForEvent": (_NONE, {"event": _EVENTS, "payload": ["{payload}"]}),
+    "Ask": (_NONE, {"question": ["Is it {t}?"], "answer": ["{answer}"], "timeout": [2, 9]}),
     "Script": (_NONE, {"code": ["n += 1"]}),
     "ScriptCondition": (_NONE, {"code": _CONDITIONS}),
     "WasEntryUpdated": (_NONE, {"entry": ["n"]}),
 }
 _BRANCHES = [name for name, (children, _) in SHAPES.items() if children != _NONE]
-_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 20 + ["Ask"] * 5
+_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 20 + ["Holds"] * 5
 _ATTACHMENTS = {
     **dict.fromkeys(("_guard", "_failureIf", "_successIf", "_skipIf", "_while"), _CONDITIONS),
     **{name: ["n += 1"] for name in ("_onSuccess", "_onFailure", "_post", "_onHalted")},
@@ -232,7 +237,7 @@ class RandomRun:
                 assert self in run.active, "halted although it was not running"
                 run.active.remove(self)
 
-        class Ask(Condition):
+        class Holds(Condition):
             salt = Input(int)
 
             def check(self):
@@ -241,7 +246,7 @@ class RandomRun:
         odds = random.Random(self.seed).sample(ODD_VALUES, 3)
         values = {"t": 0, "n": 0, "list": [4, 5], "odd": odds[0], "odds": tuple(odds)}
         values |= {"array": numpy.array([0.5, 2]), "queue": deque([1, 2, 3], 5), "words": ["ü"]}
-        nodes = {cls.__name__: cls for cls in (*_OTHER_DIALECTS, InTurn, Patience, Act, Ask)}
+        nodes = {cls.__name__: cls for cls in (*_OTHER_DIALECTS, InTurn, Patience, Act, Holds)}
         self.bench = Bench(self.xml, values=values if fresh else {}, seed=int(fresh), **nodes)
         self.active.clear()
         self.tree = self.bench.tree
@@ -254,18 +259,22 @@ class RandomRun:
         return answer
 
     def take(self, move):
-        """Make one move: "tick", "halt", "suspend", or an event's name."""
+        """Make one move: "tick", "halt", "suspend", "answer", or an event's name."""
         self.step += 1
         self._asked.clear()
         if move in ("halt", "suspend"):
             return getattr(self.tree, move)()
+        if move == "answer":
+            return [self.tree.bt_answer("no", each.node) for each in self.tree.bt_questions()]
         if move != "tick":
             return self.tree.fire(move, ODD_VALUES[(self.seed + self.step) % len(ODD_VALUES)])
         self.tree.blackboard["t"] = self.step
+        self.tree.bt_wants_interruption = self.step % 5 == 0
         status = self.tree.tick()
         self.bench.clock.advance(1)
         return status
 
 
 def random_moves(seed, extra=("halt",)):
-    return random.Random(f"moves {seed}").choices(["tick"] * 10 + [*_EVENTS, *extra], k=25)
+    moves = ["tick"] * 10 + [*_EVENTS, "answer", *extra]
+    return random.Random(f"moves {seed}").choices(moves, k=25)

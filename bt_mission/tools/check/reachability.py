@@ -12,7 +12,10 @@ from bt_mission.parsing.problems import Problems
 Results = set[Status]
 
 _ANY = frozenset((SUCCESS, FAILURE, SKIPPED))
-_SEQUENCES = ("Sequence", "AsyncSequence", "SequenceWithMemory", "ReactiveSequence", "SequenceStar")
+_SEQUENCES = (
+    *("Sequence", "AsyncSequence", "SequenceWithMemory", "SequenceStar"),
+    *("ReactiveSequence", "SuspendingSequence"),
+)
 _FALLBACKS = ("Fallback", "AsyncFallback", "ReactiveFallback", "Selector")
 _GOES_ON_AFTER = {**dict.fromkeys(_SEQUENCES, SUCCESS), **dict.fromkeys(_FALLBACKS, FAILURE)}
 _CONSTANT = {
@@ -21,7 +24,7 @@ _CONSTANT = {
 }
 # What a decorator makes of its child's SUCCESS and FAILURE. None: it goes on running.
 _MAPS = {
-    "SubTree": (SUCCESS, FAILURE),
+    **dict.fromkeys(("SubTree", "Uninterruptible"), (SUCCESS, FAILURE)),
     "Inverter": (FAILURE, SUCCESS),
     "ForceFailure": (FAILURE, FAILURE),
     **dict.fromkeys(("ForceSuccess", "Succeeder"), (SUCCESS, SUCCESS)),

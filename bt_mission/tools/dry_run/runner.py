@@ -15,6 +15,7 @@ from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import printable, quoted
+from bt_mission.tools.dry_run.answers import ScriptedAsk
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.tools.dry_run.scripted import (
     HALTED,
@@ -26,6 +27,7 @@ from bt_mission.tools.dry_run.scripted import (
 
 TICKS = 1000
 PERIOD = 0.1
+_HEADINGS = (((Scripted, ScriptedAsk), "Scripted"), (PassThrough, "Passed through"))
 
 
 class DryRunner:
@@ -58,7 +60,10 @@ class DryRunner:
 
         def stand_ins(description: Description) -> ScriptedClasses:
             modelled = ModelSubstitute(factory, models, description)
-            return ScriptedClasses(modelled, scenario.leaves, self._record)
+            self._stand_ins = ScriptedClasses(
+                modelled, scenario.leaves, self._record, self._answer_is_due
+            )
+            return self._stand_ins
 
         self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins)
         for name, script in scenario.leaves.items():
@@ -73,7 +78,7 @@ class DryRunner:
         if not named:
             hint = suggest(name, {each for leaf in leaves for each in (leaf.name, leaf.bt_type)})
             raise InputError(f"the tree has no leaf {quoted(name)}.{hint}", script.source)
-        if not all(isinstance(leaf, Scripted) for leaf in named):
+        if not all(isinstance(leaf, (Scripted, ScriptedAsk)) for leaf in named):
             raise InputError(f"'{name}' runs its own code; script it from the start", script.source)
         if script.can_run and all(leaf.bt_kind == "Condition" for leaf in named):
             raise InputError(f"'{name}' is a condition, which is never RUNNING", script.source)
@@ -88,16 +93,26 @@ class DryRunner:
         self.ticks += 1
         self.called, self.lines = [], []
         for step in self._steps.get(self.ticks, ()):
-            values, event = step.set, step.fire
-            self.tree.blackboard.update(values)
-            self.lines += [f"set {key} = {value!r}" for key, value in values.items()]
-            if event:
-                is_taken = self.tree.fire(event, step.payload)
-                self.lines.append(f"fire '{event}'{'' if is_taken else ': nothing handles it'}")
+            self._take(step)
         try:
             return self.tree.tick()
         finally:
             self.clock.advance(round(self.clock() + self._period, 9) - self.clock())
+
+    def _take(self, step: ScenarioStep) -> None:
+        self.tree.blackboard.update(step.set)
+        self.lines += [f"set {key} = {value!r}" for key, value in step.set.items()]
+        if step.fire:
+            why = self.tree.bt_deliver(step.fire, step.payload)
+            self.lines.append(f"fire '{step.fire}'{why and f': nothing handles it: {why}'}")
+        if step.answer:
+            try:
+                self.lines.append(f"answer '{self.tree.bt_answer(step.answer)}'")
+            except ValueError as error:
+                self.lines.append(f"answer '{step.answer}': {error}")
+
+    def _answer_is_due(self) -> bool:
+        return any(step.answer and step.tick > self.ticks for step in self._scenario.at)
 
     def report(self, max_ticks: int, show: Callable[[str], None]) -> bool:
         """Run to the end and show the trace, with ticks that are alike as one. True on SUCCESS."""
@@ -126,6 +141,8 @@ class DryRunner:
                 return None
             finally:
                 self._take_printed()
+                self.lines += [f"warning: {problem}" for problem in self.tree.problems]
+                self.tree.problems.clear()
 
     def _take_printed(self) -> None:
         self.lines += self._printed.getvalue().splitlines()
@@ -144,7 +161,10 @@ class DryRunner:
 
     def _notes(self) -> Iterable[str]:
         known = self._factory.nodes
-        for base, heading in ((Scripted, "Scripted"), (PassThrough, "Passed through")):
+        for element in self._stand_ins.namesakes:
+            doubt = f"{element.type} does not fit the built-in node, and is taken as unknown"
+            yield f"{element.source}: warning: {doubt}. `check` says what differs."
+        for base, heading in _HEADINGS:
             names = sorted({node.bt_type for node in self.tree.nodes if isinstance(node, base)})
             if names:
                 yield f"{heading}: {', '.join(names)}"

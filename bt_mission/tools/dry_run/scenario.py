@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.values import as_text
 from bt_mission.loading.factory import FilePath
 from bt_mission.parsing.problems import quoted
 from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
@@ -88,6 +89,7 @@ class ScenarioStep:
     set: _Values = field(default_factory=dict)
     fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
     payload: Any = None
+    answer: Annotated[str, Converted(Anything(), as_text)] = ""
 
 
 @dataclass(frozen=True)

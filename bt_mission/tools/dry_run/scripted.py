@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
-from bt_mission.loading.models import Modelled, guessed_class
+from bt_mission.loading.models import Modelled, guessed_class, is_a_namesake
 from bt_mission.loading.rules import Substitute
+from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element
+from bt_mission.tools.dry_run.answers import ScriptedAsk
 from bt_mission.tools.dry_run.scenario import LeafScript
 
 Record = Callable[[Node, str], None]
@@ -53,12 +55,12 @@ class PassThrough(DecoratorNode):
 
 class _Traced(Node):
     bt_record: ClassVar[Record]
-    bt_is_active = False
+    bt_was_running = False
 
     def bt_tick(self) -> Status:
         status = super().bt_tick()
         type(self).bt_record(self, status.name)
-        self.bt_is_active = status is RUNNING
+        self.bt_was_running = status is RUNNING
         return status
 
     def bt_stop(self) -> None:
@@ -70,20 +72,28 @@ class _Traced(Node):
         self._note_halt()
 
     def _note_halt(self) -> None:
-        if self.bt_is_active:
-            self.bt_is_active = False
+        if self.bt_was_running:
+            self.bt_was_running = False
             type(self).bt_record(self, HALTED)
 
 
 def was_active(leaf: Node) -> bool:
     """While a result is recorded: whether the leaf was running already."""
-    return isinstance(leaf, _Traced) and leaf.bt_is_active
+    return isinstance(leaf, _Traced) and leaf.bt_was_running
 
 
 class ScriptedClasses:
     """Scripts the leaves that are unknown, need ROS or have a script; traces every leaf."""
 
-    def __init__(self, modelled: Substitute, scripts: Mapping[str, LeafScript], record: Record):
+    def __init__(
+        self,
+        modelled: Substitute,
+        scripts: Mapping[str, LeafScript],
+        record: Record,
+        answer_is_due: Callable[[], bool],
+    ) -> None:
+        self._answer_is_due = answer_is_due
+        self.namesakes: list[Element] = []
         self._modelled = modelled
         self._scripts = scripts
         self._record = record
@@ -92,6 +102,9 @@ class ScriptedClasses:
 
     def __call__(self, element: Element, cls: type[Node] | None) -> type[Node] | None:
         cls = self._modelled(element, cls)
+        if cls is not None and not element.children and is_a_namesake(element, cls):
+            self.namesakes.append(element)
+            cls = None
         if cls is None and not element.children:
             shape = (element.type, *element.attributes)
             cls = self._guessed[shape] = self._guessed.get(shape) or guessed_class(element)
@@ -108,6 +121,9 @@ class ScriptedClasses:
 
     def _derive(self, cls: type[Node], is_scripted: bool) -> type[Node]:
         members: dict[str, Any] = {"bt_record": staticmethod(self._record)}
+        if cls is Ask:
+            members["bt_answer_is_due"] = staticmethod(self._answer_is_due)
+            return type("Ask", (_Traced, ScriptedAsk), members | {"bt_scripts": self._scripts})
         if not is_scripted:
             return type(cls.__name__, (_Traced, cls), members)
         members |= {"bt_kind": cls.bt_kind, "bt_scripts": self._scripts}
