@@ -10,8 +10,12 @@ from bt_mission.runtime.inputs import parse_inputs
 __all__ = ["parse_inputs", "prepare_factory"]
 
 
-def prepare_factory(config_path: str | None, plugins: Sequence[str]) -> tuple[Factory, Config]:
+def prepare_factory(
+    config_path: str | None, plugins: Sequence[str], trees: Sequence[str] = ()
+) -> tuple[Factory, Config]:
     factory = Factory()
+    for path in trees:
+        factory.add_trees(path)
     factory.load_entry_points()
     if config_path:
         return factory, read_config(config_path, factory, plugins)

@@ -18,6 +18,7 @@ def add_factory_arguments(parser: argparse.ArgumentParser, *, models: bool = Tru
     )
     parser.add_argument("--config", metavar="FILE", help="the mission's YAML configuration")
     if models:
+        add_trees_argument(parser)
         parser.add_argument(
             "--models",
             action="append",
@@ -25,6 +26,15 @@ def add_factory_arguments(parser: argparse.ArgumentParser, *, models: bool = Tru
             metavar="FILE",
             help="an XML file whose TreeNodesModel describes foreign nodes (repeatable)",
         )
+
+
+def add_trees_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trees",
+        action="append",
+        metavar="PATH",
+        help="a folder or file whose trees can be called without <include> (repeatable)",
+    )
 
 
 def add_set_argument(parser: argparse.ArgumentParser) -> None:

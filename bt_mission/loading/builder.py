@@ -92,7 +92,7 @@ class Builder:
             if (key := reference(given, port)) is not None:
                 remapping[port] = key
             elif call.dialect == FORMAT_4:
-                literals[port] = _subtree_literal(given, outer.store.convert)
+                literals[port] = subtree_literal(given, outer.store.convert)
             else:
                 literals[port] = given
         autoremap = self._flag(call, "_autoremap", outer)
@@ -109,7 +109,7 @@ class Builder:
             return False
 
 
-def _subtree_literal(text: str, convert: Converter) -> int | float | str:
+def subtree_literal(text: str, convert: Converter) -> int | float | str:
     """BehaviorTree.CPP leaves truth values, and numbers with a plus sign, as text."""
     number = read_int(text) if len(text.removeprefix("-")) <= _MAX_DIGITS else None
     real_or_whole = read_float(text) if number is None else number

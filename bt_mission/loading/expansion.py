@@ -75,9 +75,12 @@ class Expansion:
         return size
 
     def _link(self, call: Element, depth: int) -> _Size:
+        if (linker := self._description.linker) is not None:
+            linker.link(call)
         name, trees = call.calls, self._description.trees
         if name not in trees:
-            hint = suggest(name, list(trees)[:500]) or " Define it, or <include> its file."
+            hint = suggest(name, [*trees, *(linker.names() if linker else ())][:500])
+            hint = hint or " Define it, or <include> its file, or give its folder with --trees."
             self._problems.error(call.source, f"there is no tree {quoted(name)}.{hint}")
         elif name in self._calling:
             cycle = " -> ".join([*self._calling[self._calling.index(name) :], name])

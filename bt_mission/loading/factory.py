@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -22,17 +23,22 @@ from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import Conversion, Converter
 from bt_mission.leaves.registration import node_class
 from bt_mission.loading import plugins
+from bt_mission.loading.builder import Builder
+from bt_mission.loading.catalog import Catalog
+from bt_mission.loading.folders import existing
+from bt_mission.loading.linking import Linker
 from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.python_reader import describe
 from bt_mission.loading.rules import NodeClasses, Rules, Substitute
 from bt_mission.loading.sections import Sections
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.parsing import limits
-from bt_mission.parsing.description import NAME, Description
+from bt_mission.parsing.description import NAME, Description, Element
+from bt_mission.parsing.files import Files, FindPackage
 from bt_mission.parsing.json_reader import read_json
 from bt_mission.parsing.problems import Problems
 from bt_mission.parsing.text import read_text, tidy
-from bt_mission.parsing.xml_reader import FindPackage, XmlReader
+from bt_mission.parsing.xml_reader import XmlReader
 
 FilePath = str | os.PathLike[str]
 Reading = Callable[[Problems], Description]
@@ -63,7 +69,9 @@ class BaseFactory:
         self._codec = codec
         self._shipped = {**BTCPP_NODES, **EXTRA_NODES, **(nodes or {})}
         self._conversions = tuple(conversions)
-        self._find_package = find_package
+        self._disk = Files(find_package)
+        self._tree_paths: list[str] = []
+        self._catalog: Catalog | None = None
         self._registered: dict[str, type[Node]] = {}
         self._enums: dict[str, int] = {}
         self._plugins: list[object] = []
@@ -117,6 +125,14 @@ class BaseFactory:
         """Give the trees that are made from here on this instance of a section's dataclass."""
         self.bt_sections.set(settings)
 
+    def add_trees(self, path: FilePath) -> None:
+        """Let trees call those of this file, or of the files below this folder, with no <include>.
+
+        A file's own trees come first, then those of the path that was added first.
+        """
+        self._tree_paths.append(existing(path))
+        self._catalog = None
+
     def load_plugin(self, plugin: FilePath) -> None:
         """Call `register(factory)` of a module, given by its name or as a .py file."""
         self._run_plugin(os.fspath(plugin), plugins.find_register(os.fspath(plugin)))
@@ -165,13 +181,31 @@ class BaseFactory:
         if len(text) > limits.MAX_BYTES:
             limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
             raise TreeError(f"the text is larger than {limit}", Source(file))
-        text = tidy(text)
+
+        def read(problems: Problems) -> Description:
+            description = self.bt_parse(tidy(text), file, self._disk, problems)
+            if self._tree_paths:
+                Linker(description, cache(self._current_catalog), self.bt_is_node, problems)
+            return description
+
+        return read
+
+    def bt_parse(self, text: str, file: str, files: Files, problems: Problems) -> Description:
         is_json = file.lower().endswith((".json", ".js")) and not text.lstrip().startswith("<")
         if is_json or _LOOKS_LIKE_JSON.match(text):
-            return lambda problems: read_json(text, file, problems)
-        return lambda problems: XmlReader(problems, self._find_package, self._registered).read(
-            text, file
-        )
+            return read_json(text, file, problems)
+        return XmlReader(problems, files, self._registered).read(text, file)
+
+    def bt_read_catalog(self, first: Iterable[str] = ()) -> Catalog:
+        return Catalog.read([*first, *self._tree_paths], self.bt_parse, self._disk)
+
+    def _current_catalog(self) -> Catalog:
+        if self._catalog is None or self._catalog.has_changed():
+            self._catalog = self.bt_read_catalog()
+        return self._catalog
+
+    def bt_is_node(self, element: Element) -> bool:
+        return Rules(self._shipped, self._registered, Problems()).knows(element)
 
     def bt_is_registered(self, name: str) -> bool:
         return name in self._registered
@@ -194,8 +228,9 @@ class BaseFactory:
         clock: Clock,
         seed: int | None,
         stand_ins: Callable[[Description], Substitute] | None = None,
+        problems: Problems | None = None,
     ) -> Tree:
-        problems = Problems()
+        problems = problems or Problems()
         try:
             description = read(problems)
             loader = self.bt_loader(description, problems, stand_ins and stand_ins(description))
@@ -213,6 +248,25 @@ class BaseFactory:
         tree.warnings = [str(problem) for problem in problems.in_order()]
         if description.source.file:
             tree.fingerprint = loader.fingerprint()
+        return tree
+
+    @collector_paused()
+    def bt_create_again(
+        self, first: Tree, description: Description, clock: Clock, seed: int | None
+    ) -> Tree:
+        """Another tree from the description that `first` was made of, which is checked already."""
+        problems, blackboard, top = (
+            Problems(),
+            self.bt_blackboard(clock),
+            description.trees[first.name],
+        )
+        assert top is not None
+        root = Builder(problems).build(top, blackboard)
+        if problems.has_errors:
+            raise problems.as_error()
+        tree = prepared(lambda: Tree(root, blackboard, name=first.name, seed=seed), description)
+        tree.bt_settings = dict(self.bt_sections.settings)
+        tree.warnings, tree.fingerprint = list(first.warnings), first.fingerprint
         return tree
 
     def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:

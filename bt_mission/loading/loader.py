@@ -66,13 +66,11 @@ class Loader:
         return self._expansion.fingerprint()
 
     def _find_calls_by_tag(self) -> None:
-        """Format 3 also calls a tree as `<ItsName/>`."""
         trees = self.description.trees
         for root in trees.values():
             for element in root.walk() if root and root.dialect == FORMAT_3 else ():
                 if element.type in trees and not self._rules.knows(element):
-                    element.calls, element.type = element.type, "SubTree"
-                    format3.remap_bare_words(element)
+                    format3.make_call(element)
 
 
 @contextmanager

@@ -61,7 +61,7 @@ class ModelSubstitute:
             return cls
         if name not in self._classes:
             ports = [
-                _PORTS[port.direction](_python_type(port.type), default=None, alias=port_name)
+                _PORTS[port.direction](python_type(port.type), default=None, alias=port_name)
                 for port_name, port in model.ports.items()
             ]
             self._classes[name] = modelled_class(model.kind, ports)
@@ -123,10 +123,10 @@ def guessed_class(element: Element) -> type[Node]:
     return modelled_class(kind, ports)
 
 
-def _python_type(cpp_name: str) -> Any:
+def python_type(cpp_name: str) -> Any:
     name = cpp_name.replace("std::", "").strip()
     if vector := _CPP_VECTOR.fullmatch(name):
-        item = _python_type(vector[1])
+        item = python_type(vector[1])
         return object if item is object else list[item]  # type: ignore[valid-type]
     if _CPP_INTEGER.fullmatch(name):
         return int

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from bt_mission.engine.errors import NOWHERE, Source
 
@@ -83,6 +83,15 @@ class NodeModel(NamedTuple):
     ports: dict[str, PortModel]
 
 
+class OtherTrees(Protocol):
+    """Trees that can be called, although the file neither has nor includes them."""
+
+    def names(self) -> Iterable[str]: ...
+
+    def link(self, call: Element) -> None:
+        """Put the tree that is called, if there is one, into the description."""
+
+
 @dataclass
 class Description:
     """The trees of one file and of those that it includes."""
@@ -91,5 +100,9 @@ class Description:
     main: str = ""
     # None stands for a tree that is reported as unusable.
     trees: dict[str, Element | None] = field(default_factory=dict)
+    defined_at: dict[str, Source] = field(default_factory=dict)
+    # The name that was made up for the file's only tree, if that has none.
+    nameless: str = ""
+    linker: OtherTrees | None = None
     node_models: dict[str, NodeModel] = field(default_factory=dict)
     subtree_models: dict[str, NodeModel] = field(default_factory=dict)

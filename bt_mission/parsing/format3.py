@@ -68,3 +68,9 @@ def remap_bare_words(call: Element) -> None:
             del call.attributes[port]
         elif reference(value, port) is None:
             call.attributes[port] = f"{{{value}}}"
+
+
+def make_call(element: Element) -> None:
+    """Format 3 also calls a tree as `<ItsName/>`."""
+    element.calls, element.type = element.type, "SubTree"
+    remap_bare_words(element)

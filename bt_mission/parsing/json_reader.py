@@ -23,7 +23,7 @@ def read_json(text: str, file: str, problems: Problems) -> Description:
         )
     root = _Reader(problems).element(top, top.source)
     name = root.name or "Main"
-    return Description(top.source, name, {name: root})
+    return Description(top.source, name, {name: root}, nameless="" if root.name else name)
 
 
 class _Reader:

@@ -1,5 +1,6 @@
 """Errors and warnings about a tree, gathered so that they can be shown all at once."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bt_mission.engine.errors import Source, TreeError
@@ -50,6 +51,10 @@ class Problems:
         if self._error_reports > MAX_PROBLEMS:
             raise TreeError(f"stopped after {MAX_PROBLEMS} errors", source)
         self._errors[Problem(source, message, True)] = None
+
+    def extend(self, problems: Iterable[Problem]) -> None:
+        for source, message, is_error in problems:
+            (self.error if is_error else self.warning)(source, message)
 
     def fatal(self, error: TreeError) -> None:
         """Record the error that ended the search."""

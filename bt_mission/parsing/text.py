@@ -36,7 +36,7 @@ def read_text(path: str | os.PathLike[str], max_bytes: int, error: type[InputErr
         with open(path, "rb") as file:
             data = file.read(max_bytes + 1)
     except FileNotFoundError:
-        raise error(f"no such file.{_similar_file(Path(path))}", source) from None
+        raise error(f"no such file.{similar_file(Path(path))}", source) from None
     except (OSError, ValueError) as problem:
         cause = getattr(problem, "strerror", None) or problem
         raise error(f"cannot be read: {cause}", source) from None
@@ -94,7 +94,7 @@ def _encoding_of(data: bytes) -> str:
     return _SUPERSETS.get(encoding, encoding)
 
 
-def _similar_file(path: Path) -> str:
+def similar_file(path: Path) -> str:
     try:
         return suggest(path.name, os.listdir(path.parent)[:2000])
     except OSError:

@@ -1,10 +1,8 @@
 """BehaviorTree.CPP's XML files, with their includes, as one description."""
 
-import os
-from collections.abc import Callable, Container
-from pathlib import Path
+from collections.abc import Container
 
-from bt_mission.engine.errors import Source, TreeError, suggest
+from bt_mission.engine.errors import TreeError, suggest
 from bt_mission.parsing import format3, limits
 from bt_mission.parsing.description import (
     FORMAT_3,
@@ -14,12 +12,9 @@ from bt_mission.parsing.description import (
     NodeModel,
     PortModel,
 )
+from bt_mission.parsing.files import Files
 from bt_mission.parsing.problems import Problems, quoted
-from bt_mission.parsing.text import read_text
 from bt_mission.parsing.xml_parser import XmlParser
-
-FindPackage = Callable[[str], Path]
-"""Gives a ROS package's share folder, or raises LookupError."""
 
 _KINDS = ("Action", "Condition", "Control", "Decorator")
 _CALLS = ("SubTree", "SubTreePlus")
@@ -35,27 +30,27 @@ _DIRECTIONS = {
 class XmlReader:
     """Reads one file and what it includes. `registered` holds the names of the user's nodes."""
 
-    def __init__(
-        self, problems: Problems, find_package: FindPackage, registered: Container[str] = ()
-    ) -> None:
+    def __init__(self, problems: Problems, files: Files, registered: Container[str] = ()) -> None:
         self._problems = problems
-        self._find_package = find_package
+        self._files = files
         self._registered = registered
         self._parser = XmlParser(problems)
         self._description = Description()
-        self._defined_at: dict[str, Source] = {}
+        self._defined_at = self._description.defined_at
         self._seen: set[str] = set()
         self._open: list[str] = []
         self._includes = 0
         self._size = 0
 
     def read(self, text: str, file: str) -> Description:
-        self._open.append(os.path.realpath(file))
+        self._open.append(self._files.identity(file))
         root = self._read_file(text, [file], FORMAT_4)
         self._description.source = root.source
         own = [section for section in root.children if section.type == "BehaviorTree"]
         only = own[0].attributes.get("ID", "") if len(own) == 1 else ""
         self._description.main = root.attributes.get("main_tree_to_execute") or only
+        if len(own) == 1 and not only:
+            self._description.nameless = list(self._defined_at)[-1]
         return self._description
 
     def _read_file(self, text: str, chain: list[str], inherited: str) -> Element:
@@ -149,7 +144,7 @@ class XmlReader:
             raise TreeError(f"more than {limit} includes", include.source)
         try:
             path = self._path_of(include, chain[-1])
-            real_path = os.path.realpath(path)
+            real_path = self._files.identity(path)
         except (LookupError, ValueError) as error:
             self._problems.error(include.source, f"cannot include: {error.args[0]}")
             return
@@ -164,9 +159,7 @@ class XmlReader:
             raise TreeError(f"includes are nested deeper than {limit}: {shown}", include.source)
         self._seen.add(real_path)
         try:
-            if os.path.exists(path) and not os.path.isfile(path):
-                raise TreeError("not a regular file")
-            text = read_text(path, limits.MAX_BYTES, TreeError)
+            text = self._files.text(path)
         except TreeError as error:
             cause = error.message.rstrip(".")
             self._problems.error(include.source, f"cannot include {shown}: {cause}")
@@ -182,12 +175,7 @@ class XmlReader:
         path = include.attributes.get("path")
         if not path:
             raise ValueError('<include> needs a path: <include path="other.xml"/>')
-        package = include.attributes.get("ros_pkg")
-        folder = Path(including).parent
-        if package and not os.path.isabs(path):
-            folder = self._find_package(package)
-        found = folder / path
-        return str(found if os.path.exists(found) else folder / path.replace("\\", "/"))
+        return self._files.included(including, path, include.attributes.get("ros_pkg", ""))
 
     def _read_models(self, section: Element) -> None:
         for entry in section.children:

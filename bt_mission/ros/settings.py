@@ -111,6 +111,7 @@ class Config:
     bridge: BridgeSettings = BridgeSettings()
     wait_for: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
     plugins: Annotated[tuple[tuple[str, Source], ...], ListOf(Located(Text()), or_one=True)] = ()
+    trees: Annotated[tuple[tuple[str, Source], ...], ListOf(Located(Text()), or_one=True)] = ()
 
     @property
     def bridged_keys(self) -> set[str]:

@@ -27,6 +27,11 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
     top.names([*sections.kinds, *_CONFIG.kinds], _PLUGIN_ADVICE)
     config: Config = _CONFIG.read_known(top)
     sections.read(top)
+    for path, source in config.trees:
+        try:
+            factory.add_trees(Path(source.file).parent / Path(path).expanduser())
+        except InputError as error:
+            raise ConfigError(f"'trees': {error}", source) from None
     for name, (leaf, source) in sections.settings[DeclaredLeaves].items():
         try:
             factory.register(name, leaf)

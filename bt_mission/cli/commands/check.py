@@ -10,7 +10,7 @@ from bt_mission.engine.errors import TreeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("trees", nargs="+", metavar="TREE", help="an XML or JSON tree file")
+    parser.add_argument("files", nargs="+", metavar="TREE", help="an XML or JSON tree file")
     add_factory_arguments(parser)
     add_set_argument(parser)
 
@@ -20,11 +20,11 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.loading.models import read_models
     from bt_mission.tools.check.checker import check, summary
 
-    factory, config = prepare_factory(args.config, args.plugin)
+    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
     provided = {*config.provided_keys, *parse_inputs(args.set)}
     found, unreadable = [], []
-    for path in args.trees:
+    for path in args.files:
         try:
             read = factory.bt_file_reading(path)
         except TreeError as error:
@@ -36,5 +36,5 @@ def execute(args: argparse.Namespace) -> int:
         show(str(problem))
     if unreadable:
         raise TreeError("\n".join(unreadable))
-    show(summary(found, len(args.trees)))
+    show(summary(found, len(args.files)))
     return int(any(problem.is_error for problem in found))

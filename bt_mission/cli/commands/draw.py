@@ -34,7 +34,7 @@ def execute(args: argparse.Namespace) -> int:
     chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())
     if chosen is None:
         raise InputError(f"'{args.output}' does not end in .svg, .dot or .txt, so give --format.")
-    factory, _ = prepare_factory(args.config, args.plugin)
+    factory, _ = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
     tree = tree_to_draw(factory, factory.bt_file_reading(args.tree), models, args.main_tree)
     emit(FORMATS[chosen](tree), args.output)

@@ -47,7 +47,7 @@ def execute(args: argparse.Namespace) -> int:
 
     if args.ticks < 1 or not 0 < args.period < math.inf:
         raise InputError("--ticks and --period must be numbers above 0.")
-    factory, config = prepare_factory(args.config, args.plugin)
+    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     scenario = read_scenario(args.scenario) if args.scenario else Scenario()
     scenario.blackboard = {**config.blackboard, **scenario.blackboard, **parse_inputs(args.set)}
     for option in args.leaf:

@@ -1,0 +1,201 @@
+"""The missions that `serve` offers: the trees of some folders, as they were at one moment.
+
+library = Library.read(["missions"], factory, provided=config.provided_keys)
+inputs = library.check_inputs("Deliver", {"ward": "3"})
+tree = library.create_tree("Deliver", clock=clock)
+tree.blackboard.update(inputs)
+
+stored = json.dumps(library.source_of("Deliver"))
+same = Library.from_source(json.loads(stored), factory).create_tree("Deliver")
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from bt_mission.engine.clock import Clock
+from bt_mission.engine.errors import InputError, Source, TreeError, suggest
+from bt_mission.engine.tree import Tree
+from bt_mission.loading.catalog import Catalog, TreeFile
+from bt_mission.loading.factory import BaseFactory, FilePath
+from bt_mission.loading.folders import existing, files_in
+from bt_mission.loading.linking import Linker
+from bt_mission.loading.loader import collector_paused
+from bt_mission.loading.mission_ports import KeyUse, MissionPort
+from bt_mission.parsing.description import Description, PortModel
+from bt_mission.parsing.files import KeptFiles
+from bt_mission.parsing.problems import Problems, quoted
+
+_SOURCE_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class LibraryMission:
+    """One tree of a library. With `errors`, which read `file:line: message`, it cannot run."""
+
+    name: str
+    source: Source
+    inputs: Mapping[str, MissionPort] = field(default_factory=dict)
+    outputs: Mapping[str, MissionPort] = field(default_factory=dict)
+    fingerprint: str = ""
+    errors: tuple[str, ...] = ()
+
+
+class Library:
+    """It never reads a file again. To take up edits, read a new one when `has_changed` says so.
+
+    `missions` holds every tree by its ID, broken ones too. `problems` holds every error and
+    warning once; each has `is_error`, and prints as `file:line: message`.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        names: Iterable[str],
+        factory: BaseFactory,
+        provided: Collection[str] = (),
+    ) -> None:
+        self._catalog, self._factory, self._provided = catalog, factory, provided
+        self._convert = factory.bt_blackboard().store.convert
+        self._built: dict[str, tuple[Tree, Description, list[TreeFile]]] = {}
+        self.problems = list(catalog.problems)
+        self.missions = {name: self._examine(name) for name in sorted(names)}
+        self.problems += [rival for rivals in catalog.rivals.values() for rival in rivals]
+        self.problems += [problem for file in catalog.files for problem in file.problems]
+        self.problems = sorted(set(self.problems))
+
+    @classmethod
+    @collector_paused()
+    def read(
+        cls, paths: Iterable[FilePath], factory: BaseFactory, provided: Collection[str] = ()
+    ) -> Library:
+        """Read the folders and files. Only a path that does not exist raises, with TreeError.
+
+        The factory's own `add_trees` paths can be called, but are no missions. `provided` keys
+        get their values elsewhere, so no mission requires them.
+        """
+        own = [existing(path) for path in paths]
+        catalog = factory.bt_read_catalog(own)
+        files = set(files_in(own))
+        names = [name for name, file in catalog.owners.items() if file.path in files]
+        return cls(catalog, names, factory, provided)
+
+    @classmethod
+    def from_source(cls, source: Mapping[str, Any], factory: BaseFactory) -> Library:
+        """A library of the one mission that `source_of` stored, made without the disk.
+
+        It has the same fingerprint and lines. If the factory has since lost a node, the mission
+        has `errors`. Raises TreeError if this is no such source.
+        """
+        if source.get("format") != _SOURCE_FORMAT:
+            raise TreeError(f"the stored tree has the unknown format {source.get('format')!r}")
+        catalog = Catalog(factory.bt_parse, KeptFiles(None, dict(source)))
+        catalog.add(source["files"])
+        if source["mission"] not in catalog.owners:
+            raise TreeError(f"the stored files lack the tree {quoted(source['mission'])}")
+        return cls(catalog, [source["mission"]], factory)
+
+    def has_changed(self) -> bool:
+        """Whether a file, or an included one, was added, changed or removed. It reads none."""
+        return self._catalog.has_changed()
+
+    def mission(self, name: str) -> LibraryMission:
+        """A mission that can run. Raises InputError for an unknown or a broken one."""
+        if name not in self.missions:
+            hint = _hint(name, self.missions, "The missions are")
+            raise InputError(f"there is no mission {quoted(name)}.{hint}")
+        if errors := self.missions[name].errors:
+            raise TreeError("\n".join([f"the mission '{name}' cannot be built:", *errors]))
+        return self.missions[name]
+
+    def check_inputs(self, mission: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """The values for the tree's blackboard, typed and with defaults. Raises InputError.
+
+        Numbers, truth values, texts and lists of them are converted. Any other value is tried
+        against its ports but stays as given, so what came as JSON can be stored as JSON.
+        """
+        ports = self.mission(mission).inputs
+        for name in (name for name in inputs if name not in ports):
+            hint = _hint(str(name), ports, "Its inputs are") or " It takes none."
+            raise InputError(f"the mission '{mission}' has no input {quoted(name)}.{hint}")
+        if missing := [f"'{n}'" for n, port in ports.items() if port.required and n not in inputs]:
+            needed = f"input{'s' * (len(missing) > 1)} {', '.join(missing)}"
+            raise InputError(f"the mission '{mission}' needs the {needed}")
+        values = {name: deepcopy(p.default) for name, p in ports.items() if p.default is not None}
+        for name, value in inputs.items():
+            try:
+                values[name] = ports[name].typed(value, self._convert)
+            # A plugin's own type may raise anything at a value that it did not expect.
+            except Exception as error:
+                message = f"the input '{name}' of the mission '{mission}' does not fit: {error}"
+                raise InputError(message) from None
+        return values
+
+    def create_tree(
+        self, mission: str, *, clock: Clock = time.monotonic, seed: int | None = None
+    ) -> Tree:
+        """A new tree with an empty blackboard. Nothing is parsed again. Raises InputError."""
+        first, description, _ = self._built[self.mission(mission).name]
+        return self._factory.bt_create_again(first, description, clock, seed)
+
+    def source_of(self, mission: str) -> dict[str, Any]:
+        """The texts that the mission needs, as JSON-able data for `from_source`.
+
+        It is equal from one library to the next for as long as those files are.
+        """
+        used = self._built[self.mission(mission).name][2]
+        paths = [file.path for file in self._catalog.files if file in used]
+        kept = self._catalog.texts.kept(paths)
+        return {"format": _SOURCE_FORMAT, "mission": mission, "files": paths, **kept}
+
+    def _examine(self, name: str) -> LibraryMission:
+        source, problems = self._catalog.owners[name].source_of(name), Problems()
+        try:
+            tree = self._build(name, problems)
+            use, model = KeyUse(tree), self._model_of(name)
+            inputs = {port.name: port for port in use.inputs(model, self._provided)}
+        except (TreeError, ValueError) as error:
+            if not problems.has_errors:
+                problems.fatal(
+                    error if isinstance(error, TreeError) else TreeError(str(error), source)
+                )
+            self.problems += problems.in_order()
+            errors = (str(problem) for problem in problems.in_order() if problem.is_error)
+            return LibraryMission(name, source, errors=tuple(errors))
+        for key in use.unwritten:
+            if key not in inputs and key not in self._provided:
+                reads = f"the tree '{name}' reads the key {quoted(key)}, which nothing writes"
+                problems.warning(source, f"{reads}. Add it to the tree's model as an input_port.")
+        self.problems += problems.in_order()
+        outputs = {port.name: port for port in use.outputs(model)}
+        return LibraryMission(name, source, inputs, outputs, tree.fingerprint)
+
+    def _build(self, name: str, problems: Problems) -> Tree:
+        file = self._catalog.owners[name]
+        description = Description(file.source_of(name), name)
+        linker = Linker(description, lambda: self._catalog, self._factory.bt_is_node, problems)
+
+        def read(_: Problems) -> Description:
+            linker.take(file, name)
+            return description
+
+        tree = self._factory.bt_create(read, name, time.monotonic, None, problems=problems)
+        self._built[name] = tree, description, linker.used
+        return tree
+
+    def _model_of(self, name: str) -> dict[str, PortModel]:
+        """That of the tree's own file, or else of any. Groot2 adds `_autoremap` to some."""
+        owner = self._catalog.owners[name]
+        others = [] if name in self._catalog.rivals else self._catalog.files
+        for file in (owner, *others):
+            if model := file.description.subtree_models.get(name):
+                return {key: port for key, port in model.ports.items() if not key.startswith("_")}
+        return {}
+
+
+def _hint(name: str, known: Collection[str], listing: str) -> str:
+    return suggest(name, known) or (f" {listing}: {', '.join(list(known)[:20])}." if known else "")
