@@ -18,7 +18,7 @@ from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.parameters import checked_value, declare_parameters, parameter
 from bt_mission.runtime.runner import MissionRunner
 
-PrepareFactory = Callable[[str | None, Sequence[str]], tuple[BaseFactory, Config]]
+PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 
 
 class MissionNode(Node):
@@ -29,7 +29,7 @@ class MissionNode(Node):
         super().__init__("mission", **options)
         declare_parameters(self, defaults)
         factory, config = prepare_factory(
-            parameter(self, "config") or None, parameter(self, "plugins")
+            parameter(self, "config") or None, parameter(self, "plugins"), parameter(self, "trees")
         )
         self.runner = MissionRunner(self, factory, config, parameter(self, "tick_rate"))
         self.add_on_set_parameters_callback(self._check_parameters)

@@ -31,6 +31,7 @@ _PARAMETERS = {
     "breakpoints": _Parameter([], "Nodes to pause before: names, or # and a position."),
     "config": _Parameter("", "The configuration file.", read_only=True),
     "plugins": _Parameter([], "Modules or .py files that register leaves.", read_only=True),
+    "trees": _Parameter([], "Folders or files whose trees can be called.", read_only=True),
     "autostart": _Parameter(True, "Start a mission as soon as the node is up.", read_only=True),
     "tick_rate": _Parameter(
         10.0,

@@ -3,6 +3,7 @@
 import argparse
 
 from bt_mission.cli.fleets import parse_robots
+from bt_mission.cli.offline import add_trees_argument
 
 NEEDS_ROS = True
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="serve several robots, each with a node of its own: namespaces separated by commas, "
         "or a number N for robot1 to robotN",
     )
+    add_trees_argument(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -25,7 +27,8 @@ def execute(args: argparse.Namespace) -> int:
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
-        nodes = make_fleet({}, args.robots) if args.robots else [make_node({})]
+        given = {"trees": args.trees}
+        nodes = make_fleet(given, args.robots) if args.robots else [make_node(given)]
         start_as_configured(nodes)
         spin(nodes, signals, until=lambda: False)
     return 0

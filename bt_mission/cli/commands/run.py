@@ -2,6 +2,7 @@
 
 import argparse
 
+from bt_mission.cli.offline import add_trees_argument
 from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--groot-host", metavar="ADDRESS", help="where to listen for Groot2 (default: 127.0.0.1)"
     )
+    add_trees_argument(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
