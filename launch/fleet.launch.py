@@ -4,7 +4,13 @@ from launch import Action, LaunchDescription
 
 from bt_mission.cli.fleets import FLEET_ARGUMENTS, robot_groups
 from bt_mission.cli.launch_arguments import mission_parameters
-from bt_mission.cli.launching import after_simulator, describe, fleet_nodes, rqt_panel
+from bt_mission.cli.launching import (
+    after_simulator,
+    describe,
+    fleet_nodes,
+    rqt_panel,
+    watchdog_node,
+)
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -13,8 +19,11 @@ def generate_launch_description() -> LaunchDescription:
 
 def _actions(values: dict[str, str]) -> list[Action]:
     namespace, groups = values["namespace"], robot_groups(values)
-    missions = fleet_nodes(mission_parameters(values), namespace, groups)
-    count = sum(map(len, groups))
+    parameters, robots = mission_parameters(values), [name for group in groups for name in group]
+    missions = fleet_nodes(parameters, namespace, groups)
+    if values["watchdog"] == "true":
+        missions.append(watchdog_node(parameters, namespace, robots))
+    count = len(robots)
     # The simulator gives a robot a namespace only if there are several.
     simulated_in = namespace if count > 1 else f"{namespace.rstrip('/')}/robot1"
     actions = after_simulator(values["sim"], simulated_in, missions, [f"--robots={count}"])

@@ -3,7 +3,13 @@
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, mission_parameters
-from bt_mission.cli.launching import after_simulator, describe, mission_node, rqt_panel
+from bt_mission.cli.launching import (
+    after_simulator,
+    describe,
+    mission_node,
+    rqt_panel,
+    watchdog_node,
+)
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -11,7 +17,9 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def _actions(values: dict[str, str]) -> list[Action]:
-    namespace = values["namespace"]
-    mission = mission_node(mission_parameters(values), namespace)
-    actions = after_simulator(values["sim"], namespace, [mission])
+    namespace, parameters = values["namespace"], mission_parameters(values)
+    nodes: list[Action] = [mission_node(parameters, namespace)]
+    if values["watchdog"] == "true":
+        nodes.append(watchdog_node(parameters, namespace))
+    actions = after_simulator(values["sim"], namespace, nodes)
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

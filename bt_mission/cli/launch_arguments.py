@@ -33,6 +33,7 @@ MISSION_ARGUMENTS = {
     "plugin": Argument("", "Python modules or files that add nodes, separated by commas"),
     "journal": Argument("", "The file that records the run; empty for none"),
     "resume": Argument("false", "Carry on with the unfinished run in the journal", FLAG),
+    "watchdog": Argument("false", "Stop the robot if the mission node dies or freezes", FLAG),
 }
 
 # launch itself reads these from the command line.

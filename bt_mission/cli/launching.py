@@ -71,6 +71,14 @@ def fleet_nodes(
     ]
 
 
+def watchdog_node(parameters: Parameters, namespace: str, robots: Sequence[str] = ()) -> Node:
+    """One watchdog for the mission node, or for those of `robots`. Its end ends the launch."""
+    options = [f"--robot={robot}" for robot in robots]
+    if "config" in parameters:
+        options.append(f"--config={parameters['config']}")
+    return _bt_mission("watchdog", ["watchdog", *options], namespace)
+
+
 def _typed(parameters: Parameters) -> dict[str, object]:
     """Or launch_ros would read a text such as "1" or "on" as YAML."""
     return {

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from bt_mission.cli.loading import prepare_factory
+from bt_mission.cli.namespaces import namespace_arguments
 from bt_mission.protocol.states import MissionState
 from bt_mission.runtime.executor import INTERRUPTED, StopSignals
 from bt_mission.runtime.node import MissionNode
@@ -25,14 +25,9 @@ def make_node(defaults: Mapping[str, Any], **options: Any) -> MissionNode:
 
 def make_fleet(defaults: Mapping[str, Any], robots: Sequence[str]) -> list[MissionNode]:
     """A node for each robot. A relative namespace goes below the one that ROS was given."""
-    probe = Node("mission", start_parameter_services=False, enable_rosout=False)
-    parent = probe.get_namespace().rstrip("/")
-    probe.destroy_node()
     nodes = []
-    for robot in robots:
-        namespace = robot if robot.startswith("/") else f"{parent}/{robot}"
-        # Only a node's own rule wins over the process's.
-        node = make_node(defaults, cli_args=["--ros-args", "-r", f"__ns:={namespace}"])
+    for robot, arguments in zip(robots, namespace_arguments(robots), strict=True):
+        node = make_node(defaults, cli_args=arguments)
         if journal := parameter(node, "journal"):
             node.set_parameters([Parameter("journal", value=_journal_of(robot, Path(journal)))])
         nodes.append(node)

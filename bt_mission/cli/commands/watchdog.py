@@ -1,0 +1,39 @@
+"""Stop the robot when its mission node is killed, frozen or stuck."""
+
+import argparse
+
+from bt_mission.cli.fleets import parse_namespace
+
+NEEDS_ROS = True
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--robot",
+        action="append",
+        type=parse_namespace,
+        metavar="NAMESPACE",
+        help="the mission node's namespace; repeat it to guard several (default: ROS's own)",
+    )
+    parser.add_argument(
+        "--config", metavar="FILE", help="the mission's configuration, for its 'watchdog' section"
+    )
+
+
+def execute(args: argparse.Namespace) -> int:
+    from rclpy.node import Node
+
+    from bt_mission.cli.namespaces import namespace_arguments
+    from bt_mission.runtime.executor import StopSignals, ros_context
+    from bt_mission.runtime.output import ignore_output_errors
+    from bt_mission.runtime.watchdog.config import read_settings
+    from bt_mission.runtime.watchdog.process import Watchdog
+
+    settings = read_settings(args.config)
+    ignore_output_errors()
+    signals = StopSignals()
+    with ros_context(args.ros_args):
+        places = namespace_arguments(list(dict.fromkeys(args.robot))) if args.robot else [[]]
+        nodes = [Node("watchdog", cli_args=each, start_parameter_services=False) for each in places]
+        Watchdog(nodes, settings).run(interrupted=lambda: signals.received)
+    return 0

@@ -1,0 +1,50 @@
+"""The configuration's `watchdog` section. Needs no rclpy, so that `check` reads it too."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.parsing.schema import KeyValueError, Number
+from bt_mission.ros.messages.conversion import to_message
+from bt_mission.ros.messages.interfaces import NotInstalledError, interface_type
+from bt_mission.ros.settings import RosName
+
+
+@dataclass(frozen=True)
+class StopCall:
+    """A message for a topic, or a request for a service. Fields that are left out are zero."""
+
+    type: str
+    topic: RosName = ""
+    service: RosName = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    source: Source = NOWHERE
+
+    def __post_init__(self) -> None:
+        if bool(self.topic) == bool(self.service):
+            raise ValueError("give either 'topic' or 'service'")
+        key = "type"
+        try:
+            # A type that is not installed here is checked when the watchdog starts.
+            with suppress(NotInstalledError):
+                self.interface()
+                key = "fields"
+                self.message()
+        except ValueError as error:
+            raise KeyValueError(key, f"'{key}' of a stop call: {error}") from None
+
+    def interface(self) -> Any:
+        return interface_type(self.type, "msg" if self.topic else "srv")
+
+    def message(self) -> Any:
+        return to_message(self.fields, self.interface() if self.topic else self.interface().Request)
+
+
+@dataclass(frozen=True)
+class WatchdogSettings:
+    timeout: Annotated[float, Number(least=0.5, most=3600)] = 1.0
+    lock_topic: RosName = "mission/lock"
+    stop: tuple[StopCall, ...] = ()

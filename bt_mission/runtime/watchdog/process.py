@@ -1,0 +1,63 @@
+"""The watchdog's process: its rounds, its own stalls, and an end that outlasts the mission's."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from bt_mission.ros.watchdog_settings import WatchdogSettings
+from bt_mission.runtime.watchdog.guard import Guard
+
+_ROUND_SECONDS = 0.05
+_STALL_SECONDS = 0.3
+# After a stall, DDS's threads have to deliver what has waited.
+_CATCH_UP_SECONDS = 0.3
+# As long as a mission may take to stop. launch sends SIGTERM 5 s after SIGINT.
+_LINGER_SECONDS = 4.5
+_LONGEST_TIMEOUT_WHILE_LINGERING = 2.0
+
+
+class Watchdog:
+    def __init__(self, nodes: Sequence[Node], settings: WatchdogSettings) -> None:
+        self._nodes = nodes
+        self._guards = [Guard(node, settings) for node in nodes]
+        self._executor = SingleThreadedExecutor()
+        self._polled_at = self._judging_from = time.monotonic()
+        for node in nodes:
+            self._executor.add_node(node)
+            node.get_logger().info(
+                f"Watchdog ready: {settings.timeout:g} s of silence stops the robot. "
+                f"'{node.resolve_topic_name(settings.lock_topic)}' is locked until a mission node "
+                "is heard"
+            )
+
+    def run(self, interrupted: Callable[[], object]) -> None:
+        """launch signals every process when one dies, which is when the watchdog has work to do."""
+        while not interrupted():
+            self._round()
+        for guard in self._guards:
+            guard.timeout = min(guard.timeout, _LONGEST_TIMEOUT_WHILE_LINGERING)
+        deadline = time.monotonic() + _LINGER_SECONDS
+        while any(guard.needed() for guard in self._guards) and time.monotonic() < deadline:
+            self._round()
+        self._executor.shutdown(timeout_sec=0)
+        for guard, node in zip(self._guards, self._nodes, strict=True):
+            guard.close()
+            node.destroy_node()
+
+    def _round(self) -> None:
+        self._serve_answers(until=time.monotonic() + _ROUND_SECONDS)
+        now = time.monotonic()
+        # A stall while catching up does not prolong that, so that an overloaded one still judges.
+        if now - self._polled_at > _STALL_SECONDS and self._polled_at >= self._judging_from:
+            self._judging_from = now + _CATCH_UP_SECONDS
+        self._polled_at = now
+        for guard in self._guards:
+            guard.poll(judging=now >= self._judging_from)
+
+    def _serve_answers(self, until: float) -> None:
+        while (left := until - time.monotonic()) > 0:
+            self._executor.spin_once(left)
