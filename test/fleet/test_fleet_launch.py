@@ -32,6 +32,16 @@ def test_every_robot_runs_its_mission_and_ctrl_c_stops_all(launch, robots):
     assert not re.search(r"Traceback|\[ERROR\]", process.output)
 
 
+def test_one_watchdog_guards_every_robot(launch):
+    process = launch(
+        "AlwaysSuccess", "robots:=a,b", "namespace:=lab", "sim:=none", "watchdog:=true"
+    )
+    for robot in "ab":
+        process.wait_for_line(f"[lab.{robot}.mission]: A watchdog guards this node")
+    process.interrupt()
+    assert process.wait() == 0
+
+
 def test_a_killed_process_leaves_the_others_running(launch):
     process = launch("AlwaysSuccess", "robots:=a,b", "processes:=2", "sim:=none")
     process.wait_for_line("Mission succeeded", count=2)

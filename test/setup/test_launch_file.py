@@ -7,7 +7,9 @@ import signal
 from functools import partial
 
 import pytest
+from nav2_msgs.action import NavigateToPose
 
+from support.operating import tree_text
 from support.scripted import SpinningNode
 from support.waiting import wait_until
 
@@ -60,6 +62,20 @@ def test_the_death_of_either_process_ends_the_launch(launch, short_tree, label, 
     os.kill(int(pid), signal.SIGKILL)
     assert process.wait() == 1
     assert re.search(rf"\[{other}-\d\]: process has finished cleanly", process.output)
+
+
+def test_the_watchdog_cancels_the_goal_of_a_mission_whose_death_ends_the_launch(launch, tmp_path):
+    tree = tmp_path / "drive.xml"
+    tree.write_text(tree_text('<ApproachObject target="1;0;0"/>'))
+    with contextlib.closing(SpinningNode(namespace="r1")) as robot:
+        server = robot.action(NavigateToPose, "navigate_to_pose")
+        process = launch(f"tree:={tree}", "sim:=none", "namespace:=r1", "watchdog:=true")
+        server.saw("accepted", 1)
+        process.wait_for_line("A watchdog guards this node")
+        pid = re.search(r"\[mission-\d\]: process started with pid \[(\d+)\]", process.output)[1]
+        os.kill(int(pid), signal.SIGKILL)
+        server.saw("cancel", 1)
+        assert process.wait() == 1
 
 
 def test_no_mission_starts_where_another_robot_answers(launch, spawn):
