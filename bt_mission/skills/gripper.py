@@ -19,14 +19,15 @@ from bt_mission.ros.leaves.calls import (
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import RosName
 
+_PARALLEL = "control_msgs/action/ParallelGripperCommand"
 _ACTIONS = {
     "gripper_command": "control_msgs/action/GripperCommand",
-    "parallel_gripper_command": "control_msgs/action/ParallelGripperCommand",
+    "parallel_gripper_command": _PARALLEL,
 }
 _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
 _NEEDS = {
     "gripper_command": (),
-    "parallel_gripper_command": ("joint",),
+    "parallel_gripper_command": (),
     "set_bool": ("service",),
     "trigger": ("open_service", "close_service"),
 }
@@ -73,9 +74,7 @@ class GripperLeaf(RosLeaf):
         connections = connections_of(self)
         gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
-            connections.action(
-                interface_type(_ACTIONS[gripper.interface], "action"), gripper.action
-            )
+            connections.action(interface_type(self._action_type(gripper), "action"), gripper.action)
         else:
             connections.service(
                 interface_type(_SERVICES[gripper.interface], "srv"),
@@ -100,16 +99,29 @@ class GripperLeaf(RosLeaf):
     def _service(self, gripper: GripperSettings) -> str:
         return gripper.service or (gripper.close_service if self.closes else gripper.open_service)
 
+    def _action_type(self, gripper: GripperSettings) -> str:
+        is_parallel = connections_of(self).action_types(gripper.action) == {_PARALLEL}
+        return _PARALLEL if is_parallel else _ACTIONS[gripper.interface]
+
     async def _move(self, gripper: GripperSettings, position: float) -> GripperState:
-        parallel = gripper.interface == "parallel_gripper_command"
+        expected = self._action_type(gripper)
+        try:
+            return await self._command(expected, gripper, position)
+        except GoalFailed:
+            # The server may have appeared, as the other type, while the goal waited for it.
+            if (found := self._action_type(gripper)) == expected:
+                raise
+        return await self._command(found, gripper, position)
+
+    async def _command(self, kind: str, gripper: GripperSettings, position: float) -> GripperState:
+        parallel = kind == _PARALLEL
         command: dict[str, Any] = {"position": position, "max_effort": gripper.max_effort}
         if parallel:
             effort = [gripper.max_effort] if gripper.max_effort else []
-            command = {"name": [gripper.joint], "position": [position], "effort": effort}
+            names = [gripper.joint] if gripper.joint else []
+            command = {"name": names, "position": [position], "effort": effort}
         try:
-            result = await send_goal(
-                _ACTIONS[gripper.interface], gripper.action, {"command": command}
-            )
+            result = await send_goal(kind, gripper.action, {"command": command})
         except GoalFailed as failure:
             # ros2_control aborts a goal that stalls, unless it is told to allow stalling.
             if not (failure.aborted and failure.result.stalled):
@@ -122,7 +134,8 @@ class GripperLeaf(RosLeaf):
 def _joint_position(state: Any, joint: str | None) -> float:
     index = state.name.index(joint) if joint in state.name else 0
     if index >= len(state.position):
-        raise Failed(f"the gripper's result gives no position for the joint '{joint}'")
+        whose = f" for the joint '{joint}'" if joint else ""
+        raise Failed(f"the gripper's result gives no position{whose}")
     return float(state.position[index])
 
 

@@ -141,6 +141,23 @@ def test_parallel_gripper_that_closes_towards_a_larger_position(mission, robot):
     assert (command.name, list(command.position)) == (["knuckle"], [0.8])
 
 
+@pytest.mark.parametrize("late", [False, True])
+def test_parallel_gripper_is_detected(mission, robot, operator, late):
+    def serve():
+        # As ros2_control answers: with a position, and no joint's name.
+        result = {"state": JointState(position=[0.03]), "stalled": True}
+        return robot.action(ParallelGripperCommand, GRIPPER, runs_for=0, result=result)
+
+    server = None if late else serve()
+    process = mission("<Sequence><CloseGripper/><CloseGripper/></Sequence>", timeouts={"server": 8})
+    if late:
+        operator.running("CloseGripper")
+        server = serve()
+    assert process.wait() == 0
+    commands = [goal.request.command for goal in server.goals]
+    assert [(c.name, list(c.position), list(c.effort)) for c in commands] == [([], [0], [10])] * 2
+
+
 def test_grippers_that_offer_services(mission, robot):
     both = "<Sequence><OpenGripper/><CloseGripper/></Sequence>"
     vacuum = robot.service(SetBool, "vacuum", success=True)

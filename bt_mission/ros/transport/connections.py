@@ -14,6 +14,7 @@ from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goals import GoalTracker
 from bt_mission.ros.transport.motion import MotionGroup
+from bt_mission.ros.transport.server_types import action_types
 from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 from bt_mission.ros.transport.transforms import Transforms
@@ -68,10 +69,17 @@ class Connections:
     def action(self, action_type: Any, name: str) -> GoalTracker:
         """One whose type is in `motion.MOTION_TYPES` waits for the robot to stand still."""
         name, config, motion = self._resolve(name), self.config, self._motion
+        self._make_room(action_type, name)
         return self._shared(
             (action_type, name),
             lambda: GoalTracker(self.node, action_type, name, config, motion, self._on_result),
         )
+
+    def action_types(self, name: str) -> set[str]:
+        """The types of the action's servers, or while there is none, that of its client here."""
+        name = self._resolve(name)
+        own = {tracker.type_name for tracker in self.trackers if tracker.name == name}
+        return action_types(self.node, name) or own
 
     def service(self, service_type: Any, name: str, moves: bool = False) -> ServiceClient:
         """Once a leaf has said that it `moves`, its calls wait for the robot to stand still."""
@@ -142,6 +150,14 @@ class Connections:
             self._sort()
         entity: E = self._entities[key]
         return entity
+
+    def _make_room(self, action_type: Any, name: str) -> None:
+        """DDS allows a node only one type under a name, so an idle client of another must go."""
+        if (action_type, name) not in self._entities:
+            for key, entity in list(self._entities.items()):
+                if entity in self.trackers and entity.name == name and not entity.busy:
+                    self._entities.pop(key).destroy()
+            self._sort()
 
     def _take_message(self, topic: str) -> None:
         self.heard.add(topic)
