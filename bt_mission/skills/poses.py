@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Input, Output
 from bt_mission.ros.leaves.calls import connections_of
@@ -78,7 +79,7 @@ class TransformPose(FrameLeaf):
     def bt_check(
         cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
     ) -> Iterable[str]:
-        return target_problems(attributes, "input_pose")
+        return target_problems(attributes, "input_pose", required=True)
 
     def connect(self) -> None:
         connections_of(self).transforms.expect(None)
@@ -102,7 +103,7 @@ class TransformPose(FrameLeaf):
 class IsNear(FrameLeaf):
     """SUCCESS if the robot is within `tolerance` metres of a target, measured along the floor.
 
-    FAILURE also if TF is unknown or stale. It never waits for TF, so it suits a guard.
+    FAILURE also if TF is unknown or stale. Once it has answered, it never waits for TF.
     """
 
     target = Input[Any](description="A place, or any other target of ApproachObject.")
@@ -110,22 +111,34 @@ class IsNear(FrameLeaf):
     robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)
     distance = Output(float, description="Metres from the robot to the target.")
 
+    _has_answered = False
+
     @classmethod
     def bt_check(
         cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
     ) -> Iterable[str]:
-        return target_problems(attributes, "target")
+        return target_problems(attributes, "target", required=True)
 
     def connect(self) -> None:
         self.expect_robot()
 
     async def run(self) -> None:
-        target = Pose3D.of((await self.read_target("target"))[0])
-        robot, tolerance = robot_pose(self, robot_frame=self.robot_base_frame), self.tolerance
-        there = target.seen_from(self._origin(target, robot.frame))
-        self.distance = distance = math.dist(robot.position[:2], there.position[:2])
+        while (distance := self._measure((await self.read_target("target"))[0])) is None:
+            await next_tick()
+        self.distance, self._has_answered, tolerance = distance, True, self.tolerance
         if not distance <= tolerance:
             raise Failed(f"the robot is {distance:.1f} m away, further than {tolerance:g} m")
+
+    def _measure(self, value: Any) -> float | None:
+        """None while TF is too new to know the target's frame or stamp."""
+        target, robot = Pose3D.of(value), robot_pose(self, robot_frame=self.robot_base_frame)
+        try:
+            there = target.seen_from(self._origin(target, robot.frame))
+        except Failed:
+            if self._has_answered or not connections_of(self).transforms.discovering:
+                raise
+            return None
+        return math.dist(robot.position[:2], there.position[:2])
 
     def _origin(self, target: Pose3D, frame: str) -> Pose3D:
         if origin := self.remembered_origin(target, frame):

@@ -20,8 +20,12 @@ def is_name(target: Any) -> bool:
     return isinstance(target, str) and ";" not in target
 
 
-def target_problems(attributes: Mapping[str, str], port: str) -> Iterator[str]:
+def target_problems(
+    attributes: Mapping[str, str], port: str, required: bool = False
+) -> Iterator[str]:
     """What is wrong with the literal that a tree gives to a port for a target."""
+    if required and port not in attributes:
+        yield f"port '{port}' is required"
     target = attributes.get(port, "")
     if not is_name(target) and reference(target, port) is None:
         try:

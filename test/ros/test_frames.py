@@ -8,6 +8,7 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 
 from support.frames import HAS_TF, OPTICAL, Broadcaster, detection, goal_pose, needs_tf
@@ -266,3 +267,46 @@ def test_a_guard_holds_until_tf_is_stale(mission, robot, prefix, arguments):
     )
     assert navigation.events[-2:] == [("cancel", 1), ("end", 1)]
     assert len(navigation.goals) == 1
+
+
+@needs_tf
+def test_tf_causes_no_ticks_and_starts_anew_with_the_simulation(
+    mission, robot, navigation, operator
+):
+    clock = Clock(clock=Time(sec=100))
+    robot.stream("/clock", clock)
+    tf = Broadcaster(robot, now=lambda: clock.clock)
+    process = mission(
+        '<ReactiveFallback><IsNear target="5;5"/><ApproachObject target="5;5"/></ReactiveFallback>',
+        parameters={"use_sim_time": "true", "tick_rate": 1.0},
+    )
+    navigation.saw("accepted", 1)
+    ticks, sent = operator.after_ticks(1)["ticks"], tf.sent
+    wait_until(lambda: tf.sent > sent + 50)
+    assert operator.after_heartbeats(1)["ticks"] - ticks < (tf.sent - sent) / 5
+    clock.clock, tf.pose = Time(sec=1), (5, 5, 0)
+    assert process.wait() == 0
+
+
+@needs_tf
+def test_a_guard_holds_on_detections_that_are_ahead_of_tf(mission, robot, navigation, operator):
+    tf, cup = Broadcaster(robot), detection(OPTICAL, z=2)
+
+    def look():
+        cup.header.stamp = (robot.node.get_clock().now() + Duration(seconds=0.2)).to_msg()
+
+    robot.call(look)
+    robot.call(robot.node.create_timer, 0.02, look)
+    robot.stream("cup", cup)
+    process = mission(
+        f'<ReactiveSequence><IsNear target="cup" tolerance="3"/>{APPROACH}</ReactiveSequence>',
+        bridge={
+            "from_topics": [{"topic": "cup", "type": "geometry_msgs/PoseStamped", "key": "cup"}]
+        },
+    )
+    assert goal_pose(navigation.goal(1)) == (1, 2.6, NORTH)
+    operator.after_ticks(5)
+    assert navigation.events == [("goal", 1), ("accepted", 1)]
+    robot.call(tf.timer.cancel)
+    assert process.wait() == 1
+    assert "IsNear: no transform from" in process.output

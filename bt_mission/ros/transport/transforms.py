@@ -16,7 +16,7 @@ from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.spatial import Pose3D
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
-from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, waiting_messages
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS, waiting_messages
 
 _HISTORY_SECONDS = 30
 # The queues are emptied about ten times a second.
@@ -84,7 +84,14 @@ class Transforms:
                 return "a first transform from TF"
             if frames is not None and not self._buffer.can_transform_core(*frames, Time())[0]:
                 return f"the transform from '{frames[1]}' to '{frames[0]}'"
-        return ""
+        return (
+            "TF's other publishers" if self._expected and self.listened() < SETTLE_SECONDS else ""
+        )
+
+    @property
+    def discovering(self) -> bool:
+        """Whether a publisher, such as a camera's static one, may only seem to be missing."""
+        return self.listened() < DISCOVERY_SECONDS
 
     def listened(self) -> float:
         return time.monotonic() - self._since
@@ -93,7 +100,7 @@ class Transforms:
         """Whether there is no TF to wait for."""
         if not self.installed:
             return True
-        return not self._heard and self.listened() > DISCOVERY_SECONDS and not self._publishers()
+        return not self._heard and not self.discovering and not self._publishers()
 
     def stop(self) -> None:
         self._unsubscribe()
