@@ -40,8 +40,6 @@ _CLASSES = {
 _FIELDS = {name: fields.split() for fields, names in _CLASSES.items() for name in names.split()}
 # The only fields that could hold a value which format 1 was unable to store.
 _LISTS = ("copy", "waiting")
-# Fields of the skills, which had none in format 1.
-_ADDED_SINCE = ("goals_from_tf",)
 
 
 def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], tree: Tree) -> Snapshot:
@@ -64,7 +62,10 @@ def _fields_of(node: Node) -> list[str]:
     # A node with attached scripts had one more field, after its own.
     attached = ["bt_skipped"] if "bt_skipped" in node.bt_progress else []
     fields = type(node).bt_progress if own is None else own
-    return [*(name for name in fields if name not in _ADDED_SINCE), *attached]
+    # No skill had any field.
+    skills = (cls for cls in type(node).__mro__ if cls.__module__.startswith("bt_mission.skills"))
+    added = {name for cls in skills for name in getattr(cls, "bt_progress", ())}
+    return [*(name for name in fields if name not in added), *attached]
 
 
 def _node(node: Node, saved: list[Any], now: float) -> NodeState:

@@ -9,6 +9,8 @@ import pytest
 from geometry_msgs.msg import Point
 
 from bt_mission import Factory, ManualClock, Status
+from bt_mission.engine.state import restore
+from bt_mission.journal.format1 import read_snapshot
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
 from support.random_trees import BUILT_IN
@@ -38,6 +40,18 @@ def test_format_1_resumes(format_1):
     while (status := tree.tick()) is Status.RUNNING:
         clock.advance(1)
     assert (status, clock(), tree.blackboard["trail"]) == (Status.SUCCESS, 7, "aabbccaabbcc.top")
+
+
+@pytest.mark.parametrize("skill", ["ApproachObject", "Recharge", "CloseGripper"])
+def test_a_skill_that_was_running_in_format_1_starts_again(skill):
+    text = f'<root BTCPP_format="4"><BehaviorTree ID="Main"><{skill}/></BehaviorTree></root>'
+    tree = Factory().create_tree_from_text(text)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript("CREATE TABLE progress (node, saved); CREATE TABLE entries (key)")
+        saved = json.dumps(["RUNNING", "RUNNING", "", None, []])
+        connection.execute("INSERT INTO progress VALUES (0, ?)", [saved])
+        restore(tree, read_snapshot(connection, {}, tree))
+    assert (tree.root.bt_state, tree.root.bt_suspended) == (Status.RUNNING, True)
 
 
 def test_format_1_is_read_whole(format_1):
