@@ -143,7 +143,8 @@ class SequenceWithMemory(AsyncInOrder):
         return self.children[self.position :]
 
     def bt_forget(self) -> None:
-        self.position = self.skipped = 0
+        # A step that has succeeded would otherwise repeat its result, and not run.
+        InOrder.bt_stop(self)
         super().bt_forget()
 
     def bt_stop(self) -> None:

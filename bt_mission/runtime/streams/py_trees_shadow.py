@@ -24,9 +24,15 @@ from bt_mission.runtime.streams.listing import short
 # The library builds a whole snapshot in one call, during which the tree cannot tick.
 MAX_NODES = 100
 
-_SEQUENCES = (nodes.Sequence, nodes.AsyncSequence, nodes.SequenceWithMemory, nodes.ReactiveSequence)
+_SEQUENCES = (
+    nodes.Sequence,
+    nodes.AsyncSequence,
+    nodes.SequenceWithMemory,
+    nodes.ReactiveSequence,
+    nodes.SuspendingSequence,
+)
 _SELECTORS = (nodes.Fallback, nodes.AsyncFallback, nodes.ReactiveFallback)
-_REACTIVE = (nodes.ReactiveSequence, nodes.ReactiveFallback)
+_REACTIVE = (nodes.ReactiveSequence, nodes.ReactiveFallback, nodes.SuspendingSequence)
 _PARALLELS = (nodes.Parallel, nodes.ParallelAll)
 # The viewers print a policy's name, and none of py_trees' describes a Parallel's thresholds.
 _UNNAMED_POLICY = type("", (common.ParallelPolicy.Base,), {})()
