@@ -8,7 +8,10 @@
           <SubTree ID="Patrol"/>
         </Repeat>
         <Fallback>
-          <SubTree ID="Fetch" item="{wanted}"/>
+          <!-- Even a malformed request only fails, and the next one starts at the top. -->
+          <Attempt>
+            <SubTree ID="Fetch" item="{wanted}"/>
+          </Attempt>
           <SaySomething message="I could not fetch that"/>
         </Fallback>
       </OnEvent>
@@ -17,19 +20,20 @@
   </BehaviorTree>
 
   <BehaviorTree ID="Patrol">
-    <ReactiveSequence>
+    <!-- A recharge suspends the round, which then goes on with the interrupted drive. -->
+    <SuspendingSequence>
       <SubTree ID="StayCharged"/>
-      <!-- ForEach keeps its position when a recharge halts it. -->
       <ForEach items="0.5;1.3;0 | 2.0;1.5;-1.57 | 2.0;-1.5;3.14 | 0.5;-1.3;1.57" item="{waypoint}">
         <ApproachObject name="patrol" target="{waypoint}" stand_off="0"/>
       </ForEach>
-    </ReactiveSequence>
+    </SuspendingSequence>
   </BehaviorTree>
 
   <BehaviorTree ID="Fetch">
+    <!-- Here a recharge halts the step, so that it begins again with its drive. -->
     <ReactiveSequence>
       <SubTree ID="StayCharged"/>
-      <!-- So does SequenceWithMemory: a robot that holds the item does not pick it again. -->
+      <!-- It keeps its place, so a robot that holds the item does not pick it again. -->
       <SequenceWithMemory>
         <RetryUntilSuccessful num_attempts="3">
           <Sequence>
@@ -38,14 +42,10 @@
             <CloseGripper name="grasp"/>
           </Sequence>
         </RetryUntilSuccessful>
-        <!-- It would also keep its place after a failure, so the steps from here on cannot fail. -->
-        <Fallback>
+        <Sequence>
           <ApproachObject name="carry" target="drop_off"/>
-          <SaySomething message="The way is blocked, so I leave it here"/>
-        </Fallback>
-        <ForceSuccess>
           <OpenGripper name="release"/>
-        </ForceSuccess>
+        </Sequence>
       </SequenceWithMemory>
     </ReactiveSequence>
   </BehaviorTree>

@@ -25,6 +25,7 @@ SAID = {
     12: ["42"],
     13: ["3", "2", "1", "Lift-off"],
     15: ["The patrol is over"],
+    16: ["Thank you"],
 }
 
 
@@ -108,3 +109,20 @@ def test_the_patrol_does_not_pick_again_after_a_recharge():
     run.run(ticks=3)
     assert run.halted == ["patrol", "carry"]
     assert (run.started.count("grasp"), run.started.count("carry")) == (1, 2)
+
+
+@pytest.mark.parametrize("failing", [{"Recharge": "failure"}, {"carry": "failure,success..."}])
+def test_after_a_failed_fetch_the_next_one_grasps_before_it_carries(failing):
+    run = DryRun("15_patrol/patrol.xml", {"patrol": "running", "carry": "running"})
+    run.tick()
+    run.tree.fire("fetch", "red")
+    run.run(ticks=3)
+    run.script("CheckBattery", "failure,success..." if "Recharge" in failing else "success")
+    run.script(*next(iter(failing.items())))
+    run.run(ticks=3)
+    seen = len(run.started)
+    run.script("carry", "success")
+    run.tree.fire("fetch", "green")
+    run.run(ticks=3)
+    steps = [name for name in run.started[seen:] if name not in ("CheckBattery", "patrol")]
+    assert steps == ["open", "approach", "grasp", "carry", "release"]

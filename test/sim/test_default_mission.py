@@ -1,5 +1,12 @@
 """The shipped missions on the built-in robot, judged by the simulator's own state."""
 
+import json
+
+from std_msgs.msg import String
+
+from bt_mission import Status
+from bt_mission.share import share_path
+from bt_mission.testing import DryRun
 from support.processes import CHECKOUT
 from support.simulated import READY, mission_command, sim_client
 
@@ -22,3 +29,26 @@ def test_a_cubes_own_pose_is_grasped_without_a_configuration(spawn):
     with sim_client() as client:
         assert spawn("bt-mission", "run", grasp, "--set", "object=2.7;1.1;0.4").wait() == 0
         client.state(lambda state: state["holding"] == "red")
+
+
+def test_a_run_after_a_failed_one_picks_every_cube():
+    run = DryRun(share_path("config/mission.xml"), {"carry": "success,failure,success..."})
+    assert run.run() is Status.FAILURE
+    seen = len(run.started)
+    assert run.run() is Status.SUCCESS
+    assert [name for name in run.started[seen:] if name in ("fetch", "carry")] == [
+        *("fetch", "carry") * 3
+    ]
+
+
+def test_the_patrol_outlives_malformed_requests(spawn):
+    spawn("bt-mission", "sim", "--speed", "10").wait_for_line(READY)
+    with sim_client() as client:
+        events = client.node.create_publisher(String, "mission/events", 10)
+        drives = client.goal_statuses("navigate_to_pose")
+        patrol = spawn(*mission_command(CHECKOUT / "examples" / "15_patrol" / "patrol.xml"))
+        client.wait(lambda: drives and events.get_subscription_count())
+        for payload in (None, {"colour": "red"}, [1], "1;2;3;4;x", "red"):
+            events.publish(String(data=json.dumps({"event": "fetch", "payload": payload})))
+        client.state(lambda state: state["delivered"] == 1)
+        assert (patrol.stdout + patrol.stderr).count("I could not fetch that") == 4
