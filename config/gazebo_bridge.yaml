@@ -17,18 +17,8 @@
   ros_type_name: sensor_msgs/msg/BatteryState
   gz_type_name: gz.msgs.BatteryState
   direction: GZ_TO_ROS
-- ros_topic_name: gazebo/objects/red
-  gz_topic_name: /model/red/pose
-  ros_type_name: geometry_msgs/msg/PoseStamped
-  gz_type_name: gz.msgs.Pose
-  direction: GZ_TO_ROS
-- ros_topic_name: gazebo/objects/green
-  gz_topic_name: /model/green/pose
-  ros_type_name: geometry_msgs/msg/PoseStamped
-  gz_type_name: gz.msgs.Pose
-  direction: GZ_TO_ROS
-- ros_topic_name: gazebo/objects/blue
-  gz_topic_name: /model/blue/pose
+- ros_topic_name: gazebo/objects/{object}  # once for each object of the world
+  gz_topic_name: /model/{object}/pose
   ros_type_name: geometry_msgs/msg/PoseStamped
   gz_type_name: gz.msgs.Pose
   direction: GZ_TO_ROS

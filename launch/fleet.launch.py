@@ -3,7 +3,7 @@
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.fleets import FLEET_ARGUMENTS, robot_groups
-from bt_mission.cli.launch_arguments import mission_parameters
+from bt_mission.cli.launch_arguments import mission_parameters, simulator_options
 from bt_mission.cli.launching import (
     after_simulator,
     describe,
@@ -26,5 +26,6 @@ def _actions(values: dict[str, str]) -> list[Action]:
     count = len(robots)
     # The simulator gives a robot a namespace only if there are several.
     simulated_in = namespace if count > 1 else f"{namespace.rstrip('/')}/robot1"
-    actions = after_simulator(values["sim"], simulated_in, missions, [f"--robots={count}"])
+    options = [f"--robots={count}", *simulator_options(values)]
+    actions = after_simulator(values["sim"], simulated_in, missions, options)
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

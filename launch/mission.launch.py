@@ -2,7 +2,7 @@
 
 from launch import Action, LaunchDescription
 
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, mission_parameters
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, mission_parameters, simulator_options
 from bt_mission.cli.launching import (
     after_simulator,
     describe,
@@ -21,5 +21,5 @@ def _actions(values: dict[str, str]) -> list[Action]:
     nodes: list[Action] = [mission_node(parameters, namespace)]
     if values["watchdog"] == "true":
         nodes.append(watchdog_node(parameters, namespace))
-    actions = after_simulator(values["sim"], namespace, nodes)
+    actions = after_simulator(values["sim"], namespace, nodes, simulator_options(values))
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

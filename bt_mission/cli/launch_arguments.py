@@ -8,6 +8,8 @@ from typing import NamedTuple
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.parsing.schema import Choice, Item
 from bt_mission.share import share_path
+from bt_mission.sim.world import read_world
+from bt_mission.sim.world_mission import mission_for
 
 
 class Argument(NamedTuple):
@@ -26,6 +28,7 @@ MISSION_ARGUMENTS = {
         "", "The YAML config; empty for the shipped one, or for none with a tree and sim:=none"
     ),
     "sim": Argument("builtin", "The simulated robot to start", ("builtin", "gazebo", "none")),
+    "world": Argument("", "The simulated room's YAML file; empty for the shipped one"),
     "namespace": Argument("", "The robot's namespace"),
     "rqt": Argument("false", "Open the rqt panel", FLAG),
     "autostart": Argument("true", "Start the mission without waiting for mission/start", FLAG),
@@ -87,6 +90,8 @@ def mission_parameters(values: Mapping[str, str]) -> Parameters:
     elif simulated or not values["tree"]:
         # It names the simulated room's places, which mean nothing to another robot's mission.
         parameters["config"] = str(share_path("config/mission.yaml"))
+    if values["world"]:
+        parameters |= _fitted_to_world(values)
     if plugins := [name.strip() for name in values["plugin"].split(",") if name.strip()]:
         parameters["plugins"] = plugins
     if values["journal"]:
@@ -96,6 +101,19 @@ def mission_parameters(values: Mapping[str, str]) -> Parameters:
             raise InputError("resume:=true needs the run's journal, as in journal:=run.db.")
         parameters["resume"] = True
     return parameters
+
+
+def simulator_options(values: Mapping[str, str]) -> list[str]:
+    return [f"--world={_file('world', values['world'])}"] if values["world"] else []
+
+
+def _fitted_to_world(values: Mapping[str, str]) -> Parameters:
+    """The tree and the configuration for that world, where the user gives none."""
+    if values["sim"] == "none":
+        raise InputError("world:= describes a simulated room, so it cannot go with sim:=none.")
+    fitted = mission_for(read_world(Path(_file("world", values["world"]))))
+    files = {"tree": fitted.tree, "config": fitted.config}
+    return {name: path for name, path in files.items() if not values[name]}
 
 
 def _file(name: str, value: str) -> str:

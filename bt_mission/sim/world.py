@@ -4,7 +4,7 @@ import math
 import random
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +12,7 @@ from bt_mission.engine.errors import Source
 from bt_mission.parsing.schema import Converted, Item, ListOf, MapOf, Numbers, Record
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
+from bt_mission.sim.body import MAX_GAP, touches
 from bt_mission.sim.geometry import Capsule, Pose
 
 WALL_THICKNESS = 0.06
@@ -36,10 +37,19 @@ class World:
     """Walls, objects where they lie at first, and places."""
 
     walls: Annotated[tuple[Capsule, ...], ListOf(_WALL, may_be_empty=False)]
-    objects: Annotated[Mapping[str, Pose], MapOf(_POSE, _check_object_name)]
     start: Annotated[Pose, _POSE]
-    drop_off: Annotated[Pose, _POSE]
     dock: Annotated[Pose, _POSE]
+    drop_off: Annotated[Pose | None, _POSE] = None
+    objects: Annotated[Mapping[str, Pose], MapOf(_POSE, _check_object_name)] = field(
+        default_factory=dict
+    )
+    places: Annotated[Mapping[str, Pose], MapOf(_POSE)] = field(default_factory=dict)
+
+    @property
+    def named_places(self) -> dict[str, Pose]:
+        """Every place that a mission can name. The dock is last."""
+        drop_off = {} if self.drop_off is None else {"drop_off": self.drop_off}
+        return {**self.places, **drop_off, "dock": self.dock}
 
     def scattered(self, seed: int) -> "World":
         """The same room, with each object shifted and turned by chance."""
@@ -65,16 +75,36 @@ class World:
         return math.dist(pose.point, self.dock.point) <= DOCK_RADIUS
 
     def at_drop_off(self, pose: Pose) -> bool:
-        return math.dist(pose.point, self.drop_off.point) <= DROP_OFF_RADIUS
+        place = self.drop_off
+        return place is not None and math.dist(pose.point, place.point) <= DROP_OFF_RADIUS
 
 
-def load_worlds(count: int = 1, seed: int | None = None) -> list[World]:
-    """A copy of config/world.yaml for each robot; with a seed, each is scattered differently."""
-    world = read_world(share_path("config/world.yaml"))
+def load_worlds(count: int = 1, seed: int | None = None, path: str | None = None) -> list[World]:
+    """A copy of the file, or of config/world.yaml, for each robot. A seed scatters each its way."""
+    world = read_world(Path(path).expanduser() if path else share_path("config/world.yaml"))
     return [world if seed is None else world.scattered(seed + index) for index in range(count)]
 
 
 def read_world(path: Path) -> World:
     """Raises ConfigError."""
-    world: World = Record(World).read(Item(read_yaml(path), "the world", Source(str(path))))
+    file = Item(read_yaml(path), "the world", Source(str(path)))
+    world: World = Record(World).read(file)
+    for name in world.places:
+        if name in ("dock", "drop_off"):
+            raise file["places"][name].error(f"'{name}' goes beside 'places', not in it")
+    for name, pose in world.objects.items():
+        if name in world.named_places:
+            raise file["objects"][name].error(f"'{name}' names both an object and a place")
+        _check_inside(pose, file["objects"][name], world)
+    for name, pose in [("start", world.start), *world.named_places.items()]:
+        item = file["places"][name] if name in world.places else file[name]
+        _check_inside(pose, item, world)
+        if any(touches(pose, MAX_GAP, wall) for wall in world.walls):
+            raise item.error(f"at {item.name} the robot would touch a wall. Move it further away")
     return world
+
+
+def _check_inside(pose: Pose, item: Item, world: World) -> None:
+    if not world.contains(pose):
+        span = "x from {0:g} to {2:g} and y from {1:g} to {3:g}".format(*world.bounds)
+        raise item.error(f"{item.name} lies outside the walls, which span {span}")

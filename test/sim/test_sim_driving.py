@@ -102,7 +102,7 @@ def test_random_goals_are_reached_or_refused_without_touching_anything():
 def test_impossible_goal_is_refused_before_moving(goal, code):
     world = load_worlds()[0]
     walls = (*world.walls, Capsule((1.4, -2), (1.4, 2), 0.03))
-    bench = Bench(world=World(walls, {}, world.start, world.drop_off, world.dock))
+    bench = Bench(world=World(walls, world.start, world.dock))
     with pytest.raises(TaskError) as caught:
         bench.go(Pose(*goal))
     assert (caught.value.code, bench.body.pose) == (code, world.start)

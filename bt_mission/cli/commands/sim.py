@@ -23,6 +23,7 @@ def add_arguments(
         metavar="X",
         help="simulated seconds per second, as far as the machine keeps up (default: %(default)g)",
     )
+    parser.add_argument("--world", metavar="FILE", help="your own walls, places and objects")
     parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")
     parser.add_argument(
         "--robots",
@@ -68,7 +69,7 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
     if args.gui:
         require_display()
-    worlds = load_worlds(args.robots, args.seed)
+    worlds = load_worlds(args.robots, args.seed, args.world)
     make: SimulatorFactory = partial(BuiltinSimulator, speed=args.speed)
     if args.gazebo:
         make = partial(GazeboSimulator, gazebo=prepare_gazebo(), speed=args.speed, gui=args.gui)

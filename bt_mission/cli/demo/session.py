@@ -27,6 +27,7 @@ from bt_mission.share import share_path
 from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
+from bt_mission.sim.world_mission import WorldMission
 from bt_mission.viewers.terminal.screen import Screen
 
 _FRAME_SECONDS = 0.1
@@ -35,8 +36,15 @@ _SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 
 
 class Demo:
-    def __init__(self, robots: int, journal: str | None, ros_args: Sequence[str]) -> None:
+    def __init__(
+        self,
+        robots: int,
+        journal: str | None,
+        ros_args: Sequence[str],
+        mission: WorldMission | None = None,
+    ) -> None:
         ignore_output_errors()
+        self._mission = mission
         self._robots = robots
         self._journal = journal
         self._ros_args = ros_args
@@ -49,6 +57,8 @@ class Demo:
     def run(self, simulator_options: Sequence[str], panel: bool) -> int:
         """Returns the exit code. Raises InputError."""
         keep_discovery_local()
+        if self._mission:
+            self._screen.say(Text(self._mission.plan))
         self._screen.say(Text("Starting the simulator ...", "dim"))
         simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
         with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
@@ -119,6 +129,8 @@ class Demo:
             # No run of the demo can be resumed, since its robot ends with it.
             "start_over": bool(self._journal),
         }
+        if self._mission:
+            defaults |= {"tree": self._mission.tree, "config": self._mission.config}
         names = numbered_robots(self._robots)
         self._nodes = make_fleet(defaults, names) if self._robots > 1 else [make_node(defaults)]
         # The simulator has looked too, but one process's discovery can lag by seconds.

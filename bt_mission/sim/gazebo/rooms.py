@@ -12,6 +12,8 @@ from bt_mission.sim.geometry import Pose
 from bt_mission.sim.world import World
 
 _SPACING = 0.6
+_OBJECT = "{object}"
+_OWN_MODELS = ("floor", "room", "rover", "sun")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Room:
 
 
 def lay_out(worlds: Sequence[World], namespaces: Sequence[str]) -> list[Room]:
+    for name in (name for name in worlds[0].objects if name in _OWN_MODELS):
+        raise ConfigError(f"In Gazebo, an object cannot be called '{name}'. Rename it.")
     _, bottom, _, top = worlds[0].bounds
     return [
         Room(
@@ -62,10 +66,7 @@ def bridged_topics(rooms: Sequence[Room]) -> list[dict[str, Any]]:
     entries = _BRIDGE.read(file)
     for entry in file.elements():
         _NAMES.read_known(entry)
-    listed = {entry["ros_topic_name"] for entry in entries}
-    for name in rooms[0].world.objects:
-        if f"gazebo/objects/{name}" not in listed:
-            raise ConfigError(f"the object '{name}' needs an entry here", Source(str(path)))
+    topics = [each for entry in entries for each in _for_objects(entry, rooms[0].world)]
     return [
         {
             **entry,
@@ -73,5 +74,16 @@ def bridged_topics(rooms: Sequence[Room]) -> list[dict[str, Any]]:
             "gz_topic_name": entry["gz_topic_name"].replace("/model/", f"/model/{room.prefix}", 1),
         }
         for room in rooms
-        for entry in entries
+        for entry in topics
+    ]
+
+
+def _for_objects(entry: dict[str, Any], world: World) -> list[dict[str, Any]]:
+    """An entry with `{object}` in its names stands for one for each object."""
+    if _OBJECT not in entry["ros_topic_name"]:
+        return [entry]
+    keys = _NAMES.kinds
+    return [
+        {**entry, **{key: entry[key].replace(_OBJECT, name) for key in keys}}
+        for name in world.objects
     ]

@@ -1,7 +1,7 @@
 """The SDF world. It is made of primitives, so Gazebo downloads nothing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bt_mission.sim.body import CUBE_SIZE
 from bt_mission.sim.gazebo.rooms import Room
@@ -17,6 +17,7 @@ _CUBE_COLOURS = {"red": (0.9, 0.1, 0.1), "green": (0.1, 0.7, 0.2), "blue": (0.1,
 _FLOOR, _WALL, _OTHER_CUBE = (0.82, 0.82, 0.8), (0.35, 0.4, 0.48), (0.6, 0.2, 0.7)
 _SKY = (0.9, 0.92, 0.95, 1)
 _DROP_OFF, _DOCK = (0.98, 0.9, 0.55), (0.45, 0.8, 0.65)
+_PLACE, _PLACE_RADIUS = (0.6, 0.72, 0.9), 0.2
 
 
 def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
@@ -62,12 +63,19 @@ def _room(room: Room) -> str:
         at(y=room.shift),
         floor.visual("floor", _FLOOR),
         *(_wall(wall).solid(f"wall{index}", _WALL) for index, wall in enumerate(world.walls)),
-        cylinder(DROP_OFF_RADIUS, 0.002, at(*world.drop_off.point)).visual("drop_off", _DROP_OFF),
+        *_marks(room),
         box(0.6, 0.5, 0.002, at(*world.dock.point, 0, world.dock.yaw)).visual("dock", _DOCK),
         box(0.06, 0.3, 0.003, at(*post.point, 0, post.yaw)).visual("contacts", _WALL),
     )
     cubes = (_cube(room, name, room.to_gazebo(pose)) for name, pose in world.objects.items())
     return building + "".join(cubes) + rover(f"{room.prefix}rover", room.to_gazebo(world.start))
+
+
+def _marks(room: Room) -> Iterator[str]:
+    if (drop_off := room.world.drop_off) is not None:
+        yield cylinder(DROP_OFF_RADIUS, 0.002, at(*drop_off.point)).visual("drop_off", _DROP_OFF)
+    for index, place in enumerate(room.world.places.values()):
+        yield cylinder(_PLACE_RADIUS, 0.002, at(*place.point)).visual(f"place{index}", _PLACE)
 
 
 def _wall(wall: Capsule) -> Shape:
