@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from bt_mission.engine.codec import Codec
+from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
@@ -22,5 +23,6 @@ class Factory(BaseFactory):
         sections = Sections(reserved=[field.name for field in fields(Config)])
         for name, settings in {**skills_registry.SECTIONS, **ros_registry.SECTIONS}.items():
             sections.add(name, settings)
+        sections.add("jobs", JobSettings)
         codec = Codec([MESSAGES])
         super().__init__(shipped, [convert_message], find_package, sections, has_fields, codec)

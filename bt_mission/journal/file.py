@@ -22,6 +22,7 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 # A goal's UUID, action and type, and whether its server has accepted it.
 GoalRow = tuple[bytes, str, str, bool]
 
+_UNSYNCED = "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -119,12 +120,16 @@ class JournalFile:
             try:
                 draft.unlink(missing_ok=True)
                 with closing(sqlite3.connect(draft)) as connection:
-                    connection.executescript(_SCHEMA)
+                    # Nobody sees the draft, so one sync at its end does for all of it.
+                    connection.executescript(_UNSYNCED + _SCHEMA)
                     with connection:
+                        connection.execute("BEGIN")
                         make_tables_anew(connection)
                         write_run(connection, run)
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
                         connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
+                    connection.execute("PRAGMA journal_mode = WAL")
+                _sync(draft)
                 # A log left beside a deleted journal would be taken for this one's.
                 for suffix in () if path.exists() else ("-wal", "-shm"):
                     Path(f"{path}{suffix}").unlink(missing_ok=True)
@@ -177,6 +182,16 @@ class JournalFile:
                     os.rename(f"{path}{suffix}", f"{kept}{suffix}")
             path.rename(kept)
         return kept
+
+
+def delete_journal(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
 
 
 def _publish(draft: Path, path: Path) -> None:

@@ -113,6 +113,7 @@ def _number_key(key: str) -> int | None:
 
 _SCALARS: dict[type, _Reader] = {
     str: lambda value: display_text(value) if value and isinstance(value, str) else None,
+    bool: lambda value: value if type(value) is bool else None,
     int: lambda value: value if type(value) is int and 0 <= value < 2**63 else None,
     float: lambda value: (
         float(value) if type(value) in (int, float) and 0 <= value < 2**63 else None

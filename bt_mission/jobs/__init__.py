@@ -1,0 +1,1 @@
+"""The job queue and its file. Needs no ROS."""

@@ -1,0 +1,78 @@
+"""`mission/jobs`, and a job as every client sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Annotated, Any
+
+from bt_mission.protocol.wire import VERSION
+
+
+class JobState(str, Enum):
+    """The values are those on the wire and in the queue's file."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUSPENDED = "suspended"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+FINISHED_JOB = (JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED)
+
+
+def _as_it_is(kind: type) -> Any:
+    return lambda value: value if type(value) is kind else None
+
+
+# Free JSON. Its strings have not been through `display_text`.
+Values = Annotated[Mapping[str, Any], _as_it_is(dict)]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One request for a mission. Times are seconds since the epoch, by the robot's calendar."""
+
+    id: str
+    mission: str
+    state: str
+    priority: Annotated[int, _as_it_is(int)] = 0
+    inputs: Values = field(default_factory=dict)
+    outputs: Values = field(default_factory=dict)
+    # Why it failed, was cancelled, is suspended or has to wait.
+    reason: str = ""
+    preempt: bool = False
+    # When it is due, and for a repeating job the seconds between its runs.
+    at: float | None = None
+    every: float | None = None
+    submitted: float | None = None
+    started: float | None = None
+    ended: float | None = None
+    # The journal's path on the robot, for as long as it is kept.
+    journal: str = ""
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has succeeded, failed or been cancelled."""
+        return self.state in FINISHED_JOB
+
+
+@dataclass(frozen=True)
+class JobList:
+    """`jobs` has the started ones, then the next in their order, then the latest that ended."""
+
+    counts: Mapping[str, int]
+    jobs: tuple[Job, ...] = ()
+    # Why no job is started; empty while the queue moves.
+    held: str = ""
+    # Edits that could not be taken up, and whatever else needs a person.
+    problems: tuple[str, ...] = ()
+    # It changes whenever the missions or the places do.
+    library: int = 0
+    version: int = VERSION
