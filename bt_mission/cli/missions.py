@@ -9,9 +9,10 @@ from rclpy.parameter import Parameter
 from bt_mission.cli.loading import prepare_factory
 from bt_mission.cli.namespaces import namespace_arguments
 from bt_mission.protocol.states import MissionState
-from bt_mission.runtime.executor import INTERRUPTED, StopSignals
+from bt_mission.runtime.executor import INTERRUPTED, StopSignals, spin
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.parameters import parameter
+from bt_mission.runtime.serving.server import JobServer
 from bt_mission.runtime.streams.attach import attach_streams
 from bt_mission.runtime.streams.leaf_log import LeafLog
 
@@ -30,6 +31,7 @@ def make_fleet(defaults: Mapping[str, Any], robots: Sequence[str]) -> list[Missi
         node = make_node(defaults, cli_args=arguments)
         if journal := parameter(node, "journal"):
             node.set_parameters([Parameter("journal", value=_journal_of(robot, Path(journal)))])
+        node.state_subfolder = robot.strip("/").replace("/", "-")
         nodes.append(node)
     return nodes
 
@@ -47,6 +49,21 @@ def start_as_configured(nodes: Sequence[MissionNode]) -> None:
             node.start()
         else:
             node.get_logger().info("Ready: call mission/start to begin")
+
+
+def stay_up(nodes: Sequence[MissionNode], signals: StopSignals) -> None:
+    """For `node` and `serve`. A node that has `missions` serves jobs. Raises InputError."""
+    servers = []
+    for node in nodes:
+        if parameter(node, "missions") or parameter(node, "state"):
+            node.runner.watchers.append(LeafLog(node))
+            servers.append(JobServer(node))
+        else:
+            start_as_configured([node])
+    spin(nodes, signals, until=lambda: any(server.refusal for server in servers))
+    for server in servers:
+        if server.refusal is not None:
+            raise server.refusal
 
 
 def exit_code(nodes: list[MissionNode], signals: StopSignals) -> int:

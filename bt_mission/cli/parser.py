@@ -17,7 +17,10 @@ class Parser(argparse.ArgumentParser):
 
     def parse_strictly(self, arguments: Sequence[str]) -> argparse.Namespace:
         """Parse the arguments, or exit with code 2."""
-        args, unknown = self.parse_known_args(arguments)
+        # argparse otherwise ends a list of positional arguments at the first option.
+        mixed = self.get_default("options_between_arguments")
+        parse = self.parse_known_intermixed_args if mixed else self.parse_known_args
+        args, unknown = parse(arguments)
         for argument in unknown:
             if argument.startswith("-"):
                 option = argument.partition("=")[0]

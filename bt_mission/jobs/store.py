@@ -77,7 +77,8 @@ class JobStore(QueueFile):
         return json.loads(rows[0][0]) if rows else None
 
     def drop_unused_sources(self) -> None:
-        used = "SELECT source FROM jobs WHERE ended IS NULL UNION SELECT source FROM jobs WHERE is_open"
+        users = ("ended IS NULL", "is_open")
+        used = " UNION ".join(f"SELECT source FROM jobs WHERE {each}" for each in users)
         self._write(f"DELETE FROM sources WHERE digest NOT IN ({used})")
 
     def remembered(self, key: str, default: Any) -> Any:

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import (
-    DAMAGE,
     GoalRow,
     JournalError,
     JournalFile,
     explained,
-    read_run,
 )
 from bt_mission.journal.recorder import Recorder
 from bt_mission.journal.resuming import restore_tree
 from bt_mission.journal.state_writer import StateWriter
+from bt_mission.journal.summary import read_summary
 from bt_mission.protocol.outline import outline
 from bt_mission.protocol.states import FINISHED
 
@@ -56,8 +55,7 @@ class JournalOpener:
             earlier = JournalFile(path)
             with ExitStack() as on_error:
                 on_error.callback(earlier.close)
-                run, orphans = _read(earlier)
-                age = _age(run)
+                run, orphans, age = read_summary(earlier)
                 if run["state"] not in FINISHED and not start_over:
                     raise JournalError(
                         "this journal holds an unfinished run. Continue it with --resume, "
@@ -76,11 +74,19 @@ class JournalOpener:
         file = JournalFile.create(path, run, outline(self._tree), orphans)
         return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
 
+    def resume_or_start(self, path: Path) -> OpenJournal:
+        with explained(path, "opened"):
+            exists = path.exists() and path.stat().st_size > 0
+        if exists:
+            with closing(JournalFile(path)) as file:
+                exists = read_summary(file).run["state"] not in FINISHED
+        return self.resume(path) if exists else self.start(path, start_over=False)
+
     def resume(self, path: Path) -> OpenJournal:
         file = JournalFile(path)
         with ExitStack() as on_error:
             on_error.callback(file.close)
-            run, orphans = _read(file)
+            run, orphans, age = read_summary(file)
             if run["state"] in FINISHED:
                 raise JournalError(
                     f"this run has finished ({run['state']}): nothing to resume", path
@@ -95,27 +101,8 @@ class JournalOpener:
             on_error.pop_all()
         recorder = self._recorder(file)
         self._tree.suspend()
-        return OpenJournal(recorder, run, orphans, _age(run), resumed=True)
+        return OpenJournal(recorder, run, orphans, age, resumed=True)
 
     def _recorder(self, file: JournalFile) -> Recorder:
         state = StateWriter(self._tree, self._live_keys, self._warn)
         return Recorder(file, self._tree, state, self._live_keys)
-
-
-def _age(run: dict[str, Any]) -> float:
-    written = run.get("written")
-    return max(0.0, time.time() - written) if isinstance(written, float) else 0.0
-
-
-def _read(file: JournalFile) -> tuple[dict[str, Any], list[GoalRow]]:
-    with explained(file.path, "read"):
-        try:
-            run = read_run(file.connection)
-            goals = file.connection.execute("SELECT * FROM goals").fetchall()
-            missing = {"id", "state", "fingerprint"} - set(run)
-            # An all-zero UUID in a cancel request means every goal of the server.
-            if missing or not all(len(uuid) == 16 and any(uuid) for uuid, _, _, _ in goals):
-                raise ValueError("its record of the run is incomplete")
-        except DAMAGE as error:
-            raise JournalError(f"the journal is damaged: {error}", file.path) from None
-    return run, goals

@@ -85,7 +85,9 @@ class Library:
         return cls(catalog, names, factory, provided)
 
     @classmethod
-    def from_source(cls, source: Mapping[str, Any], factory: BaseFactory) -> Library:
+    def from_source(
+        cls, source: Mapping[str, Any], factory: BaseFactory, provided: Collection[str] = ()
+    ) -> Library:
         """A library of the one mission that `source_of` stored, made without the disk.
 
         It has the same fingerprint and lines. If the factory has since lost a node, the mission
@@ -97,7 +99,7 @@ class Library:
         catalog.add(source["files"])
         if source["mission"] not in catalog.owners:
             raise TreeError(f"the stored files lack the tree {quoted(source['mission'])}")
-        return cls(catalog, [source["mission"]], factory)
+        return cls(catalog, [source["mission"]], factory, provided)
 
     def has_changed(self) -> bool:
         """Whether a file, or an included one, was added, changed or removed. It reads none."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Annotated, Any
 
+from bt_mission.protocol.status import OpenQuestion
 from bt_mission.protocol.wire import VERSION
 
 
@@ -54,6 +55,7 @@ class Job:
     submitted: float | None = None
     started: float | None = None
     ended: float | None = None
+    questions: tuple[OpenQuestion, ...] = ()
     # The journal's path on the robot, for as long as it is kept.
     journal: str = ""
 

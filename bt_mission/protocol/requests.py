@@ -16,6 +16,7 @@ from bt_mission.parsing.schema import Anything, Converted, Number, Text
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.wire import VERSION
 
+REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
 MAX_REQUEST_BYTES = 65_536
 _JOB_ID = re.compile(r"[A-Za-z0-9][\w.:+=-]{0,99}", re.ASCII)
 

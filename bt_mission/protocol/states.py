@@ -15,6 +15,8 @@ class MissionState(str, Enum):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     ABORTED = "aborted"
+    # It has stopped the robot and ended, but its journal can be resumed.
+    SUSPENDED = "suspended"
 
     def __str__(self) -> str:
         return self.value
@@ -29,5 +31,5 @@ _TRANSITIONS = {
     MissionState.WAITING: (MissionState.RUNNING, MissionState.PAUSED, MissionState.STOPPING),
     MissionState.RUNNING: (MissionState.PAUSED, MissionState.STOPPING),
     MissionState.PAUSED: (MissionState.RUNNING, MissionState.STOPPING),
-    MissionState.STOPPING: FINISHED,
+    MissionState.STOPPING: (*FINISHED, MissionState.SUSPENDED),
 }

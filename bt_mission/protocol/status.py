@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import LETTERS
-from bt_mission.protocol.states import FINISHED
+from bt_mission.protocol.states import FINISHED, MissionState
 from bt_mission.protocol.wire import VERSION, to_json
 
 _UNKNOWN_OUTCOME = re.compile(f"[^{''.join(LETTERS.values())}]")
@@ -24,6 +24,16 @@ class RunningLeaf:
     node: int
     name: str = ""
     message: str = ""
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    """`deadline` is the status's `time` at which it fails unanswered."""
+
+    node: int
+    question: str = ""
+    choices: tuple[str, ...] = ()
+    deadline: float | None = None
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,15 @@ class MissionStatus:
     reasons: Mapping[int, str] = field(default_factory=dict)
     breakpoints: frozenset[int] = frozenset()
     held_at: int | None = None
+    job: str = ""
+    questions: tuple[OpenQuestion, ...] = ()
     sequence: int = 0
     time: float = 0.0
     ticks: int = 0
 
     @property
     def finished(self) -> bool:
-        return self.state in FINISHED
+        return self.state in FINISHED or self.state == MissionState.SUSPENDED
 
     def outcome(self, index: int) -> str:
         """I, R, S, F, or K for skipped."""

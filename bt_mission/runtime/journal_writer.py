@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from bt_mission.journal.file import GoalRow, JournalError
+from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.ros.transport.connections import Connections
+from bt_mission.runtime.left_goals import open_goals
 
 
 class JournalWriter:
@@ -28,6 +30,7 @@ class JournalWriter:
         self._connections = connections
         self._on_failure = on_failure
         self._heard: set[str] = set(self.heard_before or ())
+        self._goals = partial(open_goals, connections)
         self._summary: object = None
         self._run: dict[str, Any] = {}
 
@@ -39,7 +42,7 @@ class JournalWriter:
             self._heard |= self._connections.heard
             self._summary, self._run = summary, {**summary, "heard": sorted(self._heard)}
         try:
-            recorder.record(self._run, self._goal_rows)
+            recorder.record(self._run, self._goals)
         except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
             self._recorder = None
             with suppress(Exception):
@@ -53,13 +56,6 @@ class JournalWriter:
                 recorder.close()
         except Exception as error:
             self._on_failure(_cause(error))
-
-    def _goal_rows(self) -> list[GoalRow]:
-        return [
-            (goal.uuid, tracker.name, tracker.type_name, goal.accepted)
-            for tracker in self._connections.trackers
-            for goal in tracker.goals()
-        ]
 
 
 def _cause(error: Exception) -> str:

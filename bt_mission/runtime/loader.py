@@ -14,22 +14,24 @@ from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.inputs import parse_inputs
+from bt_mission.runtime.left_goals import cancel_left_goals
 from bt_mission.runtime.mission import Mission
 
 
 class Order(NamedTuple):
-    """What to run."""
+    """What to run. But for `job`, each field is also a parameter of the node."""
 
-    tree: str
-    inputs: Iterable[str] = ()
+    tree: str | Tree
+    inputs: Iterable[str] | dict[str, Any] = ()
     journal: str = ""
     resume: bool = False
     start_over: bool = False
     breakpoints: Iterable[str] = ()
+    persist: bool = False
+    job: str | None = None
 
 
 def load_mission(
@@ -40,12 +42,13 @@ def load_mission(
         raise InputError("no tree file is given: set the parameter 'tree'")
     if (order.resume or order.start_over) and not order.journal:
         raise InputError("--resume and --start-over need the run's --journal")
+    if order.persist and not order.journal:
+        raise InputError("--persist needs a --journal, in which the run is kept")
     if order.resume and order.start_over:
         raise InputError("--resume and --start-over exclude each other")
-    inputs = {**deepcopy(connections.config.blackboard), **parse_inputs(order.inputs)}
-    tree = factory.create_tree_from_file(order.tree, clock=connections.clock)
-    for warning in tree.warnings:
-        connections.node.get_logger().warning(warning)
+    given = order.inputs if isinstance(order.inputs, dict) else parse_inputs(order.inputs)
+    inputs = {**deepcopy(connections.config.blackboard), **given}
+    tree = order.tree if isinstance(order.tree, Tree) else _read(order, factory, connections)
     for key, value in inputs.items():
         _set_input(tree, key, value)
     try:
@@ -56,10 +59,19 @@ def load_mission(
             tree.shutdown()
         connections.transforms.stop()
         raise
-    mission = Mission(tree, connections, bridge, journal)
+    mission = Mission(tree, connections, bridge, journal, order.persist, order.job)
     mission.set_breakpoints(order.breakpoints)
-    connections.release_unused()
+    # The next job may well need what this one does not, and discovery takes time.
+    if order.job is None:
+        connections.release_unused()
     return mission
+
+
+def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
+    tree = factory.create_tree_from_file(str(order.tree), clock=connections.clock)
+    for warning in tree.warnings:
+        connections.node.get_logger().warning(warning)
+    return tree
 
 
 def _set_up(tree: Tree, connections: Connections) -> None:
@@ -87,15 +99,15 @@ def _open_journal(order: Order, tree: Tree, connections: Connections) -> OpenJou
 
     path = Path(os.path.expanduser(order.journal))
     opener = JournalOpener(tree, connections.config.bridged_keys, warn)
-    opened = opener.resume(path) if order.resume else opener.start(path, order.start_over)
-    for uuid, action, type_name, accepted in opened.orphans:
-        try:
-            tracker = connections.action(interface_type(type_name, "action"), action)
-            tracker.adopt(uuid, bool(accepted), opened.age)
-        except ValueError as error:
-            problem = f"a goal that was left at '{action}' cannot be cancelled: {error}"
-            if order.resume:
-                opened.recorder.close()
-                raise JournalError(problem, path) from None
-            warn(f"{path}: {problem}")
+    if order.resume:
+        opened = opener.resume(path)
+    elif order.persist and not order.start_over:
+        opened = opener.resume_or_start(path)
+    else:
+        opened = opener.start(path, order.start_over)
+    for problem in cancel_left_goals(connections, opened.orphans, opened.age):
+        if opened.resumed:
+            opened.recorder.close()
+            raise JournalError(problem, path)
+        warn(f"{path}: {problem}")
     return opened

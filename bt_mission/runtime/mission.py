@@ -31,12 +31,30 @@ class RefusedError(Exception):
 
 
 class Mission:
-    """Goes waiting, running or paused, stopping, and then succeeded, failed or aborted."""
+    """Goes waiting, running or paused, stopping, and then succeeded, failed or aborted.
+
+    One that is to `persist` is suspended by a shutdown, and remembers a pause in its journal.
+    """
 
     def __init__(
-        self, tree: Tree, connections: Connections, bridge: Bridge, journal: OpenJournal | None
+        self,
+        tree: Tree,
+        connections: Connections,
+        bridge: Bridge,
+        journal: OpenJournal | None,
+        persist: bool = False,
+        job: str | None = None,
     ) -> None:
+        """`job` is None outside `serve`, and empty for its idle mission."""
         self.tree = tree
+        self.job = job
+        # They run as the mission enters a state, and with the reason for a pause.
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_pause: Callable[[str], None] = lambda _: None
+        # Whether it has stopped, or is stopping, because `give_way` asked for that.
+        self.gave_way = False
+        # The request that gave the last answer, so that its repeat answers no later question.
+        self.answered_by: str = journal.run.get("answered_by", "") if journal else ""
         self.debugger = Debugger(tree)
         self.id: str = journal.run["id"] if journal else uuid4().hex
         self.state = State.WAITING
@@ -53,10 +71,14 @@ class Mission:
         self._journal = JournalWriter(journal, connections, self._fail_by_journal)
         self._readiness = Readiness(connections, bridge, self._journal.heard_before)
         self._stopping = Stopping(tree, connections)
-        self._start_paused = False
-        self._verdict: Verdict | None = None
+        self._persist = persist
+        # Why it is paused, or will start paused; None if neither.
+        self._pause = journal.run.get("paused") if journal and persist and job is None else None
+        self._way_for, self._for_good = "", False
+        self._suspension: Verdict | None = None
+        self.verdict: Verdict | None = None
         if journal and journal.run.get("verdict"):
-            self._verdict = Verdict(State(journal.run["verdict"][0]), journal.run["verdict"][1])
+            self.verdict = Verdict(State(journal.run["verdict"][0]), journal.run["verdict"][1])
             self.failure = journal.run.get("failure")
         tree.now.stop()
         bridge.attach(tree.blackboard)
@@ -67,9 +89,13 @@ class Mission:
         if self.state is State.WAITING:
             self._start_when_ready()
         leased = self.check_lease()
+        if self._way_for:
+            self._give_way_if_possible()
         if leased and self.state is State.RUNNING:
             self._tick()
-        elif leased and self.state is State.STOPPING:
+            if self._way_for:
+                self._give_way_if_possible()
+        elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
         self._journal.record(self.summary)
         # The tick or the disk may have held the thread up.
@@ -77,15 +103,55 @@ class Mission:
         self._connections.flush()
         if leased:
             self._bridge.publish_changes()
-        if self.state is State.STOPPING and self._stopping.is_over():
+        if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):
             self._finish()
+
+    @property
+    def is_paused(self) -> bool:
+        """Also true of one that waits, and will start paused."""
+        return self._pause is not None and self.state in (State.WAITING, State.PAUSED)
+
+    def commit(self) -> None:
+        """Write the journal now, without a tick."""
+        self._journal.record(self.summary)
+
+    def answer(self, choice: str, node: int | None, request: str) -> None:
+        self._require(State.WAITING, State.RUNNING, State.PAUSED)
+        if not request or request != self.answered_by:
+            try:
+                self.tree.bt_answer(choice, node)
+            except ValueError as error:
+                raise RefusedError(str(error)) from None
+            self.answered_by = request
+            self._say(self.message)
+
+    def give_way(self, why: str, for_good: bool) -> bool:
+        """Be suspended, or else aborted, as soon as nothing uninterruptible runs.
+
+        An empty `why` takes that back. True if the wish is news, and so needs a tick.
+        """
+        is_news = bool(why) != bool(self._way_for)
+        self._way_for, self._for_good = why, for_good
+        self.tree.bt_wants_interruption = bool(why) and self.state is not State.STOPPING
+        return is_news
+
+    def suspend(self, why: str) -> None:
+        """Stop the robot as a pause does, with no clean-up, and end. The run can be resumed."""
+        if self.state.may_become(State.STOPPING):
+            try:
+                self.tree.suspend()
+            except TickError as error:
+                return self._fail_by_exception(error)
+            self._suspension = Verdict(State.SUSPENDED, why)
+            self._enter(State.STOPPING, why)
 
     def pause(self, why: str = "") -> None:
         self._require(State.RUNNING, State.WAITING)
         if self.state is State.WAITING:
-            self._start_paused = True
+            self._pause = why
+            self._say(self.message)
         else:
-            self._suspend(why)
+            self._pause_now(why)
 
     def lose_lease(self, why: str) -> None:
         """The watchdog has stopped the robot, which must not move again until someone asks."""
@@ -94,15 +160,17 @@ class Mission:
             self.pause(why)
         elif self.state is State.PAUSED:
             self._say(why)
-        if self.state is State.STOPPING:
+        if self.state is State.STOPPING and not self._suspension:
             self._stopping.give_up_cleanups(f"was cut short {why}")
+        self.on_pause(why)
         self._journal.record(self.summary)
 
     def resume(self, one_step: bool = False) -> None:
-        if self.state is State.WAITING and self._start_paused and not one_step:
-            self._start_paused = False
-            return
+        if self.state is State.WAITING and self._pause is not None and not one_step:
+            self._pause = None
+            return self._say(self.message)
         self._require(State.PAUSED)
+        self._pause = None
         self.debugger.set_stepping(one_step)
         self._enter(State.RUNNING)
         if not one_step:
@@ -111,15 +179,21 @@ class Mission:
     def abort(self, why: str) -> None:
         """A later abort gives up on clean-ups, which a paused simulator could hold for ever."""
         self._require(State.WAITING, State.RUNNING, State.PAUSED, State.STOPPING)
-        if self.state is State.STOPPING:
+        if self._suspension:
+            self._suspension, self.verdict = None, self.verdict or Verdict(State.ABORTED, why)
+            self._say(why)
+            self._halt()
+        elif self.state is State.STOPPING:
             self._stopping.abort()
         else:
             self._stop(State.ABORTED, why)
 
     def shut_down(self, why: str, seconds: float) -> None:
-        """Abort, and be finished within `seconds` of steady time whatever the robot does."""
+        """Abort or suspend, and be finished within `seconds` whatever the robot does."""
         self._stopping.end_within(seconds)
-        if self.state is State.WAITING:
+        if self._persist:
+            self.suspend(why)
+        elif self.state is State.WAITING:
             self._stop_waiting(State.ABORTED, why)
         elif self.state.may_become(State.STOPPING):
             self._stop(State.ABORTED, why)
@@ -147,8 +221,9 @@ class Mission:
     def _enter(self, state: State, message: str = "") -> None:
         if not self.state.may_become(state):
             raise RuntimeError(f"a mission cannot go from {self.state} to {state}")
-        self.state, self.finished = state, state in FINISHED
+        self.state, self.finished = state, state in FINISHED or state is State.SUSPENDED
         self._say(message)
+        self.on_change()
 
     def _say(self, message: str) -> None:
         self.message = message
@@ -156,33 +231,47 @@ class Mission:
         self.summary = self._summarise(self.state, message)
 
     def _summarise(self, state: State, message: str) -> dict[str, Any]:
-        verdict = self._verdict and (self._verdict.state.value, self._verdict.message)
+        verdict = self.verdict and (self.verdict.state.value, self.verdict.message)
         return {
             "state": state.value,
             "message": message,
             "verdict": verdict,
             "failure": self.failure,
+            "paused": self._pause,
+            "answered_by": self.answered_by,
         }
 
     def _start_when_ready(self) -> None:
         awaited = self._readiness.awaited()
-        if awaited and self._readiness.overdue():
+        # A queue waits for its robot, or else each job in turn would fail.
+        if awaited and not self.job and self._readiness.overdue():
             self._stop_waiting(State.FAILED, f"gave up waiting for {awaited}")
         elif awaited:
             if self.message != f"waiting for {awaited}":
                 self._say(f"waiting for {awaited}")
             if self._readiness.worth_saying(awaited):
                 self._log.info(f"Waiting for {awaited}")
-        elif self._verdict is not None:
-            self._enter(State.STOPPING, self._verdict.message)
+        elif self.verdict is not None:
+            # Its clean-ups would move a robot that is to stay still.
+            if not (self.job and self.is_paused):
+                self._enter(State.STOPPING, self.verdict.message)
+        elif self._pause is not None:
+            self._enter(State.PAUSED, self._pause)
+            self._log.info(printable(f"Mission started, and paused: {self.tree.name}"))
         else:
-            self._enter(State.PAUSED if self._start_paused else State.RUNNING)
+            self._enter(State.RUNNING)
             self._log.info(printable(f"Mission started: {self.tree.name}"))
+
+    def _give_way_if_possible(self) -> None:
+        has_work = self.state in (State.WAITING, State.RUNNING) and self.verdict is None
+        if has_work and self._pause is None and self.tree.bt_is_interruptible():
+            self.gave_way = True
+            (self.abort if self._for_good else self.suspend)(self._way_for)
 
     def _stop_waiting(self, verdict: State, why: str) -> None:
         """Nothing has been ticked, so a run that was to be resumed stays as it is, resumable."""
         if self._journal.resumed:
-            self._verdict = Verdict(verdict, f"{why}; the run can still be resumed")
+            self.verdict = Verdict(verdict, f"{why}; the run can still be resumed")
             self.tree.cleanups.clear()
             self._enter(State.STOPPING, why)
             self._journal.close()
@@ -201,7 +290,9 @@ class Mission:
             self._stopping.report_cleanups()
         if status is None:
             held = self.debugger.held_at
-            self._suspend(f"before {held.bt_label} ({held.bt_source})" if held else "after a step")
+            self._pause_now(
+                f"before {held.bt_label} ({held.bt_source})" if held else "after a step"
+            )
         elif status is FAILURE:
             self._fail_in_tree()
         elif status is not RUNNING:
@@ -209,11 +300,13 @@ class Mission:
                 State.SUCCEEDED, "" if status.name == "SUCCESS" else "the whole tree was skipped"
             )
 
-    def _suspend(self, where: str) -> None:
+    def _pause_now(self, where: str) -> None:
         try:
             self.tree.suspend()
         except TickError as error:
             return self._fail_by_exception(error)
+        self._pause = where
+        self.on_pause(where)
         self._enter(State.PAUSED, where)
         self._log.info(printable(f"Mission paused {where}".strip()))
 
@@ -228,28 +321,38 @@ class Mission:
 
     def _fail_by_journal(self, why: str) -> None:
         self._log.error(printable(why))
-        if self.state is State.STOPPING:
-            assert self._verdict is not None
-            self._verdict = self._verdict.spoilt_by(why)
-            self._say(self._verdict.message)
+        if self._suspension:
+            self._suspension = self._suspension.spoilt_by(why)
+        elif self.state is State.STOPPING:
+            assert self.verdict is not None
+            self.verdict = self.verdict.spoilt_by(why)
+            self._say(self.verdict.message)
         else:
             # Goals and calls that the journal does not know must not be sent.
             self._connections.discard_unsent_calls()
             self.crash(why)
 
     def _stop(self, verdict: State, message: str) -> None:
-        self._verdict = Verdict(verdict, message)
+        self.verdict = Verdict(verdict, message)
         self._enter(State.STOPPING, message)
+        self._halt()
+
+    def _halt(self) -> None:
+        self.tree.bt_wants_interruption = False
         self.debugger.set_breakpoints(())
         self.debugger.set_stepping(False)
         self._stopping.halt()
 
     def _finish(self) -> None:
-        assert self._verdict is not None
         self._readiness.close()
         self._stopping.shut_tree_down()
         # Before the state is entered, since a journal that fails changes the verdict.
-        self._journal.record(self._summarise(*self._verdict))
+        self._journal.record(self._summarise(*self._ending()))
         self._journal.close()
         self._bridge.detach()
-        self._enter(*self._verdict)
+        self._enter(*self._ending())
+
+    def _ending(self) -> Verdict:
+        ending = self._suspension or self.verdict
+        assert ending is not None
+        return ending

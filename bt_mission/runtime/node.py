@@ -22,6 +22,9 @@ PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[Base
 
 
 class MissionNode(Node):
+    # Each robot of a fleet has a queue of its own, in this folder below `state`.
+    state_subfolder = ""
+
     def __init__(
         self, prepare_factory: PrepareFactory, defaults: Mapping[str, Any], **options: Any
     ) -> None:
@@ -33,7 +36,10 @@ class MissionNode(Node):
         )
         self.runner = MissionRunner(self, factory, config, parameter(self, "tick_rate"))
         self.add_on_set_parameters_callback(self._check_parameters)
-        Controls(self, self.runner, self.start)
+        self.controls = Controls(self, self.runner, self.start)
+        self.factory = factory
+        # Each runs before the node is destroyed.
+        self.on_close: list[Callable[[], None]] = []
 
     @property
     def mission(self) -> Mission | None:
@@ -45,11 +51,15 @@ class MissionNode(Node):
 
     def start(self) -> None:
         """Start the mission that the parameters name. Raises InputError or RefusedError."""
-        self.runner.start(Order(*(parameter(self, name) for name in Order._fields)))
+        names = (name for name in Order._fields if name != "job")
+        self.runner.start(Order(**{name: parameter(self, name) for name in names}))
         self.set_parameters([Parameter(name, value=False) for name in ("resume", "start_over")])
 
     def close(self) -> None:
+        for callback in self.on_close:
+            callback()
         self.runner.close()
+        self.controls.requests.drain()
         self.destroy_node()
 
     def _check_parameters(self, changed: list[Parameter]) -> SetParametersResult:

@@ -52,9 +52,11 @@ class MissionRunner:
         # Each is called once for a mission that has finished, when its journal is closed and its
         # last status is published. It may start the next.
         self.on_finished: list[Callable[[Mission], None]] = []
+        # Each runs about ten times a second, whatever the mission does.
+        self.on_poll: list[Callable[[], None]] = []
         self.log = node.get_logger()
         self._factory = factory
-        self._closing = False
+        self.closing = False
         self._status = StatusPublisher(node)
         self.ticker = Ticker(
             node,
@@ -83,7 +85,7 @@ class MissionRunner:
 
     def start(self, order: Order) -> Mission:
         """Load a mission; the executor's next round ticks it. Raises InputError or RefusedError."""
-        if self._closing:
+        if self.closing:
             raise RefusedError("the node is shutting down")
         if self.mission is not None and self.busy:
             raise RefusedError(f"a mission is {self.mission.state}; abort it first")
@@ -108,7 +110,7 @@ class MissionRunner:
 
     def shut_down(self, why: str, seconds: float) -> None:
         """Abort the mission and start no other. Spin on until the runner is no longer `busy`."""
-        self._closing = True
+        self.closing = True
         if self.mission is not None:
             with self.ticker.held():
                 self.mission.shut_down(why, seconds)
@@ -127,6 +129,8 @@ class MissionRunner:
     def _report(self) -> None:
         self.diagnostics.update(self.mission, self.rivals.report())
         self._tell_watchers(_UPDATE)
+        for callback in list(self.on_poll):
+            callback()
 
     def _finish(self, mission: Mission) -> None:
         # The watchers first, so that the result is the log's last line.
@@ -138,9 +142,9 @@ class MissionRunner:
 
     def _announce(self, mission: Mission) -> None:
         text = printable(": ".join(filter(None, [f"Mission {mission.state}", mission.message])))
-        if mission.state is MissionState.SUCCEEDED:
+        if mission.state is MissionState.SUCCEEDED or mission.gave_way:
             self.log.info(text)
-        elif mission.state is MissionState.ABORTED:
+        elif mission.state is not MissionState.FAILED:
             self.log.warning(text)
         else:
             self.log.error(text)

@@ -14,7 +14,7 @@ from bt_mission.engine.node import Node as TreeNode
 from bt_mission.engine.status import CURRENT, FAILURE, Mark
 from bt_mission.engine.tree import Change
 from bt_mission.protocol.outline import LETTERS, TreeOutline
-from bt_mission.protocol.status import MissionStatus, RunningLeaf, StatusJson
+from bt_mission.protocol.status import MissionStatus, OpenQuestion, RunningLeaf, StatusJson
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.runtime.mission import Mission
@@ -127,5 +127,17 @@ class StatusPublisher:
             earlier_round=frozenset(self._marked[Mark.EARLIER_ROUND]),
             reasons={index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures},
             breakpoints=frozenset(node.bt_index for node in debugger.breakpoints),
+            job=mission.job or "",
+            questions=open_questions(mission),
             held_at=debugger.held_at.bt_index if debugger.held_at else None,
         )
+
+
+def open_questions(mission: Mission) -> tuple[OpenQuestion, ...]:
+    now = mission.tree.now()
+    return tuple(
+        OpenQuestion(
+            node, text[:_MAX_TEXT], choices, None if left is None else round(now + left, 2)
+        )
+        for node, text, choices, left in (() if mission.finished else mission.tree.bt_questions())
+    )

@@ -61,9 +61,9 @@ class Stopping:
         while self._tree.problems:
             self._log.warning(printable(self._tree.problems.pop(0)))
 
-    def is_over(self) -> bool:
+    def is_over(self, keeps_cleanups: bool) -> bool:
         """Whether the clean-ups and the cancelled goals have ended, or had their time."""
-        if self._tree.cleanups:
+        if self._tree.cleanups and not keeps_cleanups:
             return False
         now, connections = time.monotonic(), self._connections
         self._goals_deadline = min(self._goals_deadline, now + connections.config.timeouts.cancel)

@@ -59,7 +59,7 @@ class Ticker:
     def follow(self, mission: Mission) -> None:
         self.mission = mission
         mission.tree.on_wake = self.wake
-        self._wake_through_executor()
+        self.wake_through_executor()
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -77,7 +77,7 @@ class Ticker:
     def wake(self, cost: float = MESSAGE_COST) -> None:
         """Any thread may call this, at any time. The tick is on the node's thread."""
         if get_ident() != self._thread:
-            return self._wake_through_executor()
+            return self.wake_through_executor()
         mission = self.mission
         if mission is None or mission.finished or mission.state is MissionState.PAUSED:
             return
@@ -114,7 +114,7 @@ class Ticker:
             if not again or not self._budget.spend(self._woken, mission.tick_seconds):
                 return
 
-    def _wake_through_executor(self) -> None:
+    def wake_through_executor(self) -> None:
         with self._guard_lock:
             if not self._closed:
                 self._guard.trigger()

@@ -20,15 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.cli.missions import make_fleet, make_node, start_as_configured
-    from bt_mission.runtime.executor import StopSignals, ros_context, spin
+    from bt_mission.cli.missions import make_fleet, make_node, stay_up
+    from bt_mission.runtime.executor import StopSignals, ros_context
     from bt_mission.runtime.output import ignore_output_errors
 
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
         given = {"trees": args.trees}
-        nodes = make_fleet(given, args.robots) if args.robots else [make_node(given)]
-        start_as_configured(nodes)
-        spin(nodes, signals, until=lambda: False)
+        stay_up(make_fleet(given, args.robots) if args.robots else [make_node(given)], signals)
     return 0

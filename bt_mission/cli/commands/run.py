@@ -10,7 +10,6 @@ NEEDS_ROS = True
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tree", metavar="TREE", help="the tree file")
-    parser.add_argument("--config", metavar="FILE", help="places, the topic bridge and more")
     parser.add_argument(
         "--set",
         dest="inputs",
@@ -18,19 +17,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="put a value on the blackboard",
     )
-    parser.add_argument(
-        "--plugin",
-        dest="plugins",
-        action="append",
-        metavar="MODULE",
-        help="a module or .py file that registers leaves",
-    )
     parser.add_argument("--journal", metavar="FILE", help="record the run, so that it can resume")
     parser.add_argument("--resume", action="store_true", help="continue the journal's run")
     parser.add_argument(
         "--start-over",
         action="store_true",
         help="cancel the goals of the journal's unfinished run, set it aside, and begin anew",
+    )
+    parser.add_argument(
+        "--persist",
+        action="store_true",
+        help="resume the journal if it is unfinished, else begin anew; a signal suspends the run",
+    )
+    add_node_arguments(parser)
+
+
+def add_node_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that `serve` has too."""
+    parser.add_argument("--config", metavar="FILE", help="places, the topic bridge and more")
+    parser.add_argument(
+        "--plugin",
+        dest="plugins",
+        action="append",
+        metavar="MODULE",
+        help="a module or .py file that registers leaves",
     )
     parser.add_argument("--groot-port", type=int, metavar="PORT", help="serve Groot2 on this port")
     parser.add_argument(

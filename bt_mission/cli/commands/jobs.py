@@ -1,0 +1,29 @@
+"""List a robot's jobs: every unfinished one, and the latest that have finished."""
+
+import argparse
+
+from bt_mission.cli.robots import add_robot_arguments, connect
+from bt_mission.protocol.wire import to_json
+
+NEEDS_ROS = True
+
+_LATEST_SHOWN, _LATEST_AS_JSON = 20, 1000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print a JSON list, for programs")
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help=f"every job, not only the last {_LATEST_SHOWN} ({_LATEST_AS_JSON} as JSON)",
+    )
+    add_robot_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.viewers.job_text import job_table
+
+    with connect(args) as robot:
+        jobs = robot.jobs(2**53 if args.all else _LATEST_AS_JSON if args.json else _LATEST_SHOWN)
+    print(to_json(jobs) if args.json else job_table(jobs))
+    return 0

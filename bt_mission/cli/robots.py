@@ -1,0 +1,22 @@
+"""What the commands that talk to a robot share."""
+
+import argparse
+
+from bt_mission.cli.fleets import parse_namespace
+from bt_mission.client import Client
+from bt_mission.engine.errors import InputError
+
+
+def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--robot",
+        type=parse_namespace,
+        metavar="NAMESPACE",
+        help="the robot; needed only where there are several",
+    )
+
+
+def connect(args: argparse.Namespace) -> Client:
+    if args.ros_args:
+        raise InputError("this command takes no --ros-args; name the robot with --robot")
+    return Client(args.robot)

@@ -1,0 +1,1 @@
+"""`bt-mission serve`: a mission node that takes jobs from a queue."""

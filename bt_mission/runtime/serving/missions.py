@@ -1,0 +1,167 @@
+"""The missions on offer. An edit is taken up while the node runs; a broken one changes nothing."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from bt_mission.engine.errors import InputError, suggest
+from bt_mission.engine.tree import Tree
+from bt_mission.engine.values import as_text
+from bt_mission.jobs.settings import JobSettings
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.library import Library
+from bt_mission.loading.mission_ports import MissionPort
+from bt_mission.parsing.problems import printable
+from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
+from bt_mission.ros.transport.connections import Connections
+from bt_mission.runtime.serving.places import LivePlaces
+
+Source = dict[str, Any]
+
+_LOOK_SECONDS = 1.0
+_MAX_PROBLEMS = 20
+# A user's own `setup` may do anything, so it runs only for a job.
+_SHIPPED_LEAVES = ("bt_mission.ros.", "bt_mission.skills.")
+
+
+class Missions:
+    def __init__(
+        self, paths: Sequence[str], factory: BaseFactory, connections: Connections, config: str
+    ) -> None:
+        self.settings: JobSettings = factory.bt_sections.settings[JobSettings]
+        self.codec = factory.bt_blackboard().store.codec
+        self.revision = 0
+        self._paths, self._factory, self._connections = paths, factory, connections
+        self._provided = {*connections.config.provided_keys, *self.settings.keep}
+        self._log = connections.node.get_logger()
+        self._places = LivePlaces(config, factory)
+        self._errors: list[str] = []
+        # Each mission by its name, with the newest library in which it was sound.
+        self._sound: dict[str, Library] = {}
+        self._looked_at = 0.0
+        self._take(Library.read(paths, factory, self._provided))
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._sound)
+
+    @property
+    def problems(self) -> list[str]:
+        return [*filter(None, [self._places.problem]), *self._errors][:_MAX_PROBLEMS]
+
+    def require_usable(self, has_jobs: bool) -> None:
+        """At start-up. Jobs that were accepted go on, whatever has become of the files."""
+        if not self._sound and not has_jobs:
+            problem = f"there is no mission that can run in {', '.join(self._paths)}"
+            raise InputError("\n".join([problem, *self.problems]))
+        idle = self.settings.idle
+        if idle and idle not in self._newest.missions and not self._errors:
+            raise InputError(f"jobs.idle: there is no mission '{idle}'.{suggest(idle, self.names)}")
+
+    def refresh_if_due(self) -> None:
+        if time.monotonic() - self._looked_at >= _LOOK_SECONDS:
+            self.refresh()
+
+    def refresh(self) -> None:
+        self._looked_at = time.monotonic()
+        if self._places.refresh():
+            self.revision += 1
+            if self._places.problem:
+                self._log.error(printable(f"The old places stay in use: {self._places.problem}"))
+            else:
+                self._log.info("Reloaded the places. The configuration's other keys need a restart")
+        if self._newest.has_changed():
+            try:
+                self._take(Library.read(self._paths, self._factory, self._provided))
+            except InputError as error:
+                self._report([str(error)])
+            else:
+                self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
+
+    def accept(self, name: str, inputs: Mapping[str, Any]) -> Source:
+        """The mission's files as they are now. Raises InputError if the inputs do not fit."""
+        self.refresh()
+        library = self._sound.get(name, self._newest)
+        library.check_inputs(name, inputs)
+        return library.source_of(name)
+
+    def newest_source(self, name: str, inputs: Mapping[str, Any], accepted: Source) -> Source:
+        """For a job that has not started. An edit that would refuse it now does not lose it."""
+        try:
+            return self.accept(name, inputs)
+        except InputError as error:
+            self._log.warning(printable(f"A job runs '{name}' as it was when accepted: {error}"))
+            return accepted
+
+    def create(
+        self, source: Source, inputs: Mapping[str, Any], kept: Mapping[str, Any]
+    ) -> tuple[Tree, dict[str, Any]]:
+        """The tree and its first values: an input wins over a kept key, and that over a default."""
+        name, library = source["mission"], self._library_of(source)
+        typed = library.check_inputs(name, inputs)
+        values = {**typed, **kept, **{key: typed[key] for key in inputs}}
+        return library.create_tree(name, clock=self._connections.clock), values
+
+    def outputs_of(self, source: Source) -> tuple[str, ...]:
+        with suppress(InputError):
+            return tuple(self._library_of(source).mission(source["mission"]).outputs)
+        return ()
+
+    def described(self) -> Reply:
+        self.refresh()
+        missions = (self._sound[name].mission(name) for name in self.names)
+        described = tuple(
+            MissionInfo(
+                each.name, tuple(map(_described, each.inputs.values())), tuple(each.outputs)
+            )
+            for each in missions
+        )
+        return Reply(ok=True, missions=described, places=self._places.names)
+
+    def connect(self) -> None:
+        """Have the shipped leaves make their clients now, so that no job waits for discovery."""
+        for name, library in self._sound.items():
+            # Whatever fails here fails again when a job needs it, and is reported then.
+            with suppress(Exception):
+                tree = library.create_tree(name, clock=self._connections.clock)
+                tree.resources = {"node": self._connections.node, "connections": self._connections}
+                for node in tree.nodes:
+                    if type(node).setup.__module__.startswith(_SHIPPED_LEAVES):
+                        node.setup(**tree.resources)
+                        node.shutdown()
+
+    def _library_of(self, source: Source) -> Library:
+        name = source["mission"]
+        library = self._sound.get(name)
+        if library is not None and library.source_of(name) == source:
+            return library
+        return Library.from_source(source, self._factory, self._provided)
+
+    def _take(self, library: Library) -> None:
+        errors = [str(problem) for problem in library.problems if problem.is_error]
+        for problem in library.problems:
+            if not problem.is_error:
+                self._log.warning(str(problem))
+        # A mission that is missing beside a broken file may well have been in that file.
+        old = self._sound if errors else {}
+        self._sound = old | {n: library for n, each in library.missions.items() if not each.errors}
+        self._newest = library
+        self._report(errors)
+        self.connect()
+
+    def _report(self, errors: list[str]) -> None:
+        for error in errors:
+            if error not in self._errors:
+                self._log.error(
+                    printable(f"{error} (the last sound version, if any, stays in use)")
+                )
+        self.revision += errors != self._errors or not errors
+        self._errors = errors
+
+
+def _described(port: MissionPort) -> MissionInput:
+    default = None if port.default is None else as_text(port.default)
+    return MissionInput(port.name, port.type, port.required, default, port.description)

@@ -1,0 +1,163 @@
+"""The queue's rules and its file, without ROS."""
+
+import os
+import sqlite3
+import time
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import numpy
+import pytest
+
+from bt_mission.engine.errors import InputError
+from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.settings import JobSettings
+from bt_mission.jobs.times import read_span, read_time
+from bt_mission.protocol.plain import plain_json
+from bt_mission.protocol.requests import Submit
+from support.odd_values import Colour, Parcel, Slot, Stop
+
+NOON = datetime(2030, 1, 31, 12).timestamp()
+
+
+@pytest.fixture
+def queue(tmp_path):
+    made = JobQueue(tmp_path, JobSettings(keep_journals=2))
+    yield made
+    made.store.close()
+
+
+def add(queue, job_id, **options):
+    return queue.submit(Submit("M", id=job_id, **options), "", dict)
+
+
+def finish(queue, job):
+    job.journal_in(queue.store.folder).touch()
+    queue.store.update(job, state="succeeded", ended=time.time(), has_journal=True)
+
+
+def test_times_that_were_missed_run_once(queue):
+    first = add(queue, "round", every="10m").at
+    queue.release_due(first + 3600 + 1)
+    assert (queue.next().id, queue.get("round").at) == ("round@1", first + 4200)
+    queue.release_due(first + 9000)
+    assert [job.id for job in queue.store.ready(9)] == ["round@1"]
+    finish(queue, queue.next())
+    queue.release_due(first + 9601)
+    assert queue.next().id == "round@2"
+
+
+def test_a_timed_job_waits_whatever_its_priority(queue):
+    timed = add(queue, "timed", at="+1h", priority=9, preempt=True)
+    plain = add(queue, "plain")
+    assert (queue.next(), queue.preempting(plain)) == (plain, None)
+    queue.release_due(timed.at)
+    assert queue.next().id == "timed"
+
+
+def test_an_id_outlives_its_journal(queue):
+    jobs = [add(queue, name) for name in "abcd"]
+    for job in jobs:
+        finish(queue, job)
+    queue.prune()
+    assert sorted(os.listdir(queue.store.folder / "journals")) == ["c.db", "d.db"]
+    assert add(queue, "a").state == "succeeded"
+    with pytest.raises(InputError, match="belongs to another request"):
+        add(queue, "a", priority=1)
+    assert queue.store.counts()["succeeded"] == 4
+
+
+def test_pages_hold_every_unfinished_job_and_the_latest_finished(queue):
+    for number in range(10):
+        job = add(queue, str(number))
+        if number not in (1, 4, 8):
+            finish(queue, job)
+    first = queue.store.page(0, 3, 3)
+    second = queue.store.page(first[-1].number, 3, 3)
+    assert [job.id for job in first + second] == list("14789")
+
+
+def test_a_nearly_full_disk_refuses_new_jobs(queue, monkeypatch):
+    monkeypatch.setattr(queue.store, "free_bytes", lambda: 2**20)
+    with pytest.raises(InputError, match="is full: 1024 kB are free"):
+        add(queue, "a")
+
+
+def test_a_deleted_file_acknowledges_nothing(queue):
+    queue.store.path.unlink()
+    with pytest.raises(InputError, match="the job queue cannot be"):
+        add(queue, "a")
+
+
+def test_no_query_of_a_busy_queue_reads_every_job(queue):
+    statements = []
+    queue.store.connection.set_trace_callback(statements.append)
+    job = add(queue, "a")
+    queue.next(), queue.preempting(job), queue.release_due(0), queue.prune()
+    queue.store.latest_finished(1), queue.store.page(0, 0, 1), queue.store.timed(1)
+    selects = [each for each in statements if each.startswith("SELECT")]
+    for statement in selects:
+        plan = queue.store.connection.execute(f"EXPLAIN QUERY PLAN {statement}").fetchall()
+        assert not [row for row in plan if row[3] == "SCAN jobs" or "TEMP" in row[3]], statement
+    assert len(selects) > 8
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("CREATE TABLE other (a)", "not a bt_mission job queue"),
+        (
+            "PRAGMA application_id = 1112821073; PRAGMA user_version = 99; CREATE TABLE a (b)",
+            "later",
+        ),
+    ],
+)
+def test_another_file_is_refused_and_left_alone(tmp_path, script, cause):
+    with closing(sqlite3.connect(tmp_path / "jobs.db")) as connection:
+        connection.executescript(script)
+    before = Path(tmp_path, "jobs.db").read_bytes()
+    with pytest.raises(InputError, match=cause):
+        JobQueue(tmp_path, JobSettings())
+    assert Path(tmp_path, "jobs.db").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("90", 90), (2.5, 2.5), ("1h30m", 5400), (" 7D ", 604_800), ("5 min", 300)],
+)
+def test_spans(text, seconds):
+    assert read_span(text) == seconds
+
+
+@pytest.mark.parametrize(
+    ("text", "after"),
+    [
+        ("14:30", 9000),
+        ("9:00", 21 * 3600),
+        ("+10m", 600),
+        ("2030-01-31 12:00:05", 5),
+        (NOON - 9, -9),
+    ],
+)
+def test_times(text, after):
+    assert read_time(text, NOON) - NOON == after
+
+
+@pytest.mark.parametrize(
+    "text", ["", "soon", "-5", "1e999", "10x", True, [1], "24:00", "930", "+0s"]
+)
+def test_what_is_no_time_is_refused(text):
+    with pytest.raises(ValueError, match="is not a time"):
+        read_time(text, NOON)
+
+
+def test_outputs_are_ordinary_json():
+    value = [Parcel("a", [Slot(Colour.RED)]), Stop("hall"), numpy.array([1.5, numpy.nan]), object()]
+    assert plain_json(value) == [
+        {"name": "a", "weights": [{"colour": "RED"}]},
+        {"place": "hall", "floor": "GROUND"},
+        [1.5, None],
+        "<object>",
+    ]
+    assert plain_json(numpy.zeros(10**6)) == "<ndarray of 1000000>"
