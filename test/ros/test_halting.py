@@ -10,7 +10,7 @@ from std_msgs.msg import Bool, Int32
 from std_srvs.srv import SetBool
 
 from support.operating import FINISHED, LATCHED
-from support.scripted import NEVER
+from support.scripted import NEVER, reported
 from support.waiting import wait_until
 
 DRIVE = '<ApproachObject name="drive" target="1;0;0"/>'
@@ -106,7 +106,7 @@ def test_result_of_an_old_goal_is_not_taken_for_the_new_one(mission, navigation,
     assert operator.after_ticks(3)["running"][0]["name"] == "drive"
     new.end("abort", error_msg="its own result")
     operator.running("idle")
-    assert "its own result" in "".join(operator.status()["reasons"].values())
+    assert reported("its own result") in "".join(operator.status()["reasons"].values())
     assert process.returncode is None
 
 

@@ -5,6 +5,7 @@ import time
 
 from rcl_interfaces.srv import DescribeParameters
 
+from support.scripted import reported
 from support.waiting import wait_until
 
 PATROL = """<ForEach items="a;b;c;d;e" item="{place}">
@@ -146,7 +147,8 @@ def test_log_names_running_actions_and_failures_that_were_handled(mission, navig
     )
     process.wait_for_line("tree.xml:3: ApproachObject 'first' is running")
     navigation.goal(1).end("abort", error_msg="blocked")
-    assert "blocked" in process.wait_for_line("tree.xml:3: ApproachObject 'first' failed: ")
+    failure = process.wait_for_line("tree.xml:3: ApproachObject 'first' failed: ")
+    assert reported("blocked") in failure
     process.wait_for_line("tree.xml:4: ApproachObject 'second' is running")
 
 

@@ -10,6 +10,7 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from support.operating import LATCHED, SERVER_PROCESS, SUPPORT_PARENT, tree_text
+from support.scripted import reported
 from support.waiting import wait_until
 
 DRIVE = '<ApproachObject name="drive" target="1;0;0"/>'
@@ -140,7 +141,7 @@ def test_abort_deep_in_subtrees_names_the_leaf_and_the_servers_error(mission, na
     failure = operator.state("failed")["failure"]
     assert failure["text"] == (
         "tree.xml:7: ApproachObject 'deep': the action server '/navigate_to_pose' "
-        "aborted the goal (error_code 208, error_msg 'no valid path')"
+        + reported("aborted the goal (error_code 208, error_msg 'no valid path')")
     )
     assert len(failure["path"]) == 4
     assert {"port": "target", "key": "spot", "value": "[7, 0, 0]"} in failure["inputs"]

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import rclpy
+from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
@@ -18,6 +19,17 @@ from support.waiting import wait_until
 
 NEVER = math.inf
 _FEEDBACK_SECONDS = 0.02
+_ERROR_FIELDS = ("error_code", "error_msg")
+
+
+def reported(words, action_type=NavigateToPose):
+    """Give what a failure shows of an abort's error fields. Humble's results have none."""
+    return words if hasattr(action_type.Result, "error_msg") else "aborted the goal"
+
+
+def _without_absent_error_fields(result_type, fields):
+    absent = [name for name in _ERROR_FIELDS if not hasattr(result_type, name)]
+    return {name: value for name, value in fields.items() if name not in absent}
 
 
 @types.coroutine
@@ -144,7 +156,7 @@ class ScriptedAction:
         goal.ended = goal.ending if not goal.runs_for or not goal.cancel_requested else "canceled"
         self._note("end", goal)
         getattr(handle, goal.ended)()
-        return self._type.Result(**goal.result)
+        return self._type.Result(**_without_absent_error_fields(self._type.Result, goal.result))
 
     @types.coroutine
     def _work(self, goal, condition):

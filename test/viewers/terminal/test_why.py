@@ -6,6 +6,7 @@ import pytest
 
 from bt_mission.cli.main import main
 from support.recorded import RecordedRun
+from support.scripted import reported
 
 SUBTREE = """
 <BehaviorTree ID="Errand"><Sequence name="errand">
@@ -39,7 +40,7 @@ def test_a_failure_names_the_leaf_its_line_the_servers_words_and_the_values(
     verdict, cause, _, _, *rest = why().splitlines()
     assert verdict.startswith("Main failed after")
     assert "tree.xml:5: ApproachObject 'go'" in cause
-    assert "208" in cause and "no \\x1b[2J[b]path" in cause
+    assert reported("208") in cause and reported("no \\x1b[2J[b]path") in cause
     assert [line.strip(" └").split()[0] for line in rest[:3]] == [
         "SubTree",
         "Sequence",
