@@ -27,23 +27,27 @@
   <exec_depend>python3-typing-extensions</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>python3-zmq</exec_depend>
-  <exec_depend>python_qt_binding</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>ros2run</exec_depend>
-  <exec_depend>ros_gz_bridge</exec_depend>
-  <exec_depend>ros_gz_sim</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_parser</exec_depend>
-  <exec_depend>rqt_gui</exec_depend>
-  <exec_depend>rqt_gui_py</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>unique_identifier_msgs</exec_depend>
 
+  <!-- Only on request, so that a headless robot gets neither Qt nor Gazebo. -->
+  <exec_depend condition="$BT_MISSION_GUI == 1">python_qt_binding</exec_depend>
+  <exec_depend condition="$BT_MISSION_GUI == 1">rqt_gui</exec_depend>
+  <exec_depend condition="$BT_MISSION_GUI == 1">rqt_gui_py</exec_depend>
+  <!-- On Humble these keys mean Fortress, which is too old: see docs/gazebo.md. -->
+  <exec_depend condition="$BT_MISSION_GAZEBO == 1 and $ROS_DISTRO != humble">ros_gz_bridge</exec_depend>
+  <exec_depend condition="$BT_MISSION_GAZEBO == 1 and $ROS_DISTRO != humble">ros_gz_sim</exec_depend>
+
+  <test_depend>python3-catkin-pkg-modules</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -114,6 +115,15 @@ def _fitted_to_world(values: Mapping[str, str]) -> Parameters:
     fitted = mission_for(read_world(Path(_file("world", values["world"]))))
     files = {"tree": fitted.tree, "config": fitted.config}
     return {name: path for name, path in files.items() if not values[name]}
+
+
+def require_rqt() -> None:
+    """Say what to install, since rosdep brings rqt only on request. Raises InputError."""
+    if not all(map(find_spec, ("rqt_gui", "rqt_gui_py"))):
+        raise InputError(
+            "rqt:=true needs rqt, which is not installed: "
+            "sudo apt install ros-$ROS_DISTRO-rqt-gui ros-$ROS_DISTRO-rqt-gui-py"
+        )
 
 
 def _file(name: str, value: str) -> str:

@@ -12,7 +12,13 @@ from launch.events.process import ProcessExited, ProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from bt_mission.cli.launch_arguments import Argument, Parameters, checked, refuse_unknown
+from bt_mission.cli.launch_arguments import (
+    Argument,
+    Parameters,
+    checked,
+    refuse_unknown,
+    require_rqt,
+)
 from bt_mission.sim.discovery import keep_discovery_local
 
 _READY = b"Simulated robot ready"
@@ -110,6 +116,7 @@ def after_simulator(
 
 def rqt_panel(namespace: str) -> Node:
     """The rqt panel. Closing it leaves the mission running."""
+    require_rqt()
     return Node(
         package="rqt_gui",
         executable="rqt_gui",

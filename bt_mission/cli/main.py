@@ -20,13 +20,14 @@ from bt_mission.share import share_path
 
 _UNUSABLE_INPUT = 2
 _ROSDEP = "run 'rosdep install --from-paths src --ignore-src' in the workspace"
-_NO_QT = f"Qt is not installed. With ROS, {_ROSDEP}; without, install bt_mission's 'gui' extra."
 _REMEDIES = {
     "rclpy": "ROS 2 was not found. Source its setup.bash, or install bt_mission's 'ros' extra.",
     "nav2_msgs": f"nav2_msgs is not installed: {_ROSDEP}.",
     "control_msgs": f"control_msgs is not installed: {_ROSDEP}.",
-    "python_qt_binding": _NO_QT,
-    "PyQt5": _NO_QT,
+    "python_qt_binding": (
+        "Qt is not installed. With ROS: sudo apt install ros-$ROS_DISTRO-python-qt-binding. "
+        "Without, install bt_mission's 'gui' extra, or PyQt6 or PySide6."
+    ),
 }
 
 

@@ -28,9 +28,14 @@ _BRIDGE = "lib/ros_gz_bridge/parameter_bridge"
 _FOREIGN = re.compile(
     r"LD_LIBRARY_PATH|PYTHON(PATH|HOME)|RUBY.*|GEM_.*|QT_.*PATH|QML2?_IMPORT_PATH|(GZ|SDF)_.*PATH"
 )
-_REMEDY = (
-    "Install Gazebo Harmonic or newer with ros_gz (sudo apt install ros-$ROS_DISTRO-ros-gz), or "
-    "put micromamba, mamba or conda on the PATH, and it is installed from conda-forge for you."
+_FROM_ROS = "Install it with ros_gz: sudo apt install ros-$ROS_DISTRO-ros-gz."
+_ON_HUMBLE = (
+    "Humble's ros-humble-ros-gz brings Fortress. Remove it, add Gazebo's own apt repository "
+    "(https://gazebosim.org/docs/harmonic/ros_installation), and then: "
+    "sudo apt install gz-harmonic ros-humble-ros-gzharmonic."
+)
+_FROM_CONDA = (
+    "Or put micromamba, mamba or conda on the PATH, and it is installed from conda-forge for you."
 )
 
 
@@ -58,12 +63,13 @@ def why_gazebo_cannot_be_had() -> str | None:
 
 
 def _missing() -> str:
+    cause = "Gazebo was not found."
     if gz := shutil.which("gz"):
-        return (
-            f"{gz} is not Gazebo Harmonic or newer, or has neither ros_gz_bridge nor its Python "
-            f"bindings. {_REMEDY}"
-        )
-    return f"Gazebo was not found. {_REMEDY}"
+        cause = f"{gz} is too old, or has neither ros_gz_bridge nor its Python bindings."
+    elif ign := shutil.which("ign"):
+        cause = f"{ign} is Gazebo Fortress or older."
+    remedy = _ON_HUMBLE if os.environ.get("ROS_DISTRO") == "humble" else _FROM_ROS
+    return f"{cause} Gazebo Harmonic or newer is needed. {remedy} {_FROM_CONDA}"
 
 
 def _users_gazebo() -> Gazebo | None:
