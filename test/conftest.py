@@ -1,6 +1,8 @@
 """Keeps the tests away from real robots and from each other."""
 
+import functools
 import os
+import re
 
 import pytest
 
@@ -17,6 +19,25 @@ for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(_way_out, None)
 # The tests start the product hundreds of times, and it should be compiled only once.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+_ROS_FIXTURES = {"spawn", "robot"}
+# Messages count too, as they differ between distributions.
+_ROS_WORDS = re.compile(
+    r"rclpy|ros_domain|_msgs\b|bt_mission\.(ros|runtime|skills)|support\.scripted"
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that may use DDS, so that `-m dds` repeats them on another distribution."""
+    for item in items:
+        if _ROS_FIXTURES & set(item.fixturenames) or _mentions_ros(item.path):
+            item.add_marker("dds")
+
+
+@functools.cache
+def _mentions_ros(path):
+    return bool(_ROS_WORDS.search(path.read_text()))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from ament_index_python import get_package_share_directory
 
+pytestmark = pytest.mark.dds
 HASHES = yaml.safe_load(Path(__file__).with_name("upstream_type_hashes.yaml").read_text())
 
 

@@ -59,6 +59,7 @@ def clone(tmp_path):
     [
         (["tset"], {}, "Did you mean 'test'?"),
         (["exec"], {}, "exec needs a program"),
+        (["sim"], {"BT_MISSION_DISTRO": "humble"}, "must be kilted or jazzy, not 'humble'"),
         (["sim"], {"CXX": "no-such-compiler"}, "sudo apt install g++"),
     ],
 )
@@ -100,6 +101,10 @@ def test_a_sourced_ros_is_used_with_its_own_python(monkeypatch, tmp_path):
     (tmp_path / "bin" / name).touch(0o755)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
     monkeypatch.setenv("ROS_DISTRO", "humble")
+    monkeypatch.setenv("BT_MISSION_DISTRO", "jazzy")
+    with pytest.raises(SetupError, match="asks for jazzy, but humble is sourced"):
+        Environment.of(CHECKOUT)
+    monkeypatch.delenv("BT_MISSION_DISTRO")
     environment = Environment.of(CHECKOUT)
     assert environment.on_sourced_ros
     assert environment.base_python == tmp_path / "bin" / name
@@ -151,6 +156,7 @@ def test_an_interrupted_set_up_is_completed_once_by_the_next_runs(spawn, clone):
 
 
 def test_a_users_own_virtual_environment_is_left_alone(monkeypatch, tmp_path):
+    monkeypatch.delenv("BT_MISSION_DISTRO", raising=False)
     monkeypatch.delenv("AMENT_PREFIX_PATH", raising=False)
     (tmp_path / ".venv" / "bin").mkdir(parents=True)
     assert Environment.of(tmp_path).prefix == tmp_path / ".venv-run"

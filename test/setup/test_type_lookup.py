@@ -1,6 +1,7 @@
 """The PyPI build of ROS runs without Fast DDS's type lookup, and still meets nodes that have it."""
 
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,9 @@ def looks_types_up(process):
 
 
 @pytest.mark.skipif(
-    not os.environ.get(PROFILE, "").endswith("fastdds_profile.xml"),
-    reason="this is not the PyPI build of ROS with our profile",
+    not os.environ.get(PROFILE, "").endswith("fastdds_profile.xml")
+    or version("ros-rclpy").startswith("7."),
+    reason="this is not the PyPI build of Kilted with our profile",
 )
 def test_a_mission_without_type_lookup_drives_a_server_with_it(spawn, tmp_path):
     (tmp_path / "tree.xml").write_text(tree_text('<ApproachObject target="1;0;0"/>'))

@@ -140,6 +140,7 @@ def outside_environment():
     hidden = (
         BOOTSTRAP_GUARD,
         "AMENT_PREFIX_PATH",
+        "BT_MISSION_DISTRO",
         "CMAKE_PREFIX_PATH",
         "LD_LIBRARY_PATH",
         "PYTHONPATH",
