@@ -1,7 +1,5 @@
 """The factory that users make: every shipped node and section, and ROS's messages and packages."""
 
-from dataclasses import fields
-
 from bt_mission.engine.codec import Codec
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
@@ -11,7 +9,6 @@ from bt_mission.ros.messages.conversion import convert_message
 from bt_mission.ros.messages.storing import MESSAGES
 from bt_mission.ros.messages.templates import has_fields
 from bt_mission.ros.packages import find_package
-from bt_mission.ros.settings import Config
 from bt_mission.skills import registry as skills_registry
 
 
@@ -20,9 +17,8 @@ class Factory(BaseFactory):
 
     def __init__(self) -> None:
         shipped = {**ros_registry.NODES, **skills_registry.NODES}
-        sections = Sections(reserved=[field.name for field in fields(Config)])
-        for name, settings in {**skills_registry.SECTIONS, **ros_registry.SECTIONS}.items():
-            sections.add(name, settings)
-        sections.add("jobs", JobSettings)
+        owned = {**skills_registry.SECTIONS, **ros_registry.SECTIONS, "jobs": JobSettings}
+        # `plugins` is read before any plugin is there.
+        sections = Sections(owned, reserved=["plugins"])
         codec = Codec([MESSAGES])
         super().__init__(shipped, [convert_message], find_package, sections, has_fields, codec)

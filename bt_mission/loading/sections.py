@@ -1,6 +1,6 @@
 """The sections of the configuration that skills and plugins own, and their settings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -9,22 +9,31 @@ from bt_mission.parsing.schema import Item, Kind, Record, kind_of
 
 
 class Sections:
-    """`settings` holds each section's value by its class, beginning with the defaults."""
+    """`settings` holds each section's value by its class, beginning with the defaults.
 
-    def __init__(self, reserved: Collection[str] = ()) -> None:
+    A plugin's section takes the place of a `shipped` one of its name, whose defaults then hold.
+    So a release may ship any name.
+    """
+
+    def __init__(
+        self, shipped: Mapping[str, type] | None = None, reserved: Collection[str] = ()
+    ) -> None:
         self.kinds: dict[str, Kind] = {}
         self.settings: dict[type, Any] = {}
-        self._classes: dict[str, type] = {}
-        self._reserved = reserved
+        self._classes: set[type] = set()
+        self._taken: set[str] = set()
+        for name, cls in (shipped or {}).items():
+            self.add(name, cls)
+        self._taken = set(reserved)
 
     def add(self, name: str, cls: type) -> None:
         if not isinstance(name, str) or not name.isidentifier():
             raise ConfigError(f"{name!r} cannot be the name of a section")
-        if name in self.kinds or name in self._reserved:
+        if name in self._taken:
             raise ConfigError(f"the configuration already has '{name}'; choose another name")
         if not isinstance(cls, type) or not (is_dataclass(cls) or hasattr(cls, "bt_schema")):
             raise ConfigError(f"the section '{name}' needs a dataclass, not {cls!r}")
-        if cls in self._classes.values():
+        if cls in self._classes:
             raise ConfigError(f"{cls.__name__} already has a section; give '{name}' a subclass")
         try:
             kind = kind_of(cls)
@@ -32,10 +41,12 @@ class Sections:
             raise ConfigError(f"the section '{name}' has an unfit field: {error}") from None
         if not (isinstance(kind, Record) and kind.required):
             self.settings[cls] = kind.read(Item(None, f"'{name}'"))
-        self.kinds[name], self._classes[name] = kind, cls
+        self.kinds[name] = kind
+        self._classes.add(cls)
+        self._taken.add(name)
 
     def set(self, settings: object) -> None:
-        if type(settings) not in self._classes.values():
+        if type(settings) not in self._classes:
             raise ConfigError(f"{settings!r:.80} is not an instance of a registered section")
         self.settings[type(settings)] = settings
 

@@ -25,7 +25,7 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
         factory.load_plugin(plugin)
     sections = factory.bt_sections
     top.names([*sections.kinds, *_CONFIG.kinds], _PLUGIN_ADVICE)
-    config: Config = _CONFIG.read_known(top)
+    config: Config = _CONFIG.read_known(top, leave=sections.kinds)
     sections.read(top)
     for path, source in config.trees:
         try:

@@ -18,6 +18,14 @@ _PATH_LOOKAHEAD, _LINE_LOOKAHEAD = 0.3, 0.12
 _PATIENCE = 10.0
 
 
+def come_to_rest(body: Body) -> Iterator[None]:
+    while True:
+        body.drive(STOP)
+        if body.velocity.at_rest:
+            return
+        yield
+
+
 class Drive:
     """One navigation goal. It plans again whenever a loose cube has moved."""
 
@@ -48,11 +56,7 @@ class Drive:
                 return
 
     def halt(self) -> Iterator[None]:
-        while True:
-            self._body.drive(STOP)
-            if self._body.velocity.at_rest:
-                return
-            yield
+        return come_to_rest(self._body)
 
     def _is_at_goal(self) -> bool:
         pose, goal = self._body.pose, self._goal

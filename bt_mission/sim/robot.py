@@ -16,8 +16,9 @@ from bt_mission.engine.errors import InputError, suggest
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
 from bt_mission.sim.geometry import clamp
+from bt_mission.sim.nav2.stack import Nav2Stack
 from bt_mission.sim.referee import Referee
-from bt_mission.sim.servers import GripperServer, NavigationServer
+from bt_mission.sim.servers import GripperServer, TaskServer
 from bt_mission.sim.topics import LATCHED, publisher, subscribe
 from bt_mission.sim.world import World
 
@@ -48,8 +49,8 @@ class Robot:
         self._body = body
         self._world = world
         self._referee = Referee(body, world)
-        self._navigation = NavigationServer(node, body, world)
-        self.servers = (self._navigation, GripperServer(node, body))
+        self._navigation = Nav2Stack(node, body, world, on_demand=fleet_size > 1)
+        self._gripper = GripperServer(node, body)
         self._command, self._commanded_at = STOP, 0.0
         self._charging = False
         self._closed = False
@@ -70,7 +71,12 @@ class Robot:
             Every(0.2 * slower, self._publish_feedback),
             Every(0.2 * slower, self._publish_state),
             Every(0.5 * slower, self._publish_objects),
+            Every(0.5 * min(slower, 3.0), self._serve_more),
         ]
+
+    @property
+    def servers(self) -> list[TaskServer[Any]]:
+        return [*self._navigation.servers, self._gripper]
 
     @property
     def busy(self) -> bool:
@@ -117,6 +123,10 @@ class Robot:
             server.abandon(cause)
         self._body.drive(STOP)
         self._publish_state()
+
+    def _serve_more(self) -> None:
+        if not self._closed:
+            self._navigation.serve_more()
 
     def _on_command(self, twist: Twist) -> None:
         linear, angular = twist.linear.x, twist.angular.z

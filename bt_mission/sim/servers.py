@@ -1,4 +1,4 @@
-"""The navigation and gripper action servers. They know a Body, not which simulator is behind it."""
+"""What the action servers share, and the gripper's. They know a Body, not its simulator."""
 
 import math
 from abc import ABC, abstractmethod
@@ -6,20 +6,15 @@ from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
 from control_msgs.action import GripperCommand
-from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 
-from bt_mission.sim import messages
-from bt_mission.sim.body import MAX_SPEED, Body
-from bt_mission.sim.driving import Drive
+from bt_mission.sim.body import Body
 from bt_mission.sim.gripping import Grip
 from bt_mission.sim.tasks import Task, TaskError
-from bt_mission.sim.world import World
 
 NAVIGATION = "navigate_to_pose"
 GRIPPER = "gripper_controller/gripper_cmd"
-_UNKNOWN_ERROR, _TF_ERROR = 100, 202  # Navigation2's codes
 _GRIP_FORCE = 10.0
 
 TaskT = TypeVar("TaskT", bound=Task)
@@ -74,13 +69,13 @@ class TaskServer(ABC, Generic[TaskT]):
         """Refuse new goals, and bring the running one to rest."""
         self._closed = True
         if self._handle is not None:
-            self._halt(TaskError("the simulator is shutting down", _UNKNOWN_ERROR))
+            self._halt(TaskError("the simulator is shutting down", "UNKNOWN"))
 
     def abandon(self, cause: str) -> None:
         """End the running goal now, at rest or not."""
         if self._handle is not None:
             next(self._task.halt(), None)
-            self._error = TaskError(cause, _UNKNOWN_ERROR)
+            self._error = TaskError(cause, "UNKNOWN")
             self._end()
 
     def _admit(self, goal: Any) -> GoalResponse:
@@ -135,48 +130,6 @@ class TaskServer(ABC, Generic[TaskT]):
 
     @abstractmethod
     def _result(self, task: TaskT, error: TaskError | None) -> Any: ...
-
-
-class NavigationServer(TaskServer[Drive]):
-    """Serves NavigateToPose."""
-
-    def __init__(self, node: Node, body: Body, world: World) -> None:
-        super().__init__(node, NavigateToPose, NAVIGATION)
-        self._body = body
-        self._world = world
-        self._logger = node.get_logger()
-        self._started = 0.0
-
-    def _is_valid(self, goal: Any) -> bool:
-        pose = goal.pose.pose
-        return all(map(math.isfinite, messages.to_pose(pose.position, pose.orientation)))
-
-    def _check(self, goal: Any) -> None:
-        frame = goal.pose.header.frame_id
-        if frame not in (messages.FRAME, ""):
-            raise TaskError(f"the only frame is '{messages.FRAME}', not '{frame}'", _TF_ERROR)
-
-    def _make_job(self, goal: Any) -> Drive:
-        self._started, pose = self._body.time, goal.pose.pose
-        return Drive(self._body, self._world, messages.to_pose(pose.position, pose.orientation))
-
-    def _feedback(self, task: Drive) -> Any:
-        distance = min(task.distance_remaining, 1e6)  # a wild goal must still fit the fields
-        return NavigateToPose.Feedback(
-            current_pose=messages.pose_stamped(self._body.pose, self._body.time),
-            navigation_time=messages.to_duration(self._body.time - self._started),
-            estimated_time_remaining=messages.to_duration(distance / MAX_SPEED),
-            distance_remaining=distance,
-        )
-
-    def _result(self, task: Drive, error: TaskError | None) -> Any:
-        result = NavigateToPose.Result()
-        if error is not None:
-            self._logger.warning(f"Navigation gave up: {error}")
-            for field, value in (("error_code", error.code), ("error_msg", str(error))):
-                if hasattr(result, field):  # Humble has neither
-                    setattr(result, field, value)
-        return result
 
 
 class GripperServer(TaskServer[Grip]):

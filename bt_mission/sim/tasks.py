@@ -5,9 +5,9 @@ from typing import Protocol
 
 
 class TaskError(Exception):
-    """The task cannot be done; `code` is what the action's result reports."""
+    """The task cannot be done; `code` is the result's, or the name of one of its constants."""
 
-    def __init__(self, message: str, code: int = 0) -> None:
+    def __init__(self, message: str, code: int | str = 0) -> None:
         super().__init__(message)
         self.code = code
 

@@ -19,7 +19,9 @@ from bt_mission.parsing.schema import Positive
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos, RosName
+from bt_mission.skills.dock import DOCK_ROBOT, connect_undocking, docking_of, enter_dock, leave_dock
 from bt_mission.skills.navigation import NavigationLeaf
+from bt_mission.skills.places import NavigationSettings
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.
 _DIGITS = 6
@@ -132,8 +134,15 @@ class CheckBattery(Action):
 class Recharge(NavigationLeaf):
     """Drive to the dock, and wait there until the battery holds `until` or says that it is full.
 
+    With `docking` in the configuration, Navigation2's docking server takes the robot onto the dock,
+    and off it again.
+
     FAILURE if the charge is unknown, or does not rise for `battery.charge_timeout` seconds.
     """
+
+    bt_progress = (*NavigationLeaf.bt_progress, "is_charged")
+
+    is_charged = False
 
     until = Input(float, default=0.8, description="The charge to wait for, from 0 to 1.")
     dock = Input[Any](default="dock", description="Where to charge; as ApproachObject's target.")
@@ -145,19 +154,40 @@ class Recharge(NavigationLeaf):
         return _fraction_problems("until", attributes.get("until"))
 
     def connect(self) -> None:
-        super().connect()
         BatteryReader(self)
+        if docking := docking_of(self):
+            connections_of(self).action(interface_type(DOCK_ROBOT, "action"), docking.dock_action)
+            connect_undocking(self)
+        else:
+            super().connect()
+
+    def on_start(self) -> Status:
+        if self.bt_state is not Status.RUNNING:
+            self.is_charged = False
+        return super().on_start()
 
     async def run(self) -> None:
         wanted = self.until
         for problem in _fraction_problems("until", wanted):
             raise Failed(problem)
-        dock, _ = await self.locate(self.dock)
-        await self.drive(dock)
-        try:
-            await self._charge(wanted)
-        finally:
-            self.feedback_message = ""
+        if not self.is_charged:
+            await self._go_to_dock()
+            try:
+                await self._charge(wanted)
+            finally:
+                self.feedback_message = ""
+            self.is_charged = True
+        await leave_dock(self)
+
+    async def _go_to_dock(self) -> None:
+        docking = docking_of(self)
+        if docking and docking.dock_id and self.dock == type(self).dock.default:
+            return await enter_dock(self, docking, {"dock_id": docking.dock_id})
+        pose, _ = await self.locate(self.dock)
+        if docking is None:
+            return await self.drive(pose)
+        stamped = pose.stamped_fields(self.tree.settings(NavigationSettings).frame)
+        await enter_dock(self, docking, {"use_dock_id": False, "dock_pose": stamped})
 
     async def _charge(self, wanted: float) -> None:
         battery, now = BatteryReader(self), self.tree.now

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
@@ -12,6 +12,7 @@ from bt_mission.ros.leaves.calls import connections_of, send_goal
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.approach import ReadTarget, goal_for
+from bt_mission.skills.dock import connect_undocking, leave_dock
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
 
@@ -21,7 +22,7 @@ _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"
 class NavigationLeaf(TargetLeaf):
     """A leaf that drives to targets."""
 
-    bt_progress = ("goals_from_tf",)
+    bt_progress: ClassVar[tuple[str, ...]] = ("goals_from_tf",)
 
     # (number, x, y, yaw) for each target of this run that took TF. After a pause the robot is
     # elsewhere and TF may have forgotten the stamp, so these are not worked out again.
@@ -31,6 +32,7 @@ class NavigationLeaf(TargetLeaf):
     def connect(self) -> None:
         action = self.tree.settings(NavigationSettings).action
         connections_of(self).action(interface_type(_NAVIGATE_TO_POSE, "action"), action)
+        connect_undocking(self)
 
     def on_start(self) -> Status:
         self._targets_located = 0
@@ -73,6 +75,7 @@ class NavigationLeaf(TargetLeaf):
                 if on_distance is not None:
                     on_distance(distance)
 
+        await leave_dock(self)
         goal = {"pose": pose.stamped_fields()}
         await send_goal(_NAVIGATE_TO_POSE, navigation.action, goal, on_feedback=report)
 

@@ -60,11 +60,13 @@ class TargetLeaf(RosLeaf):
 
     async def read_target(self, port_name: str) -> tuple[Any, bool]:
         """As `look_up`, for a port. A bridged key behind it is waited for."""
-        port = self.bt_ports[port_name]
-        key = self.bt_entries[port].path
+        await self.wait_for_port(port_name)
+        return await self.look_up(getattr(self, self.bt_ports[port_name].attribute))
+
+    async def wait_for_port(self, port_name: str) -> None:
+        key = self.bt_entries[self.bt_ports[port_name]].path
         if key in connections_of(self).config.bridged_keys:
             await self._key_for("@" + key)
-        return await self.look_up(getattr(self, port.attribute))
 
     async def look_up(self, target: Any) -> tuple[Any, bool]:
         """What the target finally names, and whether that is a place of the configuration."""

@@ -9,7 +9,9 @@ import pytest
 
 from bt_mission import Factory, Status, TickError, Tree
 from bt_mission.engine.errors import ConfigError
+from bt_mission.ros.settings import Config
 from bt_mission.runtime.config import read_config
+from bt_mission.skills.battery import BatterySettings
 from bt_mission.testing import DryRun
 from support.tree_files import command, document
 
@@ -105,6 +107,19 @@ def test_a_unit_test_gives_settings_without_a_file():
     assert DryRun(document("<Cut/>"), factory=factory).run() is Status.SUCCESS
 
 
+@pytest.mark.parametrize("name", ["battery", "docking", "leaves", "timeouts"])
+def test_a_plugins_section_replaces_a_shipped_one(tmp_path, name):
+    factory = Factory()
+    factory.register_section(name, Saw)
+    (tmp_path / "c.yaml").write_text(f"{name}: {{label: mine}}")
+    assert read_config(tmp_path / "c.yaml", factory) == Config()
+    tree = factory.create_tree_from_text(document("<AlwaysSuccess/>"))
+    assert tree.settings(Saw).label == "mine"
+    assert tree.settings(BatterySettings) == BatterySettings()
+    with pytest.raises(ConfigError, match=f"already has '{name}'"):
+        factory.register_section(name, Blade)
+
+
 @dataclass
 class Odd:
     value: complex = 0j
@@ -113,8 +128,7 @@ class Odd:
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("battery", Saw, "already has 'battery'"),
-        ("timeouts", Saw, "already has 'timeouts'"),
+        ("plugins", Saw, "already has 'plugins'"),
         ("saw", Saw(), "needs a dataclass"),
         ("odd", Odd, "cannot hold a complex"),
     ],

@@ -1,5 +1,6 @@
 """Dataclasses as schemas: a field is a key, and its annotation is the key's kind."""
 
+from collections.abc import Container
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from enum import Enum
 from functools import cached_property
@@ -57,9 +58,10 @@ class Record(Kind):
         item.names(self.kinds)
         return self.read_known(item)
 
-    def read_known(self, item: Item) -> Any:
-        """Read a mapping in which other keys have other owners."""
-        given = [key for key in item.names() if key in self.kinds and item[key].value is not None]
+    def read_known(self, item: Item, leave: Container[str] = ()) -> Any:
+        """Read a mapping in which other keys, and those to `leave`, have other owners."""
+        own = (key for key in item.names() if key in self.kinds and key not in leave)
+        given = [key for key in own if item[key].value is not None]
         values = {key: self.kinds[key].read(item[key]) for key in given}
         for key in self.required:
             if key not in values:

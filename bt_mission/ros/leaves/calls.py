@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bt_mission.engine.coroutines import next_tick, running_leaf
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
+from bt_mission.ros.messages.codes import error_name
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos
@@ -47,10 +48,12 @@ def _resolved(interface: Any, kind: str) -> Any:
 
 
 def details(reply: Any) -> str:
-    """A server's own code and message, as the end of a sentence."""
+    """A server's own code and message, or else the code's name, as the end of a sentence."""
     given = [(name, getattr(reply, name, None)) for name in _DETAIL_FIELDS]
     parts = [f"{name} {getattr(value, 'val', value)!r:.300}" for name, value in given if value]
-    return f" ({', '.join(parts)})" if parts else ""
+    is_explained = any(value for field, value in given if field != "error_code")
+    name = "" if is_explained else error_name(reply)
+    return (f" ({', '.join(parts)})" if parts else "") + (f": {name}" if name else "")
 
 
 async def send_goal(

@@ -20,17 +20,19 @@ from bt_mission.ros.leaves.interface import (
     ServiceLeaf,
     SubscriberLeaf,
 )
+from bt_mission.ros.leaves.success import Expected
 from bt_mission.ros.messages.conversion import convert_message, python_type, to_message
 from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
 from bt_mission.ros.settings import RosName
 
 # The key that names the interface: the leaf's base, and its keys besides the groups of ports.
 _BASES: dict[str, tuple[type[InterfaceLeaf], tuple[str, ...]]] = {
-    "action": (ActionLeaf, ("fields",)),
-    "service": (ServiceLeaf, ("fields", "timeout")),
+    "action": (ActionLeaf, ("fields", "succeeds_if", "succeeds_if_aborted")),
+    "service": (ServiceLeaf, ("fields", "timeout", "succeeds_if")),
     "publish": (PublisherLeaf, ("fields", "latch")),
     "subscribe": (SubscriberLeaf, ("timeout", "max_age")),
 }
+_VERDICTS = ("succeeds_if", "succeeds_if_aborted")
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class _Declaration:
     inputs: _Inputs = field(default_factory=dict)
     outputs: _Outputs = field(default_factory=dict)
     feedback: _Outputs = field(default_factory=dict)
+    succeeds_if: dict[str, Any] = field(default_factory=dict)
+    succeeds_if_aborted: dict[str, Any] = field(default_factory=dict)
     timeout: Positive | None = None
     max_age: float | None = None
     latch: bool = False
@@ -127,10 +131,21 @@ def _leaf_class(name: str, key: str, declared: _Declaration, item: Item) -> type
         "ros_name": ros_name,
         "type_name": declared.type,
         "constants": declared.fields,
+        **{key: _expected(declared, key, item, messages.get("outputs")) for key in _VERDICTS},
         **{option: getattr(declared, option) for option in ("timeout", "max_age", "latch")},
         **{f"port_{port.name}": port for port in ports},
     }
     return type(name, (base,), members)
+
+
+def _expected(declared: _Declaration, key: str, item: Item, reply_type: Any) -> Expected:
+    expected = Expected(getattr(declared, key))
+    if key in item.names() and not expected:
+        raise item[key].error(f"'{key}' needs at least one 'field: value'")
+    for path in expected if reply_type else ():
+        with item[key][path].blamed():
+            expected.allowed(reply_type, path)
+    return expected
 
 
 def _port(name: str, port: _Output, group: str, message_type: Any) -> Port[Any]:

@@ -11,7 +11,12 @@ T = TypeVar("T")
 class ToField(Input[T]):
     """Fills a field of the goal, request or message. None leaves the field at its default."""
 
-    def __init__(self, path: str, type: Any = object, **options: Any) -> None:
+    def __init__(
+        self,
+        path: str,
+        type: type[T] = object,  # type: ignore[assignment]
+        **options: Any,
+    ) -> None:
         super().__init__(type, **options)
         self.path = path
 
@@ -21,7 +26,12 @@ class FromField(Output[T]):
 
     of_feedback: ClassVar[bool] = False
 
-    def __init__(self, path: str, type: Any = object, **options: Any) -> None:
+    def __init__(
+        self,
+        path: str,
+        type: type[T] = object,  # type: ignore[assignment]
+        **options: Any,
+    ) -> None:
         super().__init__(type, **options)
         self.path = path
 

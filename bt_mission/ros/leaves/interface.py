@@ -15,10 +15,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, ClassVar
 
+from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Port
 from bt_mission.ros.leaves import calls
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.field_ports import FromField, ToField, read_field
+from bt_mission.ros.leaves.success import Expected
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos
 
@@ -31,6 +33,8 @@ class InterfaceLeaf(RosLeaf):
     type_name: ClassVar[str]
     ros_name: ClassVar[str]
     constants: ClassVar[Mapping[str, Any]] = {}
+    succeeds_if: ClassVar[Expected] = Expected()
+    succeeds_if_aborted: ClassVar[Expected] = Expected()
 
     @classmethod
     def message_type(cls, interface: Any, group: str) -> Any:
@@ -71,19 +75,32 @@ class ActionLeaf(InterfaceLeaf):
         return calls.connections_of(self).action(interface, self.interface_name())
 
     async def run(self) -> None:
+        await self.send(self.fields())
+
+    async def send(self, fields: Any) -> Any:
+        """Give the result if it counts as success. Raises GoalFailed."""
+        name = self.interface_name()
         try:
             result = await calls.send_goal(
-                self.interface(),
-                self.interface_name(),
-                self.fields(),
-                on_feedback=lambda feedback: self.write_outputs(feedback, is_feedback=True),
+                self.interface(), name, fields, on_feedback=self.take_feedback
             )
         except calls.GoalFailed as failure:
-            if failure.result is not None:
-                with suppress(ValueError):  # The server's reason matters more than a short list.
-                    self.write_outputs(failure.result)
+            if failure.result is None:
+                raise
+            with suppress(ValueError):  # The server's reason matters more than a short list.
+                self.write_outputs(failure.result)
+                counts = self.succeeds_if_aborted
+                if failure.aborted and counts and not counts.mismatch(failure.result):
+                    return failure.result
             raise
         self.write_outputs(result)
+        if mismatch := self.succeeds_if.mismatch(result):
+            reason = f"'{name}' ended the goal, but {mismatch}{calls.details(result)}"
+            raise calls.GoalFailed(reason, result)
+        return result
+
+    def take_feedback(self, feedback: Any) -> None:
+        self.write_outputs(feedback, is_feedback=True)
 
 
 class ServiceLeaf(InterfaceLeaf):
@@ -99,7 +116,10 @@ class ServiceLeaf(InterfaceLeaf):
             self.interface(), name, self.fields(), timeout=getattr(self, "timeout", None)
         )
         self.write_outputs(response)
-        calls.require_success(name, response)
+        if mismatch := self.succeeds_if.mismatch(response):
+            raise Failed(f"'{name}' answered, but {mismatch}{calls.details(response)}")
+        if "success" not in self.succeeds_if:
+            calls.require_success(name, response)
 
 
 class PublisherLeaf(InterfaceLeaf):

@@ -1,0 +1,75 @@
+"""The leaves for Navigation2's docking server."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bt_mission.engine.errors import Failed
+from bt_mission.ros.leaves.calls import GoalFailed, require_success
+from bt_mission.ros.leaves.field_ports import FromField, ToField
+from bt_mission.skills import dock
+from bt_mission.skills.nav2.base import Nav2Action
+from bt_mission.skills.nav2.pose_ports import PosePort, as_target
+
+
+class DockingLeaf(Nav2Action):
+    undocks_first = False
+
+    dock_type = ToField("dock_type", str, default=None, description="The dock's plugin.")
+    success = FromField("success", bool, description="The result's `success`.")
+
+
+class DockRobot(DockingLeaf):
+    """Drive onto a dock, with Navigation2's docking server. It does not wait for a full battery."""
+
+    type_name = dock.DOCK_ROBOT
+
+    use_dock_id = ToField("use_dock_id", bool, default=True, description="Else `dock_pose`.")
+    dock_id = ToField("dock_id", str, default=None, description="A dock that the server knows.")
+    dock_pose = PosePort(default=None, description="`x;y;yaw`, a pose, a key or a place.")
+    max_staging_time = ToField(
+        "max_staging_time", float, default=1000.0, description="Seconds for the drive there."
+    )
+    navigate_to_staging_pose = ToField(
+        "navigate_to_staging_pose", bool, default=True, description="False if it is there."
+    )
+    num_retries = FromField("num_retries", int, description="How often the server tried again.")
+
+    def usual_name(self) -> str:
+        return (dock.docking_of(self) or dock.DockingSettings).dock_action
+
+    async def goal_fields(self) -> dict[str, Any]:
+        if self.use_dock_id and self.dock_id:
+            return self.fields()
+        if self.use_dock_id or self.dock_pose is None:
+            raise Failed('it needs a dock_id, or a dock_pose and use_dock_id="false"')
+        pose, _ = await self.locate(as_target(self.dock_pose))
+        return {**self.fields(), "dock_pose": self.stamped(pose)}
+
+    async def send(self, fields: Any) -> None:
+        dock.note_docking(self)
+        require_success(self.interface_name(), await super().send(fields))
+
+    def take_feedback(self, feedback: Any) -> None:
+        self.feedback_message = dock.phase(feedback)
+
+
+class UndockRobot(DockingLeaf):
+    """Drive off a dock, with Navigation2's docking server. SUCCESS also if it was not on one."""
+
+    type_name = dock.UNDOCK_ROBOT
+
+    max_undocking_time = ToField(
+        "max_undocking_time", float, default=30.0, description="Seconds until the server gives up."
+    )
+
+    def usual_name(self) -> str:
+        return (dock.docking_of(self) or dock.DockingSettings).undock_action
+
+    async def send(self, fields: Any) -> None:
+        try:
+            require_success(self.interface_name(), await super().send(fields))
+        except GoalFailed as failure:
+            if not dock.says_not_docked(failure):
+                raise
+        dock.note_undocked(self)
