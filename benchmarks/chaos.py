@@ -38,6 +38,7 @@ TREE = """<Finally timeout="5">
 </Finally>"""
 DISTURBANCES = {"halt": 30, "detour": 20, "pause": 30, "abort": 15, "restart": 1, "kill": 1}
 HANG_SECONDS = 90
+TIMEOUTS = {"acknowledge": 0.5, "feedback": 2, "cancel": 8, "server": 8}
 
 
 class Server:
@@ -52,23 +53,29 @@ class Server:
         return [(event, int(number), float(at)) for event, number, _, at in rows]
 
     def left_running(self, moment: float) -> set[int]:
-        """Goals that had arrived by then, and had not ended."""
+        """Goals that had arrived by then, and had not ended. A stuck one has stopped working."""
         running = set()
         for event, number, at in self.events():
             if at <= moment and event == "goal":
                 running.add(number)
-            elif at <= moment and event in ("end", "rejected"):
+            elif at <= moment and event in ("end", "rejected", "stuck"):
                 running.discard(number)
         return running
 
     def overlaps(self) -> int:
-        running, count = set(), 0
-        for event, number, _ in self.events():
+        """Goals that came while another ran, or before a stuck one had had its time."""
+        arrivals: dict[int, float] = {}
+        stuck, count = set(), 0
+        for event, number, at in self.events():
             if event == "goal":
-                count += bool(running)
-                running.add(number)
+                # The time counts from the halt, which may precede the goal's arrival a little.
+                early = at - TIMEOUTS["cancel"] + 1
+                count += any(n not in stuck or since > early for n, since in arrivals.items())
+                arrivals[number] = at
+            elif event == "stuck":
+                stuck.add(number)
             elif event in ("end", "rejected"):
-                running.discard(number)
+                del arrivals[number]
         return count
 
 
@@ -78,7 +85,7 @@ class Chaos:
         self._setting = setting
         self._chance = random.Random(seed)
         self._operator = Operator(setting.robot)
-        setting.write(TREE, timeouts={"acknowledge": 0.5, "cancel": 8, "server": 8})
+        setting.write(TREE, timeouts=TIMEOUTS)
         self.node = setting.mission_node(autostart="false", tick_rate=50)
         self.servers = [Server(setting, seed)]
         self._endings: list[tuple[Server, float]] = []

@@ -45,6 +45,7 @@ class Timeouts:
 
     server: Positive = 10.0
     acknowledge: Positive = 5.0
+    feedback: Positive = 5.0
     cancel: Positive = 10.0
     response: Positive = 10.0
     startup: Positive = 60.0

@@ -74,8 +74,12 @@ class Diagnostics:
         return self._status("ticks", WARN if problem else OK, problem or "on time", values)
 
     def _servers(self, now: float) -> DiagnosticStatus:
-        servers = [*self._connections.trackers, *self._connections.entities(ServiceClient)]
-        values = {s.name: "ok" if s.presence.check(now) else "missing" for s in servers}  # type: ignore[attr-defined]
+        servers = [(each.name, each.presence) for each in self._connections.trackers]
+        servers += [(s.name, s.presence) for s in self._connections.entities(ServiceClient)]
+        values = {
+            name: "ok" if presence.check(now) else presence.mismatch(now) or "missing"
+            for name, presence in servers
+        }
         return self._summary("servers", values)
 
     def _topics(self) -> DiagnosticStatus:

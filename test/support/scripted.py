@@ -63,6 +63,10 @@ class ScriptedGoal:
     def x(self):
         return self.request.pose.pose.position.x
 
+    def never_start(self):
+        """As Navigation2 treats a goal that arrives while its last one's thread exits."""
+        self.runs_for, self.sticks, self.gives_feedback = NEVER, True, False
+
     def end(self, ending="succeed", **result):
         self.ending, self.result, self.runs_for = ending, result, 0.0
 
@@ -77,7 +81,7 @@ class ScriptedAction:
         self.events = []
         self.defaults = defaults
         self._type = action_type
-        self._script = script or (lambda goal: None)
+        self.script = script or (lambda goal: None)
         self._on_event = on_event or (lambda event, goal: None)
         self._by_request = {}
         self.server = ActionServer(
@@ -110,7 +114,7 @@ class ScriptedAction:
 
     async def _decide(self, request):
         goal = ScriptedGoal(len(self.goals) + 1, request, **self.defaults)
-        self._script(goal)
+        self.script(goal)
         for earlier in self.running():
             if earlier.sticks and earlier.cancel_requested:
                 earlier.sticks, earlier.brakes_for = False, 0
@@ -148,7 +152,9 @@ class ScriptedAction:
         )
         if handle.is_cancel_requested:
             began = time.monotonic()
-            await self._work(goal, lambda: not goal.sticks)
+            if goal.sticks:
+                self._note("stuck", goal)
+                await self._work(goal, lambda: not goal.sticks)
             await self._work(
                 goal, lambda: time.monotonic() - began >= goal.brakes_for or not goal.runs_for
             )

@@ -15,7 +15,7 @@ from nav2_msgs.action import NavigateToPose
 from support.scripted import NEVER, SpinningNode
 
 
-def misbehave(goal, chance):
+def misbehave(goal, chance, last_end):
     goal.acknowledge_after = chance.choices((0, 0.03, 0.15, 0.7), (80, 12, 6, 2))[0]
     goal.reject = chance.random() < 0.08
     goal.ending = "abort" if chance.random() < 0.08 else "succeed"
@@ -23,6 +23,16 @@ def misbehave(goal, chance):
     goal.refusals = int(chance.random() < 0.02)
     # A goal with a negative x ends only if it is cancelled, so a forgotten one stays to be seen.
     goal.runs_for = NEVER if goal.x < 0 else chance.uniform(0, 0.08)
+    goal.sticks = chance.random() < 0.01
+    goal.gives_feedback = not goal.sticks
+    # Navigation2's race. It can be noticed only once the server has been heard to give feedback.
+    if chance.random() < 0.01 and goal.number > 10 and monotonic() - last_end < 0.1:
+        goal.never_start()
+        report("unstarted", goal)
+
+
+def report(event, goal):
+    print(event, goal.number, goal.x, monotonic(), flush=True)
 
 
 def main(seed=None):
@@ -30,12 +40,18 @@ def main(seed=None):
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ended.set())
     chance = random.Random(seed)
+    last = {"end": 0.0}
+
+    def on_event(event, goal):
+        last[event] = monotonic()
+        report(event, goal)
+
     robot = SpinningNode("server_process")
     robot.action(
         NavigateToPose,
         "navigate_to_pose",
-        script=seed and (lambda goal: misbehave(goal, chance)),
-        on_event=lambda event, goal: print(event, goal.number, goal.x, monotonic(), flush=True),
+        script=seed and (lambda goal: misbehave(goal, chance, last["end"])),
+        on_event=on_event,
     )
     print("serving", flush=True)
     while not ended.wait(0.05):

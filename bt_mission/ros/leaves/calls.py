@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bt_mission.engine.coroutines import next_tick, running_leaf
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
+from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.messages.codes import error_name
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
@@ -75,17 +76,17 @@ async def send_goal(
     try:
         while not sent.done:
             await next_tick()
+            sent = sent.successor or sent
             if sent.waiting_for != waiting_for:
                 leaf.feedback_message = waiting_for = sent.waiting_for
-            feedback, sent.feedback = sent.feedback, None
-            if feedback is not None and on_feedback is not None:
+            if on_feedback is not None and (feedback := client.feedback(sent)) is not None:
                 on_feedback(feedback)
     finally:
-        client.abandon(sent)
+        client.abandon(sent.successor or sent)
         leaf.feedback_message = ""
     if sent.problem:
         raise GoalFailed(sent.problem + details(sent.result), sent.result, sent.aborted)
-    return sent.result
+    return MissingResult(action_type.Result, client.name) if sent.result is None else sent.result
 
 
 async def call_service(

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, TypeVar
 
 from bt_mission.engine.ports import Input, Output
+from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.messages.framed import framed_value_at
 
 T = TypeVar("T")
@@ -43,6 +44,8 @@ class FromFeedback(FromField[T]):
 
 
 def read_field(message: Any, path: str) -> Any:
+    if isinstance(message, MissingResult) and not path:
+        raise message.bt_failure()
     try:
         return framed_value_at(message, path)
     except IndexError:

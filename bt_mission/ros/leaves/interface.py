@@ -20,6 +20,7 @@ from bt_mission.engine.ports import Port
 from bt_mission.ros.leaves import calls
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.field_ports import FromField, ToField, read_field
+from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.leaves.success import Expected
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos
@@ -64,6 +65,8 @@ class InterfaceLeaf(RosLeaf):
         """Runs for each feedback, and for the result, response or message."""
         for port in self.bt_ports.values():
             if isinstance(port, FromField) and port.of_feedback == is_feedback:
+                if isinstance(message, MissingResult) and not self.bt_entries[port].key:
+                    continue
                 setattr(self, port.attribute, read_field(message, port.path))
 
 

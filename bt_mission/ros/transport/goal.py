@@ -51,6 +51,16 @@ WATCHED = (*OPEN, STUCK)
 ACCEPTED = (ACTIVE, CANCELLING, STOPPING, STUCK)
 UNACKNOWLEDGED = (SENT, WITHDRAWN, DENIED)
 
+# Those from which a deadline counts. Zero stands for not yet.
+_MOMENTS = (
+    "waiting_since",
+    "sent_at",
+    "accepted_at",
+    "abandoned_at",
+    "feedback_at",
+    "listed_as_ended_at",
+)
+
 
 @dataclass(eq=False)
 class Goal:
@@ -62,16 +72,22 @@ class Goal:
     # What the leaf sees.
     problem: str = ""
     status: int = GoalStatus.STATUS_UNKNOWN
+    # Stays None if the server lists the goal as ended and gives no result.
     result: Any = None
-    feedback: Any = None
     waiting_for: str = ""
+    # The same goal sent again, because the server never started this one.
+    successor: Goal | None = None
+    # Serialized.
+    unread_feedback: bytes = b""
 
     # Times are steady.
     waiting_since: float = field(default_factory=time.monotonic)
     sent_at: float = 0.0
+    accepted_at: float = 0.0
     asked_at: float = 0.0
     abandoned_at: float = field(default_factory=time.monotonic)
     feedback_at: float = -math.inf
+    listed_as_ended_at: float = 0.0
     # Until then, a server that denies an unacknowledged goal may yet accept it.
     blocks_until: float = 0.0
     # The server may have restarted, and is to be asked whether it knows the goal.
@@ -86,10 +102,9 @@ class Goal:
 
     def postpone(self, seconds: float, now: float) -> None:
         """Do not count time in which the node was not listening."""
-        self.waiting_since = min(now, self.waiting_since + seconds)
-        self.sent_at = min(now, self.sent_at + seconds)
-        self.abandoned_at = min(now, self.abandoned_at + seconds)
-        self.feedback_at = min(now, self.feedback_at + seconds)
+        for name in _MOMENTS:
+            if moment := getattr(self, name):
+                setattr(self, name, min(now, moment + seconds))
         self.blocks_until += seconds
 
     @property
@@ -103,7 +118,8 @@ class Goal:
 
     @property
     def aborted(self) -> bool:
-        return bool(self.status == GoalStatus.STATUS_ABORTED)
+        """With a result, which callers then read."""
+        return self.status == GoalStatus.STATUS_ABORTED and self.result is not None
 
     @property
     def inherited(self) -> bool:

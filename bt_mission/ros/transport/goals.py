@@ -38,6 +38,8 @@ from bt_mission.ros.transport.goal import (
 )
 from bt_mission.ros.transport.motion import MOTION_TYPES, MotionGroup
 from bt_mission.ros.transport.presence import ServerPresence
+from bt_mission.ros.transport.server_types import action_types
+from bt_mission.ros.transport.starts import StartWatch
 
 # How long a server may be missing from the graph before its goal counts as lost.
 _LOST_SECONDS = 1.0
@@ -71,8 +73,11 @@ class GoalTracker:
         self._frees_stuck = config.goals.if_stuck == "send_next"
         self._motion = motion
         self._on_result = on_result
-        self._protocol = ActionProtocol(node, action_type, name, self._take_feedback)
-        self.presence = ServerPresence(self._protocol.ready)
+        self._protocol = ActionProtocol(node, action_type, name)
+        self.presence = ServerPresence(
+            self._protocol.ready, self.type_name, lambda: action_types(node, name)
+        )
+        self._starts = StartWatch(config.timeouts.feedback)
         # Those that have not ended, oldest first.
         self._goals: list[Goal] = []
         self._servers: frozenset[bytes] = frozenset()
@@ -133,6 +138,12 @@ class GoalTracker:
         if halts:
             self._restart_waits()
 
+    def feedback(self, goal: Goal) -> Any:
+        """The goal's latest feedback, or None if none has come since the last call."""
+        self._take_feedback()
+        serialized, goal.unread_feedback = goal.unread_feedback, b""
+        return self._protocol.feedback.read(serialized) if serialized else None
+
     def flush(self) -> None:
         if self._goals:
             for goal in self._in((NEW,)):
@@ -146,6 +157,7 @@ class GoalTracker:
             for goal in self._in((DENIED,)):
                 self._watch_denied(goal, now)
             if self._in(WATCHED):
+                self._take_feedback()
                 self._watch_server(present, now)
                 for goal in self._in(WATCHED):
                     self._watch_goal(goal, now)
@@ -182,6 +194,7 @@ class GoalTracker:
             return
         goal.become(SENT)
         goal.sent_at, goal.waiting_for = now, ""
+        self._starts.note_sending(goal)
         goal.blocks_until = now + self._timeouts.acknowledge + self._timeouts.cancel
         self._missing_since = None
         self._protocol.send_goal(
@@ -194,16 +207,17 @@ class GoalTracker:
         for waiting in self._in(UNSENT):
             waiting.waiting_since = time.monotonic()
 
-    def _wait_of(self, goal: Goal) -> waits.Wait:
+    def _wait_of(self, goal: Goal, now: float) -> waits.Wait:
         if self.presence.since is not None:
             if self._in(OPEN):
                 return waits.for_previous_goal(self._timeouts, self.name)
             if blocker := self._motion.blocker(self, goal.waiting_since):
                 return waits.for_standstill(self._timeouts, blocker)
-        return waits.for_server(self._timeouts, f"the action server '{self.name}'", self.type_name)
+        described, mismatch = f"the action server '{self.name}'", self.presence.mismatch(now)
+        return waits.for_server(self._timeouts, described, self.type_name, mismatch)
 
     def _watch_waiting(self, goal: Goal, now: float) -> None:
-        limit, awaited, problem = self._wait_of(goal)
+        limit, awaited, problem = self._wait_of(goal, now)
         waited, text = now - goal.waiting_since, f"waiting for {awaited}"
         if waited >= limit:
             self._close(goal, problem)
@@ -212,7 +226,7 @@ class GoalTracker:
             self._log.info(f"Waiting for {awaited}")
 
     def _watch_denied(self, goal: Goal, now: float) -> None:
-        if self._protocol.listed_status(goal.uuid) is not None:
+        if self._protocol.statuses.status(goal.uuid) is not None:
             self._accept(goal)
         elif now - goal.blocks_until > _DENIED_SECONDS:
             self._close(goal, "")
@@ -239,7 +253,7 @@ class GoalTracker:
             self._watch_stopping(goal, now)
         if now - goal.sent_at < _CHECK_SECONDS:
             return
-        listed = self._protocol.listed_status(goal.uuid)
+        listed = self._protocol.statuses.status(goal.uuid)
         if listed is not None and not goal.accepted:
             self._accept(goal)
         if listed == GoalStatus.STATUS_CANCELING and goal.state is CANCELLING:
@@ -247,13 +261,35 @@ class GoalTracker:
             goal.become(STOPPING)
         if not goal.accepted and now - goal.sent_at >= self._timeouts.acknowledge:
             self._give_up(goal, f"did not acknowledge the goal in {self._timeouts.acknowledge:g} s")
-        due = goal.state in ABANDONED or goal.doubtful or listed in _ENDINGS
+        if listed and listed in _ENDINGS and not goal.listed_as_ended_at:
+            goal.status, goal.listed_as_ended_at = listed, now
+        if goal.listed_as_ended_at:
+            if self._result_is_overdue(goal, now):
+                return self._end_without_result(goal)
+        elif self._starts.never_started(goal, now) and self._missing_since is None:
+            self._send_again(goal)
+        due = goal.state in ABANDONED or goal.doubtful or goal.listed_as_ended_at
         if due and now - goal.asked_at >= _REPEAT_SECONDS and self.presence.usable(now):
             goal.asked_at = now
             if goal.state is CANCELLING or (goal.state is WITHDRAWN and goal.inherited):
                 self._cancel(goal)
             self._ask_result(goal)
             goal.doubtful = goal.doubtful and len(self._servers) > 1
+
+    def _result_is_overdue(self, goal: Goal, now: float) -> bool:
+        wanted = not (goal.successor or goal).done
+        return not wanted or now - goal.listed_as_ended_at >= self._timeouts.response
+
+    def _send_again(self, goal: Goal) -> None:
+        self._log.warning(
+            f"The action server '{self.name}' accepted a goal, but has given no feedback in "
+            f"{self._timeouts.feedback:g} s. It seems never to have started, so the goal is "
+            "cancelled and sent again"
+        )
+        goal.successor = Goal(goal.message)
+        self._goals.insert(self._goals.index(goal) + 1, goal.successor)
+        self.abandon(goal)
+        self._on_result()
 
     def _watch_stopping(self, goal: Goal, now: float) -> None:
         limit = self._timeouts.cancel
@@ -274,7 +310,7 @@ class GoalTracker:
 
     def _accept(self, goal: Goal) -> None:
         goal.become(ACTIVE if goal.state is SENT else CANCELLING)
-        goal.asked_at = time.monotonic()
+        goal.accepted_at = goal.asked_at = time.monotonic()
         if goal.state is CANCELLING:
             self._cancel(goal)
         self._ask_result(goal)
@@ -296,7 +332,9 @@ class GoalTracker:
             return
         if reply.status in _ENDINGS:
             goal.result, goal.status = reply.result, reply.status
-            self._close(goal, _ENDINGS[reply.status])
+            self._end(goal)
+        elif goal.listed_as_ended_at:
+            self._end_without_result(goal)
         elif was_accepted:
             # If this came from a second server of the same name, the first still runs the goal.
             self._cancel(goal)
@@ -306,10 +344,33 @@ class GoalTracker:
             self._settle(goal, DENIED, "never received the goal")
             self._on_result()
 
-    def _take_feedback(self, uuid: bytes, feedback: Any) -> None:
-        for goal in self._goals:
-            if goal.uuid == uuid:
-                goal.feedback, goal.feedback_at = feedback, time.monotonic()
+    def _take_feedback(self) -> None:
+        latest = self._protocol.feedback.take()
+        for goal in self._goals if latest else ():
+            if goal.uuid in latest:
+                goal.unread_feedback, goal.feedback_at = latest[goal.uuid], time.monotonic()
+                self._starts.note_feedback(goal)
+
+    def _end_without_result(self, goal: Goal) -> None:
+        if not (goal.successor or goal).done:
+            self._log.warning(
+                f"The action server '{self.name}' lists a goal as ended, but its result did not "
+                "come or could not be read. The leaf goes by the listed status"
+            )
+        self._end(goal)
+
+    def _end(self, goal: Goal) -> None:
+        """The server has ended the goal with `goal.status`."""
+        self._take_feedback()
+        self._starts.note_end(goal, time.monotonic())
+        problem, successor = _ENDINGS[goal.status], goal.successor
+        if problem and not goal.done and self._protocol.statuses.has_newcomer_after(goal.uuid):
+            problem += ": it was pre-empted by another client"
+        if not problem and successor is not None and successor.state in UNSENT:
+            # The goal did run, and must not run twice.
+            successor.result, successor.status = goal.result, goal.status
+            self.abandon(successor)
+        self._close(goal, problem)
 
     def _give_up(self, goal: Goal, problem: str) -> None:
         """Fail the leaf, and see the goal to its end as if the leaf had been halted."""

@@ -14,6 +14,7 @@ from bt_mission.ros.settings import Timeouts
 from bt_mission.ros.transport import waits
 from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.presence import ServerPresence
+from bt_mission.ros.transport.server_types import service_types
 
 _LOST_SECONDS = 1.0
 
@@ -50,7 +51,9 @@ class ServiceClient:
         self._timeouts = timeouts
         self._on_result = on_result
         self._client = node.create_client(service_type, name)
-        self.presence = ServerPresence(self._client.service_is_ready)
+        self.presence = ServerPresence(
+            self._client.service_is_ready, self.type_name, lambda: service_types(node, name)
+        )
         self._calls: list[Call] = []
 
     @property
@@ -117,7 +120,7 @@ class ServiceClient:
             call.future.add_done_callback(answered)
 
     def _watch_waiting(self, call: Call, now: float) -> None:
-        limit, awaited, problem = self._wait_of(call)
+        limit, awaited, problem = self._wait_of(call, now)
         waited, text = now - call.since, f"waiting for {awaited}"
         if waited >= limit:
             self._finish(call, problem)
@@ -125,10 +128,11 @@ class ServiceClient:
             call.waiting_for = text
             self._node.get_logger().info(f"Waiting for {awaited}")
 
-    def _wait_of(self, call: Call) -> waits.Wait:
+    def _wait_of(self, call: Call, now: float) -> waits.Wait:
         if self.presence.since is not None and (blocker := self._motion.blocker(self, call.since)):
             return waits.for_standstill(self._timeouts, blocker)
-        return waits.for_server(self._timeouts, f"the service '{self.name}'", self.type_name)
+        described, mismatch = f"the service '{self.name}'", self.presence.mismatch(now)
+        return waits.for_server(self._timeouts, described, self.type_name, mismatch)
 
     def _finish(self, call: Call, problem: str) -> None:
         self._drop(call)

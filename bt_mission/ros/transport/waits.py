@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from bt_mission.ros.settings import Timeouts
 
+# Time for discovery to find a server of the right type beside one of another.
+_MISMATCH_SECONDS = 1.0
+
 
 class Wait(NamedTuple):
     seconds: float
@@ -12,8 +15,10 @@ class Wait(NamedTuple):
     problem: str
 
 
-def for_server(timeouts: Timeouts, described: str, type_name: str) -> Wait:
+def for_server(timeouts: Timeouts, described: str, type_name: str, mismatch: str) -> Wait:
     limit = timeouts.server
+    if mismatch:
+        return Wait(min(limit, _MISMATCH_SECONDS), described, mismatch)
     return Wait(limit, described, f"of type {type_name} did not appear in {limit:g} s")
 
 
