@@ -99,9 +99,9 @@ class Mission:
             self._stopping.clean_up()
         self._journal.record(self.summary)
         # The tick or the disk may have held the thread up.
-        leased = self.check_lease()
+        self.check_lease()
         self._connections.flush()
-        if leased:
+        if self.check_lease():
             self._bridge.publish_changes()
         if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):
             self._finish()

@@ -119,6 +119,7 @@ class MissionRunner:
     def close(self) -> None:
         """Before the node is destroyed: let subscribers get the last messages."""
         self.ticker.close()
+        self.rivals.close()
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
         self.lease.close(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))

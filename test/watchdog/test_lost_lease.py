@@ -97,6 +97,21 @@ def test_nothing_that_follows_a_stuck_leaf_in_its_tick_is_sent(
     assert (len(bell.requests), len(wait_until(lambda: said))) == (1, 1)
 
 
+def test_a_watchdog_that_starts_while_a_leaf_is_stuck_learns_the_goal(
+    mission, watchdog, navigation, operator, robot, tmp_path
+):
+    (tmp_path / "blocking.py").write_text(PLUGIN)
+    stuck = '<Sequence><WaitForMessage topic="now" type="std_msgs/msg/String"/><Stuck/></Sequence>'
+    mission(f"<Parallel>{DRIVE}{stuck}</Parallel>", plugins="blocking.py")
+    navigation.saw("accepted", 1)
+    robot.stream("now", String())
+    wait_until((tmp_path / "blocked").exists)
+    watchdog()
+    navigation.saw("end", 1)
+    (tmp_path / "go").touch()
+    assert "by the watchdog" in operator.state("paused")["message"]
+
+
 def test_a_long_load_and_a_pause_are_no_alarm(
     blocking, watchdog, navigation, operator, lock, tmp_path
 ):

@@ -1,13 +1,30 @@
 """Two mission nodes in one namespace."""
 
 import signal
+import time
+from contextlib import closing
 
 from diagnostic_msgs.msg import DiagnosticArray
 
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
 from bt_mission.runtime.watchdog.rivals import Rivals
+from support.scripted import SpinningNode
 from support.waiting import wait_until
 
 IDLE = ("bt-mission", "node", "--ros-args", "-p", "autostart:=false")
+
+
+def test_a_node_on_this_machine_is_given_the_whole_time_of_discovery(spawn):
+    """A frozen one stands for one that discovery is slow to find."""
+    frozen = spawn(*IDLE, "-r", "__ns:=/slow")
+    frozen.wait_for_line("Ready")
+    frozen.send_signal(signal.SIGSTOP)
+    with closing(SpinningNode(namespace="slow")) as newcomer:
+        began, rivals = time.monotonic(), newcomer.call(Rivals, newcomer.node)
+        wait_until(lambda: newcomer.call(rivals.known))
+        assert time.monotonic() - began >= DISCOVERY_SECONDS
+        assert not newcomer.call(rivals.present)
+    frozen.send_signal(signal.SIGCONT)
 
 
 def test_each_says_so_and_a_killed_one_does_not_count(spawn, robot):

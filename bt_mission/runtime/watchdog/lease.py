@@ -106,7 +106,11 @@ class Lease:
         if not self._may_send():
             return False
         self._exposed.add(goal)
-        self._publish(time.monotonic())
+        # One subscription is the node's own, which looks for rivals.
+        if self._publisher.get_subscription_count() > 1:
+            self._publish(time.monotonic())
+        else:
+            self._check_at = 0.0  # Nobody listens yet, so the goal may go first.
         return True
 
     def _publish(self, now: float, closing: bool = False) -> None:

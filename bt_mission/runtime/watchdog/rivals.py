@@ -9,12 +9,13 @@ from rclpy.node import Node
 from bt_mission.protocol.lease import LEASE_TOPIC, Renewal
 from bt_mission.protocol.wire import from_json
 from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
+from bt_mission.runtime.watchdog.claim import LocalClaim
 from bt_mission.runtime.watchdog.inbox import Inbox
 
 _ALIVE_SECONDS = 2.0
-_DISCOVERY_SECONDS = 1.5
-# For one that is on the graph, but has not been heard.
-_LONGEST_SECONDS = 3.0
+# Discovery gets its full time only if the graph, or a process on this machine, hints at a node.
+_USUAL_SECONDS = 1.5
 
 
 class Rivals:
@@ -31,6 +32,10 @@ class Rivals:
         self._began = time.monotonic()
         self._heard_at: dict[str, float] = {}
         self._said = False
+        self._topic = node.resolve_topic_name(LEASE_TOPIC)
+        self._claim = LocalClaim(f"{node.context.get_domain_id()}{self._topic}")
+        if own_holder:
+            self._claim.take()
 
     def present(self) -> bool:
         now = time.monotonic()
@@ -43,17 +48,22 @@ class Rivals:
         return bool(self._heard_at)
 
     def known(self) -> bool:
-        """Whether `present` can be believed: one was heard, or discovery has had its time."""
+        """Whether `present` can be believed: one was heard, or discovery has had its time.
+
+        A node on another machine may still be discovered after that.
+        """
         waited = time.monotonic() - self._began
-        if self.present() or waited >= _LONGEST_SECONDS:
+        if self.present() or waited >= DISCOVERY_SECONDS:
             return True
-        topic = self._node.resolve_topic_name(LEASE_TOPIC)
-        return waited >= _DISCOVERY_SECONDS and self._node.count_publishers(topic) <= bool(
-            self._own
-        )
+        on_graph = self._node.count_publishers(self._topic) > bool(self._own)
+        return waited >= _USUAL_SECONDS and not (on_graph or self._claim.held_by_another())
+
+    def close(self) -> None:
+        self._claim.release()
 
     def report(self) -> str:
-        """The problem, if there is one. The log gets each change."""
+        """For a node with a lease: the problem, if there is one. The log gets each change."""
+        self._claim.take()
         present, where = self.present(), f"the namespace '{self._node.get_namespace()}'"
         problem = f"another mission node runs in {where}" if present else ""
         if present and not self._said:
