@@ -9,6 +9,7 @@ from bt_mission.share import share_path
 from bt_mission.testing import DryRun
 from support.processes import CHECKOUT
 from support.simulated import READY, mission_command, sim_client
+from support.tree_files import document
 
 
 def test_retries_a_missed_grasp(spawn):
@@ -52,3 +53,11 @@ def test_the_patrol_outlives_malformed_requests(spawn):
             events.publish(String(data=json.dumps({"event": "fetch", "payload": payload})))
         client.state(lambda state: state["delivered"] == 1)
         assert (patrol.stdout + patrol.stderr).count("I could not fetch that") == 4
+
+
+def test_run_calls_the_default_mission_from_its_folder(spawn, tmp_path):
+    call = '<Timeout msec="1"><SubTree ID="PickAndDeliver"/></Timeout>'
+    (tmp_path / "main.xml").write_text(document(call))
+    spawn("bt-mission", "sim").wait_for_line(READY)
+    run = spawn("bt-mission", "run", tmp_path / "main.xml", "--trees", share_path("config"))
+    assert run.wait() == 1 and "timed out after 1 ms" in run.stderr
