@@ -9,7 +9,7 @@ import json
 import posixpath
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -20,10 +20,13 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bt_mission.protocol.blackboard import NO_VALUES, Values
+from bt_mission.protocol.jobs import JobList
+from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.protocol.wire import display_text, from_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
+from bt_mission.viewers.exchange import Exchange, Replied, string_in
 from bt_mission.viewers.model import Outline, parse_outline
 from bt_mission.viewers.requests import Done, Request, Requests
 from bt_mission.viewers.summary import RobotSummary
@@ -31,6 +34,8 @@ from bt_mission.viewers.summary import RobotSummary
 COMMANDS = ("start", "pause", "step", "resume", "abort")
 # A mission node publishes its status about once a second.
 SILENCE_SECONDS = 3.0
+# A node's topics are discovered one by one. After this long, it has no `mission/requests`.
+_DISCOVERY_SECONDS = 2.0
 _STATUS = "/mission/status"
 _SET_BREAKPOINTS = "set the breakpoints"
 _EVERY_STATUS = Qos("reliable", "transient_local", 20)
@@ -74,10 +79,13 @@ class Robot:
         # None until this viewer sets any: one that only looks must never stop a robot.
         self._breakpoints: list[str] | None = None
         self._requests = Requests(node)
+        self._exchange = Exchange(node, self.namespace, self._requests)
+        self._queue: JobList | None = None
         self._events: Any = None
         self._subscriptions: dict[str, Any] = {}
         self._listen("tree", parse_outline, self._take_outline, LATCHED)
         self._listen("status", partial(from_json, MissionStatus), self._take_status, _EVERY_STATUS)
+        self._listen_to_queue()
 
     @property
     def outline(self) -> Outline | None:
@@ -88,6 +96,11 @@ class Robot:
     def values(self) -> Values:
         """The blackboard of the mission that `status` is about. See `watch_values`."""
         return self._values if self._is_current(self._values.run) else NO_VALUES
+
+    @property
+    def queue(self) -> JobList | None:
+        """None unless the mission node serves jobs, and is being heard."""
+        return None if self.status is None or self.silent else self._queue
 
     @property
     def quiet_seconds(self) -> float:
@@ -101,7 +114,9 @@ class Robot:
     @property
     def summary(self) -> RobotSummary:
         silence = self.quiet_seconds if self.silent else 0.0
-        return RobotSummary(self.namespace, self.outline, self.status, silence, self.malformed)
+        return RobotSummary(
+            self.namespace, self.outline, self.status, silence, self.malformed, self.queue
+        )
 
     def watch_values(self, wanted: bool = True) -> None:
         """The mission node makes previews of its blackboard only while someone wants them."""
@@ -126,21 +141,42 @@ class Robot:
 
         self._requests.add(Request(name, send, done))
 
+    def ask(self, command: str, fields: Mapping[str, Any], replied: Replied) -> None:
+        """Send a request of `mission/requests`, again and again until its reply comes.
+
+        `replied` is called once, with that reply or in the end with a `NoReply`.
+        """
+        self._exchange.ask(command, fields, replied)
+
     def fire(self, event: str, payload: Any = None, done: Done | None = None) -> None:
-        """Send an event. `done` says that it was sent, not that a node handled it."""
-        message = String(data=json.dumps({"event": event, "payload": payload}))
+        """Send an event. `done` says whether a node took it, if the mission node tells."""
+        fields, name = {"event": event, "payload": payload}, f"the event '{display_text(event)}'"
+        found_at: float | None = None
         if self._events is None:
             qos = Qos("reliable", "volatile", 100)
             self._events = advertise(self._node, String, self._name("events"), qos)
 
-        def send(request: Request) -> bool:
-            if not self._events.get_subscription_count():
-                return False
-            self._events.publish(message)
-            self._requests.finish(request, True, f"Sent the event '{display_text(event)}'")
-            return True
+        def replied(reply: Reply) -> None:
+            if done is not None:
+                done(
+                    reply.ok,
+                    f"A node took {name}" if reply.ok else f"Cannot fire {name}: {reply.error}",
+                )
 
-        self._requests.add(Request("fire the event", send, done))
+        def send(request: Request) -> bool:
+            nonlocal found_at
+            if self._exchange.is_served:
+                self._requests.drop(request)
+                self.ask("event", fields, replied)
+            elif self._events.get_subscription_count():
+                found_at = found_at or time.monotonic()
+                if time.monotonic() - found_at >= _DISCOVERY_SECONDS:
+                    self._events.publish(String(data=json.dumps(fields)))
+                    unknown = f"This mission node does not say whether a node took {name}"
+                    self._requests.finish(request, None, unknown)
+            return False
+
+        self._requests.add(Request(f"fire {name}", send, done))
 
     def set_breakpoints(self, nodes: Iterable[int | str], done: Done | None = None) -> None:
         """Replace the breakpoints, by index or by name. A restarted node is given them again."""
@@ -154,6 +190,7 @@ class Robot:
 
     def close(self) -> None:
         self._requests.close()
+        self._exchange.close()
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.popitem()[1])
         if self._events is not None:
@@ -178,7 +215,7 @@ class Robot:
     def _receive(
         self, parse: Callable[[str], Any], take: Callable[[Any], None], serialized: bytes
     ) -> None:
-        content = parse(_string_in(serialized))
+        content = parse(string_in(serialized))
         if content is None:
             self.malformed += 1
             return
@@ -189,6 +226,16 @@ class Robot:
     def _take_outline(self, outline: Outline) -> None:
         self._outline = outline
 
+    def _listen_to_queue(self) -> None:
+        """Only a live node gives a new subscription its latched queue."""
+        if "jobs" in self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.pop("jobs"))
+        self._queue = None
+        self._listen("jobs", partial(from_json, JobList), self._take_queue, LATCHED)
+
+    def _take_queue(self, queue: JobList) -> None:
+        self._queue = queue
+
     def _take_values(self, values: Values) -> None:
         self._values = values
 
@@ -196,6 +243,9 @@ class Robot:
         earlier = self.status
         maybe_restarted = earlier and (self.silent or status.sequence != earlier.sequence + 1)
         self.status, self._heard_at = status, time.monotonic()
+        # A node that runs a job replaces the queue of the one before it.
+        if maybe_restarted and self._queue is not None and not status.job:
+            self._listen_to_queue()
         if maybe_restarted and self._breakpoints and not status.breakpoints:
             self.set_breakpoints(self._breakpoints)
 
@@ -240,12 +290,6 @@ class Fleet:
         for robot in self.robots.values():
             robot.close()
         self.robots = {}
-
-
-def _string_in(serialized: bytes) -> str:
-    """A std_msgs/String in CDR: a header that gives the byte order, a length, and the text."""
-    length = int.from_bytes(serialized[4:8], "little" if serialized[1:2] == b"\x01" else "big")
-    return serialized[8 : 7 + length].decode(errors="replace")
 
 
 def _triggered(response: Any) -> tuple[bool, str]:

@@ -11,7 +11,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 # Whether the request was carried out, and what the mission node said or why it was not.
-Done = Callable[[bool, str], None]
+# None means that it was sent to a mission node which gives no verdict.
+Done = Callable[[bool | None, str], None]
 
 ANSWER_SECONDS = 10.0
 _POLL_SECONDS = 0.02
@@ -19,7 +20,10 @@ _POLL_SECONDS = 0.02
 
 @dataclass(eq=False)
 class Request:
-    """`send` is tried until it is true; from then on the answer is up to `Requests.finish`."""
+    """`send` is tried until it is true; from then on the answer is up to `Requests.finish`.
+
+    The `send` of one that `repeats` is called until the answer has come.
+    """
 
     name: str
     send: Callable[[Request], bool]
@@ -27,6 +31,11 @@ class Request:
     deadline: float = 0.0
     sent: bool = False
     forget: Callable[[], None] = lambda: None
+    repeats: bool = False
+
+    @property
+    def why_unanswered(self) -> str:
+        return f"the mission node {'did not answer' if self.sent else 'cannot be reached'}"
 
 
 class Requests:
@@ -74,11 +83,15 @@ class Requests:
         request.forget = lambda: client.remove_pending_request(future)
         return True
 
-    def finish(self, request: Request, succeeded: bool, message: str) -> None:
-        if request in self._open:
+    def finish(self, request: Request, succeeded: bool | None, message: str) -> None:
+        if self.drop(request) and request.done is not None:
+            request.done(succeeded, message)
+
+    def drop(self, request: Request) -> bool:
+        """Forget it without an answer, and say whether it was still open."""
+        if is_open := request in self._open:
             self._open.remove(request)
-            if request.done is not None:
-                request.done(succeeded, message)
+        return is_open
 
     def close(self) -> None:
         self._open.clear()
@@ -92,9 +105,8 @@ class Requests:
         for request in list(self._open):
             if time.monotonic() > request.deadline:
                 request.forget()
-                cause = "did not answer" if request.sent else "cannot be reached"
-                self.finish(request, False, f"Cannot {request.name}: the mission node {cause}")
-            elif not request.sent:
+                self.finish(request, False, f"Cannot {request.name}: {request.why_unanswered}")
+            elif request.repeats or not request.sent:
                 request.sent = request.send(request)
         if not self._open and self._timer is not None:
             self._timer.cancel()

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.jobs import JobList
+from bt_mission.protocol.status import MissionStatus, OpenQuestion
 from bt_mission.viewers.model import Outline
 
 
 class RobotSummary(NamedTuple):
     """What is known of one robot. `silence` is in seconds, and zero while it is heard.
 
-    `malformed` counts its messages that could not be understood.
+    `malformed` counts its messages that could not be understood. `queue` is None unless it
+    serves jobs and is being heard.
     """
 
     name: str
@@ -19,6 +21,12 @@ class RobotSummary(NamedTuple):
     status: MissionStatus | None
     silence: float = 0.0
     malformed: int = 0
+    queue: JobList | None = None
+
+    @property
+    def questions(self) -> tuple[OpenQuestion, ...]:
+        """Those that can be answered, which a silent robot's cannot."""
+        return () if self.status is None or self.silence else self.status.questions
 
     @property
     def state(self) -> str:

@@ -43,7 +43,7 @@ class Breakpoints:
     def replace(self, names: list[str], done: Done) -> None:
         before, self.names = self.names, list(dict.fromkeys(names))
 
-        def answered(succeeded: bool, message: str) -> None:
+        def answered(succeeded: bool | None, message: str) -> None:
             self._unanswered -= 1
             if not succeeded and not self._unanswered:
                 self.names = before

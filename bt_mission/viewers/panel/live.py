@@ -21,6 +21,7 @@ _NOTICE_MILLISECONDS = 5000
 _LEAST_WIDTH, _ROOM_FOR_FIELDS = 580, 120
 _NO_ROBOT = "No mission node has been found.\nIs one running, and with this ROS_DOMAIN_ID?"
 _NO_TREE = "No mission has been started yet."
+_VERDICTS = {True: ("success", "Done"), False: ("failure", "Not done"), None: ("event", "Sent")}
 
 
 class _Followed(NamedTuple):
@@ -224,9 +225,9 @@ class LivePanel(Viewer):
         return self.robot
 
     def _answer_from(self, robot: Robot, confirm: bool = False) -> Done:
-        def show(succeeded: bool, message: str) -> None:
+        def show(succeeded: bool | None, message: str) -> None:
             if confirm or not succeeded:
-                look, title = ("success", "Done") if succeeded else ("failure", "Not done")
+                look, title = _VERDICTS[succeeded]
                 self.notice.say(look, title, message, robot.namespace.rstrip("/"))
                 self.notice.show()
                 # A refusal stays until the next request, so that it cannot be missed.
