@@ -21,6 +21,7 @@ class Bench:
     def __init__(self, stack: contextlib.ExitStack, folder: Path, period: float) -> None:
         self.folder = folder
         self.robot = SpinningNode("bench", period=period)
+        self.spawned: list[Process] = []
         self._stack = stack
         stack.callback(self.robot.close)
 
@@ -31,6 +32,7 @@ class Bench:
     def spawn(self, *command: object, cwd: Path | None = None) -> Process:
         process = Process(*command, cwd=cwd or self.folder)
         self._stack.callback(stop, process)
+        self.spawned.append(process)
         return process
 
     def mission_node(self, **parameters: object) -> Process:

@@ -80,14 +80,28 @@ class Server:
         self._ending.set_result(status)
         self._spinning.node.executor.wake()
 
+    def publisher(self, message_type, topic: str):
+        return self._spinning.publisher(message_type, topic)
+
+    def next_goal(self) -> float:
+        """When it arrived. It can be ended once this returns."""
+        arrived = self._next("goal")
+        self._next("waiting")
+        return arrived
+
+    def succeed(self) -> None:
+        self._end(GoalStatus.STATUS_SUCCEEDED)
+
+    def from_result_to_goal(self) -> float:
+        self.succeed()
+        return self.next_goal() - self._ended_at
+
     def measure(self, idle: float) -> tuple[float, float]:
         """Each follows an idle time, as on a robot, which also varies the phase of any timer."""
         self.go.publish(Bool(data=True))
-        self._next("goal"), self._next("waiting")
+        self.next_goal()
         time.sleep(idle)
-        self._end(GoalStatus.STATUS_SUCCEEDED)
-        to_next_goal = self._next("goal") - self._ended_at
-        self._next("waiting")
+        to_next_goal = self.from_result_to_goal()
         time.sleep(idle)
         stop, published = Bool(data=False), time.perf_counter()
         self.go.publish(stop)

@@ -43,8 +43,9 @@ class JobRecord(NamedTuple):
     cancelling: bool = False
     # The process is loading or ticking it, so a crash counts against it.
     at_work: bool = False
+    # The crashes while its own code ran.
     crashes: int = 0
-    # The crashes since it last finished a step, and that step's row in the journal's history.
+    # All crashes since it last finished a step, and that step's row in the journal's history.
     crashes_in_a_row: int = 0
     last_step: int = 0
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 from uuid import uuid4
 
@@ -51,6 +52,7 @@ class Mission:
         # They run as the mission enters a state, and with the reason for a pause.
         self.on_change: Callable[[], None] = lambda: None
         self.on_pause: Callable[[str], None] = lambda _: None
+        self.around_tick: AbstractContextManager[None] = nullcontext()
         # Whether it has stopped, or is stopping, because `give_way` asked for that.
         self.gave_way = False
         # The request that gave the last answer, so that its repeat answers no later question.
@@ -92,7 +94,8 @@ class Mission:
         if self._way_for:
             self._give_way_if_possible()
         if leased and self.state is State.RUNNING:
-            self._tick()
+            with self.around_tick:
+                self._tick()
             if self._way_for:
                 self._give_way_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
@@ -260,7 +263,8 @@ class Mission:
             self._log.info(printable(f"Mission started, and paused: {self.tree.name}"))
         else:
             self._enter(State.RUNNING)
-            self._log.info(printable(f"Mission started: {self.tree.name}"))
+            if not self.job:  # The queue logs a job's start and end.
+                self._log.info(printable(f"Mission started: {self.tree.name}"))
 
     def _give_way_if_possible(self) -> None:
         has_work = self.state in (State.WAITING, State.RUNNING) and self.verdict is None

@@ -136,7 +136,8 @@ class MissionRunner:
     def _finish(self, mission: Mission) -> None:
         # The watchers first, so that the result is the log's last line.
         self._tell_watchers(_UPDATE)
-        self._announce(mission)
+        if not mission.job:
+            self._announce(mission)
         self._status.update()
         for callback in list(self.on_finished):
             callback(mission)

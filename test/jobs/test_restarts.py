@@ -93,7 +93,7 @@ def test_a_result_that_only_the_journal_knows_is_taken_from_there(serving, navig
         )
     serving.start()
     assert (robot.job(job.id).state, robot.job(job.id).outputs) == ("succeeded", {"n": 2})
-    assert "Mission started" not in serving.process.output
+    assert "goes on" not in serving.process.output
 
 
 def test_a_started_job_whose_journal_is_gone_fails_rather_than_run_twice(serving, navigation):
@@ -128,7 +128,7 @@ def test_a_job_that_kills_the_process_is_failed_after_a_few_tries(serving, navig
     assert "died 2 times" in serving.state(poison.id, "failed").reason
 
 
-def test_crashes_with_progress_between_them_do_not_fail_a_job(serving, navigation):
+def test_kills_from_outside_do_not_count_as_the_jobs_own(serving, navigation):
     serving.configure(jobs={"max_crashes": 2})
     job = serving.start().submit("Trip", to(2))
     for number in (1, 3):

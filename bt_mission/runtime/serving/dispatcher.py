@@ -19,6 +19,7 @@ from bt_mission.protocol.states import MissionState
 from bt_mission.runtime.loader import Order
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.runner import MissionRunner
+from bt_mission.runtime.serving.crashes import Crashes
 from bt_mission.runtime.serving.endings import Ending, KeptKeys, store_ending
 from bt_mission.runtime.serving.goals import LeftGoals
 from bt_mission.runtime.serving.idle import Idle
@@ -34,6 +35,7 @@ class Dispatcher:
         self.queue, self.missions = queue, missions
         self.keys = KeptKeys(queue, missions.codec, self.warn)
         self.goals = LeftGoals(queue.store, runner.connections, self.warn)
+        self.crashes = Crashes(queue)
         self.idle = Idle(queue.settings.idle, queue.store.folder)
         self.on_ended: list[Callable[[JobRecord], None]] = []
         # The job that the runner has in hand; None while it is free, or runs the idle mission.
@@ -132,7 +134,8 @@ class Dispatcher:
         with store.transaction(durable=False):
             job = store.update(job, at_work=True)
         try:
-            mission, source = self._load(job)
+            with self.crashes:
+                mission, source = self._load(job)
         except Exception as error:
             if isinstance(error, (QueueError, JournalError)) and not job.is_open:
                 store.update(job, at_work=False)
@@ -141,6 +144,7 @@ class Dispatcher:
             return self.end(job, Ending(MissionState.FAILED, why))
         self.job, self._outputs = job, self.missions.outputs_of(source)
         mission.on_change, mission.on_pause = partial(self._follow, mission), self._keep_pause
+        mission.around_tick = self.crashes
         if held:
             mission.pause(held.removeprefix("paused").strip())
         try:

@@ -15,9 +15,6 @@ from bt_mission.runtime.serving.endings import Ending
 if TYPE_CHECKING:
     from bt_mission.runtime.serving.dispatcher import Dispatcher
 
-# A job whose other branches keep finishing steps may crash this many times as often.
-_PATIENCE_WITH_PROGRESS = 5
-
 
 def recover(dispatcher: Dispatcher) -> None:
     store = dispatcher.queue.store
@@ -46,22 +43,11 @@ def _recover_job(dispatcher: Dispatcher, job: JobRecord) -> None:
         if (state := end.summary.run["state"]) in FINISHED:
             message = str(end.summary.run.get("message", ""))
             return dispatcher.end(job, _ending(dispatcher, job, end, MissionState(state), message))
-    if job.at_work:
-        job = _count_crash(dispatcher, job, end.last_step if end else job.last_step)
-        limit = dispatcher.queue.settings.max_crashes
-        if job.crashes_in_a_row >= limit or job.crashes >= limit * _PATIENCE_WITH_PROGRESS:
-            why = f"the process died {job.crashes} times while it ran this job (jobs.max_crashes)"
-            return dispatcher.end(job, _ending(dispatcher, job, end, MissionState.FAILED, why))
+    if job.at_work and (why := dispatcher.crashes.count(job, end.last_step if end else 0)):
+        return dispatcher.end(job, _ending(dispatcher, job, end, MissionState.FAILED, why))
     if job.state == JobState.RUNNING:
         reason = job.reason if job.cancelling else "the process died"
         store.update(job, state=JobState.SUSPENDED.value, reason=reason)
-
-
-def _count_crash(dispatcher: Dispatcher, job: JobRecord, last_step: int) -> JobRecord:
-    in_a_row = 1 if last_step > job.last_step else job.crashes_in_a_row + 1
-    return dispatcher.queue.store.update(
-        job, at_work=False, crashes=job.crashes + 1, crashes_in_a_row=in_a_row, last_step=last_step
-    )
 
 
 def _ending(

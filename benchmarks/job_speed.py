@@ -1,0 +1,147 @@
+"""How fast `serve` starts a job, with a short queue and a long one; its memory, and its rest."""
+
+import argparse
+import json
+import os
+import random
+import sqlite3
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from std_msgs.msg import String
+
+from benchmarks._setting import Bench, bench, cpu_seconds, resident_megabytes
+from benchmarks.reaction import Server
+from bt_mission.client import Client
+from bt_mission.jobs.record import JobRecord
+from support.serving import DRIVE, library_text, to
+from support.waiting import wait_until
+
+LIBRARY = {"Go": DRIVE, "Count": '<Script code="n := 1"/>'}
+# Syncing a file in memory takes no time, so the difference from the disk is the fsyncs'.
+IN_MEMORY = "/dev/shm"
+
+
+class Served:
+    def __init__(self, setting: Bench, server: Server, state: Path) -> None:
+        self._setting, self._server, self._state = setting, server, state
+        self._requests = server.publisher(String, "mission/requests")
+        self._chance = random.Random(1)
+
+    def start(self) -> None:
+        self.process = self._setting.spawn(
+            "bt-mission", "serve", "jobs.xml", "--state", self._state
+        )
+        self.process.wait_for_line("Ready for jobs")
+        self.client = Client("/")
+        self.client.missions()
+
+    def stop(self) -> None:
+        self.client.close()
+        self.process.stop()
+
+    def latencies(self, rounds: int) -> str:
+        """Medians: from a submission to its goal, and from a result to the next job's."""
+        submitted, followed = [], []
+        request = String(data=json.dumps({"command": "submit", "mission": "Go", "inputs": to(1)}))
+        for _ in range(rounds + 1):
+            time.sleep(self._chance.uniform(0.05, 0.15))
+            began = time.perf_counter()
+            self._requests.publish(request)
+            submitted.append(self._server.next_goal() - began)
+            following = self.client.submit("Go", to(2))
+            time.sleep(self._chance.uniform(0.02, 0.12))
+            followed.append(self._server.from_result_to_goal())
+            self._server.succeed()
+            self.client.wait(following.id)
+        first, between = (statistics.median(each[1:]) * 1e3 for each in (submitted, followed))
+        return f"{first:.1f} ms to the first goal, {between:.1f} ms between two jobs"
+
+    def copy_job(self, job_id: str, count: int, **changes: object) -> None:
+        """Fill the stopped queue with copies of one job."""
+        changes = {"id": f"'{job_id}-{count}-' || n", "number": "NULL", **changes}
+        columns = ", ".join(str(changes.get(name, name)) for name in JobRecord._fields)
+        numbers = f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT {count})"
+        self.change(
+            f"{numbers} INSERT INTO jobs SELECT {columns} FROM c, jobs WHERE id = '{job_id}'"
+        )
+
+    def change(self, statement: str) -> None:
+        with closing(sqlite3.connect(self._state / "jobs.db")) as connection, connection:
+            connection.execute(statement)
+
+
+def fsync_milliseconds(folder: Path) -> float:
+    times = []
+    with (folder / "probe").open("wb", buffering=0) as file:
+        for _ in range(50):
+            file.write(bytes(4096))
+            began = time.perf_counter()
+            os.fsync(file.fileno())
+            times.append(time.perf_counter() - began)
+    return statistics.median(times) * 1e3
+
+
+def measure_latencies(served: Served, where: str, args: argparse.Namespace) -> None:
+    served.start()
+    print(f"{where}, an empty queue: {served.latencies(args.rounds)}")
+    served.client.wait(served.client.submit("Count", id="done").id)
+    served.client.submit("Count", id="later", at="+1d", priority=-1)
+    served.stop()
+    served.copy_job("done", args.finished, has_journal=0)
+    served.copy_job("later", args.queued - 1)
+    served.start()
+    began = time.perf_counter()
+    served.stop()
+    served.start()
+    print(f"{where}, a restart with a long queue: {time.perf_counter() - began:.1f} s")
+    print(f"{where}, a long queue: {served.latencies(args.rounds)}")
+
+
+def measure_rest_and_memory(served: Served, args: argparse.Namespace) -> None:
+    before = cpu_seconds(served.process.pid)
+    time.sleep(args.seconds)
+    share = (cpu_seconds(served.process.pid) - before) / args.seconds
+    print(f"Idle: {share:.1%} of a core")
+    served.stop()
+    served.change("UPDATE jobs SET waits = 0 WHERE waits")
+    served.start()
+    began, sizes = time.perf_counter(), []
+    for number in (args.queued // 10, args.queued - 1):
+        job_id = f"later-{args.queued - 1}-{number}"
+        wait_until(lambda job_id=job_id: served.client.job(job_id).finished, 3000, interval=0.5)
+        sizes.append(resident_megabytes(served.process.pid))
+    each = (time.perf_counter() - began) / args.queued * 1e3
+    print(f"{args.queued} jobs from the queue, {each:.1f} ms each: ", end="")
+    print(f"{sizes[0]:.1f} MB after the first tenth, {sizes[1]:.1f} MB at the end")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=50)
+    parser.add_argument("--queued", type=int, default=10_000)
+    parser.add_argument("--finished", type=int, default=100_000)
+    parser.add_argument("--seconds", type=float, default=20, help="how long it is watched at rest")
+    args = parser.parse_args()
+    with bench() as setting, tempfile.TemporaryDirectory(dir=IN_MEMORY) as memory:
+        (setting.folder / "jobs.xml").write_text(library_text(LIBRARY))
+        print(f"One fsync takes {fsync_milliseconds(setting.folder):.2f} ms")
+        with closing(Server("")) as server:
+            for where, state in [
+                ("Without fsyncs", Path(memory)),
+                ("On disk", setting.folder / "s"),
+            ]:
+                served = Served(setting, server, state)
+                measure_latencies(served, where, args)
+                if where == "On disk":
+                    measure_rest_and_memory(served, args)
+                served.stop()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
