@@ -33,17 +33,19 @@ def main() -> None:
         goal = server.saw("accepted", 1)
         print(f"Waiting on a goal: {measure(process.pid)}")
 
-        sent_at = []
+        began, sent = time.monotonic(), 0
 
         def send_feedback() -> None:
-            sent_at.append(time.monotonic())
-            if not goal.ended:
-                distance = 1000 - len(sent_at) / FEEDBACK_RATE
+            """Also what a busy machine made the timer skip."""
+            nonlocal sent
+            while sent < (time.monotonic() - began) * FEEDBACK_RATE and not goal.ended:
+                sent += 1
+                distance = 1000 - sent / FEEDBACK_RATE
                 goal.handle.publish_feedback(NavigateToPose.Feedback(distance_remaining=distance))
 
         robot.call(robot.node.create_timer, 1 / FEEDBACK_RATE, send_feedback)
         cost = measure(process.pid)
-        print(f"With feedback at {len(sent_at) / (sent_at[-1] - sent_at[0]):.0f} Hz: {cost}")
+        print(f"With feedback at {sent / (time.monotonic() - began):.0f} Hz: {cost}")
 
 
 if __name__ == "__main__":
