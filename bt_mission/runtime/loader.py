@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
+from bt_mission.runtime.earlier_missions import as_the_run_began
 from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.runtime.left_goals import cancel_left_goals
 from bt_mission.runtime.mission import Mission
@@ -68,7 +70,10 @@ def load_mission(
 
 
 def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
-    tree = factory.create_tree_from_file(str(order.tree), clock=connections.clock)
+    read = partial(factory.create_tree_from_file, clock=connections.clock)
+    tree = read(str(order.tree))
+    if (order.resume or order.persist) and not order.start_over:
+        tree = as_the_run_began(tree, Path(os.path.expanduser(order.journal)), read)
     for warning in tree.warnings:
         connections.node.get_logger().warning(warning)
     return tree

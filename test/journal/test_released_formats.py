@@ -13,6 +13,7 @@ from bt_mission.engine.state import restore
 from bt_mission.journal.format1 import read_snapshot
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
+from bt_mission.share import share_path
 from support.random_trees import BUILT_IN
 
 RELEASED = Path(__file__).parent / "released"
@@ -85,3 +86,14 @@ def test_nodes_keep_the_names_of_their_stored_fields():
     for name, fields in json.loads((RELEASED / "progress.json").read_text()).items():
         kept = {*classes[name].bt_progress, *classes[name].bt_deadlines}
         assert set(fields) - {"handed_over_until"} <= kept, name
+
+
+def test_a_run_of_the_first_default_mission_resumes_with_that_version(tmp_path, spawn):
+    tree = Factory().create_tree_from_file(share_path("config/earlier/mission-1.xml"))
+    assert tree.fingerprint == "9978c3590bd1ac158af0e29fec4d0d3174b52fd0ffc2a68f45e64bc0a8ef64a0"
+    path = tmp_path / "run.db"
+    JournalOpener(tree, (), print).start(path, False).recorder.close()
+    run = spawn(
+        "bt-mission", "run", share_path("config/mission.xml"), "--journal", path, "--resume"
+    )
+    run.wait_for_line("earlier/mission-1.xml:")
