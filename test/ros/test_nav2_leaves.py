@@ -176,3 +176,15 @@ def test_move_joints(mission, robot, code, problem):
 def test_an_unknown_posture_is_refused_at_load(mission):
     process = mission('<MoveJoints posture="hom"/>', arm=ARM)
     assert process.wait() == 2 and "Did you mean 'home'?" in process.output
+
+
+def test_only_the_leaf_whose_type_is_missing_is_refused(mission, navigation, tmp_path):
+    """As on Humble, whose nav2_msgs has no docking."""
+    navigation.defaults["runs_for"] = 0
+    (tmp_path / "older.py").write_text(
+        "import nav2_msgs.action\n"
+        "def register(factory): vars(nav2_msgs.action).pop('DockRobot', None)\n"
+    )
+    assert mission('<NavigateToPose goal="1;2"/>', plugins=["older.py"]).wait() == 0
+    process = mission('<DockRobot dock_id="home"/>', plugins=["older.py"])
+    assert process.wait() == 2 and "nav2_msgs has no action 'DockRobot'" in process.output

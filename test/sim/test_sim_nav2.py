@@ -1,12 +1,14 @@
 """Navigation2's leaves on the built-in robot."""
 
 import math
+import re
 
 import pytest
 from nav2_msgs import action
 
 from bt_mission.share import share_path
 from support.operating import tree_text
+from support.processes import CHECKOUT
 from support.simulated import READY, mission_command, sim_client
 
 pytestmark = pytest.mark.skipif(not hasattr(action, "DockRobot"), reason="Humble has no docking")
@@ -71,4 +73,18 @@ def test_a_fleets_robot_docks_and_does_one_motion_at_a_time(spawn, run):
     )
     assert "a newer goal took its place" in output
     assert state["recharges"] == 1
+    assert state["pose"] == pytest.approx([0, 0, 0], abs=0.03)
+
+
+def test_the_manuals_patrol(spawn, tmp_path):
+    manual = (CHECKOUT / "docs/navigation2.md").read_text()
+    tree, config = (re.search(f"```{kind}\n(.*?)```", manual, re.S)[1] for kind in ("xml", "yaml"))
+    (tmp_path / "patrol.xml").write_text(tree_text(tree))
+    (tmp_path / "robot.yaml").write_text(config + "battery: {max_age: 600}\n")
+    spawn("bt-mission", "sim", "--speed", "10").wait_for_line(READY)
+    command = "bt-mission run patrol.xml --config robot.yaml --ros-args -p use_sim_time:=true"
+    assert spawn(*command.split(), cwd=tmp_path).wait(timeout=180) == 0
+    with sim_client() as robot:
+        state = robot.state_after(0.0)
+    assert (state["recharges"], state["wall_contacts"]) == (1, 0)
     assert state["pose"] == pytest.approx([0, 0, 0], abs=0.03)
