@@ -15,9 +15,11 @@ from nav2_msgs.action import NavigateToPose
 from benchmarks._setting import Bench, bench
 from support.operating import Operator
 from support.scripted import SpinningNode
+from support.waiting import wait_until
 
 TREE = '<Repeat num_cycles="-1"><ApproachObject target="1;0;0"/></Repeat>'
 ALARM = "Stopping the robot"
+GUARDED = "A watchdog guards this node"
 SIGNALS = {signal.SIGKILL: "kills", signal.SIGSTOP: "freezes"}
 
 
@@ -41,7 +43,7 @@ class Robot:
             self._operator.statuses.clear()
             namespace = ("--ros-args", "-r", f"__ns:=/{self._name}")
             self.mission = self._setting.spawn("bt-mission", "run", "tree.xml", *namespace)
-            self.mission.wait_for_line("A watchdog guards this node")
+            wait_until(lambda: GUARDED in self.mission.output, 30, self._describe)
 
     def interrupt_a_drive(self, number: signal.Signals) -> float:
         """Seconds from the signal to the cancel at the server. Fails if none comes."""
@@ -62,6 +64,9 @@ class Robot:
             self._operator.do("resume")
             self._operator.state("running")
         return self._cancelled_at[goal.number] - signalled_at
+
+    def _describe(self) -> str:
+        return f"{self.watchdog}(exit code {self.watchdog.returncode}) to guard {self.mission}"
 
     def _note(self, event, goal) -> None:
         if event == "cancel":
