@@ -54,7 +54,7 @@ def read_journal(path: Path) -> Contents:
             hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
             raise JournalError(f"there is no such journal.{hint}", path)
         copy = Path(folder, "journal")
-        _copy(path, copy)
+        copy_database(path, copy)
         size = copy.stat().st_size
         cut_short = _fill_missing_pages(copy)
         with closing(sqlite3.connect(copy)) as connection:
@@ -103,7 +103,7 @@ def _decoded(text: Any) -> Any:
         return json.loads(text)
 
 
-def _copy(path: Path, copy: Path) -> None:
+def copy_database(path: Path, copy: Path) -> None:
     """While a log keeps its header, it holds every page that changes in the main file."""
     if not is_database(path):
         raise JournalError("this is not a bt_mission journal", path)

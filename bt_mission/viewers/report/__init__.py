@@ -1,0 +1,1 @@
+"""`bt-mission report`: what failed most, and where the time went. Needs no ROS."""
