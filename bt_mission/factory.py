@@ -9,6 +9,7 @@ from bt_mission.ros.messages.conversion import convert_message
 from bt_mission.ros.messages.storing import MESSAGES
 from bt_mission.ros.messages.templates import has_fields
 from bt_mission.ros.packages import find_package
+from bt_mission.ros.served_actions import ServedActions
 from bt_mission.skills import registry as skills_registry
 
 
@@ -18,6 +19,7 @@ class Factory(BaseFactory):
     def __init__(self) -> None:
         shipped = {**ros_registry.NODES, **skills_registry.NODES}
         owned = {**skills_registry.SECTIONS, **ros_registry.SECTIONS, "jobs": JobSettings}
+        owned["actions"] = ServedActions
         # `plugins` is read before any plugin is there.
         sections = Sections(owned, reserved=["plugins"])
         codec = Codec([MESSAGES])

@@ -76,7 +76,7 @@ class Requests:
         found = _ID_IN_TEXT.search(message.data)
         request_id = found[1] if found else ""
         try:
-            content = _content(message.data)
+            content = read_object(message.data)
             request_id = _id_of(content)
             reply = self._carry_out(content, request_id, hash(message.data))
         except (InputError, RefusedError) as error:
@@ -102,7 +102,7 @@ class Requests:
         return reply
 
 
-def _content(text: str) -> dict[str, Any]:
+def read_object(text: str) -> dict[str, Any]:
     if len(text) > MAX_REQUEST_BYTES or len(text.encode(errors="replace")) > MAX_REQUEST_BYTES:
         raise InputError(f"the request is larger than the limit of {MAX_REQUEST_BYTES} bytes")
     try:

@@ -16,6 +16,7 @@ from bt_mission.loading.library import Library
 from bt_mission.loading.mission_ports import MissionPort
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
+from bt_mission.ros.messages.tagged import untagged
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.serving.places import LivePlaces
 
@@ -85,7 +86,7 @@ class Missions:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""
         self.refresh()
         library = self._sound.get(name, self._newest)
-        library.check_inputs(name, inputs)
+        library.check_inputs(name, _with_messages(inputs))
         return library.source_of(name)
 
     def newest_source(self, name: str, inputs: Mapping[str, Any], accepted: Source) -> Source:
@@ -101,7 +102,7 @@ class Missions:
     ) -> tuple[Tree, dict[str, Any]]:
         """The tree and its first values: an input wins over a kept key, and that over a default."""
         name, library = source["mission"], self._library_of(source)
-        typed = library.check_inputs(name, inputs)
+        typed = library.check_inputs(name, _with_messages(inputs))
         values = {**typed, **kept, **{key: typed[key] for key in inputs}}
         return library.create_tree(name, clock=self._connections.clock), values
 
@@ -160,6 +161,13 @@ class Missions:
                 )
         self.revision += errors != self._errors or not errors
         self._errors = errors
+
+
+def _with_messages(inputs: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return {name: untagged(value) for name, value in inputs.items()}
+    except ValueError as error:
+        raise InputError(f"an input is not the message that it names: {error}") from None
 
 
 def _described(port: MissionPort) -> MissionInput:

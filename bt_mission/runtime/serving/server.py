@@ -5,8 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from bt_mission.engine.errors import InputError
+from bt_mission.ros.served_actions import ServedActions
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.parameters import parameter
+from bt_mission.runtime.serving.actions import JobAction
+from bt_mission.runtime.serving.actions_fields import checked_actions
 from bt_mission.runtime.serving.missions import Missions
 from bt_mission.runtime.serving.service import JobService
 
@@ -24,6 +27,8 @@ class JobServer:
         missions = Missions(paths, node.factory, node.runner.connections, parameter(node, "config"))
         folder = Path(state, node.state_subfolder)
         self.service = JobService(node.runner, node.controls, missions, folder)
+        self._actions = checked_actions(node.factory.bt_sections.settings[ServedActions], missions)
+        self._on_close = node.on_close
         node.runner.on_poll.append(self._update)
         node.on_close.append(self.service.close)
 
@@ -43,3 +48,7 @@ class JobServer:
                 "Stop it, or give each robot a namespace of its own."
             )
         self.service.start()
+        for fields in self._actions:
+            action = JobAction(fields, self.service, self._runner)
+            self._runner.on_poll.append(action.update)
+            self._on_close.insert(0, action.close)
