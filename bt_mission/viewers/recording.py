@@ -57,7 +57,8 @@ class Recording:
 
     `first` is above zero if the history was trimmed. `moments` are the positions between ticks.
     `ending` is the run's last recorded state, which a damaged history may not reach. `notes` are
-    sentences for the viewer to show, about what the journal lacks.
+    sentences for the viewer to show, about what the journal lacks. `stopped` is where the run got
+    its result or its last suspension; after that come only clean-ups.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -83,6 +84,7 @@ class Recording:
         self.last = len(self.events)
         self._times = [event.time for event in self.events]
         self._keyframes = list(self._make_keyframes())
+        self.stopped = self._stop_position()
         self.moments = sorted({self.first, *self._moment_ends(), self.last})
         self.ending = self._ending(run)
         self.notes = list(self._notes(trimmed=cut > 0))
@@ -100,6 +102,9 @@ class Recording:
         frame = self._frame_at(position)
         letters = frame.letters.decode()
         outcomes = letters.upper()
+        has_failed = frame.state == "failed" or (
+            frame.state == "stopping" and position >= self.stopped
+        )
         return MissionStatus(
             state=frame.state,
             message=frame.message,
@@ -112,7 +117,7 @@ class Recording:
             earlier_round=_positions("".join(EARLIER_ROUND), letters),
             reasons=frame.reasons,
             running=tuple(self._running_leaves(outcomes)),
-            failure=self.failure if frame.state in ("stopping", "failed") else None,
+            failure=self.failure if has_failed else None,
         )
 
     def values_at(self, position: int) -> Values:
@@ -135,6 +140,18 @@ class Recording:
                 yield Event(
                     time, row.wall, row.kind, -1, display_text(str(row.subject)), value, reason
                 )
+
+    def _stop_position(self) -> int:
+        """A suspension that the run came back from is not its end."""
+        stopped, before = self.last, None
+        for position, event in enumerate(self.events):
+            if event.kind == "state":
+                if before == "suspended" and event.value != "suspended":
+                    stopped = self.last
+                if event.value == "stopping":
+                    stopped = min(stopped, max(position, self.first))
+                before = event.value
+        return stopped
 
     def _moment_ends(self) -> Iterator[int]:
         """A tick that only dimmed results is no moment of its own."""
@@ -189,6 +206,8 @@ class Recording:
             yield f"The journal is cut short or damaged: it can be read up to {end:.1f} s."
             if self.ending.finished and not self.status_at(self.last).finished:
                 yield f"The run ended as {self.ending.state}, at {self.ending.time:.1f} s."
+        elif self.ending.state == "suspended":
+            yield "The run was suspended in good order, and can be resumed from this journal."
         elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."
 

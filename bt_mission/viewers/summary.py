@@ -9,6 +9,11 @@ from bt_mission.protocol.status import MissionStatus, OpenQuestion
 from bt_mission.viewers.model import Outline
 
 
+def state_message(state: str, message: str) -> str:
+    """A mission's message, with what a reader needs to know of its state."""
+    return "; ".join(filter(None, [message, "it can be resumed" * (state == "suspended")]))
+
+
 class RobotSummary(NamedTuple):
     """What is known of one robot. `silence` is in seconds, and zero while it is heard.
 
@@ -48,11 +53,13 @@ class RobotSummary(NamedTuple):
     def _doing(self, status: MissionStatus) -> str:
         if status.failure is not None:
             return f"{self._label(status.failure.node, '')}: {status.failure.reason}"
+        if self.questions:
+            return "; ".join(f"asks: {asked.question}" for asked in self.questions)
         leaves = (
             f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
             for leaf in status.leaves
         )
-        return status.message or ", ".join(leaves)
+        return state_message(status.state, status.message) or ", ".join(leaves)
 
     def _label(self, index: int | None, name: str) -> str:
         path = self.outline.path_to(index) if self.outline and index is not None else []

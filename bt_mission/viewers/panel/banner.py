@@ -7,7 +7,9 @@ from bt_mission.viewers.panel.parts import tooltip
 from bt_mission.viewers.panel.qt import (
     QEvent,
     QFont,
+    QLabel,
     QPainter,
+    QPalette,
     QRectF,
     QSizePolicy,
     Qt,
@@ -16,6 +18,9 @@ from bt_mission.viewers.panel.qt import (
 )
 from bt_mission.viewers.panel.symbols import draw_badge
 from bt_mission.viewers.panel.theme import Theme, mix
+from bt_mission.viewers.summary import state_message
+
+_VERDICT_LINES, _VERDICT_LETTERS = 3, 400
 
 
 def activity(status: MissionStatus) -> str:
@@ -23,7 +28,7 @@ def activity(status: MissionStatus) -> str:
     leaves = (
         f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in status.leaves
     )
-    return status.message or "  ·  ".join(leaves)
+    return state_message(status.state, status.message) or "  ·  ".join(leaves)
 
 
 class Banner(QWidget):
@@ -75,3 +80,35 @@ def _write(painter: QPainter, area: QRectF, text: str, side: Qt.AlignmentFlag, s
     shown = metrics.elidedText(text[:1000], Qt.TextElideMode.ElideMiddle, int(area.width() * share))
     painter.drawText(area, text_flags(side, Qt.AlignmentFlag.AlignVCenter), shown)
     return int(metrics.horizontalAdvance(shown))
+
+
+class Verdict(QLabel):
+    """Text in a look's colour, of a few lines at most. The tooltip has all of it."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(1)
+        self._look = "idle"
+        self.hide()
+
+    def say(self, look: str, text: str) -> None:
+        """Without text it is hidden."""
+        shown = "\n".join(text.split("\n")[:_VERDICT_LINES])[:_VERDICT_LETTERS]
+        self._look = look
+        self.setText(shown if shown == text else f"{shown} …")
+        self.setToolTip(tooltip(text))
+        self.setVisible(bool(text))
+        self._colour()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._colour()
+        super().changeEvent(event)
+
+    def _colour(self) -> None:
+        colour = Theme(self.palette()).colour(self._look)
+        if colour != self.palette().color(QPalette.ColorRole.WindowText):
+            own = QPalette()
+            own.setColor(QPalette.ColorRole.WindowText, colour)
+            self.setPalette(own)

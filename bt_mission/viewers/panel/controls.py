@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from functools import partial
 
+from bt_mission.protocol.jobs import JobList
 from bt_mission.viewers.panel.parts import Button, row, text_field
 from bt_mission.viewers.panel.qt import QMenu, QToolButton, QWidget, QWidgetAction, Signal
 
 # Each command's symbol, colour and hint, and the states in which the mission node takes it.
 _COMMANDS = {
-    "start": ("running", "success", "Start the mission", "idle succeeded failed aborted"),
+    "start": ("running", "success", "Start the mission", "idle succeeded failed aborted suspended"),
     "pause": ("paused", "paused", "Stop the robot, and keep the place", "waiting running"),
     "step": ("step", "running", "Run until one more action has ended", "paused"),
     "resume": ("resume", "running", "Go on from the pause", "paused"),
@@ -45,10 +46,14 @@ class Controls(QWidget):
         row(*self.buttons.values(), self.breakpoints, None, *events, into=self)
         self.offer(None, silent=False, breakpoints=[])
 
-    def offer(self, state: str | None, silent: bool, breakpoints: list[str]) -> None:
+    def offer(
+        self, state: str | None, silent: bool, breakpoints: list[str], queue: JobList | None = None
+    ) -> None:
         """Abort stays on offer in silence: the robot may still hear, and may still be moving."""
+        for_queue = queue and ("resume" if queue.held else "pause")
         for name, button in self.buttons.items():
-            fits = state in _COMMANDS[name][3].split()
+            fits = name == for_queue or state in _COMMANDS[name][3].split()
+            fits = fits and not (queue and name == "start")
             button.setEnabled(fits and (not silent or name == "abort"))
         self.fire.setEnabled(state in ("running", "paused") and not silent)
         self.breakpoints.setEnabled(state is not None)

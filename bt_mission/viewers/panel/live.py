@@ -6,14 +6,19 @@ from typing import Any, NamedTuple
 
 from rclpy.context import Context
 
+from bt_mission.protocol.requests import Reply
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.viewers.exchange import NoReply
 from bt_mission.viewers.live import Robot
 from bt_mission.viewers.panel.breakpoints import Breakpoints
 from bt_mission.viewers.panel.connection import Connection
 from bt_mission.viewers.panel.controls import Controls
 from bt_mission.viewers.panel.history import LiveHistory, Moment
+from bt_mission.viewers.panel.jobs import JobsPane
 from bt_mission.viewers.panel.overview import Overview
 from bt_mission.viewers.panel.parts import Button, Toggle, column, plain_label, row
 from bt_mission.viewers.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
+from bt_mission.viewers.panel.questions import Questions
 from bt_mission.viewers.panel.viewer import Viewer
 from bt_mission.viewers.requests import Done
 
@@ -89,9 +94,12 @@ class LivePanel(Viewer):
         self.all_robots = Toggle(
             "robots", "One line for each robot", self.overview.setVisible, "Robots"
         )
-        tree = column(self.banner, self.body, self.timeline)
+        self.questions, self.jobs = Questions(), JobsPane()
+        tree = column(self.banner, self.questions, self.body, self.timeline)
         tree.layout().setStretchFactor(self.body, 1)
-        halves = self.split("overview", Qt.Orientation.Vertical, (self.overview, 130), (tree, 700))
+        robot = self.split("jobs", Qt.Orientation.Vertical, (tree, 500), (self.jobs, 270))
+        robot.setCollapsible(0, False)
+        halves = self.split("overview", Qt.Orientation.Vertical, (self.overview, 130), (robot, 700))
         halves.setStretchFactor(1, 1)
         top = row(plain_label("Robot"), self.picker, self.all_robots, self.controls)
         top.layout().insertSpacing(3, 14)
@@ -112,6 +120,8 @@ class LivePanel(Viewer):
         self.all_robots.clicked.connect(self._choose_overview)
         self.controls.commanded.connect(self._command)
         self.controls.fired.connect(self._fire)
+        self.questions.answered.connect(lambda fields: self._ask("answer", fields))
+        self.jobs.cancelled.connect(lambda job: self._ask("cancel", {"id": job}))
         self.controls.breakpoints_edited.connect(self._replace_breakpoints)
         self.scene.breakpoint_toggled.connect(self._toggle_breakpoint)
 
@@ -153,7 +163,11 @@ class LivePanel(Viewer):
             return
         breakpoints = self._about(robot).breakpoints
         state = robot.status.state if robot.status else None
-        self.controls.offer(state, robot.silent, breakpoints.names)
+        self.controls.offer(state, robot.silent, breakpoints.names, robot.queue)
+        self.questions.show_questions(robot.status or MissionStatus(""), robot.summary.questions)
+        self.jobs.show_robot(robot)
+        # A form that is being filled in must stay with its robot.
+        self._robot_chosen |= self.jobs.isAncestorOf(self.focusWidget())
         moment = _present(robot) if self.timeline.position is None else self._past
         self.graph.placeholder = _NO_TREE if state else _NO_ROBOT
         stale = robot.summary.state == "silent" and self.timeline.position is None
@@ -207,6 +221,17 @@ class LivePanel(Viewer):
     def _fire(self, event: str, payload: Any) -> None:
         if (robot := self._take_charge()) is not None:
             robot.fire(event, payload, self._answer_from(robot, confirm=True))
+
+    def _ask(self, command: str, fields: dict[str, Any]) -> None:
+        if (robot := self._take_charge()) is not None:
+            show = self._answer_from(robot)
+
+            def replied(reply: Reply) -> None:
+                unsure = isinstance(reply, NoReply) and reply.sent
+                advice = ". It may have been carried out" * unsure
+                show(reply.ok, f"Cannot {command}: {reply.error}{advice}")
+
+            robot.ask(command, fields, replied)
 
     def _toggle_breakpoint(self, index: int) -> None:
         if (robot := self._take_charge()) is not None:

@@ -9,6 +9,7 @@ from bt_mission.viewers.panel.blackboard import duration
 from bt_mission.viewers.panel.parts import Row, Table
 from bt_mission.viewers.panel.qt import QSignalBlocker, Signal
 from bt_mission.viewers.panel.theme import state_look
+from bt_mission.viewers.queue_text import queue_length
 from bt_mission.viewers.summary import RobotSummary
 
 
@@ -16,10 +17,12 @@ class Overview(Table):
     picked = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__("Robot", "State", "Tree", "Time", "Doing")
+        super().__init__("Robot", "State", "Tree", "Time", "Doing", "Jobs")
         self.setAccessibleName("Robots")
         for place, letters in enumerate((18, 12, 20, 11)):
             self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
+        self.header().moveSection(5, 4)
+        self.setColumnWidth(5, 22 * self.fontMetrics().horizontalAdvance("0"))
         self.currentItemChanged.connect(lambda item, _: item and self.picked.emit(item.text(0)))
 
     def show_robots(self, robots: Iterable[RobotSummary], current: str) -> None:
@@ -34,5 +37,5 @@ class Overview(Table):
 def _row(robot: RobotSummary) -> Row:
     status = robot.status or MissionStatus("")
     clock = duration(status.time) if status.run else ""
-    cells = robot.name, robot.state, status.tree, clock, robot.activity
-    return Row(cells, state_look(robot.state))
+    cells = robot.name, robot.state, status.tree, clock, robot.activity, queue_length(robot.queue)
+    return Row(cells, "asking" if robot.questions else state_look(robot.state))

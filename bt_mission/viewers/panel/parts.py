@@ -15,6 +15,7 @@ from bt_mission.viewers.panel.qt import (
     QLineEdit,
     QModelIndex,
     QPalette,
+    QPushButton,
     QShortcut,
     QSize,
     QStyledItemDelegate,
@@ -28,6 +29,8 @@ from bt_mission.viewers.panel.qt import (
 )
 from bt_mission.viewers.panel.symbols import badge_icon, symbol_icon
 from bt_mission.viewers.panel.theme import Theme
+
+_MAX_CAPTION = 30
 
 
 def tooltip(text: str) -> str:
@@ -136,6 +139,20 @@ class Toggle(Button):
         super().__init__(symbol, hint, text=text)
         self.setCheckable(True)
         self.toggled.connect(toggled)
+
+
+class OneClickButton(QPushButton):
+    """A double click counts once, even if another button has come under the pointer by then."""
+
+    def __init__(self, text: str, clicked: Callable[[], object]) -> None:
+        short = text if len(text) <= _MAX_CAPTION else f"{text[:_MAX_CAPTION]}…"
+        super().__init__(short.replace("&", "&&"))
+        self.setAccessibleName(text)
+        self.setToolTip("" if short == text else tooltip(text))
+        self.clicked.connect(lambda: clicked())
+
+    def mouseDoubleClickEvent(self, event: QEvent) -> None:
+        event.accept()
 
 
 class RoomyDelegate(QStyledItemDelegate):

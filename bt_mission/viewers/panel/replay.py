@@ -17,7 +17,9 @@ class ReplayPanel(Viewer):
         column(self.banner, self.notice, self.body, self.timeline, into=self, margin=6)
         self.layout().setStretchFactor(self.body, 1)
         self.setWindowTitle(f"Replay of {display_text(recording.path.name)}")
-        self.notice.say("waiting", "Incomplete", " ".join(recording.notes))
+        is_suspended = recording.ending.state == "suspended" and not recording.damaged
+        heading = ("suspended", "Resumable") if is_suspended else ("waiting", "Incomplete")
+        self.notice.say(*heading, " ".join(recording.notes))
         self.notice.setVisible(bool(recording.notes))
         self.timeline.moved.connect(self._show_position)
         self.timeline.set_history(recorded_history(recording))

@@ -37,12 +37,15 @@ _STATE_LOOKS = {
     "succeeded": "success",
     "failed": "failure",
     "aborted": "aborted",
+    "cancelled": "aborted",
+    "suspended": "suspended",
     "silent": "silent",
 }
 _SHARED_HUES = {
     "waiting": "paused",
     "aborted": "paused",
     "silent": "failure",
+    "asking": "skipped",
     "suspended": "paused",
 }
 

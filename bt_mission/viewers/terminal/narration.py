@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.viewers.letters import EARLIER_ROUND, OUTCOME_NAMES, UNDER_WAY, is_news
 from bt_mission.viewers.model import NodeInfo, Outline
-from bt_mission.viewers.summary import RobotSummary
+from bt_mission.viewers.queue_text import queue_length
+from bt_mission.viewers.summary import RobotSummary, state_message
+from bt_mission.viewers.terminal.jobs import job_news
 from bt_mission.viewers.terminal.pictures import robot_line
 
 
@@ -16,6 +18,7 @@ def timed(time: float, text: str) -> str:
 
 
 def state_line(time: float, state: str, message: str) -> str:
+    message = state_message(state, message)
     return timed(time, f"mission {state}{': ' if message else ''}{message}")
 
 
@@ -32,6 +35,7 @@ class Narrator:
         self._gists: dict[str, object] = {}
         self._told: dict[str, MissionStatus] = {}
         self._silent: set[str] = set()
+        self._facts: dict[str, dict[object, str]] = {}
 
     def tell(self, robot: RobotSummary, in_fleet: bool) -> None:
         if robot.status is not None:
@@ -45,6 +49,8 @@ class Narrator:
             robot.state,
             status.run,
             status.message,
+            queue_length(robot.queue),
+            [asked.question for asked in robot.questions],
             [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
         )
         if gist != self._gists.get(robot.name):
@@ -52,7 +58,7 @@ class Narrator:
             self._say(str(robot_line(robot, 8)))
 
     def _fully(self, robot: RobotSummary, status: MissionStatus) -> None:
-        """Each change of the mission's state and of a leaf's outcome."""
+        """Each change of the mission's state, a leaf's outcome, the queue and the questions."""
         if robot.silence and robot.name not in self._silent:
             self._silent.add(robot.name)
             self._say(timed(status.time, "the mission node has gone silent"))
@@ -63,6 +69,11 @@ class Narrator:
             for line in _news(robot, status, self._told.get(robot.name)):
                 self._say(line)
             self._told[robot.name] = status
+            facts = dict(job_news(robot))
+            for fact, line in facts.items():
+                if fact not in self._facts.get(robot.name, ()):
+                    self._say(timed(status.time, line))
+            self._facts[robot.name] = facts
 
 
 def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None) -> Iterator[str]:

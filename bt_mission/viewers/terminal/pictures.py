@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from bt_mission.protocol.blackboard import Value
-from bt_mission.viewers.summary import RobotSummary
+from bt_mission.viewers.queue_text import queue_length
+from bt_mission.viewers.summary import RobotSummary, state_message
+from bt_mission.viewers.terminal.jobs import job_lines
 from bt_mission.viewers.terminal.screen import Screen
 from bt_mission.viewers.terminal.tree import tree_lines
 
@@ -20,9 +22,20 @@ STATE_STYLES = {
     "aborted": "yellow",
     "paused": "yellow",
     "stopping": "yellow",
+    "suspended": "yellow",
 }
 # Where not every robot fits, these come first.
-_URGENCY = ("silent", "failed", "aborted", "stopping", "paused", "waiting", "running")
+_URGENCY = (
+    "silent",
+    "failed",
+    "asking",
+    "aborted",
+    "stopping",
+    "suspended",
+    "paused",
+    "waiting",
+    "running",
+)
 
 
 def mission_picture(
@@ -32,13 +45,14 @@ def mission_picture(
     values: Sequence[Value] = (),
     below: Sequence[Text] = (),
 ) -> list[Text]:
-    """A heading and the tree, with the blackboard under it if there is room."""
+    """A heading, the questions, the queue, the tree, and the blackboard if there is room."""
     lines = [_heading(robot), *above]
     status = robot.status
     if robot.state == "silent" or status is None:
         lines.append(Text(robot.activity, "bold red" if robot.silence else "dim"))
-    elif status.message:
-        lines += screen.wrapped(Text(status.message, STATE_STYLES.get(status.state, "")))
+    elif message := state_message(status.state, status.message):
+        lines += screen.wrapped(Text(message, STATE_STYLES.get(status.state, "")))
+    lines += job_lines(screen, robot)
     if status is not None and robot.outline is not None:
         room = screen.height - len(lines) - len(below) - 1
         kept_for_values = min(len(values) + 1, room // 4) if values else 0
@@ -72,7 +86,8 @@ def robot_line(robot: RobotSummary, name_width: int = 0, detail: Text | None = N
         Text(robot.state.ljust(9), STATE_STYLES.get(robot.state, "")),
         Text(f"{robot.status.time if robot.status else 0:7.1f} s", "dim"),
         *([detail] if detail else []),
-        Text(robot.activity),
+        *([Text(queue_length(robot.queue).rjust(9))] if robot.queue else []),
+        Text(robot.activity, "bold magenta" if robot.questions else ""),
     ]
     return Text("  ").join(cells)
 
@@ -83,7 +98,8 @@ def bar(fraction: float, width: int, style: str) -> Text:
 
 
 def _urgency(robot: RobotSummary) -> int:
-    return _URGENCY.index(robot.state) if robot.state in _URGENCY else len(_URGENCY)
+    state = "asking" if robot.questions else robot.state
+    return _URGENCY.index(state) if state in _URGENCY else len(_URGENCY)
 
 
 def _heading(robot: RobotSummary) -> Text:
@@ -91,6 +107,8 @@ def _heading(robot: RobotSummary) -> Text:
     line = Text.assemble((f" {robot.state.upper()} ", badge))
     if robot.status is not None and robot.status.run:
         line.append(f" {robot.status.tree}", "bold").append(f"  {robot.status.time:.1f} s")
+        if robot.status.job:
+            line.append(f"  job {robot.status.job}")
     if robot.name != "/":
         line.append(f"  {robot.name}", "dim")
     if robot.silence and robot.state != "silent":

@@ -36,7 +36,7 @@ def explanation(recording: Recording) -> Iterator[Text]:
     yield from _section("Goals that may still be running", list(map(Text, recording.open_goals)))
     yield from _section("Failures on the way", _earlier_failures(recording))
     if ending.state != "succeeded":
-        end = _stop_position(recording)
+        end = recording.stopped
         start = max(recording.first, end - _EVENTS_SEARCHED)
         last = deque(history_lines(recording, start, end), _LAST_LINES)
         yield from _section("Last changes", [Text(line, "dim") for line in last])
@@ -48,6 +48,7 @@ def _verdict(recording: Recording) -> Text:
         "succeeded": "succeeded after",
         "failed": "failed after",
         "aborted": "was aborted after",
+        "suspended": "was suspended after",
     }
     line = Text(
         f"{ending.tree} {verb.get(ending.state, f'was {ending.state} at')} {ending.time:.1f} s",
@@ -70,16 +71,9 @@ def _failure(recording: Recording, failure: FailureReport) -> Iterator[Text]:
     yield from _section("It read", [_input(value) for value in failure.inputs])
 
 
-def _stop_position(recording: Recording) -> int:
-    """Where the run got its result; after that come only clean-ups."""
-    events = recording.events
-    states = (at for at in range(recording.first, recording.last) if events[at].kind == "state")
-    return next((at for at in states if events[at].value == "stopping"), recording.last)
-
-
 def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
     """Those that ran before the halts with which the run was stopped or paused."""
-    events, position = recording.events, _stop_position(recording)
+    events, position = recording.events, recording.stopped
     if not recording.status_at(position).running:
         while position > recording.first and _is_aftermath(events[position - 1]):
             position -= 1

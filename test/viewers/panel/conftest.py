@@ -4,7 +4,11 @@ from importlib.util import find_spec
 
 import pytest
 
+from support.missions import robot
 from support.operating import tree_text
+from support.serving import serving
+
+__all__ = ["robot", "serving"]
 
 if not any(map(find_spec, ("PyQt5", "PyQt6", "PySide6", "python_qt_binding"))):
     collect_ignore_glob = ["test_*.py"]

@@ -76,7 +76,7 @@ def test_start_pause_resume_and_abort(panel, write_tree, start_node, monkeypatch
     click(panel.all_robots)
     until(lambda: "gone silent" in panel.banner.aside and listed(panel.overview), "the silence")
     assert (panel.banner.title, offered(panel)) == ("Aborted", [])
-    _, state, _, _, doing = listed(panel.overview)[0]
+    _, state, _, _, doing, _ = listed(panel.overview)[0]
     assert state == "aborted" and doing.startswith("nothing heard") and doing.endswith("on request")
 
 
@@ -84,7 +84,11 @@ def test_an_event_leads_to_a_failure_that_is_explained(panel, write_tree, start_
     write_tree(ERRAND, ENTER)
     start_node()
     until_banner(panel, "Running", "drive")
+    fire(panel, "arived")
+    until(panel.notice.isVisible, "the refusal")
+    assert panel.notice.title == "Not done" and "'arrived'" in panel.notice.text
     fire(panel, "arrived", "3")
+    until(lambda: panel.notice.title == "Done" and "A node took" in panel.notice.text)
     until_banner(panel, "Failed", "door is open")
     assert painted_look(panel, "door is open") == "failure"
     details = panel.details.toPlainText()
