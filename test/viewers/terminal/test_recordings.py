@@ -219,6 +219,10 @@ def test_a_path_that_cannot_be_looked_up_is_refused(name, capsys):
 
 def test_a_replay_whose_history_is_lost_still_gives_the_result(tmp_path, capsys):
     path = RecordedRun(tmp_path, FAILING).finish()
-    path.write_bytes(path.read_bytes()[:-4096])
+    with closing(sqlite3.connect(path)) as journal:
+        (page,) = journal.execute(
+            "SELECT rootpage FROM sqlite_master WHERE name = 'history'"
+        ).fetchone()
+    path.write_bytes(path.read_bytes()[: (page - 1) * 4096])
     assert main(["replay", str(path)]) == 0
     assert "up to 0.0 s.\nThe run ended as failed, at 2." in capsys.readouterr().out
