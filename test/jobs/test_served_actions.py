@@ -10,6 +10,9 @@ from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
 from test_msgs.action import Fibonacci
 
+from bt_mission.engine.errors import NOWHERE
+from bt_mission.ros.served_actions import ServedAction
+from bt_mission.runtime.serving.actions_fields import ActionFields
 from bt_mission.share import share_path
 from support.tree_files import command
 from support.waiting import wait_until
@@ -181,6 +184,16 @@ def test_outputs_fill_the_result_and_a_goal_without_a_reason_field_is_rejected(s
     serving.client.submit("Count", {"n": 1}, at="+1d")
     assert not caller.send(Fibonacci.Goal(order=3)).accepted
     serving.process.wait_for_line("the queue is full")
+
+
+def test_an_output_that_does_not_fit_is_named_and_the_others_are_given():
+    outputs = {"code": "error_code", "pose": "error_msg"}
+    action = ServedAction(GO["type"], NOWHERE, "Go", outputs=outputs)
+    warnings = []
+    given = {"code": -1, "pose": "here"}
+    result = ActionFields("go", action).result("succeeded", "", given, warnings.append)
+    assert (result.error_code, result.error_msg) == (0, "here")
+    assert warnings == ["'code' does not fit field 'error_code': -1 does not fit a uint16"]
 
 
 def test_json_inputs(serving, robot, navigation):

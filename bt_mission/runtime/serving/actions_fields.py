@@ -61,15 +61,14 @@ class ActionFields:
     def result(
         self, state: str, reason: str, outputs: Mapping[str, Any], warn: Callable[[str], None]
     ) -> Any:
-        action = self.action
-        fields, problems = _fitting(action.outputs, outputs, self.type.Result)
+        action, constants = self.action, getattr(self.action.result, state)
+        fields, problems = _fitting(action.outputs, outputs, self.type.Result, constants)
         for problem in problems:
             warn(problem)
-        fields = getattr(action.result, state) | fields
         return _message(self.type.Result, fields, action.reason, "; ".join([reason, *problems]))
 
     def feedback(self, progress: str, keys: Mapping[str, Any], warn: Callable[[str], None]) -> Any:
-        fields, problems = _fitting(self.action.feedback, keys, self.type.Feedback)
+        fields, problems = _fitting(self.action.feedback, keys, self.type.Feedback, {})
         for problem in problems:
             warn(problem)
         return _message(self.type.Feedback, fields, self.action.progress, progress)
@@ -96,15 +95,16 @@ def checked_actions(actions: ServedActions, missions: Missions) -> list[ActionFi
 
 
 def _fitting(
-    paths: Mapping[str, str], values: Mapping[str, Any], kind: Any
+    paths: Mapping[str, str], values: Mapping[str, Any], kind: Any, fields: dict[str, Any]
 ) -> tuple[dict[str, Any], list[str]]:
     """The fields that can be filled, and why each other cannot. An unset key fills nothing."""
-    fields, problems = {}, []
+    problems = []
     for name in (name for name in paths if name in values):
         try:
-            value = values[name]
-            to_message({paths[name]: value}, kind)
-            fields[paths[name]] = value
+            # With the others, since two fields may disagree about a frame.
+            more = {**fields, paths[name]: values[name]}
+            to_message(more, kind)
+            fields = more
         except Exception as error:  # A plugin's own value may raise anything.
             problems.append(f"'{name}' does not fit {error}")
     return fields, problems
