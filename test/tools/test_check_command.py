@@ -90,6 +90,14 @@ def test_a_key_that_nothing_writes(body, fix):
     assert all("which nothing writes" in warning and fix in warning for warning in found)
 
 
+def test_the_inputs_of_a_missions_model_count_but_not_its_outputs():
+    ports = '<input_port name="a"/><inout_port name="b"/><output_port name="c"/>'
+    tree = '<BehaviorTree ID="Sum"><Script code="sum := a + b + c"/></BehaviorTree>'
+    model = f'<TreeNodesModel><SubTree ID="Sum">{ports}</SubTree></TreeNodesModel>'
+    (warning,) = check_tree(f'<root BTCPP_format="4">{tree}{model}</root>')
+    assert "reads the key 'c'" in warning
+
+
 def test_keys_of_the_config_and_of_set_count(write):
     tree = write("t.xml", document('<Script code="sum := a + b"/>'))
     bridge = "bridge: {to_topics: [{topic: t, type: std_msgs/msg/Float64, key: summ}]}"

@@ -37,7 +37,8 @@ def check(
             if root is None:
                 continue
             usage = _KeyUsage(root, blackboard, problems)
-            usage.warn_of_unwritten(provided if is_main else list(blackboard.local))
+            given = {*provided, *_declared_inputs(description.subtree_models.get(name))}
+            usage.warn_of_unwritten(given if is_main else list(blackboard.local))
             if is_main:
                 usage.warn_of_unpublished(consumed, provided)
             warn_of_dead_branches(root, problems)
@@ -47,6 +48,12 @@ def check(
     except TreeError as error:
         problems.fatal(error)
     return problems.in_order()
+
+
+def _declared_inputs(model: NodeModel | None) -> list[str]:
+    """A mission's inputs come with its job."""
+    ports = model.ports if model else {}
+    return [name for name, port in ports.items() if port.direction != "output"]
 
 
 def _roots(loader: Loader, problems: Problems) -> Iterator[tuple[str, bool]]:
