@@ -82,7 +82,9 @@ class TransformPose(FrameLeaf):
         return target_problems(attributes, "input_pose", required=True)
 
     def connect(self) -> None:
-        connections_of(self).transforms.expect(None)
+        # What already lies in the navigation frame, as a place does, needs no TF.
+        if not self.is_literal("target_frame") or self.target_frame:
+            connections_of(self).transforms.expect(None)
 
     async def run(self) -> None:
         frame = (self.target_frame or self.tree.settings(NavigationSettings).frame).lstrip("/")
