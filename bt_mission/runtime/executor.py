@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import signal
 import time
@@ -34,6 +35,8 @@ class StopSignals:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._take)
+                # Python drops its handlers as it exits, just when launch may repeat a Ctrl-C.
+                atexit.register(signal.signal, number, signal.SIG_IGN)
 
     @property
     def reason(self) -> str:
