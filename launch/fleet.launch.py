@@ -3,7 +3,7 @@
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.fleets import FLEET_ARGUMENTS, robot_groups
-from bt_mission.cli.launch_arguments import mission_parameters, simulator_options
+from bt_mission.cli.launch_parameters import mission_parameters, simulator_options, wants_watchdog
 from bt_mission.cli.launching import (
     after_simulator,
     describe,
@@ -21,7 +21,7 @@ def _actions(values: dict[str, str]) -> list[Action]:
     namespace, groups = values["namespace"], robot_groups(values)
     parameters, robots = mission_parameters(values), [name for group in groups for name in group]
     missions = fleet_nodes(parameters, namespace, groups)
-    if values["watchdog"] == "true":
+    if wants_watchdog(values):
         missions.append(watchdog_node(parameters, namespace, robots))
     count = len(robots)
     # The simulator gives a robot a namespace only if there are several.

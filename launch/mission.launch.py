@@ -2,7 +2,8 @@
 
 from launch import Action, LaunchDescription
 
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, mission_parameters, simulator_options
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS
+from bt_mission.cli.launch_parameters import mission_parameters, simulator_options, wants_watchdog
 from bt_mission.cli.launching import (
     after_simulator,
     describe,
@@ -19,7 +20,7 @@ def generate_launch_description() -> LaunchDescription:
 def _actions(values: dict[str, str]) -> list[Action]:
     namespace, parameters = values["namespace"], mission_parameters(values)
     nodes: list[Action] = [mission_node(parameters, namespace)]
-    if values["watchdog"] == "true":
+    if wants_watchdog(values):
         nodes.append(watchdog_node(parameters, namespace))
     actions = after_simulator(values["sim"], namespace, nodes, simulator_options(values))
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

@@ -15,6 +15,7 @@ FLEET_ARGUMENTS = {
     **MISSION_ARGUMENTS,
     "namespace": Argument("", "The namespace above the robots' own"),
     "journal": Argument("", "Record the runs: run.db gives run-robot1.db and so on"),
+    "state": Argument("", "With missions, the job queues: each robot gets a folder below this one"),
 }
 
 

@@ -12,13 +12,8 @@ from launch.events.process import ProcessExited, ProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from bt_mission.cli.launch_arguments import (
-    Argument,
-    Parameters,
-    checked,
-    refuse_unknown,
-    require_rqt,
-)
+from bt_mission.cli.launch_arguments import Argument, checked, refuse_unknown, require_rqt
+from bt_mission.cli.launch_parameters import Parameters
 from bt_mission.sim.discovery import keep_discovery_local
 
 _READY = b"Simulated robot ready"

@@ -6,6 +6,8 @@ import signal
 
 import pytest
 
+from support.operating import tree_text
+
 # The repository's own launch/ folder imports as an empty package.
 pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
 
@@ -57,3 +59,17 @@ def test_a_broken_tree_ends_the_launch(launch):
     process = launch("OpenGriper", "processes:=2", "sim:=none")
     assert process.wait() == 1
     assert "Did you mean 'OpenGripper'?" in process.output
+
+
+def test_each_robot_serves_jobs_from_its_own_folder_under_a_watchdog(spawn, workspace, tmp_path):
+    (tmp_path / "idle.xml").write_text(tree_text("<AlwaysSuccess/>"))
+    command = workspace.command("ros2", "launch", "bt_mission", "fleet.launch.py")
+    serving = f"missions:={tmp_path / 'idle.xml'}", f"state:={tmp_path}"
+    process = spawn(*command, *serving, "robots:=a,b", "sim:=none")
+    for robot in "ab":
+        process.wait_for_line(f"[{robot}.mission]: Ready for jobs")
+        process.wait_for_line(f"[{robot}.mission]: A watchdog guards this node")
+        assert (tmp_path / robot / "jobs.db").is_file()
+    process.interrupt()
+    assert process.wait() == 0
+    assert process.output.count("process has finished cleanly") == 2

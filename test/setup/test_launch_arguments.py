@@ -1,15 +1,15 @@
 """The launch file's arguments, as far as they can be checked without launch."""
 
+from pathlib import Path
+
 import pytest
 
-from bt_mission.cli.launch_arguments import (
-    MISSION_ARGUMENTS,
-    checked,
-    mission_parameters,
-    refuse_unknown,
-)
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, checked, refuse_unknown
+from bt_mission.cli.launch_parameters import mission_parameters, wants_watchdog
 from bt_mission.engine.errors import InputError
 from bt_mission.share import share_path
+
+SERVING = {"missions": ".", "state": "queue"}
 
 
 def parameters(**given):
@@ -49,6 +49,35 @@ def test_the_other_arguments_become_parameters(tree):
     assert result["resume"] is result["use_sim_time"] is True
 
 
+def test_a_run_can_start_over_with_inputs(tree):
+    result = parameters(journal="run.db", start_over="true", inputs="laps=3 room='ward a'")
+    assert result["start_over"] is True and "resume" not in result
+    assert result["inputs"] == "laps=3 room='ward a'"
+
+
+def test_with_missions_the_node_serves_jobs_and_has_no_tree(tree):
+    assert parameters(sim="none", missions="., patrol.xml", state="queue") == {
+        "missions": [str(tree.parent), str(tree)],
+        "state": str(tree.with_name("queue")),
+        "use_sim_time": False,
+    }
+    fitted = parameters(**SERVING, world=str(share_path("config/hospital/world.yaml")))
+    assert "tree" not in fitted and "ward_a" in Path(fitted["config"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, False),
+        ({"watchdog": "true"}, True),
+        (SERVING, True),
+        ({**SERVING, "watchdog": "false"}, False),
+    ],
+)
+def test_the_watchdog_is_on_with_missions_unless_told_otherwise(given, expected):
+    assert wants_watchdog(checked(given, MISSION_ARGUMENTS)) is expected
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -58,6 +87,19 @@ def test_the_other_arguments_become_parameters(tree):
         ({"config": "no/such.yaml"}, "config:=no/such.yaml names no file"),
         ({"namespace": "robot-1"}, "is not a ROS namespace"),
         ({"resume": "true"}, "needs the run's journal"),
+        ({"start_over": "true"}, "start_over:=true needs the run's journal"),
+        ({"journal": "a.db", "resume": "true", "start_over": "true"}, "exclude each other"),
+        ({"inputs": "laps=3 fast"}, "'fast' in inputs:= is not KEY=VALUE"),
+        ({"inputs": "room='a"}, "No closing quotation"),
+        ({"missions": "."}, "as in state:="),
+        ({"state": "queue"}, "needs missions:="),
+        ({**SERVING, "missions": ".,patrl.xml"}, "Did you mean 'patrol.xml'?"),
+        ({**SERVING, "tree": "patrol.xml"}, "tree:= cannot go with missions:="),
+        ({**SERVING, "inputs": "a=1"}, "submitted with its own inputs"),
+        ({**SERVING, "journal": "a.db"}, "a journal in the state folder"),
+        ({**SERVING, "resume": "true"}, "always go on"),
+        ({**SERVING, "start_over": "true"}, "bt-mission cancel"),
+        ({**SERVING, "autostart": "false"}, "mission/pause"),
     ],
 )
 def test_a_bad_value_is_refused_with_its_cause(tree, given, message):

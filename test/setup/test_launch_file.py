@@ -54,6 +54,13 @@ def test_a_tree_of_ones_own_runs_in_a_namespace(launch, short_tree):
     assert_stops_cleanly(process)
 
 
+def test_inputs_reach_the_blackboard(launch, tmp_path):
+    tree = tmp_path / "say.xml"
+    tree.write_text(tree_text('<SaySomething message="{room}" _skipIf="laps != 3"/>'))
+    process = launch(f"tree:={tree}", "sim:=none", "inputs:=laps=3 room='ward a'")
+    process.wait_for_line("Robot says: ward a")
+
+
 @pytest.mark.parametrize(("label", "other"), [("simulator", "mission"), ("mission", "simulator")])
 def test_the_death_of_either_process_ends_the_launch(launch, short_tree, label, other):
     process = launch(f"tree:={short_tree}")
