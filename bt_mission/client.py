@@ -67,7 +67,7 @@ class Client:
         every: str | float | None = None,
     ) -> Job:
         """Give the job once it is on the robot's disk. With the same `id` it is safe to repeat."""
-        job_id = uuid4().hex[:10] if id is None else id
+        job_id = uuid4().hex[:16] if id is None else id
         options: dict[str, Any] = {
             "priority": priority,
             "preempt": preempt,

@@ -80,7 +80,7 @@ class Entry:
     """
 
     __slots__ = (
-        *("board", "declared", "key", "path", "pinned", "port_type"),
+        *("__weakref__", "board", "declared", "key", "path", "pinned", "port_type"),
         *("stamp", "store", "type", "value", "writes"),
     )
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import types
 from collections.abc import Callable, Coroutine, Generator
-from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any
 
@@ -28,7 +27,6 @@ class AsyncAction(Action):
 
     bt_coroutine: Coroutine[Any, None, Any] | None = None
     bt_awaited: object = None
-    bt_thread_call: Future[Any] | None = None
 
     async def run(self) -> Status | bool | None:
         """Returning nothing is SUCCESS. Raise `Failed` to fail with a reason."""

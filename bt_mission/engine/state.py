@@ -219,8 +219,7 @@ def _restore_entries(store: Store, states: tuple[EntryState, ...], keep_others: 
 def _restore_entry(entry: Entry, state: EntryState) -> None:
     store, lost = entry.store, state.value.lost or state.fallback.lost
     store.expiring.pop(entry, None)
-    # What was never overwritten is still the file's own literal, or what `setup` put there.
-    if lost and entry.writes == state.writes and entry.value is not EMPTY:
+    if lost and entry.writes == state.writes and _is_made_anew(entry):
         return
     entry.write(EMPTY if lost else _value(state.value, store.codec))
     entry.writes, entry.declared, entry.stamp = state.writes, state.declared, store.now - state.age
@@ -229,3 +228,11 @@ def _restore_entry(entry: Entry, state: EntryState) -> None:
         store.lost[entry] = entry.writes, lost
     elif state.lifetime is not None:
         entry.expire(state.age + state.lifetime, _value(state.fallback, store.codec))
+
+
+def _is_made_anew(entry: Entry) -> bool:
+    """Whether an entry that was never overwritten holds a file's literal, or an object of `setup`.
+
+    A value that can be stored now but could not then has been changed in place.
+    """
+    return isinstance(entry.value, str) or bool(_stored(entry.value, entry.store.codec).lost)

@@ -12,6 +12,9 @@ from bt_mission.engine.coroutines import AsyncAction, running_leaf, until
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# The calls that still run although their leaves were halted.
+_abandoned: dict[tuple[int, str, int], Future[Any]] = {}
+
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Call `function` on another thread, and give what it returns or raise what it raises.
@@ -20,10 +23,12 @@ async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwar
     starts again before that, its next call waits, so that two never overlap.
     """
     leaf = running_leaf()
-    if (earlier := leaf.bt_thread_call) is not None:
+    # A suspended job goes on in a new tree, so the leaf is known by its place.
+    tree = leaf.tree
+    place = id(tree.resources.get("node", tree)), tree.fingerprint, leaf.bt_index
+    if (earlier := _abandoned.get(place)) is not None:
         await until(earlier.done)
     call: Future[T] = Future()
-    leaf.bt_thread_call = call
 
     def work() -> None:
         try:
@@ -37,9 +42,10 @@ async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwar
     try:
         await until(call.done)
     except GeneratorExit:
+        _abandoned[place] = call
+        call.add_done_callback(lambda _: _abandoned.get(place) is call and _abandoned.pop(place))
         call.add_done_callback(lambda _: _report_late_error(leaf, call))
         raise
-    leaf.bt_thread_call = None
     return call.result()
 
 

@@ -75,6 +75,7 @@ class Tree:
         self.cleanups: dict[Node, float] = {}
         # What went wrong without changing the result. Whoever reports them empties it.
         self.problems: list[str] = []
+        self.on_problem: Callable[[str], object] = lambda problem: self.problems.append(problem)
         self.halts_under_way = 0
         self.crashed: Node | None = None
         # The root's result, while it waits for clean-ups to end.
@@ -270,7 +271,7 @@ class Tree:
 
     def note_problem(self, node: Node, problem: str) -> None:
         del self.problems[: 1 - _MAX_PROBLEMS]
-        self.problems.append(f"{node.bt_source}: {problem}" if node.bt_source.file else problem)
+        self.on_problem(f"{node.bt_source}: {problem}" if node.bt_source.file else problem)
 
     def fire(self, event: str, payload: Any = None) -> bool:
         """Offer an event to the running nodes, innermost first. True if one took it.

@@ -47,7 +47,7 @@ class JobQueue:
         It is not asked about a repeat, which is the same job whatever has changed since.
         """
         digest = _digest({**vars(request), "id": ""})
-        job_id = request.id or _digest([reply_to or time.time_ns(), digest])[:10]
+        job_id = request.id or _digest([reply_to or time.time_ns(), digest])[:16]
         if (known := self.store.find(job_id)) is not None:
             if known.request != digest:
                 raise InputError(

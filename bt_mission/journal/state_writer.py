@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from operator import is_
 from typing import Any
+from weakref import WeakSet
 
 from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.codec import MAX_ITEMS
@@ -44,6 +45,8 @@ class StateWriter:
         self._saved: dict[Node, tuple[tuple[Any, ...], NodeState]] = {}
         self._watched: dict[Entry, Stored] = {}
         self._watched_text = 0
+        # Those that were seen to change in place, which no limit may then hide.
+        self._growing: WeakSet[Entry] = WeakSet()
 
     def moved(self) -> bool:
         """Whether a running node has moved on, as a loop does without any change of outcome."""
@@ -112,16 +115,19 @@ class StateWriter:
                 yield entry_state(entry, _MAX_LIVE_ITEMS)
             else:
                 state = entry_state(entry, MAX_ITEMS)
-                self._watch(entry, state.value)
+                is_changed_in_place = entry not in assigned and state.value != before
+                self._watch(entry, state.value, is_changed_in_place or entry in self._growing)
                 if entry in assigned or state.value != before:
                     for value in () if entry.lost else (state.value, state.fallback):
                         self._warn_if_lost(value, f"the blackboard entry '{entry.path}'")
                     yield state
 
-    def _watch(self, entry: Entry, value: Stored) -> None:
+    def _watch(self, entry: Entry, value: Stored, at_any_size: bool) -> None:
         size = len(value.text or "")
-        fits = self._watched_text + size <= _MAX_WATCHED_TEXT
-        if size and fits and not isinstance(entry.value, _UNCHANGING):
+        fits = at_any_size or self._watched_text + size <= _MAX_WATCHED_TEXT
+        if size and fits and _can_change(entry.value):
+            if at_any_size:
+                self._growing.add(entry)
             self._watched[entry] = value
             self._watched_text += size
 
@@ -143,3 +149,9 @@ def _held_by(node: Node) -> tuple[Any, ...]:
     shown = node.bt_state, node.bt_outcome, node.bt_mark, node.bt_reason, node.bt_cause
     fields = (*node.bt_progress, *node.bt_deadlines)
     return (*[getattr(node, name) for name in fields], *shown) if fields else shown
+
+
+def _can_change(value: Any) -> bool:
+    if isinstance(value, (tuple, frozenset)):
+        return any(map(_can_change, value))
+    return not isinstance(value, _UNCHANGING)

@@ -19,6 +19,7 @@ from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.earlier_missions import as_the_run_began
 from bt_mission.runtime.inputs import parse_inputs
+from bt_mission.runtime.job_mission import JobMission
 from bt_mission.runtime.left_goals import cancel_left_goals
 from bt_mission.runtime.mission import Mission
 
@@ -61,7 +62,8 @@ def load_mission(
             tree.shutdown()
         connections.transforms.stop()
         raise
-    mission = Mission(tree, connections, bridge, journal, order.persist, order.job)
+    kind = Mission if order.job is None else JobMission
+    mission = kind(tree, connections, bridge, journal, order.persist, order.job)
     mission.set_breakpoints(order.breakpoints)
     # The next job may well need what this one does not, and discovery takes time.
     if order.job is None:
@@ -80,6 +82,7 @@ def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
 
 
 def _set_up(tree: Tree, connections: Connections) -> None:
+    connections.asked_topics.clear()
     try:
         tree.setup(node=connections.node, connections=connections)
     except TickError as error:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 import traceback
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 from uuid import uuid4
 
@@ -49,12 +48,10 @@ class Mission:
         """`job` is None outside `serve`, and empty for its idle mission."""
         self.tree = tree
         self.job = job
-        # They run as the mission enters a state, and with the reason for a pause.
-        self.on_change: Callable[[], None] = lambda: None
-        self.on_pause: Callable[[str], None] = lambda _: None
-        self.around_tick: AbstractContextManager[None] = nullcontext()
-        # Whether it has stopped, or is stopping, because `give_way` asked for that.
+        # Whether it has stopped, or is stopping, for another job.
         self.gave_way = False
+        # Why its journal could not be written, if that suspended it.
+        self.journal_problem = ""
         # The request that gave the last answer, so that its repeat answers no later question.
         self.answered_by: str = journal.run.get("answered_by", "") if journal else ""
         self.debugger = Debugger(tree)
@@ -76,7 +73,6 @@ class Mission:
         self._persist = persist
         # Why it is paused, or will start paused; None if neither.
         self._pause = journal.run.get("paused") if journal and persist and job is None else None
-        self._way_for, self._for_good = "", False
         self._suspension: Verdict | None = None
         self.verdict: Verdict | None = None
         if journal and journal.run.get("verdict"):
@@ -91,13 +87,8 @@ class Mission:
         if self.state is State.WAITING:
             self._start_when_ready()
         leased = self.check_lease()
-        if self._way_for:
-            self._give_way_if_possible()
         if leased and self.state is State.RUNNING:
-            with self.around_tick:
-                self._tick()
-            if self._way_for:
-                self._give_way_if_possible()
+            self._tick()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
         self._journal.record(self.summary)
@@ -128,16 +119,6 @@ class Mission:
             self.answered_by = request
             self._say(self.message)
 
-    def give_way(self, why: str, for_good: bool) -> bool:
-        """Be suspended, or else aborted, as soon as nothing uninterruptible runs.
-
-        An empty `why` takes that back. True if the wish is news, and so needs a tick.
-        """
-        is_news = bool(why) != bool(self._way_for)
-        self._way_for, self._for_good = why, for_good
-        self.tree.bt_wants_interruption = bool(why) and self.state is not State.STOPPING
-        return is_news
-
     def suspend(self, why: str) -> None:
         """Stop the robot as a pause does, with no clean-up, and end. The run can be resumed."""
         if self.state.may_become(State.STOPPING):
@@ -147,6 +128,9 @@ class Mission:
                 return self._fail_by_exception(error)
             self._suspension = Verdict(State.SUSPENDED, why)
             self._enter(State.STOPPING, why)
+        elif self.state is State.STOPPING and self.tree.cleanups and not self._suspension:
+            self._stopping.suspend_cleanups()
+            self._suspension = Verdict(State.SUSPENDED, why)
 
     def pause(self, why: str = "") -> None:
         self._require(State.RUNNING, State.WAITING)
@@ -165,7 +149,6 @@ class Mission:
             self._say(why)
         if self.state is State.STOPPING and not self._suspension:
             self._stopping.give_up_cleanups(f"was cut short {why}")
-        self.on_pause(why)
         self._journal.record(self.summary)
 
     def resume(self, one_step: bool = False) -> None:
@@ -182,6 +165,8 @@ class Mission:
     def abort(self, why: str) -> None:
         """A later abort gives up on clean-ups, which a paused simulator could hold for ever."""
         self._require(State.WAITING, State.RUNNING, State.PAUSED, State.STOPPING)
+        if self.journal_problem:
+            return  # Its clean-ups have to wait for the journal.
         if self._suspension:
             self._suspension, self.verdict = None, self.verdict or Verdict(State.ABORTED, why)
             self._say(why)
@@ -226,7 +211,6 @@ class Mission:
             raise RuntimeError(f"a mission cannot go from {self.state} to {state}")
         self.state, self.finished = state, state in FINISHED or state is State.SUSPENDED
         self._say(message)
-        self.on_change()
 
     def _say(self, message: str) -> None:
         self.message = message
@@ -246,18 +230,22 @@ class Mission:
 
     def _start_when_ready(self) -> None:
         awaited = self._readiness.awaited()
-        # A queue waits for its robot, or else each job in turn would fail.
-        if awaited and not self.job and self._readiness.overdue():
+        if awaited and self._has_waited_too_long():
             self._stop_waiting(State.FAILED, f"gave up waiting for {awaited}")
         elif awaited:
             if self.message != f"waiting for {awaited}":
                 self._say(f"waiting for {awaited}")
             if self._readiness.worth_saying(awaited):
                 self._log.info(f"Waiting for {awaited}")
-        elif self.verdict is not None:
-            # Its clean-ups would move a robot that is to stay still.
-            if not (self.job and self.is_paused):
-                self._enter(State.STOPPING, self.verdict.message)
+        else:
+            self._start()
+
+    def _has_waited_too_long(self) -> bool:
+        return self._readiness.overdue()
+
+    def _start(self) -> None:
+        if self.verdict is not None:
+            self._enter(State.STOPPING, self.verdict.message)
         elif self._pause is not None:
             self._enter(State.PAUSED, self._pause)
             self._log.info(printable(f"Mission started, and paused: {self.tree.name}"))
@@ -265,12 +253,6 @@ class Mission:
             self._enter(State.RUNNING)
             if not self.job:  # The queue logs a job's start and end.
                 self._log.info(printable(f"Mission started: {self.tree.name}"))
-
-    def _give_way_if_possible(self) -> None:
-        has_work = self.state in (State.WAITING, State.RUNNING) and self.verdict is None
-        if has_work and self._pause is None and self.tree.bt_is_interruptible():
-            self.gave_way = True
-            (self.abort if self._for_good else self.suspend)(self._way_for)
 
     def _stop_waiting(self, verdict: State, why: str) -> None:
         """Nothing has been ticked, so a run that was to be resumed stays as it is, resumable."""
@@ -310,7 +292,6 @@ class Mission:
         except TickError as error:
             return self._fail_by_exception(error)
         self._pause = where
-        self.on_pause(where)
         self._enter(State.PAUSED, where)
         self._log.info(printable(f"Mission paused {where}".strip()))
 
@@ -325,8 +306,13 @@ class Mission:
 
     def _fail_by_journal(self, why: str) -> None:
         self._log.error(printable(why))
+        if self._persist:
+            # The journal would not know of a clean-up, and the resumed run would go on without.
+            self._connections.discard_unsent_calls()
+            self.suspend("stopped")
         if self._suspension:
-            self._suspension = self._suspension.spoilt_by(why)
+            self.journal_problem = why
+            self._suspension = Verdict(State.SUSPENDED, why)
         elif self.state is State.STOPPING:
             assert self.verdict is not None
             self.verdict = self.verdict.spoilt_by(why)

@@ -51,7 +51,9 @@ class Readiness:
         """`heard` is given for a resumed run: the topics that had delivered before the crash."""
         self._connections = connections
         self._bridge = bridge
-        self._heard = heard
+        # Under `serve`, the node also hears the topics of other missions.
+        bridged = {reader.name for reader in connections.readers if reader.listeners}
+        self._heard = None if heard is None else {*heard} & (connections.asked_topics | bridged)
         self._began = self._said_at = time.monotonic()
         self._said = ""
         self._nodes = [_LifecycleNode(connections, name) for name in connections.config.wait_for]

@@ -23,8 +23,10 @@ from bt_mission.protocol.requests import (
     REPLIES_TOPIC,
     REQUESTS_TOPIC,
     Answer,
+    Cancel,
     Event,
     Reply,
+    Submit,
 )
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.settings import Qos
@@ -49,7 +51,7 @@ class Requests:
         self.after_reply: Callable[[], None] = lambda: None
         self._log = node.get_logger()
         self._held: deque[Any] | None = None
-        # Replies to the commands that would have their effect again if they were repeated.
+        # The replies that a repeat of their request gets as they are.
         self._given: OrderedDict[tuple[str, int], Reply] = OrderedDict()
         qos = Qos("reliable", "volatile", _DEPTH)
         self._replies = advertise(node, String, REPLIES_TOPIC, qos)
@@ -80,8 +82,7 @@ class Requests:
             request_id = _id_of(content)
             reply = self._carry_out(content, request_id, hash(message.data))
         except (InputError, RefusedError) as error:
-            reply = Reply(ok=False, error=str(error))
-            self._log.warning(printable(f"Refused a request: {error}"))
+            reply = self._refusal(error)
         except Exception as error:  # A plugin's, most likely. The sender must get an answer.
             reply = Reply(ok=False, error=f"the robot met an error: {error!a}")
             self._log.error(printable_lines(traceback.format_exc().rstrip()))
@@ -93,13 +94,23 @@ class Requests:
         command = _KINDS[name].read(Item(content, f"the request '{name}'"))
         if type(command) not in self.handlers:
             raise RefusedError("this mission node takes no jobs: start it with bt-mission serve")
-        reply = self._given.get((request_id, digest))
-        reply = reply or self.handlers[type(command)](command, request_id)
-        if request_id and isinstance(command, (Answer, Event)):
+        if (reply := self._given.get((request_id, digest))) is not None:
+            return reply
+        try:
+            reply = self.handlers[type(command)](command, request_id)
+        except (InputError, RefusedError) as error:
+            reply = self._refusal(error)
+        # A copy that is still on its way must not succeed where the first was refused.
+        is_final = isinstance(command, (Answer, Event)) or not reply.ok
+        if request_id and is_final and isinstance(command, (Submit, Cancel, Answer, Event)):
             self._given[request_id, digest] = reply
             if len(self._given) > _DEPTH:
                 self._given.popitem(last=False)
         return reply
+
+    def _refusal(self, error: Exception) -> Reply:
+        self._log.warning(printable(f"Refused a request: {error}"))
+        return Reply(ok=False, error=str(error))
 
 
 def read_object(text: str) -> dict[str, Any]:

@@ -136,7 +136,9 @@ class MissionRunner:
     def _finish(self, mission: Mission) -> None:
         # The watchers first, so that the result is the log's last line.
         self._tell_watchers(_UPDATE)
-        if not mission.job:
+        if mission.job == "" and mission.gave_way:
+            self.log.info("The idle mission gives way to a job")
+        elif not mission.job:
             self._announce(mission)
         self._status.update()
         for callback in list(self.on_finished):
@@ -144,7 +146,7 @@ class MissionRunner:
 
     def _announce(self, mission: Mission) -> None:
         text = printable(": ".join(filter(None, [f"Mission {mission.state}", mission.message])))
-        if mission.state is MissionState.SUCCEEDED or mission.gave_way:
+        if mission.state is MissionState.SUCCEEDED:
             self.log.info(text)
         elif mission.state is not MissionState.FAILED:
             self.log.warning(text)

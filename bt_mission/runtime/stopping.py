@@ -77,6 +77,12 @@ class Stopping:
         self._attempt("shutting down", self._tree.shutdown)
         self._connections.transforms.stop()
         self._tree.now.stop()
+        self.report_cleanups()
+        # A leaf's thread may yet raise, when nobody reads the tree any more.
+        self._tree.on_problem = lambda problem: self._log.warning(printable(problem))
+
+    def suspend_cleanups(self) -> None:
+        self._attempt("suspending a clean-up", self._tree.suspend)
 
     def give_up_cleanups(self, why: str) -> None:
         self._attempt("halting a clean-up", lambda: self._tree.abandon_cleanups(why))

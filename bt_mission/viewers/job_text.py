@@ -1,15 +1,20 @@
 """Jobs in a few words, which every viewer gives alike. Needs no ROS."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import re
 from typing import Any
+
+import timedelta
 
 from bt_mission.protocol.jobs import Job, JobState
 from bt_mission.protocol.wire import display_text
 
 _MAX_VALUES = 60
+# Before the file's name in a reason. `--json` and `why` have them.
+_FOLDERS = re.compile(r"^/\S*/(?=[^/\s]+:\d+: )")
 
 
 def values_text(values: Mapping[str, Any]) -> str:
@@ -20,7 +25,7 @@ def values_text(values: Mapping[str, Any]) -> str:
 
 def note(job: Job) -> str:
     """What there is to say beyond the job's state."""
-    notes = [job.reason, values_text(job.outputs)]
+    notes = [_FOLDERS.sub("", job.reason), values_text(job.outputs)]
     for asked in job.questions:
         which = f" (node {asked.node})" if len(job.questions) > 1 else ""
         notes.append(f"asks{which}: {asked.question} [{', '.join(asked.choices)}]")

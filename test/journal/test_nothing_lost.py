@@ -174,3 +174,21 @@ def test_a_journal_that_is_taken_away_fails_its_next_write(tmp_path, mishap):
     with pytest.raises(JournalError, match="deleted, moved or replaced"):
         run.tick()
     run.recorder.close()
+
+
+def test_an_input_that_was_filled_in_place_with_the_unstorable_refuses_the_resume(tmp_path):
+    body = f'<Sequence><Work/><Add route="{{route}}"/>{LOOPS[1]}</Sequence>'
+    run = Journaled(tmp_path, body, {"route": []}, Add=lambda route: route.append(object()))
+    run.tick(2)
+    with pytest.raises(JournalError, match="'stops' needs 'route'"):
+        run.resume(route=[])
+
+
+def test_a_list_that_grows_in_place_is_followed_at_any_size_and_inside_a_tuple(tmp_path):
+    run = Journaled(tmp_path, "<Work/>", {"log": ("name", [])}, Work="R")
+    run.tick()
+    for _ in range(5):
+        run.bench.blackboard["log"][1].extend(["x" * 100] * 100)
+        run.tick()
+    run.resume()
+    assert len(run.bench.blackboard["log"][1]) == 500

@@ -43,6 +43,8 @@ class Connections:
         self.readers: list[TopicReader] = []
         # The topics that have delivered a message.
         self.heard: set[str] = set()
+        # Those that a leaf has asked for since the last mission began to load.
+        self.asked_topics: set[str] = set()
         # The watchdog's lease sets these. Both are false once it is lost.
         self.may_send: Callable[[], bool] = lambda: True
         self.announce_goal: Callable[[Goal], bool] = lambda _: True
@@ -94,6 +96,7 @@ class Connections:
 
     def reader(self, message_type: Any, name: str, qos: Qos) -> TopicReader:
         name = self._resolve(name)
+        self.asked_topics.add(name)
         return self._shared(
             (message_type, name, qos, TopicReader),
             lambda: TopicReader(self.node, message_type, name, qos, self.clock, self._take_message),

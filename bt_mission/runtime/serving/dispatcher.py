@@ -16,6 +16,7 @@ from bt_mission.journal.file import JournalError, delete_journal
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.states import MissionState
+from bt_mission.runtime.job_mission import JobMission
 from bt_mission.runtime.loader import Order
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.runner import MissionRunner
@@ -98,18 +99,20 @@ class Dispatcher:
             self._runner.log.error(printable(f"Jobs have to wait: {error}"))
         self.problem, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS
 
-    def _write(self, write: Callable[[], object]) -> None:
+    def write(self, write: Callable[[], object]) -> bool:
+        """False if it could not be made yet. It is then made before any job starts."""
         try:
             if not self._unwritten:
                 write()
-                return
+                return True
         except QueueError as error:
             self._note_problem(error)
         self._unwritten.append(write)
+        return False
 
     def _make_way(self) -> None:
         mission = self._runner.mission
-        assert mission is not None
+        assert isinstance(mission, JobMission)
         if self.held:
             other = None
         else:
@@ -120,6 +123,7 @@ class Dispatcher:
 
     def _start_next(self) -> None:
         self.goals.remember()
+        self.missions.release_unused_if_due()
         job, held = self.queue.next(), self.held
         # An interrupted job is loaded even so: it is then paused, as it was.
         if job is not None and (not held or (job.is_open and not (job.gave_way or job.ended))):
@@ -142,6 +146,10 @@ class Dispatcher:
                 raise
             why = str(error) if isinstance(error, InputError) else f"it cannot be loaded: {error!a}"
             return self.end(job, Ending(MissionState.FAILED, why))
+        if mission.journal_problem:
+            # It stops before its first tick, and stays in the queue as it was.
+            self.job = job._replace(is_open=False)
+            return
         self.job, self._outputs = job, self.missions.outputs_of(source)
         mission.on_change, mission.on_pause = partial(self._follow, mission), self._keep_pause
         mission.around_tick = self.crashes
@@ -154,11 +162,11 @@ class Dispatcher:
             mission.suspend(str(error))
             raise
         self._say(f"Job {job.id} {'goes on' if job.is_open else 'starts'}: {job.mission}")
-        if job.cancelling:
+        if job.cancelling and mission.verdict is None:
             mission.abort(job.reason)
         self._make_way()
 
-    def _load(self, job: JobRecord) -> tuple[Mission, Any]:
+    def _load(self, job: JobRecord) -> tuple[JobMission, Any]:
         journal, inputs = job.journal_in(self.queue.store.folder), json.loads(job.inputs)
         source = self.queue.store.source(job.source)
         if not job.is_open:
@@ -169,7 +177,7 @@ class Dispatcher:
         kept = self.keys.values()
         tree, values = self.missions.create(source, inputs, kept)
         order = Order(tree, values, str(journal), bool(job.is_open), persist=True, job=job.id)
-        mission = self._runner.start(order)
+        mission = self._run(order)
         if job.gave_way:
             # Other jobs have had these keys since.
             for name in set(self.keys.names) - set(inputs):
@@ -179,6 +187,11 @@ class Dispatcher:
                     tree.blackboard.pop(name, None)
         mission.commit()
         return mission, source
+
+    def _run(self, order: Order) -> JobMission:
+        mission = self._runner.start(order)
+        assert isinstance(mission, JobMission)
+        return mission
 
     def _mark_started(self, job: JobRecord, source: Any) -> JobRecord:
         store = self.queue.store
@@ -194,19 +207,19 @@ class Dispatcher:
             source = self.missions.accept(self.idle.mission, {})
             tree, values = self.missions.create(source, {}, self.keys.values())
             order = Order(tree, values, str(self.idle.journal), job="")
-            mission = self._runner.start(order)
+            mission = self._run(order)
         except InputError as error:
             self.idle.ended(MissionState.FAILED)
             return self.warn(f"The idle mission cannot start: {error}")
         mission.on_pause = self._keep_pause
 
     def _keep_pause(self, why: str) -> None:
-        self._write(partial(self.hold, f"paused {why}".strip()))
+        self.write(partial(self.hold, f"paused {why}".strip()))
 
     def _follow(self, mission: Mission) -> None:
         """Runs as the mission enters a state, before its next tick."""
         if self.job is not None and not mission.finished:
-            self._write(partial(self._store_state, self.job, mission.state, mission.message))
+            self.write(partial(self._store_state, self.job, mission.state, mission.message))
 
     def _store_state(self, job: JobRecord, state: MissionState, message: str) -> None:
         job, is_paused = self.queue.get(job.id), state is MissionState.PAUSED
@@ -220,16 +233,23 @@ class Dispatcher:
     def _take_result(self, mission: Mission) -> None:
         job, self.job = self.job, None
         values = dict(mission.tree.blackboard)
+        if mission.journal_problem:
+            self._note_problem(InputError(mission.journal_problem))
         if job is None:
+            if mission.tree.cleanups:
+                self.warn("The idle mission's clean-ups are dropped, since the robot is paused")
             self.idle.ended(mission.state)
-            self._write(partial(self.keys.save, values))
-            self._write(self.goals.remember)
-            if mission.gave_way:
+            self.write(partial(self.keys.save, values))
+            self.write(self.goals.remember)
+            self.write(partial(self.queue.store.remember, "idle_run", mission.id))
+            if mission.gave_way or mission.state is MissionState.SUSPENDED:
                 self.idle.after_a_job()
         elif not job.is_open:
-            self._write(partial(self.queue.store.update, job, at_work=False))
+            self.write(partial(self.queue.store.update, job, at_work=False))
         else:
-            ending = Ending(mission.state, mission.message, values, self._outputs, mission.gave_way)
+            # Keys that the journal never got would be ahead of the job when it goes on.
+            known = None if mission.journal_problem else values
+            ending = Ending(mission.state, mission.message, known, self._outputs, mission.gave_way)
             self.idle.after_a_job()
-            self._write(partial(self.end, job, ending))
+            self.write(partial(self.end, job, ending))
         self.step()

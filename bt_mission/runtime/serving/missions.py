@@ -23,6 +23,7 @@ from bt_mission.runtime.serving.places import LivePlaces
 Source = dict[str, Any]
 
 _LOOK_SECONDS = 1.0
+_RELEASE_SECONDS = 3600.0
 _MAX_PROBLEMS = 20
 # A user's own `setup` may do anything, so it runs only for a job.
 _SHIPPED_LEAVES = ("bt_mission.ros.", "bt_mission.skills.")
@@ -43,6 +44,7 @@ class Missions:
         # Each mission by its name, with the newest library in which it was sound.
         self._sound: dict[str, Library] = {}
         self._looked_at = 0.0
+        self._release_at = time.monotonic() + _RELEASE_SECONDS
         self._take(Library.read(paths, factory, self._provided))
 
     @property
@@ -133,6 +135,13 @@ class Missions:
                     if type(node).setup.__module__.startswith(_SHIPPED_LEAVES):
                         node.setup(**tree.resources)
                         node.shutdown()
+
+    def release_unused_if_due(self) -> None:
+        """Between jobs. Clients for names that only some job's inputs gave must not pile up."""
+        if time.monotonic() >= self._release_at:
+            self._release_at = time.monotonic() + _RELEASE_SECONDS
+            self.connect()
+            self._connections.release_unused()
 
     def _library_of(self, source: Source) -> Library:
         name = source["mission"]

@@ -21,7 +21,7 @@ def recover(dispatcher: Dispatcher) -> None:
     dispatcher.goals.cancel_remembered()
     with suppress(JournalError):
         idle = read_end(dispatcher.idle.journal)
-        if idle.summary.run["state"] not in FINISHED:
+        if idle.summary.run["id"] != store.remembered("idle_run", ""):
             dispatcher.goals.cancel(idle.summary.goals, idle.summary.age)
             if idle.values:
                 dispatcher.keys.save(dispatcher.keys.decoded(idle.values, dispatcher.keys.names))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,6 @@ from bt_mission.runtime.serving.missions import Missions
 from bt_mission.runtime.serving.recovery import recover
 
 _PAGE_JOBS, _PAGE_TEXT = 200, 100_000
-_RELEASE_SECONDS = 3600.0
 
 
 class JobService:
@@ -37,7 +35,6 @@ class JobService:
         self._runner, self._missions, self._requests = runner, missions, controls.requests
         self._listing = JobListing(runner, self.dispatcher)
         self._pruned_at = -1
-        self._release_at = time.monotonic() + _RELEASE_SECONDS
         self.is_started = False
         self.dispatcher.on_ended.append(self._tell_sender)
         controls.commands |= {
@@ -64,8 +61,10 @@ class JobService:
         self._runner.log.info(f"Ready for jobs: {', '.join(self._missions.names)}")
         if held:
             self.dispatcher.warn(f"The queue is held ({held}): call mission/resume to go on")
-        self.dispatcher.step()
-        self._requests.release()
+        try:
+            self.dispatcher.step()
+        finally:
+            self._requests.release()
 
     def update(self) -> None:
         """Due about ten times a second."""
@@ -76,7 +75,6 @@ class JobService:
             if self._pruned_at != (revision := self.queue.store.revision):
                 self._pruned_at = revision
                 self.queue.prune()
-        self._release_unused()
 
     def close(self) -> None:
         if self.is_started:
@@ -90,31 +88,35 @@ class JobService:
         return self.queue.submit(request, sender, accept)
 
     def cancel(self, job_id: str, why: str = "cancelled on request") -> JobRecord:
-        job, mission = self.queue.get(job_id), self._mission_of(job_id)
-        if mission is not None and mission.verdict is not None and not job.cancelling:
-            raise RefusedError(f"the job '{job_id}' has already {mission.verdict.state}")
+        mission, loaded = self._runner.mission, self.dispatcher.job
+        if mission is not None and loaded is not None and loaded.id == job_id:
+            return self._cancel_loaded(mission, job_id, why)
+        job = self.queue.get(job_id)
         if job.every and (run := self.queue.last_run_of(job)) is not None:
             with suppress(RefusedError):
                 self.cancel(run.id, why)
-        cancelled = self.queue.cancel(job, why, is_loaded=mission is not None)
-        if mission is not None and mission.verdict is None:
-            with self._runner.ticker.held():
-                mission.abort(why)
-            self._runner.ticker.wake_through_executor()
-        elif job.ended is None and cancelled.ended is not None:
+        cancelled = self.queue.cancel(job, why, is_loaded=False)
+        if job.ended is None:
             self.dispatcher.announce(cancelled)
-        return self.queue.get(job_id)
+        return cancelled
 
-    def _release_unused(self) -> None:
-        """Clients for names that only an earlier job's inputs gave must not pile up."""
-        if time.monotonic() >= self._release_at and not self._runner.busy:
-            self._release_at = time.monotonic() + _RELEASE_SECONDS
-            self._missions.connect()
-            self._runner.connections.release_unused()
-
-    def _mission_of(self, job_id: str) -> Mission | None:
-        mission = self._runner.mission
-        return mission if mission and self._runner.busy and mission.job == job_id else None
+    def _cancel_loaded(self, mission: Mission, job_id: str, why: str) -> JobRecord:
+        """The robot stops, whether or not the disk takes the news."""
+        if mission.verdict is not None:
+            if mission.verdict.state is not MissionState.ABORTED:
+                raise RefusedError(f"the job '{job_id}' has already {mission.verdict.state}")
+            return self.queue.get(job_id)
+        queue = self.queue
+        is_stored = self.dispatcher.write(lambda: queue.cancel(queue.get(job_id), why, True))
+        with self._runner.ticker.held():
+            mission.abort(why)
+            if mission.state is MissionState.WAITING:
+                # So that it shows as cancelled while its clean-ups wait for the robot.
+                mission.suspend(why)
+        self._runner.ticker.wake_through_executor()
+        if not is_stored:
+            raise RefusedError(f"the robot stops, but {self.dispatcher.problem}")
+        return queue.get(job_id)
 
     def _reply(self, job: JobRecord) -> Reply:
         return Reply(ok=True, job=self._listing.shown(job))
@@ -136,7 +138,7 @@ class JobService:
     def _pause(self) -> str:
         """The robot stops first. The pause is confirmed only once it is on the disk."""
         mission = self._runner.mission
-        if mission and mission.state in (MissionState.RUNNING, MissionState.WAITING):
+        if mission and self._runner.busy and not mission.is_paused:
             mission.pause()
         self.dispatcher.hold(self.dispatcher.held or "paused")
         return "paused"
