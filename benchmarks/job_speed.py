@@ -33,16 +33,28 @@ class Served:
         self._chance = random.Random(1)
 
     def start(self) -> None:
+        self._launch()
+        self.client = Client("/")
+
+    def _launch(self) -> None:
         self.process = self._setting.spawn(
             "bt-mission", "serve", "jobs.xml", "--state", self._state
         )
         self.process.wait_for_line("Ready for jobs")
-        self.client = Client("/")
-        self.client.missions()
 
     def stop(self) -> None:
         self.client.close()
         self.process.stop()
+
+    def restart(self) -> float:
+        """The seconds from the signal until the next process is ready."""
+        self.client.close()
+        began = time.perf_counter()
+        self.process.stop()
+        self._launch()
+        seconds = time.perf_counter() - began
+        self.client = Client("/")
+        return seconds
 
     def latencies(self, rounds: int) -> str:
         """Medians: from a submission to its goal, and from a result to the next job's."""
@@ -95,10 +107,8 @@ def measure_latencies(served: Served, where: str, args: argparse.Namespace) -> N
     served.copy_job("done", args.finished, has_journal=0)
     served.copy_job("later", args.queued - 1)
     served.start()
-    began = time.perf_counter()
-    served.stop()
-    served.start()
-    print(f"{where}, a restart with a long queue: {time.perf_counter() - began:.1f} s")
+    restarts = ", ".join(f"{served.restart():.1f}" for _ in range(5))
+    print(f"{where}, restarts with a long queue: {restarts} s")
     print(f"{where}, a long queue: {served.latencies(args.rounds)}")
 
 

@@ -4,10 +4,8 @@ import json
 import re
 import time
 from collections.abc import Mapping, Sequence
-from datetime import re
+from datetime import timedelta
 from typing import Any
-
-import timedelta
 
 from bt_mission.protocol.jobs import Job, JobState
 from bt_mission.protocol.wire import display_text

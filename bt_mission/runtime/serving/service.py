@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from bt_mission.runtime.serving.missions import Missions
 from bt_mission.runtime.serving.recovery import recover
 
 _PAGE_JOBS, _PAGE_TEXT = 200, 100_000
+_STEP_SECONDS = 0.45
 
 
 class JobService:
@@ -34,7 +36,7 @@ class JobService:
         self.dispatcher = Dispatcher(runner, self.queue, missions)
         self._runner, self._missions, self._requests = runner, missions, controls.requests
         self._listing = JobListing(runner, self.dispatcher)
-        self._pruned_at = -1
+        self._pruned_at, self._step_at = -1, 0.0
         self.is_started = False
         self.dispatcher.on_ended.append(self._tell_sender)
         controls.commands |= {
@@ -69,7 +71,10 @@ class JobService:
     def update(self) -> None:
         """Due about ten times a second."""
         self._missions.refresh_if_due()
-        self.dispatcher.step()
+        # Requests and results step at once, so this is only for what time brings.
+        if (now := time.monotonic()) >= self._step_at:
+            self._step_at = now + _STEP_SECONDS
+            self.dispatcher.step()
         with suppress(InputError):  # The dispatcher meets the same, and reports it.
             self._listing.update()
             if self._pruned_at != (revision := self.queue.store.revision):
