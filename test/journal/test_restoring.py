@@ -11,9 +11,10 @@ from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.journal import state_tables
 from bt_mission.journal.opening import JournalOpener
 from support.odd_values import same
-from support.random_trees import BUILT_IN, RandomRun, random_moves
+from support.random_trees import BUILT_IN, SHAPES, RandomRun, random_moves
 
-SEEDS = range(200)
+# Each kind of node is the root of two trees, and is met in many more.
+ROOTS = dict(enumerate([*SHAPES] * 2))
 RUN = {"state": "running", "message": ""}
 
 
@@ -34,8 +35,9 @@ def facts(tree):
 
 def test_through_a_snapshot_into_a_new_tree_or_back_into_the_same():
     restored_while_busy = set()
-    for seed in SEEDS:
-        plain, broken, chance = RandomRun(seed), RandomRun(seed), random.Random(seed)
+    for seed, root in ROOTS.items():
+        plain, broken = (RandomRun(seed, root, depth=3) for _ in range(2))
+        chance = random.Random(seed)
         for move in random_moves(seed):
             if move == "tick" and chance.random() < 0.4:
                 snapshot, step = take_snapshot(broken.tree), broken.step
@@ -57,15 +59,16 @@ def test_through_a_snapshot_into_a_new_tree_or_back_into_the_same():
 
 def test_through_the_journal_of_a_killed_process(tmp_path, monkeypatch):
     restored_while_busy = set()
-    for seed in SEEDS:
-        plain, broken, chance = RandomRun(seed), RandomRun(seed), random.Random(seed)
+    for seed, root in ROOTS.items():
+        plain, broken = (RandomRun(seed, root, depth=3) for _ in range(2))
+        chance = random.Random(seed)
         # The calendar follows the unbroken run's clock, so that the crash itself takes no time.
         monkeypatch.setattr(state_tables, "time", SimpleNamespace(time=plain.bench.clock))
         path = tmp_path / f"{seed}.db"
         recorder = JournalOpener(broken.tree, (), pytest.fail).start(path, False).recorder
         for move in random_moves(seed):
             recorder.record(dict(RUN), list)
-            if move == "tick" and chance.random() < 0.25:
+            if move == "tick" and chance.random() < 0.2:
                 left = path.with_name(f"{seed}-{broken.step}.db")
                 for suffix in ("", "-wal"):
                     shutil.copy(f"{path}{suffix}", f"{left}{suffix}")

@@ -107,7 +107,7 @@ def test_events_reach_their_handler_and_others_are_logged(mission, navigation, o
     assert process.stdout == "Robot says: Ada\n"
     assert navigation.goal(1).ended == "canceled"
     assert process.output.count("Dropped the event") == 3
-    assert "'unknown': no running node handles it" in process.output
+    assert "no node handles the event 'unknown'" in process.output
 
 
 def test_only_a_later_abort_gives_up_a_clean_up(mission, navigation, operator):

@@ -201,14 +201,14 @@ class RandomRun:
     `active` holds the actions that have started, and have neither ended nor been halted.
     """
 
-    def __init__(self, seed):
+    def __init__(self, seed, root=None, depth=4):
         self.step = 0
         self.answers = []
         self.active = set()
         self.started = []
         self._asked = Counter()
         self.seed, subtrees = seed, []
-        self.xml = random_xml(random.Random(seed), subtrees) + "".join(subtrees)
+        self.xml = random_xml(random.Random(seed), subtrees, depth, kind=root) + "".join(subtrees)
         self.rebuild()
 
     def rebuild(self, fresh=True):
