@@ -37,6 +37,11 @@ class Drive:
         self._progress = (body.time, body.pose)
 
     @property
+    def waypoints(self) -> list[Point]:
+        """Those that are still ahead."""
+        return self._waypoints
+
+    @property
     def distance_remaining(self) -> float:
         points = [self._body.pose.point, *(self._waypoints or [self._goal.point])]
         return sum(math.dist(a, b) for a, b in pairwise(points))

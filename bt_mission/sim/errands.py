@@ -34,6 +34,14 @@ class Tour:
         straight = sum(math.dist(a.point, b.point) for a, b in legs)
         return straight + (self._drive.distance_remaining if self._drive else 0.0)
 
+    @property
+    def route(self) -> list[Pose]:
+        """From the robot to the last pose. Empty until a way has been planned."""
+        if self._drive is None or not self._drive.waypoints:
+            return []
+        bends = self._drive.waypoints[:-1]
+        return [self._body.pose, *(Pose(*point) for point in bends), *self.poses[self.index :]]
+
     def run(self) -> Iterator[None]:
         for lap in range(self._loops + 1):
             if lap:

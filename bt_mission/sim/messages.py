@@ -1,17 +1,18 @@
 """Between the simulator's plain values and ROS messages."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from builtin_interfaces.msg import Duration, Time
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import BatteryState
 
 from bt_mission.sim.body import BATTERY_VOLTAGE, Body
 from bt_mission.sim.geometry import Pose
 
-FRAME = "map"
+FRAME, BASE_FRAME = "map", "base_link"
 
 
 def _whole_and_nanoseconds(seconds: float) -> dict[str, int]:
@@ -50,8 +51,22 @@ def pose_stamped(pose: Pose, seconds: float) -> PoseStamped:
     return message
 
 
+def path(poses: Iterable[Pose], seconds: float) -> Path:
+    message = Path(poses=[pose_stamped(pose, seconds) for pose in poses])
+    message.header.frame_id, message.header.stamp = FRAME, to_time(seconds)
+    return message
+
+
+def transform(body: Body) -> TransformStamped:
+    at = pose_stamped(body.pose, body.time)
+    message = TransformStamped(header=at.header, child_frame_id=BASE_FRAME)
+    message.transform.translation.x, message.transform.translation.y = map(float, body.pose.point)
+    message.transform.rotation = at.pose.orientation
+    return message
+
+
 def odometry(body: Body) -> Odometry:
-    message = Odometry(child_frame_id="base_link")
+    message = Odometry(child_frame_id=BASE_FRAME)
     _fill(message.header, message.pose.pose, body.pose, body.time)
     message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, body.velocity)
     return message

@@ -15,6 +15,7 @@ from std_msgs.msg import String
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
+from bt_mission.sim.display import Display
 from bt_mission.sim.geometry import clamp
 from bt_mission.sim.nav2.stack import Nav2Stack
 from bt_mission.sim.referee import Referee
@@ -65,7 +66,10 @@ class Robot:
         subscribe(node, Twist, "cmd_vel", self._on_command)
         subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, depth=10)
         slower = max(1.0, fleet_size / _FULL_RATE_ROBOTS)
+        display = Display(node, body, world)
         self._periodic = [
+            Every(0.05 * slower, display.publish_transform),
+            Every(0.25 * min(slower, 3.0), lambda: display.publish_scene(self._navigation.route)),
             Every(0.05 * slower, self._publish_odometry),
             Every(0.1 * min(slower, 3.0), self._publish_battery),
             Every(0.2 * slower, self._publish_feedback),

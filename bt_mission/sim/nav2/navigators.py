@@ -7,6 +7,7 @@ import nav2_msgs.msg
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED
 from bt_mission.sim.errands import Tour
+from bt_mission.sim.geometry import Pose
 from bt_mission.sim.nav2.motion import (
     MotionServer,
     are_finite,
@@ -23,6 +24,10 @@ _PLANNER_CODES = range(200, 300)
 
 
 class TourServer(MotionServer[Tour]):
+    @property
+    def route(self) -> list[Pose]:
+        return self._task.route if self.busy else []
+
     def _poses(self, goal: Any) -> list[Any]:
         return list(getattr(goal.poses, "goals", goal.poses))  # Kilted wraps the list.
 

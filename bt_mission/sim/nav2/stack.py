@@ -7,6 +7,7 @@ from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.node import Node
 
 from bt_mission.sim.body import Body
+from bt_mission.sim.geometry import Pose
 from bt_mission.sim.nav2 import behaviors, docking, navigators
 from bt_mission.sim.nav2.motion import MotionServer
 from bt_mission.sim.world import World
@@ -47,6 +48,12 @@ class Nav2Stack:
     @property
     def busy(self) -> bool:
         return any(server.busy for server in self.servers)
+
+    @property
+    def route(self) -> list[Pose]:
+        """Empty unless the robot is on its way to a pose."""
+        planning = (each for each in self.servers if isinstance(each, navigators.TourServer))
+        return [pose for server in planning for pose in server.route]
 
     def serve_more(self, only_if_wanted: bool = True) -> None:
         for topic in list(self._unserved):
