@@ -10,6 +10,7 @@ from bt_mission.cli.launching import (
     fleet_nodes,
     rqt_panel,
     watchdog_node,
+    web_console,
 )
 
 
@@ -28,4 +29,5 @@ def _actions(values: dict[str, str]) -> list[Action]:
     simulated_in = namespace if count > 1 else f"{namespace.rstrip('/')}/robot1"
     options = [f"--robots={count}", *simulator_options(values)]
     actions = after_simulator(values["sim"], simulated_in, missions, options)
+    actions += web_console(values["web_port"])
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

@@ -10,6 +10,7 @@ from bt_mission.cli.launching import (
     mission_node,
     rqt_panel,
     watchdog_node,
+    web_console,
 )
 
 
@@ -23,4 +24,5 @@ def _actions(values: dict[str, str]) -> list[Action]:
     if wants_watchdog(values):
         nodes.append(watchdog_node(parameters, namespace))
     actions = after_simulator(values["sim"], namespace, nodes, simulator_options(values))
+    actions += web_console(values["web_port"])
     return [*actions, rqt_panel(namespace)] if values["rqt"] == "true" else actions

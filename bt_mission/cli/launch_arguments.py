@@ -1,10 +1,12 @@
 """Checks the arguments of the launch files. Needs neither launch nor ROS."""
 
 import re
+from argparse import ArgumentTypeError
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from bt_mission.cli.commands.web import port_number
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.parsing.schema import Choice, Item
 
@@ -42,6 +44,7 @@ MISSION_ARGUMENTS = {
         "Stop the robot if the mission node dies or freezes; auto does with missions",
         ("auto", *FLAG),
     ),
+    "web_port": Argument("", "Serve the console for browsers on this local port; empty for none"),
 }
 
 # launch itself reads these from the command line.
@@ -75,6 +78,11 @@ def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict
             f"namespace:={values['namespace']} is not a ROS namespace. Use letters, digits and "
             "underscores, with no digit first, as in robot1 or fleet/robot1."
         )
+    if values.get("web_port"):
+        try:
+            port_number(values["web_port"])
+        except ArgumentTypeError as error:
+            raise InputError(f"web_port:={values['web_port']} cannot be used: {error}") from None
     return values
 
 

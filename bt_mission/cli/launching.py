@@ -80,6 +80,13 @@ def watchdog_node(parameters: Parameters, namespace: str, robots: Sequence[str] 
     return _bt_mission("watchdog", ["watchdog", *options], namespace)
 
 
+def web_console(port: str) -> list[Action]:
+    """None without a port. Only a console that cannot start ends the launch."""
+    if not port:
+        return []
+    return [_bt_mission("console", ["web", f"--port={port}"], "", lambda c: c != _UNUSABLE_INPUT)]
+
+
 def _typed(parameters: Parameters) -> dict[str, object]:
     """Or launch_ros would read a text such as "1" or "on" as YAML."""
     return {

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from bt_mission.parsing.schema import Anything, Converted, Number, Text
-from bt_mission.protocol.jobs import Job
+from bt_mission.protocol.jobs import Job, Values
 from bt_mission.protocol.wire import VERSION
 
 REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
@@ -86,7 +86,7 @@ class List:
 
 @dataclass(frozen=True)
 class Missions:
-    """Answered with the `missions` that can be submitted, and the names of the `places`."""
+    """Answered with the `missions` that can be submitted, the `places` and their `poses`."""
 
 
 COMMANDS: Mapping[str, type] = {
@@ -124,4 +124,6 @@ class Reply:
     after: int | None = None
     missions: tuple[MissionInfo, ...] = ()
     places: tuple[str, ...] = ()
+    # Each place as [x, y, yaw, frame]. An empty frame stands for the configured one.
+    poses: Values = field(default_factory=dict)
     version: int = VERSION

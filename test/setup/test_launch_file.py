@@ -12,6 +12,7 @@ from nav2_msgs.action import NavigateToPose
 from support.operating import tree_text
 from support.scripted import SpinningNode
 from support.waiting import wait_until
+from support.web import Console
 
 # The repository's own launch/ folder imports as an empty package.
 pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
@@ -120,3 +121,9 @@ def test_rqt_opens_the_panel_beside_the_mission(launch, short_tree, monkeypatch,
     process.interrupt()
     assert process.wait() == 0
     assert "Traceback" not in process.output
+
+
+def test_web_port_serves_the_console_for_the_launched_robot(launch, short_tree):
+    process = launch(f"tree:={short_tree}", "sim:=none", "autostart:=false", "web_port:=0")
+    assert Console(process).robots(lambda robot: robot["state"] == "idle")[0]["name"] == "/"
+    assert_stops_cleanly(process)

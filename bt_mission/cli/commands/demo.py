@@ -2,19 +2,31 @@
 
 import argparse
 
-from bt_mission.cli.commands import sim
+from bt_mission.cli.commands import sim, web
+from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
+# With --web, someone is to follow the robot by eye.
+_SPEED, _WEB_SPEED = 10.0, 3.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     sim.add_arguments(
-        parser, default_speed=10.0, gui="open the panel; with --gazebo, Gazebo's window"
+        parser, default_speed=_SPEED, gui="open the panel; with --gazebo, Gazebo's window"
     )
     parser.add_argument(
         "--journal",
         metavar="FILE",
         help="record the run for `replay` and `why`; several robots get a file each",
+    )
+    parser.add_argument(
+        "--web",
+        nargs="?",
+        const=web.DEFAULT_PORT,
+        type=web.port_number,
+        metavar="PORT",
+        help=f"run the hospital example instead, at speed {_WEB_SPEED:g} and until Ctrl-C, "
+        "with the console for browsers (on port %(const)s)",
     )
 
 
@@ -24,6 +36,10 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.sim.world import load_worlds
     from bt_mission.sim.world_mission import mission_for
 
+    if args.web is not None:
+        if args.world or args.journal or (args.gui and not args.gazebo):
+            raise InputError("--web runs the hospital, so it takes no --world, --journal or panel.")
+        args.speed = _WEB_SPEED if args.speed is _SPEED else args.speed  # `is`: it was not given
     mission = mission_for(load_worlds(path=args.world)[0]) if args.world else None
     options = []
     if args.gazebo:
@@ -36,6 +52,10 @@ def execute(args: argparse.Namespace) -> int:
     for name in ("speed", "seed", "robots", "world"):
         if getattr(args, name) is not None:
             options.append(f"--{name}={getattr(args, name)}")
+    if args.web is not None:
+        from bt_mission.cli.demo.hospital import serve_hospital
+
+        return serve_hospital(args.web, args.robots, options, args.ros_args)
     return Demo(args.robots, args.journal, args.ros_args, mission).run(
         options, panel=args.gui and not args.gazebo
     )

@@ -122,7 +122,8 @@ class Missions:
             )
             for each in missions
         )
-        return Reply(ok=True, missions=described, places=self._places.names)
+        poses = self._places.poses
+        return Reply(ok=True, missions=described, places=tuple(poses), poses=poses)
 
     def connect(self) -> None:
         """Have the shipped leaves make their clients now, so that no job waits for discovery."""

@@ -17,8 +17,9 @@ class LivePlaces:
         self._seen = self._stamp()
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self._factory.bt_sections.settings[Places])
+    def poses(self) -> Places:
+        places: Places = self._factory.bt_sections.settings[Places]
+        return places
 
     def refresh(self) -> bool:
         """True if the file has changed. Trees that are made from then on get its places."""

@@ -1,0 +1,62 @@
+"""Serve the console for browsers, and the HTTP API, for every robot on the ROS graph.
+
+To listen beyond this machine, put a token in the variable BT_MISSION_WEB_TOKEN.
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+from bt_mission.engine.errors import InputError
+
+NEEDS_ROS = True
+DEFAULT_PORT = 8080
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port",
+        type=port_number,
+        default=DEFAULT_PORT,
+        help="0 takes any free one (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a further name under which browsers reach it, such as a proxy's; repeatable",
+    )
+    parser.add_argument(
+        "--state",
+        type=Path,
+        metavar="DIR",
+        help="the robot's state folder, if this machine has it under another path than the robot",
+    )
+
+
+def port_number(text: str) -> int:
+    """Parse the value of --port."""
+    if not (text.isdecimal() and len(text) <= 5 and int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a port number from 0 to 65535.")
+    return int(text)
+
+
+def execute(args: argparse.Namespace) -> int:
+    import asyncio
+
+    from bt_mission.runtime.executor import StopSignals, ros_context
+    from bt_mission.viewers.web.access import TOKEN_VARIABLE, Access
+    from bt_mission.viewers.web.server import serve
+
+    access = Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
+    state = args.state and args.state.expanduser()
+    if state and not state.is_dir():
+        raise InputError(f"--state: {state} is not a folder")
+    signals = StopSignals()
+    with ros_context(args.ros_args):
+        asyncio.run(serve(args.host, args.port, access, state, lambda: bool(signals.received)))
+    return 0

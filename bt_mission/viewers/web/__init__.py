@@ -1,0 +1,1 @@
+"""`bt-mission web`: the console in the browser, and the HTTP API."""

@@ -1,0 +1,289 @@
+openapi: 3.0.3
+info:
+  title: bt_mission
+  version: "1"
+  description: >-
+    Jobs for the robots on one ROS graph. Times are seconds since the epoch. Keys may be added to
+    any response. The token is needed only if the server has one.
+security: [{}, {token: []}]
+paths:
+  /api/jobs:
+    post:
+      summary: Submit a job
+      description: The same id with the same request is the same job, so it is safe to repeat.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Submission"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      summary: List every unfinished job and the latest, of one robot or of all
+      parameters:
+        - {$ref: "#/components/parameters/robot"}
+        - {name: latest, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 1000}}
+      responses:
+        "200":
+          description: The jobs, robot by robot and oldest first
+          headers:
+            Missing-Robots:
+              description: The robots of a fleet that gave no list, separated by commas
+              schema: {type: string}
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Job"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/jobs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/robot"}]
+    get:
+      summary: Get a job
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Cancel a job
+      description: A running job stays running until the robot has stopped and cleaned up.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/jobs/{id}/answer:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Answer a job's question
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/jobs/{id}/why:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/robot"}]
+    get:
+      summary: Explain a job from its journal
+      responses:
+        "200":
+          description: What bt-mission why prints
+          content:
+            application/json:
+              schema: {type: object, properties: {lines: {type: array, items: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/robots:
+    get:
+      summary: List the robots
+      responses:
+        "200":
+          description: Every robot that has been heard since the server started
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Robot"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/missions:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    get:
+      summary: List what can be submitted, and the places
+      responses:
+        "200":
+          description: The missions and the places
+          content: {application/json: {schema: {$ref: "#/components/schemas/Library"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/map:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    get:
+      summary: Get the cells of the robot's occupancy grid
+      responses:
+        "200":
+          description: A byte for each cell, as in ROS. The pushed part "map" has the size and origin.
+          headers: {Map-Id: {schema: {type: string}}}
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/answer:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Answer the question of whatever the robot runs, be it a job or not
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/pause:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Stop the robot, and hold its queue
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/resume:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Let the robot and its queue go on
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/abort:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: End the running mission
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/report:
+    parameters: [{$ref: "#/components/parameters/robot"}, {$ref: "#/components/parameters/since"}]
+    get:
+      summary: Sum up failures and durations, of one robot or of all
+      responses:
+        "200":
+          description: The figures of bt-mission report. "skipped" says what is not in them.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  missions: {type: array, items: {type: object}}
+                  leaves: {type: array, items: {type: object}}
+                  without_journal: {type: integer}
+                  skipped: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/report.csv:
+    parameters: [{$ref: "#/components/parameters/robot"}, {$ref: "#/components/parameters/since"}]
+    get:
+      summary: The report as a table
+      responses:
+        "200": {description: As from report --csv, content: {text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/updates:
+    get:
+      summary: Follow the robots over a WebSocket
+      description: >-
+        Each message is an object of robots, each with those of its parts that have changed. Reply
+        to each, within 30 s, to get the next. With the reply {"watch": "/robot1"}, that robot's
+        "queue" comes as well as every robot's "robot" and "pose". Other parts are the page's own.
+      responses:
+        "101": {description: The WebSocket}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    robot:
+      name: robot
+      in: query
+      description: A namespace. It is needed only where several robots could be meant.
+      schema: {type: string}
+    since: {name: since, in: query, description: A span such as 8h or 7d, schema: {type: string}}
+  requestBodies:
+    Answer:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [choice]
+            properties:
+              choice: {type: string}
+              node: {type: integer, description: Picks one of several open questions}
+              id: {type: string, description: For /api/answer; the job or run that must be asking}
+              robot: {type: string}
+  responses:
+    Job:
+      description: The job, as it is on the robot's disk
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Done:
+      description: The robot has carried it out
+      content: {application/json: {schema: {type: object}}}
+    Error:
+      description: >-
+        400 malformed; 401 no token; 403 a foreign Origin or Host; 404 no such thing; 408 and 413 a
+        body that is too slow or too large; 422 the robot refused; 503 the robot is silent, or a
+        limit is reached; 504 the robot did not answer, and may have carried the request out.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+  schemas:
+    Submission:
+      type: object
+      required: [mission]
+      additionalProperties: false
+      properties:
+        mission: {type: string}
+        inputs: {type: object}
+        id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.:+=-]{0,99}$"}
+        priority: {type: integer, minimum: -1000000, maximum: 1000000, default: 0}
+        preempt: {type: boolean, default: false}
+        at: {description: "Not before this time, such as 14:30 or +10m"}
+        every: {description: "Repeats it after this span, such as 10m"}
+        robot: {type: string}
+    Job:
+      type: object
+      properties:
+        id: {type: string}
+        robot: {type: string}
+        mission: {type: string}
+        state: {type: string, enum: [queued, running, suspended, succeeded, failed, cancelled]}
+        priority: {type: integer}
+        preempt: {type: boolean}
+        inputs: {type: object}
+        outputs: {type: object}
+        reason: {type: string}
+        questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
+        at: {type: number, nullable: true}
+        every: {type: number, nullable: true}
+        submitted: {type: number, nullable: true}
+        started: {type: number, nullable: true}
+        ended: {type: number, nullable: true}
+        journal: {type: string, description: Its path on the robot}
+    Question:
+      type: object
+      properties:
+        node: {type: integer}
+        question: {type: string}
+        choices: {type: array, items: {type: string}}
+        deadline: {type: number, nullable: true, description: By the mission's own clock}
+    Robot:
+      type: object
+      properties:
+        name: {type: string}
+        state: {type: string, description: "A mission's state, or idle, silent or unknown"}
+        activity: {type: string}
+        mission: {type: string}
+        job: {type: string}
+        run: {type: string, nullable: true}
+        questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
+        serves: {type: boolean, description: Whether it takes jobs}
+        held: {type: string, description: Why no job may start}
+        queued: {type: integer}
+        battery:
+          type: object
+          nullable: true
+          properties: {level: {type: number, description: From 0 to 1}, charging: {type: boolean}}
+        pose:
+          type: object
+          nullable: true
+          properties:
+            at: {type: array, items: {type: number}, description: "x, y and yaw"}
+            live: {type: boolean, description: False for where the robot was last seen}
+            source: {type: string, enum: [tf, amcl_pose, odom]}
+            exact: {type: boolean, description: Whether it is in the map's frame}
+            map: {type: string, nullable: true}
+    Library:
+      type: object
+      properties:
+        missions:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              outputs: {type: array, items: {type: string}}
+              inputs:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name: {type: string}
+                    type: {type: string}
+                    required: {type: boolean}
+                    default: {type: string, nullable: true}
+                    description: {type: string}
+        places:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              at: {type: array, items: {}, nullable: true, description: "x, y, yaw and frame"}

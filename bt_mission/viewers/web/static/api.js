@@ -1,0 +1,28 @@
+// Requests to the server.
+
+export const token = {
+  get: () => localStorage.getItem("token") ?? "",
+  set: (value) => localStorage.setItem("token", value),
+  isWellFormed: (value) => /^[\w.~-]+$/.test(value),
+};
+
+const PATIENCE_MS = { GET: 310_000, POST: 25_000, DELETE: 25_000 };
+
+/** Gives the response. Throws an error whose `status` is 0 if the server did not answer. */
+export async function call(method, path, query = {}, body = undefined) {
+  const headers = token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
+  const signal = AbortSignal.timeout?.(PATIENCE_MS[method]);
+  let response;
+  try {
+    const options = { method, headers, signal, body: JSON.stringify(body) };
+    response = await fetch(`api/${path}?${new URLSearchParams(query)}`, options);
+  } catch {
+    throw Object.assign(new Error("the server did not answer"), { status: 0 });
+  }
+  if (response.ok) return response;
+  const { error = response.statusText } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { status: response.status });
+}
+
+export const read = async (path, query) => (await call("GET", path, query)).json();
+export const jobPath = (id) => `jobs/${encodeURIComponent(id)}`;

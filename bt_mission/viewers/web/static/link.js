@@ -1,0 +1,83 @@
+// The pushed updates. `robots` is live only while `state` is "live".
+import { call, token } from "./api.js";
+
+const SILENCE_MS = 3000;
+const RETRY_MS = 1000;
+
+export class Link {
+  robots = new Map();
+  /** "connecting", "live", "lost" or "locked" */
+  state = "connecting";
+  heardAt = Date.now();
+  #socket = null;
+  #expectedBy = 0;
+  watching = "";
+
+  constructor(onChange) {
+    this.onChange = onChange;
+    setInterval(() => this.#checkSilence(), 250);
+    document.addEventListener("visibilitychange", () => this.#checkSilence());
+  }
+
+  connect() {
+    const address = new URL("api/updates", location.href);
+    address.protocol = address.protocol.replace("http", "ws");
+    const protocols = ["bt-mission", ...(token.get() ? [`token.${token.get()}`] : [])];
+    const socket = (this.#socket = new WebSocket(address, protocols));
+    this.#expectedBy = Date.now() + 3 * SILENCE_MS;
+    socket.onmessage = ({ data }) => {
+      // An update that waited while this page slept is of the past.
+      this.#checkSilence();
+      if (socket === this.#socket) this.#take(JSON.parse(data));
+    };
+    socket.onclose = () => socket === this.#socket && this.#lose();
+  }
+
+  watch(name) {
+    if (name === this.watching) return;
+    const left = this.robots.get(this.watching);
+    if (left) this.robots.set(this.watching, { robot: left.robot, pose: left.pose });
+    this.watching = name;
+    if (this.state === "live") this.#askForNext();
+  }
+
+  #take(update) {
+    if (this.state !== "live") this.robots.clear();
+    this.state = "live";
+    this.heardAt = Date.now();
+    this.#expectedBy = this.heardAt + SILENCE_MS;
+    for (const [name, parts] of Object.entries(update)) {
+      const wanted = name === this.watching ? parts : { robot: parts.robot, pose: parts.pose };
+      const known = this.robots.get(name) ?? {};
+      for (const [part, value] of Object.entries(wanted)) if (value !== undefined) known[part] = value;
+      if (known.robot) this.robots.set(name, known);
+    }
+    this.#askForNext();
+    this.onChange();
+  }
+
+  #askForNext() {
+    this.#socket.send(JSON.stringify({ watch: this.watching }));
+  }
+
+  #checkSilence() {
+    if (this.#socket && Date.now() > this.#expectedBy) this.#lose();
+  }
+
+  async #lose() {
+    this.#socket.close();
+    this.#socket = null;
+    const wasLive = this.state === "live";
+    if (wasLive) this.#become("lost");
+    // A WebSocket does not tell why it was refused.
+    const probe = call("GET", "robots").then(() => 200, (error) => error.status);
+    const status = await Promise.race([probe, new Promise((done) => setTimeout(done, SILENCE_MS))]);
+    this.#become(status === 401 ? "locked" : "lost");
+    if (status !== 401) setTimeout(() => this.connect(), wasLive ? 0 : RETRY_MS);
+  }
+
+  #become(state) {
+    this.state = state;
+    this.onChange();
+  }
+}

@@ -1,0 +1,71 @@
+// The list of robots, the chosen one's state and controls, and everyone's questions.
+import { jobPath } from "./api.js";
+import { $, changed, fill, html, list, setText } from "./dom.js";
+import { confirmed, holdTaps, order } from "./orders.js";
+import { badge, battery, robotName } from "./words.js";
+
+const stateOf = (robot) => (robot.questions.length ? "asking" : robot.state);
+
+export function showRobots(robots, chosen, choose) {
+  $("robots").hidden = robots.every(({ name }) => name === chosen);
+  const make = ({ name }) => html("button", { click: () => choose(name) });
+  list($("robots"), robots, (robot) => robot.name, make, (button, robot) => {
+    const work = [robot.mission, robot.queued && `${robot.queued} queued`].filter(Boolean).join(", ");
+    button.setAttribute("aria-current", robot.name === chosen);
+    fill(button, [stateOf(robot), work, robot.battery], () => [
+      html("span", {}, robotName(robot.name)), badge(stateOf(robot)),
+      html("small", {}, work), battery(robot.battery),
+    ]);
+  });
+}
+
+export function showRobot({ robot, queue }) {
+  const { name, state, mission, job } = robot;
+  fill($("facts"), [name, stateOf(robot), robot.battery], () => [
+    html("h2", {}, robotName(name)), badge(stateOf(robot)), battery(robot.battery),
+  ]);
+  const activity = [mission, robot.activity].filter(Boolean).join(" · ");
+  setText($("activity"), activity || (robot.serves && state === "idle" ? "Ready for a job" : "Standing by"));
+  $("activity").title = activity;
+  const notices = [
+    state === "silent" && ["bad", `${robotName(name)} has gone silent. What it is doing is unknown.`],
+    robot.held && ["warn", `No job will start until you resume: ${robot.held}`],
+    ...(queue?.problems ?? []).map((problem) => ["warn", problem]),
+  ].filter(Boolean);
+  fill($("notices"), notices, () => notices.map(([tone, text]) => html("p", { class: `notice ${tone}` }, text)));
+
+  const isPaused = state === "paused" || Boolean(robot.held);
+  $("pause").disabled = state === "paused" || !(robot.serves || robot.run);
+  $("resume").disabled = !isPaused;
+  $("resume").classList.toggle("primary", isPaused);
+  $("abort").disabled = !robot.run;
+  for (const command of ["pause", "resume"]) {
+    $(command).onclick = () => order(command, "POST", command, { robot: name });
+  }
+  // By its id where it has one, since the next job may begin while the dialog is open.
+  const abort = job ? ["DELETE", jobPath(job)] : ["POST", "abort"];
+  $("abort").onclick = () =>
+    confirmed(`Abort ${mission}? It cannot be resumed.`, "Abort", () => order("abort", ...abort, { robot: name }));
+}
+
+export function showQuestions(robots) {
+  const asked = robots.flatMap((robot) => robot.questions.map((question) => ({ robot, ...question })));
+  const keyOf = ({ robot, node, question, choices }) => JSON.stringify([robot.name, robot.run, node, question, choices]);
+  if (changed($("questions"), asked.map(keyOf))) holdTaps();
+  list($("questions"), asked, keyOf, questionCard);
+  document.title = asked.length ? `(${asked.length}) Question · Missions` : "Missions";
+}
+
+function questionCard({ robot, node, question, choices }) {
+  let isSending = false;
+  const answer = async (choice) => {
+    if (isSending) return;
+    isSending = true;
+    const sent = await order("answer", "POST", "answer", { robot: robot.name }, { id: robot.job || robot.run, node, choice });
+    setTimeout(() => (isSending = false), sent ? 500 : 0);
+  };
+  const button = (choice) => html("button", { class: "primary", click: () => answer(choice) }, choice);
+  return html("section", { class: "card question" },
+    html("div", {}, html("small", {}, `${robotName(robot.name)} asks, during ${robot.mission}`), html("h2", {}, question)),
+    html("div", { class: "choices" }, choices.map(button)));
+}
