@@ -13,8 +13,13 @@ from bt_mission.loading.models import read_models
 from bt_mission.tools.check.checker import check
 from bt_mission.tools.dry_run.runner import PERIOD, TICKS, DryRunner
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
+from bt_mission.tools.verify import verifier
+from bt_mission.tools.verify.limits import Limits
+from bt_mission.tools.verify.machine import Subject
+from bt_mission.tools.verify.report import Report
+from bt_mission.tools.verify.rules import read_rules
 
-__all__ = ["DryRun", "check_tree"]
+__all__ = ["DryRun", "check_tree", "verify"]
 
 
 class DryRun:
@@ -96,6 +101,38 @@ def check_tree(
     factory = factory or Factory()
     found = check(factory, _reading(factory, tree), read_models(models, factory), list(inputs))
     return [str(problem) for problem in found]
+
+
+def verify(
+    tree: FilePath,
+    rules: FilePath | Mapping[str, Any] | None = None,
+    *,
+    blackboard: Mapping[str, Any] | None = None,
+    factory: BaseFactory | None = None,
+    models: Iterable[FilePath] = (),
+    main_tree: str = "",
+    pauses: bool = False,
+    restarts: bool = False,
+    max_states: int = Limits.states,
+    max_seconds: float = Limits.seconds,
+    max_memory: float = Limits.megabytes,
+) -> Report:
+    """What `bt-mission verify` finds. `rules` is a file, or what one would hold.
+
+    The report is true only if everything was proved, and its text is the command's.
+    """
+    factory = factory or Factory()
+    subject = Subject(
+        factory,
+        _reading(factory, tree),
+        None if rules is None else read_rules(rules),
+        read_models(models, factory),
+        main_tree,
+        inputs=blackboard or {},
+        pauses=pauses,
+        restarts=restarts,
+    )
+    return verifier.verify(subject, Limits(max_states, max_seconds, max_memory))
 
 
 def _reading(factory: BaseFactory, tree: FilePath) -> Reading:

@@ -156,7 +156,7 @@ class Blackboard(MutableMapping[str, Any]):
 
         Only a caller that does not keep the entry may leave it unpinned.
         """
-        board, key = self._home(key)
+        board, key = self.bt_home(key)
         return board.local_entry(key, pin)
 
     def local_entry(self, key: str, pin: bool = True) -> Entry:
@@ -170,10 +170,10 @@ class Blackboard(MutableMapping[str, Any]):
         return entry
 
     def find(self, key: str) -> Entry | None:
-        board, key = self._home(key)
+        board, key = self.bt_home(key)
         return board.local.get(key)
 
-    def _home(self, key: str) -> tuple[Blackboard, str]:
+    def bt_home(self, key: str) -> tuple[Blackboard, str]:
         board = self
         while True:
             if key.startswith("@"):

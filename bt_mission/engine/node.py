@@ -57,6 +57,8 @@ class Node(Behaviour):
     bt_deadlines: ClassVar[tuple[str, ...]] = ()
     # Projects may have a node of this name already. Where theirs is plainly meant, tools take it.
     bt_gives_way: ClassVar[bool] = False
+    # What `verify` lets a leaf answer in place of running it. Empty: all that its kind can.
+    bt_answers: ClassVar[tuple[Status, ...]] = ()
 
     children: list[Node]  # type: ignore[assignment]
     parent: Node | None
@@ -157,6 +159,11 @@ class Node(Behaviour):
         """The keys read and the keys written, beyond those that ports name in braces."""
         return set(), set()
 
+    @classmethod
+    def bt_server(cls, attributes: Mapping[str, Any]) -> str:
+        """What the running leaf occupies, and cannot share with another; empty if nothing."""
+        return ""
+
     def bt_prepare(self) -> None:
         """Runs once, when the tree is complete and ports are bound. May raise TreeError."""
 
@@ -175,6 +182,13 @@ class Node(Behaviour):
         """Forget the places that this node, and those below it, keep while they are at rest."""
         for child in self.bt_own_children():
             child.bt_forget()
+
+    def bt_kept_place(self) -> str:
+        """The steps that its next start would pass over, because an earlier run did them."""
+        return ""
+
+    def bt_condense(self) -> None:
+        """Drop what no later tick depends on, so that `verify` finds equal states equal."""
 
     def bt_catches(self, error: TickError) -> bool:
         """Whether this error of a node below leaves the mission going."""

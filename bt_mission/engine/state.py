@@ -139,7 +139,7 @@ def restore(tree: Tree, snapshot: Snapshot, keep_other_entries: bool = False) ->
         saved = {state.node: state for state in snapshot.nodes}
         for node in tree.nodes:
             if node.bt_index in saved or not is_as_new(node):
-                _restore_node(node, saved.get(node.bt_index) or NodeState(node.bt_index))
+                restore_node(node, saved.get(node.bt_index) or NodeState(node.bt_index))
         tree.cleanups = {tree.nodes[i]: snapshot.time + left for i, left in snapshot.cleanups}
         tree.held_result = snapshot.held_result
         tree.failure = Failure.below(tree.root) if tree.root.bt_outcome is FAILURE else None
@@ -175,7 +175,7 @@ def _was_used(entry: Entry) -> bool:
     return bool(entry.writes or entry.declared or entry.value is not EMPTY)
 
 
-def _restore_node(node: Node, state: NodeState) -> None:
+def restore_node(node: Node, state: NodeState) -> None:
     tree, progress, timers = node.tree, dict(state.progress), dict(state.timers)
     unknown = (progress.keys() - node.bt_progress) | (timers.keys() - node.bt_deadlines)
     if unknown:
@@ -207,7 +207,7 @@ def _restore_entries(store: Store, states: tuple[EntryState, ...], keep_others: 
         entry = store.boards[state.board].local_entry(state.key, pin=False)
         restored.add(entry)
         try:
-            _restore_entry(entry, state)
+            restore_entry(entry, state)
         except ValueError as error:
             raise RestoreError(f"the entry '{entry.path}' cannot be restored: {error}") from None
     for entry in () if keep_others else store.entries():
@@ -216,7 +216,7 @@ def _restore_entries(store: Store, states: tuple[EntryState, ...], keep_others: 
             entry.writes = 0
 
 
-def _restore_entry(entry: Entry, state: EntryState) -> None:
+def restore_entry(entry: Entry, state: EntryState) -> None:
     store, lost = entry.store, state.value.lost or state.fallback.lost
     store.expiring.pop(entry, None)
     if lost and entry.writes == state.writes and _is_made_anew(entry):

@@ -36,6 +36,16 @@ def attach(node: Node, programs: Mapping[str, Program], blackboard: Blackboard) 
             setattr(node, name, value)
 
 
+def wrap_own_tick(node: Any, wrap: Callable[[Callable[[], Status]], Callable[[], Status]]) -> bool:
+    """Wrap the node's tick inside its scripts, which may forestall it. True if it has any."""
+    scripts = getattr(node.bt_tick, "__self__", None)
+    if isinstance(scripts, _Attached):
+        scripts._tick = wrap(scripts._tick)
+    else:
+        node.bt_tick = wrap(node.bt_tick)
+    return isinstance(scripts, _Attached)
+
+
 class _Attached:
     def __init__(self, node: Node, programs: Mapping[str, Program], blackboard: Blackboard) -> None:
         self._node = node

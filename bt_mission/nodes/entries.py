@@ -125,6 +125,10 @@ class EntryWatcher(Node):
         given = self.bt_entries[EntryWatcher.entry]
         self.watched = given if given.key else self.blackboard.entry(str(given.value))
 
+    def bt_condense(self) -> None:
+        """`verify` goes on to set every entry's count of writes to 0."""
+        self.seen = 0 if self.seen == self.watched.writes else -1
+
     def was_written(self) -> bool:
         seen, self.seen = self.seen, self.watched.writes
         return seen != self.seen and self.watched.value is not EMPTY

@@ -166,6 +166,9 @@ class ForEach(DecoratorNode):
         self.busy = False
         self.child.bt_reset()
 
+    def bt_kept_place(self) -> str:
+        return "its first item" if self.position else ""
+
     def bt_forget(self) -> None:
         self.position = 0
         super().bt_forget()

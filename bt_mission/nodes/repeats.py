@@ -23,6 +23,10 @@ class CountingDecorator(DecoratorNode):
         self.done = 0
         self.child.bt_reset()
 
+    def bt_condense(self) -> None:
+        if any(not entry.key and entry.value == FOREVER for entry in self.bt_entries.values()):
+            self.done = 0
+
 
 class RepeatOrRetry(CountingDecorator):
     """Runs its child again for as long as it gives `repeats_on`, up to a limit."""

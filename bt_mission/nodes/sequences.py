@@ -142,6 +142,9 @@ class SequenceWithMemory(AsyncInOrder):
     def bt_children_to_run(self) -> list[Node]:
         return self.children[self.position :]
 
+    def bt_kept_place(self) -> str:
+        return self.children[0].bt_label if self.position else ""
+
     def bt_forget(self) -> None:
         # A step that has succeeded would otherwise repeat its result, and not run.
         InOrder.bt_stop(self)

@@ -51,6 +51,10 @@ class Program:
     def bind_number(self, blackboard: Blackboard) -> Callable[[], float]:
         return self._bind(blackboard, lambda value: operators.number(value, "the result"))
 
+    def bind_partial(self, blackboard: Blackboard) -> Callable[[], bool | None]:
+        """The truth of the last statement, or None if it hangs on a key without a value."""
+        return _partial(self._statements[-1], blackboard)
+
     def _bind(self, blackboard: Blackboard, finish: Callable[[Any], Any]) -> Evaluate:
         *earlier, last = (_compile(statement, blackboard) for statement in self._statements)
 
@@ -104,10 +108,39 @@ def _compile(expression: syntax.Expression, blackboard: Blackboard) -> Evaluate:
             return _arithmetic(symbols, inner)
 
 
+def _partial(expression: syntax.Expression, blackboard: Blackboard) -> Callable[[], bool | None]:
+    match expression:
+        case syntax.Unary("!", operand):
+            inner = _partial(operand, blackboard)
+            return lambda: None if (truth := inner()) is None else not truth
+        case syntax.Chain(_, rest) if rest[0][0] in ("&&", "||"):
+            parts = [_partial(part, blackboard) for part in syntax.parts(expression)]
+            decides = rest[0][0] == "||"
+
+            def join() -> bool | None:
+                truths = [part() for part in parts]
+                return decides if decides in truths else None if None in truths else not decides
+
+            return join
+    evaluate = _compile(expression, blackboard)
+
+    def test() -> bool | None:
+        try:
+            return operators.truth(evaluate())
+        except _NoValueError:
+            return None
+
+    return test
+
+
+class _NoValueError(ScriptError):
+    pass
+
+
 def _no_value(key: str, blackboard: Blackboard) -> ScriptError:
     known = [name for name, entry in blackboard.local.items() if entry.value is not EMPTY]
     hint = suggest(key, [*known, *blackboard.store.convert.enums])
-    return ScriptError(f"'{key}' has no value.{hint}")
+    return _NoValueError(f"'{key}' has no value.{hint}")
 
 
 def _variable(key: str, blackboard: Blackboard) -> Evaluate:

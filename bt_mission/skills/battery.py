@@ -97,6 +97,7 @@ class CheckBattery(Action):
     """
 
     bt_needs_ros = True
+    bt_answers = (Status.SUCCESS, Status.FAILURE, Status.RUNNING)
 
     min = Input(float, default=0.2, description="The lowest charge that passes, from 0 to 1.")
     level = Output(float, description="The charge, from 0 to 1.")

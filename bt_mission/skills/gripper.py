@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -69,6 +70,10 @@ class GripperLeaf(RosLeaf):
     closes: ClassVar[bool]
 
     position = Output(float, description="Where the fingers stopped, if the gripper says so.")
+
+    @classmethod
+    def bt_server(cls, attributes: Mapping[str, Any]) -> str:
+        return "the gripper"
 
     def connect(self) -> None:
         connections = connections_of(self)

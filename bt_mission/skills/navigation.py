@@ -29,6 +29,10 @@ class NavigationLeaf(TargetLeaf):
     goals_from_tf: tuple[tuple[int, float, float, float], ...] = ()
     _targets_located = 0
 
+    @classmethod
+    def bt_server(cls, attributes: Mapping[str, Any]) -> str:
+        return "the base"
+
     def connect(self) -> None:
         action = self.tree.settings(NavigationSettings).action
         connections_of(self).action(interface_type(_NAVIGATE_TO_POSE, "action"), action)

@@ -9,6 +9,7 @@ from typing import Any
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
@@ -51,6 +52,8 @@ def _pose_stamped(pose: Pose3D) -> Any:
 
 class GetRobotPose(FrameLeaf):
     """Give the robot's pose, from TF. FAILURE if that is unknown or stale; never RUNNING."""
+
+    bt_answers = (Status.SUCCESS, Status.FAILURE)
 
     global_frame = Input(str, default="", description=f"The pose's frame. {_FRAME}")
     robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)

@@ -15,6 +15,8 @@ from bt_mission.cli.offline import (
 )
 from bt_mission.engine.errors import InputError, Source, TickError
 
+_TICKS = 1000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tree", metavar="TREE", help="an XML or JSON tree file")
@@ -28,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--scenario", metavar="FILE", help="outcomes, values and events in YAML")
     parser.add_argument(
-        "--ticks", type=int, default=1000, metavar="N", help="stop after N ticks (default: 1000)"
+        "--ticks", type=int, default=_TICKS, metavar="N", help="stop after N ticks (default: 1000)"
     )
     parser.add_argument(
         "--period", type=float, default=0.1, metavar="S", help="seconds a tick (default: 0.1)"
@@ -55,10 +57,12 @@ def execute(args: argparse.Namespace) -> int:
         if not equals:
             raise InputError(f"--leaf takes NAME=OUTCOMES, such as {option}=failure.")
         scenario.leaves[name] = LeafScript(outcomes, Source(f"--leaf {option}"))
+    is_default = args.ticks == _TICKS
+    ticks = scenario.ticks if scenario.ticks and is_default else args.ticks
     read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
     try:
         runner = DryRunner(factory, read, scenario, models, args.period, args.seed, args.main_tree)
     except TickError as error:
         message = f"{error.message}, in its setup. If it needs ROS, script it with --leaf."
         raise InputError(message, error.source) from None
-    return 0 if runner.report(args.ticks, show) else 1
+    return 0 if runner.report(ticks, show) else 1

@@ -1,6 +1,6 @@
 """What every leaf that needs ROS shares."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.coroutines import AsyncAction
@@ -12,6 +12,7 @@ class RosLeaf(AsyncAction):
     """A leaf whose missing or unfit input is a FAILURE that the tree can handle."""
 
     bt_needs_ros = True
+    bt_answers: ClassVar[tuple[Status, ...]] = (Status.SUCCESS, Status.FAILURE, Status.RUNNING)
 
     def on_running(self) -> Status:
         try:

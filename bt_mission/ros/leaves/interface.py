@@ -74,6 +74,11 @@ class ActionLeaf(InterfaceLeaf):
     interface_kind = "action"
     parts: ClassVar = {"inputs": "Goal", "outputs": "Result", "feedback": "Feedback"}
 
+    @classmethod
+    def bt_server(cls, attributes: Mapping[str, Any]) -> str:
+        name = attributes.get(getattr(cls, "name_port", "")) or getattr(cls, "ros_name", "")
+        return f"the action '{name or cls.__name__}'"
+
     def entity(self, interface: Any) -> Any:
         return calls.connections_of(self).action(interface, self.interface_name())
 

@@ -2,7 +2,7 @@
 
 import io
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from difflib import SequenceMatcher
 
@@ -10,12 +10,16 @@ from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError, TickError, suggest
 from bt_mission.engine.node import Node
+from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import printable, quoted
 from bt_mission.tools.dry_run.answers import ScriptedAsk
+from bt_mission.tools.dry_run.draws import Draws
+from bt_mission.tools.dry_run.effects import FaultInRules, leaves_called
+from bt_mission.tools.dry_run.judge import Judge
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.tools.dry_run.scripted import (
     HALTED,
@@ -24,6 +28,7 @@ from bt_mission.tools.dry_run.scripted import (
     ScriptedClasses,
     was_active,
 )
+from bt_mission.tools.dry_run.timers import Timers
 
 TICKS = 1000
 PERIOD = 0.1
@@ -55,7 +60,8 @@ class DryRunner:
         self._steps: dict[int, list[ScenarioStep]] = {}
         for step in scenario.at:
             self._steps.setdefault(step.tick, []).append(step)
-        self._period = period
+        self._period = period if scenario.clock == "running" else 0.0
+        self._draws = list(reversed(scenario.draws))
         self._printed = io.StringIO()
 
         def stand_ins(description: Description) -> ScriptedClasses:
@@ -69,15 +75,14 @@ class DryRunner:
         for name, script in scenario.leaves.items():
             self.check_script(name, script)
         self.tree.blackboard.update(scenario.blackboard)
+        self._judge = Judge(self.tree, scenario, lambda line: self.lines.append(line))
+        if scenario.draws:
+            self._chance, self.tree.random = self.tree.random, Draws(self._draw, seed)
         self.tree.setup()
 
     def check_script(self, name: str, script: LeafScript) -> None:
         """Refuse a script that would have no effect, or an impossible one."""
-        leaves = [node for node in self.tree.nodes if not node.children]
-        named = [leaf for leaf in leaves if name in (leaf.name, leaf.bt_type)]
-        if not named:
-            hint = suggest(name, {each for leaf in leaves for each in (leaf.name, leaf.bt_type)})
-            raise InputError(f"the tree has no leaf {quoted(name)}.{hint}", script.source)
+        named = leaves_called(name, self.tree, script.source)
         if not all(isinstance(leaf, (Scripted, ScriptedAsk)) for leaf in named):
             raise InputError(f"'{name}' runs its own code; script it from the start", script.source)
         if script.can_run and all(leaf.bt_kind == "Condition" for leaf in named):
@@ -85,21 +90,57 @@ class DryRunner:
         outputs = {
             p.name for leaf in named for p in leaf.bt_ports.values() if p.direction != "input"
         }
-        for port in script.outputs.keys() - outputs:
+        for port in script.ports - outputs:
             message = f"'{name}' has no output {quoted(port)}.{suggest(port, outputs)}"
             raise InputError(message, script.source)
 
     def tick(self) -> Status:
         self.ticks += 1
         self.called, self.lines = [], []
-        for step in self._steps.get(self.ticks, ()):
-            self._take(step)
         try:
-            return self.tree.tick()
+            return self._judged_tick()
+        except FaultInRules as fault:
+            raise fault.error from None
         finally:
             self.clock.advance(round(self.clock() + self._period, 9) - self.clock())
 
+    def _judged_tick(self) -> Status:
+        try:
+            for step in self._steps.get(self.ticks, ()):
+                self._take(step)
+            status = self.tree.tick()
+        except TickError:
+            self._judge.end_tick(None)
+            raise
+        self._judge.end_tick(status)
+        return status
+
+    def _draw(self, weights: Sequence[float]) -> int:
+        if not self._draws:
+            return self._chance.choices(range(len(weights)), weights)[0]
+        if (number := self._draws.pop()) >= len(weights):
+            problem = f"the draw {number} is not among the options 0 to {len(weights) - 1}"
+            raise FaultInRules(InputError(problem, self._scenario.source))
+        return number
+
+    def _expire(self, name: str) -> None:
+        pending = {timer.name: timer for timer in Timers(self.tree).pending()}
+        if name in pending:
+            pending[name].expire()
+            self.lines.append(f"{pending[name].label} is up")
+        else:
+            self.lines.append(f"expire '{name}': pending are {', '.join(pending) or 'no timers'}")
+
     def _take(self, step: ScenarioStep) -> None:
+        if step.pause:
+            self.lines.append("pause")
+            self.tree.suspend()
+        if step.restart:
+            self.lines.append("restart")
+            self._judge.facts.crash()
+            restore(self.tree, take_snapshot(self.tree))
+        if step.expire:
+            self._expire(step.expire)
         self.tree.blackboard.update(step.set)
         self.lines += [f"set {key} = {value!r}" for key, value in step.set.items()]
         if step.fire:
@@ -107,7 +148,7 @@ class DryRunner:
             self.lines.append(f"fire '{step.fire}'{why and f': nothing handles it: {why}'}")
         if step.answer:
             try:
-                self.lines.append(f"answer '{self.tree.bt_answer(step.answer)}'")
+                self.lines.append(f"answer '{self.tree.bt_answer(step.answer, step.node)}'")
             except ValueError as error:
                 self.lines.append(f"answer '{step.answer}': {error}")
 
@@ -129,8 +170,10 @@ class DryRunner:
                 first, began = self.ticks, now
             block = (status, self.lines)
         show(_block(first, self.ticks, began, *block))
-        show(printable(self._verdict(status)))
-        return status is SUCCESS
+        verdicts = list(self._judge.verdicts())
+        for line in (self._verdict(status), *verdicts):
+            show(printable(line))
+        return status is SUCCESS and not verdicts
 
     def _captured_tick(self) -> Status | None:
         """Tick, with what leaves print as part of the trace. None if a node raised an error."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
@@ -12,6 +12,7 @@ from bt_mission.loading.factory import FilePath
 from bt_mission.parsing.problems import quoted
 from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
 from bt_mission.parsing.yaml_reader import read_yaml
+from bt_mission.tools.dry_run.rules import Effects, Rule
 
 _WORDS = {
     **dict.fromkeys(("success", "s", "true"), SUCCESS),
@@ -40,6 +41,8 @@ _Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
 class _LongScript:
     outcomes: Any = "success"
     outputs: _Values = field(default_factory=dict)
+    outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
+    keeps_result: bool = False
 
 
 class LeafScript:
@@ -51,9 +54,14 @@ class LeafScript:
     def __init__(self, given: Any = SUCCESS, source: Source = NOWHERE) -> None:
         self.source = source
         self.outputs: Mapping[str, Any] = {}
+        self.keeps_result = False
+        self._turns: tuple[Mapping[str, Any], ...] = ()
         if isinstance(given, Mapping):
             script = Record(_LongScript).read(Item(given, "a leaf's script", source))
             given, self.outputs = script.outcomes, script.outputs
+            self._turns, self.keeps_result = script.outputs_in_turn, script.keeps_result
+        self.ports = {port for outputs in (self.outputs, *self._turns) for port in outputs}
+        self._successes = 0
         items = given if isinstance(given, (list, tuple)) else [given]
         text = ",".join(item.name if isinstance(item, Status) else str(item) for item in items)
         self._holds_last = text.rstrip().endswith("...")
@@ -71,6 +79,11 @@ class LeafScript:
         if self._used >= count and not is_held:
             self._index, self._used = (self._index + 1) % len(self._runs), 0
         return status
+
+    def next_outputs(self) -> Mapping[str, Any]:
+        self._successes += 1
+        turn = self._turns[(self._successes - 1) % len(self._turns)] if self._turns else {}
+        return {**self.outputs, **turn}
 
     def _parse(self, part: str) -> tuple[Status, int]:
         match = _OUTCOME.fullmatch(part)
@@ -90,6 +103,11 @@ class ScenarioStep:
     fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
     payload: Any = None
     answer: Annotated[str, Converted(Anything(), as_text)] = ""
+    # The position of the Ask that is answered, where several are open.
+    node: int | None = None
+    expire: str = ""
+    pause: bool = False
+    restart: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +125,12 @@ class Scenario:
     )
     blackboard: _Values = field(default_factory=dict)
     at: Annotated[tuple[ScenarioStep, ...], _OrEmpty(ListOf(Record(ScenarioStep)))] = ()
+    ticks: Annotated[int | None, Number(whole=True, least=1)] = None
+    clock: Literal["running", "stopped"] = "running"
+    draws: Annotated[tuple[int, ...], ListOf(Number(whole=True, least=0))] = ()
+    effects: dict[str, Effects] = field(default_factory=dict)
+    rules: dict[str, Rule] = field(default_factory=dict)
+    source: Source = NOWHERE
 
 
 def read_scenario(path: FilePath) -> Scenario:

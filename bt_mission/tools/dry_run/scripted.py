@@ -24,15 +24,23 @@ class Scripted(Action):
 
     bt_scripts: ClassVar[Mapping[str, LeafScript]]
 
+    @property
+    def bt_script(self) -> LeafScript | None:
+        return self.bt_scripts.get(self.name) or self.bt_scripts.get(self.bt_type)
+
+    @property
+    def bt_keeps_result(self) -> bool:
+        return self.bt_script is not None and self.bt_script.keeps_result
+
     def on_start(self) -> Status:
-        script = self.bt_scripts.get(self.name) or self.bt_scripts.get(self.bt_type)
+        script = self.bt_script
         if script is None:
             return SUCCESS
         status = script.next()
         if status is FAILURE:
             return self.fail("its scripted outcome is FAILURE")
         if status is SUCCESS:
-            for port, value in script.outputs.items():
+            for port, value in script.next_outputs().items():
                 if port in self.bt_ports:
                     self.bt_entries[self.bt_ports[port]].write(value)
         return status
@@ -41,7 +49,7 @@ class Scripted(Action):
 
     def bt_tick(self) -> Status:
         # It may stand for a condition, which is asked again without being reset.
-        if self.bt_state is not RUNNING:
+        if self.bt_state is not RUNNING and not self.bt_keeps_result:
             self.bt_reset()
         return super().bt_tick()
 
@@ -58,6 +66,8 @@ class _Traced(Node):
     bt_was_running = False
 
     def bt_tick(self) -> Status:
+        if self.bt_state in (SUCCESS, FAILURE) and getattr(self, "bt_keeps_result", False):
+            return super().bt_tick()
         status = super().bt_tick()
         type(self).bt_record(self, status.name)
         self.bt_was_running = status is RUNNING

@@ -1,0 +1,61 @@
+"""Prove a mission's rules over every way in which its leaves can answer.
+
+No leaf of yours is run, and no ROS is needed. Exits with 0 if every rule holds, 1 if one is
+broken or the tree can raise an error, 2 for unusable files, and 3 if a limit ended the search.
+"""
+
+import argparse
+import json
+import sys
+
+from bt_mission.cli.offline import (
+    add_factory_arguments,
+    add_main_tree_argument,
+    add_set_argument,
+    show,
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("tree", metavar="TREE", help="an XML or JSON tree file")
+    add("--rules", metavar="FILE", help="the rules, and what leaves and events can do, in YAML")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--counterexamples", metavar="DIR", help="write a scenario for dry-run for each story")
+    add("--pauses", action="store_true", help="a pause may come between any two ticks")
+    add("--restarts", action="store_true", help="so may a kill, and a restart from the journal")
+    add("--max-states", type=int, default=1_000_000, metavar="N", help="default: 1000000")
+    add("--max-seconds", type=float, default=600, metavar="S", help="default: 600")
+    add("--max-memory", type=float, default=2000, metavar="MB", help="default: 2000")
+    add_main_tree_argument(parser)
+    add_factory_arguments(parser)
+    add_set_argument(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from bt_mission.cli.loading import parse_inputs, prepare_factory
+    from bt_mission.loading.models import read_models
+    from bt_mission.tools.verify.limits import Limits
+    from bt_mission.tools.verify.machine import Subject
+    from bt_mission.tools.verify.rules import read_rules
+    from bt_mission.tools.verify.verifier import verify
+
+    limits = Limits(args.max_states, args.max_seconds, args.max_memory)
+    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
+    subject = Subject(
+        factory,
+        factory.bt_file_reading(args.tree),
+        None if args.rules is None else read_rules(args.rules),
+        read_models(args.models, factory),
+        args.main_tree,
+        defaults=config.blackboard,
+        inputs=parse_inputs(args.set),
+        pauses=args.pauses,
+        restarts=args.restarts,
+    )
+    report = verify(subject, limits, lambda line: print(line, file=sys.stderr))
+    show(json.dumps(report.as_json()) if args.json else str(report))
+    if args.counterexamples:
+        for path in report.write_counterexamples(args.counterexamples).values():
+            print(f"Wrote {path}", file=sys.stderr)
+    return report.exit_code

@@ -1,0 +1,1 @@
+"""`bt-mission verify`: every way in which a mission can go, on the engine that runs it."""
