@@ -15,6 +15,9 @@ class Status(Enum):
     FAILURE = "FAILURE"
     SKIPPED = "SKIPPED"
 
+    # Enum's own hash is written in Python, and several times slower.
+    __hash__ = object.__hash__
+
 
 # A module global is several times cheaper to read than an enum attribute.
 IDLE: Final = Status.IDLE

@@ -27,7 +27,8 @@ class Timer(NamedTuple):
 
 
 def is_users(node: Node) -> bool:
-    return not type(node).__module__.startswith("bt_mission.")
+    """Whether it is a user's own Control or Decorator."""
+    return bool(node.children) and not type(node).__module__.startswith("bt_mission.")
 
 
 class Timers:

@@ -110,11 +110,15 @@ class Machine:
             self.tell_draw(number)
         return number
 
-    def step(self, before_tick: Callable[[bool], None]) -> Status | TickError:
-        """What comes from outside, and then a tick. `before_tick` learns if anything came."""
+    def step(self, before_tick: Callable[[bool], None] | None) -> Status | TickError:
+        """What comes from outside, of which `before_tick` learns, and then a tick.
+
+        Without `before_tick`, nothing comes.
+        """
         result: Status | TickError
         try:
-            before_tick(self.outside.act())
+            if before_tick is not None:
+                before_tick(self.outside.act())
             self.states.present = None
             result = self.tree.tick()
         except TickError as error:

@@ -15,12 +15,16 @@ from bt_mission.tools.verify.choices import Choice, LimitReached
 from bt_mission.tools.verify.graph import Graph, Rest
 from bt_mission.tools.verify.limits import Budget
 from bt_mission.tools.verify.machine import Machine
-from bt_mission.tools.verify.stacks import calls_to, can_merge_at
+from bt_mission.tools.verify.stacks import Stacks
 from bt_mission.tools.verify.states import State
 
-# To look for a meeting costs more than the few ways that a tick's first choices make.
-MERGE_AFTER = 3
+# To look for a meeting costs more than the few ways that a tick's first answer makes.
+MERGE_AFTER = 1
 _EDGES_BETWEEN_CHECKS = 128
+
+
+# A state, whether the tick follows it at once, the options from there on, and the last's vertex.
+_Way = tuple[State, bool, tuple[int, ...], int]
 
 
 class _Met(BaseException):
@@ -36,8 +40,9 @@ class Search:
         self._inside: dict[Hashable, int] = {}
         self._shared: dict[Any, Any] = {}
         self._queue: deque[int] = deque()
-        # The ways that are left from the state in hand: the options up to a vertex, and it.
-        self._ways: list[tuple[tuple[int, ...], int]] = []
+        # The ways that are left from the state in hand.
+        self._ways: list[_Way] = []
+        self._stacks = Stacks(machine.tree)
         self._edges = 0
 
     def run(self) -> None:
@@ -47,19 +52,19 @@ class Search:
         self._queue.append(0)
         while self._queue:
             origin = self._queue.popleft()
-            self._state = self.graph.rests[origin].state
-            self._ways.append(((), origin))
+            self._ways.append((self.graph.rests[origin].state, False, (), origin))
             while self._ways:
                 self._follow(*self._ways.pop())
 
-    def _follow(self, picks: tuple[int, ...], vertex: int) -> None:
-        self._states.restore(self._state)
+    def _follow(self, state: State, is_ready: bool, picks: tuple[int, ...], vertex: int) -> None:
+        self._state, self._is_ready = state, is_ready
+        self._states.restore(state)
         self._states.present = None
         self._picks, self._made, self._answers = picks, 0, 0
         self._from, self._option = vertex, picks[-1] if picks else None
         self._facts.seen = 0 if vertex else self._facts.bit("tree", "started")
         try:
-            result = self._machine.step(self._before_tick)
+            result = self._machine.step(None if is_ready else self._before_tick)
         except _Met:
             return
         self._link(self._rest(result))
@@ -89,10 +94,12 @@ class Search:
             )
 
     def _before_tick(self, has_changed: bool) -> None:
-        if self._made and self._made >= len(self._picks):
-            state: State = self._states.take() if has_changed else self._state
-            self._states.present = state
-            self._go_to(state, None)
+        if has_changed:
+            self._state = self._states.take()
+        if self._made:
+            self._states.present = self._state
+            self._go_to(self._state, None)
+        self._is_ready, self._picks, self._made = True, (), 0
 
     def _choose(self, choice: Choice, leaf: Node | None) -> Any:
         self._made += 1
@@ -101,13 +108,15 @@ class Search:
             self._facts.seen = 0
             return choice.options[self._picks[self._made - 1]]
         key = None
-        if leaf is not None and self._answers > MERGE_AFTER and can_merge_at(leaf):
-            calls = calls_to(leaf)
+        if leaf is not None and self._answers > MERGE_AFTER and self._stacks.can_merge_at(leaf):
+            calls = self._stacks.calls_to(leaf)
             key = self._states.take(), self._shared.setdefault(calls, calls)
         self._go_to(key, choice)
         self._states.present = None
         others = range(len(choice.options) - 1, 0, -1)
-        self._ways += [((*self._picks, option), self._from) for option in others]
+        self._ways += [
+            (self._state, self._is_ready, (*self._picks, option), self._from) for option in others
+        ]
         self._picks, self._option = (*self._picks, 0), 0
         return choice.options[0]
 

@@ -2,45 +2,67 @@
 
 import sys
 from collections.abc import Hashable
-from types import FrameType, FunctionType
+from functools import cache
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
-from bt_mission.tools.dry_run.facts import Watched
+from bt_mission.nodes.sequences import SequenceOrFallback
 from bt_mission.tools.dry_run.timers import is_users
 
-_BY_VALUE = {type(None), bool, int, float, str}
-_LASTING = (Node, Status, Tree, Watched, FunctionType)
+_BY_VALUE = {type(None), bool, int, float, str, Status}
+# To save time, these are passed over: they hold nothing that their node's state does not.
+_ONLY_PASS_ON = (
+    Node.bt_tick.__code__,
+    DecoratorNode.bt_tick_child.__code__,
+    DecoratorNode.bt_tick_round.__code__,
+    SequenceOrFallback.bt_tick.__code__,
+)
+_OWN_FILES = ("/tools/verify/", "/tools/dry_run/")
 
 
-def can_merge_at(leaf: Node) -> bool:
-    """Elsewhere a half-built list or a `finally` may hold something that no variable shows."""
-    tree = leaf.tree
-    if tree.halts_under_way or tree.in_cleanup(leaf):
-        return False
-    return not any(map(is_users, leaf.bt_ancestors()))
+class Stacks:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._below_users: set[Node] = set()
+        for node in tree.nodes:
+            if is_users(node) or node in self._below_users:
+                self._below_users.update(node.children)
+        self._matters: dict[int, bool] = {}
+
+    def can_merge_at(self, leaf: Node) -> bool:
+        """Elsewhere a half-built list or a `finally` may hold something that no variable shows."""
+        tree = self._tree
+        return not (tree.halts_under_way or leaf in self._below_users or tree.in_cleanup(leaf))
+
+    def calls_to(self, leaf: Node) -> Hashable:
+        """The calls from the tree's tick down to the leaf."""
+        frame: FrameType | None = sys._getframe(1)
+        calls: list[Hashable] = [leaf]
+        top, matters = Tree._tick_root.__code__, self._matters
+        while frame is not None and (code := frame.f_code) is not top:
+            if id(code) not in matters:
+                matters[id(code)] = _matters(code)
+            if matters[id(code)]:
+                calls += frame.f_lasti, id(code)
+                calls += [v if _is_plain(type(v)) else _plain(v) for v in frame.f_locals.values()]
+            frame = frame.f_back
+        return tuple(calls)
 
 
-def calls_to(leaf: Node) -> Hashable:
-    """The calls from the tree's tick down to the leaf's."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None and frame.f_code.co_name != "bt_tick":
-        frame = frame.f_back
-    calls: list[Hashable] = [leaf]
-    while frame is not None and frame.f_code is not Tree.tick.__code__:
-        calls += frame.f_lasti, id(frame.f_code), *map(_plain, frame.f_locals.values())
-        frame = frame.f_back
-    return tuple(calls)
+def _matters(code: CodeType) -> bool:
+    is_ours = any(f"bt_mission{folder}" in code.co_filename for folder in _OWN_FILES)
+    return not is_ours and code not in _ONLY_PASS_ON
+
+
+@cache
+def _is_plain(kind: type) -> bool:
+    return kind in _BY_VALUE or issubclass(kind, (Node, FunctionType))
 
 
 def _plain(value: Any) -> Hashable:
-    if type(value) in _BY_VALUE:
-        return value  # type: ignore[no-any-return]
-    if isinstance(value, _LASTING):
-        return id(value)
     if isinstance(value, (list, tuple)):
-        return tuple(map(_plain, value))
-    owner = getattr(value, "__self__", None)
-    return repr(value) if owner is None else id(owner)
+        return tuple(each if _is_plain(type(each)) else _plain(each) for each in value)
+    return repr(value)

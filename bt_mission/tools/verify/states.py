@@ -45,7 +45,7 @@ class States:
         self._tree, self._store = tree, tree.blackboard.store
         self._numbers: dict[Any, int] = {}
         self._known: dict[Any, int] = {}
-        self._decoded: dict[int, dict[str, Any]] = {}
+        self._decoded: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
         self._users = [node for node in tree.nodes if is_users(node)]
         shipped = [(n, attrgetter(*_fields(n))) for n in tree.nodes if not is_users(n)]
         self._rows: list[Any] = [(node, read, read(node), {}) for node, read in shipped]
@@ -116,8 +116,11 @@ class States:
         present = set(self.take() if self.present is None else self.present)
         for number in present.difference(state):
             self._clear(self.parts[number])
-        for number in state:
-            if number not in present:
+        for number in set(state) - present:
+            if number in self._decoded:
+                fields, values = self._decoded[number]
+                fields.update(values)
+            else:
                 self._put(number)
         self.present = state
 
@@ -133,12 +136,10 @@ class States:
 
     def _put(self, number: int) -> None:
         part, nodes = self.parts[number], self._tree.nodes
-        if number in self._decoded:
-            vars(nodes[part.node]).update(self._decoded[number])
-        elif type(part) is NodeState:
+        if type(part) is NodeState:
             restore_node(node := nodes[part.node], part._replace(outcome=IDLE))
             if part.node in self._as_new:
-                self._decoded[number] = {field: getattr(node, field) for field in _fields(node)}
+                self._decoded[number] = vars(node), {f: getattr(node, f) for f in _fields(node)}
         elif type(part) is EntryState:
             if lost := part.value.lost or part.fallback.lost:
                 raise LimitReached(f"the value of '{part.key}' cannot be kept: {lost}")
