@@ -57,8 +57,7 @@ def execute(args: argparse.Namespace) -> int:
         if not equals:
             raise InputError(f"--leaf takes NAME=OUTCOMES, such as {option}=failure.")
         scenario.leaves[name] = LeafScript(outcomes, Source(f"--leaf {option}"))
-    is_default = args.ticks == _TICKS
-    ticks = scenario.ticks if scenario.ticks and is_default else args.ticks
+    ticks = scenario.ticks if scenario.ticks and args.ticks == _TICKS else args.ticks
     read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
     try:
         runner = DryRunner(factory, read, scenario, models, args.period, args.seed, args.main_tree)

@@ -7,7 +7,7 @@ from bt_mission.engine.listeners import Question, choice_meant
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
 from bt_mission.nodes.questions import Ask
-from bt_mission.tools.dry_run.scenario import LeafScript
+from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 
 
 class ScriptedAsk(Ask):
@@ -20,7 +20,7 @@ class ScriptedAsk(Ask):
     def outcome(self) -> Status:
         if (status := super().outcome()) is not RUNNING:
             return status
-        script = self.bt_scripts.get(self.name) or self.bt_scripts.get(self.bt_type)
+        script = given_for(self.name, self.bt_type, self.bt_scripts)
         unscripted = RUNNING if type(self).bt_answer_is_due() else SUCCESS
         status = unscripted if script is None else script.next()
         if status is FAILURE:

@@ -1,7 +1,6 @@
 """Gives leaves the scripts and requirements of a rules file."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
 
 from bt_mission.engine.errors import ConfigError, InputError, Source, suggest
 from bt_mission.engine.node import Node
@@ -11,9 +10,9 @@ from bt_mission.script import Program, ScriptError
 from bt_mission.tools.dry_run.claims import Claim, Names
 from bt_mission.tools.dry_run.facts import Facts
 from bt_mission.tools.dry_run.rules import Effects
+from bt_mission.tools.dry_run.scenario import given_for, names_of
 
 _MOMENTS = {"on_success": "succeeded", "on_failure": "failed", "on_halted": "halted"}
-_Given = TypeVar("_Given")
 
 
 class FaultInRules(BaseException):
@@ -23,13 +22,9 @@ class FaultInRules(BaseException):
         self.error = error
 
 
-def given_for(name: str, kind: str, given: Mapping[str, _Given]) -> _Given | None:
-    return given.get(name, given.get(kind))
-
-
 def leaves_called(name: str, tree: Tree, source: Source) -> list[Node]:
     leaves = [node for node in tree.nodes if not node.children]
-    named = [leaf for leaf in leaves if name in (leaf.name, leaf.bt_type)]
+    named = [leaf for leaf in leaves if name in names_of(leaf.name, leaf.bt_type)]
     if not named:
         hint = suggest(name, {each for leaf in leaves for each in (leaf.name, leaf.bt_type)})
         raise InputError(f"the tree has no leaf {quoted(name)}.{hint}", source)

@@ -12,6 +12,8 @@ from bt_mission.nodes.attachments import wrap_own_tick
 from bt_mission.nodes.timing import Timed
 
 FACTS = ("running", "started", "succeeded", "failed", "halted")
+KEEP_RESULTS = (Action, Timed, Listener)
+"""Leaves that, once they have ended, give their result again until their parent resets them."""
 _OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed"}
 
 Tick = Callable[[], Status]
@@ -68,8 +70,7 @@ class Watched:
         self.bits = {fact: facts.bit(node, fact) for fact in FACTS}
         self.effects: dict[str, Callable[[], Any]] = {}
         self._facts = facts
-        waits = not node.children and isinstance(node, (Action, Timed, Listener))
-        self._waits = waits
+        self._waits = not node.children and isinstance(node, KEEP_RESULTS)
         self._has_own_result = False
         add_progress(node, "bt_at_work")
         if wrap_own_tick(node, self._own_tick):
@@ -107,7 +108,6 @@ class Watched:
         return watched_tick
 
     def _only_repeats(self) -> bool:
-        """An action that has ended gives its result again, until its parent resets it."""
         node = self.node
         return node.bt_state is not RUNNING and getattr(node, "bt_keeps_result", self._waits)
 

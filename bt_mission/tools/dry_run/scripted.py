@@ -11,7 +11,7 @@ from bt_mission.loading.rules import Substitute
 from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.tools.dry_run.answers import ScriptedAsk
-from bt_mission.tools.dry_run.scenario import LeafScript
+from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 
 Record = Callable[[Node, str], None]
 """Takes a leaf, and the name of its result or HALTED."""
@@ -26,7 +26,7 @@ class Scripted(Action):
 
     @property
     def bt_script(self) -> LeafScript | None:
-        return self.bt_scripts.get(self.name) or self.bt_scripts.get(self.bt_type)
+        return given_for(self.name, self.bt_type, self.bt_scripts)
 
     @property
     def bt_keeps_result(self) -> bool:
@@ -123,7 +123,7 @@ class ScriptedClasses:
         is_foreign = issubclass(cls, Modelled)
         if cls.bt_child_range != (0, 0) and not (is_foreign and cls.bt_kind == "Decorator"):
             return None if is_foreign else cls
-        is_named = element.name in self._scripts or element.type in self._scripts
+        is_named = given_for(element.label, element.type, self._scripts) is not None
         key = (cls, is_foreign or is_named or getattr(cls, "bt_needs_ros", False))
         if key not in self._classes:
             self._classes[key] = self._derive(*key)

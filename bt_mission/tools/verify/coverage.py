@@ -20,7 +20,17 @@ def unreached_nodes(machine: Machine) -> Iterator[Finding]:
     for node in machine.tree.nodes:
         if node not in reached and node.parent in reached:
             below = ", nor is anything below it" if node.children else ""
-            yield Finding("unreached", f"{node.bt_label} is never reached{below}", node.bt_source)
+            yield Finding(
+                "unreached",
+                f"{node.bt_label}{_within(node)} is never reached{below}",
+                node.bt_source,
+            )
+
+
+def _within(node: Node) -> str:
+    """Which call of a subtree it is, since another may well reach it."""
+    call = next((above for above in node.bt_ancestors() if above.bt_kind == "SubTree"), None)
+    return "" if call is None else f", as called from {call.bt_source},"
 
 
 def unseen_outcomes(machine: Machine) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from bt_mission.tools.verify.report import Finding
 from bt_mission.tools.verify.verdicts import Court
 
 _MOST_OF_A_KIND = 10
+_NO_VALUE = "If a leaf writes it, list the leaf's 'outputs'. If not, give it under 'blackboard'."
 
 
 def errors(court: Court) -> Iterator[Finding]:
@@ -23,7 +24,7 @@ def errors(court: Court) -> Iterator[Finding]:
         if run := _run_to(court, ends):
             advice = ""
             if "has no value" in error:
-                advice = "If a leaf writes it, list its `outputs`; if it is an input, give it under `blackboard`."
+                advice = _NO_VALUE
             yield Finding("error", error, story=court.story(run, advice))
 
 

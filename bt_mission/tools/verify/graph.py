@@ -67,7 +67,7 @@ def components(
                 calls.append((len(open_ones), iter(after(vertex))))
                 open_ones.append(vertex)
                 break
-            while 0 <= places[vertex] < bounds[-1] if bounds else False:
+            while bounds and 0 <= places[vertex] < bounds[-1]:
                 bounds.pop()
         else:
             calls.pop()

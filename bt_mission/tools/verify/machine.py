@@ -12,8 +12,9 @@ from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.tools.dry_run.claims import Claim
-from bt_mission.tools.dry_run.effects import give_effects, given_for, leaves_called
+from bt_mission.tools.dry_run.effects import give_effects, leaves_called
 from bt_mission.tools.dry_run.facts import Facts
+from bt_mission.tools.dry_run.scenario import given_for
 from bt_mission.tools.dry_run.timers import LONG
 from bt_mission.tools.verify.choices import Choice, Choose, LimitReached
 from bt_mission.tools.verify.memory import Memory
@@ -59,7 +60,8 @@ class Machine:
 
         create = subject.factory.bt_create
         tree = self.tree = create(subject.read, subject.main_tree, ManualClock(), 0, stand_ins)
-        self.values = {**subject.defaults, **rules.blackboard, **subject.inputs}
+        first = {key: values[0] for key, values in rules.inputs.items()}
+        self.values = {**subject.defaults, **first, **rules.blackboard, **subject.inputs}
         tree.blackboard.update(self.values)
         tree.random = CountableDraws(self._draw)
         self.tell_draw: Callable[[int], None] | None = None
@@ -80,7 +82,7 @@ class Machine:
         everything = dict.fromkeys(self.handled, (ANY_PAYLOAD,))
         stops = ("pause",) * subject.pauses + ("restart",) * subject.restarts
         events = everything if subject.rules is None else rules.events
-        self.outside = Outside(tree, self.facts, events, stops, self._choose)
+        self.outside = Outside(tree, self.facts, events, rules.inputs, stops, self._choose)
         self._users = UsersNodes(tree)
         self._condensing = [n for n in tree.nodes if type(n).bt_condense is not Node.bt_condense]
         self.outcomes: set[tuple[Node, Status]] = set()

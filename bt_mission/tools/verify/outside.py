@@ -1,10 +1,10 @@
-"""What may happen to a tree between two ticks: pauses, timers, events and answers."""
+"""What may happen to a tree between two ticks: timers, inputs, events, answers and pauses."""
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from bt_mission.engine.blackboard import Entry
+from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.listeners import Listener
 from bt_mission.engine.tree import Tree
@@ -39,6 +39,7 @@ class Outside:
         tree: Tree,
         facts: Facts,
         events: Mapping[str, tuple[Any, ...]],
+        inputs: Mapping[str, tuple[Any, ...]],
         stops: tuple[str, ...],
         choose: Choose,
     ) -> None:
@@ -49,6 +50,7 @@ class Outside:
         self.tell: Callable[[Step, str, Source], None] | None = None
         self._tree, self._facts, self._choose = tree, facts, choose
         self._events = {event: Choice(payloads) for event, payloads in events.items()}
+        self._inputs = {key: Choice((EMPTY, *values)) for key, values in inputs.items()}
         self._stops = Choice(("", *stops))
         self._told: list[Step] = []
         for node in tree.listeners:
@@ -58,7 +60,7 @@ class Outside:
 
     def act(self) -> bool:
         """True if anything happened."""
-        return any([self._expire(), self._fire(), self._answer(), self._stop()])
+        return any([self._expire(), self._write(), self._fire(), self._answer(), self._stop()])
 
     def _expire(self) -> bool:
         due = [timer for timer in self.timers.pending() if self._choose(_EXPIRES, None)]
@@ -67,6 +69,16 @@ class Outside:
             if self.tell:
                 self.tell({"expire": timer.name}, f"{timer.label} is up", timer.source)
         return bool(due)
+
+    def _write(self) -> bool:
+        chosen = {key: self._choose(choice, None) for key, choice in self._inputs.items()}
+        written = {key: value for key, value in chosen.items() if value is not EMPTY}
+        for key, value in written.items():
+            if self.tell:
+                self.tell({"set": {key: value}}, f"'{key}' is written from outside", NOWHERE)
+            self._facts.seen |= self.disturbed
+            self._tree.blackboard[key] = deepcopy(value)
+        return bool(written)
 
     def _fire(self) -> bool:
         """Each event comes once at most, in any order. One that no node takes changes nothing."""

@@ -17,7 +17,18 @@ if TYPE_CHECKING:
 
 HOLDS, BROKEN, UNKNOWN = "holds", "broken", "unknown"
 _HEADING = "# A counterexample of `bt-mission verify`, for `bt-mission dry-run TREE --scenario`.\n"
+_STYLE: dict[str, Any] = {"sort_keys": False, "default_flow_style": None, "width": 120}
 _MOST_NAMED = 8
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+# Such as a number that remembers how a file spelt it.
+_Dumper.add_multi_representer(float, lambda dumper, value: dumper.represent_float(float(value)))
+_Dumper.add_multi_representer(str, lambda dumper, value: dumper.represent_str(str(value)))
 
 
 @dataclass(frozen=True)
@@ -110,9 +121,7 @@ class Report:
                 stem = _unused(re.sub(r"\W+", "_", name)[:80], taken)
                 taken.add(stem)
                 files[name] = Path(folder, f"{stem}.yaml")
-                text = yaml.safe_dump(
-                    story.scenario, sort_keys=False, default_flow_style=None, width=120
-                )
+                text = yaml.dump(story.scenario, Dumper=_Dumper, **_STYLE)
                 files[name].write_text(_HEADING + text, encoding="utf-8")
         except (OSError, yaml.YAMLError) as error:
             cause = getattr(error, "strerror", error)

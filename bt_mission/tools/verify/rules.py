@@ -48,6 +48,7 @@ class Leaf(Effects):
 class Rules:
     blackboard: dict[str, Any] = field(default_factory=dict)
     events: Annotated[dict[str, tuple[Any, ...]], MapOf(_PAYLOADS)] = field(default_factory=dict)
+    inputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
     leaves: dict[str, Leaf] = field(default_factory=dict)
     rules: dict[str, Rule] = field(default_factory=dict)
     source: Source = NOWHERE

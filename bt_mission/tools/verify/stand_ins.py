@@ -13,7 +13,8 @@ from bt_mission.loading.rules import Substitute
 from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.parsing.problems import quoted
-from bt_mission.tools.dry_run.effects import given_for
+from bt_mission.tools.dry_run.facts import KEEP_RESULTS
+from bt_mission.tools.dry_run.scenario import given_for
 from bt_mission.tools.verify.choices import Choice, Choose
 from bt_mission.tools.verify.rules import Leaf
 
@@ -41,14 +42,12 @@ class StandIn(Action):
         self.bt_choice = Choice(answers, tuple(map(chances.get, answers)), decides)
         self.bt_outputs = {port: Choice(values) for port, values in given.outputs.items()}
         self.bt_choose = choose
-        if issubclass(self.bt_original, Modelled):
-            is_action = RUNNING in answers if self.bt_is_guessed else self.bt_kind == "Action"
+        if self.bt_is_guessed:
+            self.bt_keeps_result = RUNNING in answers
+        elif issubclass(self.bt_original, Modelled):
+            self.bt_keeps_result = self.bt_kind == "Action"
         else:
-            is_action = issubclass(self.bt_original, Action) or (
-                self.bt_original.__module__.startswith(_SHIPPED)
-                and bool(self.bt_original.bt_progress + self.bt_original.bt_deadlines)
-            )
-        self.bt_keeps_result = is_action
+            self.bt_keeps_result = issubclass(self.bt_original, KEEP_RESULTS)
 
     def on_start(self) -> Status:
         status: Status = self.bt_choose(self.bt_choice, self)

@@ -10,6 +10,7 @@ from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.tools.dry_run.rules import Effects
+from bt_mission.tools.dry_run.scenario import names_of
 from bt_mission.tools.verify.graph import Edge, Graph
 from bt_mission.tools.verify.machine import Machine
 from bt_mission.tools.verify.outside import Step
@@ -92,7 +93,7 @@ class Teller:
             self._say(node.bt_source, f"{node.bt_label} {_VERBS[fact]}")
 
     def _hear_answer(self, leaf: Any, status: Status, outputs: dict[str, Any]) -> None:
-        self._answers.setdefault(leaf.name, []).append((status, outputs))
+        self._answers.setdefault(self._key(leaf), []).append((status, outputs))
         verb = _RESULTS.get(status, "keeps running" if leaf.bt_at_work else "starts running")
         if outputs:
             self._ticks[-1].append((leaf.bt_source, f"{leaf.bt_label} {verb}", None))
@@ -118,8 +119,8 @@ class Teller:
 
     def _scenario(self, rule: str) -> dict[str, Any]:
         machine, rules = self._machine, self._machine.rules
-        leaves: dict[str, Any] = {node.name: "running" for node in machine.tree.askers}
-        leaves |= {leaf.name: self._script(leaf) for leaf in machine.stand_ins}
+        leaves: dict[str, Any] = {self._key(node): "running" for node in machine.tree.askers}
+        leaves |= {self._key(leaf): self._script(leaf) for leaf in machine.stand_ins}
         effects = {name: _stated(leaf, Effects) for name, leaf in rules.leaves.items()}
         scenario = {
             "ticks": len(self._ticks),
@@ -133,8 +134,14 @@ class Teller:
         }
         return {key: value for key, value in scenario.items() if value}
 
+    def _key(self, leaf: Node) -> str:
+        """Its name, unless a script of that name would also reach a leaf of another kind."""
+        namesakes = self._machine.names.nodes[leaf.name]
+        is_alone = all(type(node) is type(leaf) or node.children for node in namesakes)
+        return names_of(leaf.name, leaf.bt_type)[is_alone]
+
     def _script(self, leaf: StandIn) -> Any:
-        answers = self._answers.get(leaf.name, [(SUCCESS, {})])
+        answers = self._answers.get(self._key(leaf), [(SUCCESS, {})])
         runs = [(s.name.lower(), len(list(same))) for s, same in groupby(a[0] for a in answers)]
         script = {
             "outcomes": ", ".join(word if n == 1 else f"{word}*{n}" for word, n in runs),

@@ -1,6 +1,5 @@
 """Stops the search where a user's Control or Decorator has a state that no snapshot holds."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from bt_mission.engine.errors import InputError
@@ -14,9 +13,6 @@ _ENGINES = {"feedback_message", "children", "child", "parent", "tree", "blackboa
 
 
 class CountableDraws(Draws):
-    def __init__(self, pick: Callable[[Sequence[float]], int]) -> None:
-        super().__init__(pick)
-
     def random(self) -> float:
         raise LimitReached(
             "a node draws a real number, which has too many values; use tree.random.choices"
@@ -25,6 +21,7 @@ class CountableDraws(Draws):
     def getrandbits(self, bits: int, /) -> int:
         return self._randbelow(1 << bits)
 
+    # Or `Random` would give this subclass one that is built on `getrandbits`.
     _randbelow = Draws._randbelow
 
 

@@ -65,4 +65,6 @@ def _why_no_chance(machine: Machine, search: Search) -> str:
     }
     if lacking:
         return f"no chance of success is given, since these have no 'chance': {', '.join(lacking)}"
-    return "no chance of success is given, since it depends on timing, events, answers or outputs"
+    return (
+        "no chance of success is given, since it depends on timing, or on what comes from outside"
+    )

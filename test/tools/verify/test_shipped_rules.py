@@ -1,0 +1,48 @@
+"""The rules beside the shipped missions are proved."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bt_mission import Factory
+from bt_mission.testing import verify
+from support.tree_files import command
+
+ROOT = Path(__file__).parents[3]
+PATROL, HOSPITAL = ROOT / "examples/15_patrol", ROOT / "config/hospital"
+
+
+def has_a_robot(path):
+    nodes, tags = Factory().nodes, re.findall(r"<(\w+)", path.read_text())
+    return any(getattr(nodes.get(tag), "bt_needs_ros", False) for tag in tags)
+
+
+TREES = [ROOT / "config/mission.xml", *filter(has_a_robot, sorted(ROOT.glob("examples/*/*.xml")))]
+
+
+@pytest.mark.parametrize("tree", TREES, ids=lambda path: path.stem)
+def test_the_rules_hold(tree):
+    is_small = tree.parent != PATROL
+    report = verify(tree, tree.with_suffix(".rules.yaml"), pauses=is_small, restarts=is_small)
+    assert report.ok and report.rules and not report.warnings, report
+
+
+@pytest.mark.parametrize("tree", sorted(HOSPITAL.glob("missions/*.xml")), ids=lambda p: p.stem)
+def test_the_hospitals_rules_hold(tree):
+    rules, steps = HOSPITAL / f"{tree.stem}.rules.yaml", HOSPITAL / "steps.xml"
+    code, out, err = command("verify", tree, "--rules", rules, "--trees", steps, "--pauses")
+    assert code == 0, out + err
+
+
+def test_a_patrol_without_its_attempt_delivers_what_it_never_picked_up(tmp_path):
+    tree, rules = tmp_path / "patrol.xml", PATROL / "patrol.rules.yaml"
+    tree.write_text(re.sub("</?Attempt>", "", (PATROL / "patrol.xml").read_text()))
+    options = ["--rules", rules, "--counterexamples", tmp_path, "--max-states", 500]
+    code, out, _ = command("verify", tree, *options)
+    assert code == 1
+    assert "broken  carry requires" in out and "unknown can_deliver" in out
+    assert "SequenceWithMemory can skip RetryUntilSuccessful, because" in out
+    code, out, _ = command("dry-run", tree, "--scenario", tmp_path / "carry_requires.yaml")
+    assert code == 1
+    assert out.endswith("The rule 'carry requires' is broken\n")
