@@ -21,7 +21,7 @@ class Draws(Chance):
         """`choice`, `randrange`, `sample` and `shuffle` all come here."""
         return self._pick((1.0,) * count) if count > 1 else 0
 
-    def choices(  # type: ignore[override]
+    def choices(
         self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
     ) -> list[Any]:
         if cum_weights is not None:

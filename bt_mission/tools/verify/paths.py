@@ -30,11 +30,11 @@ def _back(trail: _Trail, place: _Place) -> list[Edge]:
 
 
 def shortest(graph: Graph, mask: int, test: Test) -> Run | None:
-    """A run of the fewest ticks whose last passes the test, which reads only the facts of `mask`."""
+    """A run of the fewest ticks whose last passes the test, which reads the facts of `mask`."""
     rests, trail = graph.rests, _Trail({(0, 0, False): None})
     layer = list(trail)
     while layer:
-        later = []
+        later: list[_Place] = []
         for place in layer:
             for edge in graph.edges[place[0]]:
                 vertex, facts = edge[0], place[1] | edge[1] & mask
@@ -49,7 +49,7 @@ def shortest(graph: Graph, mask: int, test: Test) -> Run | None:
 
 
 class Waiting:
-    """Looks for a fair run on which `goal` does not follow `after`, or never comes if that is None."""
+    """Looks for a fair run on which `goal` does not follow `after`; without that, the start."""
 
     def __init__(
         self, graph: Graph, mask: int, after: Test | None, goal: Test, disturbed: int
@@ -74,7 +74,7 @@ class Waiting:
         rests, trail = self._graph.rests, _Trail({(0, 0, self._after is None): None})
         layer, due = list(trail), []
         while layer:
-            later = []
+            later: list[_Place] = []
             for place in layer:
                 if place[2] and place[0] in rests:
                     due.append(place)

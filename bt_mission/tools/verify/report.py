@@ -111,7 +111,7 @@ class Report:
         return stories
 
     def write_counterexamples(self, folder: FilePath) -> dict[str, Path]:
-        """Write a scenario for each story. Gives the files, by the rule's name or finding's kind."""
+        """Write a scenario for each story. Gives the files, by rule or by kind of finding."""
         files: dict[str, Path] = {}
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)

@@ -58,7 +58,7 @@ def _matters(code: CodeType) -> bool:
 
 
 @cache
-def _is_plain(kind: type) -> bool:
+def _is_plain(kind: Any) -> bool:
     return kind in _BY_VALUE or issubclass(kind, (Node, FunctionType))
 
 

@@ -64,7 +64,11 @@ class Court:
 
     def _first(self, text: str) -> Run | None:
         claim = self.machine.claims[text]
-        return shortest(self.graph, claim.mask, self._test(claim))
+        test = self._test(claim)
+        # What the states alone decide needs no walk, unless there is a way to be found.
+        if claim.kinds <= {"running"} and not any(test(v, 0) for v in self.graph.rests if v):
+            return None
+        return shortest(self.graph, claim.mask, test)
 
     def _ever(self, name: str, rule: Rule) -> tuple[str, Story | None]:
         run = self._first(rule.never or rule.possible)
@@ -77,9 +81,8 @@ class Court:
     def _eventually(self, name: str, rule: Rule) -> tuple[str, Story | None]:
         goal, after = self.machine.claims[rule.eventually], self.machine.claims.get(rule.after)
         mask, disturbed = goal.mask | (after.mask if after else 0), self.machine.outside.disturbed
-        waiting = Waiting(
-            self.graph, mask, after and self._test(after), self._test(goal), disturbed
-        )
+        asks = self._test(after) if after else None
+        waiting = Waiting(self.graph, mask, asks, self._test(goal), disturbed)
         if (run := waiting.counterexample()) is not None:
             since = f' after "{rule.after}"' if after else ""
             return BROKEN, self.story(run, f'So "{rule.eventually}" never comes{since}.', name)

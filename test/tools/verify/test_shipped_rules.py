@@ -37,8 +37,8 @@ def test_the_hospitals_rules_hold(tree):
 
 def test_a_patrol_without_its_attempt_delivers_what_it_never_picked_up(tmp_path):
     tree, rules = tmp_path / "patrol.xml", PATROL / "patrol.rules.yaml"
-    tree.write_text(re.sub("</?Attempt>", "", (PATROL / "patrol.xml").read_text()))
-    options = ["--rules", rules, "--counterexamples", tmp_path, "--max-states", 500]
+    tree.write_text(re.sub('</?Attempt>| backlog="5"', "", (PATROL / "patrol.xml").read_text()))
+    options = ["--rules", rules, "--counterexamples", tmp_path, "--max-states", 1000]
     code, out, _ = command("verify", tree, *options)
     assert code == 1
     assert "broken  carry requires" in out and "unknown can_deliver" in out

@@ -188,11 +188,14 @@ def test_inputs_change_before_any_tick_and_replay(run):
 def test_no_leaf_of_the_users_is_run_or_even_made():
     class Fire(Action):
         def __init__(self, name):
-            raise SystemExit
+            pytest.fail("it was made")
+
+        def on_start(self):
+            pytest.fail("it was run")
 
     factory = Factory()
     factory.register("Fire", Fire)
-    factory.register("launch", lambda: exit(1))
+    factory.register("launch", lambda: pytest.fail("it was called"))
     tree = document("<Sequence><Fire/><launch/></Sequence>")
     assert verify(tree, {"rules": ENDS}, factory=factory).ok
 
