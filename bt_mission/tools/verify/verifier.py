@@ -1,6 +1,7 @@
 """From a tree and its rules to a report."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -16,16 +17,23 @@ from bt_mission.tools.verify.report import Finding, Report
 from bt_mission.tools.verify.search import Search
 from bt_mission.tools.verify.verdicts import Court
 
+# Watching a node adds calls, which must not make a deep tree raise an error.
+_CALLS_A_WATCHED_NODE = 3
+
 
 def verify(
     subject: Subject, limits: Limits, progress: Callable[[str], None] | None = None
 ) -> Report:
     """Raises InputError."""
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(depth * _CALLS_A_WATCHED_NODE)
     with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), collector_paused():
         try:
             return _report(Machine(subject), Budget(limits, progress), subject.rules is not None)
         except FaultInRules as fault:
             raise fault.error from None
+        finally:
+            sys.setrecursionlimit(depth)
 
 
 def _report(machine: Machine, budget: Budget, has_rules: bool) -> Report:
@@ -39,7 +47,9 @@ def _report(machine: Machine, budget: Budget, has_rules: bool) -> Report:
             limit += f" What made it grow: {causes}."
     cost = {"seconds": time.process_time() - began, "bytes": budget.bytes_used}
     graph = search.graph
-    found = [Finding("load", warning) for warning in machine.tree.warnings]
+    found = [
+        Finding("load", warning.replace("warning: ", "", 1)) for warning in machine.tree.warnings
+    ]
     found += coverage.unstated(machine, has_rules)
     chance, unseen = None, {}
     if not limit:
