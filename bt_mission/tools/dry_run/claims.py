@@ -26,7 +26,7 @@ class Names:
     def __init__(self, tree: Tree, facts: Facts, written: Collection[str]) -> None:
         self.tree, self.facts = tree, facts
         self.nodes: dict[str, list[Node]] = {}
-        self.named: dict[Node, None] = {}
+        self.read: set[str] = set()
         for node in tree.nodes:
             for name in {node.name, node.bt_type}:
                 self.nodes.setdefault(name, []).append(node)
@@ -43,6 +43,7 @@ class Names:
         return (key := key.removeprefix("@")) in self._keys or key in self._all_keys
 
     def check_key(self, key: str) -> None:
+        self.read.add(key)
         if self.is_key(key):
             return
         if key in self.nodes or key == "tree":
@@ -59,7 +60,6 @@ class Names:
             raise ValueError(f"a node cannot be {quoted(fact)}.{hint}")
         if is_root:
             return self.facts.bit("tree", fact)
-        self.named |= dict.fromkeys(self.nodes[name])
         return sum(self.facts.watch(node).bits[fact] for node in self.nodes[name])
 
 

@@ -20,11 +20,11 @@ from bt_mission.tools.verify.choices import Choice, Choose, LimitReached
 from bt_mission.tools.verify.memory import Memory
 from bt_mission.tools.verify.outside import Outside
 from bt_mission.tools.verify.rules import Leaf, Rules
+from bt_mission.tools.verify.spoken import ANY_TEXT, give_spoken_outputs
 from bt_mission.tools.verify.stand_ins import StandIn, StandInClasses, check_outputs
 from bt_mission.tools.verify.states import States
 from bt_mission.tools.verify.users_nodes import CountableDraws, UsersNodes
 
-ANY_PAYLOAD = "something"
 # A user's field that holds the present, once its tick is over.
 _JUST_NOW = -1e-12
 _MOST_OPTIONS = 10_000
@@ -77,9 +77,10 @@ class Machine:
             for text in (rule.never, rule.possible, rule.after, rule.eventually)
             if text
         }
+        give_spoken_outputs(tree, self.stand_ins, self.names.read)
         self.memory = Memory(tree, self.facts)
         self.handled = sorted({event for node in tree.listeners for event in node.bt_events()})
-        everything = dict.fromkeys(self.handled, (ANY_PAYLOAD,))
+        everything = dict.fromkeys(self.handled, (ANY_TEXT,))
         stops = ("pause",) * subject.pauses + ("restart",) * subject.restarts
         events = everything if subject.rules is None else rules.events
         self.outside = Outside(tree, self.facts, events, rules.inputs, stops, self._choose)

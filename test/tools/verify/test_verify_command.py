@@ -185,6 +185,16 @@ def test_inputs_change_before_any_tick_and_replay(run):
     assert "'calm' is broken" in command("dry-run", "t.xml", "--scenario", "c/calm.yaml").out
 
 
+def test_an_output_needs_its_values_unless_it_is_only_spoken():
+    def report(reader):
+        return verify(
+            document(f'<Sequence><GetRobotPose current_pose="{{p}}"/>{reader}</Sequence>')
+        )
+
+    assert not report('<SaySomething message="{p}"/>').warnings
+    assert "GetRobotPose never writes it" in str(report('<Script code="q := p"/>'))
+
+
 def test_no_leaf_of_the_users_is_run_or_even_made():
     class Fire(Action):
         def __init__(self, name):
