@@ -1,7 +1,7 @@
 """Where a tick is, beyond what the tree's state says: the calls under way, with their variables."""
 
 import sys
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cache
 from types import CodeType, FrameType, FunctionType
 from typing import Any
@@ -57,9 +57,11 @@ def _matters(code: CodeType) -> bool:
     return not is_ours and code not in _ONLY_PASS_ON
 
 
-@cache
-def _is_plain(kind: Any) -> bool:
+def _stands_for_itself(kind: type) -> bool:
     return kind in _BY_VALUE or issubclass(kind, (Node, FunctionType))
+
+
+_is_plain: Callable[[Any], bool] = cache(_stands_for_itself)
 
 
 def _plain(value: Any) -> Hashable:
