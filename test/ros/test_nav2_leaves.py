@@ -22,7 +22,10 @@ def xs(goal):
 
 
 def missed(index):
-    if hasattr(msg, "WaypointStatus"):
+    if (
+        "WaypointStatus"
+        in action.FollowWaypoints.Result.get_fields_and_field_types()["missed_waypoints"]
+    ):
         return msg.WaypointStatus(waypoint_index=index, error_code=208)
     return msg.MissedWaypoint(index=index, error_code=208) if HAS_CODES else index
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import nav2_msgs.msg
-
+from bt_mission.ros.messages.interfaces import field_of, interface_type
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED
 from bt_mission.sim.errands import Tour
@@ -87,17 +86,17 @@ class FollowWaypointsServer(TourServer):
         if isinstance(error.code, str):  # Not the drive's fault.
             return super()._result(task, error)
         result = super()._result(task, TaskError(str(error), "STOP_ON_MISSED_WAYPOINT"))
-        result.missed_waypoints = [self._missed(task, error)]
+        result.missed_waypoints = [self._missed(task, error, type(result))]
         return result
 
     def _code(self, error: TaskError) -> int:
         return MotionServer._code(self, error)
 
-    def _missed(self, task: Tour, error: TaskError) -> Any:
-        names = ("WaypointStatus", "MissedWaypoint")
-        kind = next(filter(None, (getattr(nav2_msgs.msg, name, None) for name in names)), None)
-        if kind is None:  # Humble
+    def _missed(self, task: Tour, error: TaskError, result_type: type) -> Any:
+        item = field_of(result_type, "missed_waypoints")
+        if not item.is_message:  # Humble
             return task.index
+        kind = interface_type(item.base, "msg")
         pose = messages.pose_stamped(task.poses[task.index], self._body.time)
         return with_fields(
             kind(),
