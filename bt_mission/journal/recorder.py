@@ -103,9 +103,10 @@ class Recorder:
         return self._tree.now(), time.time()
 
     def _commit(self, run: Mapping[str, Any], goals: list[GoalRow], durable: bool) -> None:
-        with self._store.lock.between_ticks():
-            self._store.refresh()
-        self._take_writes()
+        if self._unsaved or self._store.expiring:
+            with self._store.lock.between_ticks():
+                self._store.refresh()
+            self._take_writes()
         for entry in self._unsaved:
             if entry.path in self._live_keys:
                 self._note_value(entry)

@@ -48,18 +48,14 @@ def run_keys(snapshot: Snapshot) -> dict[str, Any]:
 def write_rows(connection: sqlite3.Connection, changes: Snapshot) -> None:
     """Whatever `changes` leaves out stays as it is."""
     nodes, wall = changes.nodes, time.time()
-    connection.executemany(
-        "INSERT OR REPLACE INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [_node_row(node, changes.time) for node in nodes],
-    )
-    connection.executemany(
-        "INSERT OR REPLACE INTO progress VALUES (?, ?, ?, ?)",
-        [(node.node, name, *value) for node in nodes for name, value in node.progress],
-    )
-    connection.executemany(
-        "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [_entry_row(entry, wall) for entry in changes.entries],
-    )
+    rows = {
+        "nodes": [_node_row(node, changes.time) for node in nodes],
+        "progress": [(node.node, name, *value) for node in nodes for name, value in node.progress],
+        "entries": [_entry_row(entry, wall) for entry in changes.entries],
+    }
+    for table in filter(rows.get, rows):
+        marks = ", ".join("?" * len(rows[table][0]))
+        connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows[table])
 
 
 def delete_entry(connection: sqlite3.Connection, board: int, key: str) -> None:

@@ -15,6 +15,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.state import (
     EntryState,
     NodeState,
+    Snapshot,
     Stored,
     entry_state,
     is_as_new,
@@ -41,6 +42,7 @@ class StateWriter:
         self._warn = warn
         self._warned: set[str] = set()
         self._is_first = True
+        self._run_keys: dict[str, Any] = {}
         # For each node in the journal: the objects that it held then, and the state written.
         self._saved: dict[Node, tuple[tuple[Any, ...], NodeState]] = {}
         self._watched: dict[Entry, Stored] = {}
@@ -56,7 +58,7 @@ class StateWriter:
         return False
 
     def write_time(self, connection: sqlite3.Connection) -> None:
-        write_run(connection, state_tables.run_keys(snapshot_of(self._tree, self._tree.now())))
+        self._write_run_keys(connection, snapshot_of(self._tree, self._tree.now()))
 
     def write(self, connection: sqlite3.Connection, written: Collection[Entry]) -> None:
         """The first time it writes everything, which also takes over from an earlier format."""
@@ -71,7 +73,11 @@ class StateWriter:
             entries = tuple(self._changed_entries(connection, written))
             changes = snapshot_of(tree, now, nodes, entries)
         state_tables.write_rows(connection, changes)
-        write_run(connection, state_tables.run_keys(changes))
+        self._write_run_keys(connection, changes)
+
+    def _write_run_keys(self, connection: sqlite3.Connection, snapshot: Snapshot) -> None:
+        before, self._run_keys = self._run_keys, state_tables.run_keys(snapshot)
+        write_run(connection, dict(self._run_keys.items() - before.items()))
 
     def _changed_nodes(self, now: float) -> Iterator[NodeState]:
         for node in self._tree.nodes:
