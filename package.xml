@@ -46,7 +46,7 @@
   <exec_depend condition="$BT_MISSION_GUI == 1">python_qt_binding</exec_depend>
   <exec_depend condition="$BT_MISSION_GUI == 1">rqt_gui</exec_depend>
   <exec_depend condition="$BT_MISSION_GUI == 1">rqt_gui_py</exec_depend>
-  <!-- On Humble these keys mean Fortress, which is too old: see docs/gazebo.md. -->
+  <!-- On Humble these keys mean Fortress, which is too old: see docs/how-to/gazebo.md. -->
   <exec_depend condition="$BT_MISSION_GAZEBO == 1 and $ROS_DISTRO != humble">ros_gz_bridge</exec_depend>
   <exec_depend condition="$BT_MISSION_GAZEBO == 1 and $ROS_DISTRO != humble">ros_gz_sim</exec_depend>
 

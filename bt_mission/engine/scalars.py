@@ -1,7 +1,7 @@
 """The one grammar of numbers and truth values. A reader gives None for text that is not one.
 
 Ports, scripts, SubTree literals, `--set` and YAML all read with it. What one of them adds or
-leaves out is written where it reads, and docs/trees.md lists it.
+leaves out is written where it reads, and docs/reference/trees.md lists it.
 """
 
 import re

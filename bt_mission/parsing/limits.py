@@ -1,4 +1,4 @@
-"""How large a tree may be. docs/trees.md states these figures."""
+"""How large a tree may be. docs/reference/trees.md states these figures."""
 
 MAX_BYTES = 8 * 2**20
 MAX_INCLUDES = 1000

@@ -1,4 +1,4 @@
-"""The nodes described from their own code: a table, one node in full, and docs/nodes.md."""
+"""The nodes described from their own code: a table, one node in full, and the manual's page."""
 
 import inspect
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,8 @@ _INTRODUCTION = """# Node reference
 Generated from the code by `bt-mission nodes --format markdown`; edit the docstrings, not this page.
 
 A port takes a literal or a `{key}`. Every node also takes `name`, and the conditions such as
-`_skipIf` and `_guard`. See [tree files](trees.md), and [writing leaves](leaves.md) to add your own.
+`_skipIf` and `_guard`. See [tree files](trees.md), and
+[writing leaves](../how-to/leaves.md) to add your own.
 """
 
 

@@ -1,4 +1,4 @@
-"""Where docs/compatibility.md says that the engine departs from BehaviorTree.CPP."""
+"""Where docs/reference/compatibility.md says that the engine departs from BehaviorTree.CPP."""
 
 import pytest
 

@@ -15,7 +15,7 @@ from bt_mission.skills.battery import BatterySettings
 from bt_mission.testing import DryRun
 from support.tree_files import command, document
 
-MANUAL = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/reference/configuration.md").read_text()
 Side = Enum("Side", "left right")
 
 

@@ -11,7 +11,7 @@ from support.trees import document
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["scripting.md", "events.md"])
+@pytest.mark.parametrize("page", ["reference/scripting.md", "concepts/events.md"])
 def test_every_xml_snippet_loads(page):
     snippets = re.findall(r"```xml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
     assert snippets

@@ -77,7 +77,7 @@ def test_a_fleets_robot_docks_and_does_one_motion_at_a_time(spawn, run):
 
 
 def test_the_manuals_patrol(spawn, tmp_path):
-    manual = (CHECKOUT / "docs/navigation2.md").read_text()
+    manual = (CHECKOUT / "docs/how-to/navigation2.md").read_text()
     tree, config = (re.search(f"```{kind}\n(.*?)```", manual, re.S)[1] for kind in ("xml", "yaml"))
     (tmp_path / "patrol.xml").write_text(tree_text(tree))
     (tmp_path / "robot.yaml").write_text(config + "battery: {max_age: 600}\n")

@@ -177,8 +177,8 @@ def test_the_table_and_one_node():
 
 
 def test_the_node_reference_is_current():
-    page = Path(__file__).parents[2] / "docs/nodes.md"
-    renew = "run: ./run nodes --format markdown -o docs/nodes.md"
+    page = Path(__file__).parents[2] / "docs/reference/nodes.md"
+    renew = "run: ./run nodes --format markdown -o docs/reference/nodes.md"
     assert page.read_text(encoding="utf-8") == command("nodes", "--format", "markdown").out, renew
 
 

@@ -29,7 +29,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_the_manuals_first_example_prints_what_the_manual_shows(run):
-    manual = (Path(__file__).parents[3] / "docs/verify.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/concepts/verify.md").read_text()
     tree, rules, _, shown = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:4]
     Path("lights.xml").write_text(tree)
     Path("lights.rules.yaml").write_text(rules)
