@@ -1,0 +1,3 @@
+from support.missions import mission, navigation, operator, robot
+
+__all__ = ["mission", "navigation", "operator", "robot"]
