@@ -16,6 +16,7 @@ from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
 from bt_mission.engine.ports import Port
+from bt_mission.engine.shapes import DECORATOR, LEAF, SELECTOR
 from bt_mission.engine.status import (
     CURRENT,
     FAILURE,
@@ -49,6 +50,8 @@ class Node(Behaviour):
     """
 
     bt_kind: ClassVar[str] = "Action"
+    # The nearest of py_trees' kinds, for its displays and viewers.
+    bt_shape: ClassVar[type[Behaviour]] = LEAF
     bt_ports: ClassVar[Mapping[str, Port[Any]]] = {}
     bt_child_range: ClassVar[tuple[int, int | None]] = (0, 0)
     # The attributes that hold the node's place. Journals store them by name, so keep the names.
@@ -366,13 +369,19 @@ class ControlNode(Node):
     """A node that chooses among children."""
 
     bt_kind = "Control"
+    bt_shape = SELECTOR
     bt_child_range: ClassVar[tuple[int, int | None]] = (1, None)
+
+    # py_trees reads these of a composite. Without memory, each tick starts at the first child.
+    memory = True
+    current_child = None
 
 
 class DecoratorNode(Node):
     """A node with one child."""
 
     bt_kind = "Decorator"
+    bt_shape = DECORATOR
     bt_child_range = (1, 1)
 
     def bt_prepare(self) -> None:

@@ -45,6 +45,7 @@ class WhileDoElse(ControlNode):
     When the answer changes, it halts the old branch and then ticks the new one.
     """
 
+    memory = False
     bt_child_range = (2, 3)
 
     def bt_step(self) -> Status:
@@ -72,6 +73,7 @@ class Switch(ControlNode):
 
     variable = Input(str, default=None, description="The value to compare with the cases")
 
+    memory = False
     bt_progress = ("active",)
     active: int | None = None
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
+from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
 from bt_mission.script import Program
@@ -99,6 +100,7 @@ class RandomOrder(ControlNode):
 class RandomSequence(RandomOrder):
     """A Sequence that shuffles its children each time that it starts."""
 
+    bt_shape = SEQUENCE
     proceeds_on = SUCCESS
 
 

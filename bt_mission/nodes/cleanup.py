@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
+from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
 
@@ -19,6 +20,7 @@ class Finally(ControlNode):
 
     timeout = Input(float, default=3.0, description="Seconds that the clean-up gets after a halt")
 
+    bt_shape = SEQUENCE
     bt_child_range = (2, 2)
     bt_progress = ("began", "body_result")
     began = False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bt_mission.engine.node import ControlNode, DecoratorNode, Node
+from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import conclude
 
@@ -15,6 +16,8 @@ class SuspendingSequence(ControlNode):
     place, so the next run starts at the top.
     """
 
+    bt_shape = SEQUENCE
+    memory = False
     bt_gives_way = True
     bt_progress = ("position",)
     bt_deadlines = ("since",)

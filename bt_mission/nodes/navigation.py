@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bt_mission.engine.node import ControlNode, DecoratorNode
 from bt_mission.engine.ports import Input
+from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, literal
 from bt_mission.nodes.timing import Timed
@@ -21,6 +22,8 @@ class PipelineSequence(ControlNode):
     last child's success, halts them all.
     """
 
+    bt_shape = SEQUENCE
+    memory = False
     bt_progress = ("furthest",)
     furthest = 0
 

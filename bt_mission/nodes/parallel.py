@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
+from bt_mission.engine.shapes import PARALLEL
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, literal
 
@@ -13,6 +14,7 @@ from bt_mission.nodes.support import Attributes, Children, literal
 class ParallelBase(ControlNode):
     """Every port is a count of children. A finished child's state shows that it is done."""
 
+    bt_shape = PARALLEL
     bt_progress = ("successes", "failures")
     successes = 0
     failures = 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bt_mission.engine.node import ControlNode, Node
+from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude
 
@@ -15,6 +16,8 @@ class WithPrecondition(ControlNode):
     Any other result of the first halts the second, and is the node's result.
     """
 
+    bt_shape = SEQUENCE
+    memory = False
     bt_child_range = (2, 2)
 
     def bt_step(self) -> Status:
@@ -39,6 +42,8 @@ class SelectorMonitor(ControlNode):
     Another running branch is halted before that one starts. A failed action passes on to the
     next branch. With none left it fails, unless a precondition is still RUNNING.
     """
+
+    memory = False
 
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:

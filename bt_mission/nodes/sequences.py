@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.ports import Input
+from bt_mission.engine.shapes import SELECTOR, SEQUENCE
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
 
@@ -13,6 +14,7 @@ from bt_mission.nodes.support import read_or
 class InOrder(ControlNode):
     """Goes from child to child for as long as they give `proceeds_on`."""
 
+    bt_shape = SEQUENCE
     proceeds_on: ClassVar[Status] = SUCCESS
     bt_progress: ClassVar[tuple[str, ...]] = ("position", "skipped")
     position = 0
@@ -82,6 +84,7 @@ class Fallback(SequenceOrFallback):
     It resumes at the running child, steps over skipped ones, and is SKIPPED if all were.
     """
 
+    bt_shape = SELECTOR
     proceeds_on = FAILURE
 
 
@@ -126,6 +129,7 @@ class AsyncSequence(AsyncInOrder):
 class AsyncFallback(AsyncInOrder):
     """A Fallback that is RUNNING for a tick after each child that fails at once."""
 
+    bt_shape = SELECTOR
     proceeds_on = FAILURE
 
 
@@ -157,6 +161,7 @@ class SequenceWithMemory(AsyncInOrder):
 class Reactive(ControlNode):
     """Starts from the first child on every tick."""
 
+    memory = False
     proceeds_on: ClassVar[Status] = SUCCESS
 
     def bt_step(self) -> Status:
@@ -192,6 +197,8 @@ class ReactiveSequence(Reactive):
     When an earlier child fails or becomes RUNNING, the later one that was running is halted.
     """
 
+    bt_shape = SEQUENCE
+
 
 class ReactiveFallback(Reactive):
     """A Fallback that starts from its first child on every tick.
@@ -209,6 +216,7 @@ class TryCatch(ControlNode):
         bool, default=False, description="A halt before the catch gives the catch one tick"
     )
 
+    bt_shape = SEQUENCE
     bt_child_range = (2, None)
     bt_progress = ("phase", "position", "skipped")
     phase = ""

@@ -9,31 +9,25 @@ from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
-from py_trees import common, composites, decorators
+from py_trees import common
 from py_trees.behaviour import Behaviour
 
-from bt_mission import nodes
 from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node
+from bt_mission.engine.shapes import DECORATOR, PARALLEL, SELECTOR, SEQUENCE
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SKIPPED, Mark
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
+from bt_mission.nodes.interruptions import SuspendingSequence
+from bt_mission.nodes.sequences import InOrder, Reactive
 from bt_mission.runtime.streams.listing import short
 
 # The library builds a whole snapshot in one call, during which the tree cannot tick.
 MAX_NODES = 100
 
-_SEQUENCES = (
-    nodes.Sequence,
-    nodes.AsyncSequence,
-    nodes.SequenceWithMemory,
-    nodes.ReactiveSequence,
-    nodes.SuspendingSequence,
-)
-_SELECTORS = (nodes.Fallback, nodes.AsyncFallback, nodes.ReactiveFallback)
-_REACTIVE = (nodes.ReactiveSequence, nodes.ReactiveFallback, nodes.SuspendingSequence)
-_PARALLELS = (nodes.Parallel, nodes.ParallelAll)
+# Their tick ends at the first child that is RUNNING.
+_ONE_AT_A_TIME = (InOrder, Reactive, SuspendingSequence)
 # The viewers print a policy's name, and none of py_trees' describes a Parallel's thresholds.
 _UNNAMED_POLICY = type("", (common.ParallelPolicy.Base,), {})()
 
@@ -81,7 +75,7 @@ class Shadow:
         for child in self._children[node]:
             yield from self._visited_from(child)
             # The outcomes further on are left from an earlier tick.
-            if child.bt_outcome is RUNNING and isinstance(node, _SEQUENCES + _SELECTORS):
+            if child.bt_outcome is RUNNING and isinstance(node, _ONE_AT_A_TIME):
                 return
 
 
@@ -131,13 +125,12 @@ def _stock_behaviour(node: Node, children: list[Behaviour]) -> Behaviour:
     def make(base: type, *arguments: Any) -> Behaviour:
         return _named_class(short(node.bt_type), base)(short(node.name), *arguments)
 
-    if isinstance(node, _SEQUENCES + _SELECTORS):
-        base = composites.Sequence if isinstance(node, _SEQUENCES) else composites.Selector
-        return make(base, not isinstance(node, _REACTIVE), children)
-    if isinstance(node, _PARALLELS):
-        return make(composites.Parallel, _UNNAMED_POLICY, children)
-    if len(children) == 1 and node.bt_kind != "Control":
-        return make(decorators.Decorator, children[0])
+    if (shape := node.bt_shape) in (SEQUENCE, SELECTOR):
+        return make(shape, getattr(type(node), "memory", True), children)
+    if shape is PARALLEL:
+        return make(shape, _UNNAMED_POLICY, children)
+    if shape is DECORATOR and children:
+        return make(shape, children[0])
     behaviour = make(Behaviour)
     behaviour.children = children
     for child in children:

@@ -41,6 +41,12 @@ def test_nodes_become_the_stock_kinds_that_viewers_draw():
     assert script.blackboards[0].write == {"a", "b"}
 
 
+def test_controls_that_py_trees_lacks_become_its_nearest_kind():
+    root = shadow_root(ticked(f"<Finally><WhileDoElse>{WAIT * 2}</WhileDoElse>{WAIT}</Finally>"))
+    assert isinstance(root, composites.Sequence) and root.memory
+    assert isinstance(root.children[0], composites.Selector) and not root.children[0].memory
+
+
 def test_a_large_tree_is_cut_down_around_what_runs_or_has_failed():
     filler = "<AlwaysSuccess/>" * 500
     for leaf in (WAIT, '<AlwaysFailure name="wait"/>'):
