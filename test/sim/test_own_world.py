@@ -69,12 +69,16 @@ def test_a_launch_fits_the_mission_and_its_configuration_to_the_world(world):
 @pytest.mark.parametrize(
     ("text", "plan", "count"),
     [
-        (WARD, "no objects, so the robot delivers nothing. It visits pharmacy, dock", "0 of 0"),
-        (WARD + PARCELS, "the robot delivers item to drop_off", "1 of 1"),
+        (
+            WARD,
+            "no objects, so the robot delivers nothing. It visits pharmacy, dock",
+            "0 recharges",
+        ),
+        (WARD + PARCELS, "the robot delivers item to drop_off", "1 of 1 objects"),
     ],
 )
 def test_the_demo_says_what_it_does_there_and_does_it(spawn, world, text, plan, count):
     demo = spawn("bt-mission", "demo", "--speed", "20", "--world", world(text))
     assert demo.wait() == 0
     assert plan in demo.stdout
-    assert f"{count} objects delivered" in demo.stdout and "0 wall contacts" in demo.stdout
+    assert f"counts {count}" in demo.stdout and "0 wall contacts" in demo.stdout

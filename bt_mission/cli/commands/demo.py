@@ -1,8 +1,9 @@
-"""Run the default mission on the simulated robot, to its end."""
+"""Run the default mission, or one of yours, on the simulated robot, to its end."""
 
 import argparse
 
 from bt_mission.cli.commands import sim, web
+from bt_mission.cli.offline import add_factory_arguments, add_set_argument, add_trees_argument
 from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
@@ -11,6 +12,12 @@ _SPEED, _WEB_SPEED = 10.0, 3.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "tree", nargs="?", metavar="TREE", help="your own tree file, in place of the default"
+    )
+    add_factory_arguments(parser, models=False)
+    add_trees_argument(parser)
+    add_set_argument(parser)
     sim.add_arguments(
         parser, default_speed=_SPEED, gui="open the panel; with --gazebo, Gazebo's window"
     )
@@ -36,7 +43,10 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.sim.world import load_worlds
     from bt_mission.sim.world_mission import mission_for
 
+    own = _own_parameters(args)
     if args.web is not None:
+        if own:
+            raise InputError("--web runs the hospital. For your own missions, use serve and web.")
         if args.world or args.journal or (args.gui and not args.gazebo):
             raise InputError("--web runs the hospital, so it takes no --world, --journal or panel.")
         args.speed = _WEB_SPEED if args.speed is _SPEED else args.speed  # `is`: it was not given
@@ -56,6 +66,15 @@ def execute(args: argparse.Namespace) -> int:
         from bt_mission.cli.demo.hospital import serve_hospital
 
         return serve_hospital(args.web, args.robots, options, args.ros_args)
-    return Demo(args.robots, args.journal, args.ros_args, mission).run(
+    return Demo(args.robots, args.journal, args.ros_args, mission, own).run(
         options, panel=args.gui and not args.gazebo
     )
+
+
+def _own_parameters(args: argparse.Namespace) -> dict[str, object]:
+    """The mission node's parameters that the user has given."""
+    if args.tree == "":
+        raise InputError("TREE is empty: give the tree's file")
+    given = {"tree": args.tree, "config": args.config, "trees": args.trees}
+    given |= {"plugins": args.plugin, "inputs": args.set}
+    return {name: value for name, value in given.items() if value}

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -41,10 +41,13 @@ class Demo:
         robots: int,
         journal: str | None,
         ros_args: Sequence[str],
-        mission: WorldMission | None = None,
+        mission: WorldMission | None,
+        own: Mapping[str, object],
     ) -> None:
+        """`own` has the user's parameters for the mission node, such as `tree`."""
         ignore_output_errors()
         self._mission = mission
+        self._own = own
         self._robots = robots
         self._journal = journal
         self._ros_args = ros_args
@@ -57,7 +60,7 @@ class Demo:
     def run(self, simulator_options: Sequence[str], panel: bool) -> int:
         """Returns the exit code. Raises InputError."""
         keep_discovery_local()
-        if self._mission:
+        if self._mission and "tree" not in self._own:
             self._screen.say(Text(self._mission.plan))
         self._screen.say(Text("Starting the simulator ...", "dim"))
         simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
@@ -122,7 +125,7 @@ class Demo:
         return all(node.mission is not None and not node.busy for node in self._nodes)
 
     def _load_missions(self) -> None:
-        defaults = {
+        defaults: dict[str, object] = {
             "tree": str(share_path("config/mission.xml")),
             "config": str(share_path("config/mission.yaml")),
             "journal": self._journal,
@@ -131,6 +134,7 @@ class Demo:
         }
         if self._mission:
             defaults |= {"tree": self._mission.tree, "config": self._mission.config}
+        defaults |= self._own
         names = numbered_robots(self._robots)
         self._nodes = make_fleet(defaults, names) if self._robots > 1 else [make_node(defaults)]
         # The simulator has looked too, but one process's discovery can lag by seconds.
@@ -160,8 +164,9 @@ class Demo:
         )
         self._screen.say("")
         self._screen.say(Text.assemble((verdict, style), timing))
+        deliveries = f"{delivered} of {total} objects delivered, " if total else ""
         self._screen.say(
-            f"The simulator counts {delivered} of {total} objects delivered, "
+            f"The simulator counts {deliveries}"
             f"{_counted(recharges, 'recharge')} and {_counted(contacts, 'wall contact')}."
         )
 

@@ -10,6 +10,7 @@ import pytest
 
 from bt_mission.sim.world import load_worlds
 from bt_mission.viewers.recording import Recording
+from support.operating import tree_text
 from support.processes import is_gone
 from support.simulated import sim_client
 from support.waiting import wait_until
@@ -46,6 +47,17 @@ def test_the_demo_delivers_every_object(spawn, tmp_path):
     assert is_gone(simulator)
     recording = Recording(tmp_path / "run.db")
     assert recording.status_at(recording.last).state == "succeeded"
+
+
+def test_it_runs_a_tree_of_ones_own_with_its_plugin_and_values(spawn, tmp_path):
+    (tmp_path / "own.xml").write_text(tree_text('<Shout word="{word}"/>'))
+    (tmp_path / "own.py").write_text(
+        "def register(factory): factory.register('Shout', lambda word: print(word.upper()))"
+    )
+    options = ("--plugin", "own.py", "--set", "word=hello")
+    demo = spawn("bt-mission", "demo", "own.xml", *options, cwd=tmp_path)
+    assert demo.wait(240) == 0
+    assert "HELLO" in demo.stdout
 
 
 def test_ctrl_c_stops_the_mission_and_then_the_simulator(spawn):
@@ -103,6 +115,8 @@ def test_the_demo_refuses_to_run_beside_another_robot(spawn, navigation):
     ("arguments", "cause"),
     [
         (["--gui", "--gazebo"], "--gui needs a display"),
+        (["--web", "0", "--config", "notes.txt"], "For your own missions, use serve and web"),
+        (["missing.xml"], "missing.xml: "),
         (["--journal", "notes.txt"], "notes.txt: the journal cannot be read"),
     ],
 )
