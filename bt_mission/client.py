@@ -19,11 +19,11 @@ _ASK_AGAIN_SECONDS = 1.0
 
 
 class Refused(InputError):
-    """The robot did not carry a request out. The message says why."""
+    """Raised when the robot did not carry a request out. The message says why."""
 
 
 class NoAnswer(InputError):
-    """No robot answered in time. A request that was sent may still have been carried out."""
+    """Raised when no robot answered in time. A request may still have been carried out."""
 
 
 class Client:
@@ -66,7 +66,17 @@ class Client:
         at: str | float | None = None,
         every: str | float | None = None,
     ) -> Job:
-        """Give the job once it is on the robot's disk. With the same `id` it is safe to repeat."""
+        """Queue a job, and return it once it is on the robot's disk.
+
+        Args:
+            mission: The ID of a tree that the robot serves.
+            inputs: The mission's inputs, as values that JSON can hold.
+            id: Your name for the job. A repeat of the same request with it is the same job.
+            priority: Higher goes first.
+            preempt: Whether it suspends a running job of lower priority.
+            at: Not before this time: "14:30", "+10m", or seconds since the epoch.
+            every: Repeat it at this interval: "10m", or seconds.
+        """
         job_id = uuid4().hex[:16] if id is None else id
         options: dict[str, Any] = {
             "priority": priority,
@@ -82,7 +92,7 @@ class Client:
             raise NoAnswer(f"{error}. To be sure of it, repeat it with the id {job_id}") from None
 
     def job(self, id: str) -> Job:
-        """One job as it is now."""
+        """Return one job as it is now. Raises `Refused` if the robot has none with this id."""
         return self._job("get", id=id)
 
     def jobs(self, latest: int = 1000) -> list[Job]:
@@ -96,7 +106,10 @@ class Client:
         return found
 
     def wait(self, id: str, timeout: float | None = None) -> Job:
-        """Give the job once it has finished, through any restart of the robot. Raises NoAnswer."""
+        """Block until the job has finished, through any restart of the robot, and return it.
+
+        Raises `NoAnswer` if that takes over `timeout` seconds.
+        """
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while True:
             with suppress(NoAnswer):
@@ -109,7 +122,10 @@ class Client:
                 return ended
 
     def cancel(self, id: str) -> Job:
-        """A running job stays `running` until the robot has stopped and its clean-ups have run."""
+        """Cancel a job, and return it.
+
+        A running job stays `running` until the robot has stopped and its clean-ups have run.
+        """
         return self._job("cancel", id=id)
 
     def answer(self, id: str, choice: str, node: int | None = None) -> None:

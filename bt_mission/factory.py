@@ -14,7 +14,11 @@ from bt_mission.skills import registry as skills_registry
 
 
 class Factory(BaseFactory):
-    """Makes trees from the shipped nodes and from those that are registered with it."""
+    """Makes trees from files, text or Python objects.
+
+    A new factory knows every shipped node. Register your own before you make a tree.
+    A plugin's `register(factory)` is given the factory of the command that loads it.
+    """
 
     def __init__(self) -> None:
         shipped = {**ros_registry.NODES, **skills_registry.NODES}

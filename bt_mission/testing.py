@@ -23,10 +23,16 @@ __all__ = ["DryRun", "check_tree", "verify"]
 
 
 class DryRun:
-    """A tree, from a file or from text, in which unknown and ROS leaves are scripted.
+    """Runs a tree in a unit test, without ROS. Unknown leaves and ROS leaves are scripted.
 
-    `leaves` gives outcomes by a leaf's name or type, such as "running*2,success"; a scripted
-    leaf without any succeeds at once. `leaves` and `blackboard` override the `scenario` file.
+    `tree` is a file or text. `leaves` gives outcomes by a leaf's name or type, such as
+    "running*2,success"; a scripted leaf without any succeeds at once. `leaves` and `blackboard`
+    override the `scenario` file.
+
+    Attributes:
+        tree: The `Tree`, for its `fire` and `failure`.
+        blackboard: The main tree's `Blackboard`.
+        clock: The tree's `ManualClock`. Each tick moves it on by `period` seconds.
     """
 
     def __init__(

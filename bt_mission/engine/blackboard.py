@@ -132,7 +132,11 @@ class Entry:
 
 
 class Blackboard(MutableMapping[str, Any]):
-    """A mapping of the entries that hold a value, in one tree or one instance of a subtree."""
+    """The values that a tree's nodes share, as a mutable mapping: `tree.blackboard["room"]`.
+
+    Each instance of a subtree has its own. Any thread may write it; the write waits for the end
+    of a tick that is under way.
+    """
 
     def __init__(
         self,
@@ -210,7 +214,7 @@ class Blackboard(MutableMapping[str, Any]):
                 self.store.refresh()
 
     def age(self, key: str) -> float:
-        """Seconds since `key` was written."""
+        """Seconds since `key` was written. Raises KeyError if it has no value."""
         return self.store.clock() - self._filled(key).stamp
 
     def _filled(self, key: str) -> Entry:

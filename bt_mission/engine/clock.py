@@ -8,7 +8,10 @@ Clock = Callable[[], float]
 
 
 class ManualClock:
-    """A clock that moves only when it is told to."""
+    """A clock for tests, which moves only when it is told to. Give it to a tree as `clock=`.
+
+    Call it for the time in seconds, which starts at 0.
+    """
 
     def __init__(self) -> None:
         self._now = 0.0
@@ -17,6 +20,7 @@ class ManualClock:
         return self._now
 
     def advance(self, seconds: float) -> None:
+        """Move the time on. The tree's timers notice on its next tick."""
         self._now += seconds
 
 

@@ -33,11 +33,14 @@ class Composite(Node):
             setattr(self, field, copy(getattr(self, field)))
 
     def on_tick(self) -> Status:
-        """Runs on every tick that reaches the node, and gives its result."""
+        """Runs on every tick that reaches the node. Tick children, and return the result."""
         raise NotImplementedError
 
     def on_reset(self) -> None:
-        """Runs when the node has ended or was halted, once its children have been halted."""
+        """Runs when the node has ended or was halted. Set its `progress_fields` back here.
+
+        Its children have been halted by then. A suspension does not run it.
+        """
 
     def fail(self, reason: str) -> Status:
         """Give a reason, which is added to that of the child that has just failed, if any."""
@@ -75,24 +78,30 @@ class Composite(Node):
 
 
 class Control(Composite, ControlNode):
-    """A node that decides which of its `children` to tick. Define `on_tick`."""
+    """Subclass this for a node that decides which of its children to tick. Define `on_tick`.
+
+    However it ends, it leaves no child running.
+
+    Attributes:
+        children: Its child nodes, in the order of the tree file.
+    """
 
     def tick_child(self, index: int) -> Status:
-        """Tick one child. One that has ended starts anew the next time that it is ticked."""
+        """In `on_tick`, tick one child and return its status. One that ended starts anew."""
         return self.bt_tick_one(self.children[index])
 
     def halt_child(self, index: int) -> None:
-        """Halt one child, if it is running."""
+        """In `on_tick`, halt one child. It does nothing unless that child is running."""
         self.children[index].bt_reset()
 
 
 class Decorator(Composite, DecoratorNode):
-    """A node with exactly one child. Define `on_tick`."""
+    """Subclass this for a node with exactly one child. Define `on_tick`."""
 
     def tick_child(self) -> Status:
-        """Tick the child. Once it has ended, it starts anew the next time that it is ticked."""
+        """In `on_tick`, tick the child and return its status. If it ended, it starts anew."""
         return self.bt_tick_one(self.children[0])
 
     def halt_child(self) -> None:
-        """Halt the child, if it is running."""
+        """In `on_tick`, halt the child. It does nothing unless the child is running."""
         self.children[0].bt_reset()

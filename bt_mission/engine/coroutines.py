@@ -20,8 +20,9 @@ _INSTEAD_OF_ASYNCIO = (
 
 
 class AsyncAction(Action):
-    """An action that is RUNNING until its coroutine `run` ends.
+    """Subclass this for an `Action` that is written as one coroutine. Define `run`.
 
+    The leaf is RUNNING while `run` awaits. Ticks drive it; there is no asyncio loop.
     A halt closes the coroutine where it waits: its `finally` blocks run, but cannot await.
     """
 
@@ -29,7 +30,10 @@ class AsyncAction(Action):
     bt_awaited: object = None
 
     async def run(self) -> Status | bool | None:
-        """Returning nothing is SUCCESS. Raise `Failed` to fail with a reason."""
+        """Starts on the first tick, and again from its beginning after a suspension.
+
+        Returning nothing is SUCCESS. Raise `Failed` to fail with a reason.
+        """
         raise NotImplementedError("an AsyncAction must define run()")
 
     def on_start(self) -> Status:
@@ -93,13 +97,13 @@ def _future_behind(awaiting: Any) -> Any:
 
 
 async def until(condition: Callable[[], object]) -> None:
-    """Wait for a tick on which `condition()` is true."""
+    """In an `async` leaf, wait until `condition()` is true. It is called on every tick."""
     while not condition():
         await next_tick()
 
 
 async def sleep(seconds: float) -> None:
-    """Wait for `seconds` of the tree's clock."""
+    """In an `async` leaf, wait for `seconds` of the tree's clock. The tree goes on ticking."""
     now = running_leaf().tree.now
     deadline = now() + seconds
     await until(lambda: now() >= deadline)

@@ -32,7 +32,10 @@ class InputError(LocatedError):
 
 
 class TreeError(InputError):
-    """A tree, or a node offered for one, cannot be used."""
+    """Raised when a tree cannot be made, or a node cannot be registered.
+
+    For a file, its text lists every error, each with the file and line.
+    """
 
 
 class ConfigError(InputError):
@@ -40,15 +43,18 @@ class ConfigError(InputError):
 
 
 class TickError(LocatedError):
-    """A node raised an exception. The tree has been halted; `__cause__` is the exception."""
+    """Raised by `Tree.tick` when a node raises an exception. The tree has been halted by then.
+
+    Its text names the node, file and line. `__cause__` is the node's exception.
+    """
 
 
 class MissingInput(LookupError):
-    """An input port was read while it had no value."""
+    """Raised when a node reads a port that has no value. Its text names the port and the key."""
 
 
 class Failed(Exception):
-    """Raised in a leaf, ends that leaf with FAILURE and gives the reason."""
+    """Raise this in a node to end it with FAILURE and a reason: `raise Failed("no cup")`."""
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

@@ -18,7 +18,10 @@ def reason_of(node: Node) -> str:
 
 @dataclass(frozen=True)
 class Failure:
-    """The nodes from the root down to the one that failed first, and the reason of each."""
+    """Why a tree failed, as `Tree.failure` gives it. As text it says which leaf, where and why.
+
+    It holds the nodes from the root down to that leaf, and the reason of each.
+    """
 
     path: tuple[Node, ...]
     reasons: tuple[str, ...]
@@ -50,10 +53,12 @@ class Failure:
 
     @property
     def node(self) -> Node:
+        """The node where the failure began."""
         return self.path[-1]
 
     @property
     def reason(self) -> str:
+        """That node's own reason."""
         return self.reasons[-1]
 
     def __str__(self) -> str:

@@ -7,20 +7,35 @@ from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status, st
 
 
 class Action(Node):
-    """A leaf that may take several ticks. No hook may block."""
+    """Subclass this for a leaf that may take several ticks.
+
+    Define `on_start`. If that can return RUNNING, define `on_running` and `on_halted` too.
+    No hook may block, since the whole mission has one thread.
+
+    Attributes:
+        name: The node's name in the tree file, or else its type.
+        tree: The `Tree` that it is in. It is there from `setup` on.
+        feedback_message: Text that viewers show beside the node while it runs.
+    """
 
     bt_suspended = False
 
     def on_start(self) -> Status:
-        """Runs on the first tick, and again on the first after a pause."""
+        """Runs on the first tick. Start the work here, and return RUNNING, SUCCESS or FAILURE.
+
+        It runs again after a suspension, such as a pause or a restart. Make it safe to repeat.
+        """
         raise NotImplementedError("an Action must define on_start()")
 
     def on_running(self) -> Status:
-        """Runs on each further tick, for as long as the result is RUNNING."""
+        """Runs on each further tick while the leaf is RUNNING. Return how the work stands."""
         return RUNNING
 
     def on_halted(self) -> None:
-        """Runs when the leaf is interrupted while RUNNING."""
+        """Runs when the RUNNING leaf is halted or suspended. Stop the work here.
+
+        It does not run when the leaf ends by itself.
+        """
 
     def bt_tick(self) -> Status:
         state = self.bt_state
@@ -61,12 +76,15 @@ class Action(Node):
 
 
 class Condition(Node):
-    """A leaf that answers at once."""
+    """Subclass this for a leaf that answers yes or no at once. Define `check`."""
 
     bt_kind = "Condition"
 
     def check(self) -> bool:
-        """Runs on every tick. Raise `Failed` in place of returning False to give a reason."""
+        """Runs on every tick that reaches the leaf. True is SUCCESS, and False is FAILURE.
+
+        To give a reason, raise `Failed` in place of returning False.
+        """
         raise NotImplementedError("a Condition must define check()")
 
     def bt_tick(self) -> Status:

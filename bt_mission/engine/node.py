@@ -125,6 +125,15 @@ class Node(Behaviour):
     def logger(self) -> logging.Logger:  # type: ignore[override]
         return logging.Logger(self.name)
 
+    def setup(self, **kwargs: Any) -> None:
+        """Runs once for each tree, before its first tick. Make publishers and the like here.
+
+        In a mission node, `kwargs["node"]` is the rclpy node.
+        """
+
+    def shutdown(self) -> None:
+        """Runs once, when the tree is no longer needed. Free here what `setup` made."""
+
     def fail(self, reason: str) -> Status:
         """Give the reason for a failure: `return self.fail("the door is shut")`."""
         return self.bt_fail(reason, None)

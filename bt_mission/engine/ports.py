@@ -39,6 +39,14 @@ class Port(Generic[T]):
         alias: str = "",
         description: str = "",
     ) -> None:
+        """Declare the port.
+
+        Args:
+            type: What values are converted to. Without one, any value is taken as it is.
+            default: The value, or the `"{key}"`, for a tree that leaves the port out.
+            alias: The port's name in tree files, if that is not the attribute's.
+            description: Shown by `bt-mission nodes` and in Groot2.
+        """
         self.type = type
         self.default = default
         self.name = alias
@@ -100,7 +108,11 @@ class Port(Generic[T]):
 
 
 class Input(Port[T]):
-    """A value that the node reads. Reading it while it has none raises MissingInput."""
+    """Declares a port that a node reads: `speed = Input(float, default=0.5)` in its class.
+
+    Each read of `self.speed` gives the tree's literal, or the present value of its `{key}`.
+    A read raises `MissingInput` if there is no value.
+    """
 
     direction = "input"
 
@@ -109,7 +121,7 @@ class Input(Port[T]):
 
 
 class InOut(Port[T]):
-    """A value that the node reads and writes."""
+    """Declares a port that a node reads, as an `Input`, and writes, as an `Output`."""
 
     direction = "inout"
 
@@ -118,7 +130,11 @@ class InOut(Port[T]):
 
 
 class Output(InOut[T]):
-    """A value that the node writes. If the tree gives it no key, the value goes nowhere."""
+    """Declares a port that a node writes: `total = Output(int)` in its class.
+
+    `self.total = 3` writes the port's `{key}` at once. If the tree gives it no key, the value is
+    dropped.
+    """
 
     direction = "output"
 

@@ -7,7 +7,15 @@ from py_trees import common
 
 
 class Status(Enum):
-    """The result of a tick. IDLE is the state of a node at rest; no tick returns it."""
+    """What a tick of a node returns.
+
+    Attributes:
+        RUNNING: The node needs more ticks.
+        SUCCESS: It has done its work, or its condition is true.
+        FAILURE: It could not do its work, or its condition is false.
+        SKIPPED: It did not run, as under `_skipIf`. A `Sequence` or `Fallback` steps over it.
+        IDLE: It is at rest. No tick returns this.
+    """
 
     IDLE = "IDLE"
     RUNNING = "RUNNING"

@@ -38,11 +38,22 @@ _Settings = TypeVar("_Settings")
 
 
 class Tree:
-    """A runnable tree, as a Factory makes it.
+    """A tree that can be ticked. A `Factory` makes it.
 
-    Public: `tick`, `halt`, `clean_up`, `fire`, `setup`, `shutdown`, `blackboard`, `now`,
-    `failure`, `problems`, `root`, `name`, `warnings` and `fingerprint`. The rest serves this
-    package's own nodes and monitors, and may change.
+    `bt-mission run` ticks a tree for you. In a program of your own, call `setup`, then `tick`
+    until the result is not RUNNING, then `shutdown`.
+
+    Only the members in the API reference are public. The rest may change.
+
+    Attributes:
+        blackboard: The main tree's `Blackboard`.
+        now: Call it for the seconds of the tree's clock since the tree was made, less its pauses.
+        failure: A `Failure` after a FAILURE, a `TickError` or a failed clean-up; else None.
+        problems: What went wrong without changing the result. It keeps the last 100.
+        root: The top node. It is a py_trees behaviour, for py_trees' displays and visitors.
+        name: The main tree's ID.
+        warnings: What the file's reader accepted, but doubted.
+        fingerprint: A hash of the file's meaning. Comments and layout do not change it.
     """
 
     def __init__(
@@ -103,7 +114,7 @@ class Tree:
         return nodes
 
     def setup(self, **resources: Any) -> None:
-        """Hand resources, such as `node=` a ROS node, to every node's `setup`."""
+        """Call this before the first tick. Every node's `setup` gets the `resources`."""
         self.resources = resources
         for node in self.nodes:
             self._guarded(node, lambda: node.setup(**resources))  # noqa: B023
@@ -119,11 +130,14 @@ class Tree:
         return settings
 
     def shutdown(self) -> None:
-        """Call every node's `shutdown`, so that it frees what `setup` made."""
+        """Call this after the last tick. Every node's `shutdown` frees what its `setup` made."""
         self._for_each(self.nodes, lambda node: self._guarded(node, node.shutdown))
 
     def tick(self) -> Status:
-        """Tick once. An exception in a node halts the tree and is raised as TickError."""
+        """Tick the root once, and return its status. After a result, the next tick starts again.
+
+        An exception in a node halts the tree, and is raised as `TickError`.
+        """
         with self._lock:
             return self._tick()
 
@@ -168,7 +182,7 @@ class Tree:
         crashed.bt_state = IDLE
 
     def halt(self) -> None:
-        """Halt whatever runs. `Finally` clean-ups stay due: see `clean_up`."""
+        """Halt every running node, between ticks. `Finally` clean-ups stay due: see `clean_up`."""
         with self._between_ticks():
             self.held_result = None
             self._for_each(self.nodes, self._halt_node)

@@ -126,7 +126,7 @@ class BaseFactory:
         self.bt_sections.set(settings)
 
     def add_trees(self, path: FilePath) -> None:
-        """Let trees call those of this file, or of the files below this folder, with no <include>.
+        """Let trees call the trees of this file, or below this folder, with no `<include>`.
 
         A file's own trees come first, then those of the path that was added first.
         """

@@ -38,7 +38,25 @@ Values = Annotated[Mapping[str, Any], _as_it_is(dict)]
 
 @dataclass(frozen=True)
 class Job:
-    """One request for a mission. Times are seconds since the epoch, by the robot's calendar."""
+    """A job as it was when the robot answered. Times are seconds since the epoch, on the robot.
+
+    Attributes:
+        id: Its name, given or made at submission.
+        mission: The ID of its tree.
+        state: `queued`, `running`, `suspended`, `succeeded`, `failed` or `cancelled`.
+        priority: Higher goes first.
+        inputs: As submitted.
+        outputs: The mission's output ports, once it has finished.
+        reason: Why it failed, was cancelled, is suspended or has to wait.
+        preempt: Whether it suspends a running job of lower priority.
+        at: When it is due.
+        every: For a repeating job, the seconds between its runs.
+        submitted: When the robot accepted it.
+        started: When it first started.
+        ended: When it finished.
+        questions: Its open questions, each with `node`, `question`, `choices` and `deadline`.
+        journal: The journal's path on the robot, for as long as it is kept.
+    """
 
     id: str
     mission: str
@@ -46,17 +64,14 @@ class Job:
     priority: Annotated[int, _as_it_is(int)] = 0
     inputs: Values = field(default_factory=dict)
     outputs: Values = field(default_factory=dict)
-    # Why it failed, was cancelled, is suspended or has to wait.
     reason: str = ""
     preempt: bool = False
-    # When it is due, and for a repeating job the seconds between its runs.
     at: float | None = None
     every: float | None = None
     submitted: float | None = None
     started: float | None = None
     ended: float | None = None
     questions: tuple[OpenQuestion, ...] = ()
-    # The journal's path on the robot, for as long as it is kept.
     journal: str = ""
 
     @property

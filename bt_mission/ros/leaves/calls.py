@@ -23,7 +23,12 @@ _DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "m
 
 
 class GoalFailed(Failed):
-    """A goal did not succeed. `result` is the server's result, or None if it gave none."""
+    """Raised by `send_goal` when the goal does not succeed. Uncaught, it fails the leaf.
+
+    Attributes:
+        result: The server's result, or None if it gave none.
+        aborted: Whether the server aborted the goal, and gave a `result`.
+    """
 
     def __init__(self, reason: str, result: Any = None, aborted: bool = False) -> None:
         super().__init__(reason)
@@ -64,9 +69,11 @@ async def send_goal(
     *,
     on_feedback: Callable[[Any], None] | None = None,
 ) -> Any:
-    """Send a goal, given as a message or a dict of fields, and give its result.
+    """In an `async` leaf, send a goal to the action server `name`, and return its result.
 
-    Raises GoalFailed unless it succeeds. However the leaf ends, the goal is not left running.
+    `action_type` is a class or a name. `goal` is a message or a dict of fields. `on_feedback` runs
+    in a tick, with the latest feedback. Raises `GoalFailed` unless the goal succeeds.
+    However the leaf ends, the goal is not left running.
     """
     leaf = running_leaf()
     action_type = _resolved(action_type, "action")
@@ -92,7 +99,11 @@ async def send_goal(
 async def call_service(
     service_type: Any, name: str, request: Any = None, *, timeout: float | None = None
 ) -> Any:
-    """Call a service and give its response. Raises Failed if it is missing, or does not answer."""
+    """In an `async` leaf, call the service `name`, and return its response.
+
+    `service_type` is a class or a name. `request` is a message or a dict of fields.
+    Raises `Failed` if the service is missing, or does not answer. A halt discards the response.
+    """
     leaf = running_leaf()
     service_type = _resolved(service_type, "srv")
     client = connections_of(leaf).service(service_type, name)

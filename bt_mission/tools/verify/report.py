@@ -53,8 +53,14 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """Public: `ok`, `rules`, `complete`, `states`, `chance_of_success`, `errors`, `warnings`,
-    `write_counterexamples`, and its text."""
+    """What `verify` returns. It is true if `ok` is, and its text is the command's output.
+
+    Only the members in the API reference are public.
+
+    Attributes:
+        states: How many states the search reached.
+        chance_of_success: From 0 to 1, if the rules give chances; else None.
+    """
 
     states: int
     chance_of_success: float | None
@@ -67,6 +73,7 @@ class Report:
 
     @property
     def complete(self) -> bool:
+        """Whether the search reached every state, rather than stop at a limit."""
         return not self.limit
 
     @property
@@ -76,10 +83,12 @@ class Report:
 
     @property
     def errors(self) -> list[str]:
+        """The errors that the mission can raise, as text."""
         return [str(each) for each in self.findings if each.kind == "error"]
 
     @property
     def warnings(self) -> list[str]:
+        """The other findings, as text. They do not change `ok`."""
         return [str(each) for each in self.findings if each.kind != "error"]
 
     @property
