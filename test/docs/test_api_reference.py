@@ -50,7 +50,7 @@ def test_every_public_name_is_listed():
 def test_every_public_name_has_a_docstring_of_its_own():
     docstrings = {name: resolve_name(name).__doc__ or "" for name in {*PUBLIC, *LISTED}}
     # A dataclass without one is given its signature, which is no sentence.
-    assert [name for name, text in docstrings.items() if not re.search(r"\w`?\.", text)] == []
+    assert [name for name, text in docstrings.items() if not re.search(r"\.(\s|$)", text)] == []
 
 
 @pytest.mark.parametrize("name", [name for name, members in LISTED.items() if members])
