@@ -34,7 +34,8 @@ def described(text):
     if "--ros-args" in text:
         options["--ros-args"] = "value"
     # What is left of the usage line includes any option that has become required.
-    return {"arguments": re.sub(r"\[-[^]]*\] ?", "", usage).strip(), "options": options}
+    arguments = re.sub(r"\[-(?:[^][]|\[[^]]*\])*\] ?", "", usage)
+    return {"arguments": arguments.strip(), "options": options}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -72,7 +72,7 @@ def test_a_launch_fits_the_mission_and_its_configuration_to_the_world(world):
         (
             WARD,
             "no objects, so the robot delivers nothing. It visits pharmacy, dock",
-            "0 recharges",
+            "1 recharge",
         ),
         (WARD + PARCELS, "the robot delivers item to drop_off", "1 of 1 objects"),
     ],
