@@ -31,6 +31,7 @@ from bt_mission.engine.status import (
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard, Entry
+    from bt_mission.engine.surroundings import Surroundings
     from bt_mission.engine.tree import Tree
 
 _TO_PY_TREES = {
@@ -164,6 +165,10 @@ class Node(Behaviour):
         cls, attributes: Mapping[str, Any], children: Sequence[tuple[str, str]]
     ) -> Iterable[str]:
         """Messages for the class's own rules that are broken. `children` are (type, name)."""
+        return ()
+
+    def bt_doubts(self, around: Surroundings) -> Iterable[str]:
+        """Warnings for `check`, about literals that are valid but will not do what is meant."""
         return ()
 
     @classmethod

@@ -6,6 +6,8 @@ from typing import Any
 
 from bt_mission.engine.errors import ConfigError
 from bt_mission.parsing.schema import Item, Kind, Record, kind_of
+from bt_mission.parsing.schema.docstrings import class_docstring
+from bt_mission.parsing.schema.json_schema import Schema, described
 
 
 class Sections:
@@ -21,10 +23,13 @@ class Sections:
         self.kinds: dict[str, Kind] = {}
         self.settings: dict[type, Any] = {}
         self._classes: set[type] = set()
+        self._owners: dict[str, type] = {}
         self._taken: set[str] = set()
         for name, cls in (shipped or {}).items():
             self.add(name, cls)
         self._taken = set(reserved)
+        # Whether the settings are a robot's own, rather than the defaults alone.
+        self.is_configured = False
 
     def add(self, name: str, cls: type) -> None:
         if not isinstance(name, str) or not name.isidentifier():
@@ -43,15 +48,24 @@ class Sections:
             self.settings[cls] = kind.read(Item(None, f"'{name}'"))
         self.kinds[name] = kind
         self._classes.add(cls)
+        self._owners[name] = cls
         self._taken.add(name)
 
     def set(self, settings: object) -> None:
         if type(settings) not in self._classes:
             raise ConfigError(f"{settings!r:.80} is not an instance of a registered section")
         self.settings[type(settings)] = settings
+        self.is_configured = True
 
     def read(self, configuration: Item) -> None:
         """Take the sections that a configuration has."""
+        self.is_configured = True
         for name in configuration.names():
             if name in self.kinds:
                 self.set(self.kinds[name].read(configuration[name]))
+
+    def json_schemas(self) -> dict[str, Schema]:
+        return {
+            name: described(kind.json_schema(), class_docstring(self._owners[name]))
+            for name, kind in self.kinds.items()
+        }

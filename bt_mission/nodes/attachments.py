@@ -18,7 +18,8 @@ _BEFORE = {
     "_skipIf": (True, SKIPPED),
     "_while": (False, SKIPPED),
 }
-ATTACHMENTS = (*_BEFORE, "_onSuccess", "_onFailure", "_post", "_onHalted")
+CONDITIONS = tuple(_BEFORE)
+ATTACHMENTS = (*CONDITIONS, "_onSuccess", "_onFailure", "_post", "_onHalted")
 
 _Test = tuple[Callable[[], bool], bool, Status, str]
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.ports import Input
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.parsing.schema import Converted, MapOf, Number, Positive
 from bt_mission.ros.leaves.field_ports import FromField
 from bt_mission.ros.leaves.interface import ActionLeaf
@@ -26,11 +28,18 @@ _Posture = Annotated[dict[str, float], Converted(MapOf(Number()), _with_joints)]
 
 @dataclass(frozen=True)
 class ArmSettings:
-    """The configuration's `arm`."""
+    """The controller and the postures for MoveJoints."""
 
     action: RosName = "joint_trajectory_controller/follow_joint_trajectory"
+    """A control_msgs/action/FollowJointTrajectory server."""
     duration: Positive = 5.0
+    """Seconds for a motion, unless the leaf gives its own."""
     postures: dict[str, _Posture] = field(default_factory=dict)
+    """Postures by name. Each maps joints to positions, in radians or metres."""
+
+
+def _no_posture(name: str, postures: Iterable[str]) -> str:
+    return f"'{name}' is not one of arm.postures.{suggest(name, postures)}"
 
 
 class MoveJoints(ActionLeaf):
@@ -59,10 +68,15 @@ class MoveJoints(ActionLeaf):
         if self.is_literal("posture"):
             self._positions()
 
+    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+        arm = around.settings.get(ArmSettings)
+        if arm and self.is_literal("posture") and self.posture not in arm.postures:
+            yield f"port 'posture': {_no_posture(self.posture, arm.postures)}"
+
     def _positions(self) -> dict[str, float]:
         name, postures = self.posture, self.tree.settings(ArmSettings).postures
         if name not in postures:
-            raise ValueError(f"'{name}' is not one of arm.postures.{suggest(name, postures)}")
+            raise ValueError(_no_posture(name, postures))
         return postures[name]
 
     def fields(self) -> dict[str, Any]:

@@ -15,13 +15,22 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.parsing.schema import Positive
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos, RosName
-from bt_mission.skills.dock import DOCK_ROBOT, connect_undocking, docking_of, enter_dock, leave_dock
+from bt_mission.skills.dock import (
+    DOCK_ROBOT,
+    DockingSettings,
+    connect_undocking,
+    docking_of,
+    enter_dock,
+    leave_dock,
+)
 from bt_mission.skills.navigation import NavigationLeaf
 from bt_mission.skills.places import NavigationSettings
+from bt_mission.skills.targets import target_problems
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.
 _DIGITS = 6
@@ -29,13 +38,18 @@ _DIGITS = 6
 
 @dataclass(frozen=True)
 class BatterySettings:
-    """The configuration's `battery`."""
+    """Where CheckBattery and Recharge get the charge from."""
 
     topic: RosName = "battery_state"
+    """A sensor_msgs/msg/BatteryState topic."""
     scale: Literal["fraction", "percent"] = "fraction"
+    """What the message's `percentage` holds: 0 to 1, or 0 to 100."""
     max_age: Positive = 5.0
+    """Seconds of ROS time after which a reading is stale."""
     charge_timeout: Positive = 600.0
+    """Recharge fails if the charge does not rise for this many seconds."""
     qos: Qos = field(default_factory=Qos)
+    """The subscription's quality of service."""
 
 
 class BatteryReader:
@@ -143,6 +157,8 @@ class Recharge(NavigationLeaf):
 
     bt_progress = (*NavigationLeaf.bt_progress, "is_charged")
 
+    target_ports = ("dock",)
+
     is_charged = False
 
     until = Input(float, default=0.8, description="The charge to wait for, from 0 to 1.")
@@ -152,7 +168,13 @@ class Recharge(NavigationLeaf):
     def bt_check(
         cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
     ) -> Iterable[str]:
-        return _fraction_problems("until", attributes.get("until"))
+        yield from _fraction_problems("until", attributes.get("until"))
+        yield from target_problems(attributes, "dock")
+
+    def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
+        docking, given = around.settings.get(DockingSettings), self.bt_entries[Recharge.dock].value
+        has_an_id = docking and docking.dock_id and given == Recharge.dock.default
+        return [] if has_an_id else super().literal_targets(port_name, around)
 
     def connect(self) -> None:
         BatteryReader(self)

@@ -97,6 +97,8 @@ class ApproachObject(NavigationLeaf):
     along the line from the robot. An unknown name is FAILURE. A halt cancels the drive.
     """
 
+    target_ports = ("target",)
+
     target = Input[Any](
         default="object",
         description="`x;y;yaw`, a pose, or a name: a blackboard key, else a configured place.",

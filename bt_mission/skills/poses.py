@@ -73,6 +73,8 @@ class TransformPose(FrameLeaf):
     RUNNING while TF has not caught up with the stamp. FAILURE if there is no transform.
     """
 
+    target_ports = ("input_pose",)
+
     input_pose = Input[Any](description="A message, or any other target of ApproachObject.")
     target_frame = Input(str, default="", description=_FRAME)
     as_point = Input(bool, default=False, description="Drop an orientation that means nothing.")
@@ -110,6 +112,8 @@ class IsNear(FrameLeaf):
 
     FAILURE also if TF is unknown or stale. Once it has answered, it never waits for TF.
     """
+
+    target_ports = ("target",)
 
     target = Input[Any](description="A place, or any other target of ApproachObject.")
     tolerance = Input(float, default=0.5, description="Metres.")

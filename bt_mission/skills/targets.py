@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.ports import reference
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import is_message
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.places import Places
+from bt_mission.skills.target_doubts import name_doubts, pose_doubts
+
+_NUMBER = r"\s*[-+]?[0-9.][0-9.eE+-]*\s*"
+_WITH_COMMAS = re.compile(rf"\s*[(\[]?({_NUMBER}(?:,{_NUMBER})+)[)\]]?\s*")
 
 
 def is_name(target: Any) -> bool:
     return isinstance(target, str) and ";" not in target
+
+
+def refuse_commas(name: str) -> None:
+    """Numbers with commas between them would be taken for a name. Raises ValueError."""
+    if match := _WITH_COMMAS.fullmatch(name):
+        meant = "".join(match[1].split()).replace(",", ";")
+        raise ValueError(f"{name!r:.80} is not a pose; write it with semicolons: {meant:.80}")
 
 
 def target_problems(
@@ -27,21 +40,42 @@ def target_problems(
     if required and port not in attributes:
         yield f"port '{port}' is required"
     target = attributes.get(port, "")
-    if not is_name(target) and reference(target, port) is None:
-        try:
+    try:
+        if is_name(target):
+            refuse_commas(target)
+        elif reference(target, port) is None:
             Pose2D.of(target)
-        except ValueError as error:
-            yield f"port '{port}': {error}"
+    except ValueError as error:
+        yield f"port '{port}': {error}"
 
 
 class TargetLeaf(RosLeaf):
     """A leaf whose untyped inputs are targets."""
+
+    # The ports whose literals `check` holds against the configuration's places.
+    target_ports: ClassVar[tuple[str, ...]] = ()
 
     def setup(self, **resources: Any) -> None:
         super().setup(**resources)
         # A detection is older than the leaf's start, and TF can only serve what it has heard.
         if "connections" in resources and any(map(self._may_be_message, self.bt_ports)):
             connections_of(self).transforms.listen()
+
+    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+        yield from super().bt_doubts(around)
+        for port in self.target_ports:
+            for target in self.literal_targets(port, around):
+                found = (
+                    name_doubts(target.strip(), around) if is_name(target) else pose_doubts(target)
+                )
+                yield from (f"port '{port}': {message}" for message in found)
+
+    def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
+        """What the tree file gives to the port, also through a SubTree's attribute."""
+        value = self.bt_entries[self.bt_ports[port_name]].value
+        if isinstance(value, str):
+            return [] if "{" in value or _WITH_COMMAS.fullmatch(value) else [value]
+        return [value]
 
     def _may_be_message(self, port_name: str) -> bool:
         port = self.bt_ports[port_name]

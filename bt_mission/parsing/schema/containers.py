@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bt_mission.parsing.schema.item import Item, Kind
+from bt_mission.parsing.schema.json_schema import Schema, any_of, or_null
 from bt_mission.parsing.schema.scalars import Number
 
 
@@ -25,6 +26,11 @@ class ListOf(Kind):
             raise item.error(f"{item.title} needs at least one item")
         return tuple(map(self.kind.read, item.elements()))
 
+    def json_schema(self) -> Schema:
+        one = self.kind.json_schema()
+        many = {"type": "array", "items": one} | ({} if self.may_be_empty else {"minItems": 1})
+        return any_of(many, one) if self.or_one else many
+
 
 @dataclass(frozen=True)
 class Numbers(Kind):
@@ -39,6 +45,10 @@ class Numbers(Kind):
             Number().read(Item(element.value, meaning, element.source, item.title))
             for meaning, element in zip(self.meanings, item.elements(), strict=True)
         )
+
+    def json_schema(self) -> Schema:
+        items = [{"type": "number", "description": meaning} for meaning in self.meanings]
+        return {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
 
 
 @dataclass(frozen=True)
@@ -56,3 +66,6 @@ class MapOf(Kind):
             except ValueError as error:
                 raise item[name].error(str(error)) from None
         return {name: self.kind.read(item[name]) for name in names}
+
+    def json_schema(self) -> Schema:
+        return or_null({"type": "object", "additionalProperties": self.kind.json_schema()})

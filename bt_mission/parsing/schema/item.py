@@ -10,6 +10,7 @@ from typing import Any
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source, suggest
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.problems import printable, quoted
+from bt_mission.parsing.schema.json_schema import Schema
 
 
 @dataclass(frozen=True)
@@ -71,3 +72,7 @@ class Kind:
     def read(self, item: Item) -> Any:
         """The value as the program uses it. Raises ConfigError."""
         raise NotImplementedError
+
+    def json_schema(self) -> Schema:
+        """For editors. It may let pass what `read` refuses, but refuses nothing that it takes."""
+        return {}

@@ -10,7 +10,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 from bt_mission.engine.errors import Source
 from bt_mission.engine.values import type_name
 from bt_mission.parsing.schema.containers import ListOf, MapOf
+from bt_mission.parsing.schema.docstrings import field_docstrings
 from bt_mission.parsing.schema.item import Item, Kind
+from bt_mission.parsing.schema.json_schema import Schema, described, or_null
 from bt_mission.parsing.schema.scalars import Anything, Choice, Converted, Flag, Number, Text
 
 _SIMPLE: dict[Any, Kind] = {
@@ -35,7 +37,8 @@ class KeyValueError(ValueError):
 class Record(Kind):
     """A mapping that becomes the dataclass `cls`. A key without a value counts as left out.
 
-    A field of the type Source is no key: it gets the mapping's place in the file.
+    A field of the type Source is no key: it gets the mapping's place in the file. The string
+    that follows a field is the key's help text in editors.
     """
 
     cls: Any
@@ -72,6 +75,20 @@ class Record(Kind):
                 return self.cls(**values)
             except KeyValueError as error:
                 raise item[error.key].error(str(error)) from None
+
+    def json_schema(self) -> Schema:
+        texts = field_docstrings(self.cls)
+        defaults = {field.name: field.default for field in fields(self.cls)}
+        keys = {
+            key: described(self._value_schema(key), texts.get(key, ""), defaults[key])
+            for key in self.kinds
+        }
+        schema = {"type": "object", "properties": keys, "additionalProperties": False}
+        return {**schema, "required": self.required} if self.required else or_null(schema)
+
+    def _value_schema(self, key: str) -> Schema:
+        schema = self.kinds[key].json_schema()
+        return schema if key in self.required else or_null(schema)
 
 
 def kind_of(hint: Any) -> Kind:

@@ -9,6 +9,7 @@ from bt_mission.engine.errors import suggest
 from bt_mission.engine.scalars import read_float
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.schema.item import Item, Kind
+from bt_mission.parsing.schema.json_schema import Schema
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Text(Kind):
             raise item.misfit("text")
         return item.value
 
+    def json_schema(self) -> Schema:
+        return {"type": "string"}
+
 
 @dataclass(frozen=True)
 class Flag(Kind):
@@ -31,6 +35,9 @@ class Flag(Kind):
         if not isinstance(item.value, bool):
             raise item.misfit("true or false")
         return item.value
+
+    def json_schema(self) -> Schema:
+        return {"type": "boolean"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,11 @@ class Number(Kind):
             raise item.misfit(bounded if self.most < math.inf else f"{wanted} from {self.least:g}")
         return int(value) if self.whole else float(value)
 
+    def json_schema(self) -> Schema:
+        bounds = {"exclusiveMinimum": self.above, "minimum": self.least, "maximum": self.most}
+        finite = {word: bound for word, bound in bounds.items() if math.isfinite(bound)}
+        return {"type": "integer" if self.whole else "number", **finite}
+
 
 Positive = Annotated[float, Number(above=0)]
 
@@ -72,6 +84,9 @@ class Choice(Kind):
             raise item.misfit(f"one of {', '.join(names)}", f".{suggest(str(item.value), names)}")
         return item.value
 
+    def json_schema(self) -> Schema:
+        return {"enum": [each for each in self.options if isinstance(each, str | int | float)]}
+
 
 @dataclass(frozen=True)
 class Converted(Kind):
@@ -84,6 +99,9 @@ class Converted(Kind):
         with item.blamed():
             return self.convert(self.kind.read(item))
 
+    def json_schema(self) -> Schema:
+        return self.kind.json_schema()
+
 
 @dataclass(frozen=True)
 class Located(Kind):
@@ -93,6 +111,9 @@ class Located(Kind):
 
     def read(self, item: Item) -> Any:
         return self.kind.read(item), item.source
+
+    def json_schema(self) -> Schema:
+        return self.kind.json_schema()
 
 
 def _plain(value: Any) -> Any:

@@ -11,18 +11,20 @@ A leaf names its interface, and maps its ports to fields:
 `timeout`, `max_age` and `latch` may each be a class attribute or a port.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Port
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves import calls
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.field_ports import FromField, ToField, read_field
 from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.leaves.success import Expected
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.messages.conversion import to_message
+from bt_mission.ros.messages.interfaces import field_at, interface_type
 from bt_mission.ros.settings import Qos
 
 
@@ -60,6 +62,29 @@ class InterfaceLeaf(RosLeaf):
         ports = (port for port in self.bt_ports.values() if isinstance(port, ToField))
         values = {port.path: getattr(self, port.attribute) for port in ports}
         return {**self.constants, **{path: v for path, v in values.items() if v is not None}}
+
+    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+        """A port's type is wider than its field's: 300 is an int, but no uint8."""
+        for port, entry in self.bt_entries.items():
+            is_given = isinstance(port, ToField) and port.name in self.bt_attributes
+            if (
+                is_given
+                and self.is_literal(port.name)
+                and (misfit := self._misfit(port, entry.value))
+            ):
+                yield f"port '{port.name}': {misfit}. The leaf will fail."
+
+    def _misfit(self, port: Any, value: Any) -> str:
+        try:
+            message = self.message_type(self.interface(), "inputs")
+            field_at(message, port.path)
+        except ValueError:
+            return ""  # The type that is installed here, if any, may not be the robot's.
+        try:
+            to_message({port.path: value} if port.path else value, message)
+        except ValueError as error:
+            return str(error)
+        return ""
 
     def write_outputs(self, message: Any, is_feedback: bool = False) -> None:
         """Runs for each feedback, and for the result, response or message."""

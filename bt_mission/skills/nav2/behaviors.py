@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import Status
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.field_ports import ToField
 from bt_mission.ros.leaves.interface import ServiceLeaf
 from bt_mission.skills.nav2.base import IGNORED_TIMEOUT, Nav2Action
+from bt_mission.skills.target_doubts import in_degrees
 
 
 class RelativeMotion(Nav2Action):
@@ -62,6 +65,12 @@ class Spin(RelativeMotion):
 
     spin_dist = ToField("target_yaw", float, default=1.57, description="Radians to the left.")
     is_recovery = Input(bool, default=True, description="Has no effect.")
+
+    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+        yield from super().bt_doubts(around)
+        # Two or three full turns can be meant, but hardly five.
+        if self.is_literal("spin_dist") and abs(self.spin_dist or 0) >= 30:
+            yield in_degrees(self.spin_dist, "port 'spin_dist': the angle")
 
 
 class BackUp(RelativeMotion):

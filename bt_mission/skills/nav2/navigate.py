@@ -6,6 +6,7 @@ from typing import Any
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.status import Status
+from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.field_ports import ToField
 from bt_mission.ros.messages.interfaces import fields_of
 from bt_mission.ros.messages.poses import Pose2D
@@ -21,6 +22,7 @@ class NavigateToPose(Nav2Action):
     """Drive to a pose with Navigation2. A halt cancels the drive."""
 
     type_name = "nav2_msgs/action/NavigateToPose"
+    target_ports = ("goal",)
 
     goal = PosePort(description="`x;y;yaw`, a pose, or the name of a key or a place.")
     behavior_tree = ToField("behavior_tree", str, default=None, description=_BEHAVIOR_TREE)
@@ -45,6 +47,7 @@ class RouteLeaf(Nav2Action):
     """A leaf that visits poses in order, and keeps its place over a pause."""
 
     bt_progress = (*Nav2Action.bt_progress, "route", "visited")
+    target_ports = ("goals",)
 
     goals = RoutePort(description="Poses or names with commas between them, a list, or a Path.")
 
@@ -53,6 +56,12 @@ class RouteLeaf(Nav2Action):
     visited = 0
     # The index in the route of the first pose of the goal that is under way.
     first_sent = 0
+
+    def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
+        try:
+            return as_targets(self.bt_entries[RouteLeaf.goals].value)
+        except ValueError:
+            return []
 
     def on_start(self) -> Status:
         if self.bt_state is not Status.RUNNING:

@@ -12,7 +12,7 @@ from bt_mission.engine.ports import Input
 from bt_mission.engine.scalars import read_float
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.targets import is_name
+from bt_mission.skills.targets import is_name, refuse_commas
 
 # nanoseconds;frame;x;y;z;qx;qy;qz;qw. The first two may be left out of a single pose.
 _STAMPED_PARTS, _HEADER_PARTS = 9, 2
@@ -20,6 +20,8 @@ _STAMPED_PARTS, _HEADER_PARTS = 9, 2
 
 class PosePort(Input[Any]):
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        if is_name(given):
+            refuse_commas(given)
         return as_target(given)
 
 

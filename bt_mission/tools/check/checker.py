@@ -13,6 +13,7 @@ from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.models import ModelSubstitute
 from bt_mission.parsing.description import NodeModel
 from bt_mission.parsing.problems import Problem, Problems, quoted
+from bt_mission.tools.check.doubts import warn_of_doubts
 from bt_mission.tools.check.reachability import warn_of_dead_branches
 from bt_mission.tools.check.stale_places import warn_of_stale_places
 
@@ -43,6 +44,7 @@ def check(
                 usage.warn_of_unpublished(consumed, provided)
             warn_of_dead_branches(root, problems)
             warn_of_stale_places(root, problems)
+            warn_of_doubts(root, factory, given, is_main, problems)
             if not problems.has_errors:
                 prepared(lambda: Tree(root, blackboard), description)  # noqa: B023
     except TreeError as error:

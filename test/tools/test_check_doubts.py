@@ -1,0 +1,174 @@
+"""`check`'s warnings about what is valid, but seldom meant."""
+
+import pytest
+
+from bt_mission.share import share_path
+from bt_mission.testing import check_tree
+from support.tree_files import command, document, refusal, subtree
+
+PLACES = "places: {pantry: [1, 2, 0], dock: [0, 0, 3.14], porch: [4, 0, 180], '101': [5, 5]}"
+CONFIG = f"""{PLACES}
+blackboard: {{home: pantry}}
+arm: {{postures: {{stowed: {{elbow: 0}}}}}}
+bridge: {{from_topics: [{{topic: seen, type: geometry_msgs/msg/PoseStamped, key: cup}}]}}
+leaves:
+  Level: {{publish: level, type: std_msgs/msg/UInt8, inputs: {{to: data}}}}
+  Joints: {{publish: joints, type: std_msgs/msg/Float64MultiArray, inputs: {{at: data}}}}
+  Absent: {{publish: other, type: no_such_msgs/msg/Thing, inputs: {{to: data}}}}
+"""
+OK = "<AlwaysSuccess/>"
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(body, rest="", config=CONFIG):
+        (tmp_path / "robot.yaml").write_text(config)
+        (tmp_path / "tree.xml").write_text(document(body, rest))
+        out = command("check", tmp_path / "tree.xml", "--config", tmp_path / "robot.yaml").out
+        return out.splitlines()[:-1]
+
+    return check
+
+
+def assert_warns(found, expected):
+    assert len(found) == bool(expected), found
+    assert all(":2: warning: " in line and expected in line for line in found), found
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<ApproachObject target="pantri"/>', "Did you mean 'pantry'?"),
+        ('<IsNear target="roof"/>', "The places are: pantry, dock, porch, 101."),
+        ('<TransformPose input_pose="cupp"/>', "Did you mean 'cup'?"),
+        ('<Recharge dock="Dock"/>', "Did you mean 'dock'?"),
+        ('<NavigateToPose goal="pantri"/>', "port 'goal'"),
+        ('<NavigateThroughPoses goals="dock, pantri"/>', "'pantri' is neither"),
+        ('<DockRobot use_dock_id="false" dock_pose="dok"/>', "Did you mean 'dock'?"),
+        ("<ApproachObject/>", "'object' is neither"),
+        ('<ApproachObject target="3;4;-45"/>', "looks like degrees. In radians that is -0.785."),
+        ('<FollowWaypoints goals="1;2;0, 3;4;90"/>', "the yaw is 90"),
+        ('<NavigateToPose goal="porch"/>', "the yaw of the place 'porch' is 180"),
+        ('<Spin spin_dist="90"/>', "In radians that is 1.57."),
+        ('<MoveJoints posture="stowd"/>', "Did you mean 'stowed'?"),
+        ('<ApproachObject target=" pantry "/>', None),
+        ('<ApproachObject target="101"/>', None),
+        ('<ApproachObject target="cup"/>', None),
+        ('<ApproachObject target="@home"/>', None),
+        ('<ApproachObject target="{home}"/>', None),
+        ('<ApproachObject target="1;2;6.28"/>', None),
+        ('<NavigateThroughPoses goals="101, dock"/>', None),
+        ('<Spin spin_dist="12.57"/>', None),
+        ("<Recharge/>", None),
+        ('<Sequence><GetRobotPose current_pose="{was}"/><IsNear target="was"/></Sequence>', None),
+    ],
+)
+def test_targets_are_held_against_the_configuration(check, body, expected):
+    assert_warns(check(body), expected)
+
+
+def test_a_place_that_a_subtree_is_given(check):
+    go = subtree("Go", '<ApproachObject target="{to}"/>')
+    assert check('<SubTree ID="Go" to="pantry"/>', go) == []
+    assert "Did you mean 'pantry'?" in check('<SubTree ID="Go" to="pantri"/>', go)[0]
+
+
+def test_names_are_judged_only_with_a_configuration(check):
+    body = '<ApproachObject target="pantry"/>'
+    assert check_tree(document(body)) == []
+    assert_warns(check(body, config=""), "Add it to 'places'.")
+    assert check("<Recharge/>", config="docking: {dock_type: plain, dock_id: home}") == []
+
+
+@pytest.mark.parametrize(
+    "leaf",
+    ["ApproachObject target", "IsNear target", "Recharge dock", "NavigateToPose goal"],
+)
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [("3, -4.5, 0", "3;-4.5;0"), ("(3,4)", "3;4"), ("3;4;north", "write x;y;yaw")],
+)
+def test_what_can_be_no_pose_is_an_error(check, leaf, text, fix):
+    (error,) = check(f'<{leaf}="{text}"/>')
+    assert "warning" not in error and error.endswith(fix)
+    assert fix in refusal(document(f'<{leaf}="{text}"/>'))
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<Level to="300"/>', "port 'to': field 'data': 300 does not fit a uint8"),
+        ('<Joints at="1;two"/>', "'two' is not a number"),
+        ('<Level to="255"/>', None),
+        ('<Level to="{home}"/>', None),
+        ('<Joints at="1;2"/>', None),
+        ('<Absent to="300"/>', None),
+    ],
+)
+def test_a_declared_leafs_literal_must_fit_its_field(check, body, expected):
+    assert_warns(check(body), expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "key"),
+    [
+        ('<AlwaysSuccess _guard="mode = 2"/>', "mode"),
+        ('<AlwaysSuccess _while="ok &amp;&amp; !(mode = ok)"/>', "mode"),
+        ('<AlwaysSuccess _skipIf="n := 1; mode = ok"/>', "mode"),
+        ('<ScriptCondition code="mode = ok"/>', "mode"),
+        (f'<Precondition if="mode = ok">{OK}</Precondition>', "mode"),
+        (
+            '<StateMachine transitions="a -> SUCCESS if (mode = 2)"><Sleep name="a" msec="1"/>'
+            "</StateMachine>",
+            "mode",
+        ),
+        ('<AlwaysSuccess _guard="mode == 2" _onSuccess="mode = 3"/>', None),
+        ('<AlwaysSuccess _guard="mode := ok"/>', None),
+        ('<ScriptCondition code="mode = mode + 1; mode > 2"/>', None),
+        ('<ScriptCondition code="(mode = mode + 1) > 2"/>', None),
+        ('<Script code="mode = 2"/>', None),
+    ],
+)
+def test_an_assignment_in_a_condition(body, key):
+    found = check_tree(document(body), inputs=["mode", "ok"])
+    assert_warns([line for line in found if "never run" not in line], key and f"assigns to '{key}'")
+
+
+@pytest.mark.parametrize(
+    ("handler", "expected"),
+    [
+        (OK, "which no node handles. Handle it with OnEvent"),
+        (f'<OnEvent event="alarms">{OK}{OK}</OnEvent>', "Did you mean 'alarms'?"),
+        (f'<OnEvent event="alarm">{OK}{OK}</OnEvent>', None),
+        ('<WaitForEvent event="{any}"/>', None),
+        ('<SubTree ID="Listen" for="alarm"/>', None),
+        ('<SubTree ID="Listen" for="bell"/>', "no node handles"),
+        (
+            '<StateMachine transitions="a -> SUCCESS on alarm"><Sleep name="a" msec="1"/>'
+            "</StateMachine>",
+            None,
+        ),
+    ],
+)
+def test_an_event_that_is_never_handled(handler, expected):
+    listen = subtree("Listen", '<WaitForEvent event="{for}"/>')
+    text = document(f'<Parallel>{handler}<FireEvent event="alarm"/></Parallel>', listen)
+    assert_warns(check_tree(text, inputs=["any"]), expected)
+
+
+def test_a_tree_that_others_may_call_can_fire_for_them():
+    assert check_tree(document(OK, subtree("Shout", '<FireEvent event="alarm"/>'))) == []
+
+
+def test_a_place_that_one_item_leaves_for_the_next():
+    steps = '<Sleep name="load" msec="1"/><OpenGripper name="unload"/>'
+    body = f"<ForceSuccess><SequenceWithMemory>{steps}</SequenceWithMemory></ForceSuccess>"
+    (warning,) = check_tree(document(f'<ForEach items="mail;linen">{body}</ForEach>'))
+    assert "can start at OpenGripper 'unload'" in warning and "SuspendingSequence" in warning
+
+
+def test_the_hospital_is_clean():
+    folder = share_path("config/hospital")
+    missions = (folder / "missions").glob("*.xml")
+    out = command("check", *missions, "--config", folder / "robot.yaml").out
+    assert out.endswith("0 errors, 0 warnings\n"), out
