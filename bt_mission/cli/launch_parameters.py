@@ -1,5 +1,6 @@
 """What the launch files' arguments mean for each process. Needs neither launch nor ROS."""
 
+import os
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -111,7 +112,7 @@ def _items(value: str) -> list[str]:
 
 def _absolute(value: str) -> Path:
     # Shells do not expand a tilde that follows ":=".
-    return Path(value).expanduser().absolute()
+    return Path(os.path.expanduser(value)).absolute()
 
 
 def _file(name: str, value: str, or_folder: bool = False) -> str:

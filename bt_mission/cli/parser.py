@@ -1,11 +1,15 @@
 """An argument parser that answers a mistake with one message and the nearest valid name."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from bt_mission.engine.errors import suggest
+
+# An argument that the help shows under one of these names is a path.
+_PATHS = ("FILE", "DIR", "FOLDER", "PATH", "TREE", "JOURNAL", "MISSIONS", "MODULE")
 
 
 class Parser(argparse.ArgumentParser):
@@ -34,6 +38,11 @@ class Parser(argparse.ArgumentParser):
         """Report a mistake without the whole usage text."""
         print(f"{self.prog}: error: {message}\nSee '{self.prog} --help'.", file=sys.stderr)
         raise SystemExit(2)
+
+    def _get_value(self, action: argparse.Action, arg_string: str) -> Any:
+        # No shell expands the tilde in --config=~/a.yaml, and systemd expands none.
+        is_path = action.metavar in _PATHS
+        return super()._get_value(action, os.path.expanduser(arg_string) if is_path else arg_string)
 
     def _check_value(self, action: argparse.Action, value: Any) -> None:
         if action.choices is not None and value not in action.choices:

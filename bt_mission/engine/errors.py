@@ -18,6 +18,13 @@ class Source(NamedTuple):
 NOWHERE = Source("")
 
 
+def printable(text: str) -> str:
+    """One line, in which a file's control characters cannot act on a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 class LocatedError(Exception):
     """An error that reads `file:line: message`."""
 
@@ -29,6 +36,10 @@ class LocatedError(Exception):
 
 class InputError(LocatedError):
     """A file or an argument cannot be used."""
+
+    def __str__(self) -> str:
+        # It quotes files, and goes to terminals and logs.
+        return "\n".join(map(printable, super().__str__().split("\n")))
 
 
 class TreeError(InputError):

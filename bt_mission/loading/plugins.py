@@ -22,7 +22,8 @@ def find_register(plugin: str) -> Callable[[Any], object]:
     """The `register` function of a module, given by its name or as a .py file."""
     with blamed_on(plugin):
         is_file = plugin.endswith(".py") or os.sep in plugin
-        return register_of(_import_file(Path(plugin)) if is_file else _import_module(plugin))
+        path = Path(os.path.expanduser(plugin))
+        return register_of(_import_file(path) if is_file else _import_module(plugin))
 
 
 def register_of(loaded: object) -> Callable[[Any], object]:

@@ -34,7 +34,7 @@ class Files:
 
     def included(self, including: str, path: str, package: str) -> str:
         """The file that an <include> means. Raises LookupError."""
-        folder = Path(including).parent
+        folder, path = Path(os.path.expanduser(including)).parent, os.path.expanduser(path)
         if package and not os.path.isabs(path):
             folder = self._find_package(package)
         found = folder / path

@@ -4,14 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bt_mission.engine.errors import Source, TreeError
+from bt_mission.engine.errors import printable as printable
 from bt_mission.parsing.limits import MAX_PROBLEMS
-
-
-def printable(text: str) -> str:
-    """One line, in which a file's control characters cannot act on a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def quoted(value: object) -> str:

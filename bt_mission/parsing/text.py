@@ -31,7 +31,8 @@ _NOT_CHARACTER_SETS = ("utf-16", "utf-32", "utf-7", "idna", "punycode", "unicode
 
 def read_text(path: str | os.PathLike[str], max_bytes: int, error: type[InputError]) -> str:
     """The file's text with `\\n` line ends. Whatever prevents that is raised as `error`."""
-    source = Source(os.fspath(path))
+    path = os.path.expanduser(path)
+    source = Source(path)
     try:
         with open(path, "rb") as file:
             data = file.read(max_bytes + 1)

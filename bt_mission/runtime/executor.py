@@ -24,6 +24,7 @@ INTERRUPTED = 130
 _SHUTDOWN_SECONDS = 4.0
 # One Ctrl-C may arrive twice: from the terminal, and passed on by launch.
 _SAME_KEYPRESS_SECONDS = 1.0
+_NO_CONFIG_HERE = ". If this is the mission's configuration, give it with --config instead."
 
 
 class StopSignals:
@@ -58,7 +59,8 @@ def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
         rclpy.init(args=["bt-mission", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
     except Exception as error:
         cause = str(error).split(", at ")[0]
-        raise InputError(f"ROS cannot start with these arguments: {cause}") from None
+        hint = _NO_CONFIG_HERE if "params file" in cause else ""
+        raise InputError(f"ROS cannot start with these arguments: {cause.strip()}{hint}") from None
     try:
         yield
     except InvalidParameterTypeException as error:  # rclpy declares use_sim_time itself

@@ -12,8 +12,10 @@ from rclpy.parameter import Parameter
 from bt_mission.engine.errors import InputError
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros.settings import Config
+from bt_mission.runtime.config import config_keys
 from bt_mission.runtime.controls import Controls
 from bt_mission.runtime.loader import Order
+from bt_mission.runtime.misplaced_keys import warn_of_misplaced_keys
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.parameters import checked_value, declare_parameters, parameter
 from bt_mission.runtime.runner import MissionRunner
@@ -34,6 +36,7 @@ class MissionNode(Node):
         factory, config = prepare_factory(
             parameter(self, "config") or None, parameter(self, "plugins"), parameter(self, "trees")
         )
+        warn_of_misplaced_keys(self, config_keys(factory))
         self.runner = MissionRunner(self, factory, config, parameter(self, "tick_rate"))
         self.add_on_set_parameters_callback(self._check_parameters)
         self.controls = Controls(self, self.runner, self.start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -50,6 +51,7 @@ _PARAMETERS = {
     ),
     "groot_host": _Parameter("127.0.0.1", "The address that Groot2's port is on.", read_only=True),
 }
+_PATHS = ("tree", "journal", "missions", "state", "config", "plugins", "trees")
 
 
 def declare_parameters(node: Node, defaults: Mapping[str, Any]) -> None:
@@ -74,7 +76,12 @@ def _refuse_near_misses(given: Iterable[str]) -> None:
 
 
 def parameter(node: Node, name: str) -> Any:
-    return checked_value(name, node.get_parameter(name).value)
+    value = checked_value(name, node.get_parameter(name).value)
+    if name not in _PATHS:
+        return value
+    return (
+        os.path.expanduser(value) if isinstance(value, str) else [*map(os.path.expanduser, value)]
+    )
 
 
 def checked_value(name: str, value: Any) -> Any:

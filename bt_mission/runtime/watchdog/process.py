@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from bt_mission.ros.watchdog_settings import WatchdogSettings
+from bt_mission.runtime.misplaced_keys import warn_of_misplaced_keys
 from bt_mission.runtime.watchdog.guard import Guard
 
 _ROUND_SECONDS = 0.05
@@ -28,6 +30,7 @@ class Watchdog:
         self._polled_at = self._judging_from = time.monotonic()
         for node in nodes:
             self._executor.add_node(node)
+            warn_of_misplaced_keys(node, ["watchdog", *(key.name for key in fields(settings))])
             node.get_logger().info(
                 f"Watchdog ready: {settings.timeout:g} s of silence stops the robot. "
                 f"'{node.resolve_topic_name(settings.lock_topic)}' is locked until a mission node "
