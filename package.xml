@@ -52,6 +52,8 @@
 
   <test_depend>python3-catkin-pkg-modules</test_depend>
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-jsonschema</test_depend>
+  <test_depend>python3-lxml</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-pytest-xdist</test_depend>

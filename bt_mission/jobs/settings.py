@@ -10,9 +10,17 @@ _Count = Annotated[int, Number(whole=True, least=1)]
 
 @dataclass(frozen=True)
 class JobSettings:
+    """How `serve` runs its queue."""
+
     idle: str = ""
+    """A mission that runs once whenever the robot has nothing to do."""
     keep: Annotated[tuple[str, ...], ListOf(Text(), or_one=True)] = ()
+    """Blackboard keys that pass from each job to the next, and across restarts."""
     hold_on_failure: bool = False
+    """After a failed job, start nothing until mission/resume."""
     max_queued: _Count = 20_000
+    """Jobs beyond this number are refused."""
     max_crashes: _Count = 3
+    """A job fails when the process has died this often while running it."""
     keep_journals: Annotated[int, Number(whole=True, least=0)] = 1000
+    """The journals of this many finished jobs are kept."""

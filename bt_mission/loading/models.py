@@ -61,7 +61,12 @@ class ModelSubstitute:
             return cls
         if name not in self._classes:
             ports = [
-                _PORTS[port.direction](python_type(port.type), default=None, alias=port_name)
+                _PORTS[port.direction](
+                    python_type(port.type),
+                    default=None,
+                    alias=port_name,
+                    description=port.description,
+                )
                 for port_name, port in model.ports.items()
             ]
             self._classes[name] = modelled_class(model.kind, ports)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from bt_mission.engine.errors import Source
 from bt_mission.parsing.schema import Item, Kind, MapOf, Number, Record
+from bt_mission.parsing.schema.json_schema import Schema, any_of, exactly_one_of, or_null
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
@@ -35,11 +36,17 @@ class _FieldsKind(Kind):
         mapping = replace(item, value={"field": item.value}) if is_short else item
         return str(Record(_Mapped).read(mapping).field)
 
+    def json_schema(self) -> Schema:
+        path = any_of(Record(_Mapped).json_schema(), {"type": "string"})
+        return or_null({"type": "object", "additionalProperties": path})
+
 
 @dataclass(frozen=True)
 class _Mapped:
     field: str = ""
+    """The dotted path of the message's field."""
     description: str = ""
+    """A note for readers of this file."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,11 @@ class Constants:
     """Fields of the result that follow from how the job ended."""
 
     succeeded: dict[str, Any] = field(default_factory=dict)
+    """Fields of the result if the job succeeded."""
     failed: dict[str, Any] = field(default_factory=dict)
+    """Fields of the result if the job failed."""
     cancelled: dict[str, Any] = field(default_factory=dict)
+    """Fields of the result if the job was cancelled."""
 
 
 _Fields = Annotated[dict[str, str], _FieldsKind()]
@@ -57,18 +67,30 @@ _Fields = Annotated[dict[str, str], _FieldsKind()]
 @dataclass(frozen=True)
 class ServedAction:
     type: str
+    """The action's type."""
     source: Source
     mission: str = ""
+    """The mission that each goal runs."""
     mission_field: str = ""
+    """The goal's string field that names the mission."""
     inputs: _Fields = field(default_factory=dict)
+    """For each input of the mission, a field of the goal."""
     json_inputs: str = ""
+    """The goal's string field that holds a JSON object of inputs."""
     outputs: _Fields = field(default_factory=dict)
+    """For each output of the mission, a field of the result."""
     reason: str = ""
+    """The result's string field for why the job did not succeed."""
     result: Constants = field(default_factory=Constants)
+    """Fixed fields of the result, by how the job ended."""
     feedback: _Fields = field(default_factory=dict)
+    """For each blackboard key, a field of the feedback."""
     progress: str = ""
+    """The feedback's string field for the running leaves."""
     priority: Annotated[int, Number(whole=True, least=-(10**6), most=10**6)] = 0
+    """Jobs with a higher priority go first."""
     preempt: bool = False
+    """Suspend a running job of lower priority."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +106,12 @@ class _ActionKind(Kind):
             _check_fields(action, interface_type(action.type, "action"), item)
         return action
 
+    def json_schema(self) -> Schema:
+        return self.record.json_schema() | exactly_one_of(("mission", "mission_field"))
+
 
 class ServedActions(dict[str, ServedAction]):
-    """By their ROS names."""
+    """ROS actions whose goals `serve` takes as jobs, by their names."""
 
     bt_schema = MapOf(_ActionKind(Record(ServedAction)), checked_name)
 

@@ -35,8 +35,11 @@ class Qos:
     """With `auto`, a subscription follows its publishers."""
 
     reliability: Annotated[str, Choice(RELIABILITIES)] = "auto"
+    """`auto` subscribes as the publishers offer, and publishes reliable."""
     durability: Annotated[str, Choice(DURABILITIES)] = "auto"
+    """`auto` subscribes as the publishers offer, and publishes transient_local."""
     depth: Annotated[int, Number(whole=True, least=1, most=10_000)] = 1
+    """How many messages are queued."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,17 @@ class Timeouts:
     """Deadlines of the transport, in seconds of steady time."""
 
     server: Positive = 10.0
+    """For a server to appear, a first battery reading, a bridged target or a transform."""
     acknowledge: Positive = 5.0
+    """For a server to accept or reject a goal."""
     feedback: Positive = 5.0
+    """For the first feedback of a goal that may never have started."""
     cancel: Positive = 10.0
+    """For a halted goal to end."""
     response: Positive = 10.0
+    """For a service's answer, or the result of a goal that has ended."""
     startup: Positive = 60.0
+    """For `wait_for` nodes, required topics, and goals left by an earlier run."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +65,11 @@ class GoalSettings:
     """The configuration's `goals`."""
 
     motion: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
+    """Further action servers and services that move the robot."""
     not_motion: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
+    """Servers that neither wait for other motion nor hold it back."""
     if_stuck: Annotated[str, Choice(("send_next", "fail"))] = "send_next"
+    """With `fail`, a goal that ignores its cancel blocks all motion until it ends."""
 
     def __post_init__(self) -> None:
         for name in self.not_motion:
@@ -70,10 +82,15 @@ class BridgedTopic:
     """A topic and a key. A type whose package is not installed is checked when the node starts."""
 
     topic: RosName
+    """The topic's name."""
     type: str
+    """The message's type, such as std_msgs/msg/Bool."""
     key: str
+    """The key in the root's blackboard."""
     field: str = ""
+    """A dotted path such as pose.position.x. Without one, the whole message."""
     qos: Qos = Qos()
+    """The topic's quality of service."""
     source: Source = NOWHERE
 
     def __post_init__(self) -> None:
@@ -89,8 +106,11 @@ class InboundTopic(BridgedTopic):
     """A topic whose messages are written to the key."""
 
     lifetime: Positive = math.inf
+    """Seconds of ROS time after which the value is removed."""
     fallback: Any = EMPTY
+    """With `lifetime`: the value before the first message, and after one has expired."""
     required: bool = False
+    """The mission waits for the first message, and fails after `timeouts.startup`."""
 
     def __post_init__(self) -> None:
         if self.fallback is not EMPTY and self.lifetime == math.inf:
@@ -101,18 +121,27 @@ class InboundTopic(BridgedTopic):
 @dataclass(frozen=True)
 class BridgeSettings:
     from_topics: tuple[InboundTopic, ...] = ()
+    """Topics whose messages are written to keys."""
     to_topics: tuple[BridgedTopic, ...] = ()
+    """Keys that are published when they change."""
 
 
 @dataclass(frozen=True)
 class Config:
     blackboard: dict[str, Any] = field(default_factory=dict)
+    """Values that a mission starts with. --set overrides them."""
     timeouts: Timeouts = Timeouts()
+    """How long to wait for other nodes, in seconds of steady time."""
     goals: GoalSettings = GoalSettings()
+    """Which servers move the robot, and so wait for each other's halted goals."""
     bridge: BridgeSettings = BridgeSettings()
+    """Copies between topics and blackboard keys."""
     wait_for: Annotated[tuple[str, ...], ListOf(_ROS_NAME, or_one=True)] = ()
+    """Lifecycle nodes that must be active before a mission starts."""
     plugins: Annotated[tuple[tuple[str, Source], ...], ListOf(Located(Text()), or_one=True)] = ()
+    """Python modules, or .py files relative to this file, that register nodes."""
     trees: Annotated[tuple[tuple[str, Source], ...], ListOf(Located(Text()), or_one=True)] = ()
+    """Folders or files whose trees can be called without <include>. Relative to this file."""
 
     @property
     def bridged_keys(self) -> set[str]:

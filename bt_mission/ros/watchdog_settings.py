@@ -18,9 +18,13 @@ class StopCall:
     """A message for a topic, or a request for a service. Fields that are left out are zero."""
 
     type: str
+    """The message's or the service's type, such as geometry_msgs/msg/Twist."""
     topic: RosName = ""
+    """The topic to publish on."""
     service: RosName = ""
+    """The service to call."""
     fields: dict[str, Any] = field(default_factory=dict)
+    """The fields to send. Those that are left out keep their defaults."""
     source: Source = NOWHERE
 
     def __post_init__(self) -> None:
@@ -45,6 +49,11 @@ class StopCall:
 
 @dataclass(frozen=True)
 class WatchdogSettings:
+    """When and how `bt-mission watchdog` stops the robot."""
+
     timeout: Annotated[float, Number(least=0.5, most=3600)] = 1.0
+    """Seconds of silence before an alarm."""
     lock_topic: RosName = "mission/lock"
+    """Where the lock is published."""
     stop: tuple[StopCall, ...] = ()
+    """What to send on an alarm. Each has a `topic` or a `service`."""

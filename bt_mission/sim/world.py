@@ -37,13 +37,19 @@ class World:
     """Walls, objects where they lie at first, and places."""
 
     walls: Annotated[tuple[Capsule, ...], ListOf(_WALL, may_be_empty=False)]
+    """Each is [x1, y1, x2, y2], in metres. The room is the rectangle that holds them all."""
     start: Annotated[Pose, _POSE]
+    """Where the robot begins: [x, y, yaw]."""
     dock: Annotated[Pose, _POSE]
+    """Where the robot charges: [x, y, yaw]."""
     drop_off: Annotated[Pose | None, _POSE] = None
+    """Cubes that lie here count as delivered: [x, y, yaw]."""
     objects: Annotated[Mapping[str, Pose], MapOf(_POSE, _check_object_name)] = field(
         default_factory=dict
     )
+    """Cubes by name, each [x, y, yaw]. The robot approaches each along its yaw."""
     places: Annotated[Mapping[str, Pose], MapOf(_POSE)] = field(default_factory=dict)
+    """Poses by name, each [x, y, yaw]."""
 
     @property
     def named_places(self) -> dict[str, Pose]:
@@ -81,7 +87,7 @@ class World:
 
 def load_worlds(count: int = 1, seed: int | None = None, path: str | None = None) -> list[World]:
     """A copy of the file, or of config/world.yaml, for each robot. A seed scatters each its way."""
-    world = read_world(Path(path).expanduser() if path else share_path("config/world.yaml"))
+    world = read_world(Path(path) if path else share_path("config/world.yaml"))
     return [world if seed is None else world.scattered(seed + index) for index in range(count)]
 
 

@@ -22,15 +22,21 @@ _undocked_for: WeakKeyDictionary[Any, ref[Any]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class DockingSettings:
-    """The configuration's `docking`."""
+    """With this section, Recharge uses Navigation2's docking server, and drives undock first."""
 
     # Required, as the server cannot otherwise undock a robot that it has not docked itself.
     dock_type: str
+    """The name of the dock's plugin. It must be a charging dock."""
     dock_id: str = ""
+    """A dock in the server's database. Without it, the place `dock` is sent."""
     dock_action: RosName = "dock_robot"
+    """A nav2_msgs/action/DockRobot server."""
     undock_action: RosName = "undock_robot"
+    """A nav2_msgs/action/UndockRobot server."""
     max_staging_time: Positive = 1000.0
+    """Seconds for the drive to the dock."""
     max_undocking_time: Positive = 30.0
+    """Seconds for leaving the dock."""
 
 
 def docking_of(leaf: Node) -> DockingSettings | None:

@@ -36,18 +36,28 @@ _NEEDS = {
 
 @dataclass(frozen=True)
 class GripperSettings:
-    """The configuration's `gripper`."""
+    """The action or services that OpenGripper and CloseGripper use."""
 
     interface: Annotated[str, Choice(tuple(_NEEDS))] = "gripper_command"
+    """The kind of action or service that moves the gripper."""
     action: RosName = "gripper_controller/gripper_cmd"
+    """The action's name."""
     open: float = 0.08
+    """The position to command for opening."""
     closed: float = 0.0
+    """The position to command for closing."""
     tolerance: Positive = 0.005
+    """A gripper that stalls further than this from `closed` holds something."""
     max_effort: float = 10.0
+    """Passed on in the goal."""
     joint: str | None = None
+    """The joint that a ParallelGripperCommand names."""
     service: RosName = ""
+    """With `interface: set_bool`, the service. True closes."""
     open_service: RosName = ""
+    """With `interface: trigger`, the service that opens."""
     close_service: RosName = ""
+    """With `interface: trigger`, the service that closes."""
 
     def __post_init__(self) -> None:
         needed = _NEEDS[self.interface]

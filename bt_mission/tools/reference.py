@@ -39,7 +39,7 @@ def _summary(cls: type[Node]) -> str:
     return " ".join(_documentation(cls).partition("\n\n")[0].split())
 
 
-def _type(port: Port[Any]) -> str:
+def port_type(port: Port[Any]) -> str:
     if isinstance(port.type, EnumMeta):
         return ", ".join(name for name in port.type.__members__ if name != "IDLE")
     return _TYPE_NAMES.get(port.type) or type_name(port.type)
@@ -77,7 +77,7 @@ def entry(name: str, cls: type[Node]) -> str:
         rows = ["| Port | Direction | Type | Default | Meaning |", "|---|---|---|---|---|"]
         for port in cls.bt_ports.values():
             meaning = port.description.replace("|", "\\|")
-            cells = (f"`{port.name}`", port.direction, _type(port), _default(port), meaning)
+            cells = (f"`{port.name}`", port.direction, port_type(port), _default(port), meaning)
             rows.append(f"| {' | '.join(cells)} |")
         parts.append("\n".join(rows))
     return "\n\n".join(parts) + "\n"

@@ -12,6 +12,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.values import Converter
 from bt_mission.parsing.schema import Item, Kind, MapOf, Positive, Record
+from bt_mission.parsing.schema.json_schema import Schema, any_of, exactly_one_of, given, or_null
 from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, ToField
 from bt_mission.ros.leaves.interface import (
     ActionLeaf,
@@ -38,13 +39,17 @@ _VERDICTS = ("succeeds_if", "succeeds_if_aborted")
 @dataclass(frozen=True)
 class _Output:
     field: str | None = None
+    """The dotted path of the message's field. Without one, the port's name."""
     description: str | None = None
+    """The port's help text."""
 
 
 @dataclass(frozen=True)
 class _Input(_Output):
     default: Any = None
+    """The value if a tree gives none."""
     required: bool = False
+    """A tree must give this port."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,9 @@ class _PortKind(Kind):
     def read(self, item: Item) -> Any:
         is_short = isinstance(item.value, str)
         return self.record.read(replace(item, value={"field": item.value}) if is_short else item)
+
+    def json_schema(self) -> Schema:
+        return any_of(self.record.json_schema(), {"type": "string"})
 
 
 def _check_port_name(name: str) -> None:
@@ -70,20 +78,35 @@ _Outputs = Annotated[dict[str, _Output], MapOf(_PortKind(Record(_Output)), _chec
 @dataclass(frozen=True)
 class _Declaration:
     type: str
+    """The interface, such as std_srvs/srv/SetBool."""
     action: RosName = ""
+    """The action that the leaf sends a goal to."""
     service: RosName = ""
+    """The service that the leaf calls."""
     publish: RosName = ""
+    """The topic that the leaf publishes on."""
     subscribe: RosName = ""
+    """The topic that the leaf takes a message from."""
     description: str | None = None
+    """The leaf's help text."""
     fields: dict[str, Any] = field(default_factory=dict)
+    """Fields that are always sent with these values."""
     inputs: _Inputs = field(default_factory=dict)
+    """Input ports, each with the field that it fills."""
     outputs: _Outputs = field(default_factory=dict)
+    """Output ports, each with its field of the result, response or message."""
     feedback: _Outputs = field(default_factory=dict)
+    """Output ports, each with its field of the feedback."""
     succeeds_if: dict[str, Any] = field(default_factory=dict)
+    """The leaf fails unless the result or response has these values."""
     succeeds_if_aborted: dict[str, Any] = field(default_factory=dict)
+    """An aborted goal is SUCCESS if its result has these values."""
     timeout: Positive | None = None
+    """Seconds to wait for the response or the message."""
     max_age: float | None = None
+    """Seconds. A message that is no older is taken at once."""
     latch: bool = False
+    """Keep the message for later subscribers."""
 
 
 @dataclass(frozen=True)
@@ -94,17 +117,29 @@ class _LeavesKind(Kind):
         return {name: (self._leaf(name, item[name]), item[name].source) for name in item.names()}
 
     def _leaf(self, name: str, item: Item) -> type[Node]:
-        given = item.names(self.record.kinds)
-        keys = [key for key in given if key in _BASES and item[key].value is not None]
+        names = item.names(self.record.kinds)
+        keys = [key for key in names if key in _BASES and item[key].value is not None]
         if len(keys) != 1:
             raise item.error(f"leaf '{name}' needs exactly one of: {', '.join(_BASES)}")
-        base, options = _BASES[keys[0]]
-        item.names((keys[0], "type", "description", *options, *base.parts))
+        item.names(_keys_beside(keys[0]))
         return _leaf_class(name, keys[0], self.record.read(item), item)
+
+    def json_schema(self) -> Schema:
+        rules = [
+            {"if": given(key), "then": {"propertyNames": {"enum": _keys_beside(key)}}}
+            for key in _BASES
+        ]
+        leaf = {**self.record.json_schema(), **exactly_one_of(_BASES), "allOf": rules}
+        return or_null({"type": "object", "additionalProperties": leaf})
+
+
+def _keys_beside(interface_key: str) -> list[str]:
+    base, options = _BASES[interface_key]
+    return [interface_key, "type", "description", *options, *base.parts]
 
 
 class DeclaredLeaves(dict[str, tuple[type[Node], Source]]):
-    """Each leaf's class and its place in the file, by its name."""
+    """Leaves by name. Each uses one action, service or topic, and maps ports to its fields."""
 
     bt_schema = _LeavesKind(Record(_Declaration))
 

@@ -19,9 +19,13 @@ Script = Annotated[str, Converted(Anything(), _as_script)]
 @dataclass(frozen=True)
 class Rule:
     never: Script = ""
+    """A condition that must never hold."""
     possible: Script = ""
+    """A condition that some run must reach."""
     after: Script = ""
+    """With `eventually`: the condition from which the wait begins."""
     eventually: Script = ""
+    """A condition that every run must come to."""
     source: Source = NOWHERE
 
     def __post_init__(self) -> None:
@@ -40,7 +44,11 @@ class Effects:
     """Scripts on the root's blackboard."""
 
     requires: Script = ""
+    """A condition that must hold whenever the leaf starts."""
     on_success: Script = ""
+    """A script that runs when the leaf succeeds."""
     on_failure: Script = ""
+    """A script that runs when the leaf fails."""
     on_halted: Script = ""
+    """A script that runs when the leaf is halted."""
     source: Source = NOWHERE

@@ -11,6 +11,7 @@ from bt_mission.engine.values import as_text
 from bt_mission.loading.factory import FilePath
 from bt_mission.parsing.problems import quoted
 from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
+from bt_mission.parsing.schema.json_schema import Schema, any_of
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.tools.dry_run.rules import Effects, Rule
 
@@ -34,6 +35,10 @@ class _OrEmpty(Kind):
             return self.kind.read(item)
         return {} if isinstance(self.kind, MapOf) else ()
 
+    def json_schema(self) -> Schema:
+        empty = {"enum": [None, False, 0, "", [], {}], "doNotSuggest": True}
+        return any_of(self.kind.json_schema(), empty)
+
 
 _Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
 
@@ -41,9 +46,13 @@ _Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
 @dataclass(frozen=True)
 class _LongScript:
     outcomes: Any = "success"
+    """One for each call, such as running*2,success."""
     outputs: _Values = field(default_factory=dict)
+    """Values that the leaf writes to its ports when it succeeds."""
     outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
+    """Outputs for each success in turn."""
     keeps_result: bool = False
+    """The leaf repeats its result until its parent resets it."""
 
 
 class LeafScript:
@@ -100,15 +109,23 @@ class ScenarioStep:
     """What happens just before a tick."""
 
     tick: Annotated[int, Number(whole=True, least=1)]
+    """The step happens just before this tick. Ticks count from 1."""
     set: _Values = field(default_factory=dict)
+    """Blackboard values to write."""
     fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
+    """An event to fire."""
     payload: Any = None
+    """The event's payload."""
     answer: Annotated[str, Converted(Anything(), as_text)] = ""
-    # The position of the Ask that is answered, where several are open.
+    """The choice for an open question."""
     node: int | None = None
+    """The position of the Ask that is answered, where several are open."""
     expire: str = ""
+    """A timer to end, such as 'deadline of node 3'."""
     pause: bool = False
+    """A pause that ends at once."""
     restart: bool = False
+    """A kill, and a restart from a snapshot."""
 
 
 @dataclass(frozen=True)
@@ -118,19 +135,32 @@ class _ScriptKind(Kind):
             raise item.error(f"{item.name} needs outcomes, such as running*2,success")
         return LeafScript(item.value, item.source)
 
+    def json_schema(self) -> Schema:
+        words = {"type": "string", "examples": ["success", "failure", "running*2,success"]}
+        long = {**Record(_LongScript).json_schema(), "type": "object"}
+        return any_of(words, long, {"type": ["array", "boolean"]})
+
 
 @dataclass
 class Scenario:
     leaves: Annotated[dict[str, LeafScript], _OrEmpty(MapOf(_ScriptKind()))] = field(
         default_factory=dict
     )
+    """What each leaf answers, by its name or type, such as running*2,success."""
     blackboard: _Values = field(default_factory=dict)
+    """Values that the tree starts with."""
     at: Annotated[tuple[ScenarioStep, ...], _OrEmpty(ListOf(Record(ScenarioStep)))] = ()
+    """What happens from outside, and at which tick."""
     ticks: Annotated[int | None, Number(whole=True, least=1)] = None
+    """Stop after so many ticks."""
     clock: Literal["running", "stopped"] = "running"
+    """If it is stopped, a timer expires only by `expire`."""
     draws: Annotated[tuple[int, ...], ListOf(Number(whole=True, least=0))] = ()
+    """The option that each random choice takes, from 0."""
     effects: dict[str, Effects] = field(default_factory=dict)
+    """What leaves require and change, as in a rules file."""
     rules: dict[str, Rule] = field(default_factory=dict)
+    """Rules by name, as in a rules file. A run that breaks one exits with 1."""
     source: Source = NOWHERE
 
 

@@ -29,8 +29,11 @@ _PAYLOADS = Converted(ListOf(Anything(), or_one=True), lambda payloads: payloads
 @dataclass(frozen=True)
 class Leaf(Effects):
     answers: Annotated[tuple[Status, ...], ListOf(_ANSWER, or_one=True, may_be_empty=False)] = ()
+    """What the leaf can answer."""
     chance: Annotated[float | None, Number(least=0, most=1)] = None
+    """The probability that the leaf succeeds."""
     outputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
+    """For each output port, the values that it can get."""
 
     def __post_init__(self) -> None:
         sure = {Status.SUCCESS: 0, Status.FAILURE: 1}
@@ -47,10 +50,15 @@ class Leaf(Effects):
 @dataclass(frozen=True)
 class Rules:
     blackboard: dict[str, Any] = field(default_factory=dict)
+    """Values that the tree starts with."""
     events: Annotated[dict[str, tuple[Any, ...]], MapOf(_PAYLOADS)] = field(default_factory=dict)
+    """Events that can come at any time, each with its possible payloads."""
     inputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
+    """Keys that change from outside, each with its possible values."""
     leaves: dict[str, Leaf] = field(default_factory=dict)
+    """What each leaf can answer, requires and changes, by its name or type."""
     rules: dict[str, Rule] = field(default_factory=dict)
+    """What must hold, by name."""
     source: Source = NOWHERE
 
     def __post_init__(self) -> None:
