@@ -1,0 +1,3 @@
+from support.serving import serving
+
+__all__ = ["serving"]
