@@ -1,5 +1,6 @@
 """Unit tests for missions, without ROS: scripted leaves and a manual clock."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from bt_mission.engine.tree import Tree
 from bt_mission.factory import Factory
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
+from bt_mission.ros.settings import Config
+from bt_mission.runtime.config import read_config
 from bt_mission.tools.check.checker import check
 from bt_mission.tools.dry_run.runner import PERIOD, TICKS, DryRunner
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
@@ -27,7 +30,8 @@ class DryRun:
 
     `tree` is a file or text. `leaves` gives outcomes by a leaf's name or type, such as
     "running*2,success"; a scripted leaf without any succeeds at once. `leaves` and `blackboard`
-    override the `scenario` file.
+    override the `scenario` file. `config` is a configuration file, as for `--config`. It gives
+    the factory its plugins, trees and declared leaves, and the blackboard its first values.
 
     Attributes:
         tree: The `Tree`, for its `fire` and `failure`.
@@ -42,16 +46,18 @@ class DryRun:
         *,
         blackboard: Mapping[str, Any] | None = None,
         scenario: FilePath | None = None,
-        factory: BaseFactory | None = None,
+        config: FilePath | None = None,
+        factory: Factory | None = None,
         models: Iterable[FilePath] = (),
         period: float = PERIOD,
         seed: int = 0,
         main_tree: str = "",
     ) -> None:
-        factory = factory or Factory()
+        factory, settings = _configured(factory, config)
         self._scenario = Scenario() if scenario is None else read_scenario(scenario)
         self._scenario.leaves |= {name: LeafScript(given) for name, given in (leaves or {}).items()}
-        self._scenario.blackboard |= blackboard or {}
+        first_values = {**settings.blackboard, **self._scenario.blackboard}
+        self._scenario.blackboard = {**first_values, **(blackboard or {})}
         known = read_models(models, factory)
         read = _reading(factory, tree)
         self._run = DryRunner(factory, read, self._scenario, known, period, seed, main_tree)
@@ -99,13 +105,15 @@ class DryRun:
 def check_tree(
     tree: FilePath,
     *,
-    factory: BaseFactory | None = None,
+    config: FilePath | None = None,
+    factory: Factory | None = None,
     models: Iterable[FilePath] = (),
     inputs: Iterable[str] = (),
 ) -> list[str]:
     """The errors and warnings of `bt-mission check`. `inputs` are keys written from outside."""
-    factory = factory or Factory()
-    found = check(factory, _reading(factory, tree), read_models(models, factory), list(inputs))
+    factory, settings = _configured(factory, config)
+    read, known = _reading(factory, tree), read_models(models, factory)
+    found = check(factory, read, known, {*settings.provided_keys, *inputs}, settings.consumed_keys)
     return [str(problem) for problem in found]
 
 
@@ -114,7 +122,8 @@ def verify(
     rules: FilePath | Mapping[str, Any] | None = None,
     *,
     blackboard: Mapping[str, Any] | None = None,
-    factory: BaseFactory | None = None,
+    config: FilePath | None = None,
+    factory: Factory | None = None,
     models: Iterable[FilePath] = (),
     main_tree: str = "",
     pauses: bool = False,
@@ -127,18 +136,24 @@ def verify(
 
     The report is true only if everything was proved, and its text is the command's.
     """
-    factory = factory or Factory()
+    factory, settings = _configured(factory, config)
     subject = Subject(
         factory,
         _reading(factory, tree),
         None if rules is None else read_rules(rules),
         read_models(models, factory),
         main_tree,
+        defaults=settings.blackboard,
         inputs=blackboard or {},
         pauses=pauses,
         restarts=restarts,
     )
     return verifier.verify(subject, Limits(max_states, max_seconds, max_memory))
+
+
+def _configured(factory: Factory | None, config: FilePath | None) -> tuple[Factory, Config]:
+    factory = factory or Factory()
+    return factory, Config() if config is None else read_config(os.fspath(config), factory)
 
 
 def _reading(factory: BaseFactory, tree: FilePath) -> Reading:
