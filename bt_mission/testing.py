@@ -80,6 +80,14 @@ class DryRun:
         """The names of the leaves interrupted so far, in order."""
         return list(self._run.halted)
 
+    def inputs(self, leaf: str) -> list[dict[str, Any]]:
+        """What the scripted leaves of this name or type read: for each start, values by port.
+
+        A value has its port's type, where that is known. A port without a value is left out.
+        """
+        named = self._run.scripted_leaves(leaf)
+        return [dict(values) for node, values in self._run.starts if node in named]
+
     def script(self, leaf: str, outcomes: Any) -> None:
         """From now on, a scripted leaf gives these outcomes."""
         script = LeafScript(outcomes)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.loading.folders import files_in, ids_in, looks_like_trees
-from bt_mission.parsing.description import Description
+from bt_mission.parsing.description import Description, NodeModel, is_project_file
 from bt_mission.parsing.files import Files, KeptFiles, stamp_of
 from bt_mission.parsing.problems import Problem, Problems
 
@@ -23,6 +23,11 @@ class TreeFile:
     path: str
     description: Description
     problems: list[Problem] = field(default_factory=list)
+    # The project file through which it was found, if any.
+    listed_in: str = ""
+
+    def is_among(self, paths: Container[str]) -> bool:
+        return self.path in paths or self.listed_in in paths
 
     def source_of(self, name: str) -> Source:
         return self.description.defined_at.get(name, Source(self.path))
@@ -43,7 +48,10 @@ class Catalog:
         self.rivals: dict[str, list[Problem]] = {}
         # What is wrong with files that gave no tree.
         self.problems: list[Problem] = []
+        # For each node, its different models. Those of files without trees come first.
+        self.models: dict[str, list[NodeModel]] = {}
         self._parse = parse
+        self._seen: set[str] = set()
         self._paths: list[str] = []
         self._found: list[str] = []
 
@@ -64,23 +72,39 @@ class Catalog:
         return any(stamp_of(p) != old for p, old in stamps) or files_in(self._paths) != self._found
 
     def add(self, paths: Iterable[str]) -> None:
-        seen = set()
         for path in paths:
-            try:
-                text = self.texts.text(path)
-            except TreeError as error:
-                self._report(path, error.message)
-                continue
-            if self.texts.identity(path) in seen:
-                continue
-            seen.add(self.texts.identity(path))
-            if looks_like_trees(text):
-                self.files.append(self._tree_file(path, text))
-            elif path in self._paths or not text.strip():
-                self._report(path, "there is no tree in this file", is_error=False)
+            self._add_file(path)
         named = [(file, name) for file in self.files for name in file.description.trees]
         for file, name in sorted(named, key=lambda each: not each[0].defines(each[1])):
             self._claim(file, name)
+        for file in sorted(
+            self.files, key=lambda each: any(map(each.defines, each.description.trees))
+        ):
+            self._add_models(file)
+
+    def _add_file(self, path: str, listed_in: str = "") -> None:
+        try:
+            text = self.texts.text(path)
+        except TreeError as error:
+            return self._report(path, error.message)
+        if self.texts.identity(path) in self._seen:
+            return
+        self._seen.add(self.texts.identity(path))
+        if looks_like_trees(text) or is_project_file(path):
+            self.files.append(file := self._tree_file(path, text))
+            file.listed_in = listed_in
+            if is_project_file(path) and path in self._paths:
+                # Last first, since of two included trees with one ID the later is used.
+                for member in reversed(file.description.includes):
+                    self._add_file(member, path)
+        elif path in self._paths or not text.strip():
+            self._report(path, "there is no tree in this file", is_error=False)
+
+    def _add_models(self, file: TreeFile) -> None:
+        for name, model in file.description.node_models.items():
+            known = self.models.setdefault(name, [])
+            if all((model.kind, model.ports) != (other.kind, other.ports) for other in known):
+                known.append(model)
 
     def _report(self, path: str, message: str, is_error: bool = True) -> None:
         self.problems.append(Problem(Source(path), message, is_error))
@@ -104,7 +128,7 @@ class Catalog:
         taken, other = owner.source_of(name), file.source_of(name)
         if self.texts.identity(taken.file) != self.texts.identity(other.file):
             message = (
-                f"the tree '{name}' is also defined at {taken}, which comes first and is used. "
+                f"the tree '{name}' is also defined at {taken}, which is the one used. "
                 "Only this file's own calls reach this one. Rename one of them."
             )
             self.rivals.setdefault(name, []).append(Problem(other, message, False))

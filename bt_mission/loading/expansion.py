@@ -1,9 +1,11 @@
 """Links SubTree calls to their trees, and measures the result before any node is made."""
 
 import hashlib
+from itertools import chain, islice
 from typing import NamedTuple
 
-from bt_mission.engine.errors import Source, TreeError, suggest
+from bt_mission.engine.errors import Source, TreeError
+from bt_mission.loading.hints import TREE_ADVICE, misspelling
 from bt_mission.parsing import limits
 from bt_mission.parsing.description import FORMAT_3, Description, Element
 from bt_mission.parsing.problems import Problems, quoted
@@ -48,6 +50,7 @@ class Expansion:
         root = self._description.trees[name]
         nodes = deepest = attributes = characters = 0
         self._calling.append(name)
+        named_calls: dict[str, Element] = {}
         pending = [] if root is None else [(root, 1)]
         while pending:
             element, depth = pending.pop()
@@ -56,6 +59,7 @@ class Expansion:
             if element.children:
                 pending += [(child, depth + 1) for child in reversed(element.children)]
             if element.calls and depth_above + depth <= limits.MAX_DEPTH:
+                self._note_name(element, named_calls)
                 called = self._link(element, depth_above + depth)
                 nodes += called.nodes
                 depth += called.depth
@@ -74,14 +78,23 @@ class Expansion:
         size = self._sizes[name] = _Size(nodes, deepest, attributes, characters)
         return size
 
+    def _note_name(self, call: Element, earlier: dict[str, Element]) -> None:
+        first = earlier.setdefault(call.name, call)
+        if call.name and first is not call and call.dialect != FORMAT_3:
+            self._problems.warning(
+                call.source,
+                f"the SubTree on line {first.source.line} is named {quoted(call.name)} too, "
+                "and BehaviorTree.CPP refuses that. Rename one of them.",
+            )
+
     def _link(self, call: Element, depth: int) -> _Size:
         if (linker := self._description.linker) is not None:
             linker.link(call)
         name, trees = call.calls, self._description.trees
         if name not in trees:
-            hint = suggest(name, [*trees, *(linker.names() if linker else ())][:500])
-            hint = hint or " Define it, or <include> its file, or give its folder with --trees."
-            self._problems.error(call.source, f"there is no tree {quoted(name)}.{hint}")
+            known = islice(chain(trees, linker.names() if linker else ()), 500)
+            message = f"there is no tree {quoted(name)}.{misspelling(name, known) or TREE_ADVICE}"
+            self._problems.gap(call.source, message, "It is taken as a leaf.", f"tree {name}")
         elif name in self._calling:
             cycle = " -> ".join([*self._calling[self._calling.index(name) :], name])
             message = f"recursion: {cycle}. A tree cannot call itself; use Repeat or Loop."
@@ -104,7 +117,7 @@ class Expansion:
                 call.attributes[port] = declared.default
             else:
                 message = f"the tree '{call.calls}' needs its port '{port}': add {port}=\"...\""
-                self._problems.error(call.source, message)
+                self._problems.gap(call.source, message, "It is left without a value.")
 
 
 def _refuse_excess(size: _Size, source: Source) -> None:

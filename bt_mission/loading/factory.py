@@ -177,15 +177,19 @@ class BaseFactory:
     def bt_file_reading(self, path: FilePath) -> Reading:
         return self.bt_text_reading(read_text(path, limits.MAX_BYTES, TreeError), os.fspath(path))
 
-    def bt_text_reading(self, text: str, file: str = TEXT) -> Reading:
+    def bt_text_reading(
+        self, text: str, file: str = TEXT, catalog: Catalog | None = None
+    ) -> Reading:
+        """Other trees are looked up in `catalog`, or else in the paths of `add_trees`."""
         if len(text) > limits.MAX_BYTES:
             limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
             raise TreeError(f"the text is larger than {limit}", Source(file))
 
         def read(problems: Problems) -> Description:
             description = self.bt_parse(tidy(text), file, self._disk, problems)
-            if self._tree_paths:
-                Linker(description, cache(self._current_catalog), self.bt_is_node, problems)
+            if catalog or self._tree_paths:
+                others = cache(lambda: catalog or self._current_catalog())
+                Linker(description, others, self.bt_is_node, problems)
             return description
 
         return read
@@ -217,7 +221,7 @@ class BaseFactory:
     def bt_loader(
         self, description: Description, problems: Problems, substitute: Substitute | None
     ) -> Loader:
-        rules = Rules(self._shipped, self._registered, problems, substitute)
+        rules = Rules(self._shipped, self._registered, problems, substitute, self.bt_blackboard())
         return Loader(description, rules, problems)
 
     @collector_paused()
@@ -227,17 +231,21 @@ class BaseFactory:
         main_tree: str,
         clock: Clock,
         seed: int | None,
-        stand_ins: Callable[[Description], Substitute] | None = None,
+        stand_ins: Callable[[Description, Problems], Substitute] | None = None,
         problems: Problems | None = None,
     ) -> Tree:
         problems = problems or Problems()
         try:
             description = read(problems)
-            loader = self.bt_loader(description, problems, stand_ins and stand_ins(description))
+            substitute = stand_ins and stand_ins(description, problems)
+            loader = self.bt_loader(description, problems, substitute)
             name = loader.main_tree(main_tree)
             blackboard = self.bt_blackboard(clock)
             root = loader.build(name, blackboard)
-            loader.check_unreached_shapes()
+            if not problems.is_tolerant:
+                loader.check_unreached_shapes()
+            elif root is None and not problems.has_errors:
+                raise TreeError(f"the tree '{name}' is empty: add a node", description.source)
         except TreeError as error:
             problems.fatal(error)
             raise problems.as_error() from None

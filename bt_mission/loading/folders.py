@@ -9,9 +9,10 @@ from pathlib import Path
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.parsing.text import similar_file
 
-_SUFFIXES = (".xml", ".json")
+_SUFFIXES = (".xml", ".json", ".btproj")
 _XML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _XML_SECTION = re.compile(r"<(?:BehaviorTree|TreeNodesModel)\b|<root\b[^<>]*\bBTCPP_format\b")
+_XML_TOP = re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(\w+)")
 _XML_ID = re.compile(r"""<BehaviorTree\b[^<>]*?\bID\s*=\s*["']([^"'<>]+)""")
 _JSON_TYPE = re.compile(r'"type"\s*:\s*"[A-Z]')
 _JSON_BODY = re.compile(r'"(?:children|func)"\s*:')
@@ -52,6 +53,12 @@ def looks_like_trees(text: str) -> bool:
     if text.lstrip().startswith("{"):
         return bool(_JSON_TYPE.search(text) and _JSON_BODY.search(text))
     return bool(_XML_SECTION.search(_XML_COMMENT.sub("", text)))
+
+
+def is_other_xml(text: str) -> bool:
+    """Whether it is plainly XML of another kind, such as a package.xml or a launch file."""
+    top = _XML_TOP.match(_XML_COMMENT.sub("", text))
+    return top is not None and top[1].lower() != "root" and not looks_like_trees(text)
 
 
 def ids_in(text: str) -> list[str]:

@@ -81,7 +81,7 @@ class Library:
         own = [existing(path) for path in paths]
         catalog = factory.bt_read_catalog(own)
         files = set(files_in(own))
-        names = [name for name, file in catalog.owners.items() if file.path in files]
+        names = [name for name, file in catalog.owners.items() if file.is_among(files)]
         return cls(catalog, names, factory, provided)
 
     @classmethod

@@ -6,7 +6,7 @@ from copy import copy
 from bt_mission.engine.errors import Source
 from bt_mission.loading.catalog import Catalog, TreeFile
 from bt_mission.parsing import format3
-from bt_mission.parsing.description import FORMAT_3, Description, Element
+from bt_mission.parsing.description import FORMAT_3, Description, Element, NodeModel
 from bt_mission.parsing.problems import Problems
 
 
@@ -38,6 +38,9 @@ class Linker:
     def names(self) -> Iterable[str]:
         return self._catalog().owners
 
+    def models_of(self, node: str) -> list[NodeModel]:
+        return self._catalog().models.get(node, [])
+
     def link(self, call: Element) -> None:
         name, home = call.calls, self._homes.pop(call, None)
         if home is None and name in self._own:
@@ -46,7 +49,8 @@ class Linker:
             file = home
         elif name in self._catalog().owners:
             file = self._catalog().owners[name]
-            self._problems.extend(self._catalog().rivals.get(name, ()))
+            if (name, file.source_of(name)) not in self._names:
+                self._problems.extend(self._catalog().rivals.get(name, ()))
         else:
             return
         call.name, call.calls = call.label, self.take(file, name)

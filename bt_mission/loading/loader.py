@@ -1,6 +1,7 @@
 """From a description to a tree: link, measure, resolve, build."""
 
 import gc
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ from bt_mission.loading.builder import Builder
 from bt_mission.loading.expansion import Expansion
 from bt_mission.loading.rules import Rules
 from bt_mission.parsing import format3
-from bt_mission.parsing.description import FORMAT_3, Description
+from bt_mission.parsing.description import FORMAT_3, Description, Element
 from bt_mission.parsing.problems import Problems, quoted
 
 
@@ -29,18 +30,47 @@ class Loader:
 
     def main_tree(self, wanted: str = "") -> str:
         """The name of the tree to run. Raises TreeError if there is no telling."""
-        trees, source = self.description.trees, self.description.source
-        name = wanted or self.description.main
-        if not trees:
-            raise TreeError("there is no <BehaviorTree> in this file", source)
-        listing = f" The trees are: {', '.join(list(trees)[:20])}."
-        if not name and len(trees) > 1:
-            fix = 'put main_tree_to_execute="..." on <root>'
-            raise TreeError(f"there are several trees, so {fix}.{listing}", source)
-        if name and name not in trees:
-            hint = suggest(name, list(trees)[:500]) or listing
-            raise TreeError(f"there is no tree {quoted(name)} to execute.{hint}", source)
-        return name or next(iter(trees))
+        first, *others = self.main_trees(wanted)
+        if others or not (wanted or self.description.main or self._may_guess()):
+            fix = f'give --main-tree {shlex.quote(first)}, or put main_tree_to_execute="..."'
+            message = f"there are several trees, so {fix} on <root>.{self._listing()}"
+            raise TreeError(message, self.description.source)
+        return first
+
+    def main_trees(self, wanted: str = "") -> list[str]:
+        """The tree that is asked for, or else those that no other calls. Raises TreeError."""
+        description = self.description
+        name = wanted or description.main
+        if name and (found := self._find(name)):
+            return [found]
+        if not description.trees:
+            raise TreeError("there is no <BehaviorTree> in this file", description.source)
+        if name:
+            hint = suggest(name, list(description.trees)[:500]) or self._listing()
+            message = f"there is no tree {quoted(name)} to execute.{hint}"
+            if wanted or not self._problems.is_tolerant:
+                raise TreeError(message, description.source)
+            self._problems.gap(description.source, message, "That choice is ignored.")
+        return self._tops()
+
+    def _may_guess(self) -> bool:
+        return len(self.description.trees) == 1 or self._problems.is_tolerant
+
+    def _find(self, name: str) -> str:
+        call = Element("SubTree", {}, self.description.source)
+        call.calls = name
+        if self.description.linker is not None:
+            self.description.linker.link(call)
+        return call.calls if call.calls in self.description.trees else ""
+
+    def _tops(self) -> list[str]:
+        trees, called = self.description.trees, self.description.called_trees()
+        own = self.description.own_trees() or list(trees)
+        filled = [name for name in own if trees[name] is not None] or own
+        return [name for name in filled if name not in called] or filled
+
+    def _listing(self) -> str:
+        return f" The trees are: {', '.join(list(self.description.trees)[:20])}."
 
     def unreached(self) -> list[str]:
         return [name for name in self.description.trees if not self.has_reached(name)]
@@ -48,12 +78,16 @@ class Loader:
     def has_reached(self, name: str) -> bool:
         return self._expansion.has_reached(name)
 
-    def build(self, name: str, blackboard: Blackboard) -> Node | None:
+    def resolve(self, name: str) -> Element | None:
+        """The tree's top element, with the calls below it linked and every class found."""
         self._expansion.add_root(name)
         for element in self._expansion.elements[self._resolved :]:
             self._rules.resolve(element)
         self._resolved = len(self._expansion.elements)
-        root = self.description.trees[name]
+        return self.description.trees[name]
+
+    def build(self, name: str, blackboard: Blackboard) -> Node | None:
+        root = self.resolve(name)
         return None if root is None else Builder(self._problems).build(root, blackboard)
 
     def check_unreached_shapes(self) -> None:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-from bt_mission.engine.blackboard import EMPTY
-from bt_mission.engine.errors import suggest
+from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.errors import Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
+from bt_mission.loading.fit import is_unfilled, names_a_port
+from bt_mission.loading.hints import NODE_ADVICE, misspelling, successor
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES
 from bt_mission.parsing.description import FORMAT_3, FORMAT_4, JSON, Element
-from bt_mission.parsing.format3 import SUCCESSORS
-from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.parsing.problems import Problem, Problems, quoted
 from bt_mission.script import Program
 
 NodeClasses = Mapping[str, type[Node]]
@@ -37,7 +38,10 @@ class Rules:
         registered: NodeClasses,
         problems: Problems,
         substitute: Substitute | None = None,
+        scratch: Blackboard | None = None,
     ) -> None:
+        """Literals are tried on the blackboard `scratch`."""
+        self._scratch = scratch
         self._problems = problems
         self._shipped = shipped
         self._substitute = substitute
@@ -47,6 +51,9 @@ class Rules:
             JSON: {**shipped, **JSON_NODES, **registered},
         }
         self._required: dict[type[Node], list[str]] = {}
+        self._hints: dict[str, str] = {}
+        # For each file: where it first has an attribute of some editor's, and all their names.
+        self._ignored: dict[str, tuple[Source, list[str]]] = {}
 
     def knows(self, element: Element) -> bool:
         """Whether its type is a node's, even if a tree has that name too."""
@@ -71,6 +78,8 @@ class Rules:
         if element.attributes:
             if element.dialect == FORMAT_3:
                 _apply_format_3(element, cls)
+            if "" in element.attributes.values():
+                self._drop_unfilled(element, cls)
             self._check_attributes(element, cls)
             self._parse_attachments(element)
         if cls.bt_ports:
@@ -91,13 +100,26 @@ class Rules:
         if self._substitute is not None and element.type:
             cls = self._substitute(element, cls)
         if cls is None and element.type:
-            hint = _successor(element.type) or suggest(element.type, classes)
-            hint = hint or " Register it in a plugin or, to check the tree, give its model."
-            self._problems.error(element.source, f"unknown node {quoted(element.type)}.{hint}")
+            self._report_unknown(element, classes)
         elif element.type == "SubTree" and not element.calls:
             self._problems.error(element.source, 'a subtree is called as <SubTree ID="..."/>')
             return None
         return cls
+
+    def _report_unknown(self, element: Element, classes: NodeClasses) -> None:
+        name = element.type
+        if name not in self._hints:
+            self._hints[name] = successor(name) or misspelling(name, classes) or NODE_ADVICE
+        message = f"unknown node {quoted(name)}.{self._hints[name]}"
+        self._problems.add(Problem(element.source, message, True, topic=f"node {name}"))
+
+    def _drop_unfilled(self, element: Element, cls: type[Node]) -> None:
+        """Groot2 saves a field that nobody filled in as empty text."""
+        scratch = Blackboard() if self._scratch is None else self._scratch
+        for name in [name for name, given in element.attributes.items() if given == ""]:
+            port = cls.bt_ports.get(name)
+            if is_unfilled(port, scratch) if port else name in (*ATTACHMENTS, *_CALL_FLAGS):
+                del element.attributes[name]
 
     def _check_children(self, element: Element, allowed: tuple[int, int | None]) -> bool:
         count, (least, most) = len(element.children), allowed
@@ -118,22 +140,36 @@ class Rules:
         for name in element.attributes:
             if name in cls.bt_ports or name in ATTACHMENTS or name in _ANNOTATIONS:
                 continue
-            if name.startswith("_") or ":" in name or "." in name:
+            if not names_a_port(name):
                 self._note_ignored(element, name)
             elif not element.calls:
-                hint = _successor(name) if element.type == "Parallel" else ""
-                hint = hint or suggest(name, [*cls.bt_ports, *ATTACHMENTS, "name"])
-                ports = ", ".join(cls.bt_ports)
-                hint = hint or (f" Its ports: {ports}." if ports else " It has no ports.")
-                message = f"{element.type} has no port {quoted(name)}.{hint}"
-                self._problems.error(element.source_of(name), message)
+                self._report_port(element, name, cls)
+
+    def _report_port(self, element: Element, name: str, cls: type[Node]) -> None:
+        known, ports = [*cls.bt_ports, *ATTACHMENTS, "name"], ", ".join(cls.bt_ports)
+        hint = (successor(name) if element.type == "Parallel" else "") or suggest(name, known)
+        hint = hint or (f" Its ports: {ports}." if ports else " It has no ports.")
+        message = f"{element.type} has no port {quoted(name)}.{hint}"
+        if misspelling(name, (each for each in known if each not in element.attributes)):
+            self._problems.error(element.source_of(name), message)
+        else:
+            self._problems.gap(element.source_of(name), message, "It is ignored.", message)
 
     def _note_ignored(self, element: Element, name: str) -> None:
         flags = _CALL_FLAGS[: 2 if element.dialect == FORMAT_3 else 1] if element.calls else ()
-        if name not in flags and self._problems.takes_warnings:
-            hint = _successor(name) or suggest(name, [*ATTACHMENTS, *flags])
-            message = f"the unknown attribute {quoted(name)} is ignored.{hint}"
-            self._problems.warning(element.source_of(name), message)
+        place = element.source_of(name)
+        _, noted = self._ignored.get(place.file, (place, []))
+        if name in flags or name in noted or not self._problems.takes_warnings:
+            return
+        if hint := successor(name) or misspelling(name, [*ATTACHMENTS, *flags], cutoff=0.75):
+            self._problems.warning(place, f"the unknown attribute {quoted(name)} is ignored.{hint}")
+            return
+        # An editor puts its own on every node, so a file gets one warning for all of them.
+        first, noted = self._ignored.setdefault(place.file, (place, []))
+        noted.append(name)
+        names = ", ".join(map(quoted, noted[:20]))
+        subject = f"attributes {names} are" if noted[1:] else f"attribute {names} is"
+        self._problems.warning(first, f"the unknown {subject} ignored.", f"attributes {place.file}")
 
     def _check_required(self, element: Element, cls: type[Node]) -> bool:
         if cls not in self._required:
@@ -159,12 +195,6 @@ class Rules:
                     self._problems.error(
                         element.source_of(name), f"{element.type}, {name}: {error}"
                     )
-
-
-def _successor(name: str) -> str:
-    if name not in SUCCESSORS:
-        return ""
-    return f" That is format 3: use '{SUCCESSORS[name]}', or put BTCPP_format=\"3\" on <root>."
 
 
 def _apply_format_3(element: Element, cls: type[Node]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -26,6 +26,8 @@ class Element:
     # Defaults live on the class, since most elements change none of them.
     name = ""
     dialect = FORMAT_4
+    # True where the file does not say that it is of format 4.
+    may_be_format_3 = False
     # "Action", "Condition" and so on, where the file says what kind of node it expects.
     kind = ""
     text = ""
@@ -81,12 +83,16 @@ class NodeModel(NamedTuple):
 
     kind: str
     ports: dict[str, PortModel]
+    source: Source = NOWHERE
 
 
 class OtherTrees(Protocol):
     """Trees that can be called, although the file neither has nor includes them."""
 
     def names(self) -> Iterable[str]: ...
+
+    def models_of(self, node: str) -> Sequence[NodeModel]:
+        """The different models that the other files have of this node, the likeliest first."""
 
     def link(self, call: Element) -> None:
         """Put the tree that is called, if there is one, into the description."""
@@ -104,5 +110,23 @@ class Description:
     # The name that was made up for the file's only tree, if that has none.
     nameless: str = ""
     linker: OtherTrees | None = None
+    # The files that this one includes itself.
+    includes: list[str] = field(default_factory=list)
+    has_models_section = False
     node_models: dict[str, NodeModel] = field(default_factory=dict)
     subtree_models: dict[str, NodeModel] = field(default_factory=dict)
+
+    def own_trees(self) -> list[str]:
+        """Those of the file itself, rather than of one that it includes."""
+        file = self.source.file
+        return [name for name in self.trees if self.defined_at.get(name, self.source).file == file]
+
+    def called_trees(self) -> set[str]:
+        """The IDs that any of its trees calls, other than its own."""
+        calls = ((name, e.calls) for name, top in self.trees.items() if top for e in top.walk())
+        return {called for caller, called in calls if called and called != caller}
+
+
+def is_project_file(path: str) -> bool:
+    """Groot2's list of a project's files and models."""
+    return path.lower().endswith(".btproj")

@@ -26,6 +26,18 @@ def stamp_of(path: str) -> Stamp:
     return None
 
 
+def _as_on_windows(folder: Path, path: str) -> Path:
+    """There a backslash parts folders, and letter case means nothing."""
+    spelt = Path(path.replace("\\", "/"))
+    found = folder
+    for part in spelt.parts:
+        if not os.path.exists(found / part):
+            with suppress(OSError, ValueError):
+                (part,) = (name for name in os.listdir(found) if name.lower() == part.lower())
+        found /= part
+    return found if os.path.exists(found) else folder / spelt
+
+
 class Files:
     """The disk."""
 
@@ -38,7 +50,7 @@ class Files:
         if package and not os.path.isabs(path):
             folder = self._find_package(package)
         found = folder / path
-        return str(found if os.path.exists(found) else folder / path.replace("\\", "/"))
+        return str(found if os.path.exists(found) else _as_on_windows(folder, path))
 
     def identity(self, path: str) -> str:
         return os.path.realpath(path)

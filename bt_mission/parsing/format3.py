@@ -1,5 +1,6 @@
 """Files of BehaviorTree.CPP 3: how to tell them, and their remapping in format 4's terms."""
 
+import re
 from collections.abc import Container, Iterable
 
 from bt_mission.engine.ports import reference
@@ -17,10 +18,19 @@ SUCCESSORS = {
     "__autoremap": "_autoremap",
     **{f"BlackboardCheck{kind}": "Precondition" for kind in ("Int", "Double", "String", "Bool")},
 }
+# Of BehaviorTree.CPP's nodes, those that format 3 lacks. Its projects may use these names.
+NEW_IN_FORMAT_4 = frozenset(
+    (
+        *("AsyncFallback", "AsyncSequence", "ParallelAll", "SequenceWithMemory", "TryCatch"),
+        *("LoopBool", "LoopDouble", "LoopInt", "LoopString", "Precondition", "RunOnce"),
+        *("Script", "ScriptCondition", "Sleep", "UnsetBlackboard"),
+        *("SkipUnlessUpdated", "WaitValueUpdate", "WasEntryUpdated"),
+    )
+)
 _FLAGS = ("true", "false")
 _OWN_NODES = {*FORMAT_3_NODES, "SubTreePlus"} - {*BTCPP_NODES}
 _OWN_ATTRIBUTES = {
-    "Parallel": {"success_threshold", "failure_threshold"},
+    "Parallel": {"success_threshold", "failure_threshold", "threshold"},
     "SubTree": {"__shared_blackboard", "__autoremap"},
 }
 
@@ -58,6 +68,11 @@ def modernize(element: Element) -> None:
         remap_bare_words(element)
     if element.type == "SubTree" and "__autoremap" in attributes:
         attributes["_autoremap"] = attributes.pop("__autoremap")
+    if element.type == "Parallel" and re.fullmatch("[0-9]{1,6}", attributes.get("threshold", "")):
+        # The first releases had one threshold, and failed once it was out of reach.
+        needed = attributes.pop("threshold")
+        attributes.setdefault("success_threshold", needed)
+        attributes.setdefault("failure_threshold", str(len(element.children) - int(needed) + 1))
 
 
 def remap_bare_words(call: Element) -> None:

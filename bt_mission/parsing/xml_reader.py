@@ -11,6 +11,7 @@ from bt_mission.parsing.description import (
     Element,
     NodeModel,
     PortModel,
+    is_project_file,
 )
 from bt_mission.parsing.files import Files
 from bt_mission.parsing.problems import Problems, quoted
@@ -25,6 +26,7 @@ _DIRECTIONS = {
     "inout_port": "inout",
     "bidirectional_port": "inout",
 }
+_LEFT_OUT, _READ_ONCE, _IGNORED = "The file is left out.", "Each is read once.", "It is ignored."
 
 
 class XmlReader:
@@ -63,6 +65,9 @@ class XmlReader:
         for element in elements:
             self._name_element(element)
         dialect = self._dialect_of(root, elements, inherited)
+        if dialect == FORMAT_3 or "BTCPP_format" not in root.attributes:
+            for element in elements:
+                element.may_be_format_3 = True
         if dialect == FORMAT_3:
             for element in elements:
                 element.dialect = FORMAT_3
@@ -121,7 +126,8 @@ class XmlReader:
         name = tree.attributes.get("ID", "")
         if not name:
             if not is_alone:
-                self._problems.error(tree.source, "<BehaviorTree> needs an ID, as it is not alone")
+                message = "<BehaviorTree> needs an ID, as it is not alone"
+                self._problems.gap(tree.source, message, "It is given one.")
             name = f"BehaviorTree_{len(self._defined_at)}"
         if name in self._defined_at:
             message = f"this tree replaces the tree '{name}' of {self._defined_at[name]}"
@@ -130,7 +136,8 @@ class XmlReader:
         if len(tree.children) != 1:
             fix = "put them in a <Sequence>" if tree.children else "add one"
             count = f"exactly 1 node at its top, but has {len(tree.children)}"
-            self._problems.error(tree.source, f"the tree '{name}' needs {count}: {fix}")
+            assumed = "They are taken as one." if tree.children else "It is taken as unknown."
+            self._problems.gap(tree.source, f"the tree '{name}' needs {count}: {fix}", assumed)
         if len(tree.children) > 1:
             # So that the problems of all of them are found.
             wrapper = Element("Sequence", {}, tree.source)
@@ -146,11 +153,11 @@ class XmlReader:
             path = self._path_of(include, chain[-1])
             real_path = self._files.identity(path)
         except (LookupError, ValueError) as error:
-            self._problems.error(include.source, f"cannot include: {error.args[0]}")
+            self._problems.gap(include.source, f"cannot include: {error.args[0]}", _LEFT_OUT)
             return
         shown = " -> ".join([*chain, path])
         if real_path in self._open:
-            self._problems.error(include.source, f"the files include each other: {shown}")
+            self._problems.gap(include.source, f"the files include each other: {shown}", _READ_ONCE)
             return
         if real_path in self._seen:
             return
@@ -162,14 +169,25 @@ class XmlReader:
             text = self._files.text(path)
         except TreeError as error:
             cause = error.message.rstrip(".")
-            self._problems.error(include.source, f"cannot include {shown}: {cause}")
+            self._problems.gap(include.source, f"cannot include {shown}: {cause}", _LEFT_OUT)
             return
         if self._size + len(text) > limits.MAX_BYTES:
             limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
             raise TreeError(f"the files together are larger than {limit}", include.source)
+        if len(chain) == 1:
+            self._description.includes.append(path)
         self._open.append(real_path)
-        self._read_file(text, [*chain, path], dialect)
+        self._read_included(text, [*chain, path], dialect)
         self._open.pop()
+
+    def _read_included(self, text: str, chain: list[str], dialect: str) -> None:
+        try:
+            self._read_file(text, chain, dialect)
+        except TreeError as error:
+            # A project's other files are still of use.
+            if not self._problems.is_tolerant and not is_project_file(chain[-2]):
+                raise
+            self._problems.gap(error.source, error.message, _LEFT_OUT)
 
     def _path_of(self, include: Element, including: str) -> str:
         path = include.attributes.get("path")
@@ -178,19 +196,22 @@ class XmlReader:
         return self._files.included(including, path, include.attributes.get("ros_pkg", ""))
 
     def _read_models(self, section: Element) -> None:
+        self._description.has_models_section = True
         for entry in section.children:
             if entry.type not in _KINDS and entry.type not in _CALLS:
                 continue
             if not entry.attributes.get("ID"):
-                self._problems.error(entry.source, f"the model <{entry.type}> needs an ID")
+                self._problems.gap(entry.source, f"the model <{entry.type}> needs an ID", _IGNORED)
                 continue
             is_call = entry.type in _CALLS
             models = self._description.subtree_models if is_call else self._description.node_models
-            model = models.setdefault(entry.attributes["ID"], NodeModel(entry.type, {}))
+            model = models.setdefault(
+                entry.attributes["ID"], NodeModel(entry.type, {}, entry.source)
+            )
             for port in (each for each in entry.children if each.type in _DIRECTIONS):
                 given = port.attributes
                 if not given.get("name"):
-                    self._problems.error(port.source, f"<{port.type}> needs a name")
+                    self._problems.gap(port.source, f"<{port.type}> needs a name", _IGNORED)
                     continue
                 model.ports[given["name"]] = PortModel(
                     _DIRECTIONS[port.type],

@@ -35,6 +35,7 @@ class Order(NamedTuple):
     breakpoints: Iterable[str] = ()
     persist: bool = False
     job: str | None = None
+    main_tree: str = ""
 
 
 def load_mission(
@@ -72,7 +73,9 @@ def load_mission(
 
 
 def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
-    read = partial(factory.create_tree_from_file, clock=connections.clock)
+    read = partial(
+        factory.create_tree_from_file, main_tree=order.main_tree, clock=connections.clock
+    )
     tree = read(str(order.tree))
     if (order.resume or order.persist) and not order.start_over:
         tree = as_the_run_began(tree, Path(os.path.expanduser(order.journal)), read)

@@ -25,6 +25,7 @@ class _Parameter(NamedTuple):
 
 _PARAMETERS = {
     "tree": _Parameter("", "The tree file. Read at each start."),
+    "main_tree": _Parameter("", "Which of its trees to run; empty for the file's own choice."),
     "inputs": _Parameter([], "Blackboard values as KEY=VALUE. Read at each start."),
     "journal": _Parameter("", "The run journal's file; empty for none. Read at each start."),
     "resume": _Parameter(False, "The next start continues the journal's run."),

@@ -1,23 +1,18 @@
 """Pictures of a tree: text, Graphviz's DOT, and SVG, which needs no Graphviz."""
 
-import time
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
-from bt_mission.engine.node import Node
-from bt_mission.engine.tree import Tree
-from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.models import ModelSubstitute, guessed_class, is_a_namesake
-from bt_mission.loading.rules import Substitute
-from bt_mission.parsing.description import Description, Element, NodeModel
 from bt_mission.parsing.problems import printable
+from bt_mission.tools.figures import Figure, Shape
 from bt_mission.tools.layout import Box, arrange, route
 
 _FILLS = {
     "Control": "#dbe9fa",
     "Decorator": "#ebe0f7",
     "SubTree": "#e4e7eb",
+    "BehaviorTree": "#ffffff",
     "Action": "#dcf3e0",
     "Condition": "#fdf1cd",
 }
@@ -26,68 +21,63 @@ _CHARACTER, _ROW, _PADDING, _MARGIN = 7.3, 16, 10, 14
 _LONGEST = 40
 
 
-def tree_to_draw(
-    factory: BaseFactory, read: Reading, models: Mapping[str, NodeModel], main_tree: str = ""
-) -> Tree:
-    """The tree, in which any unknown node is taken at its word."""
-
-    def stand_ins(description: Description) -> Substitute:
-        modelled = ModelSubstitute(factory, models, description)
-
-        def stand_in(element: Element, known: type[Node] | None) -> type[Node]:
-            cls = modelled(element, known)
-            return guessed_class(element) if cls is None or is_a_namesake(element, cls) else cls
-
-        return stand_in
-
-    return factory.bt_create(read, main_tree, time.monotonic, None, stand_ins)
-
-
-def _attributes(node: Node) -> list[str]:
-    given = node.bt_attributes.items()
+def _attributes(shape: Shape) -> list[str]:
+    given = shape.attributes.items()
     return [printable(f'{name}="{" ".join(str(value).split())}"') for name, value in given]
 
 
-def _rows(node: Node) -> list[str]:
-    rows = [node.bt_type, *([node.name] * (node.name != node.bt_type)), *_attributes(node)]
+def _rows(shape: Shape) -> list[str]:
+    rows = [shape.type, *([shape.name] * (shape.name != shape.type)), *_attributes(shape)]
     return [
         row if len(row) <= _LONGEST else f"{row[: _LONGEST - 1]}…" for row in map(printable, rows)
     ]
 
 
-def as_text(tree: Tree) -> str:
+def as_text(figures: Sequence[Figure]) -> str:
+    return "\n".join(map(_text_of, figures))
+
+
+def _text_of(figure: Figure) -> str:
     lines = []
-    pending = [(tree.root, "", "")]
+    pending = [(0, "", "")]
     while pending:
-        node, lead, indent = pending.pop()
-        lines.append(" ".join([lead + printable(node.bt_label), *_attributes(node)]))
-        for index, child in enumerate(reversed(node.children)):
+        number, lead, indent = pending.pop()
+        shape = figure.shapes[number]
+        lines.append(" ".join([lead + printable(shape.label), *_attributes(shape)]))
+        for index, child in enumerate(reversed(shape.children)):
             branch, stem = ("├─ ", "│  ") if index else ("└─ ", "   ")
             pending.append((child, indent + branch, indent + stem))
     return "\n".join(lines) + "\n"
 
 
-def as_dot(tree: Tree) -> str:
+def as_dot(figures: Sequence[Figure]) -> str:
     lines = [
-        f'digraph "{_dot_escaped(printable(tree.name))}" {{',
+        f'digraph "{_dot_escaped(_title(figures))}" {{',
         "  ordering=out;",
         f'  node [shape=box, style=filled, fontname="sans-serif", fontsize=11, color="{_LINE}"];',
         f'  edge [arrowhead=none, color="{_LINE}"];',
     ]
-    for node in tree.nodes:
-        label = "\\n".join(map(_dot_escaped, _rows(node)))
-        style = ', style="filled,rounded"' if node.bt_kind == "Condition" else ""
-        lines.append(f'  n{node.bt_index} [label="{label}", fillcolor="{_fill(node)}"{style}];')
-        lines += [f"  n{node.bt_index} -> n{child.bt_index};" for child in node.children]
+    first = 0
+    for figure in figures:
+        for number, shape in enumerate(figure.shapes, first):
+            label = "\\n".join(map(_dot_escaped, _rows(shape)))
+            style = ', style="filled,rounded"' if shape.kind == "Condition" else ""
+            lines.append(f'  n{number} [label="{label}", fillcolor="{_fill(shape)}"{style}];')
+            lines += [f"  n{number} -> n{first + child};" for child in shape.children]
+        first += len(figure.shapes)
     return "\n".join([*lines, "}\n"])
+
+
+def _title(figures: Sequence[Figure]) -> str:
+    return printable(", ".join(figure.name for figure in figures))
 
 
 def _dot_escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
 
 
-def _fill(node: Node) -> str:
-    return _FILLS.get(node.bt_kind, _FILLS["Action"])
+def _fill(shape: Shape) -> str:
+    return _FILLS.get(shape.kind, _FILLS["Action"])
 
 
 def _columns(text: str) -> int:
@@ -98,46 +88,53 @@ def _size(rows: list[str]) -> tuple[float, float]:
     return max(map(_columns, rows)) * _CHARACTER + 2 * _PADDING, len(rows) * _ROW + _PADDING
 
 
-def _boxes(tree: Tree) -> list[Box]:
+def _boxes(figure: Figure, top: float) -> list[Box]:
     """In document order, with a margin above and to the left."""
-    children = [[child.bt_index for child in node.children] for node in tree.nodes]
-    boxes = arrange(children, lambda n: _size(_rows(tree.nodes[n])), (), sideways=False).values()
+    children = [shape.children for shape in figure.shapes]
+    boxes = arrange(children, lambda n: _size(_rows(figure.shapes[n])), (), sideways=False).values()
     left = min(box.x for box in boxes)
-    return [box._replace(x=box.x - left + _MARGIN, y=box.y + _MARGIN) for box in boxes]
+    return [box._replace(x=box.x - left + _MARGIN, y=box.y + top + _MARGIN) for box in boxes]
 
 
-def as_svg(tree: Tree) -> str:
-    boxes = _boxes(tree)
-    width = round(max(box.x + box.width for box in boxes) + _MARGIN)
-    height = round(max(box.y + box.height for box in boxes) + _MARGIN)
-    parts = [
+def as_svg(figures: Sequence[Figure]) -> str:
+    """One tree below another."""
+    width, height, parts = 0, 0, []
+    for figure in figures:
+        boxes = _boxes(figure, height)
+        width = max(width, round(max(box.x + box.width for box in boxes) + _MARGIN))
+        height = round(max(box.y + box.height for box in boxes) + _MARGIN)
+        for shape, box in zip(figure.shapes, boxes, strict=True):
+            if shape.parent is not None:
+                points = route(boxes[shape.parent], box, sideways=False)
+                path = "L".join(f"{x:.0f} {y:.0f}" for x, y in points)
+                parts.append(f'<path d="M{path}" fill="none" stroke="{_LINE}"/>')
+            parts.append(_svg_box(shape, box))
+    head = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12" '
         f'text-anchor="middle" fill="{_INK}">',
-        f"<title>{escape(printable(tree.name))}</title>",
+        f"<title>{escape(_title(figures))}</title>",
         f'<rect width="{width}" height="{height}" fill="white"/>',
     ]
-    for node, box in zip(tree.nodes, boxes, strict=True):
-        if node.parent is not None:
-            points = route(boxes[node.parent.bt_index], box, sideways=False)
-            path = "L".join(f"{x:.0f} {y:.0f}" for x, y in points)
-            parts.append(f'<path d="M{path}" fill="none" stroke="{_LINE}"/>')
-        parts.append(_svg_box(node, box))
-    return "\n".join([*parts, "</svg>\n"])
+    return "\n".join([*head, *parts, "</svg>\n"])
 
 
-def _svg_box(node: Node, box: Box) -> str:
-    radius = 13 if node.bt_kind == "Condition" else 3
+def _svg_box(shape: Shape, box: Box) -> str:
+    radius = 13 if shape.kind == "Condition" else 3
     parts = [
-        f"<g><title>{escape(printable(str(node.bt_source)))}</title>",
+        f"<g><title>{escape(printable(str(shape.source)))}</title>",
         f'<rect x="{box.x:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" '
-        f'height="{box.height}" rx="{radius}" fill="{_fill(node)}" stroke="{_LINE}"/>',
+        f'height="{box.height}" rx="{radius}" fill="{_fill(shape)}" stroke="{_LINE}"/>',
     ]
-    for number, row in enumerate(_rows(node), 1):
+    for number, row in enumerate(_rows(shape), 1):
         weight = ' font-weight="bold"' if number == 1 else ""
         place = f'x="{box.x + box.width / 2:.0f}" y="{box.y + number * _ROW + 1:.0f}"'
         parts.append(f"<text {place}{weight}>{escape(row)}</text>")
     return "".join([*parts, "</g>"])
 
 
-FORMATS: Mapping[str, Callable[[Tree], str]] = {"text": as_text, "dot": as_dot, "svg": as_svg}
+FORMATS: Mapping[str, Callable[[Sequence[Figure]], str]] = {
+    "text": as_text,
+    "dot": as_dot,
+    "svg": as_svg,
+}

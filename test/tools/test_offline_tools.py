@@ -112,12 +112,11 @@ def test_a_scripted_leaf_still_has_its_ports_checked():
         DryRun(document('<CheckBattery min="low"/>'))
 
 
-def test_a_foreign_decorator_needs_a_model_and_is_passed_through():
+def test_a_foreign_decorator_is_passed_through():
     body = "<Throttle><AlwaysFailure/></Throttle>"
     model = '<TreeNodesModel><Decorator ID="Throttle"/></TreeNodesModel>'
     assert DryRun(document(body, model)).run() is Status.FAILURE
-    with pytest.raises(InputError, match="unknown node 'Throttle'"):
-        DryRun(document(body))
+    assert DryRun(document(body)).run() is Status.FAILURE
 
 
 def test_the_tools_need_neither_ros_nor_qt_nor_utf_8(tree):
@@ -185,7 +184,6 @@ def test_the_node_reference_is_current():
 def test_one_of_several_trees_can_be_drawn_and_tried(tmp_path):
     path = tmp_path / "library.xml"
     path.write_text(f"<root>{subtree('Pick', '<Grip/>')}{subtree('Place', '<Drop/>')}</root>")
-    assert command("draw", path).code == 2
     assert command("draw", path, "--main-tree", "Place").out == "Drop\n"
     assert "Grip: SUCCESS" in command("dry-run", path, "--main-tree", "Pick").out
     assert "Did you mean 'Pick'?" in command("dry-run", path, "--main-tree", "Pik").err

@@ -1,40 +1,59 @@
 """List every problem of tree files, without running them.
 
+Files, folders and Groot2 projects that are given together know each other's trees and models.
 Exits with 1 if there are errors. Warnings alone leave the exit code 0.
 """
 
 import argparse
+import os
+import sys
 
-from bt_mission.cli.offline import add_factory_arguments, add_set_argument, show
-from bt_mission.engine.errors import TreeError
+from bt_mission.cli.offline import (
+    add_factory_arguments,
+    add_main_tree_argument,
+    add_set_argument,
+    emit,
+    show,
+)
+from bt_mission.engine.errors import InputError, Source, TreeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="TREE", help="an XML or JSON tree file")
+    add = parser.add_argument
+    add("files", nargs="+", metavar="TREE", help="an XML or JSON tree file, a folder or a .btproj")
+    add("--format", choices=("text", "json"), default="text", help="default: text")
+    add("--write-models", metavar="FILE", help="write first models of the unknown nodes")
+    add_main_tree_argument(parser)
     add_factory_arguments(parser)
     add_set_argument(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.loading import parse_inputs, prepare_factory
+    from bt_mission.loading.factory import Reading
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.check.checker import check, summary
+    from bt_mission.parsing.problems import Problem
+    from bt_mission.tools.check.checker import check
+    from bt_mission.tools.check.files import CheckedFiles
+    from bt_mission.tools.check.output import as_json, as_lines
+    from bt_mission.tools.check.project import Project
 
+    models_file = args.write_models and os.path.expanduser(args.write_models)
+    if models_file and os.path.lexists(models_file):
+        raise InputError("this file exists already: choose another name", Source(models_file))
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
     provided = {*config.provided_keys, *parse_inputs(args.set)}
-    found, unreadable = [], []
-    for path in args.files:
-        try:
-            read = factory.bt_file_reading(path)
-        except TreeError as error:
-            unreadable.append(str(error))
-        else:
-            found += check(factory, read, models, provided, config.consumed_keys)
-    found = list(dict.fromkeys(found))
-    for problem in found:
-        show(str(problem))
-    if unreadable:
-        raise TreeError("\n".join(unreadable))
-    show(summary(found, len(args.files)))
-    return int(any(problem.is_error for problem in found))
+
+    def check_file(read: Reading, project: Project) -> list[Problem]:
+        return check(factory, read, models, provided, config.consumed_keys, project=project)
+
+    checked = CheckedFiles(factory, args.files, check_file, args.main_tree)
+    for line in [as_json(checked)] if args.format == "json" else as_lines(checked):
+        show(line)
+    if checked.unusable:
+        raise TreeError("\n".join(checked.unusable))
+    if models_file:
+        emit(checked.project.foreign.as_models(), models_file)
+        print(f"Wrote {models_file}", file=sys.stderr)
+    return int(any(problem.is_error for problem in checked.found))

@@ -1,6 +1,10 @@
-"""Draw a tree as text, as Graphviz's DOT or as SVG."""
+"""Draw a tree as text, as Graphviz's DOT or as SVG.
+
+It draws every file that parses. Of several trees that no other calls, it draws all.
+"""
 
 import argparse
+import sys
 from pathlib import Path
 
 from bt_mission.cli.offline import (
@@ -15,7 +19,7 @@ _BY_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".txt": "text", "": "t
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tree", metavar="TREE", help="an XML or JSON tree file")
+    parser.add_argument("tree", metavar="TREE", help="an XML or JSON tree file, or a .btproj")
     parser.add_argument(
         "--format",
         choices=("text", "dot", "svg"),
@@ -29,13 +33,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.loading import prepare_factory
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.drawing import FORMATS, tree_to_draw
+    from bt_mission.tools.drawing import FORMATS
+    from bt_mission.tools.figures import figures_of
 
     chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())
     if chosen is None:
         raise InputError(f"'{args.output}' does not end in .svg, .dot or .txt, so give --format.")
     factory, _ = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
-    tree = tree_to_draw(factory, factory.bt_file_reading(args.tree), models, args.main_tree)
-    emit(FORMATS[chosen](tree), args.output)
+    read = factory.bt_file_reading(args.tree)
+    figures, warnings = figures_of(factory, read, models, args.main_tree)
+    for warning in warnings:
+        print(warning, file=sys.stderr)
+    emit(FORMATS[chosen](figures), args.output)
     return 0

@@ -2,7 +2,7 @@
 
 import argparse
 
-from bt_mission.cli.offline import add_trees_argument
+from bt_mission.cli.offline import add_main_tree_argument, add_trees_argument
 from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="resume the journal if it is unfinished, else begin anew; a signal suspends the run",
     )
+    add_main_tree_argument(parser)
     add_node_arguments(parser)
 
 

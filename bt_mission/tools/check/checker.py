@@ -10,10 +10,11 @@ from bt_mission.loading.builder import Unusable
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.keys import keys_of
 from bt_mission.loading.loader import Loader, collector_paused, prepared
-from bt_mission.loading.models import ModelSubstitute
+from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.parsing.description import NodeModel
 from bt_mission.parsing.problems import Problem, Problems, quoted
 from bt_mission.tools.check.doubts import warn_of_doubts
+from bt_mission.tools.check.project import Project
 from bt_mission.tools.check.reachability import warn_of_dead_branches
 from bt_mission.tools.check.stale_places import warn_of_stale_places
 
@@ -25,14 +26,17 @@ def check(
     models: Mapping[str, NodeModel] | None = None,
     provided: Collection[str] = (),
     consumed: Collection[str] = (),
+    *,
+    project: Project | None = None,
 ) -> list[Problem]:
     """Check every tree of a file. Outside it, `provided` keys are written and `consumed` read."""
-    problems = Problems()
+    project = project or Project()
+    problems = project.new_problems()
     try:
         description = read(problems)
-        substitute = ModelSubstitute(factory, models or {}, description)
-        loader = factory.bt_loader(description, problems, substitute)
-        for name, is_main in _roots(loader, problems):
+        modelled = ModelSubstitute(factory, models or {}, description, problems)
+        loader = factory.bt_loader(description, problems, project.foreign.watching(modelled))
+        for name, is_main in _roots(loader, problems, project):
             blackboard = factory.bt_blackboard()
             root = loader.build(name, blackboard)
             if root is None:
@@ -58,17 +62,21 @@ def _declared_inputs(model: NodeModel | None) -> list[str]:
     return [name for name, port in ports.items() if port.direction != "output"]
 
 
-def _roots(loader: Loader, problems: Problems) -> Iterator[tuple[str, bool]]:
+def _roots(loader: Loader, problems: Problems, project: Project) -> Iterator[tuple[str, bool]]:
     """The main tree, then each that it does not reach, callers before those that they call."""
     description = loader.description
     try:
-        yield loader.main_tree(), True
+        main = loader.main_tree(project.main_tree * (project.main_tree in description.trees))
+        # A tree that other files call gets its keys from them.
+        yield main, main == project.main_tree or main not in project.called
     except TreeError as error:
         # A file of subtrees, or of models, is meant to be included.
         is_library = not description.main and (description.trees or description.node_models)
-        (problems.warning if is_library else problems.error)(error.source, error.message)
-    roots = filter(None, description.trees.values())
-    called = {element.calls for root in roots for element in root.walk()}
+        if not is_library:
+            problems.error(error.source, error.message)
+        elif project.called.isdisjoint(description.trees):
+            problems.warning(error.source, error.message)
+    called = description.called_trees()
     for name in sorted(loader.unreached(), key=called.__contains__):
         if not loader.has_reached(name):
             yield name, False
@@ -119,10 +127,3 @@ class _KeyUsage:
             return hint or f" Write it in the tree, bridge it, or give --set {key}=VALUE."
         hint = "" if key in written else suggest(key, written)
         return hint or f' A subtree has its own keys: add {key}="{{{key}}}" to the SubTree.'
-
-
-def summary(found: Collection[Problem], files: int) -> str:
-    errors = sum(problem.is_error for problem in found)
-    counts = {"file": files, "error": errors, "warning": len(found) - errors}
-    checked, *results = (f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items())
-    return f"Checked {checked}: {', '.join(results)}"

@@ -4,35 +4,45 @@ import io
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
-from difflib import SequenceMatcher
+from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.clock import ManualClock
-from bt_mission.engine.errors import InputError, TickError, suggest
+from bt_mission.engine.errors import NOWHERE, InputError, Source, TickError, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.models import ModelSubstitute
+from bt_mission.loading.hints import misspelling
+from bt_mission.loading.substitutes import ModelSubstitute
+from bt_mission.loading.tolerance import Assumptions, ForeignNodes
 from bt_mission.parsing.description import Description, NodeModel
-from bt_mission.parsing.problems import printable, quoted
+from bt_mission.parsing.problems import Problems, printable, quoted
 from bt_mission.tools.dry_run.answers import ScriptedAsk
+from bt_mission.tools.dry_run.classes import ScriptedClasses
 from bt_mission.tools.dry_run.draws import Draws
 from bt_mission.tools.dry_run.effects import FaultInRules, leaves_called
 from bt_mission.tools.dry_run.judge import Judge
+from bt_mission.tools.dry_run.missing_values import Needs, unwritten_inputs, write_values
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.tools.dry_run.scripted import (
     HALTED,
+    AsFallback,
+    AsSequence,
     PassThrough,
     Scripted,
-    ScriptedClasses,
     was_active,
 )
 from bt_mission.tools.dry_run.timers import Timers
 
 TICKS = 1000
 PERIOD = 0.1
-_HEADINGS = (((Scripted, ScriptedAsk), "Scripted"), (PassThrough, "Passed through"))
+_HEADINGS = (
+    ((Scripted, ScriptedAsk), "Scripted"),
+    (PassThrough, "Passed through"),
+    (AsSequence, "Run as a Sequence"),
+    (AsFallback, "Run as a Fallback"),
+)
 
 
 class DryRunner:
@@ -53,6 +63,8 @@ class DryRunner:
         self.started: list[str] = []
         self.halted: list[str] = []
         self.called: list[str] = []
+        # Each start of a scripted leaf, with the values of its inputs.
+        self.starts: list[tuple[Node, dict[str, Any]]] = []
         # What happened in the last tick, a line each.
         self.lines: list[str] = []
         self._factory = factory
@@ -63,28 +75,37 @@ class DryRunner:
         self._period = period if scenario.clock == "running" else 0.0
         self._draws = list(reversed(scenario.draws))
         self._printed = io.StringIO()
+        self._has_started: set[Node] = set()
+        self._needs = ""
 
-        def stand_ins(description: Description) -> ScriptedClasses:
-            modelled = ModelSubstitute(factory, models, description)
-            self._stand_ins = ScriptedClasses(
-                modelled, scenario.leaves, self._record, self._answer_is_due
-            )
-            return self._stand_ins
+        def stand_ins(description: Description, problems: Problems) -> ScriptedClasses:
+            modelled = ModelSubstitute(factory, models, description, problems)
+            hooks = {
+                "bt_record": self._record,
+                "bt_note_inputs": self._note_inputs,
+                "bt_answer_is_due": self._answer_is_due,
+            }
+            return ScriptedClasses(ForeignNodes(modelled, problems), scenario.leaves, hooks)
 
-        self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins)
+        self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins, Assumptions())
         for name, script in scenario.leaves.items():
             self.check_script(name, script)
-        self.tree.blackboard.update(scenario.blackboard)
+        write_values(self.tree, scenario.blackboard)
         self._judge = Judge(self.tree, scenario, lambda line: self.lines.append(line))
         if scenario.draws:
             self._chance, self.tree.random = self.tree.random, Draws(self._draw, seed)
         self.tree.setup()
 
+    def scripted_leaves(self, name: str, source: Source = NOWHERE) -> list[Node]:
+        """Those of this name or type. Raises InputError if there is none, or one is real."""
+        named = leaves_called(name, self.tree, source)
+        if not all(isinstance(leaf, (Scripted, ScriptedAsk)) for leaf in named):
+            raise InputError(f"'{name}' runs its own code; script it from the start", source)
+        return named
+
     def check_script(self, name: str, script: LeafScript) -> None:
         """Refuse a script that would have no effect, or an impossible one."""
-        named = leaves_called(name, self.tree, script.source)
-        if not all(isinstance(leaf, (Scripted, ScriptedAsk)) for leaf in named):
-            raise InputError(f"'{name}' runs its own code; script it from the start", script.source)
+        named = self.scripted_leaves(name, script.source)
         if script.can_run and all(leaf.bt_kind == "Condition" for leaf in named):
             raise InputError(f"'{name}' is a condition, which is never RUNNING", script.source)
         outputs = {
@@ -141,7 +162,7 @@ class DryRunner:
             restore(self.tree, take_snapshot(self.tree))
         if step.expire:
             self._expire(step.expire)
-        self.tree.blackboard.update(step.set)
+        write_values(self.tree, step.set)
         self.lines += [f"set {key} = {value!r}" for key, value in step.set.items()]
         if step.fire:
             why = self.tree.bt_deliver(step.fire, step.payload)
@@ -180,7 +201,10 @@ class DryRunner:
         with redirect_stdout(self._printed):
             try:
                 return self.tick()
-            except TickError:
+            except TickError as error:
+                needs = Needs(self.tree, error)
+                self.lines += needs.scenario_lines()
+                self._needs = needs.options()
                 return None
             finally:
                 self._take_printed()
@@ -202,19 +226,20 @@ class DryRunner:
         if not was_active(leaf):
             self.started.append(leaf.name)
 
+    def _note_inputs(self, leaf: Node, values: dict[str, Any]) -> None:
+        self.starts.append((leaf, values))
+        if leaf not in self._has_started:
+            self._has_started.add(leaf)
+            self.lines += unwritten_inputs(leaf)
+
     def _notes(self) -> Iterable[str]:
         known = self._factory.nodes
-        for element in self._stand_ins.namesakes:
-            doubt = f"{element.type} does not fit the built-in node, and is taken as unknown"
-            yield f"{element.source}: warning: {doubt}. `check` says what differs."
         for base, heading in _HEADINGS:
             names = sorted({node.bt_type for node in self.tree.nodes if isinstance(node, base)})
             if names:
                 yield f"{heading}: {', '.join(names)}"
             for name in names[:100]:
-                hint = "" if name in known else suggest(name, known)
-                # Only a near miss is worth a line: most unknown leaves are meant to be unknown.
-                if hint and _is_near(name, hint.split("'")[1]):
+                if name not in known and (hint := misspelling(name, known, cutoff=0.86)):
                     yield f"warning: '{name}' is not a known node.{hint}"
 
     def _verdict(self, status: Status | None) -> str:
@@ -222,7 +247,7 @@ class DryRunner:
         if status is RUNNING:
             return f"Still RUNNING {after}"
         failure = f": {self.tree.failure}" if self.tree.failure else ""
-        return f"{status.name if status else 'ERROR'} {after}{failure}"
+        return f"{status.name if status else 'ERROR'} {after}{failure}{self._needs}"
 
 
 def _inputs(leaf: Node) -> str:
@@ -233,10 +258,6 @@ def _inputs(leaf: Node) -> str:
         if port.direction != "output" and entry.key and entry.value is not EMPTY
     ]
     return f" ({', '.join(values)})" if values else ""
-
-
-def _is_near(name: str, other: str) -> bool:
-    return SequenceMatcher(None, name.lower(), other.lower()).ratio() > 0.85
 
 
 def _block(first: int, last: int, began: float, status: Status | None, lines: list[str]) -> str:

@@ -51,8 +51,8 @@ class _LongScript:
     """Values that the leaf writes to its ports when it succeeds."""
     outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
     """Outputs for each success in turn."""
-    keeps_result: bool = False
-    """The leaf repeats its result until its parent resets it."""
+    keeps_result: bool | None = None
+    """The leaf repeats its result until its parent resets it. By default, as the real one."""
 
 
 class LeafScript:
@@ -64,7 +64,7 @@ class LeafScript:
     def __init__(self, given: Any = SUCCESS, source: Source = NOWHERE) -> None:
         self.source = source
         self.outputs: Mapping[str, Any] = {}
-        self.keeps_result = False
+        self.keeps_result: bool | None = None
         self._turns: tuple[Mapping[str, Any], ...] = ()
         if isinstance(given, Mapping):
             script = Record(_LongScript).read(Item(given, "a leaf's script", source))

@@ -1,16 +1,13 @@
-"""The classes that a dry run puts in the place of a tree's leaves."""
+"""What a dry run puts in the place of the nodes that it cannot run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
+from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
-from bt_mission.loading.models import Modelled, guessed_class, is_a_namesake
-from bt_mission.loading.rules import Substitute
-from bt_mission.nodes.questions import Ask
-from bt_mission.parsing.description import Element
-from bt_mission.tools.dry_run.answers import ScriptedAsk
+from bt_mission.nodes import Fallback, Sequence
 from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 
 Record = Callable[[Node, str], None]
@@ -23,6 +20,11 @@ class Scripted(Action):
     """Answers from its script; without one, it succeeds."""
 
     bt_scripts: ClassVar[Mapping[str, LeafScript]]
+    # Whether the real leaf repeats its result until it is reset. None if there is no telling.
+    bt_really_keeps: ClassVar[bool | None]
+    # Whether its ports' types are the real ones, rather than a model's or a guess.
+    bt_is_typed: ClassVar[bool]
+    bt_note_inputs: ClassVar[Callable[[Node, dict[str, Any]], None]]
 
     @property
     def bt_script(self) -> LeafScript | None:
@@ -30,9 +32,35 @@ class Scripted(Action):
 
     @property
     def bt_keeps_result(self) -> bool:
-        return self.bt_script is not None and self.bt_script.keeps_result
+        script = self.bt_script
+        if script is not None and script.keeps_result is not None:
+            return script.keeps_result
+        if self.bt_really_keeps is not None:
+            return self.bt_really_keeps
+        # Only an action can run. Any other unknown leaf may be a condition.
+        return script is not None and script.can_run
 
     def on_start(self) -> Status:
+        type(self).bt_note_inputs(self, dict(self._inputs()))
+        return self.on_running()
+
+    def _inputs(self) -> Iterator[tuple[str, Any]]:
+        """As the real leaf reads them. Those without a value are left out."""
+        for port, entry in self.bt_entries.items():
+            if port.direction == "output":
+                continue
+            try:
+                value = port.__get__(self, type(self))
+            except MissingInput:
+                continue
+            except ValueError:
+                if self.bt_is_typed:
+                    raise
+                value = entry.value
+            if value is not None:
+                yield port.name, value
+
+    def on_running(self) -> Status:
         script = self.bt_script
         if script is None:
             return SUCCESS
@@ -45,10 +73,7 @@ class Scripted(Action):
                     self.bt_entries[self.bt_ports[port]].write(value)
         return status
 
-    on_running = on_start
-
     def bt_tick(self) -> Status:
-        # It may stand for a condition, which is asked again without being reset.
         if self.bt_state is not RUNNING and not self.bt_keeps_result:
             self.bt_reset()
         return super().bt_tick()
@@ -61,7 +86,15 @@ class PassThrough(DecoratorNode):
         return self.bt_tick_child()
 
 
-class _Traced(Node):
+class AsSequence(Sequence):
+    """Stands for a foreign control."""
+
+
+class AsFallback(Fallback):
+    """Stands for a foreign control whose name says that it tries one child after another."""
+
+
+class Traced(Node):
     bt_record: ClassVar[Record]
     bt_was_running = False
 
@@ -89,56 +122,4 @@ class _Traced(Node):
 
 def was_active(leaf: Node) -> bool:
     """While a result is recorded: whether the leaf was running already."""
-    return isinstance(leaf, _Traced) and leaf.bt_was_running
-
-
-class ScriptedClasses:
-    """Scripts the leaves that are unknown, need ROS or have a script; traces every leaf."""
-
-    def __init__(
-        self,
-        modelled: Substitute,
-        scripts: Mapping[str, LeafScript],
-        record: Record,
-        answer_is_due: Callable[[], bool],
-    ) -> None:
-        self._answer_is_due = answer_is_due
-        self.namesakes: list[Element] = []
-        self._modelled = modelled
-        self._scripts = scripts
-        self._record = record
-        self._classes: dict[tuple[type[Node], bool], type[Node]] = {}
-        self._guessed: dict[tuple[str, ...], type[Node]] = {}
-
-    def __call__(self, element: Element, cls: type[Node] | None) -> type[Node] | None:
-        cls = self._modelled(element, cls)
-        if cls is not None and not element.children and is_a_namesake(element, cls):
-            self.namesakes.append(element)
-            cls = None
-        if cls is None and not element.children:
-            shape = (element.type, *element.attributes)
-            cls = self._guessed[shape] = self._guessed.get(shape) or guessed_class(element)
-        if cls is None or element.calls:
-            return cls
-        is_foreign = issubclass(cls, Modelled)
-        if cls.bt_child_range != (0, 0) and not (is_foreign and cls.bt_kind == "Decorator"):
-            return None if is_foreign else cls
-        is_named = given_for(element.label, element.type, self._scripts) is not None
-        key = (cls, is_foreign or is_named or getattr(cls, "bt_needs_ros", False))
-        if key not in self._classes:
-            self._classes[key] = self._derive(*key)
-        return self._classes[key]
-
-    def _derive(self, cls: type[Node], is_scripted: bool) -> type[Node]:
-        members: dict[str, Any] = {"bt_record": staticmethod(self._record)}
-        if cls is Ask:
-            members["bt_answer_is_due"] = staticmethod(self._answer_is_due)
-            return type("Ask", (_Traced, ScriptedAsk), members | {"bt_scripts": self._scripts})
-        if not is_scripted:
-            return type(cls.__name__, (_Traced, cls), members)
-        members |= {"bt_kind": cls.bt_kind, "bt_scripts": self._scripts}
-        members["bt_check"] = staticmethod(cls.bt_check)
-        bases = (PassThrough,) if cls.bt_kind == "Decorator" else (_Traced, Scripted)
-        derived: Any = type(cls.__name__, bases, members)
-        derived.bt_ports = cls.bt_ports
-        return derived  # type: ignore[no-any-return]
+    return isinstance(leaf, Traced) and leaf.bt_was_running

@@ -9,8 +9,9 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, Status
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.models import ModelSubstitute
+from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
+from bt_mission.parsing.problems import Problems
 from bt_mission.tools.dry_run.claims import Claim
 from bt_mission.tools.dry_run.effects import give_effects, leaves_called
 from bt_mission.tools.dry_run.facts import Facts
@@ -54,8 +55,8 @@ class Machine:
     def __init__(self, subject: Subject) -> None:
         rules = self.rules = subject.rules or Rules()
 
-        def stand_ins(description: Description) -> StandInClasses:
-            modelled = ModelSubstitute(subject.factory, subject.models, description)
+        def stand_ins(description: Description, problems: Problems) -> StandInClasses:
+            modelled = ModelSubstitute(subject.factory, subject.models, description, problems)
             return StandInClasses(modelled, rules.leaves)
 
         create = subject.factory.bt_create

@@ -8,7 +8,8 @@ from bt_mission.engine.errors import ConfigError, suggest
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
-from bt_mission.loading.models import Modelled, guessed_class, is_a_namesake
+from bt_mission.loading.fit import is_a_namesake
+from bt_mission.loading.models import Modelled, guessed_class
 from bt_mission.loading.rules import Substitute
 from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element

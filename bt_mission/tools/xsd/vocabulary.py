@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bt_mission.engine.errors import NOWHERE
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.loading.models import ModelSubstitute
 from bt_mission.loading.rules import NodeClasses
+from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.parsing.description import Description, Element, NodeModel
 
 

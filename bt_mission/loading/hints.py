@@ -1,0 +1,31 @@
+"""What to say about a name that is not known."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from bt_mission.parsing.format3 import SUCCESSORS
+
+NODE_ADVICE = " Register it in a --plugin or, to check the tree, give its model with --models."
+TREE_ADVICE = " Define it, or <include> its file, or give its folder with --trees."
+
+
+def misspelling(name: str, choices: Iterable[str], cutoff: float = 0.82) -> str:
+    """As `suggest`, but only for a slip of the keys: most unknown names are meant as they are."""
+    word, by_lower_case = name[:100].lower(), {choice.lower(): choice for choice in choices}
+    nearest = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)
+    # In a short name, one wrong or swapped letter already falls below the cutoff.
+    nearest = nearest or [each for each in by_lower_case if _is_one_slip(word, each)]
+    return f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+
+
+def _is_one_slip(word: str, meant: str) -> bool:
+    if len(word) != len(meant) or len(word) < 3:
+        return False
+    wrong = [pair for pair in zip(word, meant, strict=True) if pair[0] != pair[1]]
+    return len(wrong) == 1 or (len(wrong) == 2 and wrong[0] == wrong[1][::-1])
+
+
+def successor(name: str) -> str:
+    if name not in SUCCESSORS:
+        return ""
+    return f" That is format 3: use '{SUCCESSORS[name]}', or put BTCPP_format=\"3\" on <root>."

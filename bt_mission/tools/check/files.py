@@ -1,0 +1,96 @@
+"""Checks files, folders and Groot2 projects together, so that each knows the others' trees."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from bt_mission.engine.errors import Source, TreeError
+from bt_mission.loading.catalog import Catalog, TreeFile
+from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.folders import files_in, is_other_xml
+from bt_mission.loading.loader import collector_paused
+from bt_mission.parsing import limits
+from bt_mission.parsing.description import is_project_file
+from bt_mission.parsing.problems import Problem, quoted
+from bt_mission.parsing.text import read_text
+from bt_mission.tools.check.project import Project
+
+CheckFile = Callable[[Reading, Project], list[Problem]]
+
+
+class CheckedFiles:
+    """`found` has each problem once, at each of its places. `unusable` is about the arguments."""
+
+    @collector_paused()
+    def __init__(
+        self, factory: BaseFactory, paths: Sequence[str], check: CheckFile, main_tree: str = ""
+    ) -> None:
+        self.found: list[Problem] = []
+        self.unusable: list[str] = []
+        self.count = 0
+        self._factory, self._check = factory, check
+        paths = list(dict.fromkeys(map(os.path.expanduser, paths)))
+        groups = [path for path in paths if os.path.isdir(path) or is_project_file(path)]
+        self.project = Project(main_tree, has_several_files=bool(groups or paths[1:]))
+        self._catalog = factory.bt_read_catalog(paths)
+        self._by_path = {file.path: file for file in self._catalog.files}
+        if self.project.has_several_files:
+            self.project.called = _called_from_elsewhere(self._catalog)
+        for path in paths:
+            if not os.path.isdir(path):
+                self._check_named(path)
+        self._check_groups(groups, named=set(paths))
+        self.found = list(dict.fromkeys(self.found))
+        if main_tree and main_tree not in self._catalog.owners:
+            self.unusable.append(f"there is no tree {quoted(main_tree)} in these files")
+
+    def _check_named(self, path: str) -> None:
+        try:
+            text = read_text(path, limits.MAX_BYTES, TreeError)
+        except TreeError as error:
+            return self.unusable.append(str(error))
+        if not (self.project.has_several_files and is_other_xml(text)):
+            self._check_text(path, text)
+
+    def _check_groups(self, groups: list[str], named: set[str]) -> None:
+        inside = set(files_in(groups))
+        members = [file for file in self._catalog.files if file.is_among(inside)]
+        for file in members:
+            if file.path not in named:
+                self._check_text(file.path, self._catalog.texts.text(file.path))
+        paths = {file.path for file in members}
+        rivals = (rival for rivals in self._catalog.rivals.values() for rival in rivals)
+        self.found += [rival for rival in rivals if rival.source.file in paths]
+        # Nothing shows that a file which cannot be read is a tree.
+        self.found += [
+            problem._replace(is_error=False)
+            for problem in self._catalog.problems
+            if problem.source.file not in self._by_path and _is_below(problem.source, groups, named)
+        ]
+        if groups and not self.count and not self.unusable:
+            self.unusable.append(f"{groups[0]}: there is no tree file in this folder")
+
+    def _check_text(self, path: str, text: str) -> None:
+        self.count += 1
+        file = self._by_path.get(path)
+        if file and self.project.has_several_files and _only_lists_and_models(file):
+            self.found += file.problems
+        else:
+            read = self._factory.bt_text_reading(text, path, self._catalog)
+            self.found += self._check(read, self.project)
+
+
+def _is_below(source: Source, folders: list[str], named: set[str]) -> bool:
+    tops = tuple(os.path.join(folder, "") for folder in folders)
+    return source.file.startswith(tops) and source.file not in named
+
+
+def _only_lists_and_models(file: TreeFile) -> bool:
+    return not file.description.main and not file.description.own_trees()
+
+
+def _called_from_elsewhere(catalog: Catalog) -> set[str]:
+    called: set[str] = set()
+    for file in catalog.files:
+        if not is_project_file(file.path):
+            called |= file.description.called_trees() - {*file.description.own_trees()}
+    return called

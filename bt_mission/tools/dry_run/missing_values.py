@@ -1,0 +1,93 @@
+"""The keys that a dry run lacks a value for, and the options that give them one."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.errors import TickError
+from bt_mission.engine.node import Node
+from bt_mission.engine.tree import Tree
+from bt_mission.loading.keys import keys_of
+from bt_mission.tools.dry_run.scripted import Scripted
+
+
+def write_values(tree: Tree, values: Mapping[str, Any]) -> None:
+    """`Pick/tries` is the key `tries` of each subtree named Pick, unless the tree has that key."""
+    for key, value in values.items():
+        inner = [] if "/" not in key or tree.blackboard.find(key) else list(_homes(tree, key))
+        for blackboard, own_key in inner or [(tree.blackboard, key)]:
+            blackboard[own_key] = value
+
+
+def _homes(tree: Tree, key: str) -> Iterator[tuple[Blackboard, str]]:
+    for name, blackboard in _subtrees(tree):
+        if key.startswith(f"{name}/"):
+            yield blackboard, key.removeprefix(f"{name}/")
+
+
+def _subtrees(tree: Tree) -> Iterator[tuple[str, Blackboard]]:
+    for node in tree.nodes:
+        if node.parent is not None and node.blackboard is not node.parent.blackboard:
+            yield node.parent.name, node.blackboard
+
+
+def _set_option(tree: Tree, entry: Entry) -> str:
+    owners = (name for name, board in _subtrees(tree) if board.local.get(entry.key) is entry)
+    return f"--set {shlex.quote('/'.join([*owners, entry.key]) + '=VALUE')}"
+
+
+def _writers(tree: Tree, entry: Entry) -> Iterator[tuple[Node, str]]:
+    """The nodes that have an output on this entry, with its name."""
+    for node in tree.nodes:
+        for port, bound in node.bt_entries.items():
+            if bound is entry and port.direction != "input":
+                yield node, port.name
+
+
+def unwritten_inputs(leaf: Node) -> Iterator[str]:
+    """Warnings for what the real leaf would miss too, since no node could have written it."""
+    tree = leaf.tree
+    for port, entry in leaf.bt_entries.items():
+        is_missing = port.direction == "input" and entry.key and entry.value is EMPTY
+        if is_missing and getattr(leaf, "bt_is_typed", False) and not any(_writers(tree, entry)):
+            missing = f"{leaf.bt_label} reads '{entry.key}', which has no value"
+            yield f"warning: {missing}. Give {_set_option(tree, entry)}"
+
+
+class Needs:
+    """The values for lack of which a tick ended in an error. It may have another cause."""
+
+    def __init__(self, tree: Tree, error: TickError) -> None:
+        self._tree = tree
+        self._entries: list[Entry] = []
+        if (node := tree.crashed) is not None:
+            reads, writes = keys_of(node)
+            entries = {key: node.blackboard.entry(key) for key in sorted(reads | writes)}
+            empty = {key: entry for key, entry in entries.items() if entry.value is EMPTY}
+            named = [key for key, e in empty.items() if _names(error.message, key, e.key)]
+            # The node's other keys would stop the next run.
+            others = reads - writes - node.blackboard.store.convert.enums.keys() if named else ()
+            self._entries = [empty[key] for key in empty if key in named or key in others]
+
+    def options(self) -> str:
+        """A sentence to append to the error; empty if no value is missing."""
+        options = dict.fromkeys(_set_option(self._tree, entry) for entry in self._entries)
+        return f" (give {' '.join(options)})" if options else ""
+
+    def scenario_lines(self) -> Iterator[str]:
+        for entry in self._entries:
+            writers = (
+                each for each in _writers(self._tree, entry) if isinstance(each[0], Scripted)
+            )
+            for leaf, port in list(writers)[:1]:
+                name = leaf.name if leaf.name.isidentifier() else json.dumps(leaf.name)
+                yield (
+                    f"{leaf.bt_label} is scripted, and wrote nothing to '{entry.key}'. "
+                    f"A --scenario can say: leaves: {{{name}: {{outputs: {{{port}: VALUE}}}}}}"
+                )
+
+
+def _names(message: str, *keys: str) -> bool:
+    return any(f"'{key}'" in message for key in keys)
