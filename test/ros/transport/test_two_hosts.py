@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,16 @@ def test_goal_is_cancelled_once_a_cut_link_is_back(hosts, spawn, tmp_path):
     server.wait_for_line("cancel 1")
     server.wait_for_line("end 1")
     assert "goal 2" not in server.stdout
+
+
+def test_the_watchdog_shares_no_memory_in_which_a_frozen_mission_could_hold_a_lock(hosts, spawn):
+    def shares_memory(transports):
+        watchdog = spawn(
+            *("ip", "netns", "exec", hosts[0], sys.executable, "-m", "bt_mission", "watchdog"),
+            env={**OVER_THE_LINK, "FASTDDS_BUILTIN_TRANSPORTS": transports},
+        )
+        watchdog.wait_for_line("Watchdog ready")
+        return "/dev/shm/fast" in Path(f"/proc/{watchdog.pid}/maps").read_text()
+
+    assert not shares_memory(None)
+    assert shares_memory("DEFAULT")
