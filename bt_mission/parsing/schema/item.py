@@ -11,6 +11,7 @@ from bt_mission.engine.errors import NOWHERE, ConfigError, Source, suggest
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.problems import printable, quoted
 from bt_mission.parsing.schema.json_schema import Schema
+from bt_mission.parsing.schema.slips import colon_hint, holds_its_value
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,25 @@ class Item:
     def names(self, known: Collection[str] | None = None, advice: str = "") -> list[str]:
         """The keys of a mapping. With `known`, any other is an error that ends in `advice`."""
         if not isinstance(self.value, Mapping | None):
-            raise self.error(f"{self.title} must be a mapping of 'key: value' lines")
+            hint = colon_hint(self.value)
+            raise self.error(
+                f"{self.title} must be a mapping of 'key: value' lines{hint and '.'}{hint}"
+            )
         for key in self.value or ():
-            if not isinstance(key, str):
-                raise self[key].error(f"the key {key!r} in {self.title} must be text; quote it")
+            self._check_key(key)
             if known is not None and key not in known:
-                hint = suggest(key, known) or f" Its keys: {', '.join(known)}."
+                hint = colon_hint(key) or suggest(key, known) or f" Its keys: {', '.join(known)}."
                 raise self[key].error(f"unknown key {quoted(key)} in {self.title}.{hint}{advice}")
         return list(self.value or ())
+
+    def _check_key(self, key: Any) -> None:
+        is_bare = self.value[key] is None
+        if not isinstance(key, str):
+            is_cut_off = is_bare and type(key) is int
+            hint = ". If it follows a decimal comma, write a point" * is_cut_off
+            raise self[key].error(f"the key {key!r} in {self.title} must be text; quote it{hint}")
+        if is_bare and holds_its_value(key):
+            raise self[key].error(f"{quoted(key)} in {self.title} has no value.{colon_hint(key)}")
 
     def error(self, message: str) -> ConfigError:
         return ConfigError(printable(message), self.source)

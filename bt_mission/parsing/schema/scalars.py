@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.scalars import read_float
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.schema.item import Item, Kind
 from bt_mission.parsing.schema.json_schema import Schema
+from bt_mission.parsing.schema.slips import number_hint
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ class Number(Kind):
     def read(self, item: Item) -> float:
         value, wanted = item.value, "a whole number" if self.whole else "a number"
         if type(value) not in (int, float):
-            is_quoted = isinstance(value, str) and read_float(value) is not None
-            raise item.misfit(wanted, "; remove the quotes" * is_quoted)
+            raise item.misfit(wanted, number_hint(value))
         if not abs(value) < 1e300:
             raise item.misfit("a finite number")
         if self.whole and value != int(value):
