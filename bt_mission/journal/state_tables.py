@@ -11,6 +11,7 @@ from typing import Any
 
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import Mark, Status
+from bt_mission.journal import consumed
 
 TABLES = {
     "nodes": """(
@@ -25,6 +26,7 @@ TABLES = {
         declared INTEGER NOT NULL, writes INTEGER NOT NULL, age REAL NOT NULL, lifetime REAL,
         fallback TEXT, wall REAL NOT NULL, PRIMARY KEY (board, key)
     ) WITHOUT ROWID""",
+    "consumed": consumed.TABLE,
 }
 
 
@@ -73,11 +75,16 @@ def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: 
     return Snapshot(
         time=now,
         nodes=tuple(_node(row, tuple(progress[row[0]]), now) for row in nodes),
-        entries=tuple(map(_entry, connection.execute("SELECT * FROM entries"))),
+        entries=read_entries(connection),
         cleanups=tuple((node, float(left)) for node, left in run.get("cleanups", ())),
         held_result=Status[run["held_result"]] if run.get("held_result") else None,
         chance=(seed, words),
     )
+
+
+def read_entries(connection: sqlite3.Connection) -> tuple[EntryState, ...]:
+    entries = tuple(map(_entry, connection.execute("SELECT * FROM entries")))
+    return consumed.without_consumed(connection, entries)
 
 
 def _node_row(node: NodeState, now: float) -> tuple[Any, ...]:

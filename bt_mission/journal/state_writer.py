@@ -24,6 +24,7 @@ from bt_mission.engine.state import (
 )
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import state_tables
+from bt_mission.journal.consumed import ConsumedQueues, write_count
 from bt_mission.journal.file import FORMAT_VERSION, write_run
 
 # Sensor data is too costly to store again and again, and its topic will bring it anew.
@@ -49,6 +50,7 @@ class StateWriter:
         self._watched_text = 0
         # Those that were seen to change in place, which no limit may then hide.
         self._growing: WeakSet[Entry] = WeakSet()
+        self._queues = ConsumedQueues()
 
     def moved(self) -> bool:
         """Whether a running node has moved on, as a loop does without any change of outcome."""
@@ -114,6 +116,11 @@ class StateWriter:
     ) -> Iterator[EntryState]:
         assigned = dict.fromkeys(written)
         for entry in [*assigned, *(each for each in self._watched if each not in assigned)]:
+            if (gone := self._queues.count_gone(entry)) is not None:
+                if entry in assigned or gone:
+                    write_count(connection, entry, gone)
+                continue
+            was_queue = self._queues.forget(connection, entry)
             before = self._unwatch(entry)
             if entry.value is EMPTY and not entry.pinned and not entry.lost:
                 state_tables.delete_entry(connection, entry.board, entry.key)
@@ -123,7 +130,9 @@ class StateWriter:
                 state = entry_state(entry, MAX_ITEMS)
                 is_changed_in_place = entry not in assigned and state.value != before
                 self._watch(entry, state.value, is_changed_in_place or entry in self._growing)
-                if entry in assigned or state.value != before:
+                if state.value.text and state.lifetime is None:
+                    self._queues.remember(entry)
+                if entry in assigned or was_queue or state.value != before:
                     for value in () if entry.lost else (state.value, state.fallback):
                         self._warn_if_lost(value, f"the blackboard entry '{entry.path}'")
                     yield state

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bt_mission.journal.file import DAMAGE, GoalRow, JournalError, JournalFile, explained, read_run
+from bt_mission.journal.state_tables import read_entries
 
 
 class RunSummary(NamedTuple):
@@ -47,8 +47,8 @@ def read_summary(file: JournalFile) -> RunSummary:
 def read_end(path: Path) -> RunEnd:
     """Where a run of this release's format stopped. Raises JournalError."""
     steps = "SELECT max(id) FROM history WHERE kind = 'node' AND value IN ('S', 'F')"
-    values = "SELECT key, value FROM entries WHERE board = 0 AND value IS NOT NULL"
     with closing(JournalFile(path)) as file, explained(path, "read"):
         (last_step,) = file.connection.execute(steps).fetchone()
-        by_key = {json.loads(key): text for key, text in file.connection.execute(values)}
+        own = (each for each in read_entries(file.connection) if each.board == 0)
+        by_key = {each.key: each.value.text for each in own if each.value.text is not None}
         return RunEnd(read_summary(file), last_step or 0, by_key)
