@@ -6,6 +6,7 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
 from bt_mission.ros.messages.conversion import convert_message
+from bt_mission.ros.messages.framed import framed_within
 from bt_mission.ros.messages.storing import MESSAGES
 from bt_mission.ros.messages.templates import has_fields
 from bt_mission.ros.packages import find_package
@@ -27,4 +28,6 @@ class Factory(BaseFactory):
         # `plugins` is read before any plugin is there.
         sections = Sections(owned, reserved=["plugins"])
         codec = Codec([MESSAGES])
-        super().__init__(shipped, [convert_message], find_package, sections, has_fields, codec)
+        super().__init__(
+            shipped, [convert_message], find_package, sections, has_fields, codec, framed_within
+        )

@@ -12,6 +12,7 @@ from typing import Any, Final
 
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
+from bt_mission.engine.fields import MAX_DEPTH, is_path, missing_field, values_along
 from bt_mission.engine.lock import TreeLock
 from bt_mission.engine.values import Converter
 
@@ -105,6 +106,18 @@ class Entry:
         writes, why = self.store.lost.get(self, (0, ""))
         return why if writes == self.writes and self.value is EMPTY else ""
 
+    @property
+    def absence(self) -> str:
+        """Why it has no value, in words."""
+        if self.lost:
+            return f"'{self.key}' was lost when the run was resumed: {self.lost}"
+        return f"nothing is stored under '{self.key}'" if self.key else "it was not given"
+
+    @property
+    def origins(self) -> tuple[Entry, ...]:
+        """The blackboard's entries from which its value can come."""
+        return (self,)
+
     def write(self, value: Any) -> None:
         store = self.store
         self.value = value
@@ -112,6 +125,11 @@ class Entry:
         self.writes += 1
         self.stamp = store.now
         store.written[self] = None
+
+    def mark_changed(self) -> None:
+        """Count a change that was made to the value in place as a write."""
+        holder = next(each for each in self.origins if each.value is not EMPTY)
+        holder.write(holder.value)
 
     def expire(self, lifetime: float, fallback: Any = EMPTY) -> None:
         """Replace the present value after `lifetime` seconds, unless it is written again."""
@@ -129,6 +147,67 @@ class Entry:
             store.boards[self.board].local.pop(self.key, None)
             if not store.is_journaled:
                 store.written.pop(self, None)
+
+
+class FieldEntry(Entry):
+    """Reads `job.src`: the key of that whole name if it has a value, or else a field of `job`.
+
+    It is on no blackboard. In all but reading, it is the entry of the whole name.
+    """
+
+    __slots__ = ("paths",)
+    # Each entry with the fields to follow from it, from the longest name to the shortest.
+    paths: tuple[tuple[Entry, tuple[str, ...]], ...]
+
+    def __init__(self, whole: Entry, owner: Entry, field: str) -> None:
+        above = owner.paths if isinstance(owner, FieldEntry) else ((owner, ()),)
+        paths = ((whole, ()), *((entry, (*names, field)) for entry, names in above))
+        object.__setattr__(self, "paths", paths)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "paths")[0][0], name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self.paths[0][0], name, value)
+
+    def _nearest(self) -> tuple[Entry, tuple[str, ...]]:
+        for entry, names in self.paths:
+            if entry.value is not EMPTY or entry.lost:
+                return entry, names
+        return self.paths[0]
+
+    @property
+    def value(self) -> Any:  # type: ignore[override]
+        entry, names = self._nearest()
+        if not names or entry.value is EMPTY:
+            return entry.value
+        *owners, value = values_along(entry.value, names)
+        return entry.store.convert.field(value, owners) if len(owners) == len(names) else EMPTY
+
+    @property
+    def writes(self) -> int:  # type: ignore[override]
+        return sum(entry.writes for entry in self.origins)
+
+    @property
+    def lost(self) -> str:
+        return self._nearest()[0].lost
+
+    @property
+    def absence(self) -> str:
+        entry, names = self._nearest()
+        if entry.value is not EMPTY:
+            return missing_field(entry.key, entry.value, names)
+        return entry.absence + ("" if entry.lost else f", nor under '{self.origins[-1].key}'")
+
+    @property
+    def origins(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry, _ in self.paths)
+
+    def write(self, value: Any) -> None:
+        self.origins[0].write(value)
+
+    def remove(self) -> None:
+        self.origins[0].remove()
 
 
 class Blackboard(MutableMapping[str, Any]):
@@ -162,6 +241,32 @@ class Blackboard(MutableMapping[str, Any]):
         """
         board, key = self.bt_home(key)
         return board.local_entry(key, pin)
+
+    def source(self, key: str, pin: bool = True) -> Entry:
+        """As `entry`, for a reader: a dotted name, be it reached by remapping, can be a field.
+
+        Without `pin` it adds no entry, and the result holds only for the moment.
+        """
+        return self._source(key, pin, MAX_DEPTH)
+
+    def _source(self, key: str, pin: bool, depth_left: int) -> Entry:
+        board, name = self._dotted_home(key)
+        whole = self.entry(key) if pin else self.find(key) or Entry(self.store, name)
+        if not depth_left or not is_path(name):
+            return whole
+        owner, _, field = name.rpartition(".")
+        return FieldEntry(whole, board._source(owner, pin, depth_left - 1), field)
+
+    def _dotted_home(self, key: str) -> tuple[Blackboard, str]:
+        """Follow the remappings only until the name has a dot: its parts have their own homes."""
+        board = self
+        while board.parent is not None and key not in board.local and not key.startswith("@"):
+            if key in board.remapping:
+                key = board.remapping[key]
+            elif "." in key or not board.autoremap or key.startswith("_"):
+                break
+            board = board.parent
+        return board, key
 
     def local_entry(self, key: str, pin: bool = True) -> Entry:
         """This blackboard's own entry, which from now on hides any remapping of `key`."""
@@ -215,13 +320,18 @@ class Blackboard(MutableMapping[str, Any]):
 
     def age(self, key: str) -> float:
         """Seconds since `key` was written. Raises KeyError if it has no value."""
-        return self.store.clock() - self._filled(key).stamp
+        origins = self._filled(key).origins
+        return self.store.clock() - next(e.stamp for e in origins if e.value is not EMPTY)
 
     def _filled(self, key: str) -> Entry:
         self._expire()
-        entry = self.find(key) if isinstance(key, str) else None
-        if entry is None or entry.value is EMPTY:
+        if not isinstance(key, str):
             raise KeyError(key)
+        entry = self.find(key)
+        if entry is None or entry.value is EMPTY:
+            entry = self.source(key, pin=False)
+            if entry.value is EMPTY:
+                raise KeyError(key)
         return entry
 
     def __getitem__(self, key: str) -> Any:
@@ -232,7 +342,10 @@ class Blackboard(MutableMapping[str, Any]):
 
     def __delitem__(self, key: str) -> None:
         with self._writing():
-            self._filled(key).remove()
+            entry = self._filled(key).origins[0]
+            if entry.value is EMPTY:
+                raise KeyError(key)
+            entry.remove()
 
     def __iter__(self) -> Iterator[str]:
         self._expire()

@@ -30,6 +30,8 @@ class Port(Generic[T]):
     """What inputs and outputs share. `alias` is the port's name in tree files."""
 
     direction: ClassVar[str]
+    # Whether a `{key}` within a literal stands for that key's value.
+    fills_keys: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -61,6 +63,10 @@ class Port(Generic[T]):
         """The key that a tree's value for this port names; None for a literal."""
         return reference(given, self.name)
 
+    def keys_filled(self, given: Any) -> list[str]:
+        """The keys that are read to fill this literal in."""
+        return []
+
     def bind(self, given: Any, blackboard: Blackboard) -> Entry:
         """The entry behind this port, when a tree gives it `given` (EMPTY if left out).
 
@@ -70,7 +76,7 @@ class Port(Generic[T]):
             given = self.default
         key = self.key_in(given)
         if key is not None:
-            entry = blackboard.entry(key)
+            entry = blackboard.entry(key) if self.direction == "output" else blackboard.source(key)
             entry.declared = True
             if entry.type is None and self.type is not object:
                 entry.type = entry.port_type = self.type
@@ -94,15 +100,12 @@ class Port(Generic[T]):
         return value if type(value) is self.type else self._converted(entry)
 
     def _converted(self, entry: Entry) -> Any:
-        if entry.value is EMPTY:
-            cause = f"nothing is stored under '{entry.key}'" if entry.key else "it was not given"
-            if entry.lost:
-                cause = f"'{entry.key}' was lost when the run was resumed: {entry.lost}"
-            raise MissingInput(f"port '{self.name}' has no value: {cause}")
-        if not entry.key or (entry.value is None and self.default is None):
-            return entry.value
+        if (value := entry.value) is EMPTY:
+            raise MissingInput(f"port '{self.name}' has no value: {entry.absence}")
+        if not entry.key or (value is None and self.default is None):
+            return value
         try:
-            return entry.store.convert(entry.value, self.type)
+            return entry.store.convert(value, self.type)
         except ValueError as error:
             raise ValueError(f"port '{self.name}' reads '{entry.key}', but {error}") from None
 

@@ -1,7 +1,8 @@
 """Conversion of literals and blackboard values to the type of a port."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import Any, get_args, get_origin
 
@@ -10,6 +11,9 @@ from bt_mission.engine.scalars import SpeltFloat, read_bool, read_float, read_in
 
 Conversion = Callable[[Any, Any], Any]
 """Takes a value and a type. Gives the converted value, or NotImplemented for another's type."""
+
+InContext = Callable[[Any, Sequence[Any]], Any]
+"""Takes a field's value and the values that enclose it. Gives what a port is to read."""
 
 _DIGIT_TRUTH = {"1": True, "0": False}
 
@@ -28,12 +32,29 @@ def split_items(text: str) -> list[str]:
     return items if items[-1] else items[:-1]
 
 
+def list_items(text: str, takes_bars: bool = False, takes_brackets: bool = True) -> list[Any]:
+    """The one syntax of lists. Where an item may be any string, bars and brackets are its own."""
+    if text.startswith("json:"):
+        return _json_list(text)
+    if takes_brackets and text.lstrip().startswith("["):
+        with suppress(ValueError):
+            return _json_list(text)
+    if takes_bars and "|" in text:
+        return [item.strip() for item in text.split("|") if item.strip()]
+    return split_items(text)
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return value.name if isinstance(value, Enum) else str(value)
+
+
+def as_written(value: Any) -> str:
+    """As `as_text`, but a number that was given as 1e3 keeps that spelling."""
+    return value.text if isinstance(value, SpeltFloat) else as_text(value)
 
 
 class Converter:
@@ -44,9 +65,11 @@ class Converter:
         conversions: Iterable[Conversion] = (),
         enums: Mapping[str, int] | None = None,
         is_parsed: Callable[[str], bool] = lambda text: False,
+        in_context: InContext | None = None,
     ) -> None:
         """`is_parsed` tells the texts that a conversion would parse, if a tree file gave them."""
         self._is_parsed = is_parsed
+        self._in_context = in_context
         self._conversions = tuple(conversions)
         self.enums: Mapping[str, int] = {} if enums is None else enums
 
@@ -56,7 +79,7 @@ class Converter:
         if kind in (bool, int, float):
             return self._number(value, kind)
         if kind is str and isinstance(value, (str, int, float, Enum)):
-            return value.text if isinstance(value, SpeltFloat) else as_text(value)
+            return as_written(value)
         if (get_origin(kind) or kind) is list:
             return self._list(value, kind)
         if isinstance(value, get_origin(kind) or kind):
@@ -76,6 +99,12 @@ class Converter:
     def kept_literal(self, text: str) -> str:
         """A tree file's text, for storing until a port says what type it is."""
         return LiteralText(text) if self._is_parsed(text) else text
+
+    def field(self, value: Any, owners: Sequence[Any]) -> Any:
+        """A value that was taken out of `owners`, which are listed from the outermost."""
+        if getattr(value, "shape", None) == ():  # NumPy's scalars would surprise scripts.
+            return value.item()
+        return self._in_context(value, owners) if self._in_context else value
 
     def _number(self, value: Any, kind: type) -> Any:
         wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
@@ -100,13 +129,13 @@ class Converter:
         return _unusual_float(text) if real is None else real
 
     def _list(self, value: Any, kind: Any) -> list[Any]:
-        if isinstance(value, str) and value.startswith("json:"):
-            return self._list(_json_list(value), kind)
         if isinstance(value, Mapping) or not isinstance(value, Iterable):
             raise _misfit(value, "a list")
         (item_kind,) = get_args(kind) or (object,)
-        items = split_items(value) if isinstance(value, str) else value
-        return [self(item, item_kind) for item in items]
+        if isinstance(value, str):
+            is_any_text = item_kind is str or hasattr(item_kind, "from_text")
+            value = list_items(value, not is_any_text and item_kind is not object, not is_any_text)
+        return [self(item, item_kind) for item in value]
 
     def _member(self, value: Any, kind: type[Enum]) -> Enum:
         if isinstance(value, str) and value in kind.__members__:

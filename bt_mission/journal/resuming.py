@@ -12,7 +12,7 @@ from bt_mission.engine.status import FAILURE, SUCCESS
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import format1, state_tables
 from bt_mission.journal.file import DAMAGE, JournalError, JournalFile, explained
-from bt_mission.loading.keys import keys_of
+from bt_mission.loading.keys import entries_read
 
 
 def restore_tree(
@@ -54,7 +54,8 @@ def _require_inputs_of_parents(branches: list[Node], lost: list[Entry]) -> None:
         if node.children and node.bt_state not in (SUCCESS, FAILURE):
             branches += node.children
             ports = [entry for port, entry in node.bt_entries.items() if port.direction != "output"]
-            for entry in [*ports, *map(node.blackboard.find, sorted(keys_of(node)[0]))]:
-                if entry is not None and entry in lost:
+            needed = entries_read(node).union(*(port.origins for port in ports))
+            for entry in lost:
+                if entry in needed:
                     problem = f"{node.bt_label} needs '{entry.path}', which was not stored"
                     raise RestoreError(f"{problem}: {entry.lost}", node.bt_source)

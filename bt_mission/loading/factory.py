@@ -20,7 +20,7 @@ from bt_mission.engine.codec import Codec
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
-from bt_mission.engine.values import Conversion, Converter
+from bt_mission.engine.values import Conversion, Converter, InContext
 from bt_mission.leaves.registration import node_class
 from bt_mission.loading import plugins
 from bt_mission.loading.builder import Builder
@@ -63,7 +63,9 @@ class BaseFactory:
         sections: Sections | None = None,
         is_parsed: Callable[[str], bool] = lambda text: False,
         codec: Codec | None = None,
+        in_context: InContext | None = None,
     ) -> None:
+        self._in_context = in_context
         self._is_parsed = is_parsed
         self.bt_sections = sections or Sections()
         self._codec = codec
@@ -215,7 +217,7 @@ class BaseFactory:
         return name in self._registered
 
     def bt_blackboard(self, clock: Clock = time.monotonic) -> Blackboard:
-        convert = Converter(self._conversions, dict(self._enums), self._is_parsed)
+        convert = Converter(self._conversions, dict(self._enums), self._is_parsed, self._in_context)
         return Blackboard(Store(clock, convert, self._codec))
 
     def bt_loader(

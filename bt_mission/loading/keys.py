@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.node import Node
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.script import Program
@@ -12,10 +13,11 @@ def keys_of(node: Node) -> tuple[set[str], set[str]]:
     reads: set[str] = set()
     writes: set[str] = set()
     for name, port in node.bt_ports.items():
-        key = port.key_in(node.bt_attributes.get(name, port.default))
-        if key is not None:
+        given = node.bt_attributes.get(name, port.default)
+        if (key := port.key_in(given)) is not None:
             (reads if port.direction == "input" else writes).add(key)
-    for program in _programs_of(node):
+        reads.update(port.keys_filled(given))
+    for program in programs_of(node):
         reads.update(program.reads)
         writes.update(program.writes)
     try:
@@ -26,7 +28,13 @@ def keys_of(node: Node) -> tuple[set[str], set[str]]:
     return reads | more_reads, writes | more_writes
 
 
-def _programs_of(node: Node) -> Iterator[Program]:
+def entries_read(node: Node) -> set[Entry]:
+    """For a field, both the entry of its whole name and each that may hold the field."""
+    sources = (node.blackboard.source(key, pin=False) for key in keys_of(node)[0])
+    return {entry for source in sources for entry in source.origins}
+
+
+def programs_of(node: Node) -> Iterator[Program]:
     for entry in node.bt_entries.values():
         if isinstance(entry.value, Program):
             yield entry.value

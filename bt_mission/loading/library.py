@@ -158,7 +158,8 @@ class Library:
         source, problems = self._catalog.owners[name].source_of(name), Problems()
         try:
             tree = self._build(name, problems)
-            use, model = KeyUse(tree), self._model_of(name)
+            model = self._model_of(name)
+            use = KeyUse(tree, [*self._provided, *model])
             inputs = {port.name: port for port in use.inputs(model, self._provided)}
         except (TreeError, ValueError) as error:
             if not problems.has_errors:

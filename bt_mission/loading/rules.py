@@ -8,6 +8,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
 from bt_mission.loading.fit import is_unfilled, names_a_port
 from bt_mission.loading.hints import NODE_ADVICE, misspelling, successor
+from bt_mission.loading.value_warnings import report_near_misses, warn_of_braces
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES
 from bt_mission.parsing.description import FORMAT_3, FORMAT_4, JSON, Element
@@ -75,12 +76,14 @@ class Rules:
             for key, value in element.spare.items():
                 if key in cls.bt_ports or key in ATTACHMENTS:
                     element.attributes.setdefault(key, value)
+            report_near_misses(element, cls, self._problems)
         if element.attributes:
             if element.dialect == FORMAT_3:
                 _apply_format_3(element, cls)
             if "" in element.attributes.values():
                 self._drop_unfilled(element, cls)
             self._check_attributes(element, cls)
+            warn_of_braces(element, cls, self._problems)
             self._parse_attachments(element)
         if cls.bt_ports:
             fits &= self._check_required(element, cls)

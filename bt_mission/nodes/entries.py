@@ -123,7 +123,7 @@ class EntryWatcher(Node):
     def bt_prepare(self) -> None:
         super().bt_prepare()
         given = self.bt_entries[EntryWatcher.entry]
-        self.watched = given if given.key else self.blackboard.entry(str(given.value))
+        self.watched = given if given.key else self.blackboard.source(str(given.value))
 
     def bt_condense(self) -> None:
         """`verify` goes on to set every entry's count of writes to 0."""

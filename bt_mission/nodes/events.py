@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 
 from bt_mission.engine.errors import MissingInput
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.listeners import Listener
 from bt_mission.engine.node import ControlNode, Node
 from bt_mission.engine.ports import Input, Output
@@ -19,7 +20,7 @@ Mode = Enum("Mode", {"return": "return", "transfer": "transfer"})
 class OneEventListener(Listener):
     """Takes the event that its port names."""
 
-    event = Input(str, description="The event's name")
+    event = FilledText(str, description="The event's name")
 
     # Payloads of the events that were taken, and whose handling has not begun.
     waiting: tuple[Any, ...] = ()
@@ -159,8 +160,8 @@ class WaitForEvent(OneEventListener):
 class FireEvent(Node):
     """Fires an event, and succeeds whether or not a node takes it."""
 
-    event = Input(str, description="The event's name")
-    payload = Input(object, default=None, description="A value to send with it")
+    event = FilledText(str, description="The event's name")
+    payload = FilledText(object, default=None, description="A value to send with it")
 
     def bt_step(self) -> Status:
         self.tree.fire(self.event, self.payload)

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.listeners import Asker, Question, plain
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import IDLE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.filled_text import FilledText
 from bt_mission.nodes.support import Attributes, Children, below, literal
 from bt_mission.nodes.timing import Timed
-
-_QUESTION = FilledText(str, description="The text. Each {key} in it is filled in")
 
 
 def _choice_problems(choices: Sequence[str]) -> Iterator[str]:
@@ -28,8 +26,8 @@ class Ask(Asker, Timed):
     It fails if `timeout` passes first. The question stays open during a pause.
     """
 
-    question = _QUESTION
-    choices = Input(list[str], default="yes;no", description="The answers, separated by ';'")
+    question = FilledText(str, description="The text. Each {key} in it is filled in")
+    choices = FilledText(list[str], default="yes;no", description="The answers, separated by ';'")
     answer = Output(str, default=None, description="Receives the choice")
     timeout = Input(
         float, default=None, description="Seconds of the tree's clock; by default, no limit"
@@ -47,10 +45,6 @@ class Ask(Asker, Timed):
         yield from below(attributes, cls.timeout, 0)
         if (choices := literal(attributes, cls.choices)) is not None:
             yield from _choice_problems(choices)
-
-    @classmethod
-    def bt_keys(cls, attributes: Attributes) -> tuple[set[str], set[str]]:
-        return _QUESTION.keys_in_text(attributes), set()
 
     def bt_step(self) -> Status:
         if self.bt_state is IDLE:
@@ -71,7 +65,7 @@ class Ask(Asker, Timed):
         return RUNNING
 
     def _open(self) -> None:
-        text = _QUESTION.filled(self)
+        text = self.question
         offered = tuple(choice.strip() for choice in self.choices)
         for problem in _choice_problems(offered):
             raise ValueError(problem)

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, cast
 
 from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.fields import is_indexed
+from bt_mission.engine.filled_text import is_json
 from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import InOut, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
-from bt_mission.nodes.support import Attributes, Children, chosen_result, not_a_result, read_or
+from bt_mission.engine.values import list_items
+from bt_mission.nodes.support import (
+    Attributes,
+    Children,
+    chosen_result,
+    literal,
+    not_a_result,
+    read_or,
+)
 
 
 def _queue(kind: Any) -> Any:
@@ -68,7 +78,7 @@ class QueueLoop(DecoratorNode):
             if not entry.value:
                 return EMPTY
             item = entry.value.popleft()
-            entry.write(entry.value)
+            entry.mark_changed()
             return entry.store.convert(item, self.bt_ports["value"].type)
         if entry.key and self.copy is None:
             self.copy = tuple(read_or(self, port, ()))
@@ -110,6 +120,11 @@ class LoopString(QueueLoop):
     value = _value(str)
 
 
+def _items_in(text: str) -> list[Any]:
+    items = list_items(text, takes_bars=True)
+    return items if is_json(text) else [item.strip() for item in items if item.strip()]
+
+
 class ForEach(DecoratorNode):
     """Runs its child for each item of a list, and succeeds after the last.
 
@@ -126,6 +141,16 @@ class ForEach(DecoratorNode):
     bt_progress = ("position", "busy")
     position = 0
     busy = False
+    # The last string that was read as a list, and its items.
+    _parsed: tuple[str, Sequence[Any]] = ("", ())
+
+    @classmethod
+    def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
+        if isinstance(text := literal(attributes, cls.items), str) and text.startswith("json:"):
+            try:
+                list_items(text)
+            except ValueError as error:
+                yield f"port 'items': {error}"
 
     def bt_step(self) -> Status:
         ended_at_once = False
@@ -153,14 +178,17 @@ class ForEach(DecoratorNode):
             self.position += 1
             ended_at_once = fresh
 
-    def _listed(self) -> list[Any]:
-        items = self.items
+    def _listed(self) -> Sequence[Any]:
+        items: Any = self.items
         if isinstance(items, str):
-            parts = (part.strip() for part in items.split("|" if "|" in items else ";"))
-            return [part for part in parts if part]
+            if items != self._parsed[0]:
+                self._parsed = items, _items_in(items)
+            return self._parsed[1]
+        if is_indexed(items):
+            return cast("Sequence[Any]", items)
         if isinstance(items, Mapping) or not isinstance(items, Iterable):
             raise TypeError(f"port 'items' needs a list, not a {type(items).__name__}")
-        return items if isinstance(items, list) else list(items)
+        return list(items)
 
     def bt_stop(self) -> None:
         self.busy = False

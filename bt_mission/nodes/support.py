@@ -7,7 +7,7 @@ from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Blackboard
 from bt_mission.engine.node import Node
-from bt_mission.engine.ports import Port, reference
+from bt_mission.engine.ports import Port
 from bt_mission.engine.status import FAILURE, IDLE, SKIPPED, Status
 from bt_mission.engine.values import Converter
 from bt_mission.script import Program
@@ -19,7 +19,7 @@ Children = Sequence[tuple[str, str]]
 def literal(attributes: Attributes, port: Port[Any]) -> Any:
     """A port's value as the file spells it. None if that is absent, a key or of the wrong type."""
     given = attributes.get(port.name)
-    if given is None or reference(given, port.name) is not None:
+    if given is None or port.key_in(given) is not None or port.keys_filled(given):
         return None
     try:
         return Converter()(given, port.type)

@@ -35,6 +35,8 @@ class Element:
     spelling = ""
     # JSON keys that count as ports if the node has them, and as layout otherwise.
     spare: Mapping[str, Any] = {}
+    # For JSON: the line of each key.
+    lines: Mapping[str, int] = {}
     # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
     calls = ""
     body: Element | None = None
@@ -56,6 +58,8 @@ class Element:
         return self.name or self.calls or self.type
 
     def source_of(self, attribute: str) -> Source:
+        if attribute in self.lines:
+            return Source(self.source.file, self.lines[attribute])
         for match in ATTRIBUTE.finditer(self.spelling):
             if match[1] == attribute:
                 below = self.spelling.count("\n", 0, match.start(1))

@@ -10,7 +10,7 @@ from bt_mission.parsing.json_parser import parse_json
 from bt_mission.parsing.located import LocatedDict
 from bt_mission.parsing.problems import Problems
 
-_STRUCTURE = frozenset(("type", "name", "func", "children", "ports"))
+STRUCTURE = frozenset(("type", "name", "func", "children", "ports"))
 # Editors write these on every node, so they never stand for a port of the same name.
 _LAYOUT = frozenset(("id", "x", "y", "width", "height", "valid", "sleep"))
 
@@ -76,12 +76,13 @@ class _Reader:
         return test
 
     def _add_ports(self, element: Element, node: LocatedDict) -> None:
-        ports = node.get("ports") or {}
+        ports: Any = node.get("ports") or {}
         if not isinstance(ports, dict):
             self._problems.error(node.source_of("ports"), '"ports" must be an object')
             ports = {}
         element.attributes = _literals(ports)
-        if others := node.keys() - _STRUCTURE - _LAYOUT:
+        element.lines = {**node.lines, **ports.lines} if ports else node.lines
+        if others := node.keys() - STRUCTURE - _LAYOUT:
             element.spare = _literals({key: node[key] for key in sorted(others)})
 
     def _text(self, node: LocatedDict, key: str, required_by: str = "") -> str:
@@ -108,5 +109,14 @@ def _literals(values: dict[str, Any]) -> dict[str, str]:
 
 def _literal(value: Any) -> str:
     if isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value):
-        return ";".join(map(as_text, value))
+        joined = ";".join(map(as_text, value))
+        is_whole = all(map(_can_be_joined, value)) and not joined.startswith(("json:", "["))
+        return joined if is_whole else "json:" + json.dumps(value, ensure_ascii=False)
     return json.dumps(value) if isinstance(value, (list, dict)) else as_text(value)
+
+
+def _can_be_joined(item: Any) -> bool:
+    """Whether every reader of `a;b` would get this item back."""
+    if not isinstance(item, str):
+        return item is not None
+    return bool(item) and item == item.strip() and ";" not in item and "|" not in item

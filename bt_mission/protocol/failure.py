@@ -71,6 +71,8 @@ def inputs_of(node: Node) -> list[PortValue]:
         if port.direction == "output" or (not entry.key and entry.value in (None, EMPTY, "")):
             continue
         named = _keys_named(entry.value, node)
+        if isinstance(entry.value, dict) and not entry.key:
+            named = sorted({*port.keys_filled(node.bt_attributes.get(port.name))})
         if entry.key or not named or isinstance(entry.value, str):
             inputs.append(PortValue(port.name, entry.path, _shown(entry.value)))
         for key in named:
@@ -82,9 +84,6 @@ def inputs_of(node: Node) -> list[PortValue]:
 def _keys_named(value: Any, node: Node) -> list[str]:
     if isinstance(value, str):  # A target's name, for example.
         return [key for key in (value, f"@{value}") if key in node.blackboard][:1]
-    if isinstance(value, dict):
-        named = getattr(node, "bt_keys", lambda _: ((), ()))(node.bt_attributes)[0]
-        return sorted(named)
     return sorted(getattr(value, "reads", ()))
 
 

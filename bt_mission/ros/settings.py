@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -20,7 +20,8 @@ from bt_mission.parsing.schema import (
     Positive,
     Text,
 )
-from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
+from bt_mission.ros.messages.conversion import field_value
+from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
@@ -116,6 +117,17 @@ class InboundTopic(BridgedTopic):
         if self.fallback is not EMPTY and self.lifetime == math.inf:
             raise KeyValueError("fallback", "'fallback' needs a 'lifetime', after which it is used")
         super().__post_init__()
+        if isinstance(self.fallback, str) and self.field:
+            with _blaming("fallback"):
+                object.__setattr__(self, "fallback", self._typed_fallback())
+
+    def _typed_fallback(self) -> Any:
+        """`no` is a string to YAML 1.2, and would be true to Python. Another word may be a flag."""
+        field = field_at(interface_type(self.type, "msg"), self.field)
+        if field == Field("boolean"):
+            with suppress(ValueError):
+                return field_value(self.fallback, field)
+        return self.fallback
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """What a script's operators do with values."""
 
-import dataclasses
 import math
 import operator
 from collections.abc import Callable, Mapping
 from enum import Enum
 from numbers import Real
-from types import SimpleNamespace
 from typing import Any
 
 from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import suggest
+from bt_mission.engine.fields import field_names, read_field
 from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.values import Converter, as_text
 
@@ -170,23 +169,12 @@ def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:
     return compare
 
 
-def _field_names(value: Any) -> Any:
-    if hasattr(value, "get_fields_and_field_types"):
-        return value.get_fields_and_field_types()
-    if dataclasses.is_dataclass(value):
-        return [field.name for field in dataclasses.fields(value)]
-    if isinstance(value, SimpleNamespace):
-        return vars(value)
-    return getattr(value, "_fields", ()) if isinstance(value, tuple) else ()
-
-
 def field_of(value: Any, name: str) -> Any:
-    """A declared field of a message or a record, or a mapping's item. Never a method."""
-    names = value if isinstance(value, Mapping) else _field_names(value)
-    if name not in names:
-        hint = suggest(name, map(str, names))
-        raise ScriptError(f"{describe(value)} has no field '{name}'.{hint}")
-    return value[name] if names is value else getattr(value, name)
+    try:
+        return read_field(value, name)
+    except LookupError:
+        hint = suggest(name, map(str, field_names(value)))
+        raise ScriptError(f"{describe(value)} has no field '{name}'.{hint}") from None
 
 
 def fitted(value: Any, entry: Entry) -> Any:

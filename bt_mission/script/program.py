@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry, FieldEntry
 from bt_mission.engine.errors import suggest
 from bt_mission.script import operators, syntax
 from bt_mission.script.operators import ScriptError
@@ -138,6 +138,8 @@ class _NoValueError(ScriptError):
 
 
 def _no_value(key: str, blackboard: Blackboard) -> ScriptError:
+    if isinstance(source := blackboard.source(key, pin=False), FieldEntry):
+        return _NoValueError(f"'{key}' has no value: {source.absence}")
     known = [name for name, entry in blackboard.local.items() if entry.value is not EMPTY]
     hint = suggest(key, [*known, *blackboard.store.convert.enums])
     return _NoValueError(f"'{key}' has no value.{hint}")
@@ -148,7 +150,7 @@ def _variable(key: str, blackboard: Blackboard) -> Evaluate:
     if key in enums:
         constant = float(enums[key])
         return lambda: constant
-    entry = blackboard.entry(key)
+    entry = blackboard.source(key)
 
     def read() -> Any:
         value = entry.value
@@ -160,12 +162,12 @@ def _variable(key: str, blackboard: Blackboard) -> Evaluate:
 
 
 def _assignment(key: str, symbol: str, source: Evaluate, blackboard: Blackboard) -> Evaluate:
-    entry: Entry = blackboard.entry(key)
+    entry: Entry = blackboard.source(key)
     combine = operators.BINARY.get(symbol[0])
     creates = symbol == ":="
 
     def assign() -> Any:
-        if not (creates or entry.declared):
+        if not (creates or entry.declared or entry.value is not EMPTY):
             raise ScriptError(f"'{key}' does not exist yet; only ':=' creates a key")
         value = source()
         if combine is not None:

@@ -55,17 +55,19 @@ _TOKEN = re.compile(
     r"""(?P<number> (?: 0[xX][0-9a-fA-F]+ | [0-9]+ (?:\.[0-9]+)? (?:[eE][+-]?[0-9]+)? )
                     (?! [\w@] | \.(?!\.) ) )
       | (?P<name> (?:@|[^\W\d]) \w* (?: \.[^\W\d]\w* )* )
-      | (?P<text> '[^']*' )
+      | (?P<text> '[^']*' | "[^"]*" )
       | (?P<symbol> \.\. | && | \|\| | [-+*/:=!<>]= | [-+*/&|^~!<>=?:();] )
       | (?P<bad> [0-9][\w.]* | \S )""",
     re.VERBOSE,
 )
 _HINTS = {
     "'": "the text that starts here has no closing quote",
-    '"': "text goes in single quotes",
+    '"': "the text that starts here has no closing quote",
     "%": "there is no '%' operator",
     "{": "a script names a key without braces",
 }
+# Semicolons are optional, so `a and b` would otherwise be three statements that read three keys.
+_WORDS = {"and": "&&", "or": "||", "not": "!"}
 
 
 class _Token(NamedTuple):
@@ -76,7 +78,12 @@ class _Token(NamedTuple):
     def error(self, cause: str) -> ValueError:
         return ValueError(f"bad script at column {self.column}: {cause}")
 
+    def starts_operand(self) -> bool:
+        return self.kind in ("number", "text", "name") or self.text in ("(", "!", "~")
+
     def unexpected(self, wanted: str) -> ValueError:
+        if symbol := _WORDS.get(self.text.lower()):
+            return self.error(f"'{self.text}' is not an operator. Did you mean '{symbol}'?")
         found = "the end" if self.kind == "end" else repr(self.text[:40])
         return self.error(f"expected {wanted}, found {found}")
 
@@ -177,6 +184,8 @@ class _Parser:
         if token.kind == "text":
             return Constant(token.text[1:-1])
         if token.kind == "name":
+            if token.text.lower() in _WORDS and self._next.starts_operand():
+                raise token.unexpected("a value")
             return _name(token)
         if token.text in ("-", "~", "!"):
             return Unary(token.text, self._operand(depth + 1))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from bt_mission.engine.errors import Failed, suggest
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Input
 from bt_mission.engine.surroundings import Surroundings
 from bt_mission.parsing.schema import Converted, MapOf, Number, Positive
@@ -52,9 +53,11 @@ class MoveJoints(ActionLeaf):
     type_name = "control_msgs/action/FollowJointTrajectory"
     succeeds_if = Expected(error_code=0)
 
-    posture = Input(str, description="One of `arm.postures`.")
+    posture = FilledText(str, description="One of `arm.postures`.")
     duration = Input(float, default=None, description="Seconds; unless given, `arm.duration`.")
-    server_name = Input(str, default=None, description="The action; unless given, `arm.action`.")
+    server_name = FilledText(
+        str, default=None, description="The action; unless given, `arm.action`."
+    )
     error_code_id = FromField("error_code", int, description="The result's `error_code`.")
     error_msg = FromField("error_string", str, description="The controller's message.")
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
@@ -162,7 +163,9 @@ class Recharge(NavigationLeaf):
     is_charged = False
 
     until = Input(float, default=0.8, description="The charge to wait for, from 0 to 1.")
-    dock = Input[Any](default="dock", description="Where to charge; as ApproachObject's target.")
+    dock = FilledText[Any](
+        default="dock", description="Where to charge; as ApproachObject's target."
+    )
 
     @classmethod
     def bt_check(

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of, send_goal
@@ -99,7 +100,7 @@ class ApproachObject(NavigationLeaf):
 
     target_ports = ("target",)
 
-    target = Input[Any](
+    target = FilledText[Any](
         default="object",
         description="`x;y;yaw`, a pose, or a name: a blackboard key, else a configured place.",
     )

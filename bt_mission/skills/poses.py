@@ -8,6 +8,7 @@ from typing import Any
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
@@ -55,8 +56,8 @@ class GetRobotPose(FrameLeaf):
 
     bt_answers = (Status.SUCCESS, Status.FAILURE)
 
-    global_frame = Input(str, default="", description=f"The pose's frame. {_FRAME}")
-    robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)
+    global_frame = FilledText(str, default="", description=f"The pose's frame. {_FRAME}")
+    robot_base_frame = FilledText(str, default="", description=_ROBOT_FRAME)
     current_pose = Output[Any](description="A `PoseStamped`.")
 
     def connect(self) -> None:
@@ -75,8 +76,8 @@ class TransformPose(FrameLeaf):
 
     target_ports = ("input_pose",)
 
-    input_pose = Input[Any](description="A message, or any other target of ApproachObject.")
-    target_frame = Input(str, default="", description=_FRAME)
+    input_pose = FilledText[Any](description="A message, or any other target of ApproachObject.")
+    target_frame = FilledText(str, default="", description=_FRAME)
     as_point = Input(bool, default=False, description="Drop an orientation that means nothing.")
     output_pose = Output[Any](description="A `PoseStamped`; for a point, a `PointStamped`.")
 
@@ -115,9 +116,9 @@ class IsNear(FrameLeaf):
 
     target_ports = ("target",)
 
-    target = Input[Any](description="A place, or any other target of ApproachObject.")
+    target = FilledText[Any](description="A place, or any other target of ApproachObject.")
     tolerance = Input(float, default=0.5, description="Metres.")
-    robot_base_frame = Input(str, default="", description=_ROBOT_FRAME)
+    robot_base_frame = FilledText(str, default="", description=_ROBOT_FRAME)
     distance = Output(float, description="Metres from the robot to the target.")
 
     _has_answered = False

@@ -4,16 +4,21 @@ import sys
 from contextlib import suppress
 
 from bt_mission.engine.errors import MissingInput
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.ports import Input
 from bt_mission.engine.status import Status
 from bt_mission.parsing.problems import printable
+
+
+class _Speech(FilledText[str]):
+    # A remark on what is missing, such as `No {item} found`, must not fail for the lack of it.
+    needs_values = False
 
 
 class SaySomething(Action):
     """Print `Robot says: <message>`."""
 
-    message = Input(str, description="What to say.")
+    message = _Speech(str, description="What to say. Each {key} in it is filled in.")
 
     def on_start(self) -> Status:
         try:

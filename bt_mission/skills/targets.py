@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
+from bt_mission.engine.filled_text import keys_in_text
 from bt_mission.engine.ports import reference
 from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.base import RosLeaf
@@ -40,6 +41,8 @@ def target_problems(
     if required and port not in attributes:
         yield f"port '{port}' is required"
     target = attributes.get(port, "")
+    if keys_in_text(target):
+        return
     try:
         if is_name(target):
             refuse_commas(target)
@@ -98,9 +101,9 @@ class TargetLeaf(RosLeaf):
         return await self.look_up(getattr(self, self.bt_ports[port_name].attribute))
 
     async def wait_for_port(self, port_name: str) -> None:
-        key = self.bt_entries[self.bt_ports[port_name]].path
-        if key in connections_of(self).config.bridged_keys:
-            await self._key_for("@" + key)
+        for entry in self.bt_entries[self.bt_ports[port_name]].origins:
+            if entry.path in connections_of(self).config.bridged_keys:
+                await self._key_for("@" + entry.path)
 
     async def look_up(self, target: Any) -> tuple[Any, bool]:
         """What the target finally names, and whether that is a place of the configuration."""

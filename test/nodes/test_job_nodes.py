@@ -108,7 +108,7 @@ def takes_a_number(count: int):
         ('<Count count="{nothing}"/>', "nothing is stored under 'nothing'"),
         ('<ForEach items="{n}"><AlwaysSuccess/></ForEach>', "needs a list"),
         ('<Wait wait_duration="{n}"/>', "must be 0 or more"),
-        ('<Ask question="Is {nothing} here?"/>', "names 'nothing'"),
+        ('<Ask question="Is {said} here?" answer="{said}"/>', "stored under 'said'"),
         ("<AlwaysFailure/>", "it always fails"),
     ],
 )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bt_mission import Factory, Status
-from support.tree_files import refusal
+from support.tree_files import command, refusal
 
 
 def test_ports_and_conditions_but_not_layout_keys():
@@ -56,3 +56,19 @@ def test_comments_wrapper_and_encodings(tmp_path, encoding):
 )
 def test_errors_name_line_and_cause(text, message):
     assert message in refusal(text)
+
+
+def test_near_misses_of_ports_and_conditions_are_named(tmp_path):
+    path = tmp_path / "tree.json"
+    path.write_text('{"type": "SaySomething", "message": "a",\n"_skipif": "1",\n"Mesage": "b"}')
+    code, out, _ = command("check", path)
+    assert code == 0
+    assert ":2: warning: SaySomething ignores the key '_skipif'. Did you mean '_skipIf'?" in out
+    assert ":3: warning: SaySomething ignores the key 'Mesage'. Did you mean 'message'?" in out
+
+
+def test_a_near_miss_is_an_error_only_if_the_node_lacks_that_port():
+    text = '{"type": "SaySomething", "mesage": "a"}'
+    assert "SaySomething has no port 'mesage'. Did you mean 'message'?" in refusal(text)
+    text = '{"type": "AlwaysSuccess", "colour": "red", "title": "a", "description": "b"}'
+    assert not Factory().create_tree_from_text(text).warnings

@@ -116,7 +116,7 @@ def test_an_error_names_the_script_and_the_cause(text, message):
         ("(1", "column 3: expected ')'"),
         ("a ? 1", "expected ':'"),
         ("a := 'x", "column 6: the text that starts here has no closing quote"),
-        ('a := "x"', "text goes in single quotes"),
+        ('a := "x', "column 6: the text that starts here has no closing quote"),
         ("5 % 2", "column 3: there is no '%' operator"),
         ("{a} > 1", "without braces"),
         ("2abc", "'2abc' is not a number"),
@@ -197,3 +197,29 @@ def test_a_script_that_parses_gives_a_value_or_a_script_error(text):
     with contextlib.suppress(ScriptError):
         result = run(text, n=3, x=math.nan, s="go", m={"k": 1}, huge=10**400)
         assert isinstance(result, (int, float, str, dict))
+
+
+def test_double_quotes_make_a_string_too():
+    board = Blackboard()
+    assert Program("""mode := "it's"; mode == "it" .. "'s" && "a" == 'a'""").bind(board)() == 1
+    assert board["mode"] == "it's"
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("a and b", "&&"),
+        ("(a OR b)", "||"),
+        ("not a", "!"),
+        ("a > 1 and !b", "&&"),
+        ("x := not (a)", "!"),
+    ],
+)
+def test_pythons_words_suggest_the_operator(text, symbol):
+    with pytest.raises(ValueError, match="is not an operator") as raised:
+        Program(text)
+    assert str(raised.value).endswith(f"Did you mean '{symbol}'?")
+
+
+def test_those_words_can_still_be_keys():
+    assert Program("and := 2; or := 3; and + or").bind(Blackboard())() == 5

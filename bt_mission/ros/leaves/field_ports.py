@@ -2,14 +2,15 @@
 
 from typing import Any, ClassVar, TypeVar
 
-from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.filled_text import FilledText
+from bt_mission.engine.ports import Output
 from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.messages.framed import framed_value_at
 
 T = TypeVar("T")
 
 
-class ToField(Input[T]):
+class ToField(FilledText[T]):
     """Fills a field of the goal, request or message. None leaves the field at its default."""
 
     def __init__(

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, ClassVar
 
-from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.errors import Failed
+from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.errors import Failed, MissingInput
+from bt_mission.engine.filled_text import FilledText, fill, keys_in_text
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, read_field
 from bt_mission.ros.leaves.interface import (
@@ -20,7 +21,7 @@ from bt_mission.ros.leaves.interface import (
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
-from bt_mission.ros.messages.templates import filled, keys_in, parse_template
+from bt_mission.ros.messages.templates import Key, Text, filled, keys_in, parse_template
 from bt_mission.ros.settings import DURABILITIES, RELIABILITIES, Qos
 
 Reliability = Enum("Reliability", RELIABILITIES)  # type: ignore[misc]
@@ -30,12 +31,21 @@ Durability = Enum("Durability", DURABILITIES)  # type: ignore[misc]
 class Fields(Input[Any]):
     """A message: a whole `{key}`, or YAML fields in which `{key}` may stand for a value."""
 
+    fills_keys = True
+
     def __init__(self, description: str) -> None:
         super().__init__(default=None, description=description)
 
+    def keys_filled(self, given: Any) -> list[str]:
+        try:
+            is_literal = isinstance(given, str) and self.key_in(given) is None
+            return list(keys_in(parse_template(given))) if is_literal else []
+        except ValueError:
+            return []  # Binding reports this.
+
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
         template = parse_template(given) if isinstance(given, str) else given
-        for key in keys_in(template):
+        for key in keys_in(template, in_text=False):
             blackboard.entry(key).declared = True
         return template
 
@@ -59,7 +69,8 @@ class GenericLeaf(InterfaceLeaf):
             port: text for port, text in attributes.items() if reference(text, port) is None
         }
         try:
-            checked_name(literals.get(cls.name_port, "name"))
+            if not keys_in_text(name := literals.get(cls.name_port, "name")):
+                checked_name(name)
             if "type" in literals:
                 cls._check_fields(interface_type(literals["type"], cls.interface_kind), literals)
         except NotInstalledError:
@@ -83,10 +94,6 @@ class GenericLeaf(InterfaceLeaf):
         except ValueError:
             return None  # The port itself reports this.
 
-    @classmethod
-    def bt_keys(cls, attributes: Mapping[str, str]) -> tuple[set[str], set[str]]:
-        return set(keys_in(cls._template(attributes))), set()
-
     def connect(self) -> None:
         if self.is_literal("type"):
             interface = self.interface()
@@ -106,10 +113,18 @@ class GenericLeaf(InterfaceLeaf):
             value = filled(value, self._look_up)
         return {} if value is None else value
 
-    def _look_up(self, key: str) -> Any:
-        if key not in self.blackboard:
-            raise Failed(f"port '{self.fields_port}' needs '{key}', but nothing is stored there")
-        return self.blackboard[key]
+    def _look_up(self, hole: Key | Text) -> Any:
+        if isinstance(hole, Text):
+            try:
+                return fill(hole.text, self.blackboard.source)
+            except MissingInput as error:
+                raise Failed(f"port '{self.fields_port}' cannot be filled in: {error}") from None
+        source = self.blackboard.source(hole.name)
+        if source.value is EMPTY:
+            is_plain = not source.lost and len(source.origins) == 1
+            why = "nothing is stored there" if is_plain else source.absence
+            raise Failed(f"port '{self.fields_port}' needs '{hole.name}', but {why}")
+        return source.value
 
 
 class SendGoal(GenericLeaf, ActionLeaf):
@@ -118,7 +133,7 @@ class SendGoal(GenericLeaf, ActionLeaf):
     name_port = "action"
     fields_port = "goal"
 
-    action = Input(str, description="The action's name.")
+    action = FilledText(str, description="The action's name.")
     goal = Fields("The goal's fields, as in `order: 5, pose: {target}`.")
     result = FromField[Any]("", description="The result, also of a goal that was aborted.")
     feedback = FromFeedback[Any]("", description="The latest feedback.")
@@ -130,7 +145,7 @@ class CallService(GenericLeaf, ServiceLeaf):
     name_port = "service"
     fields_port = "request"
 
-    service = Input(str, description="The service's name.")
+    service = FilledText(str, description="The service's name.")
     request = Fields("The request's fields, as in `data: true`.")
     response = FromField[Any]("", description="The response.")
     timeout = Input(float, default=None, description="Seconds to wait for the response.")
@@ -142,7 +157,7 @@ class Publish(GenericLeaf, PublisherLeaf):
     name_port = "topic"
     fields_port = "message"
 
-    topic = Input(str, description="The topic's name.")
+    topic = FilledText(str, description="The topic's name.")
     message = Fields("The message's fields, as in `data: {text}`.")
     latch = Input(bool, default=False, description="Keep it for later subscribers.")
 
@@ -152,7 +167,7 @@ class WaitForMessage(GenericLeaf, SubscriberLeaf):
 
     name_port = "topic"
 
-    topic = Input(str, description="The topic's name.")
+    topic = FilledText(str, description="The topic's name.")
     message = Output[Any](description="The message, or its `field`.")
     field = Input(str, default="", description="A dotted path, such as pose.position.x.")
     age = Output(float, description="Seconds since the message arrived.")

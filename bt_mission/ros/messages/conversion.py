@@ -14,7 +14,7 @@ from copy import deepcopy
 from functools import lru_cache
 from typing import Any
 
-from bt_mission.engine.values import Converter, LiteralText
+from bt_mission.engine.values import Converter, LiteralText, list_items
 from bt_mission.ros.messages.framed import Framed, frame_of, framed
 from bt_mission.ros.messages.interfaces import (
     Field,
@@ -26,12 +26,22 @@ from bt_mission.ros.messages.interfaces import (
 )
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.messages.spatial import Pose3D
-from bt_mission.ros.messages.templates import Key, has_fields, keys_in, parse_template
+from bt_mission.ros.messages.templates import (
+    JsonObject,
+    Key,
+    Text,
+    has_fields,
+    keys_in,
+    parse_template,
+)
 
 _convert = Converter()
 _INTEGER = re.compile(r"(u?)int(\d+)")
 _FLOAT32_MAX = 3.402823466e38
 _POSE, _STAMPED_POSE = "geometry_msgs/msg/Pose", "geometry_msgs/msg/PoseStamped"
+# YAML 1.1's truth values, which `ros2 topic pub` takes too.
+_YAML_TRUTH = {"yes": True, "on": True, "no": False, "off": False}
+_UNKNOWN = (Key, Text)
 _TIMES = ("builtin_interfaces/msg/Time", "builtin_interfaces/msg/Duration")
 
 
@@ -92,8 +102,10 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> None:
                 _fill(getattr(message, name), {rest: value})
             elif dot:
                 raise ValueError(f"it has no field '{rest}'")
-            elif not isinstance(value, Key):
-                setattr(message, name, _field_value(value, field))
+            elif field.is_message and not field.many and isinstance(value, (Mapping, str)):
+                _merge(getattr(message, name), value)
+            elif not isinstance(value, _UNKNOWN):
+                setattr(message, name, field_value(value, field))
         except (ValueError, AssertionError, OverflowError) as error:
             inner = str(error)
             joined = inner.replace("field '", f"field '{name}.", 1)
@@ -103,13 +115,19 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> None:
     _require_one_frame(message)
 
 
-def _as_fields(value: Any, message_type: Any) -> Mapping[str, Any]:
-    """The short forms of a message, as a mapping of its fields."""
+def _merge(message: Any, value: Any) -> None:
+    """Keep what a dotted path has put into the message already."""
+    frame = frame_of(getattr(message, "header", None)) or "map"
+    _fill(message, _as_fields(value, type(message), frame))
+
+
+def _as_fields(value: Any, message_type: Any, frame: str = "map") -> Mapping[str, Any]:
+    """The short forms of a message, as a mapping of its fields. `frame` is a pose's default."""
     name, fields = name_of(message_type), fields_of(message_type)
     if isinstance(value, Mapping) and not (name in (_POSE, _STAMPED_POSE) and "x" in value):
         return value
     if name in (_POSE, _STAMPED_POSE):
-        return _pose_fields(value, stamped=name == _STAMPED_POSE)
+        return _pose_fields(value, name == _STAMPED_POSE, frame)
     if name in _TIMES:
         seconds = _convert(value, float)
         if not math.isfinite(seconds):
@@ -123,14 +141,14 @@ def _as_fields(value: Any, message_type: Any) -> Mapping[str, Any]:
     raise ValueError(f"{given} is not a {name}; give its fields: {', '.join(fields)}")
 
 
-def _pose_fields(value: Any, stamped: bool) -> Mapping[str, Any]:
+def _pose_fields(value: Any, stamped: bool, frame: str) -> Mapping[str, Any]:
     parts = value.split(";") if isinstance(value, str) else []
     if stamped and len(parts) == 9:  # Navigation2's form: nanoseconds;frame;position;quaternion.
         header = {"stamp": _convert(parts[0], int) / 1e9, "frame_id": parts[1]}
         return {"header": header, "pose": ";".join(parts[2:])}
     if len(parts) == 7:
         pose = {"position": ";".join(parts[:3]), "orientation": ";".join(parts[3:])}
-        return {"header": {"frame_id": "map"}, "pose": pose} if stamped else pose
+        return {"header": {"frame_id": frame}, "pose": pose} if stamped else pose
     if is_message(value) and name_of(type(value)) == _POSE:
         return {"header": getattr(value, "header", {"frame_id": "map"}), "pose": value}
     if is_message(value) and name_of(type(value)) == _STAMPED_POSE:
@@ -139,13 +157,16 @@ def _pose_fields(value: Any, stamped: bool) -> Mapping[str, Any]:
     if is_message(value) and floor_pose.frame not in ("", "map"):  # Its z may not be a height.
         whole = Pose3D.of(value)
         return whole.stamped_fields() if stamped else whole.pose_fields()
-    return floor_pose.stamped_fields() if stamped else floor_pose.pose_fields()
+    return floor_pose.stamped_fields(frame) if stamped else floor_pose.pose_fields()
 
 
-def _field_value(value: Any, field: Field) -> Any:
+def field_value(value: Any, field: Field) -> Any:
     if not field.many:
         return _item(value, field.base)
-    if isinstance(value, (str, Mapping)) or not isinstance(value, Iterable):
+    if isinstance(value, str):
+        is_text = python_type(Field(field.base)) is str
+        value = list_items(value, takes_bars=not is_text, takes_brackets=not is_text)
+    if isinstance(value, Mapping) or not isinstance(value, Iterable):
         raise ValueError(f"{repr(value)[:80]} is not a list")
     items = list(value)
     if field.length not in (None, len(items)):
@@ -156,7 +177,7 @@ def _field_value(value: Any, field: Field) -> Any:
 
 
 def _item(value: Any, base: str) -> Any:
-    unknown = isinstance(value, Key)
+    unknown = isinstance(value, _UNKNOWN)
     if "/" in base:
         return to_message({} if unknown else value, interface_type(base, "msg"))
     if unknown:
@@ -166,7 +187,9 @@ def _item(value: Any, base: str) -> Any:
     kind = python_type(Field(base))
     if kind is int:
         return _integer(value, base)
-    value = _convert(value, kind)
+    if kind is bool and isinstance(value, str):
+        value = _YAML_TRUTH.get(value.lower(), value)
+    value = _convert(value.text if kind is str and isinstance(value, JsonObject) else value, kind)
     if base == "float" and math.isfinite(value) and abs(value) > _FLOAT32_MAX:
         raise ValueError(f"{value} does not fit a float32")
     if kind is str:

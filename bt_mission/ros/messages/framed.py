@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -41,6 +42,14 @@ def framed_value_at(message: Any, path: str) -> Any:
         path = path.rpartition(".")[0]
         header = getattr(value_at(message, path), "header", None)
         if frame_of(header):
+            return framed(value, header)
+    return value
+
+
+def framed_within(value: Any, owners: Sequence[Any]) -> Any:
+    """Likewise for a value that was taken out of `owners`, which are listed from the outermost."""
+    for owner in reversed(owners) if is_message(value) else ():
+        if frame_of(header := getattr(owner, "header", None)):
             return framed(value, header)
     return value
 

@@ -108,7 +108,9 @@ def _leading_child(node: Node, children: list[Node]) -> Node | None:
 def _entries_of(node: Node) -> Iterator[list[Entry]]:
     """Those that it reads, then those that it writes."""
     for keys in keys_of(node):
-        yield [entry for key in keys if (entry := node.blackboard.find(key)) is not None]
+        sources = (node.blackboard.source(key, pin=False) for key in keys)
+        found = (entry for source in sources for entry in source.origins)
+        yield [entry for entry in found if entry.path]
 
 
 def _message(node: Node, hidden: int) -> str:

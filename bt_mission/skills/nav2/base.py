@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Input, Output
 from bt_mission.ros.leaves.calls import GoalFailed
 from bt_mission.ros.leaves.field_ports import ToField
@@ -24,7 +25,9 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
     bt_gives_way = True
     undocks_first: ClassVar[bool] = True
 
-    server_name = Input(str, default=None, description="The action, if not Navigation2's usual.")
+    server_name = FilledText(
+        str, default=None, description="The action, if not Navigation2's usual."
+    )
     server_timeout = Input(float, default=None, description=IGNORED_TIMEOUT)
     error_code_id = Output(int, description="The result's `error_code`; 0 if there is none.")
     error_msg = Output(str, description="The server's message, or else why the leaf failed.")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import Status
 from bt_mission.engine.surroundings import Surroundings
@@ -99,7 +100,9 @@ class ClearEntireCostmap(ServiceLeaf):
     bt_gives_way = True
     type_name = "nav2_msgs/srv/ClearEntireCostmap"
 
-    service_name = Input(str, description="Such as local_costmap/clear_entirely_local_costmap.")
+    service_name = FilledText(
+        str, description="Such as local_costmap/clear_entirely_local_costmap."
+    )
     server_timeout = Input(float, default=None, description=IGNORED_TIMEOUT)
 
     def interface_name(self) -> str:

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.ports import Input
+from bt_mission.engine.filled_text import FilledText, is_json
 from bt_mission.engine.scalars import read_float
+from bt_mission.engine.values import list_items
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.targets import is_name, refuse_commas
@@ -18,14 +19,14 @@ from bt_mission.skills.targets import is_name, refuse_commas
 _STAMPED_PARTS, _HEADER_PARTS = 9, 2
 
 
-class PosePort(Input[Any]):
+class PosePort(FilledText[Any]):
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
         if is_name(given):
             refuse_commas(given)
         return as_target(given)
 
 
-class RoutePort(Input[Any]):
+class RoutePort(FilledText[Any]):
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
         return as_targets(given)
 
@@ -45,7 +46,9 @@ def as_target(value: Any) -> Any:
 
 def as_targets(value: Any) -> list[Any]:
     """From text, a list, or a message that holds poses. Raises ValueError."""
-    if isinstance(value, str):
+    if isinstance(value, str) and (is_json(value) or "|" in value):
+        value = [_row_as_pose(item) for item in list_items(value, takes_bars=True)]
+    elif isinstance(value, str):
         value = _split(value.strip().removeprefix("[").removesuffix("]"))
     elif hasattr(value, "poses") or hasattr(value, "goals"):
         poses = value.poses if hasattr(value, "poses") else value.goals
@@ -53,6 +56,10 @@ def as_targets(value: Any) -> list[Any]:
     elif isinstance(value, Mapping | Pose2D) or not isinstance(value, Iterable):
         value = [value]
     return [as_target(item) for item in value]
+
+
+def _row_as_pose(item: Any) -> Any:
+    return item if isinstance(item, str) else Pose2D.of(item)
 
 
 def _split(text: str) -> list[str]:

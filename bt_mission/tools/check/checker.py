@@ -99,16 +99,21 @@ class _KeyUsage:
                 writes |= {text.strip("{}") for text in node.bt_attributes.values()}
             enums = blackboard.store.convert.enums
             self._reads += [
-                (node, key, node.blackboard.entry(key)) for key in sorted(reads) if key not in enums
+                (node, key, node.blackboard.source(key))
+                for key in sorted(reads)
+                if key not in enums
             ]
             self._written.update(map(node.blackboard.entry, writes))
 
     def warn_of_unwritten(self, provided: Collection[str]) -> None:
         filled = self._written | set(map(self._blackboard.entry, provided))
         names = sorted({entry.key for entry in filled})[:200]
-        for node, key, entry in self._reads:
-            if entry in filled or entry.value is not EMPTY or not self._problems.takes_warnings:
+        for node, key, source in self._reads:
+            is_filled = any(each in filled or each.value is not EMPTY for each in source.origins)
+            if is_filled or not self._problems.takes_warnings:
                 continue
+            # Of a field, it is the key that holds it which is missing.
+            entry, key = source.origins[-1], key.partition(".")[0] or key
             filled.add(entry)
             message = f"{node.bt_label} reads the key {quoted(key)}, which nothing writes."
             self._problems.warning(node.bt_source, message + self._fix(entry, names))

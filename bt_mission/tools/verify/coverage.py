@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, SUCCESS
-from bt_mission.loading.keys import keys_of
+from bt_mission.loading.keys import entries_read
 from bt_mission.tools.verify.machine import Machine
 from bt_mission.tools.verify.report import Finding
 from bt_mission.tools.verify.stand_ins import StandIn
@@ -75,7 +76,7 @@ def _unwritten_outputs(machine: Machine) -> Iterator[Finding]:
     if not unwritten:
         return
     real = (node for node in machine.tree.nodes if not isinstance(node, StandIn))
-    read = {node.blackboard.find(key) for node in real for key in keys_of(node)[0]}
+    read = set[Entry | None]().union(*map(entries_read, real))
     read |= {machine.tree.blackboard.find(k) for c in machine.claims.values() for k in c.keys}
     for leaf, port, entry in unwritten:
         if entry in read:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bt_mission.engine.blackboard import EMPTY
+from bt_mission.engine.blackboard import EMPTY, Entry, FieldEntry
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
@@ -12,22 +12,29 @@ from bt_mission.tools.verify.stand_ins import StandIn
 ANY_TEXT = "something"
 
 
+def _said_by(speaker: Action) -> set[Entry]:
+    """No string can stand for a value of which a field is read."""
+    ports = speaker.bt_ports.items()
+    filled = (k for name, port in ports for k in port.keys_filled(speaker.bt_attributes.get(name)))
+    sources = (*speaker.bt_entries.values(), *map(speaker.blackboard.source, filled))
+    return {source for source in sources if not isinstance(source, FieldEntry)}
+
+
 def give_spoken_outputs(tree: Tree, stand_ins: list[StandIn], read: Collection[str]) -> None:
     """Without a value SaySomething would fail. `read` are the root's keys that the rules read."""
     real = [node for node in tree.nodes if not isinstance(node, StandIn)]
     # The only Action that runs its own code is one that speaks.
     speakers = [node for node in real if isinstance(node, Action)]
-    spoken = {e for node in speakers for e in node.bt_entries.values() if e.value is EMPTY}
+    said = {node: _said_by(node) for node in speakers}
+    spoken = {entry for each in said.values() for entry in each if entry.value is EMPTY}
     if not spoken:
         return
     spoken -= {tree.blackboard.find(key) for key in read}
     for node in real:
-        keys = set[str]().union(*keys_of(node))
-        if isinstance(node, Action):
-            keys = {
-                key for key in keys if node.blackboard.find(key) not in node.bt_entries.values()
-            }
-        spoken -= {node.blackboard.find(key) for key in keys}
+        for key in set[str]().union(*keys_of(node)):
+            source = node.blackboard.source(key)
+            if source not in said.get(node, ()):
+                spoken -= {*source.origins}
     for leaf in stand_ins:
         for port, entry in leaf.bt_entries.items():
             if entry in spoken and port.direction != "input":

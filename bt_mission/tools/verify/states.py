@@ -50,7 +50,8 @@ class States:
         shipped = [(n, attrgetter(*_fields(n))) for n in tree.nodes if not is_users(n)]
         self._rows: list[Any] = [(node, read, read(node), {}) for node, read in shipped]
         self._as_new = {n.bt_index: {f: getattr(n, f) for f in _fields(n)} for n, _ in shipped}
-        self._counted = {node.watched for node in tree.nodes if isinstance(node, EntryWatcher)}
+        watchers = (node for node in tree.nodes if isinstance(node, EntryWatcher))
+        self._counted = {entry for node in watchers for entry in node.watched.origins}
         # The tree's state, unless it has been ticked since that was taken.
         self.present: State | None = None
 
