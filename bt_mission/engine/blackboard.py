@@ -177,7 +177,7 @@ class FieldEntry(Entry):
         return self.paths[0]
 
     @property
-    def value(self) -> Any:  # type: ignore[override]
+    def value(self) -> Any:
         entry, names = self._nearest()
         if not names or entry.value is EMPTY:
             return entry.value

@@ -1,8 +1,11 @@
 """Where docs/reference/compatibility.md says that the engine departs from BehaviorTree.CPP."""
 
+from typing import NamedTuple
+
 import pytest
 
-from bt_mission import TreeError
+from bt_mission import Factory, Status, TickError, TreeError
+from support.tree_files import document, subtree
 from support.trees import Bench
 
 
@@ -100,3 +103,52 @@ def test_a_failure_threshold_of_zero_tolerates_no_failure(tag):
 def test_mistakes_are_refused_at_load(body):
     with pytest.raises(TreeError):
         Bench(body)
+
+
+@pytest.mark.parametrize("name", ["Root", "root", "Fetch cup", "fetch.cup", "arm/stow", "a:b"])
+def test_a_tree_may_have_any_name(name):
+    call = f'<SubTree ID="{name}"/></BehaviorTree><BehaviorTree ID="{name}"><A/>'
+    assert Bench(call, A="S").tick() == "S A:start"
+
+
+@pytest.mark.parametrize("port", ["drop off", "1st", "drop.off", "ID", "name", "öffner"])
+def test_a_models_port_may_have_any_name(port):
+    model = f'<SubTree ID="S"><input_port name="{port}" default="7"/></SubTree>'
+    rest = subtree("S", f'<Repeat num_cycles="{{{port}}}"><AlwaysFailure/></Repeat>')
+    text = document('<SubTree ID="S"/>', f"{rest}<TreeNodesModel>{model}</TreeNodesModel>")
+    assert Factory().create_tree_from_text(text).tick() is Status.FAILURE
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+    @classmethod
+    def from_text(cls, text):
+        return cls(*map(float, text.split(";", 1)))
+
+
+@pytest.mark.parametrize(
+    "write", ['<SetBlackboard output_key="p" value="%s"/>', """<Script code="p = '%s'"/>"""]
+)
+def test_a_key_of_a_custom_type_takes_any_write_and_is_converted_when_it_is_read(write):
+    seen = []
+
+    def use(point: Point):
+        seen.append(point)
+
+    def bench(text):
+        body = f'<Sequence>{write % text}<Use point="{{p}}"/></Sequence>'
+        return Bench(body, Use=use, values={"p": Point(0, 0)})
+
+    good = bench("1;2")
+    assert (good.tick(), good.blackboard["p"], seen) == ("S", "1;2", [Point(1, 2)])
+    with pytest.raises(TickError, match="Use: .*port 'point' reads 'p'"):
+        bench("1;x").tick()
+
+
+def test_a_key_may_change_its_type():
+    bench = Bench('<Script code="p = 3"/>', values={"p": Point(0, 0)})
+    assert (bench.tick(), bench.blackboard["p"]) == ("S", 3)
+    bench.blackboard["p"] = "far"
+    assert bench.blackboard["p"] == "far"

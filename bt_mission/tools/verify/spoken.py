@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from bt_mission.engine.blackboard import EMPTY, Entry, FieldEntry
 from bt_mission.engine.leaves import Action
+from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.tools.verify.choices import Choice
@@ -25,7 +26,7 @@ def give_spoken_outputs(tree: Tree, stand_ins: list[StandIn], read: Collection[s
     real = [node for node in tree.nodes if not isinstance(node, StandIn)]
     # The only Action that runs its own code is one that speaks.
     speakers = [node for node in real if isinstance(node, Action)]
-    said = {node: _said_by(node) for node in speakers}
+    said: dict[Node, set[Entry]] = {node: _said_by(node) for node in speakers}
     spoken = {entry for each in said.values() for entry in each if entry.value is EMPTY}
     if not spoken:
         return
