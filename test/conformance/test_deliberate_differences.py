@@ -143,7 +143,7 @@ def test_a_key_of_a_custom_type_takes_any_write_and_is_converted_when_it_is_read
 
     good = bench("1;2")
     assert (good.tick(), good.blackboard["p"], seen) == ("S", "1;2", [Point(1, 2)])
-    with pytest.raises(TickError, match="Use: .*port 'point' reads 'p'"):
+    with pytest.raises(TickError, match=r"Use: .*port 'point' reads 'p'"):
         bench("1;x").tick()
 
 
