@@ -160,3 +160,20 @@ rules: {works: {never: tree.failed}}"""
     for other, code in [("{src: lab, n: 2}", 0), ("{n: 1}", 1)]:
         (tmp_path / "r.yaml").write_text(rules % other)
         assert command("verify", tree, "--rules", tmp_path / "r.yaml").code == code
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ('<Repeat num_cycles="{job.n}"><A/></Repeat>', "give --set job.n=VALUE"),
+        ('<ApproachObject target="shelf_{job.n}"/>', "Give --set job.n=VALUE"),
+        (
+            '<Sequence><Take job="{job}"/><Sleep msec="{job.n}"/></Sequence>',
+            "leaves: {Take: {outputs: {job: VALUE}}}",
+        ),
+    ],
+)
+def test_dry_run_says_how_to_give_a_missing_field(tmp_path, body, advice):
+    (tree := tmp_path / "t.xml").write_text(document(body))
+    assert advice in command("dry-run", tree).out
+    assert "VALUE" not in command("dry-run", tree, "--set", "job.n=1").out

@@ -34,6 +34,7 @@ def _subtrees(tree: Tree) -> Iterator[tuple[str, Blackboard]]:
 
 
 def _set_option(tree: Tree, entry: Entry) -> str:
+    entry = entry.origins[0]
     owners = (name for name, board in _subtrees(tree) if board.local.get(entry.key) is entry)
     return f"--set {shlex.quote('/'.join([*owners, entry.key]) + '=VALUE')}"
 
@@ -42,14 +43,17 @@ def _writers(tree: Tree, entry: Entry) -> Iterator[tuple[Node, str]]:
     """The nodes that have an output on this entry, with its name."""
     for node in tree.nodes:
         for port, bound in node.bt_entries.items():
-            if bound is entry and port.direction != "input":
+            if port.direction != "input" and bound.origins[0] in entry.origins:
                 yield node, port.name
 
 
 def unwritten_inputs(leaf: Node) -> Iterator[str]:
     """Warnings for what the real leaf would miss too, since no node could have written it."""
     tree = leaf.tree
-    for port, entry in leaf.bt_entries.items():
+    for port, bound in leaf.bt_entries.items():
+        # Of a string with keys in it, it is one of those keys that is missing.
+        named = map(leaf.blackboard.source, port.keys_filled(bound.key))
+        entry = next((each for each in named if each.value is EMPTY), bound)
         is_missing = port.direction == "input" and entry.key and entry.value is EMPTY
         if is_missing and getattr(leaf, "bt_is_typed", False) and not any(_writers(tree, entry)):
             missing = f"{leaf.bt_label} reads '{entry.key}', which has no value"
@@ -64,7 +68,7 @@ class Needs:
         self._entries: list[Entry] = []
         if (node := tree.crashed) is not None:
             reads, writes = keys_of(node)
-            entries = {key: node.blackboard.entry(key) for key in sorted(reads | writes)}
+            entries = {key: node.blackboard.source(key) for key in sorted(reads | writes)}
             empty = {key: entry for key, entry in entries.items() if entry.value is EMPTY}
             named = [key for key, e in empty.items() if _names(error.message, key, e.key)]
             # The node's other keys would stop the next run.
