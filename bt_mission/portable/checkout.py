@@ -18,6 +18,7 @@ Prepares what is missing on first use, and then runs one of:
   demo              the simulated robot and the default mission
   test [ARG ...]    the tests; arguments go to pytest
   lint              ruff, mypy and the layer check
+  docs [serve]      builds the manual in site/, or serves it on this computer
   bench [ARG ...]   the benchmarks
   exec PROGRAM ...  any program, with python and bt-mission on its PATH
   COMMAND ...       bt-mission COMMAND; each takes --help:
@@ -37,8 +38,10 @@ _GROUPS = {
     "test": ["test", "ros-test", "gui"],
     "lint": ["gui", "lint"],
     "bench": ["test", "ros-test", "gui", "bench"],
+    "docs": ["docs"],
     "exec": ["test", "ros-test", "gui"],
 }
+_IN_CHECKOUT = ("lint", "docs", "bench")
 _QT6_GROUPS = ("pyqt6", "pyside6")
 
 
@@ -59,7 +62,7 @@ def main(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         print("\nSet-up was interrupted. The next ./run completes it.", file=sys.stderr)
         return 130
-    if command in ("lint", "bench") or (command == "test" and not _names_local_path(rest)):
+    if command in _IN_CHECKOUT or (command == "test" and not _names_local_path(rest)):
         os.chdir(_CHECKOUT)
     return _become(program, environment.variables())
 
@@ -79,6 +82,10 @@ def _program(command: str, rest: list[str]) -> list[str]:
         return ["sh", "-c", _LINT]
     if command == "test":
         return ["pytest", *rest]
+    if command == "docs":
+        action = rest if rest[:1] == ["serve"] else ["build", *rest]
+        # The theme's notice of its successor is for whoever renews the pins: see docs.in.
+        return ["env", "NO_MKDOCS_2_WARNING=1", "mkdocs", *action]
     if command == "bench":
         return ["python", "-m", "benchmarks", *rest]
     if command.startswith("-") or command in _product_commands():
@@ -99,7 +106,7 @@ def _prepare(environment: Environment, command: str, rest: list[str]) -> None:
     if "gui" in groups and (binding := os.environ.get("QT_API", "").lower()) in _QT6_GROUPS:
         groups.append(binding)
 
-    with_wheels = not environment.on_sourced_ros
+    with_wheels = not environment.on_sourced_ros and command != "docs"
     try:
         environment.require_ros_prerequisites()
     except SetupError:
@@ -119,7 +126,9 @@ def _prepare(environment: Environment, command: str, rest: list[str]) -> None:
 
 def _needs_ros(command: str) -> bool:
     module = _COMMANDS / f"{command.replace('-', '_')}.py"
-    return command in _GROUPS or (module.exists() and "NEEDS_ROS = True" in module.read_text())
+    if module.exists():
+        return "NEEDS_ROS = True" in module.read_text()
+    return command in _GROUPS and command != "docs"
 
 
 def _names_local_path(arguments: list[str]) -> bool:

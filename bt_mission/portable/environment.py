@@ -23,6 +23,7 @@ _TITLES = {
     "pyqt6": "installing PyQt6",
     "pyside6": "installing PySide6",
     "lint": "installing the linters",
+    "docs": "installing MkDocs",
     "bench": "installing what the benchmarks compare with",
 }
 
