@@ -13,7 +13,7 @@ from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.values import Converter
 from bt_mission.parsing.schema import Item, Kind, MapOf, Positive, Record
 from bt_mission.parsing.schema.json_schema import Schema, any_of, exactly_one_of, given, or_null
-from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, ToField
+from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, ToArray, ToField
 from bt_mission.ros.leaves.interface import (
     ActionLeaf,
     InterfaceLeaf,
@@ -185,12 +185,15 @@ def _expected(declared: _Declaration, key: str, item: Item, reply_type: Any) -> 
 
 def _port(name: str, port: _Output, group: str, message_type: Any) -> Port[Any]:
     path = name if port.field is None else port.field
-    kind = object if message_type is None else python_type(field_at(message_type, path))
+    target = None if message_type is None else field_at(message_type, path)
+    kind = object if target is None else python_type(target)
     options = {"alias": name, "description": port.description or f"The field {path}."}
     if not isinstance(port, _Input):
         return (FromFeedback if group == "feedback" else FromField)(path, kind, **options)
+    is_array = target and target.many and python_type(target._replace(many=False)) is not str
+    to_field: type[ToField[Any]] = ToArray if is_array else ToField
     if port.default is None:
-        return ToField(path, kind, default=EMPTY if port.required else None, **options)
+        return to_field(path, kind, default=EMPTY if port.required else None, **options)
     if reference(port.default, name) is None:
         Converter([convert_message])(port.default, kind, literal=True)
-    return ToField(path, kind, default=port.default, **options)
+    return to_field(path, kind, default=port.default, **options)

@@ -2,8 +2,10 @@
 
 from typing import Any, ClassVar, TypeVar
 
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.ports import Output
+from bt_mission.engine.values import list_items
 from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.messages.framed import framed_value_at
 
@@ -21,6 +23,14 @@ class ToField(FilledText[T]):
     ) -> None:
         super().__init__(type, **options)
         self.path = path
+
+
+class ToArray(ToField[list[Any]]):
+    """Fills an array of numbers or messages, whose items can have no bars of their own."""
+
+    def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        items = list_items(given, takes_bars=True) if isinstance(given, str) else given
+        return super()._literal(items, blackboard)
 
 
 class FromField(Output[T]):

@@ -98,3 +98,16 @@ def test_a_pose_that_is_read_as_a_field_remembers_its_frame():
     seen = to_message({"header.frame_id": "camera", "poses": ["1;2;0"]}, PoseArray)
     leaf = Bench('<ApproachObject target="{seen.poses.0}"/>', values={"seen": seen}).tree.root
     assert Pose2D.of(leaf.target) == Pose2D(1, 2, 0, "camera")
+
+
+@pytest.mark.parametrize("poses", ["1;2;0 | 3;4;0", 'json:["1;2;0", "3;4;0"]'])
+def test_a_declared_leaf_takes_lists_and_keys_in_strings(tmp_path, poses):
+    inputs = "{poses: poses, frame: header.frame_id}"
+    leaf = f"{{publish: t, type: geometry_msgs/msg/PoseArray, inputs: {inputs}}}"
+    (config := tmp_path / "config.yaml").write_text(f"leaves: {{Show: {leaf}}}")
+    read_config(config, factory := Factory())
+    tree = factory.create_tree_from_text(document(f"<Show poses='{poses}' frame='{{robot}}/map'/>"))
+    tree.blackboard["robot"] = "r1"
+    message = to_message(tree.root.fields(), PoseArray)
+    assert [pose.position.x for pose in message.poses] == [1, 3]
+    assert message.header.frame_id == "r1/map"
