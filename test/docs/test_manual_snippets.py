@@ -1,4 +1,4 @@
-"""The trees in the pages on scripts and events load as they are printed."""
+"""The trees in these pages of the manual load as they are printed."""
 
 import re
 from pathlib import Path
@@ -18,3 +18,15 @@ def test_every_xml_snippet_loads(page):
     for snippet in snippets:
         root = Factory().create_tree_from_text(document(snippet)).root
         assert snippet.startswith(f"<{root.bt_type}")
+
+
+@pytest.mark.parametrize(
+    "page", ["reference/trees.md", "reference/compatibility.md", "how-to/ros-leaves.md"]
+)
+def test_the_trees_that_need_no_other_file_load_without_a_warning(page):
+    snippets = re.findall(r"```xml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+    whole = [each for each in snippets if not re.search("<include |<Dock ", each)]
+    assert whole
+    for snippet in whole:
+        text = snippet if snippet.startswith("<root") else document(snippet)
+        assert not Factory().create_tree_from_text(text).warnings
