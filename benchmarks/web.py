@@ -1,15 +1,20 @@
 """How long a change in one of 25 driving robots takes to be painted in each of 10 open pages."""
 
 import argparse
+import contextlib
+import itertools
 import os
 import statistics
 import time
 
-from benchmarks._setting import bench, cpu_seconds
+from benchmarks._setting import Bench, bench, cpu_seconds
 from bt_mission import Action, Factory, Status
 from support.simulated import READY
-from support.web import chromium, start_console
+from support.waiting import wait_until
+from support.web import Console, chromium, start_console
 
+GOAL_MS = 200
+STARTING_SECONDS = 300
 DRIVE = '<ApproachObject target="0.6;1.2"/><ApproachObject target="0.6;-1.2"/>'
 TREE = f"""<Parallel>
   <Repeat num_cycles="-1"><Sequence>{DRIVE}</Sequence></Repeat>
@@ -17,24 +22,26 @@ TREE = f"""<Parallel>
 </Parallel>"""
 # The task after an animation frame runs once that frame has been painted.
 OBSERVE = """() => {
-  const seen = new Set();
-  window.delays = [];
+  window.painted = [];
+  let latest = 0;
   const line = document.getElementById("activity");
   new MutationObserver(() => {
-    const stamp = Number(line.textContent.match(/stamp (\\d+)/)?.[1]);
-    if (!stamp || seen.has(stamp)) return;
-    seen.add(stamp);
-    requestAnimationFrame(() => setTimeout(() => delays.push([stamp, Date.now() - stamp])));
+    const [, number, stamp] = line.textContent.match(/stamp (\\d+) at (\\d+)/)?.map(Number) ?? [];
+    if (!(number > latest)) return;
+    latest = number;
+    requestAnimationFrame(() => setTimeout(() => painted.push([number, stamp, Date.now()])));
   }).observe(line, { childList: true });
 }"""
 
 
 class Stamp(Action):
-    """Runs for half a second, and tells when it began."""
+    """Runs for half a second, and tells its number and when it began."""
+
+    _number = 0
 
     def on_start(self) -> Status:
-        self._began = time.time()
-        self.feedback_message = f"stamp {1000 * self._began:.0f}"
+        self._number, self._began = self._number + 1, time.time()
+        self.feedback_message = f"stamp {self._number} at {1000 * self._began:.0f}"
         return Status.RUNNING
 
     def on_running(self) -> Status:
@@ -45,53 +52,129 @@ def register(factory: Factory) -> None:
     factory.register("Stamp", Stamp)
 
 
-def report(label: str, pages: list, server: int, seconds: float) -> None:
-    began, spent = time.time(), cpu_seconds(server)
-    pages[0].wait_for_timeout(1000 * seconds)
-    share = (cpu_seconds(server) - spent) / (time.time() - began)
-    each = [[ms for at, ms in page.evaluate("delays") if at >= 1000 * began] for page in pages]
-    assert all(each), "a page showed no change"
-    delays = sorted(delay for page in each for delay in page)
+@contextlib.contextmanager
+def on_one_core():
+    """For what is started meanwhile. Simulated robots would take every core that they get."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def start_fleet(setting: Bench, robots: int) -> list[int]:
+    """The ids of its processes."""
+    setting.write(TREE, timeouts={"acknowledge": 120, "server": 120})
+    simulator = setting.spawn("bt-mission", "sim", "--robots", robots)
+    simulator.wait_for_line(READY, STARTING_SECONDS)
+    given = ("tree:=tree.xml", "config:=config.yaml", f"plugins:={__file__}")
+    words = [word for each in given for word in ("-p", each)]
+    missions = setting.spawn("bt-mission", "node", "--robots", robots, "--ros-args", *words)
+    return [simulator.pid, missions.pid]
+
+
+def show(pages: list, console: Console, names: list[str]) -> None:
+    """Gives each page the next of these robots, and lets them settle."""
+    for page, name in zip(pages, itertools.cycle(names), strict=False):
+        page.set_default_timeout(1000 * STARTING_SECONDS)
+        page.goto("about:blank")
+        page.goto(f"{console.url}#robot={name}", wait_until="commit")
+    for page in pages:
+        page.wait_for_selector("#map image[href]", state="attached")
+        page.evaluate(OBSERVE)
+    time.sleep(5)
+
+
+def pids_of(browser) -> list[int]:
+    listed = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return [each["id"] for each in listed["processInfo"]]
+
+
+def spent_by(pids: list[int]) -> float:
+    total = 0.0
+    for pid in pids:
+        with contextlib.suppress(OSError):  # Chromium's threads come and go.
+            total += cpu_seconds(pid)
+    return total
+
+
+def delays_in(page, began: float, ended: float) -> list[float]:
+    """Of the changes made in that time. One that the page never showed counts as infinite."""
+    page.wait_for_function(f"() => painted.at(-1)?.[1] > {1000 * ended}", polling=200)
+    painted = page.evaluate("painted")
+    delays = []
+    for (earlier, _, _), (number, stamp, shown) in itertools.pairwise(painted):
+        if stamp >= 1000 * began:
+            delays += [float("inf")] * (number - earlier - 1)
+            if stamp > 1000 * ended:
+                break
+            delays.append(shown - stamp)
+    return delays
+
+
+def report(label: str, pages: list, users: dict[str, list[int]], seconds: float) -> None:
+    before, began = {name: spent_by(pids) for name, pids in users.items()}, time.time()
+    time.sleep(seconds)
+    ended = time.time()
+    shares = (f"{n} {(spent_by(p) - before[n]) / (ended - began):.0%}" for n, p in users.items())
+    used = f"Of a core: {', '.join(shares)}. Load {os.getloadavg()[0]:.1f}"
+    delays = sorted(delay for page in pages for delay in delays_in(page, began, ended))
+    p95, p99 = (delays[int(part * len(delays))] for part in (0.95, 0.99))
     print(
-        f"{label:28} {len(delays):4} changes: median {statistics.median(delays):3.0f} ms, "
-        f"p95 {delays[int(0.95 * len(delays))]:3.0f} ms, "
-        f"p99 {delays[int(0.99 * len(delays))]:3.0f} ms, worst {delays[-1]:3.0f} ms; "
-        f"the server takes {share:.0%} of a core; load {os.getloadavg()[0]:.1f}",
+        f"{label}\n  {sum(ms <= GOAL_MS for ms in delays)} of {len(delays)} changes within "
+        f"{GOAL_MS} ms: median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms, "
+        f"p99 {p99:.0f} ms, worst {delays[-1]:.0f} ms\n  {used}",
         flush=True,
     )
 
 
+@contextlib.contextmanager
+def stalled(page):
+    """Its script is held in the debugger, so it neither reads nor replies."""
+    debugger, paused = page.context.new_cdp_session(page), []
+    debugger.on("Debugger.paused", lambda event: paused.append(event))
+    debugger.send("Debugger.enable")
+    debugger.send("Debugger.pause")
+    # Playwright delivers events only during a call.
+    wait_until(lambda: page.wait_for_timeout(50) or paused, what="the page to stall")
+    yield
+    debugger.send("Debugger.resume")
+
+
 def measure(robots: int, count: int, seconds: float) -> None:
     with bench(period=1.0) as setting, chromium() as browser:
-        print("Starting the robots and the pages ...", flush=True)
-        setting.write(TREE, timeouts={"acknowledge": 60, "server": 60})
-        setting.spawn("bt-mission", "sim", "--robots", robots).wait_for_line(READY, 120)
-        given = ("tree:=tree.xml", "config:=config.yaml", f"plugins:={__file__}")
-        words = [word for each in given for word in ("-p", each)]
-        setting.spawn("bt-mission", "node", "--robots", robots, "--ros-args", *words)
+        print("Starting the robots ...", flush=True)
+        with on_one_core():
+            fleet = start_fleet(setting, robots)
         console = start_console(lambda *command, env: setting.spawn(*command))
-        console.robots(lambda robot: robot["state"] == "running" and robot["pose"], robots)
+
+        def is_driving(robot: dict) -> bool:
+            return robot["state"] == "running" and robot["pose"]
+
+        names = [robot["name"] for robot in console.robots(is_driving, robots, STARTING_SECONDS)]
+        print("Opening the pages ...", flush=True)
         pages = [browser.new_page(viewport={"width": 820, "height": 1180}) for _ in range(count)]
-        for number, page in enumerate(pages):
-            page.goto(f"{console.url}#robot=/robot{number % robots + 1}")
-            page.wait_for_selector("#map image[href]")
-            page.evaluate(OBSERVE)
-        pages[0].wait_for_timeout(3000)
-        report(f"{robots} robots, {count} pages", pages, console.process.pid, seconds)
-        debugger = pages[-1].context.new_cdp_session(pages[-1])
-        debugger.send("Debugger.enable")
-        debugger.send("Debugger.pause")
-        report("with one of them stalled", pages[:-1], console.process.pid, seconds)
-        debugger.send("Debugger.resume")
-        console.robots(lambda robot: robot["state"] == "running", robots)
+
+        def row(label: str, timed: list) -> None:
+            users = {"robots": fleet, "server": [console.process.pid], "pages": pids_of(browser)}
+            report(label, timed, users, seconds)
+
+        show(pages, console, names)
+        row(f"{robots} robots, {count} pages, each on another robot", pages)
+        with stalled(pages[-1]):
+            row("The other pages, while one is stalled", pages[:-1])
+        show(pages, console, names[:1])
+        row("All pages on the same robot", pages)
+        console.robots(is_driving, robots)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--robots", type=int, default=25, help="at least 2 (default: 25)")
     parser.add_argument("--pages", type=int, default=10, help="at least 2 (default: 10)")
-    parser.add_argument("--seconds", type=float, default=15, help="for each row (default: 15)")
+    parser.add_argument("--seconds", type=float, default=20, help="for each row (default: 20)")
     args = parser.parse_args()
+    if min(args.robots, args.pages) < 2 or not args.seconds >= 1:
+        parser.error("it needs at least 2 robots, 2 pages and 1 second")
     measure(args.robots, args.pages, args.seconds)
 
 

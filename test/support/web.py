@@ -52,19 +52,23 @@ class Console:
         assert response.status == 200, response
         return response.json
 
-    def robots(self, condition, count=1):
+    def robots(self, condition, count=1, timeout=60.0):
         """The robots, once there are that many and each meets the condition."""
 
         def ready():
             robots = self.get("/api/robots")
             return len(robots) == count and all(map(condition, robots)) and robots
 
-        return wait_until(ready, what=lambda: self.get("/api/robots"), interval=0.1)
+        return wait_until(ready, timeout, lambda: self.get("/api/robots"), interval=0.1)
 
 
 def start_console(spawn, *options, port=0, token=None):
     env = {"BT_MISSION_WEB_TOKEN": token}
     return Console(spawn("bt-mission", "web", "--port", port, *options, env=env), token)
+
+
+def sees(page, selector, text=None):
+    page.locator(selector, has_text=text).first.wait_for()
 
 
 def chromium_path():
