@@ -46,7 +46,7 @@ def serve_hospital(port: int, robots: int, options: Sequence[str], ros_args: Seq
         if not signals.received:
             stack.enter_context(ros_context([*_SIM_TIME, *ros_args]))
             given = {"missions": [str(folder / "missions")], "config": str(folder / "robot.yaml")}
-            _serve({**given, "state": state}, robots, simulator, signals, address)
+            _serve({**given, "state": state}, robots, simulator, console, signals, address)
     return 0
 
 
@@ -63,6 +63,7 @@ def _serve(
     given: dict[str, object],
     robots: int,
     simulator: SimulatorProcess,
+    console: Child,
     signals: StopSignals,
     address: str,
 ) -> None:
@@ -74,6 +75,10 @@ def _serve(
     def look() -> None:
         nonlocal address
         faults.extend(filter(None, [simulator.fault(), *(str(s.refusal or "") for s in servers)]))
+        try:
+            console.check()
+        except InputError as error:
+            faults.append(str(error))
         if address and all(server.service.is_started for server in servers):
             print(f"\n{address}\nOrder a delivery there. Ctrl-C ends the demo.\n", flush=True)
             address = ""

@@ -26,7 +26,7 @@ class Access:
 
     def __init__(self, host: str, token: str, names: Iterable[str] = ()) -> None:
         self._token = token
-        self._names = {name.lower() for name in names}
+        self._names = set(map(_bare_name, names))
         if token and not _TOKEN.fullmatch(token):
             raise InputError(
                 f"{TOKEN_VARIABLE} must be 16 to 256 letters, digits and . _ ~ -, as from: "
@@ -69,6 +69,20 @@ class Access:
             offered = request.headers.get("Sec-WebSocket-Protocol", "")
             given = offered.partition("token.")[2].partition(",")[0]
         return hmac.compare_digest(given.strip().encode(errors="replace"), self._token.encode())
+
+
+def _bare_name(name: str) -> str:
+    with suppress(ValueError):
+        return str(ipaddress.ip_address(name))
+    if (match := _HOST.fullmatch(name.lower())) is None:
+        raise InputError(f"--allow-host takes a name such as robot.example.org, not '{name}'")
+    return match[1] or match[2]
+
+
+def address_to_open(host: str, port: int) -> str:
+    """No browser on another machine can open 0.0.0.0."""
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
 
 
 def _is_loopback(host: str) -> bool:

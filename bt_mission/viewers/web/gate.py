@@ -55,6 +55,8 @@ class Gate:
             response = _error(refusal.status, str(refusal))
         except web.HTTPException as error:
             response = _error(error.status, error.reason.lower())
+            if "Allow" in error.headers:
+                response.headers["Allow"] = error.headers["Allow"]
         except ConnectionError:
             response = _error(400, "the connection was lost")
         except Exception:

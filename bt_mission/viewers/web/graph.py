@@ -5,20 +5,21 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
 from bt_mission.protocol.requests import Reply
-from bt_mission.protocol.wire import to_json
 from bt_mission.viewers.live import Fleet
 from bt_mission.viewers.web.hub import Hub
+from bt_mission.viewers.web.news import News
 from bt_mission.viewers.web.robot_view import RobotView
 from bt_mission.viewers.web.sensors import Site
 
-_PUSH_SECONDS, _POLL_SECONDS, _DISCOVERY_SECONDS = 0.03, 0.1, 0.5
+_ROUND_SECONDS, _POLL_SECONDS, _DISCOVERY_SECONDS = 0.025, 0.1, 0.5
 _Result = TypeVar("_Result")
 
 
@@ -35,7 +36,7 @@ class Graph:
         self._fleet = Fleet(self._node, lambda robot: self._changed.add(robot.namespace))
         self._site = Site(self._polled, "")
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._pushed: dict[tuple[str, str], Any] = {}
+        self._news = News()
         self._due: dict[Callable[[], None], float] = {}
 
     def run(self, stopped: Callable[[], bool]) -> None:
@@ -43,12 +44,11 @@ class Graph:
         executor.add_node(self._node)
         try:
             while not stopped():
-                executor.spin_once(timeout_sec=_PUSH_SECONDS / 2)
-                while not self._calls.empty():
-                    self._calls.get()()
+                self._rest()
+                _serve_arrivals(executor)
+                self._push()
                 self._every(_DISCOVERY_SECONDS, self._discover)
                 self._every(_POLL_SECONDS, self._poll)
-                self._every(_PUSH_SECONDS, self._push)
         finally:
             executor.shutdown()
             self._node.destroy_node()
@@ -71,6 +71,13 @@ class Graph:
     async def ask(self, view: RobotView, command: str, fields: dict[str, Any]) -> Reply:
         return await self.call(lambda finish: view.robot.ask(command, fields, finish))
 
+    def _rest(self) -> None:
+        """Messages are left to gather: rclpy's wait costs as much for one as for a fleet's."""
+        with suppress(Empty):
+            self._calls.get(timeout=_ROUND_SECONDS)()
+        for _ in range(self._calls.qsize()):
+            self._calls.get()()
+
     def _every(self, seconds: float, work: Callable[[], None]) -> None:
         if time.monotonic() >= self._due.get(work, 0.0):
             work()
@@ -88,19 +95,25 @@ class Graph:
         for name, view in self.views.items():
             view.poll(name in self._hub.watched, is_alone=len(self.views) == 1)
         self._changed.update(self.views)
-        self._loop.call_soon_threadsafe(self._hub.beat)
+        self._push(is_needed=True)
 
-    def _push(self) -> None:
-        news: dict[tuple[str, str], str | None] = {}
-        for name in self._changed & self.views.keys():
-            parts = self.views[name].parts()
-            for part in Hub.DETAILS - parts.keys():
-                if self._pushed.pop((name, part), self) is not self:
-                    news[name, part] = None
-            for part, value in parts.items():
-                known = self._pushed.get((name, part), self)
-                if known is not value and known != value:
-                    self._pushed[name, part], news[name, part] = value, to_json(value)
+    def _push(self, is_needed: bool = False) -> None:
+        changes = [
+            change
+            for name in self._changed & self.views.keys()
+            for change in self._news.of(name, self.views[name].parts(), len(self.views))
+        ]
         self._changed.clear()
-        if news:
-            self._loop.call_soon_threadsafe(self._hub.take, news)
+        if changes or is_needed:
+            self._loop.call_soon_threadsafe(self._hub.take, changes, time.monotonic())
+
+
+def _serve_arrivals(executor: SingleThreadedExecutor) -> None:
+    """Until nothing waits, but a flood must not hold up the rest."""
+    deadline = time.monotonic() + _ROUND_SECONDS
+    with suppress(TimeoutException):
+        while time.monotonic() < deadline:
+            handler, _, _ = executor.wait_for_ready_callbacks(timeout_sec=0)
+            handler()
+            if error := handler.exception():
+                raise error

@@ -61,8 +61,10 @@ class HistoryApi:
         return web.Response(text=table["csv"], content_type="text/csv", headers=saved)
 
     async def _any_witness(self, view: RobotView) -> dict[str, Any] | None:
-        """None for a robot that has never had a job."""
+        """None for a robot that has never run a job, and so has not told where its folder is."""
         jobs = await self._robots.jobs(view, latest=200)
+        if self._state is None and not any(job.started for job in jobs):
+            return None
         job = max(jobs, key=lambda job: bool(job.journal), default=None)
         return self._witness(view, job) if job else None
 

@@ -9,17 +9,18 @@ import asyncio
 import json
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
 from bt_mission.protocol.wire import decoded
 from bt_mission.viewers.web.errors import Refusal
+from bt_mission.viewers.web.news import DETAILS, Change
 
 MAX_PAGES = 64
 PROTOCOL = "bt-mission"
-_BEAT_SECONDS, _PATIENCE_SECONDS = 0.5, 30.0
+_BEAT_SECONDS, _EARLY_BEAT_SECONDS, _PATIENCE_SECONDS = 0.5, 0.3, 30.0
 _MAX_MESSAGE_BYTES = 1024
 
 # A robot, and the name of one of its parts.
@@ -29,44 +30,52 @@ _Key = tuple[str, str]
 class _Page:
     def __init__(self, socket: web.WebSocketResponse, owed: set[_Key]) -> None:
         self.socket, self.owed = socket, owed
+        # What can wait for the next beat.
+        self.deferred: set[_Key] = set()
         self.watching = ""
+        # Each page has its own beat, so that they are not all served at the same moment.
+        self.beaten_at = time.monotonic()
         self.asked, self.has_news = asyncio.Event(), asyncio.Event()
         self.asked.set()
         self.has_news.set()
 
     def wants(self, key: _Key) -> bool:
-        return key[1] not in Hub.DETAILS or key[0] == self.watching
+        return key[1] not in DETAILS or key[0] == self.watching
+
+    def take(self, changes: Sequence[Change]) -> None:
+        for robot, part, _, can_wait in changes:
+            if can_wait and robot != self.watching:
+                self.deferred.add((robot, part))
+            elif self.wants((robot, part)):
+                self.owed.add((robot, part))
+                self.has_news.set()
+
+    def beat(self, now: float) -> None:
+        """A little early if an update is going out anyway, which saves the page a frame."""
+        if now - self.beaten_at >= (_EARLY_BEAT_SECONDS if self.owed else _BEAT_SECONDS):
+            self.beaten_at = now
+            self.owed |= self.deferred
+            self.deferred.clear()
+            self.has_news.set()
 
 
 class Hub:
-    # The parts that go only to the pages that watch their robot.
-    DETAILS = frozenset({"map", "marks", "route", "queue", "library", "tree", "nodes"})
-
     def __init__(self) -> None:
         # Replaced as a whole, so that the ROS thread may read it.
         self.watched: frozenset[str] = frozenset()
         self._parts: dict[_Key, str] = {}
         self._pages: set[_Page] = set()
-        self._beaten_at = 0.0
 
-    def take(self, news: Mapping[_Key, str | None]) -> None:
-        """Each part as JSON. None takes back one that is not being kept up to date."""
-        for key, text in news.items():
+    def take(self, changes: Sequence[Change], now: float) -> None:
+        """Only this makes the pages' beat, so that they hear nothing if the ROS thread hangs."""
+        for robot, part, text, _ in changes:
             if text is None:
-                self._parts.pop(key, None)
+                self._parts.pop((robot, part), None)
             else:
-                self._parts[key] = text
+                self._parts[robot, part] = text
         for page in self._pages:
-            page.owed.update(filter(page.wants, news))
-            if page.owed:
-                page.has_news.set()
-
-    def beat(self) -> None:
-        """It comes from the ROS thread, so that pages hear nothing if that one hangs."""
-        if time.monotonic() - self._beaten_at >= _BEAT_SECONDS:
-            self._beaten_at = time.monotonic()
-            for page in self._pages:
-                page.has_news.set()
+            page.take(changes)
+            page.beat(now)
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         if len(self._pages) >= MAX_PAGES:

@@ -28,7 +28,7 @@ class RobotView:
         self._asked_for: int | None = None
 
     def poll(self, is_watched: bool, is_alone: bool) -> None:
-        self.sensors.poll(is_alone)
+        self.sensors.poll(is_alone, is_heard=not self.robot.silent)
         if is_watched:
             self._scene = self._scene or Scene(self._node, self.robot.namespace, self.sensors)
             self._scene.poll()

@@ -53,7 +53,11 @@ class RobotsApi:
         return json_of({})
 
     async def _command(self, request: web.Request) -> web.Response:
-        view = self._robots.one((await body_of(request))["robot"])
+        body = await body_of(request)
+        # An abort with an "id" must not end whichever job happens to run.
+        if unknown := sorted(body.keys() - {"robot"}):
+            raise Refusal(400, f"this request takes only 'robot', not '{unknown[0]}'")
+        view = self._robots.one(body["robot"])
         require_heard(view)
 
         def send(finish: Callable[[tuple[bool | None, str]], None]) -> None:

@@ -64,7 +64,8 @@ class Sensors:
         charging = state.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_CHARGING
         return {"level": round(min(level, 1.0), 2), "charging": charging}
 
-    def poll(self, is_alone: bool) -> None:
+    def poll(self, is_alone: bool, is_heard: bool) -> None:
+        """`is_heard` is about the robot's mission node."""
         if self._own is not self._shared:
             self._own.poll()
         self._battery.poll()
@@ -74,7 +75,7 @@ class Sensors:
             while self._fallbacks:
                 self._fallbacks.pop().close()
         elif time.monotonic() - self._tf_at > _WAIT_FOR_TF_SECONDS:
-            source, pose = self._by_topic()
+            source, pose = self._by_topic(is_heard)
         if pose is not None and (place := flat(pose)):
             exact = pose.frame.lstrip("/") == self.frame
             self.pose = {"at": place, "source": source, "live": True, "exact": exact}
@@ -97,7 +98,7 @@ class Sensors:
                     return pose
         return None
 
-    def _by_topic(self) -> tuple[str, Pose3D | None]:
+    def _by_topic(self, is_heard: bool) -> tuple[str, Pose3D | None]:
         self._fallbacks = self._fallbacks or [
             Polled(self._node, PoseWithCovarianceStamped, f"{self._prefix}/amcl_pose", LATCHED),
             Polled(self._node, PoseWithCovarianceStamped, f"{self._prefix}/amcl_pose"),
@@ -106,9 +107,10 @@ class Sensors:
         for topic in self._fallbacks:
             topic.poll()
         amcl, odometry = min(self._fallbacks[:2], key=lambda each: each.age), self._fallbacks[2]
+        # AMCL says nothing while the robot stands, and a lost robot's publishers stay on the graph.
+        is_there = is_heard or min(amcl.age, odometry.age) <= SILENCE_SECONDS
         with suppress(ValueError):
-            # AMCL says nothing while the robot stands.
-            if amcl.message is not None and amcl.is_published:
+            if amcl.message is not None and is_there and amcl.is_published:
                 return "amcl_pose", Pose3D.of(amcl.message)
             if odometry.age <= SILENCE_SECONDS:
                 pose = Pose3D.of(odometry.message)

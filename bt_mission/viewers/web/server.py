@@ -15,7 +15,7 @@ from bt_mission.engine.errors import InputError
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.protocol.requests import MAX_REQUEST_BYTES
 from bt_mission.protocol.wire import to_json
-from bt_mission.viewers.web.access import Access
+from bt_mission.viewers.web.access import Access, address_to_open
 from bt_mission.viewers.web.gate import PATIENCE_SECONDS, Arrival, Gate
 from bt_mission.viewers.web.graph import Graph
 from bt_mission.viewers.web.history_api import HistoryApi
@@ -56,8 +56,7 @@ async def serve(
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise InputError(f"the console cannot listen on {host}, port {port}: {cause}") from None
-    shown = f"[{host}]" if ":" in host else host
-    print(f"{READY} http://{shown}:{listener.sockets[0].getsockname()[1]}/", flush=True)
+    print(READY, address_to_open(host, listener.sockets[0].getsockname()[1]), flush=True)
     try:
         await asyncio.to_thread(robots.graph.run, stopped)
     finally:

@@ -10,7 +10,7 @@ import pytest
 
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, checked
 from bt_mission.engine.errors import InputError
-from bt_mission.viewers.web.access import Access
+from bt_mission.viewers.web.access import Access, address_to_open
 from support.waiting import wait_until
 from support.web import start_console
 
@@ -24,6 +24,16 @@ def test_other_machines_need_a_token(host, names):
     with pytest.raises(InputError, match="only with a token"):
         Access(host, "", names)
     Access(host, TOKEN, names)
+
+
+def test_an_allowed_host_that_could_never_match_is_refused():
+    with pytest.raises(InputError, match="--allow-host takes a name"):
+        Access("127.0.0.1", TOKEN, ["https://robot.test/"])
+
+
+def test_the_printed_address_is_one_that_a_browser_can_open():
+    assert address_to_open("0.0.0.0", 80) == f"http://{socket.gethostname()}:80/"
+    assert address_to_open("::1", 80) == "http://[::1]:80/"
 
 
 def test_a_weak_token_is_refused_without_being_shown(spawn):
@@ -72,7 +82,7 @@ def test_by_default_it_is_on_loopback_and_refuses_other_sites(spawn):
 
 
 def test_with_a_token_every_call_needs_it_and_no_log_has_it(spawn):
-    console = start_console(spawn, "--allow-host", "robot.test", token=TOKEN)
+    console = start_console(spawn, "--allow-host", "Robot.test:8443", token=TOKEN)
     assert console.request("GET", "/api/robots", Host="robot.test").status == 200
     assert console.request("GET", "/api/robots", Host="other.test").status == 403
     for path, operations in console.get("/openapi.json")["paths"].items():

@@ -2,7 +2,10 @@
 
 import asyncio
 import math
+import os
 import shutil
+import signal
+from pathlib import Path
 
 import aiohttp
 import pytest
@@ -14,6 +17,10 @@ from support.web import Console, start_console
 
 def refusal(response):
     return response.status, response.json["error"]
+
+
+def children_of(process):
+    return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
 
 
 def job_when(console, job_id, condition):
@@ -36,11 +43,17 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     assert console.get("/api/missions")["places"] == [{"name": "lab", "at": [1, 2, 0.5, ""]}]
 
     order = {"mission": "Offer", "inputs": {"item": "tea"}, "id": "a:1"}
+    assert console.request("POST", "/api/pause").status == 200
     first, again = (console.request("POST", "/api/jobs", order) for _ in range(2))
+    assert console.get("/api/report")["missions"] == []
+    assert console.request("POST", "/api/resume").status == 200
     assert (first.status, again.status, first.json["robot"]) == (201, 201, "/")
     console.request("POST", "/api/jobs", {**order, "id": "b", "priority": -1, "robot": "/"})
     assert console.request("DELETE", "/api/jobs/b").json["state"] == "cancelled"
     job_when(console, "a:1", lambda job: job["questions"])
+    status, cause = refusal(console.request("POST", "/api/abort", {"id": "b"}))
+    assert status == 400 and "not 'id'" in cause
+    assert console.request("PUT", "/api/jobs").headers["Allow"] == "GET,HEAD,POST"
     assert console.request("POST", "/api/jobs/a:1/answer", {"choice": "maybe"}).status == 422
     assert console.request("POST", "/api/jobs/b/answer", {"choice": "yes"}).status == 422
     assert console.request("POST", "/api/jobs/a:1/answer", {"choice": "no"}).status == 200
@@ -131,7 +144,15 @@ def test_the_demo_serves_a_fleet_whose_robots_each_have_their_own_pose(spawn):
 
     console.robots(is_in_place, count=2)
     assert set(console.request("GET", "/api/map?robot=robot1").body) == {0, 100}
-    with open(f"/proc/{demo.pid}/task/{demo.pid}/children") as listed:
-        children = listed.read().split()
+    children = children_of(demo)
     demo.interrupt()
     assert demo.wait() == 0 and len(children) == 2 and all(map(is_gone, children))
+
+
+def test_the_demo_ends_with_its_console(spawn):
+    Console(demo := spawn("bt-mission", "demo", "--web", 0))
+    [web] = (
+        pid for pid in children_of(demo) if "\0web\0" in Path(f"/proc/{pid}/cmdline").read_text()
+    )
+    os.kill(int(web), signal.SIGTERM)
+    assert demo.wait() == 2 and "The console ended" in demo.stderr

@@ -8,15 +8,11 @@ from xml.sax.saxutils import quoteattr
 
 from bt_mission.share import share_path
 from support.waiting import wait_until
-from support.web import start_console
+from support.web import sees, start_console
 
 HOSPITAL = share_path("config/hospital")
 TOKEN = "a-token-for-this-test"
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def sees(page, selector, text=None):
-    page.locator(selector, has_text=text).first.wait_for()
 
 
 def order(page, item, to):
@@ -127,6 +123,10 @@ def test_by_keyboard_behind_a_token_and_with_markup_for_every_name(spawn, servin
     sees(page, ".question h2", f"{MARKUP}?")
     page.press("[data-view=tree]", "Enter")
     sees(page, "#tree .node.busy", MARKUP)
+    for key, picked in (("n", "Ask"), ("n", "AlwaysFailure"), ("p", "Ask")):
+        page.press("#tree-picture svg", key)
+        sees(page, "#tree .node[aria-current]", picked)
+        sees(page, "#leaves li:has-text('library.xml')", picked)
     page.locator(".choices button", has_text=MARKUP).press("Space")
     page.press("[data-view=history]", "Enter")
     sees(page, "#past .error", MARKUP)
@@ -146,8 +146,20 @@ def test_by_keyboard_behind_a_token_and_with_markup_for_every_name(spawn, servin
     page.press("#confirm-yes", "Enter")
     serving.state("aborted", "cancelled")
 
-    page.evaluate("localStorage.clear()")
-    page.goto("about:blank")
-    page.goto(f"{console.url}#token={TOKEN}")
-    sees(page, "#link.good")
-    assert TOKEN not in page.url + console.process.output
+    # An order that is sent again after its job has ended must not pass for a new one.
+    page.press("[data-view=operate]", "Enter")
+    page.route("**/api/jobs?*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.press("[name=text]", "Enter")
+    sees(page, "#order-result", "Not confirmed")
+    client.cancel(job_id := client.jobs()[-1].id)
+    serving.state(job_id, "cancelled")
+    page.keyboard.press("Enter")
+    sees(page, "#order-result", "has ended: cancelled")
+
+    # A link with the token, in a new page and pasted into one that is locked.
+    for earlier in ("about:blank", console.url):
+        page.evaluate("localStorage.clear()")
+        page.goto(earlier)
+        page.goto(f"{console.url}#token={TOKEN}")
+        sees(page, "#link.good")
+        assert TOKEN not in page.url + console.process.output

@@ -23,6 +23,7 @@ class Rig:
 
     def __init__(self, node):
         self.node, self.site, self.sent, self._publishers = node, Site(node, ""), {}, {}
+        self.is_heard = True
         self.sensors = Sensors(node, "/r1", self.site)
         self.scene = Scene(node, "/r1", self.sensors)
 
@@ -34,7 +35,7 @@ class Rig:
                     self._publishers[topic] = made
                 self._publishers[topic].publish(message)
             self.site.poll()
-            self.sensors.poll(is_alone=False)
+            self.sensors.poll(is_alone=False, is_heard=self.is_heard)
             self.scene.poll()
             return condition()
 
@@ -80,6 +81,13 @@ def test_tf_goes_before_amcl_and_that_before_odometry(rig):
     rig.sent["/r1/amcl_pose"] = located(PoseWithCovarianceStamped(), "map", 2.0)
     pose = rig.pose_by("amcl_pose")
     assert (pose["at"], pose["exact"], pose["live"]) == ([2, 0, 0], True, True)
+
+    # A robot that stands is told from one that is lost by its mission node's status.
+    del rig.sent["/r1/amcl_pose"]
+    rig.is_heard = False
+    rig.until(lambda: not rig.sensors.pose["live"])
+    rig.is_heard = True
+    rig.until(lambda: rig.sensors.pose["live"])
 
     chain = [link("map", "odom", 1, 2, math.pi / 2), link("odom", "base_footprint", 3, 0)]
     rig.sent["/r1/tf"] = TFMessage(transforms=chain)

@@ -1,8 +1,9 @@
 // Requests to the server.
+import { recall, remember } from "./memory.js";
 
 export const token = {
-  get: () => localStorage.getItem("token") ?? "",
-  set: (value) => localStorage.setItem("token", value),
+  get: () => recall("token"),
+  set: (value) => remember("token", value),
   isWellFormed: (value) => /^[\w.~-]+$/.test(value),
 };
 

@@ -21,6 +21,10 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, value);
+}
+
 const shown = new WeakMap();
 
 /** Whether `data` differs from what this element was last asked about. */
@@ -35,15 +39,18 @@ export function fill(element, data, children) {
   if (changed(element, data)) element.replaceChildren(...children().filter(Boolean));
 }
 
+const listed = new WeakMap();
+
 /** A child for each item. One that stays keeps its element, and so its focus and a tap under way. */
 export function list(parent, items, keyOf, make, update = () => {}) {
-  const old = new Map([...parent.children].map((child) => [child.dataset.key, child]));
-  const keys = new Set(items.map(keyOf));
-  for (const [key, child] of old) if (!keys.has(key)) child.remove();
-  items.forEach((item, index) => {
-    const child = old.get(keyOf(item)) ?? make(item);
-    child.dataset.key = keyOf(item);
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  const old = listed.get(parent) ?? new Map();
+  const children = new Map(items.map((item) => [keyOf(item), [old.get(keyOf(item))?.[0] ?? make(item), item]]));
+  listed.set(parent, children);
+  for (const [key, [child]] of old) if (!children.has(key)) child.remove();
+  let next = parent.firstChild;
+  for (const [child, item] of children.values()) {
+    if (child === next) next = child.nextSibling;
+    else parent.insertBefore(child, next);
     update(child, item);
-  });
+  }
 }

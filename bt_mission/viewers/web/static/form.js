@@ -1,13 +1,16 @@
 // The form for a new job, made from the chosen mission's inputs.
 import { call } from "./api.js";
 import { $, changed, fill, html, setText } from "./dom.js";
+import { recall, remember } from "./memory.js";
+import { hasEnded } from "./words.js";
 
 const SENT_MS = 1500;
 let robotShown = "";
 let library = null;
 let isBusy = false;
-// A repeat with the same id is the same job. It changes only after a success, or with the form.
-let jobId = newId();
+// By robot. A repeat with the same id is the same job, so an id lasts until a success or an edit.
+const jobIds = new Map();
+const results = new Map();
 
 function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(8));
@@ -16,16 +19,16 @@ function newId() {
 
 export function showForm({ robot, marks, library: offered }) {
   if (robot.name !== robotShown) {
-    [robotShown, library, jobId] = [robot.name, null, newId()];
-    say("");
+    [robotShown, library] = [robot.name, null];
+    showResult();
   }
   library = offered ?? library;
   $("order-fields").hidden = !library;
   $("order-fields").disabled = !robot.serves;
-  const lack = robot.state === "silent" ? "A silent robot takes no jobs." : "This robot takes no jobs. Start it with bt-mission serve.";
+  const lack = robot.state === "silent" ? "A silent robot takes no jobs." : robot.state === "unknown" ? "Asking the robot …" : "This robot runs one mission, and takes no jobs.";
   setText($("order-none"), !robot.serves ? lack : library ? "" : "Asking the robot for its missions …");
   if (library && changed($("mission"), library)) {
-    const picked = $("mission").value || localStorage.getItem("mission");
+    const picked = $("mission").value || recall("mission");
     const names = library.missions.map(({ name }) => name);
     $("mission").replaceChildren(...names.map(option));
     // One with inputs is more likely meant for people than a helper tree is.
@@ -74,8 +77,14 @@ function showPickers(marks) {
   }
 }
 
-function say(text, isError = false) {
-  Object.assign($("order-result"), { textContent: text, className: isError ? "error" : "muted" });
+function showResult() {
+  const [textContent, className] = results.get(robotShown) ?? ["", ""];
+  Object.assign($("order-result"), { textContent, className });
+}
+
+function say(robot, text, look = "muted") {
+  results.set(robot, [text, look]);
+  showResult();
 }
 
 function setBusy(busy) {
@@ -86,29 +95,34 @@ function setBusy(busy) {
 async function submit(event) {
   event.preventDefault();
   if (isBusy) return;
+  const robot = robotShown;
+  if (!jobIds.has(robot)) jobIds.set(robot, newId());
   const given = controls().filter((control) => control.value !== "");
   const job = {
-    id: jobId,
+    id: jobIds.get(robot),
     mission: $("mission").value,
     inputs: Object.fromEntries(given.map(({ name, value, type }) => [name, type === "number" ? Number(value) : value])),
     priority: Number($("priority").value),
     preempt: $("preempt").checked,
   };
   setBusy(true);
-  say("Sending …");
+  say(robot, "Sending …");
   try {
-    await call("POST", "jobs", { robot: robotShown }, job);
-    say(`The robot has job ${job.id}.`);
-    localStorage.setItem("mission", job.mission);
+    const taken = await (await call("POST", "jobs", { robot }, job)).json();
+    if (hasEnded(taken)) say(robot, `This order had arrived before, and job ${job.id} has ended: ${taken.state}. Send it again for a new job.`, "error");
+    else say(robot, `The robot has job ${job.id}.`);
+    remember("mission", job.mission);
     await new Promise((done) => setTimeout(done, SENT_MS));
-    jobId = newId();
+    jobIds.delete(robot);
   } catch (error) {
-    const isInDoubt = [0, 504].includes(error.status);
-    say(isInDoubt ? `Not confirmed: ${error.message}. Send it again: it will not run twice.` : `Refused: ${error.message}`, true);
+    const isInDoubt = !error.status || [500, 502, 504].includes(error.status);
+    say(robot, isInDoubt ? `Not confirmed: ${error.message}. Send it again: it will not run twice.` : `Refused: ${error.message}`, "error");
   }
   setBusy(false);
 }
 
 $("order").addEventListener("submit", submit);
-$("order").addEventListener("input", () => (jobId = newId()));
+$("order").addEventListener("input", () => jobIds.clear());
+// A key that is held down would send one job after another.
+$("order").addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
 $("mission").addEventListener("change", () => showInputs());

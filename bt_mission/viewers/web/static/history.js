@@ -1,7 +1,7 @@
 // Past jobs, each with its `why`.
 import { jobPath, read } from "./api.js";
 import { $, changed, html, list, setText } from "./dom.js";
-import { hasEnded, jobLines } from "./words.js";
+import { hasEnded, jobLines, whyNoJobs, withoutFolder } from "./words.js";
 
 const FIRST = 50;
 const MOST = 10_000;
@@ -19,12 +19,12 @@ export function showHistory({ robot, queue }) {
   const total = succeeded + failed + cancelled;
   $("older").hidden = total <= jobs.length || !jobs.length || latest >= MOST;
   // Queued jobs count among the latest, but do not change the past.
-  if (changed($("past"), [robot.name, Boolean(queue), total, latest])) load(robot, queue);
+  if (changed($("past"), [robot.name, queue ? total : whyNoJobs(robot), latest])) load(robot, queue);
 }
 
 async function load(robot, queue) {
   const turn = ++asked;
-  if (!queue) return show([], robot.state === "silent" ? "Unknown while the robot is silent." : "This robot keeps no jobs.");
+  if (!queue) return show([], whyNoJobs(robot, "This robot keeps no jobs."));
   try {
     const found = await read("jobs", { robot: robot.name, latest: Math.min(MOST, latest + robot.queued) });
     if (turn === asked) show(found.filter(hasEnded).sort((a, b) => b.ended - a.ended));
@@ -47,10 +47,11 @@ function row(job) {
   const toggle = async ({ target }) => {
     if (!target.open) return;
     why.textContent = "Reading the journal …";
-    why.textContent = await read(`${jobPath(job.id)}/why`, { robot: job.robot }).then(
-      ({ lines }) => lines.join("\n"),
-      ({ message }) => [job.reason, `${message[0].toUpperCase()}${message.slice(1)}.`].filter(Boolean).join("\n\n"),
+    const lines = await read(`${jobPath(job.id)}/why`, { robot: job.robot }).then(
+      (found) => found.lines,
+      ({ message }) => [...(job.reason ? [job.reason, ""] : []), `${message.charAt(0).toUpperCase()}${message.slice(1)}.`],
     );
+    why.replaceChildren(...lines.map((line) => html("span", {}, `${withoutFolder(line)}\n`)));
   };
   return html("details", { toggle }, html("summary", { class: "job" }, html("div", {}, jobLines(job))), why);
 }

@@ -6,11 +6,14 @@ const RETRY_MS = 1000;
 
 export class Link {
   robots = new Map();
-  /** "connecting", "live", "lost" or "locked" */
+  /** "connecting", "live", "lost", "locked", or "refused" if the server answers but gives no updates */
   state = "connecting";
   heardAt = Date.now();
+  failures = 0;
   #socket = null;
   #expectedBy = 0;
+  #hasHeard = false;
+  #refusals = 0;
   watching = "";
 
   constructor(onChange) {
@@ -23,7 +26,10 @@ export class Link {
     const address = new URL("api/updates", location.href);
     address.protocol = address.protocol.replace("http", "ws");
     const protocols = ["bt-mission", ...(token.get() ? [`token.${token.get()}`] : [])];
+    const earlier = this.#socket;
     const socket = (this.#socket = new WebSocket(address, protocols));
+    earlier?.close();
+    this.#hasHeard = false;
     this.#expectedBy = Date.now() + 3 * SILENCE_MS;
     socket.onmessage = ({ data }) => {
       // An update that waited while this page slept is of the past.
@@ -38,12 +44,12 @@ export class Link {
     const left = this.robots.get(this.watching);
     if (left) this.robots.set(this.watching, { robot: left.robot, pose: left.pose });
     this.watching = name;
-    if (this.state === "live") this.#askForNext();
+    if (this.#socket && this.#hasHeard) this.#askForNext();
   }
 
   #take(update) {
-    if (this.state !== "live") this.robots.clear();
-    this.state = "live";
+    if (!this.#hasHeard) this.robots.clear();
+    [this.state, this.#hasHeard] = ["live", true];
     this.heardAt = Date.now();
     this.#expectedBy = this.heardAt + SILENCE_MS;
     for (const [name, parts] of Object.entries(update)) {
@@ -67,13 +73,17 @@ export class Link {
   async #lose() {
     this.#socket.close();
     this.#socket = null;
+    this.failures++;
     const wasLive = this.state === "live";
     if (wasLive) this.#become("lost");
     // A WebSocket does not tell why it was refused.
     const probe = call("GET", "robots").then(() => 200, (error) => error.status);
     const status = await Promise.race([probe, new Promise((done) => setTimeout(done, SILENCE_MS))]);
-    this.#become(status === 401 ? "locked" : "lost");
-    if (status !== 401) setTimeout(() => this.connect(), wasLive ? 0 : RETRY_MS);
+    if (this.#socket) return; // A token has been given meanwhile.
+    // Once is no refusal: the server may have started between the two tries.
+    this.#refusals = status === 200 && !wasLive ? this.#refusals + 1 : 0;
+    this.#become(status === 401 ? "locked" : this.#refusals > 1 ? "refused" : "lost");
+    if (status !== 401) setTimeout(() => this.#socket || this.connect(), wasLive ? 0 : RETRY_MS);
   }
 
   #become(state) {

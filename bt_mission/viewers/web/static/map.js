@@ -1,5 +1,5 @@
 // The floor, the places and objects, the robots, and the chosen one's way. The page's y points down.
-import { $, changed, fill, list, setText, svg } from "./dom.js";
+import { $, changed, fill, list, setAttribute, setText, svg } from "./dom.js";
 import { floorPicture } from "./floor.js";
 import { Viewport } from "./viewport.js";
 import { robotName } from "./words.js";
@@ -8,11 +8,9 @@ const viewport = new Viewport($("map"), "The map");
 const [floor, things, way, robots, names] = Array.from({ length: 5 }, () => svg("g"));
 viewport.content.append(floor, things, way, robots, names);
 const dark = matchMedia("(prefers-color-scheme: dark)");
-// A crowd is drawn without names, and moves in steps, so that a tablet has little to paint.
+// The names of more robots than this would hide the map.
 const CROWD = 8;
-const CROWD_STEP_MS = 500;
 let floorsAsked = 0;
-let crowdDrawnAt = 0;
 
 const degrees = (radians) => (radians * 180) / Math.PI;
 const pin = (kind, [x, y], ...children) =>
@@ -20,7 +18,8 @@ const pin = (kind, [x, y], ...children) =>
 const isOnMap = (at) => Array.isArray(at) && at.slice(0, 2).every(Number.isFinite) && ["", "map", undefined].includes(at[3]);
 
 export function showMap(chosen, everyone) {
-  const { robot, pose, map, route, library } = chosen;
+  const { robot, pose, map, library } = chosen;
+  const route = pose?.live === false ? [] : chosen.route;
   const configured = (library?.places ?? []).filter(({ at }) => isOnMap(at));
   const isNew = ({ kind, name }) => kind !== "place" || !configured.some((place) => place.name === name);
   const marks = [...configured.map((place) => ({ ...place, kind: "place" })), ...(chosen.marks ?? []).filter(isNew)];
@@ -32,12 +31,12 @@ export function showMap(chosen, everyone) {
   showRobots([...here.filter((each) => each !== chosen), ...here.filter((each) => each === chosen)], chosen);
   const box = boxAround(map ? corners(map) : [...marks, ...here.map((each) => each.pose)].map(({ at }) => at), map ? 0 : 2);
   if (changed(viewport, box)) viewport.show(box);
-  setText($("map-note"), [whereabouts(pose, route), !map && "No map has arrived."].filter(Boolean).join(" "));
+  setText($("map-note"), [whereabouts(pose, route), map === null && "No map has arrived."].filter(Boolean).join(" "));
 }
 
 function whereabouts(pose, route) {
   if (!pose) return "The robot's position is unknown.";
-  const point = ([x, y]) => `(${x.toFixed(1)}, ${y.toFixed(1)})`;
+  const point = (at) => `(${at.slice(0, 2).map((metres) => (Math.round(10 * metres) / 10).toFixed(1)).join(", ")})`;
   if (!pose.live) return `The robot's position is unknown. It was last seen at ${point(pose.at)}.`;
   const goal = route?.length ? `, on its way to ${point(route.at(-1))}` : "";
   return `At ${point(pose.at)}${goal}.${pose.exact ? "" : " This is by odometry alone, and may not match the map."}`;
@@ -91,15 +90,12 @@ function wayTo(route) {
 
 function showRobots(here, chosen) {
   const isCrowd = here.length > CROWD;
-  const isDue = !isCrowd || performance.now() - crowdDrawnAt > CROWD_STEP_MS;
-  if (isDue) crowdDrawnAt = performance.now();
   const arrow = "M9 0L-6 7L-3 0L-6 -7Z";
   const make = () => svg("g", {}, svg("g", { class: "pin" }, svg("circle", { r: 15 }), svg("path", { d: arrow }), svg("text", { y: -21 })));
   list(robots, here, ({ robot }) => robot.name, make, (element, each) => {
     const { at: [x, y, yaw], live } = each.pose;
-    if (!isDue && each !== chosen && element.hasAttribute("class")) return;
     if (!changed(element, [each.pose, each === chosen, here.length])) return;
-    element.setAttribute("class", `robot ${each === chosen ? "chosen" : ""} ${live ? "" : "lost"}`);
+    setAttribute(element, "class", `robot ${each === chosen ? "chosen" : ""} ${live ? "" : "lost"}`);
     element.style.transform = `translate(${x}px, ${-y}px)`;
     element.querySelector("path").setAttribute("transform", `rotate(${-degrees(yaw)})`);
     const words = [here.length > 1 && (!isCrowd || each === chosen) && robotName(each.robot.name), !live && "last seen"];

@@ -2,7 +2,7 @@
 import { jobPath } from "./api.js";
 import { $, fill, html, list, setText } from "./dom.js";
 import { confirmed, order } from "./orders.js";
-import { hasEnded, jobLines } from "./words.js";
+import { hasEnded, jobLines, whyNoJobs } from "./words.js";
 
 const ENDED_SHOWN = 3;
 
@@ -16,7 +16,7 @@ export function showQueue({ robot, queue }) {
   });
   const unlisted = robot.queued - open.filter((job) => job.state === "queued").length;
   const note = unlisted > 0 ? `${unlisted} more are queued.` : jobs.length ? "" : "Nothing is queued.";
-  setText($("queue-note"), queue ? note : robot.state === "silent" ? "Unknown while the robot is silent." : "This robot has no queue.");
+  setText($("queue-note"), queue ? note : whyNoJobs(robot, "This robot has no queue."));
 }
 
 function row(robot, job) {

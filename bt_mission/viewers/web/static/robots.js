@@ -1,25 +1,38 @@
 // The list of robots, the chosen one's state and controls, and everyone's questions.
 import { jobPath } from "./api.js";
-import { $, changed, fill, html, list, setText } from "./dom.js";
+import { $, changed, fill, html, list, setAttribute, setText } from "./dom.js";
 import { confirmed, holdTaps, order } from "./orders.js";
 import { badge, battery, robotName } from "./words.js";
+
+const STEPS = { ArrowLeft: "previousSibling", ArrowUp: "previousSibling", ArrowRight: "nextSibling", ArrowDown: "nextSibling" };
 
 const stateOf = (robot) => (robot.questions.length ? "asking" : robot.state);
 
 export function showRobots(robots, chosen, choose) {
   $("robots").hidden = robots.every(({ name }) => name === chosen);
-  const make = ({ name }) => html("button", { click: () => choose(name) });
+  // The list is one stop for Tab, so that a fleet does not stand between the keyboard and Pause.
+  const stop = robots.some(({ name }) => name === chosen) ? chosen : robots[0]?.name;
+  const make = ({ name }) => html("button", { click: () => choose(name), keydown: step });
   list($("robots"), robots, (robot) => robot.name, make, (button, robot) => {
     const work = [robot.mission, robot.queued && `${robot.queued} queued`].filter(Boolean).join(", ");
-    button.setAttribute("aria-current", robot.name === chosen);
+    setAttribute(button, "aria-current", robot.name === chosen);
+    setAttribute(button, "tabindex", robot.name === stop ? 0 : -1);
     fill(button, [stateOf(robot), work, robot.battery], () => [
       html("span", {}, robotName(robot.name)), badge(stateOf(robot)),
       html("small", {}, work), battery(robot.battery),
     ]);
   });
+  if (changed($("robots"), stop)) $("robots").querySelector("[tabindex='0']")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+function step(event) {
+  if (!(event.key in STEPS)) return;
+  event.preventDefault();
+  event.currentTarget[STEPS[event.key]]?.focus();
 }
 
 export function showRobot({ robot, queue }) {
+  if (!changed($("robot"), [robot, queue?.problems])) return;
   const { name, state, mission, job } = robot;
   fill($("facts"), [name, stateOf(robot), robot.battery], () => [
     html("h2", {}, robotName(name)), badge(stateOf(robot)), battery(robot.battery),
@@ -53,7 +66,7 @@ export function showQuestions(robots) {
   const keyOf = ({ robot, node, question, choices }) => JSON.stringify([robot.name, robot.run, node, question, choices]);
   if (changed($("questions"), asked.map(keyOf))) holdTaps();
   list($("questions"), asked, keyOf, questionCard);
-  document.title = asked.length ? `(${asked.length}) Question · Missions` : "Missions";
+  setText(document.querySelector("title"), asked.length ? `(${asked.length}) Question · Missions` : "Missions");
 }
 
 function questionCard({ robot, node, question, choices }) {

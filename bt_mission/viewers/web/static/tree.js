@@ -8,38 +8,59 @@ const LOOKS = {
   F: ["bad", "✕", "failed"], f: ["bad earlier", "✕", "failed earlier"],
   K: ["earlier", "»", "skipped"], k: ["earlier", "»", "skipped"], I: ["", "", "idle"],
 };
+const STEPS = { n: 1, p: -1 };
+const HINT = "Tap a node for its source and ports. In the picture, the keys N and P go to the next and the previous.";
 const viewport = new Viewport($("tree-picture"), "The mission's tree", true);
 let drawn = null;
 let boxes = [];
-let picked = null;
+let picked = -1;
+let active = 0;
+
+const middle = ([x, y, width, height]) => [x + width / 2, y + height / 2];
 
 export function showTree({ robot, tree, nodes }) {
   if (tree !== drawn) draw(tree);
-  $("tree-picture").classList.toggle("stale", robot.state === "silent");
+  for (const part of ["tree-picture", "leaves"]) $(part).classList.toggle("stale", robot.state === "silent");
   const tense = robot.state === "silent" ? "as last heard" : robot.run ? nodes?.state : `has ended: ${nodes?.state}`;
-  setText($("tree-note"), tree && nodes ? `${tree.name}, ${tense}` : "No mission has run yet.");
+  setText($("tree-note"), tree && nodes ? `${tree.name}, ${tense}` : robot.run || tree === undefined ? "Asking the robot …" : "No mission has run yet.");
   if (!tree || !nodes) return fill($("leaves"), null, () => []);
   if (changed(viewport, [nodes.letters, robot.name, tree.name, boxes.length]) || !boxes[0].hasAttribute("class")) paint(tree, nodes.letters);
   const told = Object.entries(nodes.notes).filter(([index]) => tree.nodes[index]).map(
     ([index, note]) => [tree.nodes[index].label, LOOKS[nodes.letters[index]][2], note]);
   const [atWork, others] = [true, false].map((wanted) => told.filter(([, state]) => (state === "running") === wanted));
-  const lines = [...(picked ? [picked] : []), ...atWork, ...others, ["", "Tap a node for its source and ports."]];
+  const lines = [...(picked < 0 ? [] : [described(tree.nodes[picked])]), ...atWork, ...others, ["", HINT]];
   fill($("leaves"), lines, () => lines.map(([label, ...rest]) => html("li", {}, html("b", {}, label), " ", rest.filter(Boolean).join(": "))));
 }
 
 function draw(tree) {
-  [drawn, picked] = [tree, null];
+  [drawn, picked] = [tree, -1];
   boxes = (tree?.nodes ?? []).map(box);
   const lines = (tree?.nodes ?? []).filter(({ line }) => line.length).map(({ line }) => `M${line.join("L")}`);
   viewport.content.replaceChildren(svg("path", { class: "edge", d: lines.join("") }), ...boxes);
 }
 
-function box({ box: [x, y, width, height], rows, label, source, attributes }) {
-  const ports = Object.entries(attributes).map(([name, value]) => `${name}="${value}"`).join(" ");
-  return svg("g", { transform: `translate(${x} ${y})`, click: () => (picked = [label, source, ports]) },
+function described({ label, source, attributes }) {
+  return [label, source, Object.entries(attributes).map(([name, value]) => `${name}="${value}"`).join(" ")];
+}
+
+function pick(index) {
+  boxes[picked]?.removeAttribute("aria-current");
+  boxes[(picked = index)].setAttribute("aria-current", true);
+  $("leaves").scrollTop = 0;
+}
+
+function step({ key, ctrlKey, metaKey, altKey }) {
+  const by = STEPS[key.toLowerCase()];
+  if (!by || ctrlKey || metaKey || altKey || !boxes.length) return;
+  pick(picked < 0 ? active : (picked + by + boxes.length) % boxes.length);
+  viewport.centre(middle(drawn.nodes[picked].box));
+}
+
+function box({ box: [x, y, width, height], rows }, index) {
+  return svg("g", { transform: `translate(${x} ${y})`, click: () => pick(index) },
     svg("rect", { width, height, rx: 7 }),
     svg("text", { class: "mark", x: 9, y: height / 2 + 5 }),
-    rows.map((row, index) => svg("text", { class: !index && "type", x: 28, y: 18 + 16 * index }, row)));
+    rows.map((row, line) => svg("text", { class: !line && "type", x: 28, y: 18 + 16 * line }, row)));
 }
 
 function paint(tree, letters) {
@@ -50,9 +71,10 @@ function paint(tree, letters) {
     element.children[1].textContent = mark;
   });
   const all = tree.nodes.map((node) => node.box);
-  const extreme = (pick, edge) => all.map(edge).reduce((a, b) => pick(a, b));
+  const extreme = (choose, edge) => all.map(edge).reduce((a, b) => choose(a, b));
   const whole = [0, extreme(Math.min, ([, y]) => y), extreme(Math.max, ([x, , w]) => x + w), extreme(Math.max, ([, y, , h]) => y + h)];
-  const active = [..."RrF"].map((letter) => letters.lastIndexOf(letter)).find((index) => index >= 0);
-  const [x, y, width, height] = all[active ?? 0];
-  viewport.show(whole, { least: 0.8, most: 1.25, focus: [x + width / 2, y + height / 2] });
+  active = [..."RrF"].map((letter) => letters.lastIndexOf(letter)).find((index) => index >= 0) ?? 0;
+  viewport.show(whole, { least: 0.8, most: 1.25, focus: middle(all[active]) });
 }
+
+viewport.frame.addEventListener("keydown", step);

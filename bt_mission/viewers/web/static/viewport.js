@@ -38,6 +38,12 @@ export class Viewport {
     this.#fit();
   }
 
+  /** Brings a point of the picture to the middle, as if someone had moved it there. */
+  centre([x, y]) {
+    const { scale, x: left, y: top } = this.#view;
+    this.#pan(this.frame.clientWidth / 2 - x * scale - left, this.frame.clientHeight / 2 - y * scale - top);
+  }
+
   #reset(isWhole) {
     this.#isWhole = isWhole;
     this.frame.classList.remove("moved");

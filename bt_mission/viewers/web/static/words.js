@@ -10,6 +10,12 @@ export const robotName = (namespace) => namespace.slice(1) || "Robot";
 export const badge = (state) => html("span", { class: `badge ${TONES[state] ?? ""}` }, state);
 export const hasEnded = (job) => ["succeeded", "failed", "cancelled"].includes(job.state);
 
+/** Why there is no list of jobs. The chosen robot's arrives a moment after its state. */
+export function whyNoJobs(robot, otherwise) {
+  if (robot.state === "silent") return "Unknown while the robot is silent.";
+  return robot.serves || robot.state === "unknown" ? "Asking the robot …" : otherwise;
+}
+
 export function battery(reading) {
   if (!reading) return html("span", { class: "battery" }, "no battery data");
   const percent = Math.round(100 * reading.level);
@@ -30,7 +36,7 @@ export function moment(seconds) {
   return date.toLocaleString([], { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
 }
 
-const withoutFolder = (reason) => reason.replace(/^\/\S*\/(?=[^\s/]+:\d+: )/, "");
+export const withoutFolder = (text) => text.replace(/(^|\s)\/\S*\/(?=[^\s/]+:\d+(: |$))/, "$1");
 
 function values(named) {
   const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
