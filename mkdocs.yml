@@ -2,7 +2,7 @@
 site_name: bt_mission
 site_description: Mission control for ROS 2 robots, with behavior trees
 strict: true
-# So that the pages can be opened straight from the disk.
+# So that the pages can be opened straight from the disk. Only the search needs a server.
 use_directory_urls: false
 exclude_docs: /hooks/
 not_in_nav: /repository/
@@ -11,6 +11,7 @@ watch: [bt_mission, CONTRIBUTING.md, examples]
 hooks:
   - docs/hooks/navigation.py
   - docs/hooks/repository.py
+  - docs/hooks/tables.py
   - docs/hooks/offline.py
 
 validation:
@@ -47,7 +48,7 @@ plugins:
         python:
           paths: [.]
           options:
-            members: false # A page names the members that are public.
+            filters: ["!."] # No member, but for those that a page names as public.
             inherited_members: true
             heading_level: 3
             show_root_heading: true

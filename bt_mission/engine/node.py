@@ -92,7 +92,7 @@ class Node(Behaviour):
         cls.bt_ports = {item.name: item for item in members.values() if isinstance(item, Port)}
 
     def __init__(self, name: str = "", children: Sequence[Node] = (), **attributes: Any) -> None:
-        """`attributes` are what a tree file would give: ports, and conditions such as `_while`."""
+        """The constructor's keywords are a tree file's: ports, and conditions such as `_while`."""
         self.bt_state = IDLE
         self.bt_outcome = IDLE
         # A result that can be stored without more ado, because it only repeats the last.
