@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import signal
 
 import pytest
 
@@ -19,6 +20,10 @@ for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(_way_out, None)
 # The tests start the product hundreds of times, and it should be compiled only once.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell's `&` and nohup ignore these. Children would inherit that, but not a handler.
+for _number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 _ROS_FIXTURES = {"spawn", "robot"}
 # Messages count too, as they differ between distributions.
