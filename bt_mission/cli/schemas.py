@@ -24,7 +24,7 @@ def schema_text(kind: str, factory: Factory, model_files: Sequence[str]) -> str:
     if kind == "tree":
         return tree_schema(vocabulary_of(factory, read_models(model_files, factory)), _NOTE)
     body = config_schema(factory) if kind == "config" else Record(_RECORDS[kind]).json_schema()
-    head = {"$schema": DRAFT, "$comment": _NOTE, "title": f"bt_mission {kind}"}
+    head = {"$schema": DRAFT, "$comment": _NOTE}
     return json.dumps(head | body, indent=2) + "\n"
 
 

@@ -157,7 +157,7 @@ class ForEach(DecoratorNode):
         while True:
             fresh = not self.busy
             if fresh:
-                items = self._listed()
+                items = self.bt_items()
                 if self.position >= len(items):
                     self.position = 0
                     return SUCCESS
@@ -178,7 +178,7 @@ class ForEach(DecoratorNode):
             self.position += 1
             ended_at_once = fresh
 
-    def _listed(self) -> Sequence[Any]:
+    def bt_items(self) -> Sequence[Any]:
         items: Any = self.items
         if isinstance(items, str):
             if items != self._parsed[0]:

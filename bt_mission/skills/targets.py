@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.filled_text import keys_in_text
+from bt_mission.engine.filled_text import is_json, keys_in_text
 from bt_mission.engine.ports import reference
 from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.base import RosLeaf
@@ -24,7 +24,11 @@ _WITH_COMMAS = re.compile(rf"\s*[(\[]?({_NUMBER}(?:,{_NUMBER})+)[)\]]?\s*")
 
 
 def is_name(target: Any) -> bool:
-    return isinstance(target, str) and ";" not in target
+    return isinstance(target, str) and ";" not in target and not _is_a_list(target)
+
+
+def _is_a_list(text: str) -> bool:
+    return "[" in text and is_json(text)
 
 
 def refuse_commas(name: str) -> None:
@@ -74,11 +78,10 @@ class TargetLeaf(RosLeaf):
                 yield from (f"port '{port}': {message}" for message in found)
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
-        """What the tree file gives to the port, also through a SubTree's attribute."""
-        value = self.bt_entries[self.bt_ports[port_name]].value
-        if isinstance(value, str):
-            return [] if "{" in value or _WITH_COMMAS.fullmatch(value) else [value]
-        return [value]
+        entry = self.bt_entries[self.bt_ports[port_name]]
+        found = around.literals_in(entry)
+        # In the port itself, commas are an error already.
+        return [each for each in found if entry.key or not _WITH_COMMAS.fullmatch(str(each))]
 
     def _may_be_message(self, port_name: str) -> bool:
         port = self.bt_ports[port_name]

@@ -16,6 +16,7 @@ leaves:
   Joints: {{publish: joints, type: std_msgs/msg/Float64MultiArray, inputs: {{at: data}}}}
   Absent: {{publish: other, type: no_such_msgs/msg/Thing, inputs: {{to: data}}}}
 """
+EACH = '<ForEach items="{}" item="{{to}}"><ApproachObject target="{{to}}"/></ForEach>'
 OK = "<AlwaysSuccess/>"
 
 
@@ -49,6 +50,13 @@ def assert_warns(found, expected):
         ('<ApproachObject target="3;4;-45"/>', "looks like degrees. In radians that is -0.785."),
         ('<FollowWaypoints goals="1;2;0, 3;4;90"/>', "the yaw is 90"),
         ('<NavigateToPose goal="porch"/>', "the yaw of the place 'porch' is 180"),
+        (EACH.format("dock;pantri"), "Did you mean 'pantry'?"),
+        (EACH.format("[[1, 2, 0], [3, 4, 90]]"), "the yaw is 90"),
+        (EACH.format("dock;pantry"), None),
+        (EACH.format("{home}"), None),
+        ('<ApproachObject target="{cup.pose}"/>', None),
+        ('<NavigateThroughPoses goals="{cup.poses}"/>', None),
+        ('<NavigateThroughPoses goals="[[1, 2], [3, 4, 90]]"/>', "the yaw is 90"),
         ('<Spin spin_dist="90"/>', "In radians that is 1.57."),
         ('<MoveJoints posture="stowd"/>', "Did you mean 'stowed'?"),
         ('<ApproachObject target=" pantry "/>', None),
@@ -60,6 +68,9 @@ def assert_warns(found, expected):
         ('<NavigateThroughPoses goals="101, dock"/>', None),
         ('<Spin spin_dist="12.57"/>', None),
         ("<Recharge/>", None),
+        ('<ApproachObject target="[1, 2, 0.5]"/>', None),
+        ('<NavigateToPose goal="[1, 2, 90]"/>', "the yaw is 90"),
+        ('<IsNear target="[1, 2, 90]"/>', "the yaw is 90"),
         ('<Sequence><GetRobotPose current_pose="{was}"/><IsNear target="was"/></Sequence>', None),
     ],
 )
@@ -100,6 +111,8 @@ def test_what_can_be_no_pose_is_an_error(check, leaf, text, fix):
         ('<Level to="300"/>', "port 'to': field 'data': 300 does not fit a uint8"),
         ('<Joints at="1;two"/>', "'two' is not a number"),
         ('<Level to="255"/>', None),
+        ('<Level to="{cup.pose.position.x}"/>', None),
+        ('<Joints at="[1, 2]"/>', None),
         ('<Level to="{home}"/>', None),
         ('<Joints at="1;2"/>', None),
         ('<Absent to="300"/>', None),
@@ -141,6 +154,8 @@ def test_an_assignment_in_a_condition(body, key):
         (f'<OnEvent event="alarms">{OK}{OK}</OnEvent>', "Did you mean 'alarms'?"),
         (f'<OnEvent event="alarm">{OK}{OK}</OnEvent>', None),
         ('<WaitForEvent event="{any}"/>', None),
+        ('<WaitForEvent event="{any.name}"/>', None),
+        ('<WaitForEvent event="al{any}"/>', None),
         ('<SubTree ID="Listen" for="alarm"/>', None),
         ('<SubTree ID="Listen" for="bell"/>', "no node handles"),
         (
@@ -164,7 +179,8 @@ def test_a_place_that_one_item_leaves_for_the_next():
     steps = '<Sleep name="load" msec="1"/><OpenGripper name="unload"/>'
     body = f"<ForceSuccess><SequenceWithMemory>{steps}</SequenceWithMemory></ForceSuccess>"
     (warning,) = check_tree(document(f'<ForEach items="mail;linen">{body}</ForEach>'))
-    assert "can start at OpenGripper 'unload'" in warning and "SuspendingSequence" in warning
+    assert "such as 'linen', can start at OpenGripper 'unload'" in warning
+    assert "SuspendingSequence" in warning
 
 
 def test_the_hospital_is_clean():

@@ -6,6 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from bt_mission.engine.values import list_items
+
 
 class Pose2D(NamedTuple):
     """Metres and radians. An empty frame stands for the configured one."""
@@ -34,7 +36,7 @@ class Pose2D(NamedTuple):
         if isinstance(value, Pose2D):
             return value
         if isinstance(value, str):
-            value = value.split(";")
+            value = list_items(value)
         if isinstance(value, Mapping):
             given = cls(**value)
             frame = "" if value.get("frame") is None else str(given.frame)

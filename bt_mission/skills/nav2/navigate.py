@@ -59,7 +59,8 @@ class RouteLeaf(Nav2Action):
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
         try:
-            return as_targets(self.bt_entries[RouteLeaf.goals].value)
+            routes = around.literals_in(self.bt_entries[RouteLeaf.goals])
+            return [target for route in routes for target in as_targets(route)]
         except ValueError:
             return []
 

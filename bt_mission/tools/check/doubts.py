@@ -10,6 +10,7 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.keys import keys_of
 from bt_mission.parsing.problems import Problems
 from bt_mission.tools.check.assignments import warn_of_assignments
+from bt_mission.tools.check.literals import Literals
 from bt_mission.tools.check.lost_events import warn_of_lost_events
 
 
@@ -20,7 +21,8 @@ def warn_of_doubts(
     nodes = list(_walk(root))
     written = cache(lambda: {*provided, *_written_keys(nodes)})
     sections = factory.bt_sections
-    around = Surroundings(sections.settings if sections.is_configured else {}, written)
+    settings = sections.settings if sections.is_configured else {}
+    around = Surroundings(settings, written, Literals(nodes).behind)
     for node in nodes:
         warn_of_assignments(node, problems)
         for message in node.bt_doubts(around) if problems.takes_warnings else ():

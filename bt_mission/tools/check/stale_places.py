@@ -5,7 +5,8 @@ from itertools import pairwise
 from bt_mission import nodes
 from bt_mission.engine.node import Node
 from bt_mission.nodes.queues import QueueLoop
-from bt_mission.parsing.problems import Problems
+from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.tools.check.literals import items_of
 
 _FORGETS = (nodes.Attempt, nodes.SuspendingSequence)
 _HIDES_FAILURE = (nodes.ForceSuccess, nodes.Inverter, nodes.Loop)
@@ -28,12 +29,18 @@ def warn_of_stale_places(root: Node, problems: Problems) -> None:
             )
 
 
+def _later_item(loop: Node) -> str:
+    items = items_of(loop)
+    example = f", such as {quoted(items[1])}," if items[1:] else ""
+    return f"another item of {loop.bt_label}{example}"
+
+
 def _work_after_a_failure(path: tuple[Node, ...]) -> str:
     """What may run the first node again, once that has failed. `path` leads up from it."""
     work, goes_on = "", False
     for child, parent in pairwise(path):
         if isinstance(parent, (nodes.ForEach, QueueLoop)):
-            work = work or f"another item of {parent.bt_label}"
+            work = work or _later_item(parent)
         elif isinstance(parent, nodes.OnEvent) and child is not parent.children[0]:
             work = work or f"the next event of {parent.bt_label}"
         goes_on |= isinstance(parent, _HIDES_FAILURE)
