@@ -79,9 +79,9 @@ class TargetLeaf(RosLeaf):
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
         entry = self.bt_entries[self.bt_ports[port_name]]
-        found = around.literals_in(entry)
         # In the port itself, commas are an error already.
-        return [each for each in found if entry.key or not _WITH_COMMAS.fullmatch(str(each))]
+        is_error = not entry.key and is_name(entry.value) and _WITH_COMMAS.fullmatch(entry.value)
+        return [] if is_error else around.literals_in(entry)
 
     def _may_be_message(self, port_name: str) -> bool:
         port = self.bt_ports[port_name]

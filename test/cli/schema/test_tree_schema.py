@@ -112,6 +112,16 @@ def test_what_is_refused(validator, body, culprit):
     assert culprit in complaints(validator, document(body))[0]
 
 
+@pytest.mark.parametrize("leaf", ["Sleep msec", "ApproachObject stand_off", "Spin is_recovery"])
+def test_the_schema_takes_every_literal_that_the_loader_takes(leaf):
+    validator = etree.XMLSchema(schema())
+    numbers = ("1", "+2", " 3 ", "1.", ".5", "1e3", "1,5", "0x1f", "inf", "NaN", "")
+    for literal in (*numbers, "true", "False", "tRUE", "yes", "off", "{k}", "{k.x}", "{k"):
+        text = document(f'<{leaf}="{literal}"/>')
+        if all("warning" in line for line in check_tree(text)):
+            assert complaints(validator, text) == [], literal
+
+
 def test_editors_get_help_texts_and_names_to_offer(own):
     def below(element, path):
         return own.xpath(f"//xs:group//xs:element[@name='{element}']/{path}", namespaces=XS)
