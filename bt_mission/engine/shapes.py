@@ -10,14 +10,14 @@ from typing import Any
 from py_trees import composites, decorators
 from py_trees.behaviour import Behaviour
 
-LEAF: type[Behaviour] = Behaviour
-SEQUENCE: type[Behaviour] = composites.Sequence
-SELECTOR: type[Behaviour] = composites.Selector
-PARALLEL: type[Behaviour] = composites.Parallel
-DECORATOR: type[Behaviour] = decorators.Decorator
+LEAF: type = Behaviour
+SEQUENCE: type = composites.Sequence
+SELECTOR: type = composites.Selector
+PARALLEL: type = composites.Parallel
+DECORATOR: type = decorators.Decorator
 
 
-def _admitting(shape: type[Behaviour]) -> type:
+def _admitting(shape: type) -> type:
     """An abstract class asks its subclasses, too. `register` would hold for a node's heirs."""
 
     def admits(_: type, other: type) -> Any:
