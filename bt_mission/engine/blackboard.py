@@ -247,6 +247,8 @@ class Blackboard(MutableMapping[str, Any]):
 
         Without `pin` it adds no entry, and the result holds only for the moment.
         """
+        if pin and self.parent is None and "." not in key:
+            return self.entry(key)
         return self._source(key, pin, MAX_DEPTH)
 
     def _source(self, key: str, pin: bool, depth_left: int) -> Entry:

@@ -13,6 +13,7 @@ from bt_mission.parsing.json_reader import STRUCTURE
 from bt_mission.parsing.problems import Problems, quoted
 from bt_mission.script import Program
 
+_PLAIN_KEY = re.compile(rf"\{{{KEY_NAME}\}}")
 _SPACED_KEY = re.compile(rf"\{{(?= |{KEY_NAME} ) *({KEY_NAME}) *\}}")
 # Stricter than a hint's, since an editor's own keys are meant to be ignored.
 _NEAR = 0.8
@@ -20,7 +21,8 @@ _NEAR = 0.8
 
 def warn_of_braces(element: Element, cls: type[Node], problems: Problems) -> None:
     for name, given in element.attributes.items():
-        if isinstance(given, str) and "{" in given and problems.takes_warnings:
+        has_braces = isinstance(given, str) and "{" in given
+        if has_braces and not _PLAIN_KEY.fullmatch(given) and problems.takes_warnings:
             port = cls.bt_ports.get(name)
             is_value = port.type is not Program if port else element.calls and name[0] != "_"
             if is_value and (doubt := _doubt(given, name, port)):
