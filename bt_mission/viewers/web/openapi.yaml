@@ -152,6 +152,8 @@ paths:
         Each message is an object of robots, each with those of its parts that have changed. Reply
         to each, within 30 s, to get the next. With the reply {"watch": "/robot1"}, that robot's
         "queue" comes as well as every robot's "robot" and "pose". Other parts are the page's own.
+        For the other robots, a change of "activity" or "battery" alone can take half a second, and
+        so can a move in a fleet of more than eight.
       responses:
         "101": {description: The WebSocket}
         default: {$ref: "#/components/responses/Error"}

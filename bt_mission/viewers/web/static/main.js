@@ -63,7 +63,7 @@ function showLink(hasRobots, missing) {
   $("link").className = `badge ${LINK_BADGES[state][0]}`;
   setText($("link"), LINK_BADGES[state][1]);
   const cause = state === "refused" ? REFUSED : `The server has been silent since ${new Date(link.heardAt).toLocaleTimeString()}.`;
-  setText($("alarm"), `${cause} Nothing below is live. Reconnecting …`);
+  setText($("alarm"), `${cause} Nothing below is live. Reconnecting\u00a0…`);
   $("alarm").hidden = !["lost", "refused"].includes(state);
   $("login").hidden = state !== "locked";
   setText($("login-error"), token.get() && "The server did not accept that token.");

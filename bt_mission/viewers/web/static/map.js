@@ -26,11 +26,11 @@ export function showMap(chosen, everyone) {
   const here = everyone.filter((each) => each.pose && (each === chosen || (map && each.pose.map === map.id)));
   showFloor(robot.name, map);
   fill(things, marks, () => marks.map(mark));
-  fill(names, marks, () => marks.map(label));
   fill(way, route, () => route?.length ? wayTo(route) : []);
   showRobots([...here.filter((each) => each !== chosen), ...here.filter((each) => each === chosen)], chosen);
   const box = boxAround(map ? corners(map) : [...marks, ...here.map((each) => each.pose)].map(({ at }) => at), map ? 0 : 2);
   if (changed(viewport, box)) viewport.show(box);
+  fill(names, [marks, box], () => marks.map((each) => label(each, box)));
   setText($("map-note"), [whereabouts(pose, route), map === null && "No map has arrived."].filter(Boolean).join(" "));
 }
 
@@ -79,8 +79,10 @@ function mark({ kind, at, color }) {
   return pin(kind, at, kind === "place" ? svg("circle", { r: 6 }) : svg("rect", cube));
 }
 
-function label({ kind, name, at }) {
-  return pin(kind, at, svg("text", kind === "place" ? { y: 28 } : { x: 14, y: -4 }, name));
+function label({ kind, name, at }, [left, , right]) {
+  const isAtRightEdge = at[0] > right - 0.2 * (right - left);
+  const beside = isAtRightEdge ? { y: -18 } : { x: 14, y: -4, class: "beside" };
+  return pin(kind, at, svg("text", kind === "place" ? { y: 28 } : beside, name));
 }
 
 function wayTo(route) {

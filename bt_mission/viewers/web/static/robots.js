@@ -42,9 +42,10 @@ export function showRobot({ robot, queue }) {
   $("activity").title = activity;
   const notices = [
     state === "silent" && ["bad", `${robotName(name)} has gone silent. What it is doing is unknown.`],
-    robot.held && ["warn", `No job will start until you resume: ${robot.held}`],
+    robot.held && ["warn", `No job will start until you resume${robot.held === "paused" ? "." : `: ${robot.held}`}`],
     ...(queue?.problems ?? []).map((problem) => ["warn", problem]),
   ].filter(Boolean);
+  if (notices.length !== $("notices").children.length) holdTaps();
   fill($("notices"), notices, () => notices.map(([tone, text]) => html("p", { class: `notice ${tone}` }, text)));
 
   const isPaused = state === "paused" || Boolean(robot.held);
@@ -58,7 +59,7 @@ export function showRobot({ robot, queue }) {
   // By its id where it has one, since the next job may begin while the dialog is open.
   const abort = job ? ["DELETE", jobPath(job)] : ["POST", "abort"];
   $("abort").onclick = () =>
-    confirmed(`Abort ${mission}? It cannot be resumed.`, "Abort", () => order("abort", ...abort, { robot: name }));
+    confirmed(`Abort ${mission}${name === "/" ? "" : ` on ${robotName(name)}`}? It cannot be resumed.`, "Abort", () => order("abort", ...abort, { robot: name }));
 }
 
 export function showQuestions(robots) {

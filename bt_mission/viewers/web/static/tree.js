@@ -29,7 +29,7 @@ export function showTree({ robot, tree, nodes }) {
     ([index, note]) => [tree.nodes[index].label, LOOKS[nodes.letters[index]][2], note]);
   const [atWork, others] = [true, false].map((wanted) => told.filter(([, state]) => (state === "running") === wanted));
   const lines = [...(picked < 0 ? [] : [described(tree.nodes[picked])]), ...atWork, ...others, ["", HINT]];
-  fill($("leaves"), lines, () => lines.map(([label, ...rest]) => html("li", {}, html("b", {}, label), " ", rest.filter(Boolean).join(": "))));
+  fill($("leaves"), lines, () => lines.map(([label, ...rest]) => html("li", {}, html("b", {}, label), " ", [...new Set(rest)].filter(Boolean).join(": "))));
 }
 
 function draw(tree) {

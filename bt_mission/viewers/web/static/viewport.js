@@ -10,6 +10,7 @@ export class Viewport {
   #wanted = null;
   #pointers = new Map();
   #isWhole = false;
+  #size = null;
 
   /** With `canFollow`, a button goes back from the whole picture to the focus. */
   constructor(host, label, canFollow = false) {
@@ -29,7 +30,7 @@ export class Viewport {
       button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
       button("Fit", "Fit", () => this.#reset(true)),
       canFollow && button("Follow", "Follow", () => this.#reset(false))));
-    new ResizeObserver(() => this.#fit()).observe(host);
+    new ResizeObserver(([{ contentRect }]) => this.#resize(contentRect)).observe(host);
   }
 
   /** Shows the box, until someone moves the picture. If `least` does not let it fit, shows `focus`. */
@@ -47,6 +48,14 @@ export class Viewport {
   #reset(isWhole) {
     this.#isWhole = isWhole;
     this.frame.classList.remove("moved");
+    this.#fit();
+  }
+
+  /** What someone has moved to the middle stays there when a tablet is turned. */
+  #resize({ width, height }) {
+    if (!width) return;
+    if (this.#size && this.frame.classList.contains("moved")) this.#pan((width - this.#size[0]) / 2, (height - this.#size[1]) / 2);
+    this.#size = [width, height];
     this.#fit();
   }
 
