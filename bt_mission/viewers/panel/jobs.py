@@ -12,6 +12,9 @@ from bt_mission.viewers.panel.qt import QSignalBlocker, QSplitter, QStackedWidge
 from bt_mission.viewers.panel.theme import state_look
 from bt_mission.viewers.queue_text import tally
 
+# The last column, with the questions and the reasons, must keep some room.
+_MOST_LETTERS = 26
+
 
 class JobsPane(QSplitter):
     """It appears once a robot is seen to serve jobs. Each such robot has a form of its own."""
@@ -65,7 +68,14 @@ class JobsPane(QSplitter):
             self.table.set_rows([_row(job) for job in queue.jobs])
             for position, job in enumerate(queue.jobs):
                 self.table.topLevelItem(position).setSelected(job.id == self._selected)
+        self._widen_columns()
         self._offer_cancel()
+
+    def _widen_columns(self) -> None:
+        table, most = self.table, _MOST_LETTERS * self.fontMetrics().horizontalAdvance("0")
+        for place in range(table.columnCount() - 1):
+            needed = min(table.sizeHintForColumn(place), most)
+            table.setColumnWidth(place, max(table.columnWidth(place), needed))
 
     def _select(self) -> None:
         self._selected = "".join(item.text(0) for item in self.table.selectedItems()[:1])

@@ -4,7 +4,9 @@ import signal
 
 import pytest
 
+from bt_mission.protocol.jobs import Job, JobList
 from bt_mission.viewers import live, requests
+from bt_mission.viewers.panel.jobs import JobsPane
 from bt_mission.viewers.panel.qt import QApplication, QEvent, QMouseEvent, QPointF, Qt
 from support.panel import QTest, click, enter, listed, offered, press, until, until_banner
 
@@ -131,3 +133,11 @@ def test_each_question_of_a_plain_run_is_answered(panel, write_tree, start_node)
     click(question(panel, "Tea?").buttons["yes"])
     until_banner(panel, "Succeeded")
     assert not panel.questions.isVisible()
+
+
+def test_a_generated_id_and_two_inputs_fit_their_columns(show):
+    job = Job("3f9c1e07ab52d6c4", "Deliver", "queued", inputs={"item": "medicine", "to": "theatre"})
+    pane = show(JobsPane())
+    pane._show_queue(JobList({"queued": 1}, (job,)))
+    for place in (0, 4):
+        assert pane.table.sizeHintForColumn(place) <= pane.table.columnWidth(place)
