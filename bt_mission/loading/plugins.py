@@ -76,7 +76,10 @@ def _import_module(name: str) -> ModuleType:
         except ModuleNotFoundError as error:
             if not f"{name}.".startswith(f"{error.name}."):
                 raise
-            raise InputError("there is no such module. Give its name, or a .py file") from None
+            raise InputError(
+                "there is no such module, neither installed nor in the current folder. "
+                "Source its workspace, cd to the folder that holds it, or give a .py file"
+            ) from None
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -101,3 +101,10 @@ def test_a_full_disk_leaves_no_half_of_a_package(capsys, tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "write_text", write_text)
     assert "cannot be written: No space left on device" in refusal(capsys, "courier")
     assert not list(tmp_path.iterdir())
+
+
+def test_from_another_folder_the_error_says_where_its_leaves_are_looked_for(package, spawn):
+    files = (package / "missions/patrol.xml", "--config", package / "config/robot.yaml")
+    check = spawn("bt-mission", "check", *files)
+    assert check.wait() == 2
+    assert "neither installed nor in the current folder" in check.stderr
