@@ -8,6 +8,7 @@ Each folder is one project. Every file with a <BehaviorTree> is drawn and dry-ru
 
 import io
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -21,7 +22,7 @@ from bt_mission.cli import loading
 from bt_mission.cli.main import main
 
 RESULT = re.compile(r"^(SUCCESS|FAILURE|Still RUNNING) after", re.MULTILINE)
-OPTION = re.compile(r"--set \S+=|--main-tree")
+OPTIONS = re.compile(r"\(give (--set .*)\)$|give (--main-tree .*?), or put", re.MULTILINE)
 COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 
 
@@ -44,11 +45,20 @@ def first_try(file: Path, folder: Path) -> tuple[str, str]:
     code, text = command("draw", file, "--trees", folder)
     if code:
         return "left", f"draw: {text.splitlines()[0]}"
-    code, text = command("dry-run", file, "--trees", folder)
+    needed, text = dry_run(file, folder)
     if RESULT.search(text):
         return "result", ""
-    ending = text[text.rfind("ERROR after") :] if code == 1 else text
-    return "option" if OPTION.search(ending) else "left", f"dry-run: {ending.splitlines()[0]}"
+    # An option counts only if it gets the run past that stop.
+    if needed and dry_run(file, folder, *needed)[0] != needed:
+        return "option", ""
+    return "left", f"dry-run: {text.splitlines()[-1]}"
+
+
+def dry_run(file: Path, folder: Path, *options: str) -> tuple[list[str], str]:
+    """The options that it asks for, with 1 for each value, and its output."""
+    text = command("dry-run", file, "--trees", folder, *options)[1]
+    asked = OPTIONS.search(text)
+    return shlex.split((asked[1] or asked[2]).replace("=VALUE", "=1")) if asked else [], text
 
 
 def open_all(folders: list[Path]) -> None:

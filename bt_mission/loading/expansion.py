@@ -94,7 +94,7 @@ class Expansion:
         if name not in trees:
             known = islice(chain(trees, linker.names() if linker else ()), 500)
             message = f"there is no tree {quoted(name)}.{misspelling(name, known) or TREE_ADVICE}"
-            self._problems.gap(call.source, message, "It is taken as a leaf.", f"tree {name}")
+            self._problems.gap(call.source, message, "Here it is a leaf.", f"tree {name}")
         elif name in self._calling:
             cycle = " -> ".join([*self._calling[self._calling.index(name) :], name])
             message = f"recursion: {cycle}. A tree cannot call itself; use Repeat or Loop."

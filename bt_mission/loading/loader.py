@@ -51,7 +51,11 @@ class Loader:
             if wanted or not self._problems.is_tolerant:
                 raise TreeError(message, description.source)
             self._problems.gap(description.source, message, "That choice is ignored.")
-        return self._tops()
+        tops = self._tops()
+        if self._problems.is_tolerant and len(tops) == 1 < len(description.trees):
+            chosen = f"{quoted(tops[0])} is taken as the main tree, since no other calls it."
+            self._problems.warning(description.source, chosen)
+        return tops
 
     def _may_guess(self) -> bool:
         return len(self.description.trees) == 1 or self._problems.is_tolerant
