@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 from bt_mission.parsing.format3 import SUCCESSORS
 
@@ -11,7 +12,13 @@ TREE_ADVICE = " Define it, or <include> its file, or give its folder with --tree
 
 def misspelling(name: str, choices: Iterable[str], cutoff: float = 0.82) -> str:
     """As `suggest`, but only for a slip of the keys: most unknown names are meant as they are."""
-    word, by_lower_case = name[:100].lower(), {choice.lower(): choice for choice in choices}
+    return _misspelling(name[:100].lower(), tuple(choices), cutoff)
+
+
+# A project has the same unknown names in file after file.
+@lru_cache(maxsize=1024)
+def _misspelling(word: str, choices: tuple[str, ...], cutoff: float) -> str:
+    by_lower_case = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)
     # In a short name, one wrong or swapped letter already falls below the cutoff.
     nearest = nearest or [each for each in by_lower_case if _is_one_slip(word, each)]

@@ -6,7 +6,7 @@ from bt_mission.engine.blackboard import EMPTY, Blackboard
 from bt_mission.engine.errors import Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
-from bt_mission.loading.fit import is_unfilled, names_a_port
+from bt_mission.loading.fit import is_unfilled, names_a_port, unknown_ports
 from bt_mission.loading.hints import NODE_ADVICE, misspelling, successor
 from bt_mission.loading.value_warnings import report_near_misses, warn_of_braces
 from bt_mission.nodes.attachments import ATTACHMENTS
@@ -52,7 +52,6 @@ class Rules:
             JSON: {**shipped, **JSON_NODES, **registered},
         }
         self._required: dict[type[Node], list[str]] = {}
-        self._hints: dict[str, str] = {}
         # For each file: where it first has an attribute of some editor's, and all their names.
         self._ignored: dict[str, tuple[Source, list[str]]] = {}
 
@@ -111,9 +110,8 @@ class Rules:
 
     def _report_unknown(self, element: Element, classes: NodeClasses) -> None:
         name = element.type
-        if name not in self._hints:
-            self._hints[name] = successor(name) or misspelling(name, classes) or NODE_ADVICE
-        message = f"unknown node {quoted(name)}.{self._hints[name]}"
+        hint = successor(name) or misspelling(name, classes) or NODE_ADVICE
+        message = f"unknown node {quoted(name)}.{hint}"
         self._problems.add(Problem(element.source, message, True, topic=f"node {name}"))
 
     def _drop_unfilled(self, element: Element, cls: type[Node]) -> None:
@@ -184,9 +182,11 @@ class Rules:
         missing = [name for name in self._required[cls] if name not in element.attributes]
         # A user's leaf may expect MissingInput, and deal with it.
         is_fatal = bool(missing) and not _BUILT_IN.isdisjoint(cls.__mro__)
-        report = self._problems.error if is_fatal else self._problems.warning
         for name in missing:
-            report(element.source, f"{element.type} needs its port '{name}': add {name}=\"...\"")
+            message = f"{element.type} needs its port '{name}': add {name}=\"...\""
+            # A project's own node of this name lacks it wherever it is used.
+            topic = message if is_fatal and unknown_ports(element, cls) else ""
+            self._problems.add(Problem(element.source, message, is_fatal, topic=topic))
         return not is_fatal
 
     def _parse_attachments(self, element: Element) -> None:

@@ -66,7 +66,7 @@ def _roots(loader: Loader, problems: Problems, project: Project) -> Iterator[tup
     """The main tree, then each that it does not reach, callers before those that they call."""
     description = loader.description
     try:
-        main = loader.main_tree(project.main_tree * (project.main_tree in description.trees))
+        main = loader.main_tree(project.main_tree if project.main_tree in description.trees else "")
         # A tree that other files call gets its keys from them.
         yield main, main == project.main_tree or main not in project.called
     except TreeError as error:

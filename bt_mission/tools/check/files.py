@@ -20,7 +20,6 @@ CheckFile = Callable[[Reading, Project], list[Problem]]
 class CheckedFiles:
     """`found` has each problem once, at each of its places. `unusable` is about the arguments."""
 
-    @collector_paused()
     def __init__(
         self, factory: BaseFactory, paths: Sequence[str], check: CheckFile, main_tree: str = ""
     ) -> None:
@@ -31,7 +30,8 @@ class CheckedFiles:
         paths = list(dict.fromkeys(map(os.path.expanduser, paths)))
         groups = [path for path in paths if os.path.isdir(path) or is_project_file(path)]
         self.project = Project(main_tree, has_several_files=bool(groups or paths[1:]))
-        self._catalog = factory.bt_read_catalog(paths)
+        with collector_paused():
+            self._catalog = factory.bt_read_catalog(paths)
         self._by_path = {file.path: file for file in self._catalog.files}
         if self.project.has_several_files:
             self.project.called = _called_from_elsewhere(self._catalog)

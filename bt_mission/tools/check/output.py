@@ -56,7 +56,7 @@ def _one_warning_a_topic(found: Iterable[Problem]) -> list[Problem]:
 def _summed_up(found: Iterable[Problem]) -> list[Problem]:
     places: dict[Problem | str, list[Problem]] = defaultdict(list)
     for problem in found:
-        places[problem.topic or problem].append(problem)
+        places[problem.message if problem.topic else problem].append(problem)
     return sorted(map(_sum_of, places.values()), key=lambda problem: problem.source)
 
 
