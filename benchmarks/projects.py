@@ -1,6 +1,6 @@
 """How many of a project's tree files open on the first try, and how long `check` takes.
 
-python -m benchmarks.projects FOLDER...
+./run bench projects [FOLDER ...]
 
 Each folder is one project. Every file with a <BehaviorTree> is drawn and dry-run, given only
 `--trees FOLDER`. Without a folder, a generated project is measured.

@@ -23,6 +23,7 @@ FLAG = ("true", "false")
 
 MISSION_ARGUMENTS = {
     "tree": Argument("", "The mission's XML or JSON file; empty for the default mission"),
+    "main_tree": Argument("", "Which of the file's trees to run; empty for the file's own choice"),
     "config": Argument(
         "", "The YAML config; empty for the shipped one, or for none with a tree and sim:=none"
     ),

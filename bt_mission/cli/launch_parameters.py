@@ -15,6 +15,7 @@ Parameters = dict[str, str | bool | list[str]]
 
 _NOT_WITH_MISSIONS = {
     "tree": "Each job names its own mission",
+    "main_tree": "Each job names its own mission",
     "inputs": "Each job is submitted with its own inputs",
     "journal": "Each job gets a journal in the state folder",
     "resume": "Unfinished jobs always go on",
@@ -69,6 +70,8 @@ def _for_one_tree(values: Mapping[str, str]) -> Parameters:
         "tree": _file("tree", values["tree"] or str(share_path("config/mission.xml"))),
         "autostart": values["autostart"] == "true",
     }
+    if values["main_tree"]:
+        parameters["main_tree"] = values["main_tree"]
     if values["inputs"]:
         parameters["inputs"] = _checked_inputs(values["inputs"])
     return parameters | _for_journal(values)

@@ -75,6 +75,20 @@ class Action(Node):
         self.bt_suspended = self.bt_state is RUNNING
 
 
+class AsksAgain(Node):
+    """For an action that stands as a condition, and runs only while it waits for its data.
+
+    A parent such as WhileDoElse does not reset its condition, and would get the first answer.
+    """
+
+    bt_keeps_result = False
+
+    def bt_tick(self) -> Status:
+        if self.bt_state is not RUNNING:
+            self.bt_state = IDLE
+        return super().bt_tick()
+
+
 class Condition(Node):
     """Subclass this for a leaf that answers yes or no at once. Define `check`."""
 

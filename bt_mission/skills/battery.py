@@ -12,7 +12,7 @@ from typing import Any, Literal
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.leaves import Action
+from bt_mission.engine.leaves import Action, AsksAgain
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
@@ -105,7 +105,7 @@ def _fraction_problems(port: str, given: Any) -> list[str]:
     return []
 
 
-class CheckBattery(Action):
+class CheckBattery(AsksAgain, Action):
     """SUCCESS if the battery holds at least `min`. An unknown or stale charge is FAILURE.
 
     RUNNING only while it waits for the first reading.

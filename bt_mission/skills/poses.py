@@ -9,6 +9,7 @@ from typing import Any
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.filled_text import FilledText
+from bt_mission.engine.leaves import AsksAgain
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
@@ -108,7 +109,7 @@ class TransformPose(FrameLeaf):
         self.output_pose = message
 
 
-class IsNear(FrameLeaf):
+class IsNear(AsksAgain, FrameLeaf):
     """SUCCESS if the robot is within `tolerance` metres of a target, measured along the floor.
 
     FAILURE also if TF is unknown or stale. Once it has answered, it never waits for TF.

@@ -49,6 +49,10 @@ def test_the_other_arguments_become_parameters(tree):
     assert result["resume"] is result["use_sim_time"] is True
 
 
+def test_a_main_tree_can_be_chosen(tree):
+    assert parameters(tree=tree, main_tree="Night")["main_tree"] == "Night"
+
+
 def test_a_run_can_start_over_with_inputs(tree):
     result = parameters(journal="run.db", start_over="true", inputs="laps=3 room='ward a'")
     assert result["start_over"] is True and "resume" not in result

@@ -3,7 +3,12 @@
 import argparse
 
 from bt_mission.cli.commands import sim, web
-from bt_mission.cli.offline import add_factory_arguments, add_set_argument, add_trees_argument
+from bt_mission.cli.offline import (
+    add_factory_arguments,
+    add_main_tree_argument,
+    add_set_argument,
+    add_trees_argument,
+)
 from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
@@ -17,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_factory_arguments(parser, models=False)
     add_trees_argument(parser)
+    add_main_tree_argument(parser)
     add_set_argument(parser)
     sim.add_arguments(
         parser, default_speed=_SPEED, gui="open the panel; with --gazebo, Gazebo's window"
@@ -76,5 +82,5 @@ def _own_parameters(args: argparse.Namespace) -> dict[str, object]:
     if args.tree == "":
         raise InputError("TREE is empty: give the tree's file")
     given = {"tree": args.tree, "config": args.config, "trees": args.trees}
-    given |= {"plugins": args.plugin, "inputs": args.set}
+    given |= {"plugins": args.plugin, "inputs": args.set, "main_tree": args.main_tree}
     return {name: value for name, value in given.items() if value}

@@ -39,7 +39,7 @@ class CheckedFiles:
             if not os.path.isdir(path):
                 self._check_named(path)
         self._check_groups(groups, named=set(paths))
-        self.found = list(dict.fromkeys(self.found))
+        self.found = list(dict.fromkeys(problem._replace(assumed="") for problem in self.found))
         if main_tree and main_tree not in self._catalog.owners:
             self.unusable.append(f"there is no tree {quoted(main_tree)} in these files")
 

@@ -1,13 +1,16 @@
 """How a dry run answers questions."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from contextlib import suppress
+from typing import Any, ClassVar
 
 from bt_mission.engine.listeners import Question, choice_meant
-from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
 from bt_mission.nodes.questions import Ask
 from bt_mission.tools.dry_run.scenario import LeafScript, given_for
+from bt_mission.tools.dry_run.scripted import read_inputs
 
 
 class ScriptedAsk(Ask):
@@ -16,6 +19,14 @@ class ScriptedAsk(Ask):
     bt_scripts: ClassVar[Mapping[str, LeafScript]]
     # Whether the scenario has an answer still to come, which a question should wait for.
     bt_answer_is_due: ClassVar[Callable[[], bool]]
+    bt_note_inputs: ClassVar[Callable[[Node, dict[str, Any]], None]]
+
+    def bt_tick(self) -> Status:
+        if self.bt_state is IDLE:
+            # The question's own start reports a value that does not fit.
+            with suppress(ValueError):
+                type(self).bt_note_inputs(self, dict(read_inputs(self)))
+        return super().bt_tick()
 
     def outcome(self) -> Status:
         if (status := super().outcome()) is not RUNNING:

@@ -10,7 +10,7 @@ from bt_mission.loading.tolerance import ForeignNodes
 from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.tools.dry_run.answers import ScriptedAsk
-from bt_mission.tools.dry_run.facts import KEEP_RESULTS
+from bt_mission.tools.dry_run.facts import keeps_result
 from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 from bt_mission.tools.dry_run.scripted import AsFallback, AsSequence, PassThrough, Scripted, Traced
 
@@ -40,7 +40,7 @@ class ScriptedClasses:
             cls = _as_a_leaf(element)
         else:
             cls = self._foreign(element, known)
-        key = (cls, self._bases(element, cls), _keeps_result(element, cls))
+        key = (cls, self._bases(element, cls), _really_keeps(element, cls))
         if key[1] and key not in self._classes:
             self._classes[key] = self._derive(*key)
         return self._classes.get(key, cls)
@@ -61,14 +61,14 @@ class ScriptedClasses:
         return Traced, Scripted if is_scripted else cls
 
     def _derive(
-        self, cls: type[Node], bases: tuple[type[Node], ...], keeps_result: bool | None
+        self, cls: type[Node], bases: tuple[type[Node], ...], keeps: bool | None
     ) -> type[Node]:
         if issubclass(bases[-1], cls):
             return type(cls.__name__, bases, self._members)
         declared = {
             "bt_kind": cls.bt_kind,
             "bt_check": staticmethod(cls.bt_check),
-            "bt_really_keeps": keeps_result,
+            "bt_really_keeps": keeps,
             "bt_is_typed": not issubclass(cls, Modelled),
         }
         derived: Any = type(cls.__name__, bases, self._members | declared)
@@ -84,7 +84,7 @@ def _as_a_leaf(call: Element) -> type[Node]:
     return guessed_class(call)
 
 
-def _keeps_result(element: Element, cls: type[Node]) -> bool | None:
+def _really_keeps(element: Element, cls: type[Node]) -> bool | None:
     if not issubclass(cls, Modelled):
-        return issubclass(cls, KEEP_RESULTS)
+        return keeps_result(cls)
     return None if cls.bt_is_guessed and not element.kind else cls.bt_kind == "Action"

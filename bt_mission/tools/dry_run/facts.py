@@ -19,6 +19,10 @@ _OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed"}
 Tick = Callable[[], Status]
 
 
+def keeps_result(cls: type[Node]) -> bool:
+    return getattr(cls, "bt_keeps_result", issubclass(cls, KEEP_RESULTS))
+
+
 def add_progress(node: Any, field: str) -> None:
     """Give one node a flag that is part of its state."""
     setattr(node, field, False)

@@ -10,7 +10,7 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
-from bt_mission.tools.dry_run.scripted import Scripted
+from bt_mission.tools.dry_run.scripted import Scripted, is_typed
 
 
 def write_values(tree: Tree, values: Mapping[str, Any]) -> None:
@@ -48,16 +48,16 @@ def _writers(tree: Tree, entry: Entry) -> Iterator[tuple[Node, str]]:
 
 
 def unwritten_inputs(leaf: Node) -> Iterator[str]:
-    """Warnings for what the real leaf would miss too, since no node could have written it."""
+    """Warnings for what the real leaf would miss too, since no scripted node owes it a value."""
     tree = leaf.tree
-    for port, bound in leaf.bt_entries.items():
-        # Of a string with keys in it, it is one of those keys that is missing.
-        named = map(leaf.blackboard.source, port.keys_filled(bound.key))
-        entry = next((each for each in named if each.value is EMPTY), bound)
-        is_missing = port.direction == "input" and entry.key and entry.value is EMPTY
-        if is_missing and getattr(leaf, "bt_is_typed", False) and not any(_writers(tree, entry)):
-            missing = f"{leaf.bt_label} reads '{entry.key}', which has no value"
-            yield f"warning: {missing}. Give {_set_option(tree, entry)}"
+    for port, entry in leaf.bt_entries.items() if is_typed(leaf) else ():
+        if port.direction != "input" or not entry.key or entry.value is not EMPTY:
+            continue
+        empty = [origin for origin in entry.origins if origin.value is EMPTY]
+        owed = (node for origin in empty for node, _ in _writers(tree, origin))
+        if empty and not any(hasattr(node, "bt_is_typed") for node in owed):
+            missing = f"{leaf.bt_label}, port '{port.name}': {entry.absence}"
+            yield f"warning: {missing} (give {_set_option(tree, empty[0])})"
 
 
 class Needs:
@@ -68,9 +68,9 @@ class Needs:
         self._entries: list[Entry] = []
         if (node := tree.crashed) is not None:
             reads, writes = keys_of(node)
-            entries = {key: node.blackboard.source(key) for key in sorted(reads | writes)}
-            empty = {key: entry for key, entry in entries.items() if entry.value is EMPTY}
-            named = [key for key, e in empty.items() if _names(error.message, key, e.key)]
+            sources = {key: node.blackboard.source(key) for key in sorted(reads | writes)}
+            empty = {key: each.origins[0] for key, each in sources.items() if each.value is EMPTY}
+            named = [key for key, each in empty.items() if _names(error.message, key, each.key)]
             # The node's other keys would stop the next run.
             others = reads - writes - node.blackboard.store.convert.enums.keys() if named else ()
             self._entries = [empty[key] for key in empty if key in named or key in others]

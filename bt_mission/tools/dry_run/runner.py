@@ -1,23 +1,21 @@
 """Runs a tree on scripted leaves and a manual clock, and keeps the trace."""
 
 import io
-import reprlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import NOWHERE, InputError, Source, TickError, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.hints import misspelling
 from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.loading.tolerance import Assumptions, ForeignNodes
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import Problems, printable, quoted
+from bt_mission.tools.dry_run import trace
 from bt_mission.tools.dry_run.answers import ScriptedAsk
 from bt_mission.tools.dry_run.classes import ScriptedClasses
 from bt_mission.tools.dry_run.draws import Draws
@@ -27,9 +25,6 @@ from bt_mission.tools.dry_run.missing_values import Needs, unwritten_inputs, wri
 from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.tools.dry_run.scripted import (
     HALTED,
-    AsFallback,
-    AsSequence,
-    PassThrough,
     Scripted,
     was_active,
 )
@@ -37,12 +32,6 @@ from bt_mission.tools.dry_run.timers import Timers
 
 TICKS = 1000
 PERIOD = 0.1
-_HEADINGS = (
-    ((Scripted, ScriptedAsk), "Scripted"),
-    (PassThrough, "Passed through"),
-    (AsSequence, "Run as a Sequence"),
-    (AsFallback, "Run as a Fallback"),
-)
 
 
 class DryRunner:
@@ -178,7 +167,7 @@ class DryRunner:
 
     def report(self, max_ticks: int, show: Callable[[str], None]) -> bool:
         """Run to the end and show the trace, with ticks that are alike as one. True on SUCCESS."""
-        for note in (*self.tree.warnings, *self._notes()):
+        for note in (*self.tree.warnings, *trace.assumptions(self.tree, self._factory.nodes)):
             show(printable(note))
         status: Status | None = RUNNING
         block: tuple[Status | None, list[str]] = (None, [])
@@ -187,10 +176,10 @@ class DryRunner:
             now = self.clock()
             status = self._captured_tick()
             if self.ticks > 1 and (status, self.lines) != block:
-                show(_block(first, self.ticks - 1, began, *block))
+                show(trace.block(first, self.ticks - 1, began, *block))
                 first, began = self.ticks, now
             block = (status, self.lines)
-        show(_block(first, self.ticks, began, *block))
+        show(trace.block(first, self.ticks, began, *block))
         verdicts = list(self._judge.verdicts())
         for line in (self._verdict(status), *verdicts):
             show(printable(line))
@@ -218,7 +207,7 @@ class DryRunner:
 
     def _record(self, leaf: Node, result: str) -> None:
         self._take_printed()
-        self.lines.append(f"{leaf.bt_label}{_inputs(leaf)}: {result}")
+        self.lines.append(f"{leaf.bt_label}{trace.values_read(leaf)}: {result}")
         if result == HALTED:
             self.halted.append(leaf.name)
             return
@@ -232,35 +221,9 @@ class DryRunner:
             self._has_started.add(leaf)
             self.lines += unwritten_inputs(leaf)
 
-    def _notes(self) -> Iterable[str]:
-        known = self._factory.nodes
-        for base, heading in _HEADINGS:
-            names = sorted({node.bt_type for node in self.tree.nodes if isinstance(node, base)})
-            if names:
-                yield f"{heading}: {', '.join(names)}"
-            for name in names[:100]:
-                if name not in known and (hint := misspelling(name, known, cutoff=0.86)):
-                    yield f"warning: '{name}' is not a known node.{hint}"
-
     def _verdict(self, status: Status | None) -> str:
         after = f"after {self.ticks} tick{'s' * (self.ticks != 1)}"
         if status is RUNNING:
             return f"Still RUNNING {after}"
         failure = f": {self.tree.failure}" if self.tree.failure else ""
         return f"{status.name if status else 'ERROR'} {after}{failure}{self._needs}"
-
-
-def _inputs(leaf: Node) -> str:
-    """What the leaf reads from the blackboard, which the tree file does not show."""
-    values = [
-        f"{port.name}={reprlib.repr(entry.value)}"
-        for port, entry in leaf.bt_entries.items()
-        if port.direction != "output" and entry.key and entry.value is not EMPTY
-    ]
-    return f" ({', '.join(values)})" if values else ""
-
-
-def _block(first: int, last: int, began: float, status: Status | None, lines: list[str]) -> str:
-    ticks = f"tick {first} at" if first == last else f"ticks {first}-{last} from"
-    heading = f"{ticks} {began:g} s: {status.name if status else 'ERROR'}"
-    return "\n".join([heading, *(f"  {printable(line)}" for line in lines)])

@@ -1,6 +1,7 @@
 """What a dry run puts in the place of the nodes that it cannot run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MutableSequence
+from copy import copy
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import MissingInput
@@ -8,12 +9,33 @@ from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import DecoratorNode, Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.nodes import Fallback, Sequence
+from bt_mission.tools.dry_run.facts import KEEP_RESULTS
 from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 
 Record = Callable[[Node, str], None]
 """Takes a leaf, and the name of its result or HALTED."""
 
 HALTED = "HALTED"
+
+
+def is_typed(leaf: Node) -> bool:
+    return getattr(leaf, "bt_is_typed", True)
+
+
+def read_inputs(leaf: Node) -> Iterator[tuple[str, Any]]:
+    """As the real leaf reads them. Those without a value are left out."""
+    for port, entry in leaf.bt_entries.items():
+        try:
+            value = None if port.direction == "output" else port.__get__(leaf, type(leaf))
+        except MissingInput:
+            continue
+        except ValueError:
+            if is_typed(leaf):
+                raise
+            value = entry.value
+        if value is not None:
+            # A loop empties its queue in place.
+            yield port.name, copy(value) if isinstance(value, MutableSequence) else value
 
 
 class Scripted(Action):
@@ -41,24 +63,8 @@ class Scripted(Action):
         return script is not None and script.can_run
 
     def on_start(self) -> Status:
-        type(self).bt_note_inputs(self, dict(self._inputs()))
+        type(self).bt_note_inputs(self, dict(read_inputs(self)))
         return self.on_running()
-
-    def _inputs(self) -> Iterator[tuple[str, Any]]:
-        """As the real leaf reads them. Those without a value are left out."""
-        for port, entry in self.bt_entries.items():
-            if port.direction == "output":
-                continue
-            try:
-                value = port.__get__(self, type(self))
-            except MissingInput:
-                continue
-            except ValueError:
-                if self.bt_is_typed:
-                    raise
-                value = entry.value
-            if value is not None:
-                yield port.name, value
 
     def on_running(self) -> Status:
         script = self.bt_script
@@ -99,7 +105,8 @@ class Traced(Node):
     bt_was_running = False
 
     def bt_tick(self) -> Status:
-        if self.bt_state in (SUCCESS, FAILURE) and getattr(self, "bt_keeps_result", False):
+        keeps_result = getattr(self, "bt_keeps_result", isinstance(self, KEEP_RESULTS))
+        if self.bt_state in (SUCCESS, FAILURE) and keeps_result:
             return super().bt_tick()
         status = super().bt_tick()
         type(self).bt_record(self, status.name)

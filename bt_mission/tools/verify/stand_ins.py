@@ -14,7 +14,7 @@ from bt_mission.loading.rules import Substitute
 from bt_mission.nodes.questions import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.parsing.problems import quoted
-from bt_mission.tools.dry_run.facts import KEEP_RESULTS
+from bt_mission.tools.dry_run.facts import keeps_result
 from bt_mission.tools.dry_run.scenario import given_for
 from bt_mission.tools.verify.choices import Choice, Choose
 from bt_mission.tools.verify.rules import Leaf
@@ -48,7 +48,7 @@ class StandIn(Action):
         elif issubclass(self.bt_original, Modelled):
             self.bt_keeps_result = self.bt_kind == "Action"
         else:
-            self.bt_keeps_result = issubclass(self.bt_original, KEEP_RESULTS)
+            self.bt_keeps_result = keeps_result(self.bt_original)
 
     def on_start(self) -> Status:
         status: Status = self.bt_choose(self.bt_choice, self)
