@@ -11,6 +11,7 @@ from bt_mission.ros.transport.goal import ENDED, TRANSITIONS, Goal, GoalState
 from bt_mission.runtime.loader import Order
 from bt_mission.runtime.runner import MissionRunner
 from support.operating import tree_text
+from support.tree_files import subtree
 from support.waiting import wait_until
 
 
@@ -41,6 +42,12 @@ def test_the_end_of_one_mission_can_start_the_next(tmp_path):
     # A thread of the user's may outlive the node.
     with ThreadPoolExecutor() as thread:
         thread.submit(runner.mission.tree.on_wake).result()
+
+
+def test_run_takes_one_of_several_trees(spawn, tmp_path):
+    trees = subtree("Day", "<AlwaysFailure/>") + subtree("Night", "<AlwaysSuccess/>")
+    (tmp_path / "shifts.xml").write_text(f"<root>{trees}</root>")
+    assert spawn("bt-mission", "run", tmp_path / "shifts.xml", "--main-tree", "Night").wait() == 0
 
 
 def test_a_goal_can_always_end_and_takes_only_listed_steps():

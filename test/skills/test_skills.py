@@ -79,6 +79,17 @@ def test_battery_check_waits_for_the_first_reading_and_distrusts_a_stale_one(
     assert "the battery reading on '/battery_state' is stale" in process.output
 
 
+def test_battery_check_is_asked_again_by_a_parent_that_never_resets_it(mission, robot, operator):
+    battery = BatteryState(percentage=0.9)
+    robot.stream("battery_state", battery)
+    work = '<Sleep msec="600000"/>'
+    process = mission(f"<WhileDoElse><CheckBattery/>{work}</WhileDoElse>", battery=TRUSTING)
+    operator.running("Sleep")
+    battery.percentage = 0.1
+    assert process.wait() == 1
+    assert "the battery is at 10.0%, below 20%" in process.output
+
+
 def test_silent_battery_is_not_healthy(mission):
     process = mission("<CheckBattery/>", timeouts={"server": 0.5})
     assert process.wait() == 1

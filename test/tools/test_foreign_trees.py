@@ -236,6 +236,7 @@ def test_an_input_that_the_real_leaf_would_miss_gets_a_warning(run):
     [
         ("<OpenGripper/>", "success", 1),
         ("<CheckBattery/>", "success", 4),
+        ('<IsNear target="1;2"/>', "success", 4),
         ('<Action ID="Plan"/>', "success", 1),
         ('<Condition ID="IsClear"/>', "success", 4),
         ("<Plan/>", "running,success...", 1),

@@ -76,6 +76,12 @@ def test_a_broken_file_is_reported_once_and_harms_only_its_callers():
     assert code == 2 and "cut.xml:1" in err
 
 
+def test_a_file_that_is_reached_by_several_paths_is_reported_once():
+    write({"a/main.xml": document('<SubTree ID="B"/>', '<include path="../b.xml"/>')})
+    write({"b.xml": library(subtree("B", '<Sleep msec="x" _folded="1"/>'))})
+    assert lines(".")[-1] == lines(".", "b.xml")[-1] == "Checked 2 files: 1 error, 1 warning"
+
+
 def test_of_two_trees_with_one_id_the_first_is_used_and_the_other_reported():
     write({f"lib/{n}.xml": library(subtree("Park", f'<AlwaysSuccess name="{n}"/>')) for n in "ab"})
     write({"main.xml": document('<SubTree ID="Park"/>')})

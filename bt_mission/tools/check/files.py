@@ -32,16 +32,23 @@ class CheckedFiles:
         self.project = Project(main_tree, has_several_files=bool(groups or paths[1:]))
         with collector_paused():
             self._catalog = factory.bt_read_catalog(paths)
-        self._by_path = {file.path: file for file in self._catalog.files}
+        self._identity = self._catalog.texts.identity
+        self._files = {self._identity(file.path): file for file in self._catalog.files}
         if self.project.has_several_files:
             self.project.called = _called_from_elsewhere(self._catalog)
         for path in paths:
             if not os.path.isdir(path):
                 self._check_named(path)
-        self._check_groups(groups, named=set(paths))
-        self.found = list(dict.fromkeys(problem._replace(assumed="") for problem in self.found))
+        self._check_groups(groups, named=set(map(self._identity, paths)))
+        self.found = list(dict.fromkeys(map(self._plain, self.found)))
         if main_tree and main_tree not in self._catalog.owners:
             self.unusable.append(f"there is no tree {quoted(main_tree)} in these files")
+
+    def _plain(self, problem: Problem) -> Problem:
+        """A file may be reached by several paths, and a problem from several files."""
+        file = self._files.get(self._identity(problem.source.file))
+        source = Source(file.path, problem.source.line) if file else problem.source
+        return problem._replace(source=source, assumed="")
 
     def _check_named(self, path: str) -> None:
         try:
@@ -55,33 +62,29 @@ class CheckedFiles:
         inside = set(files_in(groups))
         members = [file for file in self._catalog.files if file.is_among(inside)]
         for file in members:
-            if file.path not in named:
+            if self._identity(file.path) not in named:
                 self._check_text(file.path, self._catalog.texts.text(file.path))
         paths = {file.path for file in members}
         rivals = (rival for rivals in self._catalog.rivals.values() for rival in rivals)
         self.found += [rival for rival in rivals if rival.source.file in paths]
         # Nothing shows that a file which cannot be read is a tree.
-        self.found += [
-            problem._replace(is_error=False)
-            for problem in self._catalog.problems
-            if problem.source.file not in self._by_path and _is_below(problem.source, groups, named)
-        ]
+        tops = tuple(os.path.join(group, "") for group in groups)
+        checked = {*named, *self._files}
+        for problem in self._catalog.problems:
+            path = problem.source.file
+            if path.startswith(tops) and self._identity(path) not in checked:
+                self.found.append(problem._replace(is_error=False))
         if groups and not self.count and not self.unusable:
             self.unusable.append(f"{groups[0]}: there is no tree file in this folder")
 
     def _check_text(self, path: str, text: str) -> None:
         self.count += 1
-        file = self._by_path.get(path)
+        file = self._files.get(self._identity(path))
         if file and self.project.has_several_files and _only_lists_and_models(file):
             self.found += file.problems
         else:
             read = self._factory.bt_text_reading(text, path, self._catalog)
             self.found += self._check(read, self.project)
-
-
-def _is_below(source: Source, folders: list[str], named: set[str]) -> bool:
-    tops = tuple(os.path.join(folder, "") for folder in folders)
-    return source.file.startswith(tops) and source.file not in named
 
 
 def _only_lists_and_models(file: TreeFile) -> bool:

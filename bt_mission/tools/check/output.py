@@ -45,10 +45,10 @@ def as_json(checked: CheckedFiles) -> str:
 
 
 def _one_warning_a_topic(found: Iterable[Problem]) -> list[Problem]:
-    """Each caller of a file sees a part of it. The longest warning has seen the most."""
+    """Such a warning is about a whole file, of which each caller sees a part. The longest wins."""
     kept: dict[Problem | str, Problem] = {}
     for problem in found:
-        key = problem if problem.is_error else problem.topic or problem
+        key = problem if problem.is_error or not problem.topic else problem.source.file
         kept[key] = max(kept.get(key, problem), problem, key=lambda each: len(each.message))
     return list(kept.values())
 
