@@ -8,9 +8,10 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, TypeVar
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.ports import Input
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import as_written
 
 T = TypeVar("T")

@@ -30,7 +30,8 @@ from bt_mission.engine.status import (
 )
 
 if TYPE_CHECKING:
-    from bt_mission.engine.blackboard import Blackboard, Entry
+    from bt_mission.engine.blackboard import Blackboard
+    from bt_mission.engine.store import Entry
     from bt_mission.engine.surroundings import Surroundings
     from bt_mission.engine.tree import Tree
 

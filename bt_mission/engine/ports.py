@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import MissingInput
+from bt_mission.engine.store import EMPTY, Entry
 
 if TYPE_CHECKING:
     from bt_mission.engine.node import Node

@@ -9,12 +9,12 @@ from __future__ import annotations
 from copy import copy
 from typing import Any, NamedTuple
 
-from bt_mission.engine.blackboard import EMPTY, Entry, Store
 from bt_mission.engine.codec import MAX_ITEMS, Codec, UnstorableError
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, Mark, Status
+from bt_mission.engine.store import EMPTY, Entry, Store
 from bt_mission.engine.tree import Tree
 
 _SCALARS = {kind.__name__: kind for kind in (bool, int, float, str)}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from bt_mission.engine.blackboard import Entry
+from bt_mission.engine.store import Entry
 
 
 class Surroundings(NamedTuple):

@@ -10,8 +10,8 @@ from itertools import islice
 from operator import is_
 from typing import Any
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.state import EntryState, Stored
+from bt_mission.engine.store import Entry
 
 TABLE = """(
     board INTEGER, key TEXT, items INTEGER NOT NULL, writes INTEGER NOT NULL, wall REAL NOT NULL,

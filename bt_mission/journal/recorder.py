@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.status import Mark
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
 from bt_mission.journal.state_writer import StateWriter

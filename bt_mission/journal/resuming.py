@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import RestoreError, restore
 from bt_mission.engine.status import FAILURE, SUCCESS
+from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import format1, state_tables
 from bt_mission.journal.file import DAMAGE, JournalError, JournalFile, explained

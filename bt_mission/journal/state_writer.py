@@ -9,7 +9,6 @@ from operator import is_
 from typing import Any
 from weakref import WeakSet
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.codec import MAX_ITEMS
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import (
@@ -22,6 +21,7 @@ from bt_mission.engine.state import (
     node_state,
     snapshot_of,
 )
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import state_tables
 from bt_mission.journal.consumed import ConsumedQueues, write_count

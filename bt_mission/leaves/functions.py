@@ -12,12 +12,12 @@ from typing import Any, ClassVar, get_args, get_origin
 from py_trees import common
 from py_trees.behaviour import Behaviour
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, SUCCESS, Status, status_of
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.tree import Tree
 
 _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)

@@ -10,11 +10,11 @@ from py_trees import common
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard as GlobalBlackboard
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Port
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.leaves.functions import is_port_name, port_type
 
 try:

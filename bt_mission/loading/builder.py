@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import LocatedError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.scalars import read_float, read_int
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import Converter, as_text
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.attachments import attach

@@ -14,11 +14,12 @@ from typing import Any
 
 from py_trees.behaviour import Behaviour
 
-from bt_mission.engine.blackboard import Blackboard, Store
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import Store
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import Conversion, Converter, InContext
 from bt_mission.leaves.registration import node_class

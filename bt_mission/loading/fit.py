@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import LocatedError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port
+from bt_mission.engine.store import EMPTY
 from bt_mission.loading.hints import misspelling
 from bt_mission.nodes.registry import BTCPP_NODES, FORMAT_3_NODES
 from bt_mission.parsing.description import FORMAT_3, Element

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import Entry
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.script import Program
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
+from bt_mission.engine.store import EMPTY
 from bt_mission.loading.fit import is_unfilled, names_a_port, unknown_ports
 from bt_mission.loading.hints import NODE_ADVICE, misspelling, successor
 from bt_mission.loading.value_warnings import report_near_misses, warn_of_braces

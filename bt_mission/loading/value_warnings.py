@@ -3,10 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.filled_text import KEY_NAME, is_json, keys_in_text
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
+from bt_mission.engine.store import EMPTY
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.parsing.description import Element
 from bt_mission.parsing.json_reader import STRUCTURE

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import Failed, MissingInput
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Port
 from bt_mission.engine.status import RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.nodes.decorators import Gate
 from bt_mission.nodes.support import Attributes, Children, below, literal
 

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.fields import is_indexed
 from bt_mission.engine.filled_text import is_json
 from bt_mission.engine.node import DecoratorNode
 from bt_mission.engine.ports import InOut, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import list_items
 from bt_mission.nodes.support import (
     Attributes,

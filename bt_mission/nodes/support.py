@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port
 from bt_mission.engine.status import FAILURE, IDLE, SKIPPED, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter
 from bt_mission.script import Program
 

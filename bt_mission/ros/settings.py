@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.store import EMPTY
 from bt_mission.parsing.schema import (
     Choice,
     Converted,

@@ -7,10 +7,10 @@ from enum import Enum
 from numbers import Real
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.fields import field_names, read_field
 from bt_mission.engine.scalars import SpeltFloat
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import Converter, as_text
 
 # The precision of a 32-bit float, which is what BehaviorTree.CPP's `==` allows.

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry, FieldEntry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import suggest
+from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.script import operators, syntax
 from bt_mission.script.operators import ScriptError
 

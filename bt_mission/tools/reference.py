@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from enum import EnumMeta
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import type_name
 from bt_mission.loading.models import default_text
 from bt_mission.loading.rules import NodeClasses

@@ -3,8 +3,9 @@
 import pytest
 
 from bt_mission import Action, Input, ManualClock, Status, TickError
-from bt_mission.engine.blackboard import Blackboard, Store
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ForwardClock
+from bt_mission.engine.store import Store
 from bt_mission.engine.values import Converter
 from support.trees import Bench
 

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bt_mission.engine.blackboard import Blackboard, Store
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.store import Store
 from bt_mission.engine.values import Converter
 from bt_mission.script import Program, ScriptError
 from bt_mission.script.syntax import MAX_NESTING

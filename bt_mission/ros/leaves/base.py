@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.status import Status
+from bt_mission.engine.store import EMPTY
 
 
 class RosLeaf(AsyncAction):

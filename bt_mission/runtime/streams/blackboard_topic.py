@@ -8,7 +8,7 @@ import time
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from bt_mission.engine.blackboard import Entry
+from bt_mission.engine.store import Entry
 from bt_mission.protocol.blackboard import Value, Values
 from bt_mission.protocol.previews import preview
 from bt_mission.protocol.wire import to_json

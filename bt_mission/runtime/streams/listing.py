@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.parsing.problems import printable
 
 MAX_SHOWN = 200

@@ -9,7 +9,7 @@ from typing import Any
 from py_trees.blackboard import ActivityStream, Blackboard, Client
 from py_trees.common import Access
 
-from bt_mission.engine.blackboard import EMPTY, Entry
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.protocol.previews import preview
 from bt_mission.runtime.streams.listing import first_entries, short

@@ -12,11 +12,11 @@ from typing import Any
 from py_trees import common
 from py_trees.behaviour import Behaviour
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node
 from bt_mission.engine.shapes import DECORATOR, PARALLEL, SELECTOR, SEQUENCE
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SKIPPED, Mark
+from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.interruptions import SuspendingSequence

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import TreeError, suggest
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.builder import Unusable
 from bt_mission.loading.factory import BaseFactory, Reading

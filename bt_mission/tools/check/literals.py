@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.nodes import ForEach
 
 

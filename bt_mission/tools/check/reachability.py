@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, SKIPPED, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.loading.keys import program_in
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES
 from bt_mission.parsing.problems import Problems

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Store
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import ConfigError, Source, suggest
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY, Store
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.parsing.problems import quoted

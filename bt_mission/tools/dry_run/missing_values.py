@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Blackboard, Entry
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import TickError
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.tools.dry_run.scripted import Scripted, is_typed

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 
 LONG = 1e12

@@ -3,9 +3,9 @@
 import reprlib
 from collections.abc import Collection, Iterator
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.hints import misspelling
 from bt_mission.parsing.problems import printable

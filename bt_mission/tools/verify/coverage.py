@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bt_mission.engine.blackboard import Entry
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, SUCCESS
+from bt_mission.engine.store import Entry
 from bt_mission.loading.keys import entries_read
 from bt_mission.tools.verify.machine import Machine
 from bt_mission.tools.verify.report import Finding

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.listeners import Listener
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.tools.dry_run.facts import Facts
 from bt_mission.tools.dry_run.timers import Timers

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from bt_mission.engine.blackboard import EMPTY, Entry, FieldEntry
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.keys import keys_of
 from bt_mission.tools.verify.choices import Choice

@@ -7,7 +7,6 @@ from collections import defaultdict
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from bt_mission.engine.blackboard import EMPTY, Entry
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import (
     EntryState,
@@ -19,6 +18,7 @@ from bt_mission.engine.state import (
     snapshot_of,
 )
 from bt_mission.engine.status import IDLE, Status
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.entries import EntryWatcher
 from bt_mission.tools.dry_run.timers import is_users

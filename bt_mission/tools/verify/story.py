@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 from typing import Any
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.tools.dry_run.rules import Effects
 from bt_mission.tools.dry_run.scenario import names_of
 from bt_mission.tools.verify.graph import Edge, Graph

@@ -5,8 +5,8 @@ from enum import EnumMeta
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from bt_mission.engine.blackboard import EMPTY
 from bt_mission.engine.ports import Port
+from bt_mission.engine.store import EMPTY
 from bt_mission.loading.models import default_text
 from bt_mission.tools.reference import port_type
 from bt_mission.tools.xsd.markup import attribute, either, matching, one_of
