@@ -202,6 +202,13 @@ def test_a_projects_unknown_nodes_are_summed_up_once(vendors_nodes):
     assert [line[:15] for line in found if "--models" in line] == ["3 unknown nodes"]
 
 
+def test_a_warning_in_many_places_gets_one_line():
+    uses = "\n".join(['<Weigh gross="1"/>'] * 4 + ['<Weigh net="1"/>'] * 2)
+    write({"a.xml": document(f"<Sequence>{uses}</Sequence>", models(WEIGH))})
+    gross, *others, _ = lines(".")
+    assert gross.endswith("(4 places in 1 file)") and len(others) == 2
+
+
 def test_a_first_models_file_makes_the_project_pass(vendors_nodes):
     assert command("check", ".", "--write-models", "models.xml").code == 1
     written = "".join(Path("models.xml").read_text().split())

@@ -8,6 +8,9 @@ from bt_mission.loading.hints import NODE_ADVICE
 from bt_mission.parsing.problems import Problem
 from bt_mission.tools.check.files import CheckedFiles
 
+# A warning in more places than this gets one line.
+_MOST_REPEATS = 3
+
 
 def as_lines(checked: CheckedFiles) -> Iterator[str]:
     """Of several files, what is missing in many places gets one line."""
@@ -54,10 +57,14 @@ def _one_warning_a_topic(found: Iterable[Problem]) -> list[Problem]:
 
 
 def _summed_up(found: Iterable[Problem]) -> list[Problem]:
-    places: dict[Problem | str, list[Problem]] = defaultdict(list)
+    places: dict[str, list[Problem]] = defaultdict(list)
     for problem in found:
-        places[problem.message if problem.topic else problem].append(problem)
-    return sorted(map(_sum_of, places.values()), key=lambda problem: problem.source)
+        places[problem.message].append(problem)
+    shown = []
+    for alike in places.values():
+        is_common = not alike[0].is_error and len(alike) > _MOST_REPEATS
+        shown += [_sum_of(alike)] if alike[0].topic or is_common else alike
+    return sorted(shown, key=lambda problem: problem.source)
 
 
 def _sum_of(alike: Sequence[Problem]) -> Problem:

@@ -69,7 +69,7 @@ class DryRunner:
 
         def stand_ins(description: Description, problems: Problems) -> ScriptedClasses:
             modelled = ModelSubstitute(factory, models, description, problems)
-            hooks = {
+            hooks: dict[str, Callable[..., Any]] = {
                 "bt_record": self._record,
                 "bt_note_inputs": self._note_inputs,
                 "bt_answer_is_due": self._answer_is_due,
