@@ -1,5 +1,6 @@
 """Checks files, folders and Groot2 projects together, so that each knows the others' trees."""
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 
@@ -20,6 +21,7 @@ CheckFile = Callable[[Reading, Project], list[Problem]]
 class CheckedFiles:
     """`found` has each problem once, at each of its places. `unusable` is about the arguments."""
 
+    @collector_paused()
     def __init__(
         self, factory: BaseFactory, paths: Sequence[str], check: CheckFile, main_tree: str = ""
     ) -> None:
@@ -30,8 +32,7 @@ class CheckedFiles:
         paths = list(dict.fromkeys(map(os.path.expanduser, paths)))
         groups = [path for path in paths if os.path.isdir(path) or is_project_file(path)]
         self.project = Project(main_tree, has_several_files=bool(groups or paths[1:]))
-        with collector_paused():
-            self._catalog = factory.bt_read_catalog(paths)
+        self._catalog = factory.bt_read_catalog(paths)
         self._identity = self._catalog.texts.identity
         self._files = {self._identity(file.path): file for file in self._catalog.files}
         if self.project.has_several_files:
@@ -85,6 +86,8 @@ class CheckedFiles:
         else:
             read = self._factory.bt_text_reading(text, path, self._catalog)
             self.found += self._check(read, self.project)
+            # Only this file's nodes: a full collection would search the whole catalog again.
+            gc.collect(0)
 
 
 def _only_lists_and_models(file: TreeFile) -> bool:
