@@ -24,11 +24,6 @@ theme:
   name: material
   font: false # Its fonts would come from the network.
   features: [content.code.copy, navigation.footer, navigation.tabs, search.highlight, toc.follow]
-  palette:
-    - media: "(prefers-color-scheme: light)"
-      scheme: default
-    - media: "(prefers-color-scheme: dark)"
-      scheme: slate
 extra:
   generator: false
 extra_css: [site.css]
