@@ -5,7 +5,9 @@ import re
 from mkdocs.plugins import get_plugin_logger
 from mkdocs.structure.pages import Page
 
-_LOADED = re.compile(r"""<(?:link\b[^>]*\bhref|\w+\b[^>]*\bsrc)=["']?((?:https?:)?//[^"'\s>]+)""")
+# A canonical link only names the page.
+_LOADS = r"""<link\b(?![^>]*"canonical")[^>]*\bhref|<\w+\b[^>]*\bsrc"""
+_LOADED = re.compile(rf"""(?:{_LOADS})=["']?((?:https?:)?//[^"'\s>]+)""")
 
 
 def on_post_page(output: str, page: Page, **_: object) -> None:
