@@ -20,7 +20,12 @@ def summaries() -> dict[str, str]:
 
 def run(name: str, *arguments: str) -> int:
     # A process for each, so that none inherits another's memory or threads.
-    return subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *arguments])
+    with subprocess.Popen([sys.executable, "-m", f"benchmarks.{name}", *arguments]) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # It has had the Ctrl-C too, and must stop what it started.
+            process.wait()
+            raise
 
 
 def main(arguments: list[str]) -> int:

@@ -15,7 +15,13 @@ from support.web import Console, chromium, start_console
 
 GOAL_MS = 200
 STARTING_SECONDS = 300
-DRIVE = '<ApproachObject target="0.6;1.2"/><ApproachObject target="0.6;-1.2"/>'
+# A battery lasts for less than two minutes of driving, so each round ends at the dock.
+DRIVE = '<ApproachObject target="0.6;-1.2"/><Recharge until="0.52"/>'
+CONFIG = {
+    "places": {"dock": [-0.9, 1.2, 3.1416]},
+    "battery": {"max_age": 120},
+    "timeouts": {"acknowledge": 120, "server": 120},
+}
 TREE = f"""<Parallel>
   <Repeat num_cycles="-1"><Sequence>{DRIVE}</Sequence></Repeat>
   <Repeat num_cycles="-1"><Stamp/></Repeat>
@@ -63,7 +69,7 @@ def on_one_core():
 
 def start_fleet(setting: Bench, robots: int) -> list[int]:
     """The ids of its processes."""
-    setting.write(TREE, timeouts={"acknowledge": 120, "server": 120})
+    setting.write(TREE, **CONFIG)
     simulator = setting.spawn("bt-mission", "sim", "--robots", robots)
     simulator.wait_for_line(READY, STARTING_SECONDS)
     given = ("tree:=tree.xml", "config:=config.yaml", f"plugins:={__file__}")
@@ -99,7 +105,11 @@ def spent_by(pids: list[int]) -> float:
 
 def delays_in(page, began: float, ended: float) -> list[float]:
     """Of the changes made in that time. One that the page never showed counts as infinite."""
-    page.wait_for_function(f"() => painted.at(-1)?.[1] > {1000 * ended}", polling=200)
+    wait_until(
+        lambda: page.evaluate(f"painted.at(-1)?.[1] > {1000 * ended}"),
+        what=lambda: f"a change in the page that shows: {page.inner_text('#robot')}",
+        interval=0.2,
+    )
     painted = page.evaluate("painted")
     delays = []
     for (earlier, _, _), (number, stamp, shown) in itertools.pairwise(painted):
@@ -157,6 +167,7 @@ def measure(robots: int, count: int, seconds: float) -> None:
         def row(label: str, timed: list) -> None:
             users = {"robots": fleet, "server": [console.process.pid], "pages": pids_of(browser)}
             report(label, timed, users, seconds)
+            console.robots(is_driving, robots)
 
         show(pages, console, names)
         row(f"{robots} robots, {count} pages, each on another robot", pages)
@@ -164,7 +175,6 @@ def measure(robots: int, count: int, seconds: float) -> None:
             row("The other pages, while one is stalled", pages[:-1])
         show(pages, console, names[:1])
         row("All pages on the same robot", pages)
-        console.robots(is_driving, robots)
 
 
 def main() -> None:
