@@ -166,7 +166,7 @@ rules: {works: {never: tree.failed}}"""
     ("body", "advice"),
     [
         ('<Repeat num_cycles="{job.n}"><A/></Repeat>', "give --set job.n=VALUE"),
-        ('<ApproachObject target="shelf_{job.n}"/>', "Give --set job.n=VALUE"),
+        ('<ApproachObject target="shelf_{job.n}"/>', "give --set job.n=VALUE"),
         (
             '<Sequence><Take job="{job}"/><Sleep msec="{job.n}"/></Sequence>',
             "leaves: {Take: {outputs: {job: VALUE}}}",

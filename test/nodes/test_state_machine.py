@@ -81,7 +81,7 @@ def test_a_halt_returns_to_the_first_state():
         ("Idle -> Work if (a", "the bracket after 'if' is not closed"),
         ("Idle -> Work do (a :=)", "transition 1: bad script"),
         ("{table}", "must hold the table itself"),
-        ("", "expected FROM -> TO"),
+        ("", "needs its port 'transitions'"),
     ],
 )
 def test_a_bad_table_is_refused_at_load(table, message):

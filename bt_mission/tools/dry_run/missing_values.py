@@ -51,7 +51,10 @@ def _writers(tree: Tree, entry: Entry) -> Iterator[tuple[Node, str]]:
 def unwritten_inputs(leaf: Node) -> Iterator[str]:
     """Warnings for what the real leaf would miss too, since no scripted node owes it a value."""
     tree = leaf.tree
-    for port, entry in leaf.bt_entries.items() if is_typed(leaf) else ():
+    for port, bound in leaf.bt_entries.items() if is_typed(leaf) else ():
+        # Of a string with keys in it, it is one of those keys that is missing.
+        named = map(leaf.blackboard.source, port.keys_filled(bound.key))
+        entry = next((each for each in named if each.value is EMPTY), bound)
         if port.direction != "input" or not entry.key or entry.value is not EMPTY:
             continue
         empty = [origin for origin in entry.origins if origin.value is EMPTY]
@@ -70,8 +73,10 @@ class Needs:
         if (node := tree.crashed) is not None:
             reads, writes = keys_of(node)
             sources = {key: node.blackboard.source(key) for key in sorted(reads | writes)}
-            empty = {key: each.origins[0] for key, each in sources.items() if each.value is EMPTY}
-            named = [key for key, each in empty.items() if _names(error.message, key, each.key)]
+            empty = {key: each for key, each in sources.items() if each.value is EMPTY}
+            named = [
+                k for k, each in empty.items() if _names(error.message, k, each.origins[0].key)
+            ]
             # The node's other keys would stop the next run.
             others = reads - writes - node.blackboard.store.convert.enums.keys() if named else ()
             self._entries = [empty[key] for key in empty if key in named or key in others]
