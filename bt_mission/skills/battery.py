@@ -182,7 +182,9 @@ class Recharge(NavigationLeaf):
     def connect(self) -> None:
         BatteryReader(self)
         if docking := docking_of(self):
-            connections_of(self).action(interface_type(DOCK_ROBOT, "action"), docking.dock_action)
+            dock_robot = interface_type(DOCK_ROBOT, "action")
+            tracker = connections_of(self).action(dock_robot, docking.dock_action)
+            tracker.delegates_to(self.tree.settings(NavigationSettings).action)
             connect_undocking(self)
         else:
             super().connect()

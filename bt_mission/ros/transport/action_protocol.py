@@ -35,6 +35,8 @@ class ActionProtocol:
         self._unanswered: dict[tuple[str, bytes], list[Any]] = {}
         self.feedback = FeedbackReader(node, self._types.FeedbackMessage, f"{base}/feedback")
         self.statuses = StatusList(node, f"{base}/status")
+        # The list of the server that this one sends goals to.
+        self._delegate: StatusList | None = None
 
     def ready(self) -> bool:
         return all(client.service_is_ready() for client in self._clients.values())
@@ -43,6 +45,14 @@ class ActionProtocol:
         """One identity for each server on the graph. A restarted server has a new one."""
         publishers = self._node.get_publishers_info_by_topic(self.statuses.inbox.topic)
         return frozenset(bytes(publisher.endpoint_gid) for publisher in publishers)
+
+    def watch_delegate(self, name: str) -> None:
+        if self._delegate is None:
+            topic = f"{self._node.resolve_topic_name(name)}/_action/status"
+            self._delegate = StatusList(self._node, topic)
+
+    def delegate_is_busy(self) -> bool:
+        return self._delegate is not None and self._delegate.has_running_goal()
 
     def send_goal(self, uuid: bytes, goal: Any, reply: Reply) -> None:
         request = self._types.SendGoalService.Request(goal_id=UUID(uuid=list(uuid)), goal=goal)
@@ -68,6 +78,8 @@ class ActionProtocol:
             self._node.destroy_client(client)
         self.feedback.inbox.destroy()
         self.statuses.inbox.destroy()
+        if self._delegate is not None:
+            self._delegate.inbox.destroy()
 
     def _ask(self, service: str, uuid: bytes, request: Any, reply: Reply) -> None:
         """A repeat does not replace the first request, whose answer may only be slow."""

@@ -111,6 +111,10 @@ class GoalTracker:
             return f"The action server '{self.name}' confirmed the cancel, and is still stopping"
         return f"The action server '{self.name}' did not confirm the cancel: its goal may still run"
 
+    def delegates_to(self, name: str) -> None:
+        """The server drives by goals to that action, so a halted goal lasts until those end."""
+        self._protocol.watch_delegate(name)
+
     def submit(self, message: Any) -> Goal:
         """Queue a goal. It is sent by `flush`, after the journal has had its chance."""
         self._goals.append(Goal(message))
@@ -361,6 +365,10 @@ class GoalTracker:
 
     def _end(self, goal: Goal) -> None:
         """The server has ended the goal with `goal.status`."""
+        if self._awaits_delegate(goal):
+            # This brings each poll back here.
+            goal.listed_as_ended_at = goal.listed_as_ended_at or time.monotonic()
+            return
         self._take_feedback()
         self._starts.note_end(goal, time.monotonic())
         problem, successor = _ENDINGS[goal.status], goal.successor
@@ -371,6 +379,11 @@ class GoalTracker:
             successor.result, successor.status = goal.result, goal.status
             self.abandon(successor)
         self._close(goal, problem)
+
+    def _awaits_delegate(self, goal: Goal) -> bool:
+        """Not for so long that the next leaf fails, since that goal may be stuck, or another's."""
+        is_recent = time.monotonic() - goal.abandoned_at < self._timeouts.cancel / 2
+        return goal.state in ABANDONED and is_recent and self._protocol.delegate_is_busy()
 
     def _give_up(self, goal: Goal, problem: str) -> None:
         """Fail the leaf, and see the goal to its end as if the leaf had been halted."""

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from action_msgs.msg import GoalStatusArray
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
@@ -12,6 +12,7 @@ from bt_mission.ros.transport.qos import LATCHED
 
 # A goal that has run beside another for longer was not ended to make room for it.
 _TAKEOVER_SECONDS = 2.0
+_RUNNING = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 
 
 class _Listed(NamedTuple):
@@ -28,6 +29,10 @@ class StatusList:
     def status(self, uuid: bytes) -> int | None:
         self._refresh()
         return self._goals[uuid].status if uuid in self._goals else None
+
+    def has_running_goal(self) -> bool:
+        self._refresh()
+        return any(goal.status in _RUNNING for goal in self._goals.values())
 
     def has_newcomer_after(self, uuid: bytes) -> bool:
         """Whether the server has just accepted a goal that is younger than this one."""

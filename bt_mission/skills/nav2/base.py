@@ -24,6 +24,8 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
 
     bt_gives_way = True
     undocks_first: ClassVar[bool] = True
+    # The server drives by sending NavigateToPose goals of its own.
+    delegates: ClassVar[bool] = False
 
     server_name = FilledText(
         str, default=None, description="The action, if not Navigation2's usual."
@@ -37,6 +39,12 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
 
     def usual_name(self) -> str:
         return self.ros_name
+
+    def entity(self, interface: Any) -> Any:
+        tracker = super().entity(interface)
+        if self.delegates:
+            tracker.delegates_to(self.tree.settings(NavigationSettings).action)
+        return tracker
 
     def connect(self) -> None:
         interface = self.interface()
@@ -79,6 +87,8 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
             if (fields := await self.goal_fields()) is not None:
                 if self.undocks_first:
                     await leave_dock(self)
+                if not self.is_literal("server_name"):
+                    self.entity(self.interface())
                 await self.send(fields)
         except (Failed, ValueError) as failure:
             result = failure.result if isinstance(failure, GoalFailed) else None

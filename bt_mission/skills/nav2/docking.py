@@ -23,6 +23,7 @@ class DockRobot(DockingLeaf):
     """Drive onto a dock, with Navigation2's docking server. It does not wait for a full battery."""
 
     type_name = dock.DOCK_ROBOT
+    delegates = True
     target_ports = ("dock_pose",)
 
     use_dock_id = ToField("use_dock_id", bool, default=True, description="Else `dock_pose`.")

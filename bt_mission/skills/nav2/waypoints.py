@@ -40,6 +40,7 @@ class FollowWaypoints(RouteLeaf):
 
     type_name = "nav2_msgs/action/FollowWaypoints"
     ros_name = "follow_waypoints"
+    delegates = True
 
     missed = Output(list[int], description="The indices in `goals`, from 0, of those missed.")
 

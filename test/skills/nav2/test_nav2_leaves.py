@@ -147,7 +147,7 @@ def test_a_pause_does_not_hide_a_missed_waypoint(mission, robot, operator, navig
     client = robot.call(ActionClient, robot.node, action.NavigateToPose, "navigate_to_pose")
     mission('<FollowWaypoints goals="a;b;c;d"/>', places=PLACES)
     goal = follower.saw("accepted", 1)
-    wait_until(lambda: robot.node.count_subscribers("/navigate_to_pose/_action/status") == 2)
+    wait_until(lambda: robot.node.count_subscribers("/navigate_to_pose/_action/status") == 3)
     wait_until(client.server_is_ready)
     robot.call(client.send_goal_async, action.NavigateToPose.Goal())
     navigation.saw("accepted", 1)
