@@ -67,6 +67,8 @@ class Tree:
         self.fingerprint = ""
         self.warnings: list[str] = []
         self.bt_settings: dict[type, Any] = {}
+        # The ports that its file declares for it, in a <SubTree> model.
+        self.bt_model: dict[str, Any] = {}
         self.failure: Failure | None = None
         self.random = Chance(seed)
         # Seconds of the tree's clock since it was made, without its pauses.

@@ -257,6 +257,8 @@ class BaseFactory:
         tree = prepared(lambda: Tree(root, blackboard, name=name, seed=seed), description)
         tree.bt_settings = dict(self.bt_sections.settings)
         tree.warnings = [str(problem) for problem in problems.in_order()]
+        if model := description.subtree_models.get(name):
+            tree.bt_model = {key: port for key, port in model.ports.items() if key[:1] != "_"}
         if description.source.file:
             tree.fingerprint = loader.fingerprint()
         return tree

@@ -165,3 +165,19 @@ class KeyUse:
             return port.typed(convert.kept_literal(declared.default), convert)
         except ValueError as error:
             raise ValueError(f"the default of the input '{name}' does not fit: {error}") from None
+
+
+def declared_defaults(tree: Tree) -> dict[str, Any]:
+    """The values that a job would get for the inputs that it leaves out."""
+    with_default = {name: port for name, port in tree.bt_model.items() if port.default}
+    if not with_default:
+        return {}
+    use = KeyUse(tree, tree.bt_model)
+    values: dict[str, Any] = {}
+    for name, declared in with_default.items():
+        try:
+            values |= {port.name: port.default for port in use.inputs({name: declared}, ())}
+        except ValueError:
+            # It may be overridden. If not, the port that reads it says why it does not fit.
+            values[name] = declared.default
+    return {name: value for name, value in values.items() if value is not None}

@@ -15,6 +15,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.mission_ports import declared_defaults
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.earlier_missions import as_the_run_began
@@ -81,6 +82,7 @@ def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
         tree = as_the_run_began(tree, Path(os.path.expanduser(order.journal)), read)
     for warning in tree.warnings:
         connections.node.get_logger().warning(warning)
+    tree.blackboard.update(declared_defaults(tree))
     return tree
 
 

@@ -11,6 +11,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
 from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.mission_ports import declared_defaults
 from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.loading.tolerance import Assumptions, ForeignNodes
 from bt_mission.parsing.description import Description, NodeModel
@@ -79,7 +80,7 @@ class DryRunner:
         self.tree = factory.bt_create(read, main_tree, self.clock, seed, stand_ins, Assumptions())
         for name, script in scenario.leaves.items():
             self.check_script(name, script)
-        write_values(self.tree, scenario.blackboard)
+        write_values(self.tree, declared_defaults(self.tree) | scenario.blackboard)
         self._judge = Judge(self.tree, scenario, lambda line: self.lines.append(line))
         if scenario.draws:
             self._chance, self.tree.random = self.tree.random, Draws(self._draw, seed)

@@ -9,6 +9,7 @@ from bt_mission.engine.errors import TickError
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, Status
 from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.mission_ports import declared_defaults
 from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.parsing.description import Description, NodeModel
 from bt_mission.parsing.problems import Problems
@@ -62,7 +63,8 @@ class Machine:
         create = subject.factory.bt_create
         tree = self.tree = create(subject.read, subject.main_tree, ManualClock(), 0, stand_ins)
         first = {key: values[0] for key, values in rules.inputs.items()}
-        self.values = {**subject.defaults, **first, **rules.blackboard, **subject.inputs}
+        given = {**subject.defaults, **first, **rules.blackboard, **subject.inputs}
+        self.values = declared_defaults(tree) | given
         tree.blackboard.update(self.values)
         tree.random = CountableDraws(self._draw)
         self.tell_draw: Callable[[int], None] | None = None
