@@ -75,6 +75,7 @@ def test_trees_that_are_never_called_are_checked_too():
     [
         ('<SaySomething message="{answr}"/>', "Did you mean 'answer'?"),
         ('<AlwaysSuccess _skipIf="tired"/>', "--set tired=VALUE"),
+        ('<ScriptCondition code="answer == yes"/>', "put it in quotes: 'yes'"),
         ('<SubTree ID="Tell"/>', 'add answer="{answer}" to the SubTree'),
         ('<SubTree ID="Tell" answer="{other}"/>', "--set other=VALUE"),
         ('<SubTree ID="Tell" _autoremap="true"/>', None),
@@ -88,6 +89,14 @@ def test_a_key_that_nothing_writes(body, fix):
     found = check_tree(document(steps, tell), inputs=["given"])
     assert len(found) == bool(fix)
     assert all("which nothing writes" in warning and fix in warning for warning in found)
+
+
+@pytest.mark.parametrize(
+    ("items", "warnings"), [("a,b", 1), ("a, b, c", 1), ("a;b", 0), ("a,b;c", 0), ("[1, 2]", 0)]
+)
+def test_a_list_with_commas(items, warnings):
+    found = check_tree(document(f'<ForEach items="{items}">{SAY}</ForEach>'))
+    assert ["is one item" in warning for warning in found] == [True] * warnings
 
 
 def test_the_inputs_of_a_missions_model_count_but_not_its_outputs():

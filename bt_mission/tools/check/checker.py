@@ -1,5 +1,6 @@
 """Finds every problem of a tree file, without running it."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 
 from bt_mission.engine.blackboard import Blackboard
@@ -117,7 +118,8 @@ class _KeyUsage:
             entry, key = source.origins[-1], key.partition(".")[0] or key
             filled.add(entry)
             message = f"{node.bt_label} reads the key {quoted(key)}, which nothing writes."
-            self._problems.warning(node.bt_source, message + self._fix(entry, names))
+            fix = self._fix(entry, names) + _quoting_hint(node, key)
+            self._problems.warning(node.bt_source, message + fix)
 
     def warn_of_unpublished(self, consumed: Collection[str], provided: Collection[str]) -> None:
         for key in sorted(consumed):
@@ -133,3 +135,11 @@ class _KeyUsage:
             return hint or f" Write it in the tree, bridge it, or give --set {key}=VALUE."
         hint = "" if key in written else suggest(key, written)
         return hint or f' A subtree has its own keys: add {key}="{{{key}}}" to the SubTree.'
+
+
+def _quoting_hint(node: Node, key: str) -> str:
+    """For `answer == yes`, where a string was meant."""
+    compared = re.compile(rf"[=!]=\s*{re.escape(key)}(?![\w.])")
+    if any(compared.search(str(given)) for given in node.bt_attributes.values()):
+        return f" If you mean the string, put it in quotes: '{key}'."
+    return ""

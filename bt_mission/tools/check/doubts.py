@@ -10,6 +10,7 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.keys import keys_of
 from bt_mission.parsing.problems import Problems
 from bt_mission.tools.check.assignments import warn_of_assignments
+from bt_mission.tools.check.commas import warn_of_commas
 from bt_mission.tools.check.literals import Literals
 from bt_mission.tools.check.lost_events import warn_of_lost_events
 
@@ -25,6 +26,7 @@ def warn_of_doubts(
     around = Surroundings(settings, written, Literals(nodes).behind)
     for node in nodes:
         warn_of_assignments(node, problems)
+        warn_of_commas(node, problems)
         for message in node.bt_doubts(around) if problems.takes_warnings else ():
             problems.warning(node.bt_source, f"{node.bt_label}, {message}")
     warn_of_lost_events(nodes, is_main, problems)
