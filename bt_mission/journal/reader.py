@@ -52,7 +52,10 @@ def read_journal(path: Path) -> Contents:
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
         if not path.exists():
             hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
-            raise JournalError(f"there is no such journal.{hint}", path)
+            raise JournalError(f"there is no such journal.{hint or _of_a_job(path)}", path)
+        if (path / "journals").is_dir():
+            where = f"The journal of the job ID is {path / 'journals' / 'ID.db'}"
+            raise JournalError(f"this is a state folder, not a journal. {where}", path)
         copy = Path(folder, "journal")
         copy_database(path, copy)
         size = copy.stat().st_size
@@ -96,6 +99,12 @@ def _is_sound(row: Any) -> bool:
     times = all(type(time) in (int, float) and abs(time) < 1e11 for time in (row.time, row.wall))
     texts = isinstance(row.reason, str) and isinstance(row.value, (str, type(None)))
     return type(row.id) is int and times and texts
+
+
+def _of_a_job(path: Path) -> str:
+    """For a bare name, which may be a job's id."""
+    is_bare = path.name == str(path) and path.suffix != ".db"
+    return f" A job's is journals/{path}.db in the folder of `serve --state`." if is_bare else ""
 
 
 def _decoded(text: Any) -> Any:

@@ -9,7 +9,8 @@ _NEXT_STEPS = """Made the package {name}. Try it:
   python -m pytest
   bt-mission demo missions/patrol.xml --config config/robot.yaml --world config/world.yaml
 
-Its README.md says what each file is for."""
+Its README.md says what each file is for.
+If you use ./run, first open a shell that has these commands: ./run exec bash"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

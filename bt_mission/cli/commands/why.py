@@ -5,7 +5,8 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("journal", type=Path, metavar="JOURNAL", help="the run's journal")
+    where = "the run's journal; for a job, STATE/journals/ID.db"
+    parser.add_argument("journal", type=Path, metavar="JOURNAL", help=where)
 
 
 def execute(args: argparse.Namespace) -> int:

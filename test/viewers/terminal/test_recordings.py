@@ -6,6 +6,7 @@ import random
 import sqlite3
 from contextlib import closing
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
@@ -135,6 +136,15 @@ def test_what_is_no_journal_is_refused_with_the_cause(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(JournalError, match=cause):
             Recording(tmp_path / name)
+
+
+def test_a_jobs_id_or_state_folder_is_answered_with_where_its_journal_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "state" / "journals").mkdir(parents=True)
+    with pytest.raises(JournalError, match=r"journals/mail-2\.db in the folder of"):
+        Recording(Path("mail-2"))
+    with pytest.raises(JournalError, match=r"a state folder.* is state/journals/ID\.db"):
+        Recording(Path("state"))
 
 
 def test_the_player_steps_seeks_and_changes_speed(tmp_path):
