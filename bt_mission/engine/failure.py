@@ -16,6 +16,16 @@ def reason_of(node: Node) -> str:
     return "the condition is false" if node.bt_kind == "Condition" else "it returned FAILURE"
 
 
+def _failure_before(path: list[Node]) -> str:
+    """What made the nearest fallback turn to the branch that failed on purpose."""
+    for child in reversed(path[1:]):
+        if (parent := child.parent) is not None and getattr(parent, "proceeds_on", None) is FAILURE:
+            earlier = parent.children[: parent.children.index(child)]
+            if failed := [each for each in earlier if each.bt_outcome is FAILURE]:
+                return str(Failure.below(failed[-1]))
+    return ""
+
+
 @dataclass(frozen=True)
 class Failure:
     """Why a tree failed, as `Tree.failure` gives it. As text it says which leaf, where and why.
@@ -25,6 +35,7 @@ class Failure:
 
     path: tuple[Node, ...]
     reasons: tuple[str, ...]
+    bt_before: str = ""
 
     @classmethod
     def below(cls, root: Node) -> Failure:
@@ -33,7 +44,8 @@ class Failure:
             path.append(cause)
         reasons = [reason_of(node) for node in path]
         reasons[-1] = reasons[-1] or "its child failed"
-        return cls(tuple(path), tuple(reasons))
+        before = _failure_before(path) if path[-1].bt_fails_on_purpose else ""
+        return cls(tuple(path), tuple(reasons), before)
 
     @classmethod
     def raised_in(cls, node: Node) -> Failure:
@@ -65,4 +77,6 @@ class Failure:
         source = self.node.bt_source
         text = f"{f'{source}: ' if source.file else ''}{self.node.bt_label}: {self.reason}"
         above = zip(self.path[-2::-1], self.reasons[-2::-1], strict=True)
-        return "; ".join([text, *(f"{node.bt_label}: {why}" for node, why in above if why)])
+        before = [f"before that, {self.bt_before}"] if self.bt_before else []
+        outer = (f"{node.bt_label}: {why}" for node, why in above if why)
+        return "; ".join([text, *before, *outer])

@@ -54,6 +54,8 @@ class Node(Behaviour):
     bt_kind: ClassVar[str] = "Action"
     # The nearest of py_trees' kinds, for its displays and viewers.
     bt_shape: ClassVar[type] = LEAF
+    # Whether it is there to fail, so that its own reason explains nothing.
+    bt_fails_on_purpose: ClassVar[bool] = False
     bt_ports: ClassVar[Mapping[str, Port[Any]]] = {}
     bt_child_range: ClassVar[tuple[int, int | None]] = (0, 0)
     # The attributes that hold the node's place. Journals store them by name, so keep the names.

@@ -66,6 +66,8 @@ class ForceSuccess(DecoratorNode):
 class ForceFailure(DecoratorNode):
     """Fails when its child ends, with either result."""
 
+    bt_fails_on_purpose = True
+
     def bt_step(self) -> Status:
         status = self.bt_tick_child()
         return self.fail("it fails whatever its child gives") if status is SUCCESS else status

@@ -17,6 +17,8 @@ class AlwaysSuccess(Node):
 class AlwaysFailure(Node):
     """Fails at once."""
 
+    bt_fails_on_purpose = True
+
     def bt_step(self) -> Status:
         if self.bt_steady is not FAILURE:
             self.bt_fail_steadily("it always fails")
