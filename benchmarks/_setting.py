@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from support.domains import reserved_domain
 from support.operating import tree_text
 from support.processes import Process
 from support.scripted import SpinningNode
+
+_ISOLATED = "BT_MISSION_BENCH_HAS_ITS_OWN_NETWORK"
 
 
 class Bench:
@@ -47,9 +50,20 @@ def stop(process: Process) -> None:
         process.stop()
 
 
+def enter_a_network_of_its_own() -> None:
+    """Start this program anew in a network namespace, where ROS's default discovery is harmless."""
+    if _ISOLATED not in os.environ:
+        prepare = 'ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec "$@"'
+        command = ["unshare", "--map-root-user", "--net", "sh", "-c", prepare, "sh", *sys.orig_argv]
+        os.execvpe(command[0], command, {**os.environ, _ISOLATED: "1"})
+
+
 @contextlib.contextmanager
 def bench(period: float = 0.01) -> Iterator[Bench]:
     keep_discovery_local()
+    if _ISOLATED in os.environ:
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
+        os.environ.pop("ROS_LOCALHOST_ONLY", None)
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["ROS_DOMAIN_ID"] = str(stack.enter_context(reserved_domain()))

@@ -6,6 +6,7 @@ path of its nav2_tree_nodes.xml.
 """
 
 import json
+import re
 import resource
 import subprocess
 import sys
@@ -92,6 +93,13 @@ def navigation() -> tuple[str, dict[str, Any]]:
     }
 
 
+def real_answers(tree: Path) -> dict[str, Any]:
+    """Navigation2's selectors always succeed. Its models tell the conditions from the actions."""
+    used = set(re.findall(r"<(\w+)", tree.read_text()))
+    selectors = {name: {"answers": ["success"]} for name in used if name.endswith("Selector")}
+    return selectors | dict.fromkeys(used & {"TruncatePathLocal"}, AT_ONCE)
+
+
 def measure(name: str, tree: Path, rules: Path, *more: str) -> None:
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     command = [
@@ -133,6 +141,7 @@ def main(folder: Path, navigation2: list[str]) -> None:
         rules.write_text(json.dumps(stated))
         measure(make.__name__.replace("_", " "), tree, rules)
     if navigation2:
+        rules.write_text(json.dumps(stated | {"leaves": real_answers(Path(navigation2[0]))}))
         models = (word for path in navigation2[1:] for word in ("--models", path))
         measure("Navigation2's file", Path(navigation2[0]), rules, *models)
 

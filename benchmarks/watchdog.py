@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 
 from nav2_msgs.action import NavigateToPose
 
-from benchmarks._setting import Bench, bench
+from benchmarks._setting import Bench, bench, enter_a_network_of_its_own
 from support.operating import Operator
 from support.scripted import SpinningNode
 from support.waiting import wait_until
@@ -122,7 +122,15 @@ def main() -> int:
     parser.add_argument("--limit", type=float, default=1.5, help="seconds that a cancel may take")
     parser.add_argument("--seconds", type=float, default=600, help="of load")
     parser.add_argument("--robots", type=int, default=5, help="that run at once")
+    parser.add_argument(
+        "--localhost",
+        action="store_true",
+        help="limit discovery to localhost, instead of making a network namespace; "
+        "ROS then turns shared memory on for the watchdog too",
+    )
     args = parser.parse_args()
+    if not args.localhost:
+        enter_a_network_of_its_own()
     with ExitStack() as servers, bench(period=1) as setting:
         setting.write(TREE)
         robots = [Robot(setting, servers, number + 1) for number in range(args.robots)]

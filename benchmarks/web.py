@@ -5,10 +5,13 @@ import contextlib
 import itertools
 import os
 import statistics
+import sys
 import time
+from pathlib import Path
 
 from benchmarks._setting import Bench, bench, cpu_seconds
 from bt_mission import Action, Factory, Status
+from support.processes import Process
 from support.simulated import READY
 from support.waiting import wait_until
 from support.web import Console, chromium, start_console
@@ -58,23 +61,23 @@ def register(factory: Factory) -> None:
     factory.register("Stamp", Stamp)
 
 
-@contextlib.contextmanager
-def on_one_core():
-    """For what is started meanwhile. Simulated robots would take every core that they get."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    yield
-    os.sched_setaffinity(0, cores)
+def spawn_meekly(setting: Bench, *command: object) -> Process:
+    """Real robots have computers of their own, so these get what the console and pages leave."""
+    process = setting.spawn("nice", "-n", 19, sys.executable, "-m", "bt_mission", *command)
+    # Where Linux shares the processor between sessions first, the session's own value counts.
+    with contextlib.suppress(OSError):
+        Path(f"/proc/{process.pid}/autogroup").write_text("19")
+    return process
 
 
 def start_fleet(setting: Bench, robots: int) -> list[int]:
     """The ids of its processes."""
     setting.write(TREE, **CONFIG)
-    simulator = setting.spawn("bt-mission", "sim", "--robots", robots)
+    simulator = spawn_meekly(setting, "sim", "--robots", robots)
     simulator.wait_for_line(READY, STARTING_SECONDS)
     given = ("tree:=tree.xml", "config:=config.yaml", f"plugins:={__file__}")
     words = [word for each in given for word in ("-p", each)]
-    missions = setting.spawn("bt-mission", "node", "--robots", robots, "--ros-args", *words)
+    missions = spawn_meekly(setting, "node", "--robots", robots, "--ros-args", *words)
     return [simulator.pid, missions.pid]
 
 
@@ -153,8 +156,7 @@ def stalled(page):
 def measure(robots: int, count: int, seconds: float) -> None:
     with bench(period=1.0) as setting, chromium() as browser:
         print("Starting the robots ...", flush=True)
-        with on_one_core():
-            fleet = start_fleet(setting, robots)
+        fleet = start_fleet(setting, robots)
         console = start_console(lambda *command, env: setting.spawn(*command))
 
         def is_driving(robot: dict) -> bool:

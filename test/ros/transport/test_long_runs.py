@@ -36,7 +36,7 @@ def test_memory_and_entities_stay_flat(benchmark_output):
 
 def test_the_watchdog_cancels_every_goal_and_raises_no_false_alarm(benchmark_output):
     counts = ("--kills", 4, "--freezes", 4, "--robots", 2, "--seconds", 5)
-    output = benchmark_output("watchdog", *counts, "--limit", "inf")
+    output = benchmark_output("watchdog", *counts, "--limit", "inf", "--localhost")
     assert "4 kills: every goal was cancelled" in output
     assert "4 freezes: every goal was cancelled" in output
     assert ": 0 false alarms" in output
