@@ -1,6 +1,7 @@
 """Jobs under random SIGTERMs, `kill -9`s, pre-emptions, cancels and repeated submissions."""
 
 import argparse
+import os
 import random
 import signal
 import sys
@@ -11,7 +12,7 @@ from contextlib import closing, suppress
 
 from nav2_msgs.action import NavigateToPose
 
-from benchmarks._setting import Bench, bench
+from benchmarks._setting import Bench, bench, enter_a_network_of_its_own
 from bt_mission.client import Client, NoAnswer, Refused
 from bt_mission.journal.reader import read_journal
 from support.scripted import NEVER, SpinningNode
@@ -140,7 +141,16 @@ def main() -> int:
     parser.add_argument("--stops", type=int, default=200)
     parser.add_argument("--robots", type=int, default=4, help="they share the jobs and the stops")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--udp",
+        action="store_true",
+        help="use a network namespace, and not Fast DDS's shared memory, "
+        "which a kill on a busy machine can leave locked",
+    )
     args = parser.parse_args()
+    if args.udp:
+        enter_a_network_of_its_own()
+        os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
     with bench() as setting, ThreadPoolExecutor(args.robots) as pool:
         setting.write("<AlwaysSuccess/>", timeouts=dict.fromkeys(("server", "cancel"), 60))
         (setting.folder / "missions.xml").write_text(library_text({"Errand": ERRAND}))
