@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import signal
 import sys
 import time
@@ -40,6 +41,7 @@ class Robot:
         self._cancelled: set[int] = set()
         self._spinning = SpinningNode("server", self._name)
         self._server = self._spinning.action(NavigateToPose, "navigate_to_pose", script=self._take)
+        self._processes = []
         self._stops_done = 0
 
     def _take(self, goal) -> None:
@@ -62,9 +64,9 @@ class Robot:
 
     def _serve(self):
         command = ("serve", "missions.xml", "--state", self._state, "--config", "config.yaml")
-        return self._setting.spawn(
-            "bt-mission", *command, "--ros-args", "-r", f"__ns:={self._name}"
-        )
+        namespace = ("--ros-args", "-r", f"__ns:={self._name}")
+        self._processes.append(self._setting.spawn("bt-mission", *command, *namespace))
+        return self._processes[-1]
 
     def _stop_again_and_again(self, stops: int):
         chance = random.Random(f"stops {self._seed}")
@@ -78,7 +80,7 @@ class Robot:
             self.counts[number.name] += 1
             if number == signal.SIGTERM:
                 assert code == 0, process
-                self.counts["goals left running"] += len(self._server.running())
+                self._count_running_goals()
             # So that only a cancel ends a goal that the process has left.
             for goal in self._server.running():
                 goal.runs_for = goal.runs_for and NEVER
@@ -127,12 +129,18 @@ class Robot:
                 self.counts[state] += 1
             else:
                 self.counts["lost"] += 1
-                print(f"{self._name} job{job}: {ended}; steps done: {done}")
+                witnesses = [p for p in self._processes if re.search(rf"\bjob{job}\b", p.output)]
+                print(f"{self._name} job{job}: {ended}; steps done: {done}", *witnesses)
         self.counts["run twice"] += len(client.jobs(10**9)) - jobs
         with suppress(AssertionError):
             wait_until(lambda: not self._server.running(), 15)
-        self.counts["goals left running"] += len(self._server.running())
+        self._count_running_goals()
         self.counts["goals"] = len(self._server.goals)
+
+    def _count_running_goals(self) -> None:
+        for goal in self._server.running():
+            self.counts["goals left running"] += 1
+            print(f"{self._name} job{goal.x:.0f}: a goal is left running", *self._processes[-2:])
 
 
 def main() -> int:

@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from bt_mission.engine.errors import InputError
 from bt_mission.runtime.blocking import BlockingWatch
 from bt_mission.runtime.callbacks import MissionExecutor
+from bt_mission.runtime.left_goals import left_goal_may_end
 from bt_mission.runtime.node import MissionNode
 
 INTERRUPTED = 130
@@ -69,6 +70,11 @@ def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
+def _is_stopping(node: MissionNode) -> bool:
+    """A goal that an earlier process left may have no mission to wait for it."""
+    return node.busy or left_goal_may_end(node.runner.connections)
+
+
 def spin(
     nodes: Sequence[MissionNode], signals: StopSignals, until: Callable[[], bool | str]
 ) -> None:
@@ -88,7 +94,7 @@ def spin(
         for node in nodes:
             node.runner.shut_down(why, _SHUTDOWN_SECONDS)
         deadline = time.monotonic() + _SHUTDOWN_SECONDS + 0.3
-        while any(node.busy for node in nodes) and time.monotonic() < deadline:
+        while any(map(_is_stopping, nodes)) and time.monotonic() < deadline:
             executor.serve_once()
         watch.close()
         executor.shutdown(timeout_sec=0)

@@ -15,6 +15,14 @@ def open_goals(connections: Connections) -> list[GoalRow]:
     ]
 
 
+def left_goal_may_end(connections: Connections) -> bool:
+    return any(
+        goal.inherited and not tracker.lost
+        for tracker in connections.trackers
+        for goal in tracker.abandoned_goals()
+    )
+
+
 def cancel_left_goals(connections: Connections, goals: Iterable[GoalRow], age: float) -> list[str]:
     """Gives a sentence for each goal that cannot be cancelled."""
     problems = []

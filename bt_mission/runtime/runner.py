@@ -54,6 +54,8 @@ class MissionRunner:
         self.on_finished: list[Callable[[Mission], None]] = []
         # Each runs about ten times a second, whatever the mission does.
         self.on_poll: list[Callable[[], None]] = []
+        # Each runs when the process begins to end, while the node is still spun.
+        self.on_shut_down: list[Callable[[], None]] = []
         self.log = node.get_logger()
         self._factory = factory
         self.closing = False
@@ -111,6 +113,8 @@ class MissionRunner:
     def shut_down(self, why: str, seconds: float) -> None:
         """Abort the mission and start no other. Spin on until the runner is no longer `busy`."""
         self.closing = True
+        for callback in self.on_shut_down:
+            callback()
         if self.mission is not None:
             with self.ticker.held():
                 self.mission.shut_down(why, seconds)

@@ -40,6 +40,7 @@ from bt_mission.ros.transport.motion import MOTION_TYPES, MotionGroup
 from bt_mission.ros.transport.presence import ServerPresence
 from bt_mission.ros.transport.server_types import action_types
 from bt_mission.ros.transport.starts import StartWatch
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
 
 # How long a server may be missing from the graph before its goal counts as lost.
 _LOST_SECONDS = 1.0
@@ -91,7 +92,8 @@ class GoalTracker:
     @property
     def lost(self) -> bool:
         since = self._missing_since
-        return since is not None and time.monotonic() - since >= _LOST_SECONDS
+        patience = _LOST_SECONDS if self.presence.was_seen else DISCOVERY_SECONDS
+        return since is not None and time.monotonic() - since >= patience
 
     def goals(self) -> list[Goal]:
         """Every goal that is, or is about to be, at the server."""
@@ -265,9 +267,7 @@ class GoalTracker:
             goal.become(STOPPING)
         if not goal.accepted and now - goal.sent_at >= self._timeouts.acknowledge:
             self._give_up(goal, f"did not acknowledge the goal in {self._timeouts.acknowledge:g} s")
-        if listed and listed in _ENDINGS and not goal.listed_as_ended_at:
-            goal.status, goal.listed_as_ended_at = listed, now
-        if goal.listed_as_ended_at:
+        if self._is_listed_as_ended(goal):
             if self._result_is_overdue(goal, now):
                 return self._end_without_result(goal)
         elif self._starts.never_started(goal, now) and self._missing_since is None:
@@ -279,6 +279,12 @@ class GoalTracker:
                 self._cancel(goal)
             self._ask_result(goal)
             goal.doubtful = goal.doubtful and len(self._servers) > 1
+
+    def _is_listed_as_ended(self, goal: Goal) -> bool:
+        listed = self._protocol.statuses.status(goal.uuid)
+        if listed and listed in _ENDINGS and not goal.listed_as_ended_at:
+            goal.status, goal.listed_as_ended_at = listed, time.monotonic()
+        return bool(goal.listed_as_ended_at)
 
     def _result_is_overdue(self, goal: Goal, now: float) -> bool:
         wanted = not (goal.successor or goal).done
@@ -337,7 +343,7 @@ class GoalTracker:
         if reply.status in _ENDINGS:
             goal.result, goal.status = reply.result, reply.status
             self._end(goal)
-        elif goal.listed_as_ended_at:
+        elif self._is_listed_as_ended(goal):
             self._end_without_result(goal)
         elif was_accepted:
             # If this came from a second server of the same name, the first still runs the goal.

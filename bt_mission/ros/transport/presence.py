@@ -19,12 +19,13 @@ class ServerPresence:
         self._offered: set[str] = set()
         self._looked_at = -math.inf
         self.since: float | None = None
+        self.was_seen = False
 
     def check(self, now: float) -> bool:
         if not self._ready():
             self.since = None
         elif self.since is None:
-            self.since = now
+            self.since, self.was_seen = now, True
         return self.since is not None
 
     def usable(self, now: float) -> bool:

@@ -1,4 +1,4 @@
-"""After a restart: squares the queue with the journals, and cancels the goals that were left."""
+"""After a restart: cancels the goals that were left, and squares the queue with the journals."""
 
 from __future__ import annotations
 
@@ -16,19 +16,36 @@ if TYPE_CHECKING:
     from bt_mission.runtime.serving.dispatcher import Dispatcher
 
 
-def recover(dispatcher: Dispatcher) -> None:
+def stop_robot(dispatcher: Dispatcher) -> None:
     store = dispatcher.queue.store
     dispatcher.goals.cancel_remembered()
-    with suppress(JournalError):
-        idle = read_end(dispatcher.idle.journal)
-        if idle.summary.run["id"] != store.remembered("idle_run", ""):
-            dispatcher.goals.cancel(idle.summary.goals, idle.summary.age)
-            if idle.values:
-                dispatcher.keys.save(dispatcher.keys.decoded(idle.values, dispatcher.keys.names))
+    ends = [_idle_end(dispatcher)]
+    for job in store.opened():
+        if not job.gave_way:
+            with suppress(JournalError):  # `recover` fails that job.
+                ends.append(read_end(job.journal_in(store.folder)))
+    for end in filter(None, ends):
+        dispatcher.goals.cancel(end.summary.goals, end.summary.age)
+
+
+def recover(dispatcher: Dispatcher) -> None:
+    stop_robot(dispatcher)
+    store = dispatcher.queue.store
+    if (idle := _idle_end(dispatcher)) and idle.values:
+        dispatcher.keys.save(dispatcher.keys.decoded(idle.values, dispatcher.keys.names))
     dispatcher.idle.forget_journal()
     for job in {job.id: job for job in (*store.opened(), *store.at_work())}.values():
         _recover_job(dispatcher, job)
     store.drop_unused_sources()
+
+
+def _idle_end(dispatcher: Dispatcher) -> RunEnd | None:
+    """Of an idle mission whose end the queue never came to know."""
+    with suppress(JournalError):
+        end = read_end(dispatcher.idle.journal)
+        if end.summary.run["id"] != dispatcher.queue.store.remembered("idle_run", ""):
+            return end
+    return None
 
 
 def _recover_job(dispatcher: Dispatcher, job: JobRecord) -> None:
@@ -39,7 +56,6 @@ def _recover_job(dispatcher: Dispatcher, job: JobRecord) -> None:
         except JournalError as error:
             # To start it anew could do its steps twice.
             return dispatcher.end(job, Ending(MissionState.FAILED, f"it cannot go on: {error}"))
-        dispatcher.goals.cancel(end.summary.goals, end.summary.age)
         if (state := end.summary.run["state"]) in FINISHED:
             message = str(end.summary.run.get("message", ""))
             return dispatcher.end(job, _ending(dispatcher, job, end, MissionState(state), message))

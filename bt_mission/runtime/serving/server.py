@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from bt_mission.engine.errors import InputError
@@ -11,6 +12,7 @@ from bt_mission.runtime.parameters import parameter
 from bt_mission.runtime.serving.actions import JobAction
 from bt_mission.runtime.serving.actions_fields import checked_actions
 from bt_mission.runtime.serving.missions import Missions
+from bt_mission.runtime.serving.recovery import stop_robot
 from bt_mission.runtime.serving.service import JobService
 
 
@@ -30,6 +32,7 @@ class JobServer:
         self._actions = checked_actions(node.factory.bt_sections.settings[ServedActions], missions)
         self._on_close = node.on_close
         node.runner.on_poll.append(self._update)
+        node.runner.on_shut_down.append(self._stop_robot_if_unstarted)
         node.on_close.append(self.service.close)
 
     def _update(self) -> None:
@@ -40,6 +43,12 @@ class JobServer:
                 self._start()
             except InputError as error:
                 self.refusal = error
+
+    def _stop_robot_if_unstarted(self) -> None:
+        """Not beside a rival, whose goals a copy of its state folder would name."""
+        if not (self.service.is_started or self.refusal or self._runner.rivals.present()):
+            with suppress(InputError):  # The next start meets the same, and reports it.
+                stop_robot(self.service.dispatcher)
 
     def _start(self) -> None:
         if self._runner.rivals.present():

@@ -5,6 +5,7 @@ from control_msgs.action import GripperCommand
 from diagnostic_msgs.msg import DiagnosticArray
 from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
+from rclpy.task import Future
 from std_srvs.srv import SetBool
 from test_msgs.action import Fibonacci
 
@@ -40,6 +41,18 @@ def test_leaf_ends_by_the_listed_status_unless_it_needs_the_result(mission, robo
     assert aborted.endswith("gripper_cmd' aborted the goal")
     assert NEEDED in closed
     process.wait_for_line("'/navigate_to_pose' lists a goal as ended, but its result did not come")
+
+
+def test_result_that_the_server_has_dropped_counts_as_missing(mission, navigation, operator):
+    send, unknown = navigation.server._send_result_response, Future()
+    unknown.set_result(NavigateToPose.Impl.GetResultService.Response())
+    navigation.server._send_result_response = lambda header, _: send(header, unknown)
+    process = mission(DRIVE)
+    goal = navigation.saw("accepted", 1)
+    operator.after_heartbeats(1)
+    goal.end()
+    assert process.wait() == 0
+    assert "The leaf goes by the listed status" in process.output
 
 
 def test_result_that_cannot_be_converted_counts_as_missing(mission, navigation, tmp_path):

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from std_msgs.msg import String
 
 from bt_mission.client import Refused
 from support.serving import LIBRARY, to
@@ -137,6 +138,32 @@ def test_kills_from_outside_do_not_count_as_the_jobs_own(serving, navigation):
         navigation.goal(number + 1).end()
     navigation.goal(5).end()
     assert serving.client.wait(job.id, 60).state == "succeeded"
+
+
+def test_a_signal_before_the_first_job_still_cancels_a_left_goal(serving, navigation, robot):
+    serving.start().submit("Go", to(1))
+    navigation.saw("accepted", 1)
+    serving.stop(signal.SIGKILL)
+    renewals = robot.collect(String, "mission/lease")
+    serving.process = serving.launch()
+    wait_until(lambda: renewals)
+    assert serving.stop() == 0
+    assert navigation.goal(1).ended == "canceled"
+
+
+def test_a_signal_waits_for_a_left_goal_that_has_no_mission(serving, navigation):
+    serving.write({"Park": '<ApproachObject target="7;0"/>'})
+    serving.configure(jobs={"idle": "Park"})
+    serving.start()
+    goal = navigation.saw("accepted", 1)
+    goal.refusals = 1000
+    serving.stop(signal.SIGKILL)
+    serving.configure()
+    serving.start()
+    navigation.saw("refused", 1)
+    goal.refusals = 0
+    assert serving.stop() == 0
+    assert goal.ended == "canceled"
 
 
 def test_a_killed_idle_missions_goal_is_cancelled(serving, navigation):
