@@ -32,7 +32,8 @@ def misbehave(goal, chance, last_end):
 
 
 def report(event, goal):
-    print(event, goal.number, goal.x, monotonic(), flush=True)
+    # In one write, so that a kill cannot leave half a line.
+    print(f"{event} {goal.number} {goal.x} {monotonic()}\n", end="", flush=True)
 
 
 def main(seed=None):
