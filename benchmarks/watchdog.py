@@ -50,7 +50,7 @@ class Robot:
         self.start()
         goal = self.server.saw("accepted", self._next_goal)
         time.sleep(self._chance.uniform(0, 0.4))
-        assert not goal.cancel_requested, f"a false alarm: {self.watchdog}"
+        assert not goal.cancel_requested, f"cancelled unasked: {self.watchdog}{self.mission}"
         signalled_at = time.monotonic()
         self.mission.send_signal(number)
         self.server.saw("end", goal.number)
