@@ -68,6 +68,11 @@ class Operator:
         seen = self.status()["sequence"]
         return self.status(lambda status: status["sequence"] >= seen + count)
 
+    def meet_restarted_node(self):
+        """Earlier statuses say nothing of discovery, and a request that comes too soon is lost."""
+        known = len(self.statuses)
+        wait_until(lambda: len(self.statuses) > known, what="a status after the restart")
+
     def call(self, name):
         return self._ask(self._clients[name], Trigger.Request())
 

@@ -103,6 +103,7 @@ def test_a_full_disk_refuses_new_jobs_and_keeps_the_accepted(serving, navigation
         while len(accepted) < 1000:
             accepted.append(robot.submit("Nothing").id)
     serving.restart()
+    operator.meet_restarted_node()
     operator.do("resume")
     robot.wait(accepted[-1], 60)
     assert [(job.id, job.state) for job in robot.jobs()] == [(i, "succeeded") for i in accepted]

@@ -35,6 +35,7 @@ def test_cancelling_a_paused_job_leaves_its_clean_up_for_the_resume(serving, nav
     serving.restart()
     assert serving.client.job(job.id).state == "cancelled"
     assert visited(navigation) == [(1, "canceled")]
+    operator.meet_restarted_node()
     operator.do("resume")
     assert navigation.goal(2).x == 9
 

@@ -221,12 +221,14 @@ def test_run_persist_serves_first_start_and_every_restart(mission, navigation, o
     assert (first.wait(), visited(navigation)) == (130, [(1, "canceled")])
     second = mission(*command)
     navigation.saw("accepted", 2)
+    operator.meet_restarted_node()
     operator.do("pause")
     second.send_signal(signal.SIGKILL)
     second.wait()
     third = mission(*command)
     third.wait_for_line("started, and paused")
     navigation.defaults["runs_for"] = 0
+    operator.meet_restarted_node()
     wait_until(lambda: operator.call("resume").success)
     assert third.wait() == mission(*command).wait() == 0
     assert [goal.x for goal in navigation.goals] == [1, 1, 1, 9, 1, 9]
