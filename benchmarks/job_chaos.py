@@ -1,7 +1,6 @@
 """Jobs under random SIGTERMs, `kill -9`s, pre-emptions, cancels and repeated submissions."""
 
 import argparse
-import os
 import random
 import re
 import signal
@@ -150,15 +149,13 @@ def main() -> int:
     parser.add_argument("--robots", type=int, default=4, help="they share the jobs and the stops")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
-        "--udp",
+        "--localhost",
         action="store_true",
-        help="use a network namespace, and not Fast DDS's shared memory, "
-        "which a kill on a busy machine can leave locked",
+        help="limit discovery to localhost, instead of making a network namespace",
     )
     args = parser.parse_args()
-    if args.udp:
+    if not args.localhost:
         enter_a_network_of_its_own()
-        os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
     with bench() as setting, ThreadPoolExecutor(args.robots) as pool:
         setting.write("<AlwaysSuccess/>", timeouts=dict.fromkeys(("server", "cancel"), 60))
         (setting.folder / "missions.xml").write_text(library_text({"Errand": ERRAND}))

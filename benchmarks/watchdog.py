@@ -125,8 +125,7 @@ def main() -> int:
     parser.add_argument(
         "--localhost",
         action="store_true",
-        help="limit discovery to localhost, instead of making a network namespace; "
-        "ROS then turns shared memory on for the watchdog too",
+        help="limit discovery to localhost, instead of making a network namespace",
     )
     args = parser.parse_args()
     if not args.localhost:

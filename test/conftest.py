@@ -7,6 +7,7 @@ import signal
 
 import pytest
 
+from bt_mission.ros.transport.udp import prefer_udp
 from support.domains import reserved_domain
 from support.processes import Process
 from support.workspace import colcon_workspace
@@ -18,6 +19,8 @@ os.environ["GZ_IP"] = "127.0.0.1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(_way_out, None)
+# The tests kill programs, and their own servers should come to no harm by that.
+prefer_udp()
 # The tests start the product hundreds of times, and it should be compiled only once.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell's `&` and nohup ignore these. Children would inherit that, but not a handler.

@@ -5,6 +5,7 @@ import argparse
 from bt_mission.cli.fleets import parse_namespace
 from bt_mission.client import Client
 from bt_mission.engine.errors import InputError
+from bt_mission.ros.transport.udp import prefer_udp
 
 
 def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,4 +20,5 @@ def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
 def connect(args: argparse.Namespace) -> Client:
     if args.ros_args:
         raise InputError("this command takes no --ros-args; name the robot with --robot")
+    prefer_udp()
     return Client(args.robot)

@@ -15,6 +15,7 @@ from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.signals import SignalHandlerOptions
 
 from bt_mission.engine.errors import InputError
+from bt_mission.ros.transport.udp import prefer_udp
 from bt_mission.runtime.blocking import BlockingWatch
 from bt_mission.runtime.callbacks import MissionExecutor
 from bt_mission.runtime.left_goals import left_goal_may_end
@@ -55,6 +56,7 @@ class StopSignals:
 
 @contextmanager
 def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
+    prefer_udp()
     try:
         # rclpy's own handler would shut the context down before any goal could be cancelled.
         rclpy.init(args=["bt-mission", *ros_args], signal_handler_options=SignalHandlerOptions.NO)

@@ -1,7 +1,6 @@
 """Stop the robot when its mission node is killed, frozen or stuck."""
 
 import argparse
-import os
 
 from bt_mission.cli.fleets import parse_namespace
 
@@ -31,8 +30,6 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.runtime.watchdog.process import Watchdog
 
     settings = read_settings(args.config)
-    # A killed or frozen mission can hold a lock in Fast DDS's shared memory, and stall its peers.
-    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):

@@ -86,14 +86,25 @@ def test_goal_is_cancelled_once_a_cut_link_is_back(hosts, spawn, tmp_path):
     assert "goal 2" not in server.stdout
 
 
-def test_the_watchdog_shares_no_memory_in_which_a_frozen_mission_could_hold_a_lock(hosts, spawn):
+@pytest.mark.parametrize(
+    ("command", "ready"),
+    [(["watchdog"], "Watchdog ready"), (["serve", "tree.xml", "--state", "."], "Ready for jobs")],
+)
+def test_no_memory_is_shared_with_a_process_that_may_be_killed(
+    hosts, spawn, tmp_path, command, ready
+):
+    (tmp_path / "tree.xml").write_text(tree_text("<AlwaysSuccess/>"))
+
     def shares_memory(transports):
-        watchdog = spawn(
-            *("ip", "netns", "exec", hosts[0], sys.executable, "-m", "bt_mission", "watchdog"),
+        process = spawn(
+            *("ip", "netns", "exec", hosts[0], sys.executable, "-m", "bt_mission", *command),
+            cwd=tmp_path,
             env={**OVER_THE_LINK, "FASTDDS_BUILTIN_TRANSPORTS": transports},
         )
-        watchdog.wait_for_line("Watchdog ready")
-        return "/dev/shm/fast" in Path(f"/proc/{watchdog.pid}/maps").read_text()
+        process.wait_for_line(ready)
+        mapped = Path(f"/proc/{process.pid}/maps").read_text()
+        process.stop()
+        return "/dev/shm/fast" in mapped
 
     assert not shares_memory(None)
     assert shares_memory("DEFAULT")
