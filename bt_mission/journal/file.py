@@ -96,7 +96,8 @@ class JournalFile:
             except BlockingIOError:
                 os.close(self._lock)
                 raise JournalError("the journal is in use by a running mission", path) from None
-        self._logging_ahead = False
+        # Whether the connection syncs its commits; None before the first.
+        self._durable: bool | None = None
         self._real_path = os.path.realpath(path)
         try:
             with explained(path, "read"):
@@ -143,11 +144,12 @@ class JournalFile:
         """Any commit survives the process; a durable one survives a power cut too."""
         connection = self.connection
         with explained(self.path, "written"):
-            if not self._logging_ahead:
+            if self._durable is None:
                 # With a write-ahead log, readers never block the writer.
                 connection.execute("PRAGMA journal_mode = WAL")
-                self._logging_ahead = True
-            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            if durable is not self._durable:
+                connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield connection

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from bt_mission.engine.status import Mark
+from bt_mission.engine.status import RUNNING, Mark
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
@@ -38,15 +38,19 @@ class Recorder:
         self._previews: dict[Entry, str | None] = {}
         self._goals: list[GoalRow] | None = None
         self._run: Mapping[str, Any] = {}
-        self._node_changed = self._leaf_changed = False
+        self._node_changed = self._leaf_changed = self._leaf_started = False
+        self._sync_owed = False
         self._committed_at = 0.0
         self._untrimmed = 0
         tree.observers.append(self._take_changes)
 
-    def record(self, run: Mapping[str, Any], goals: Callable[[], list[GoalRow]]) -> None:
+    def record(
+        self, run: Mapping[str, Any], goals: Callable[[], list[GoalRow]], tick_follows: bool = False
+    ) -> None:
         """Commit what has happened since the last call. Raises JournalError.
 
         One transaction holds a step's end and the next goal's UUID, and comes before that goal.
+        A loop starts its next round a tick later. If that tick follows at once, one sync does too.
         """
         if self._store.written:
             self._take_writes()
@@ -55,7 +59,9 @@ class Recorder:
         rows = goals()
         goals_changed = rows != self._goals
         unsent = goals_changed and not all(accepted for *_, accepted in rows)
-        durable = self._leaf_changed or unsent or run is not self._run
+        durable = self._leaf_started or self._sync_owed or unsent or run is not self._run
+        durable |= self._leaf_changed and not tick_follows
+        self._sync_owed = self._leaf_changed and not durable
         waited = time.monotonic() - self._committed_at
         values_due = bool(self._unsaved) and waited >= _VALUES_SECONDS
         if durable or goals_changed or values_due or self._node_changed or self._state.moved():
@@ -75,7 +81,9 @@ class Recorder:
         # One stamp for a tick's changes, by which a replay knows that they belong together.
         stamp = self._stamp()
         for node, outcome, reason, mark in changes:
-            self._leaf_changed |= node.bt_kind == "Action" and mark is Mark.CURRENT
+            if node.bt_kind == "Action" and mark is Mark.CURRENT:
+                self._leaf_changed = True
+                self._leaf_started |= outcome is RUNNING
             self._history.append(
                 (*stamp, "node", node.bt_index, history_letter(outcome, mark), _kept(reason))
             )
@@ -126,7 +134,7 @@ class Recorder:
         self._history.clear()
         self._unsaved.clear()
         self._run, self._goals = run, goals
-        self._node_changed = self._leaf_changed = False
+        self._node_changed = self._leaf_changed = self._leaf_started = False
         self._committed_at = time.monotonic()
 
     def _trim(self, connection: sqlite3.Connection) -> None:

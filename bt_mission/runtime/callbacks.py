@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 import time
 import traceback
+from collections import deque
 from collections.abc import Sequence
+from inspect import iscoroutinefunction, isroutine
 from typing import Any
 
 import rclpy
+from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 
 from bt_mission.ros.transport.topics import dropped
@@ -25,6 +28,7 @@ class MissionExecutor(SingleThreadedExecutor):
         super().__init__()
         self._serving = nodes[0]
         self._entity: Any = None
+        self._reply_tasks: deque[Any] = deque()
         self._mission_nodes = set(nodes)
         self._reported_at: dict[tuple[MissionNode, str], float] = {}
         for node in nodes:
@@ -35,6 +39,7 @@ class MissionExecutor(SingleThreadedExecutor):
         self._entity = None
         try:
             self.spin_once()
+            self._serve_reply()
         except (Exception, SystemExit) as error:
             if not rclpy.ok():
                 raise
@@ -52,11 +57,26 @@ class MissionExecutor(SingleThreadedExecutor):
             self._serving = owner
         return handler, self._entity, node
 
-    def create_task(self, *args: Any, **kwargs: Any) -> Any:
+    def create_task(self, callback: Any, *args: Any, **kwargs: Any) -> Any:
         """A future's callback is a task, which rclpy gives no node."""
-        task = super().create_task(*args, **kwargs)
+        task = super().create_task(callback, *args, **kwargs)
         task.mission_node = self._serving
+        if (
+            isinstance(self._entity, Client)
+            and isroutine(callback)
+            and not iscoroutinefunction(callback)
+        ):
+            self._reply_tasks.append(task)
         return task
+
+    def _serve_reply(self) -> None:
+        """Run a reply's callbacks now. rclpy would first go through all its entities again."""
+        self._entity = None
+        while self._reply_tasks:
+            task = self._reply_tasks.popleft()
+            self._serving = task.mission_node
+            task()
+            task.result()
 
     def _drop_message(self, entity: Any, error: BaseException) -> None:
         """rclpy leaves the entity and its callback group taken, which would freeze the node."""

@@ -34,7 +34,7 @@ class JournalWriter:
         self._summary: object = None
         self._run: dict[str, Any] = {}
 
-    def record(self, summary: dict[str, Any]) -> None:
+    def record(self, summary: dict[str, Any], tick_follows: bool = False) -> None:
         recorder = self._recorder
         if recorder is None:
             return
@@ -42,7 +42,7 @@ class JournalWriter:
             self._heard |= self._connections.heard
             self._summary, self._run = summary, {**summary, "heard": sorted(self._heard)}
         try:
-            recorder.record(self._run, self._goals)
+            recorder.record(self._run, self._goals, tick_follows)
         except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
             self._recorder = None
             with suppress(Exception):

@@ -64,6 +64,8 @@ class Mission:
         self.ticks = 0
         # Whether the mission may act. It may call `lose_lease`.
         self.check_lease: Callable[[], bool] = lambda: True
+        # Whether the tree has asked for another tick, ahead of the timer.
+        self.is_woken: Callable[[], bool] = lambda: False
         self._connections = connections
         self._bridge = bridge
         self._log = connections.node.get_logger()
@@ -91,7 +93,7 @@ class Mission:
             self._tick()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
-        self._journal.record(self.summary)
+        self._journal.record(self.summary, self.is_woken())
         # The tick or the disk may have held the thread up.
         self.check_lease()
         self._connections.flush()

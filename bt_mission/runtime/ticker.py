@@ -59,6 +59,7 @@ class Ticker:
     def follow(self, mission: Mission) -> None:
         self.mission = mission
         mission.tree.on_wake = self.wake
+        mission.is_woken = lambda: self._woken > 0
         self.wake_through_executor()
 
     @contextmanager

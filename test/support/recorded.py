@@ -17,11 +17,11 @@ class RecordedRun:
         self.recorder = JournalOpener(self.tree, (), print).start(self.path, False).recorder
         self._enter("running")
 
-    def tick(self, count=1, seconds=0.1):
+    def tick(self, count=1, seconds=0.1, tick_follows=False):
         for _ in range(count):
             self.clock.advance(seconds)
             status = self.tree.tick()
-            self.recorder.record(self._summary, list)
+            self.recorder.record(self._summary, list, tick_follows)
         return status
 
     def finish(self):

@@ -32,6 +32,8 @@ class ActionProtocol:
             "result": node.create_client(self._types.GetResultService, f"{base}/get_result"),
             "cancel": node.create_client(CancelGoal, f"{base}/cancel_goal"),
         }
+        # Each new request would build a whole default goal. Sending copies it, so one does for all.
+        self._goal_request = self._types.SendGoalService.Request()
         self._unanswered: dict[tuple[str, bytes], list[Any]] = {}
         self.feedback = FeedbackReader(node, self._types.FeedbackMessage, f"{base}/feedback")
         self.statuses = StatusList(node, f"{base}/status")
@@ -55,7 +57,8 @@ class ActionProtocol:
         return self._delegate is not None and self._delegate.has_running_goal()
 
     def send_goal(self, uuid: bytes, goal: Any, reply: Reply) -> None:
-        request = self._types.SendGoalService.Request(goal_id=UUID(uuid=list(uuid)), goal=goal)
+        request = self._goal_request
+        request.goal_id.uuid, request.goal = list(uuid), goal
         self._ask("goal", uuid, request, reply)
 
     def ask_result(self, uuid: bytes, reply: Reply) -> None:

@@ -14,6 +14,7 @@ from support.waiting import wait_until
 PLUGIN = """
 import sys
 
+from rcl_interfaces.srv import ListParameters
 from rclpy.task import Future
 
 from bt_mission import Action, Status
@@ -34,6 +35,11 @@ class Misbehave(Action):
             future = Future(executor=self.node.executor)
             future.add_done_callback(lambda _: [][0])
             future.set_result(None)
+            return Status.RUNNING
+        if robot == "/reply":
+            client = self.node.create_client(ListParameters, "mission/list_parameters")
+            client.wait_for_service()
+            client.call_async(ListParameters.Request()).add_done_callback(lambda _: {}["key"])
             return Status.RUNNING
         if robot == "/callback":
             self.node.create_timer(0.01, lambda: 1 / 0)
@@ -72,7 +78,7 @@ def test_one_missions_fault_harms_no_other(mission, robot, tmp_path):
     }
     process = mission(
         '<Sequence><Misbehave/><ApproachObject target="1;2;0"/></Sequence>',
-        "--robots=raises,exits,callback,future,sound,slow",
+        "--robots=raises,exits,callback,future,reply,sound,slow",
         stay=True,
         parameters={"plugins": "faults.py", "journal": "run.db"},
     )
@@ -80,6 +86,7 @@ def test_one_missions_fault_harms_no_other(mission, robot, tmp_path):
     assert "SystemExit" in process.wait_for_line("[exits.mission]: Mission failed")
     assert "ZeroDivisionError" in process.wait_for_line("[callback.mission]: Mission failed")
     assert "IndexError" in process.wait_for_line("[future.mission]: Mission failed")
+    assert "KeyError" in process.wait_for_line("[reply.mission]: Mission failed")
     servers["sound"].saw("accepted", 1).end()
     process.wait_for_line("[sound.mission]: Mission succeeded")
 
