@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-from py_trees import common, logging
+from py_trees import behaviours, common, logging
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
@@ -392,6 +392,20 @@ class ControlNode(Node):
     # py_trees reads these of a composite. Without memory, each tick starts at the first child.
     memory = True
     current_child = None
+    _marks_of_success: tuple[Behaviour, ...] = ()
+
+    def add_child(self, child: Behaviour) -> None:
+        """`idioms.oneshot` appends its mark of success to whatever passes for a sequence."""
+        if not isinstance(child, behaviours.SetBlackboardVariable):
+            raise TypeError(f"{self.bt_label} takes no further child: a tree keeps its shape")
+        self._marks_of_success += (child,)
+
+    def tick(self) -> Iterator[Behaviour]:
+        reached = list(super().tick())
+        for mark in self._marks_of_success if self.bt_outcome is SUCCESS else ():
+            mark.tick_once()
+        # Last, since a py_trees parent may read no further than its child.
+        yield from reached
 
 
 class DecoratorNode(Node):

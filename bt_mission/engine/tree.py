@@ -64,7 +64,7 @@ class Tree:
         self.name = name or root.name
         self.blackboard = blackboard
         # For a tree from a file: a hash of what the file means, and what its reader doubted.
-        self.fingerprint = ""
+        self.fingerprint = self.bt_earlier_fingerprint = ""
         self.warnings: list[str] = []
         self.bt_settings: dict[type, Any] = {}
         # The ports that its file declares for it, in a <SubTree> model.

@@ -91,7 +91,8 @@ class JournalOpener:
                 raise JournalError(
                     f"this run has finished ({run['state']}): nothing to resume", path
                 )
-            if run["fingerprint"] != self._tree.fingerprint:
+            tree = self._tree
+            if run["fingerprint"] not in (tree.fingerprint, tree.bt_earlier_fingerprint or None):
                 raise JournalError(
                     "the tree has changed since this run began. Resume it with the tree as it "
                     "was, or cancel its goals and begin anew with --start-over.",

@@ -1,8 +1,10 @@
 """Links SubTree calls to their trees, and measures the result before any node is made."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from itertools import chain, islice
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.loading.hints import TREE_ADVICE, misspelling
@@ -40,8 +42,15 @@ class Expansion:
 
     def fingerprint(self) -> str:
         """A hash that ignores comments, layout, lines and the order of attributes and trees."""
+        return self._hash(attrgetter("attributes"))
+
+    def earlier_fingerprint(self) -> str:
+        """The one in a journal of format 1. Empty if it cannot differ."""
+        return self._hash(_with_joined_lists) if any(e.joined for e in self.elements) else ""
+
+    def _hash(self, attributes: Callable[[Element], Mapping[str, Any]]) -> str:
         facts = [
-            (e.type, e.name, e.calls, e.dialect, len(e.children), sorted(e.attributes.items()))
+            (e.type, e.name, e.calls, e.dialect, len(e.children), sorted(attributes(e).items()))
             for e in self.elements
         ]
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
@@ -128,3 +137,7 @@ def _refuse_excess(size: _Size, source: Source) -> None:
     ):
         if amount > limit:
             raise TreeError(f"with its subtrees, more than the limit of {limit:,} {what}", source)
+
+
+def _with_joined_lists(element: Element) -> dict[str, Any]:
+    return {name: element.joined.get(text, text) for name, text in element.attributes.items()}

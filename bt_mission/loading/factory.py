@@ -260,7 +260,7 @@ class BaseFactory:
         if model := description.subtree_models.get(name):
             tree.bt_model = {key: port for key, port in model.ports.items() if key[:1] != "_"}
         if description.source.file:
-            tree.fingerprint = loader.fingerprint()
+            tree.fingerprint, tree.bt_earlier_fingerprint = loader.fingerprints()
         return tree
 
     @collector_paused()

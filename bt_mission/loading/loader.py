@@ -100,8 +100,8 @@ class Loader:
             for element in () if root is None else root.walk():
                 self._rules.check_shape(element)
 
-    def fingerprint(self) -> str:
-        return self._expansion.fingerprint()
+    def fingerprints(self) -> tuple[str, str]:
+        return self._expansion.fingerprint(), self._expansion.earlier_fingerprint()
 
     def _find_calls_by_tag(self) -> None:
         trees = self.description.trees

@@ -37,6 +37,8 @@ class Element:
     spare: Mapping[str, Any] = {}
     # For JSON: the line of each key.
     lines: Mapping[str, int] = {}
+    # For JSON: its lists' literals, each with the `a;b` that journal format 1 has hashed.
+    joined: Mapping[str, str] = {}
     # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
     calls = ""
     body: Element | None = None

@@ -84,6 +84,8 @@ class _Reader:
         element.lines = {**node.lines, **ports.lines} if ports else node.lines
         if others := node.keys() - STRUCTURE - _LAYOUT:
             element.spare = _literals({key: node[key] for key in sorted(others)})
+        if lists := list(filter(_is_flat_list, (*ports.values(), *map(node.get, others)))):
+            element.joined = {_literal(each): _joined(each) for each in lists}
 
     def _text(self, node: LocatedDict, key: str, required_by: str = "") -> str:
         value = node.get(key)
@@ -108,11 +110,19 @@ def _literals(values: dict[str, Any]) -> dict[str, str]:
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value):
-        joined = ";".join(map(as_text, value))
+    if _is_flat_list(value):
+        joined = _joined(value)
         is_whole = all(map(_can_be_joined, value)) and not joined.startswith(("json:", "["))
         return joined if is_whole else "json:" + json.dumps(value, ensure_ascii=False)
     return json.dumps(value) if isinstance(value, (list, dict)) else as_text(value)
+
+
+def _is_flat_list(value: Any) -> bool:
+    return isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value)
+
+
+def _joined(items: list[Any]) -> str:
+    return ";".join(map(as_text, items))
 
 
 def _can_be_joined(item: Any) -> bool:

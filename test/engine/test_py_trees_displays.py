@@ -2,9 +2,11 @@
 
 from textwrap import dedent
 
-from py_trees import composites, decorators, display
+import pytest
+from py_trees import behaviours, common, composites, decorators, display, idioms
+from py_trees.blackboard import Blackboard
 
-from bt_mission import Control, Decorator, Factory, Status
+from bt_mission import Control, Decorator, Factory, ManualClock, Status
 from bt_mission.nodes import AlwaysSuccess
 from support.trees import document
 
@@ -67,3 +69,25 @@ def test_a_users_control_is_drawn_as_a_selector():
     tree = factory.create_tree(Mine("", [Wrap("", [AlwaysSuccess()])]))
     assert display.ascii_tree(tree.root).split()[::2] == ["{o}", "-^-", "-->"]
     assert tree.tick() is Status.SUCCESS
+
+
+@pytest.mark.parametrize("policy", common.OneShotPolicy)
+def test_oneshot_wraps_a_sequence(policy, request):
+    clock = ManualClock()
+    body = '<Sequence><Script code="runs += 1"/><Sleep msec="1500"/></Sequence>'
+    tree = Factory().create_tree_from_text(document(body), clock=clock)
+    tree.blackboard["runs"] = 0
+    oneshot = idioms.oneshot(tree.root, variable_name=f"done_{policy.name}", policy=policy)
+    request.addfinalizer(Blackboard.clear)
+    statuses = []
+    for _ in range(5):
+        oneshot.tick_once()
+        statuses.append(oneshot.status.name)
+        clock.advance(1)
+    assert (statuses, tree.blackboard["runs"]) == (["RUNNING"] * 2 + ["SUCCESS"] * 3, 1)
+
+
+def test_a_control_takes_no_further_child():
+    tree = Factory().create_tree_from_text(document(BODY))
+    with pytest.raises(TypeError, match="keeps its shape"):
+        tree.root.add_child(behaviours.Success("more"))

@@ -10,11 +10,13 @@ from geometry_msgs.msg import Point
 
 from bt_mission import Factory, ManualClock, Status
 from bt_mission.engine.state import restore
+from bt_mission.journal.file import JournalError
 from bt_mission.journal.format1 import read_snapshot
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
 from bt_mission.share import share_path
 from support.random_trees import BUILT_IN
+from support.recorded import resume
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -79,6 +81,23 @@ def test_a_resume_migrates_to_format_2_and_loses_nothing(format_1):
     while (status := tree.tick()) is Status.RUNNING:
         clock.advance(1)
     assert (status, clock(), tree.blackboard["trail"]) == (Status.SUCCESS, 7, "aabbccaabbcc.top")
+
+
+def test_a_json_tree_resumes_although_its_lists_are_now_spelt_otherwise(tmp_path):
+    path = tmp_path / "run.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((RELEASED / "lists.sql").read_text())
+    edited = tmp_path / "edited.json"
+    edited.write_text((RELEASED / "lists.json").read_text().replace("a|b", "a|e"))
+    with pytest.raises(JournalError, match="the tree has changed"):
+        resume(Factory().create_tree_from_file(edited), path)
+    for _ in ("as written", "migrated"):
+        clock = ManualClock()
+        tree = Factory().create_tree_from_file(RELEASED / "lists.json", clock=clock)
+        assert resume(tree, path) == []
+    while (status := tree.tick()) is Status.RUNNING:
+        clock.advance(1)
+    assert (status, clock(), tree.blackboard["names"]) == (Status.SUCCESS, 1, "a|b; c;")
 
 
 def test_nodes_keep_the_names_of_their_stored_fields():
