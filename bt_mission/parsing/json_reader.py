@@ -121,7 +121,7 @@ def _is_flat_list(value: Any) -> bool:
     return isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value)
 
 
-def _joined(items: list[Any]) -> str:
+def _joined(items: Any) -> str:
     return ";".join(map(as_text, items))
 
 
