@@ -6,11 +6,11 @@ Each folder is one project. Every file with a <BehaviorTree> is drawn and dry-ru
 `--trees FOLDER`. Without a folder, a generated project is measured.
 """
 
+import argparse
 import io
 import re
 import shlex
 import shutil
-import sys
 import tempfile
 import time
 from contextlib import redirect_stderr, redirect_stdout
@@ -102,7 +102,12 @@ def generate(folder: Path) -> Path:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
+    folders = parser.parse_args().folders
+    if missing := [str(each) for each in folders if not each.is_dir()]:
+        parser.error(f"no such folder: {', '.join(missing)}")
     with tempfile.TemporaryDirectory() as temporary:
-        projects = [Path(each) for each in sys.argv[1:]] or [generate(Path(temporary, "generated"))]
+        projects = folders or [generate(Path(temporary, "generated"))]
         open_all(projects)
         time_check(max(projects, key=lambda each: len(tree_files(each))), Path(temporary, "copies"))

@@ -5,6 +5,7 @@ has the shape of Navigation2's default one; to measure that file itself, give it
 path of its nav2_tree_nodes.xml.
 """
 
+import argparse
 import json
 import re
 import resource
@@ -147,5 +148,10 @@ def main(folder: Path, navigation2: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", help="Navigation2's tree, then its node models")
+    files = parser.parse_args().files
+    if missing := [each for each in files if not Path(each).is_file()]:
+        parser.error(f"no such file: {', '.join(missing)}")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:])
+        main(Path(scratch), files)
