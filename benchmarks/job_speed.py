@@ -60,6 +60,8 @@ class Served:
         """Medians: from a submission to its goal, and from a result to the next job's."""
         submitted, followed = [], []
         request = String(data=json.dumps({"command": "submit", "mission": "Go", "inputs": to(1)}))
+        # Unlike the client's, this request is sent only once.
+        wait_until(self._requests.get_subscription_count)
         for _ in range(rounds + 1):
             time.sleep(self._chance.uniform(0.05, 0.15))
             began = time.perf_counter()
