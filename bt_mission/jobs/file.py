@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from bt_mission.engine.errors import InputError, Source
 
@@ -78,6 +79,14 @@ def check_format(connection: sqlite3.Connection, path: Path) -> None:
         raise QueueError(problem, Source(str(path)))
 
 
+def read_folder_id(folder: Path) -> str:
+    """The id of a state folder, or of a copy of one. Empty if it has none."""
+    try:
+        return (folder / "id").read_text("ascii").strip()
+    except (OSError, ValueError):
+        return ""
+
+
 class QueueFile:
     """A state folder's queue, made if there is none, and open to this process alone."""
 
@@ -109,6 +118,10 @@ class QueueFile:
             check_format(connection, self.path)
             connection.execute("PRAGMA journal_mode = WAL")
             self._identity = os.stat(self.path)
+            self.folder_id = read_folder_id(self.folder)
+            if not self.folder_id:
+                self.folder_id = uuid4().hex
+                (self.folder / "id").write_text(f"{self.folder_id}\n", "ascii")
 
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[None]:

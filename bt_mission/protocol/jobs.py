@@ -92,4 +92,7 @@ class JobList:
     problems: tuple[str, ...] = ()
     # It changes whenever the missions or the places do.
     library: int = 0
+    # The state folder's path on the robot, and the id by which a copy of it is known.
+    folder: str = ""
+    folder_id: str = ""
     version: int = VERSION

@@ -89,8 +89,43 @@ class Missions:
     """Answered with the `missions` that can be submitted, the `places` and their `poses`."""
 
 
+@dataclass(frozen=True)
+class Start:
+    """Starts the mission that the node's parameters name. Answered with the `state`."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Pauses the mission, and holds the queue if there is one. Answered with the `state`."""
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Lets the mission and the queue go on. Answered with the `state`."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Lets a paused mission go on until one action has ended. Answered with the `state`."""
+
+
+@dataclass(frozen=True)
+class Abort:
+    """Halts the mission. With an `id`, only if that is its job's or run's.
+
+    Answered with the `state`.
+    """
+
+    id: str = ""
+
+
+# Each of these is also a service, `mission/NAME`.
+CONTROLS: Mapping[str, type] = {
+    each.__name__.lower(): each for each in (Start, Pause, Resume, Step, Abort)
+}
 COMMANDS: Mapping[str, type] = {
-    each.__name__.lower(): each for each in (Submit, Cancel, Answer, Event, Get, List, Missions)
+    each.__name__.lower(): each
+    for each in (Submit, Cancel, Answer, Event, Get, List, Missions, *CONTROLS.values())
 }
 
 
@@ -119,6 +154,8 @@ class Reply:
     ok: bool
     request: str = ""
     error: str = ""
+    # The mission's state after one of the `CONTROLS`.
+    state: str = ""
     job: Job | None = None
     jobs: tuple[Job, ...] = ()
     after: int | None = None

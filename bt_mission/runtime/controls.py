@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 
 from bt_mission.engine.errors import InputError
 from bt_mission.parsing.problems import quoted
-from bt_mission.protocol.requests import Answer, Event, Reply
+from bt_mission.protocol.requests import CONTROLS, Answer, Event, Reply
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 from bt_mission.runtime.mission import Mission, RefusedError
@@ -41,6 +41,16 @@ class Controls:
         subscribe(node, String, "mission/events", self._fire, Qos("reliable", "volatile", 100))
         self.requests = Requests(node)
         self.requests.handlers |= {Event: self._take_event, Answer: self._take_answer}
+        for name, kind in CONTROLS.items():
+            self.requests.handlers[kind] = partial(self._control, name)
+
+    def _control(self, name: str, request: Any, _: str) -> Reply:
+        if getattr(request, "id", "") and request.id not in _names_of(self._mission()):
+            raise RefusedError(f"{quoted(request.id)} is not running")
+        with self._runner.ticker.held():
+            state = self.commands[name]()
+        self._runner.ticker.advance()
+        return Reply(ok=True, state=state or self._mission().state.value)
 
     def _mission(self) -> Mission:
         if self._runner.mission is None:

@@ -19,6 +19,7 @@ from bt_mission.parsing.problems import printable
 from bt_mission.parsing.schema import Choice, Item, Record
 from bt_mission.protocol.requests import (
     COMMANDS,
+    CONTROLS,
     MAX_REQUEST_BYTES,
     REPLIES_TOPIC,
     REQUESTS_TOPIC,
@@ -102,7 +103,8 @@ class Requests:
             reply = self._refusal(error)
         # A copy that is still on its way must not succeed where the first was refused.
         is_final = isinstance(command, (Answer, Event)) or not reply.ok
-        if request_id and is_final and isinstance(command, (Submit, Cancel, Answer, Event)):
+        is_final = is_final and isinstance(command, (Submit, Cancel, Answer, Event))
+        if request_id and (is_final or name in CONTROLS):
             self._given[request_id, digest] = reply
             if len(self._given) > _DEPTH:
                 self._given.popitem(last=False)

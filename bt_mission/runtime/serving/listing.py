@@ -54,8 +54,9 @@ class JobListing:
         waiting = [*store.ready(_QUEUED), *store.timed(_TIMED)]
         records = [*started, *waiting, *store.latest_finished(_FINISHED)]
         jobs = tuple(map(self._brief, records))
+        library, folder = dispatcher.missions.revision, str(store.folder)
         return JobList(
-            store.counts(), jobs, dispatcher.held, problems, dispatcher.missions.revision
+            store.counts(), jobs, dispatcher.held, problems, library, folder, store.folder_id
         )
 
     def _brief(self, record: JobRecord) -> Job:
