@@ -1,5 +1,8 @@
 """Journals of trees that run on a manual clock, without ROS."""
 
+import sqlite3
+from contextlib import closing
+
 from bt_mission import Factory, Status
 from bt_mission.engine.clock import ManualClock
 from bt_mission.journal.opening import JournalOpener
@@ -73,3 +76,11 @@ def interrupted_in_second_round(folder):
     run.tree.fire("alarm")
     run.tick()
     return run
+
+
+def database_from(dump, path):
+    """Make the SQLite file that was dumped, and give its path."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("PRAGMA synchronous = OFF;" + dump.read_text())
+    return path
