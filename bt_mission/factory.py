@@ -2,6 +2,7 @@
 
 from bt_mission.engine.codec import Codec
 from bt_mission.jobs.settings import JobSettings
+from bt_mission.journal.migrations import RENAMED_CLASSES
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.sections import Sections
 from bt_mission.ros import registry as ros_registry
@@ -27,7 +28,7 @@ class Factory(BaseFactory):
         owned["actions"] = ServedActions
         # `plugins` is read before any plugin is there.
         sections = Sections(owned, reserved=["plugins"])
-        codec = Codec([MESSAGES])
+        codec = Codec([MESSAGES], RENAMED_CLASSES)
         super().__init__(
             shipped, [convert_message], find_package, sections, has_fields, codec, framed_within
         )

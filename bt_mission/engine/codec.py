@@ -7,7 +7,7 @@ import sys
 from array import array
 from base64 import b64decode, b64encode
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from bt_mission.engine import user_types
@@ -36,7 +36,11 @@ class Extension(NamedTuple):
 class Codec:
     """Equal values of one type give equal text. A JSON object has one tag: what it holds."""
 
-    def __init__(self, extensions: Iterable[Extension] = ()) -> None:
+    def __init__(
+        self, extensions: Iterable[Extension] = (), renamed: Mapping[str, str] | None = None
+    ) -> None:
+        """`renamed` gives today's name for each that earlier releases stored a class as."""
+        self._renamed = renamed or {}
         records = Extension("record", user_types.split_record, user_types.join_record)
         self._extensions = {each.tag: each for each in (*extensions, records)}
 
@@ -58,6 +62,8 @@ class Codec:
 
     def _untagged(self, tagged: dict[str, Any]) -> Any:
         ((tag, content),) = tagged.items()
+        if tag in ("record", "enum"):
+            content[0] = self._renamed.get(content[0], content[0])
         if tag in self._extensions:
             return self._extensions[tag].join(content[0], dict(content[1]))
         if tag in _MAPPINGS:

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from bt_mission.engine.user_types import stored_as
 
+
+@stored_as("Source")
 class Source(NamedTuple):
     """A place in a file. Line 0 stands for the file as a whole."""
 

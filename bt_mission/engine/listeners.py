@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.node import Node
+from bt_mission.engine.user_types import stored_as
 
 
 class Listener(Node):
@@ -53,6 +54,7 @@ def why_not_taken(listeners: Sequence[Listener], event: str) -> str:
     return f"{node.bt_label} handles the event '{event}', but {why}"
 
 
+@stored_as("Question")
 class Question(NamedTuple):
     """`node` is the asking node's position in document order."""
 

@@ -64,6 +64,8 @@ class Node(Behaviour):
     bt_deadlines: ClassVar[tuple[str, ...]] = ()
     # Projects may have a node of this name already. Where theirs is plainly meant, tools take it.
     bt_gives_way: ClassVar[bool] = False
+    # Whether it stands for a user's function or py_trees behaviour.
+    bt_wraps_users_code: ClassVar[bool] = False
     # What `verify` lets a leaf answer in place of running it. Empty: all that its kind can.
     bt_answers: ClassVar[tuple[Status, ...]] = ()
 

@@ -5,6 +5,8 @@ from typing import Any, Final
 
 from py_trees import common
 
+from bt_mission.engine.user_types import stored_as
+
 
 class Status(Enum):
     """What a tick of a node returns.
@@ -35,6 +37,7 @@ FAILURE: Final = Status.FAILURE
 SKIPPED: Final = Status.SKIPPED
 
 
+@stored_as("Mark")
 class Mark(Enum):
     """Whether the outcome that a node shows is the present one."""
 

@@ -1,6 +1,7 @@
 """Enums, dataclasses and named tuples, taken apart and put together by their class's name.
 
-A name is only looked up among the modules that are loaded already, and no constructor runs.
+A user's class is named by its module, and one of ours by what it gives `stored_as`. A name is
+only looked up among the modules that are loaded already, and no constructor runs.
 """
 
 from __future__ import annotations
@@ -8,8 +9,28 @@ from __future__ import annotations
 import dataclasses
 import os
 import sys
+from collections.abc import Callable
 from enum import Enum, Flag
-from typing import Any
+from typing import Any, TypeVar
+
+_Class = TypeVar("_Class", bound=type)
+_CLASSES: dict[str, type] = {}
+_NAMES: dict[type, str] = {}
+
+
+def stored_as(name: str) -> Callable[[_Class], _Class]:
+    """Let a class of ours be stored under `name`. The class may then move; the name must stay."""
+
+    def register(cls: _Class) -> _Class:
+        _CLASSES[name], _NAMES[cls] = cls, name
+        return cls
+
+    return register
+
+
+def is_ours(cls: type) -> bool:
+    """Whether this package defines the class, in whichever module."""
+    return cls.__module__.partition(".")[0] == "bt_mission"
 
 
 def split_member(value: Any) -> list[Any] | None:
@@ -75,6 +96,10 @@ def _is_plain_dataclass(cls: Any) -> bool:
 
 
 def _name_of(cls: type) -> str:
+    if cls in _NAMES:
+        return _NAMES[cls]
+    if is_ours(cls):
+        raise ValueError(f"bt_mission's own class {cls.__name__} has no name to be stored as")
     name = f"{cls.__module__}:{_file_of(sys.modules.get(cls.__module__))}:{cls.__qualname__}"
     if _member_of(sys.modules.get(cls.__module__), cls.__qualname__) is not cls:
         raise ValueError(f"the class {cls.__name__} is not defined at the top of a loaded module")
@@ -82,6 +107,10 @@ def _name_of(cls: type) -> str:
 
 
 def _class_named(name: str) -> Any:
+    if name in _CLASSES:
+        return _CLASSES[name]
+    if ":" not in name:
+        raise ValueError(f"bt_mission has no class that is stored as {name}")
     module, file, qualified = name.split(":")
     if module in sys.modules:
         found = {_member_of(sys.modules[module], qualified)}

@@ -10,7 +10,7 @@ from bt_mission.engine.state import RestoreError, restore
 from bt_mission.engine.status import FAILURE, SUCCESS
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
-from bt_mission.journal import format1, state_tables
+from bt_mission.journal import migrations, state_tables
 from bt_mission.journal.file import DAMAGE, JournalError, JournalFile, explained
 from bt_mission.loading.keys import entries_read
 
@@ -29,7 +29,7 @@ def restore_tree(
             raise JournalError(f"the journal is damaged: {' '.join(verdict.split())}", file.path)
         try:
             if file.version == 1:
-                snapshot = format1.read_snapshot(file.connection, run, tree)
+                snapshot = migrations.read_format_1(file.connection, run, tree)
             else:
                 snapshot = state_tables.read_snapshot(file.connection, run, tree.random.first_seed)
             restore(tree, snapshot, keep_other_entries=True)

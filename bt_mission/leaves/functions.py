@@ -24,6 +24,7 @@ _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
 
 
 class _Call(Node):
+    bt_wraps_users_code = True
     bt_outputs: ClassVar[Sequence[Output[Any]]]
 
     def bt_call(self) -> Any:

@@ -33,6 +33,7 @@ class BehaviourLeaf(Node):
     the length of a call, so that trees and subtrees keep their own.
     """
 
+    bt_wraps_users_code = True
     bt_make: ClassVar[Callable[[str], Behaviour]]
     bt_keys_of_ports: ClassVar[Mapping[Port[Any], str]]
 

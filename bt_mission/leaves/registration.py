@@ -12,6 +12,7 @@ from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.leaves import Action, Condition
 from bt_mission.engine.node import Node
+from bt_mission.engine.origins import ENGINE_CLASSES
 from bt_mission.engine.ports import Port
 from bt_mission.leaves.functions import function_class, is_port_name, return_type
 from bt_mission.leaves.py_trees_behaviours import behaviour_class
@@ -92,7 +93,7 @@ def _check_ports(name: str, cls: type[Node]) -> None:
     inherited = {
         member
         for base in cls.__mro__
-        if base.__module__.startswith("bt_mission.engine")
+        if base in ENGINE_CLASSES
         for member, value in vars(base).items()
         if not isinstance(value, Port)
     }

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Annotated, Any
 
+from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.status import OpenQuestion
 from bt_mission.protocol.wire import VERSION
 
 
+@stored_as("JobState")
 class JobState(str, Enum):
     """The values are those on the wire and in the queue's file."""
 
@@ -36,6 +38,7 @@ def _as_it_is(kind: type) -> Any:
 Values = Annotated[Mapping[str, Any], _as_it_is(dict)]
 
 
+@stored_as("Job")
 @dataclass(frozen=True)
 class Job:
     """A job as it was when the robot answered. Times are seconds since the epoch, on the robot.

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from bt_mission.engine.user_types import stored_as
 from bt_mission.parsing.schema import Anything, Converted, Number, Text
 from bt_mission.protocol.jobs import Job, Values
 from bt_mission.protocol.wire import VERSION
@@ -129,6 +130,7 @@ COMMANDS: Mapping[str, type] = {
 }
 
 
+@stored_as("MissionInput")
 @dataclass(frozen=True)
 class MissionInput:
     """`type` is empty where any value will do. `default` is as a tree file would spell it."""
@@ -140,6 +142,7 @@ class MissionInput:
     description: str = ""
 
 
+@stored_as("MissionInfo")
 @dataclass(frozen=True)
 class MissionInfo:
     name: str

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from enum import Enum
 
+from bt_mission.engine.user_types import stored_as
 
+
+@stored_as("MissionState")
 class MissionState(str, Enum):
     """The values are those of `mission/status` and of journals."""
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
+from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import LETTERS
 from bt_mission.protocol.states import FINISHED, MissionState
@@ -26,6 +27,7 @@ class RunningLeaf:
     message: str = ""
 
 
+@stored_as("OpenQuestion")
 @dataclass(frozen=True)
 class OpenQuestion:
     """`deadline` is the status's `time` at which it fails unanswered."""

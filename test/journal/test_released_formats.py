@@ -11,7 +11,7 @@ from geometry_msgs.msg import Point
 from bt_mission import Factory, ManualClock, Status
 from bt_mission.engine.state import restore
 from bt_mission.journal.file import JournalError
-from bt_mission.journal.format1 import read_snapshot
+from bt_mission.journal.migrations import read_format_1
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
 from bt_mission.share import share_path
@@ -53,7 +53,7 @@ def test_a_skill_that_was_running_in_format_1_starts_again(skill):
         connection.executescript("CREATE TABLE progress (node, saved); CREATE TABLE entries (key)")
         saved = json.dumps(["RUNNING", "RUNNING", "", None, []])
         connection.execute("INSERT INTO progress VALUES (0, ?)", [saved])
-        restore(tree, read_snapshot(connection, {}, tree))
+        restore(tree, read_format_1(connection, {}, tree))
     assert (tree.root.bt_state, tree.root.bt_suspended) == (Status.RUNNING, True)
 
 

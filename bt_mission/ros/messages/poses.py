@@ -6,9 +6,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from bt_mission.engine.user_types import stored_as
 from bt_mission.engine.values import list_items
 
 
+@stored_as("Pose2D")
 class Pose2D(NamedTuple):
     """Metres and radians. An empty frame stands for the configured one."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
+from bt_mission.engine.user_types import stored_as
 from bt_mission.ros.messages.interfaces import is_message
 from bt_mission.ros.messages.poses import Pose2D
 
@@ -15,6 +16,7 @@ IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 _UPRIGHT = math.sin(math.radians(10))
 
 
+@stored_as("Pose3D")
 class Pose3D(NamedTuple):
     """A point has no `orientation`. `stamp` is in nanoseconds, and 0 stands for the latest."""
 

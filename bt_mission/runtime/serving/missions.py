@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import as_text
 from bt_mission.jobs.settings import JobSettings
@@ -25,8 +26,6 @@ Source = dict[str, Any]
 _LOOK_SECONDS = 1.0
 _RELEASE_SECONDS = 3600.0
 _MAX_PROBLEMS = 20
-# A user's own `setup` may do anything, so it runs only for a job.
-_SHIPPED_LEAVES = ("bt_mission.ros.", "bt_mission.skills.")
 
 
 class Missions:
@@ -133,7 +132,7 @@ class Missions:
                 tree = library.create_tree(name, clock=self._connections.clock)
                 tree.resources = {"node": self._connections.node, "connections": self._connections}
                 for node in tree.nodes:
-                    if type(node).setup.__module__.startswith(_SHIPPED_LEAVES):
+                    if _has_shipped_setup(type(node)):
                         node.setup(**tree.resources)
                         node.shutdown()
 
@@ -171,6 +170,11 @@ class Missions:
                 )
         self.revision += errors != self._errors or not errors
         self._errors = errors
+
+
+def _has_shipped_setup(cls: type) -> bool:
+    """Whether its `setup` is ours. A user's own may do anything, so it runs only for a job."""
+    return is_shipped(next(base for base in cls.__mro__ if "setup" in vars(base)))
 
 
 def _with_messages(inputs: Mapping[str, Any]) -> dict[str, Any]:

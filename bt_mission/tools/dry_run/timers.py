@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
+from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 
@@ -28,7 +29,7 @@ class Timer(NamedTuple):
 
 def is_users(node: Node) -> bool:
     """Whether it is a user's own Control or Decorator."""
-    return bool(node.children) and not type(node).__module__.startswith("bt_mission.")
+    return bool(node.children) and not is_shipped(type(node))
 
 
 class Timers:

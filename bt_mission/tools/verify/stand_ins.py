@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from bt_mission.engine.errors import ConfigError, suggest
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
+from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.loading.fit import is_a_namesake
 from bt_mission.loading.models import Modelled, guessed_class
@@ -20,7 +21,6 @@ from bt_mission.tools.verify.choices import Choice, Choose
 from bt_mission.tools.verify.rules import Leaf
 
 ANSWERS = (SUCCESS, FAILURE, RUNNING)
-_SHIPPED = ("bt_mission.nodes.", "bt_mission.skills.")
 
 
 class StandIn(Action):
@@ -111,7 +111,7 @@ class StandInClasses:
         given = given_for(element.label, element.type, self._leaves)
         if given is not None and given.replaces_the_leaf:
             return False
-        return cls.__module__.startswith(_SHIPPED) and not getattr(cls, "bt_needs_ros", False)
+        return is_shipped(cls) and not getattr(cls, "bt_needs_ros", False)
 
 
 def _derive(cls: type[Node], is_guessed: bool) -> type[Node]:

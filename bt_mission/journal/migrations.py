@@ -1,4 +1,4 @@
-"""The state in a journal of format 1, which stored each node's fields by position."""
+"""Reads what earlier releases stored: their names for our classes, and journal format 1."""
 
 from __future__ import annotations
 
@@ -9,10 +9,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from bt_mission.engine.node import Node
+from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import CURRENT, RUNNING, Status
 from bt_mission.engine.tree import Tree
 
+# Format 2 named our classes by module, and so did a queue's kept keys. This table never changes.
+RENAMED_CLASSES = {
+    "bt_mission.engine.errors:errors.py:Source": "Source",
+    "bt_mission.engine.listeners:listeners.py:Question": "Question",
+    "bt_mission.engine.status:status.py:Mark": "Mark",
+    "bt_mission.protocol.jobs:jobs.py:Job": "Job",
+    "bt_mission.protocol.jobs:jobs.py:JobState": "JobState",
+    "bt_mission.protocol.requests:requests.py:MissionInfo": "MissionInfo",
+    "bt_mission.protocol.requests:requests.py:MissionInput": "MissionInput",
+    "bt_mission.protocol.states:states.py:MissionState": "MissionState",
+    "bt_mission.protocol.status:status.py:OpenQuestion": "OpenQuestion",
+    "bt_mission.ros.messages.poses:poses.py:Pose2D": "Pose2D",
+    "bt_mission.ros.messages.spatial:spatial.py:Pose3D": "Pose3D",
+}
+
+# Format 1 stored a node's fields by position.
 # The fields in their order, and the classes that had them. This table never changes.
 _CLASSES = {
     "active": "Switch2",
@@ -42,8 +59,8 @@ _FIELDS = {name: fields.split() for fields, names in _CLASSES.items() for name i
 _LISTS = ("copy", "waiting")
 
 
-def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], tree: Tree) -> Snapshot:
-    """It needs the tree, since only a node's class tells what its positions meant."""
+def read_format_1(connection: sqlite3.Connection, run: Mapping[str, Any], tree: Tree) -> Snapshot:
+    """The stored state. Only the tree tells what the positions of a node's fields meant."""
     now = float(run.get("time", 0))
     rows = connection.execute("SELECT * FROM progress").fetchall()
     return Snapshot(
@@ -57,13 +74,14 @@ def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], tree: 
 
 
 def _fields_of(node: Node) -> list[str]:
-    built_in = (cls for cls in type(node).__mro__ if cls.__module__.startswith("bt_mission.nodes"))
+    shipped = [cls for cls in type(node).__mro__ if is_shipped(cls)]
+    skills = [cls for cls in shipped if getattr(cls, "bt_needs_ros", False)]
+    built_in = (cls for cls in shipped if cls not in skills)
     own = next((_FIELDS[cls.__name__] for cls in built_in if cls.__name__ in _FIELDS), None)
     # A node with attached scripts had one more field, after its own.
     attached = ["bt_skipped"] if "bt_skipped" in node.bt_progress else []
     fields = type(node).bt_progress if own is None else own
     # No skill had any field.
-    skills = (cls for cls in type(node).__mro__ if cls.__module__.startswith("bt_mission.skills"))
     added = {name for cls in skills for name in getattr(cls, "bt_progress", ())}
     return [*(name for name in fields if name not in added), *attached]
 
