@@ -1,7 +1,7 @@
 """Finds the command, prepares ROS if it needs that, and turns errors into exit codes."""
 
-import argparse
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -33,6 +33,9 @@ _REMEDIES = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `bt-mission`, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # For a character that the encoding lacks: a screen keeps its columns, a pipe loses nothing.
+        sys.stdout.reconfigure(errors="replace" if sys.stdout.isatty() else "backslashreplace")
     try:
         try:
             return _dispatch(list(sys.argv[1:] if argv is None else argv))
@@ -69,7 +72,6 @@ def _dispatch(arguments: list[str]) -> int:
         prog=f"bt-mission {name}",
         description=command.__doc__,
         epilog="ROS's own arguments follow --ros-args." if needs_ros else None,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_arguments(parser)
     args = parser.parse_strictly(rest[:ros_start])
@@ -83,11 +85,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _answer_without_command(arguments: list[str]) -> int:
     names = _command_names()
-    parser = Parser(
-        prog="bt-mission",
-        usage="%(prog)s COMMAND [ARGUMENT ...]",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = Parser(prog="bt-mission", usage="%(prog)s COMMAND [ARGUMENT ...]")
     parser.add_argument("--version", action="version", version=f"bt-mission {_version()}")
     if arguments and not arguments[0].startswith("-"):
         parser.error(f"There is no command '{arguments[0]}'.{suggest(arguments[0], names)}")

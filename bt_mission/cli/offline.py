@@ -1,8 +1,6 @@
 """What the commands that need no ROS have in common."""
 
 import argparse
-import io
-import sys
 from pathlib import Path
 
 from bt_mission.engine.errors import InputError, Source
@@ -57,17 +55,10 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
 
 
-def show(line: str, end: str = "\n") -> None:
-    """Print, even to a terminal that lacks some of the characters."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
-        sys.stdout.reconfigure(errors="backslashreplace")
-    print(line, end=end)
-
-
 def emit(text: str, output: str | None) -> None:
     """Print the text, or write it to a file. A mission's own files are never overwritten."""
     if output is None:
-        show(text, end="")
+        print(text, end="")
         return
     path = Path(output)
     try:

@@ -71,8 +71,14 @@ class Failed(Exception):
     """Raise this in a node to end it with FAILURE and a reason: `raise Failed("no cup")`."""
 
 
+def nearest(name: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    """The choice that is most like the name, in any case; empty if none reaches the cutoff."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    found = get_close_matches(name[:100].lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[found[0]] if found else ""
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """Name the nearest choice, as a sentence to append to a message; empty if none is near."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    nearest = get_close_matches(name[:100].lower(), by_lower_case, n=1)
-    return f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+    meant = nearest(name, choices)
+    return f" Did you mean '{meant}'?" if meant else ""

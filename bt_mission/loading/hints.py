@@ -1,9 +1,9 @@
 """What to say about a name that is not known."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import lru_cache
 
+from bt_mission.engine.errors import nearest
 from bt_mission.parsing.format3 import SUCCESSORS
 
 NODE_ADVICE = " Register it in a --plugin or, to check the tree, give its model with --models."
@@ -18,11 +18,10 @@ def misspelling(name: str, choices: Iterable[str], cutoff: float = 0.82) -> str:
 # A project has the same unknown names in file after file.
 @lru_cache(maxsize=1024)
 def _misspelling(word: str, choices: tuple[str, ...], cutoff: float) -> str:
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    nearest = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)
     # In a short name, one wrong or swapped letter already falls below the cutoff.
-    nearest = nearest or [each for each in by_lower_case if _is_one_slip(word, each)]
-    return f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+    slips = (choice for choice in choices if _is_one_slip(word, choice.lower()))
+    meant = nearest(word, choices, cutoff) or next(slips, "")
+    return f" Did you mean '{meant}'?" if meant else ""
 
 
 def _is_one_slip(word: str, meant: str) -> bool:

@@ -1,8 +1,8 @@
 """Attributes that load, but are unlikely to mean what their author meant."""
 
 import re
-from difflib import get_close_matches
 
+from bt_mission.engine.errors import nearest
 from bt_mission.engine.filled_text import KEY_NAME, is_json, keys_in_text
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
@@ -42,12 +42,12 @@ def _doubt(given: str, name: str, port: Port[object] | None) -> str:
 
 def report_near_misses(element: Element, cls: type[Node], problems: Problems) -> None:
     """Of a JSON node's keys that name no port. Missing a port that it needs is an error."""
-    known = {name.lower(): name for name in (*cls.bt_ports, *ATTACHMENTS, *STRUCTURE)}
+    known = (*cls.bt_ports, *ATTACHMENTS, *STRUCTURE)
     for key in element.spare:
         if key in element.attributes or not problems.takes_warnings:
             continue
-        for near in get_close_matches(key[:100].lower(), known, n=1, cutoff=_NEAR):
-            name, port = known[near], cls.bt_ports.get(known[near])
+        if name := nearest(key, known, _NEAR):
+            port = cls.bt_ports.get(name)
             hint = f"{quoted(key)}. Did you mean '{name}'?"
             is_needed = port and port.default is EMPTY and port.direction != "output"
             if is_needed and name not in element.attributes:

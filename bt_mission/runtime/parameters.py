@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from bt_mission.engine.errors import InputError, suggest
+from bt_mission.engine.errors import InputError, nearest
 from bt_mission.parsing.schema import Item, Kind, Number, kind_of
 
 
@@ -72,8 +71,8 @@ def _refuse_near_misses(given: Iterable[str]) -> None:
     """A shared parameter file may hold other nodes' names, so only a near miss is an error."""
     known = {*_PARAMETERS, "use_sim_time"}
     for name in set(given) - known:
-        for nearest in get_close_matches(name, known, n=1, cutoff=0.85):
-            raise InputError(f"there is no parameter '{name}'.{suggest(name, [nearest])}")
+        if meant := nearest(name, known, cutoff=0.85):
+            raise InputError(f"there is no parameter '{name}'. Did you mean '{meant}'?")
 
 
 def parameter(node: Node, name: str) -> Any:

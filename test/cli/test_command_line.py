@@ -42,6 +42,8 @@ def probe(tmp_path):
         (["sim", "--gazbo"], "There is no option '--gazbo'. Did you mean '--gazebo'?"),
         (["sim", "--sped=2"], "Did you mean '--speed'?"),
         (["sim", "--gaz"], "There is no option '--gaz'."),
+        (["replay", "a.db", "--perfeto"], "Did you mean '--perfetto'?"),
+        (["draw", "a.xml", "--outptu"], "Did you mean '--output'?"),
         (["sim", "extra"], "Unexpected argument 'extra'."),
     ],
 )

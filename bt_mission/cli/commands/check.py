@@ -13,7 +13,6 @@ from bt_mission.cli.offline import (
     add_main_tree_argument,
     add_set_argument,
     emit,
-    show,
 )
 from bt_mission.engine.errors import InputError, Source, TreeError
 
@@ -50,7 +49,7 @@ def execute(args: argparse.Namespace) -> int:
 
     checked = CheckedFiles(factory, args.files, check_file, args.main_tree)
     for line in [as_json(checked)] if args.format == "json" else as_lines(checked):
-        show(line)
+        print(line)
     if checked.unusable:
         raise TreeError("\n".join(checked.unusable))
     if models_file:

@@ -11,7 +11,6 @@ from bt_mission.cli.offline import (
     add_factory_arguments,
     add_main_tree_argument,
     add_set_argument,
-    show,
 )
 from bt_mission.engine.errors import InputError, Source, TickError
 
@@ -64,4 +63,4 @@ def execute(args: argparse.Namespace) -> int:
     except TickError as error:
         message = f"{error.message}, in its setup. If it needs ROS, script it with --leaf."
         raise InputError(message, error.source) from None
-    return 0 if runner.report(ticks, show) else 1
+    return 0 if runner.report(ticks, print) else 1

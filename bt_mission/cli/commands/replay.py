@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from bt_mission.cli.commands.sim import speed
+from bt_mission.cli.parser import expanded_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="recorded seconds per second, in a terminal (default: 1)",
     )
     where.add_argument("--gui", action="store_true", help="play it in the panel")
-    where.add_argument("--perfetto", type=Path, metavar="FILE", help="write a trace to this file")
+    where.add_argument(
+        "--perfetto", type=expanded_path, metavar="FILE", help="write a trace to this file"
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -34,7 +37,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.perfetto is None:
         replay(recording, args.speed)
     else:
-        write_trace(recording, args.perfetto)
+        write_trace(recording, Path(args.perfetto))
         done = f"Wrote {args.perfetto}. Open it at https://ui.perfetto.dev"
         print(*recording.notes, done, sep="\n", file=sys.stderr)
     return 0

@@ -5,7 +5,6 @@ import sys
 import time
 from pathlib import Path
 
-from bt_mission.cli.offline import show
 from bt_mission.engine.errors import InputError
 
 
@@ -37,5 +36,5 @@ def execute(args: argparse.Namespace) -> int:
         print(f"bt-mission: passed over {cause}", file=sys.stderr)
     if report.skipped and not report.missions:
         raise InputError("no run was found in what could be read")
-    show(report_csv(report) if args.csv else f"{report_text(report)}\n", end="")
+    print(report_csv(report) if args.csv else f"{report_text(report)}\n", end="")
     return 0

@@ -6,7 +6,7 @@ that you give to `check`.
 
 import argparse
 
-from bt_mission.cli.offline import add_factory_arguments, show
+from bt_mission.cli.offline import add_factory_arguments
 from bt_mission.engine.errors import InputError
 
 FILES = {
@@ -44,9 +44,9 @@ def execute(args: argparse.Namespace) -> int:
     if args.kind == "all":
         paths = {kind: Path(args.output, name) for kind, name in FILES.items()}
         save_schemas({paths[kind]: schema_text(kind, factory, args.models) for kind in paths})
-        show("\n".join(map(str, paths.values())))
+        print("\n".join(map(str, paths.values())))
     elif args.output:
         save_schemas({Path(args.output): schema_text(args.kind, factory, args.models)})
     else:
-        show(schema_text(args.kind, factory, args.models), end="")
+        print(schema_text(args.kind, factory, args.models), end="")
     return 0

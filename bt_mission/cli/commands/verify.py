@@ -12,7 +12,6 @@ from bt_mission.cli.offline import (
     add_factory_arguments,
     add_main_tree_argument,
     add_set_argument,
-    show,
 )
 
 
@@ -54,7 +53,7 @@ def execute(args: argparse.Namespace) -> int:
         restarts=args.restarts,
     )
     report = verify(subject, limits, lambda line: print(line, file=sys.stderr))
-    show(json.dumps(report.as_json()) if args.json else str(report))
+    print(json.dumps(report.as_json()) if args.json else str(report))
     if args.counterexamples:
         for path in report.write_counterexamples(args.counterexamples).values():
             print(f"Wrote {path}", file=sys.stderr)

@@ -1,8 +1,6 @@
 """Reads the `watchdog` section alone. The others are the mission's, and may need its plugins."""
 
-from difflib import get_close_matches
-
-from bt_mission.engine.errors import ConfigError, Source
+from bt_mission.engine.errors import ConfigError, Source, nearest
 from bt_mission.parsing.schema import Item, Record
 from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.ros.watchdog_settings import WatchdogSettings
@@ -15,9 +13,9 @@ def read_settings(path: str | None) -> WatchdogSettings:
     if not path:
         return WatchdogSettings()
     top = Item(read_yaml(path), "the configuration", Source(path))
-    for name in get_close_matches(_SECTION, top.names(), n=1, cutoff=0.85):
-        if name != _SECTION:
-            raise top[name].error(f"unknown key '{name}'. Did you mean '{_SECTION}'?")
+    name = nearest(_SECTION, top.names(), cutoff=0.85)
+    if name and name != _SECTION:
+        raise top[name].error(f"unknown key '{name}'. Did you mean '{_SECTION}'?")
     settings: WatchdogSettings = Record(WatchdogSettings).read(top[_SECTION])
     for call in settings.stop:
         try:

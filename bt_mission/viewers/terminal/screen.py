@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,8 +15,6 @@ class Screen:
     """Takes only `Text`, in which rich looks for no markup."""
 
     def __init__(self) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
         self._console = Console(markup=False, emoji=False, highlight=False)
         self.interactive = sys.stdout.isatty() and not self._console.is_dumb_terminal
         self._live: Live | None = None
