@@ -172,7 +172,7 @@ class Node(Behaviour):
         """Messages for the class's own rules that are broken. `children` are (type, name)."""
         return ()
 
-    def bt_doubts(self, around: Surroundings) -> Iterable[str]:
+    def bt_warnings(self, around: Surroundings) -> Iterable[str]:
         """Warnings for `check`, about literals that are valid but will not do what is meant."""
         return ()
 

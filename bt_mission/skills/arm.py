@@ -71,7 +71,7 @@ class MoveJoints(ActionLeaf):
         if self.is_literal("posture"):
             self._positions()
 
-    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
         arm = around.settings.get(ArmSettings)
         if arm and self.is_literal("posture") and self.posture not in arm.postures:
             yield f"port 'posture': {_no_posture(self.posture, arm.postures)}"

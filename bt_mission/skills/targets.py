@@ -68,8 +68,8 @@ class TargetLeaf(RosLeaf):
         if "connections" in resources and any(map(self._may_be_message, self.bt_ports)):
             connections_of(self).transforms.listen()
 
-    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
-        yield from super().bt_doubts(around)
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
+        yield from super().bt_warnings(around)
         for port in self.target_ports:
             for target in self.literal_targets(port, around):
                 found = (

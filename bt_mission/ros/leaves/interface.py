@@ -63,7 +63,7 @@ class InterfaceLeaf(RosLeaf):
         values = {port.path: getattr(self, port.attribute) for port in ports}
         return {**self.constants, **{path: v for path, v in values.items() if v is not None}}
 
-    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
         """A port's type is wider than its field's: 300 is an int, but no uint8."""
         for port, entry in self.bt_entries.items():
             is_given = isinstance(port, ToField) and port.name in self.bt_attributes

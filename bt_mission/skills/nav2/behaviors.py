@@ -67,8 +67,8 @@ class Spin(RelativeMotion):
     spin_dist = ToField("target_yaw", float, default=1.57, description="Radians to the left.")
     is_recovery = Input(bool, default=True, description="Has no effect.")
 
-    def bt_doubts(self, around: Surroundings) -> Iterator[str]:
-        yield from super().bt_doubts(around)
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
+        yield from super().bt_warnings(around)
         # Two or three full turns can be meant, but hardly five.
         if self.is_literal("spin_dist") and abs(self.spin_dist or 0) >= 30:
             yield in_degrees(self.spin_dist, "port 'spin_dist': the angle")

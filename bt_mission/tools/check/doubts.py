@@ -27,7 +27,7 @@ def warn_of_doubts(
     for node in nodes:
         warn_of_assignments(node, problems)
         warn_of_commas(node, problems)
-        for message in node.bt_doubts(around) if problems.takes_warnings else ():
+        for message in node.bt_warnings(around) if problems.takes_warnings else ():
             problems.warning(node.bt_source, f"{node.bt_label}, {message}")
     warn_of_lost_events(nodes, is_main, problems)
 
