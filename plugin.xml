@@ -1,5 +1,5 @@
 <library path=".">
-  <class name="Mission" type="bt_mission.viewers.panel.plugin.MissionPlugin" base_class_type="rqt_gui_py::Plugin">
+  <class name="Mission" type="bt_mission.ui.panel.plugin.MissionPlugin" base_class_type="rqt_gui_py::Plugin">
     <description>Watch and control bt_mission's behavior-tree missions.</description>
     <qtgui>
       <group>

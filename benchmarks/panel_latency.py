@@ -10,8 +10,8 @@ import rclpy
 
 from benchmarks._setting import bench
 from bt_mission import Action, Factory, Status
-from bt_mission.viewers.panel.live import LivePanel
-from bt_mission.viewers.panel.qt import QApplication, QEvent, QEventLoop, QTimer
+from bt_mission.ui.panel.live import LivePanel
+from bt_mission.ui.panel.qt import QApplication, QEvent, QEventLoop, QTimer
 
 ROOM = f"<Sequence>{'<Stamp/>' * 9}</Sequence>"
 FLOOR = f"<Sequence>{ROOM * 10}</Sequence>"

@@ -3,8 +3,8 @@
 from collections import Counter
 from importlib import import_module
 
-from bt_mission.viewers.panel.qt import BINDING, QApplication, QRectF, Qt
-from bt_mission.viewers.panel.theme import Theme
+from bt_mission.ui.panel.qt import BINDING, QApplication, QRectF, Qt
+from bt_mission.ui.panel.theme import Theme
 from support.waiting import wait_until
 
 QTest = import_module(f"{BINDING}.QtTest").QTest

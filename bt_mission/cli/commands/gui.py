@@ -18,6 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.viewers.panel.app import watch
+    from bt_mission.ui.panel.app import watch
 
     return watch(args.robot, args.ros_args)

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.viewers.job_text import job_table
+    from bt_mission.ui.job_text import job_table
 
     with connect(args) as robot:
         jobs = robot.jobs(2**53 if args.all else _LATEST_AS_JSON if args.json else _LATEST_SHOWN)

@@ -25,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.viewers.perfetto import write_trace
-    from bt_mission.viewers.recording import Recording
-    from bt_mission.viewers.terminal.replay import replay
+    from bt_mission.history.perfetto import write_trace
+    from bt_mission.history.recording import Recording
+    from bt_mission.ui.terminal.replay import replay
 
     if args.gui:
-        from bt_mission.viewers.panel.app import replay as replay_in_panel
+        from bt_mission.ui.panel.app import replay as replay_in_panel
 
         return replay_in_panel(args.journal)
     recording = Recording(args.journal)

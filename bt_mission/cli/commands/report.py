@@ -22,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.history.report.spreadsheet import report_csv
+    from bt_mission.history.report.tally import make_report
+    from bt_mission.history.report.text import report_text
     from bt_mission.jobs.times import read_span
-    from bt_mission.viewers.report.spreadsheet import report_csv
-    from bt_mission.viewers.report.tally import make_report
-    from bt_mission.viewers.report.text import report_text
 
     try:
         since = 0.0 if args.since is None else time.time() - read_span(args.since)

@@ -49,8 +49,8 @@ def execute(args: argparse.Namespace) -> int:
     import asyncio
 
     from bt_mission.runtime.executor import StopSignals, ros_context
-    from bt_mission.viewers.web.access import TOKEN_VARIABLE, Access
-    from bt_mission.viewers.web.server import serve
+    from bt_mission.ui.web.access import TOKEN_VARIABLE, Access
+    from bt_mission.ui.web.server import serve
 
     access = Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
     state = args.state and args.state.expanduser()

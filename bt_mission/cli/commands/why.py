@@ -10,9 +10,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.viewers.recording import Recording
-    from bt_mission.viewers.terminal.screen import Screen
-    from bt_mission.viewers.terminal.why import explanation
+    from bt_mission.history.recording import Recording
+    from bt_mission.history.why import explanation
+    from bt_mission.ui.terminal.screen import Screen
 
     screen = Screen()
     for line in explanation(Recording(args.journal)):

@@ -22,7 +22,7 @@ from bt_mission.share import share_path
 from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
-from bt_mission.viewers.web.server import READY
+from bt_mission.ui.web.server import READY
 
 _SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 

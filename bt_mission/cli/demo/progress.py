@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from rich.text import Text
 from std_msgs.msg import String
 
+from bt_mission.client.robot import Robot
 from bt_mission.protocol.wire import display_text
 from bt_mission.ros.transport.qos import LATCHED, subscribe
-from bt_mission.viewers.live import Robot
-from bt_mission.viewers.terminal.following import Follower
-from bt_mission.viewers.terminal.narration import Narrator, timed
-from bt_mission.viewers.terminal.pictures import bar, mission_picture, overview
-from bt_mission.viewers.terminal.screen import Screen
+from bt_mission.ui.terminal.following import Follower
+from bt_mission.ui.terminal.narration import Narrator, timed
+from bt_mission.ui.terminal.pictures import bar, mission_picture, overview
+from bt_mission.ui.terminal.screen import Screen
 
 _LOG_LINE = re.compile(r"\[(\w+)\] \[[\d.]+\] \[([^\]]*)\]: (.*)")
 _LOG_STYLES = {"INFO": "dim", "WARN": "yellow", "ERROR": "red", "FATAL": "red"}

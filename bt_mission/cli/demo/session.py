@@ -28,7 +28,7 @@ from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
 from bt_mission.sim.world_mission import WorldMission
-from bt_mission.viewers.terminal.screen import Screen
+from bt_mission.ui.terminal.screen import Screen
 
 _FRAME_SECONDS = 0.1
 _LAST_ACCOUNT_SECONDS = 5.0

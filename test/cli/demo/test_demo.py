@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from bt_mission.history.recording import Recording
 from bt_mission.sim.world import load_worlds
-from bt_mission.viewers.recording import Recording
 from support.operating import tree_text
 from support.processes import is_gone
 from support.simulated import sim_client

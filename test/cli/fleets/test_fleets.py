@@ -7,7 +7,7 @@ from nav2_msgs.action import NavigateToPose
 
 from bt_mission.cli.fleets import robot_groups
 from bt_mission.engine.errors import InputError
-from bt_mission.viewers.recording import Recording
+from bt_mission.history.recording import Recording
 from support.simulated import sim_client
 from support.waiting import wait_until
 

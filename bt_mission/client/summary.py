@@ -1,0 +1,66 @@
+"""One robot in a few words, which every overview gives alike. Needs no ROS."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bt_mission.protocol.jobs import JobList
+from bt_mission.protocol.status import MissionStatus, OpenQuestion
+from bt_mission.ui.model import Outline
+
+
+def state_message(state: str, message: str) -> str:
+    """A mission's message, with what a reader needs to know of its state."""
+    return "; ".join(filter(None, [message, "it can be resumed" * (state == "suspended")]))
+
+
+class RobotSummary(NamedTuple):
+    """What is known of one robot. `silence` is in seconds, and zero while it is heard.
+
+    `malformed` counts its messages that could not be understood. `queue` is None unless it
+    serves jobs and is being heard.
+    """
+
+    name: str
+    outline: Outline | None
+    status: MissionStatus | None
+    silence: float = 0.0
+    malformed: int = 0
+    queue: JobList | None = None
+
+    @property
+    def questions(self) -> tuple[OpenQuestion, ...]:
+        """Those that can be answered, which a silent robot's cannot."""
+        return () if self.status is None or self.silence else self.status.questions
+
+    @property
+    def state(self) -> str:
+        """A node may well leave once its mission has finished, so that result still stands."""
+        if self.status is not None and (self.status.finished or not self.silence):
+            return self.status.state
+        return "silent" if self.silence else "unknown"
+
+    @property
+    def activity(self) -> str:
+        status = self.status
+        if status is None:
+            return "its status cannot be understood" if self.malformed else "no status has arrived"
+        unheard = f"nothing heard for {self.silence:.0f} s"
+        if self.state == "silent":
+            return f"{unheard}; it was {status.state}"
+        return "; ".join(filter(None, [unheard if self.silence else "", self._doing(status)]))
+
+    def _doing(self, status: MissionStatus) -> str:
+        if status.failure is not None:
+            return f"{self._label(status.failure.node, '')}: {status.failure.reason}"
+        if self.questions:
+            return "; ".join(f"asks: {asked.question}" for asked in self.questions)
+        leaves = (
+            f"{self._label(leaf.node, leaf.name)}{': ' if leaf.message else ''}{leaf.message}"
+            for leaf in status.leaves
+        )
+        return state_message(status.state, status.message) or ", ".join(leaves)
+
+    def _label(self, index: int | None, name: str) -> str:
+        path = self.outline.path_to(index) if self.outline and index is not None else []
+        return path[-1].label if path else name or "a node"

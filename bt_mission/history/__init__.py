@@ -1,0 +1,1 @@
+"""What is read from journals: recordings, `why`, `report` and traces. Needs no ROS."""

@@ -1,0 +1,1 @@
+"""What shows a mission from outside its process: the terminal, the panel and the web console."""

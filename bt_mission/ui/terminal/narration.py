@@ -1,0 +1,105 @@
+"""A mission as plain lines, for pipes and logs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from bt_mission.client.summary import RobotSummary, state_message
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.ui.letters import EARLIER_ROUND, OUTCOME_NAMES, UNDER_WAY, is_news
+from bt_mission.ui.model import NodeInfo, Outline
+from bt_mission.ui.queue_text import queue_length
+from bt_mission.ui.terminal.jobs import job_news
+from bt_mission.ui.terminal.pictures import robot_line
+
+
+def timed(time: float, text: str) -> str:
+    return f"{time:8.1f} s  {text}"
+
+
+def state_line(time: float, state: str, message: str) -> str:
+    message = state_message(state, message)
+    return timed(time, f"mission {state}{': ' if message else ''}{message}")
+
+
+def node_line(time: float, node: NodeInfo, before: str, outcome: str, reason: str) -> str:
+    name = "HALTED" if before in UNDER_WAY and outcome == "I" else OUTCOME_NAMES[outcome]
+    return timed(time, f"{name:8} {node.label}{': ' if reason else ''}{reason}")
+
+
+class Narrator:
+    """Says what is new about each robot that it is shown."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._gists: dict[str, object] = {}
+        self._told: dict[str, MissionStatus] = {}
+        self._silent: set[str] = set()
+        self._facts: dict[str, dict[object, str]] = {}
+
+    def tell(self, robot: RobotSummary, in_fleet: bool) -> None:
+        if robot.status is not None:
+            (self._briefly if in_fleet else self._fully)(robot, robot.status)
+
+    def _briefly(self, robot: RobotSummary, status: MissionStatus) -> None:
+        """The robot's line of the overview, if it is in another state or at another leaf."""
+        if status.run and robot.outline is None and not robot.silence:
+            return
+        gist = (
+            robot.state,
+            status.run,
+            status.message,
+            queue_length(robot.queue),
+            [asked.question for asked in robot.questions],
+            [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
+        )
+        if gist != self._gists.get(robot.name):
+            self._gists[robot.name] = gist
+            self._say(str(robot_line(robot, 8)))
+
+    def _fully(self, robot: RobotSummary, status: MissionStatus) -> None:
+        """Each change of the mission's state, a leaf's outcome, the queue and the questions."""
+        if robot.silence and robot.name not in self._silent:
+            self._silent.add(robot.name)
+            self._say(timed(status.time, "the mission node has gone silent"))
+        elif not robot.silence and robot.name in self._silent:
+            self._silent.remove(robot.name)
+            self._say(timed(status.time, "the mission node is heard again"))
+        if robot.outline is not None or not status.run:
+            for line in _news(robot, status, self._told.get(robot.name)):
+                self._say(line)
+            self._told[robot.name] = status
+            facts = dict(job_news(robot))
+            for fact, line in facts.items():
+                if fact not in self._facts.get(robot.name, ()):
+                    self._say(timed(status.time, line))
+            self._facts[robot.name] = facts
+
+
+def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None) -> Iterator[str]:
+    if before is None or before.run != now.run:
+        before = MissionStatus("")
+        if now.run:
+            yield timed(now.time, f"tree {now.tree}" + f" on {robot.name}" * (robot.name != "/"))
+    changed = (now.state, now.message) != (before.state, before.message)
+    starts = now.state in ("waiting", "running")
+    if changed and starts:
+        yield state_line(now.time, now.state, now.message)
+    if robot.outline is not None and _letters(now) != _letters(before):
+        yield from _leaf_news(robot.outline, now, before)
+    if changed and not starts:
+        yield state_line(now.time, now.state, now.message)
+
+
+def _letters(status: MissionStatus) -> object:
+    return status.state, status.outcomes, status.suspended, status.earlier_round
+
+
+def _leaf_news(outline: Outline, now: MissionStatus, before: MissionStatus) -> Iterator[str]:
+    leaves = [node for node in outline.nodes if not node.children]
+    # What has ended comes before what has begun.
+    for leaf in sorted(leaves, key=lambda leaf: now.letter(leaf.index) == "R"):
+        was, letter = before.letter(leaf.index), now.letter(leaf.index)
+        before_watching = letter in EARLIER_ROUND and not before.state
+        if is_news(was, letter) and not before_watching:
+            yield node_line(now.time, leaf, was, letter, now.reasons.get(leaf.index, ""))

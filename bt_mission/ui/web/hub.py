@@ -1,0 +1,129 @@
+"""Pushed updates. A page gets its next one only when it asks, and then only the latest values.
+
+So nothing piles up for a page that stalls, and a slow one is never fed the past.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiohttp import WSMsgType, web
+
+from bt_mission.protocol.wire import decoded
+from bt_mission.ui.web.errors import Refusal
+from bt_mission.ui.web.news import DETAILS, Change
+
+MAX_PAGES = 64
+PROTOCOL = "bt-mission"
+_BEAT_SECONDS, _EARLY_BEAT_SECONDS, _PATIENCE_SECONDS = 0.5, 0.3, 30.0
+_MAX_MESSAGE_BYTES = 1024
+
+# A robot, and the name of one of its parts.
+_Key = tuple[str, str]
+
+
+class _Page:
+    def __init__(self, socket: web.WebSocketResponse, owed: set[_Key]) -> None:
+        self.socket, self.owed = socket, owed
+        # What can wait for the next beat.
+        self.deferred: set[_Key] = set()
+        self.watching = ""
+        # Each page has its own beat, so that they are not all served at the same moment.
+        self.beaten_at = time.monotonic()
+        self.asked, self.has_news = asyncio.Event(), asyncio.Event()
+        self.asked.set()
+        self.has_news.set()
+
+    def wants(self, key: _Key) -> bool:
+        return key[1] not in DETAILS or key[0] == self.watching
+
+    def take(self, changes: Sequence[Change]) -> None:
+        for robot, part, _, can_wait in changes:
+            if can_wait and robot != self.watching:
+                self.deferred.add((robot, part))
+            elif self.wants((robot, part)):
+                self.owed.add((robot, part))
+                self.has_news.set()
+
+    def beat(self, now: float) -> None:
+        """A little early if an update is going out anyway, which saves the page a frame."""
+        if now - self.beaten_at >= (_EARLY_BEAT_SECONDS if self.owed else _BEAT_SECONDS):
+            self.beaten_at = now
+            self.owed |= self.deferred
+            self.deferred.clear()
+            self.has_news.set()
+
+
+class Hub:
+    def __init__(self) -> None:
+        # Replaced as a whole, so that the ROS thread may read it.
+        self.watched: frozenset[str] = frozenset()
+        self._parts: dict[_Key, str] = {}
+        self._pages: set[_Page] = set()
+
+    def take(self, changes: Sequence[Change], now: float) -> None:
+        """Only this makes the pages' beat, so that they hear nothing if the ROS thread hangs."""
+        for robot, part, text, _ in changes:
+            if text is None:
+                self._parts.pop((robot, part), None)
+            else:
+                self._parts[robot, part] = text
+        for page in self._pages:
+            page.take(changes)
+            page.beat(now)
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        if len(self._pages) >= MAX_PAGES:
+            raise Refusal(503, f"the limit of {MAX_PAGES} open pages is reached")
+        socket = web.WebSocketResponse(
+            protocols=[PROTOCOL], max_msg_size=_MAX_MESSAGE_BYTES, compress=False, timeout=1.0
+        )
+        self._pages.add(page := _Page(socket, set(self._parts)))
+        try:
+            await socket.prepare(request)
+            feeding = asyncio.create_task(self._feed(page))
+            try:
+                await self._listen(page)
+            finally:
+                feeding.cancel()
+        finally:
+            self._pages.remove(page)
+            self._note_watched()
+        if request.transport is not None and not socket.closed:
+            request.transport.abort()  # Closing would wait for a page that does not read.
+        return socket
+
+    async def _listen(self, page: _Page) -> None:
+        with suppress(asyncio.TimeoutError):
+            while (message := await page.socket.receive(_PATIENCE_SECONDS)).type is WSMsgType.TEXT:
+                content = decoded(message.data)
+                robot = content.get("watch") if isinstance(content, dict) else None
+                if isinstance(robot, str) and robot != page.watching:
+                    page.watching = robot
+                    page.owed.update(key for key in self._parts if key[0] == robot)
+                    page.has_news.set()
+                    self._note_watched()
+                page.asked.set()
+
+    async def _feed(self, page: _Page) -> None:
+        with suppress(ConnectionError):
+            while await page.asked.wait() and await page.has_news.wait():
+                page.asked.clear()
+                page.has_news.clear()
+                owed, page.owed = page.owed, set()
+                await page.socket.send_str(self._update(sorted(filter(page.wants, owed))))
+
+    def _update(self, keys: list[_Key]) -> str:
+        robots = defaultdict(list)
+        for robot, part in keys:
+            robots[robot].append(f'"{part}":{self._parts.get((robot, part), "null")}')
+        members = (f"{json.dumps(name)}:{{{','.join(parts)}}}" for name, parts in robots.items())
+        return f"{{{','.join(members)}}}"
+
+    def _note_watched(self) -> None:
+        self.watched = frozenset(page.watching for page in self._pages)

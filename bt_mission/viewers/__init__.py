@@ -1,1 +1,0 @@
-"""What shows a mission from outside its process."""
