@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bt_mission.history.transcript import state_message
 from bt_mission.protocol.jobs import JobList
+from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
-from bt_mission.ui.model import Outline
-
-
-def state_message(state: str, message: str) -> str:
-    """A mission's message, with what a reader needs to know of its state."""
-    return "; ".join(filter(None, [message, "it can be resumed" * (state == "suspended")]))
 
 
 class RobotSummary(NamedTuple):
@@ -30,18 +26,19 @@ class RobotSummary(NamedTuple):
 
     @property
     def questions(self) -> tuple[OpenQuestion, ...]:
-        """Those that can be answered, which a silent robot's cannot."""
+        """The questions that can be answered, which a silent robot's cannot."""
         return () if self.status is None or self.silence else self.status.questions
 
     @property
     def state(self) -> str:
-        """A node may well leave once its mission has finished, so that result still stands."""
+        """The mission's state, or `silent` or `unknown`. A result outlasts its node."""
         if self.status is not None and (self.status.finished or not self.silence):
             return self.status.state
         return "silent" if self.silence else "unknown"
 
     @property
     def activity(self) -> str:
+        """What the robot is doing, or why it is not."""
         status = self.status
         if status is None:
             return "its status cannot be understood" if self.malformed else "no status has arrived"

@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import InputError, Source
-from bt_mission.history.events import Event
-from bt_mission.history.recording import Recording
+from bt_mission.history.recording import Event, Recording
 from bt_mission.journal.reader import is_database
-from bt_mission.ui.letters import OUTCOME_NAMES, SUSPENDED, UNDER_WAY
-from bt_mission.ui.model import NodeInfo
+from bt_mission.protocol.outline import OUTCOME_NAMES, SUSPENDED, UNDER_WAY, NodeInfo
 
 _TRACKS = ("mission", "blackboard", "outcomes within a tick")
 _MISSION, _BLACKBOARD, _INSTANTS, _FIRST_LANE = range(1, 5)
@@ -32,11 +30,11 @@ class _Span(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.node.label + " (suspended)" * self.suspended
+        return f"{self.node.label} (suspended)" if self.suspended else self.node.label
 
 
 def write_trace(recording: Recording, path: Path) -> None:
-    """Raises InputError."""
+    """Write a recording to a file as a trace. Raises InputError."""
     trace = {"traceEvents": list(_trace_events(recording)), "displayTimeUnit": "ms"}
     try:
         if is_database(path):

@@ -1,32 +1,84 @@
-"""A journal as a timeline that can be entered at any position. Needs no ROS."""
+"""A journal as a timeline of events, which can be entered at any position."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from os.path import expanduser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bt_mission.history.events import Event, UnmarkedPauses
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
 from bt_mission.protocol.blackboard import Value, Values
 from bt_mission.protocol.failure import FailureReport
+from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, outline_from
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.protocol.wire import display_text, from_plain
-from bt_mission.ui.letters import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED
-from bt_mission.ui.model import outline_from
 
 _KEYFRAME_EVERY = 512
 # A tick's changes of outcome share one stamp. Its writes are noted just after them.
 _WRITES_SECONDS = 0.02
 
 
+class Event(NamedTuple):
+    """One change, of one of three kinds.
+
+    state: the mission entered the state `value`, with the message `reason`.
+    node:  the node at index `node` took the letter `value`, for `reason`.
+    value: the entry `key` took the preview `value`, or was emptied if that is None.
+    """
+
+    time: float
+    wall: float
+    kind: str
+    node: int
+    key: str
+    value: str | None
+    reason: str
+
+    @property
+    def only_dims(self) -> bool:
+        """Whether a result has only become that of an earlier round, and nothing happened."""
+        return self.kind == "node" and self.value in EARLIER_ROUND
+
+
+class UnmarkedPauses:
+    """Marks the nodes that a pause suspended, which a journal of format 1 does not record."""
+
+    def __init__(self) -> None:
+        self._running: set[int] = set()
+        self._suspended: set[int] = set()
+
+    def marked(self, events: Iterable[Event]) -> Iterator[Event]:
+        """The events, with the missing marks put in."""
+        for event in events:
+            if event.kind == "node":
+                self._suspended.discard(event.node)
+                if event.value == "R":
+                    self._running.add(event.node)
+                else:
+                    self._running.discard(event.node)
+            elif event.kind == "state" and event.value == "paused":
+                yield from _move(self._running, self._suspended, "r", event)
+            elif event.kind == "state" and event.value == "running":
+                yield from _move(self._suspended, self._running, "R", event)
+            yield event
+
+
+def _move(nodes: set[int], into: set[int], letter: str, at: Event) -> list[Event]:
+    events = [Event(at.time, at.wall, "node", node, "", letter, "") for node in sorted(nodes)]
+    into |= nodes
+    nodes.clear()
+    return events
+
+
 @dataclass
 class _Frame:
+    """The state of a run at one position."""
+
     letters: bytearray
     state: str = "waiting"
     message: str = ""
@@ -53,7 +105,9 @@ class _Frame:
 
 
 class Recording:
-    """A position is the number of `events` that have happened: from `first` to `last`.
+    """A journal that has been read, for replaying and explaining it.
+
+    A position is the number of `events` that have happened: from `first` to `last`.
 
     `first` is above zero if the history was trimmed. `moments` are the positions between ticks.
     `ending` is the run's last recorded state, which a damaged history may not reach. `notes` are
@@ -90,7 +144,7 @@ class Recording:
         self.notes = list(self._notes(trimmed=cut > 0))
 
     def time_at(self, position: int) -> float:
-        """In seconds of the tree's clock, which stands still during a pause."""
+        """The time at a position, by the tree's clock, which stands still during a pause."""
         position = min(position, len(self.events))
         return self.events[position - 1].time if position > 0 else 0.0
 
@@ -99,6 +153,7 @@ class Recording:
         return max(self.first, bisect_right(self._times, time))
 
     def status_at(self, position: int) -> MissionStatus:
+        """The status that the mission had at a position."""
         frame = self._frame_at(position)
         letters = frame.letters.decode()
         outcomes = letters.upper()
@@ -121,6 +176,7 @@ class Recording:
         )
 
     def values_at(self, position: int) -> Values:
+        """The blackboard's previews at a position."""
         now = self.time_at(position)
         writes = sorted(self._frame_at(position).values.items())
         entries = (Value(key, write.value or "", age=now - write.time) for key, write in writes)

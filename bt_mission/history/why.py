@@ -8,13 +8,10 @@ from datetime import datetime
 
 from rich.text import Text
 
-from bt_mission.history.events import Event
-from bt_mission.history.recording import Recording
+from bt_mission.history.recording import Event, Recording
+from bt_mission.history.transcript import STATE_STYLES, history_lines
 from bt_mission.protocol.failure import FailureReport, PortValue
-from bt_mission.ui.letters import SUSPENDED
-from bt_mission.ui.model import NodeInfo
-from bt_mission.ui.terminal.pictures import STATE_STYLES
-from bt_mission.ui.terminal.replay import history_lines
+from bt_mission.protocol.outline import SUSPENDED, NodeInfo
 
 _LAST_LINES, _EVENTS_SEARCHED = 10, 2000
 _MOST_LISTED = 10
@@ -22,6 +19,7 @@ _MAX_INDENT = 12
 
 
 def explanation(recording: Recording) -> Iterator[Text]:
+    """The lines that `bt-mission why` prints."""
     ending = recording.ending
     yield _verdict(recording)
     for note in recording.notes:
@@ -103,7 +101,8 @@ def _earlier_failures(recording: Recording) -> list[Text]:
     counts = Counter(event.node for event in failures)
     lines = []
     for index, last in {event.node: event for event in failures}.items():
-        if counts[index] > (index in final):
+        is_only_the_final = counts[index] == 1 and index in final
+        if not is_only_the_final:
             node = recording.outline.nodes[index]
             # A failure that directly follows another is no change, so is not in the journal.
             times = "" if counts[index] == 1 else f" at least {counts[index]} times, last"

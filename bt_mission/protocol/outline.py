@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import Mark, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.protocol.previews import preview
-from bt_mission.protocol.wire import VERSION, to_plain
+from bt_mission.protocol.wire import VERSION, decoded, from_plain, to_plain
 
 LETTERS = {
     Status.IDLE: "I",
@@ -19,6 +19,12 @@ LETTERS = {
     Status.FAILURE: "F",
     Status.SKIPPED: "K",
 }
+# The letters in lower case, as `history_letter` gives them.
+SUSPENDED = "r"
+UNDER_WAY = ("R", SUSPENDED)
+EARLIER_ROUND = ("s", "f", "k")
+
+OUTCOME_NAMES = {letter: status.name for status, letter in LETTERS.items()}
 
 
 def history_letter(outcome: Status, mark: Mark) -> str:
@@ -28,6 +34,8 @@ def history_letter(outcome: Status, mark: Mark) -> str:
 
 @dataclass(frozen=True)
 class NodeOutline:
+    """A node as it is sent and stored."""
+
     type: str = ""
     name: str = ""
     kind: str = ""
@@ -39,7 +47,10 @@ class NodeOutline:
 
 @dataclass(frozen=True)
 class TreeOutline:
-    """Nodes are in document order, and are known by their position in it."""
+    """A tree as it is sent and stored.
+
+    Nodes are in document order, and are known by their position in it.
+    """
 
     nodes: tuple[NodeOutline, ...]
     name: str = ""
@@ -52,7 +63,7 @@ class TreeOutline:
 
 
 def outline(tree: Tree) -> dict[str, Any]:
-    """For a journal, which keeps the run's id and its own version elsewhere."""
+    """A tree's outline for a journal, which keeps the run's id and its own version elsewhere."""
     content = to_plain(TreeOutline.of(tree))
     del content["run"], content["version"]
     return content
@@ -71,3 +82,69 @@ def _node_outline(node: Node) -> NodeOutline:
             for name, given in node.bt_attributes.items()
         },
     )
+
+
+@dataclass(frozen=True)
+class NodeInfo(NodeOutline):
+    """A node with its place in the tree.
+
+    `index` is the node's position in document order, so a parent's is below its children's.
+    """
+
+    index: int = 0
+    children: tuple[int, ...] = ()
+    depth: int = 0
+
+    @property
+    def label(self) -> str:
+        return self.type if self.name in ("", self.type) else f"{self.type} '{self.name}'"
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A tree's shape, for walking it. It has at least one node, and the first is the root."""
+
+    run: str | None
+    name: str
+    nodes: tuple[NodeInfo, ...]
+
+    def path_to(self, index: int) -> list[NodeInfo]:
+        """The nodes from the root down to this one. Empty for an index that is not there."""
+        path = [self.nodes[index]] if 0 <= index < len(self.nodes) else []
+        while path and (parent := path[-1].parent) is not None:
+            path.append(self.nodes[parent])
+        return path[::-1]
+
+
+def parse_outline(text: str) -> Outline | None:
+    """Read a message of `mission/tree`. None if it holds no tree."""
+    return outline_from(decoded(text))
+
+
+def outline_from(content: Any) -> Outline | None:
+    """Read a decoded outline. None unless it is one tree, with parents before their children."""
+    tree = from_plain(TreeOutline, content)
+    # A node that was left out would shift the numbers of those after it.
+    if tree is None or not tree.nodes or len(tree.nodes) != len(content["nodes"]):
+        return None
+    children: list[list[int]] = [[] for _ in tree.nodes]
+    depths = [0]
+    for index, node in enumerate(tree.nodes[1:], 1):
+        if node.parent is None or node.parent >= index:
+            return None
+        children[node.parent].append(index)
+        depths.append(depths[node.parent] + 1)
+    infos = [
+        NodeInfo(**vars(node), index=index, children=tuple(children[index]), depth=depths[index])
+        for index, node in enumerate(tree.nodes)
+    ]
+    infos[0] = replace(infos[0], parent=None)
+    return Outline(tree.run, tree.name, tuple(infos))
+
+
+OUTCOME_NAMES |= {letter: OUTCOME_NAMES[letter.upper()] for letter in EARLIER_ROUND}
+OUTCOME_NAMES[SUSPENDED] = "SUSPENDED"

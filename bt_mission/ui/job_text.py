@@ -1,21 +1,29 @@
-"""Jobs in a few words, which every viewer gives alike. Needs no ROS."""
+"""Jobs, queues and questions in a few words, which every viewer gives alike. Needs no ROS."""
+
+from __future__ import annotations
 
 import json
+import math
 import re
 import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from bt_mission.protocol.jobs import Job, JobState
+from bt_mission.protocol.jobs import Job, JobList, JobState
+from bt_mission.protocol.status import MissionStatus, OpenQuestion
 from bt_mission.protocol.wire import display_text
+from bt_mission.tables import table_lines
 
 _MAX_VALUES = 60
+# A time from the wire may be beyond what a date can hold.
+_MAX_SECONDS = 2**37
 # Before the file's name in a reason. `--json` and `why` have them.
 _FOLDERS = re.compile(r"^/\S*/(?=[^/\s]+:\d+: )")
 
 
 def values_text(values: Mapping[str, Any]) -> str:
+    """Inputs or outputs as `key=value`, cut to fit a column."""
     pairs = (f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in values.items())
     text = display_text(" ".join(pairs))
     return text if len(text) <= _MAX_VALUES else text[: _MAX_VALUES - 3] + "..."
@@ -27,19 +35,48 @@ def note(job: Job) -> str:
     for asked in job.questions:
         which = f" (node {asked.node})" if len(job.questions) > 1 else ""
         notes.append(f"asks{which}: {asked.question} [{', '.join(asked.choices)}]")
-    if job.state == JobState.QUEUED and job.at is not None and job.at < 2**37:
+    if job.state == JobState.QUEUED and job.at is not None and job.at < _MAX_SECONDS:
         notes.append(time.strftime("due %Y-%m-%d %H:%M:%S", time.localtime(job.at)))
-    if job.every is not None and job.every < 2**37:
+    if job.every is not None and job.every < _MAX_SECONDS:
         notes.append(f"every {timedelta(seconds=round(job.every))}")
     return "; ".join(filter(None, notes))
 
 
+def job_cells(job: Job) -> tuple[str, ...]:
+    """A job's row in a table: its id, state, priority, mission, inputs and note."""
+    priority = f"{job.priority} pre-empts" if job.preempt else str(job.priority)
+    return job.id, job.state, priority, job.mission, values_text(job.inputs), note(job)
+
+
 def job_table(jobs: Sequence[Job]) -> str:
+    """The table that `bt-mission jobs` prints."""
     if not jobs:
         return "There are no jobs."
-    rows = [("ID", "STATE", "PRIORITY", "MISSION", "INPUTS", "NOTE")]
-    for job in jobs:
-        priority = f"{job.priority}{' pre-empts' * job.preempt}"
-        rows.append((job.id, job.state, priority, job.mission, values_text(job.inputs), note(job)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    headings = ("ID", "STATE", "PRIORITY", "MISSION", "INPUTS", "NOTE")
+    return "\n".join(table_lines([headings, *map(job_cells, jobs)]))
+
+
+def tally(queue: JobList) -> str:
+    """How many jobs are in each state."""
+    counts = ((queue.counts.get(state.value), state) for state in JobState)
+    return ", ".join(f"{count} {state}" for count, state in counts if count) or "none yet"
+
+
+def queue_length(queue: JobList | None) -> str:
+    """The queue in a few words, for an overview. Empty for a robot that serves no jobs."""
+    if queue is None:
+        return ""
+    notes = [f"{queue.counts.get(JobState.QUEUED.value, 0)} queued"]
+    if queue.held:
+        notes.append("held")
+    if queue.problems:
+        notes.append("problems")
+    return ", ".join(notes)
+
+
+def time_left(asked: OpenQuestion, status: MissionStatus) -> str:
+    """The time left to answer, by the tree's clock, which stands still during a pause."""
+    if asked.deadline is None:
+        return ""
+    seconds = max(math.ceil(round(asked.deadline - status.time, 1)), 0)
+    return f"{seconds} s left" if seconds < 60 else f"{seconds // 60}:{seconds % 60:02} min left"

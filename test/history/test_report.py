@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bt_mission.history.report.figures import Durations, Reason
-from bt_mission.history.report.tally import make_report
+from bt_mission.history.report import Durations, Reason, make_report
 from bt_mission.jobs.record import JobRecord
 from bt_mission.jobs.store import JobStore
 from support.recorded import RecordedRun, interrupted_in_second_round
@@ -86,7 +85,7 @@ def test_suspended_time_is_not_a_leaf_s_work(tmp_path):
 
 
 def test_a_journal_of_format_1(tmp_path):
-    script = (Path(__file__).parents[2] / "journal/released/format1.sql").read_text()
+    script = (Path(__file__).parents[1] / "journal/released/format1.sql").read_text()
     with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
         connection.executescript(script)
     report = make_report([tmp_path])

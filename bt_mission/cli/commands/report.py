@@ -22,9 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.history.report.spreadsheet import report_csv
-    from bt_mission.history.report.tally import make_report
-    from bt_mission.history.report.text import report_text
+    from bt_mission.history.report import make_report
+    from bt_mission.history.report_tables import report_csv, report_text
     from bt_mission.jobs.times import read_span
 
     try:

@@ -12,10 +12,11 @@ from rich.text import Text
 from std_msgs.msg import String
 
 from bt_mission.client.robot import Robot
+from bt_mission.history.transcript import timed
 from bt_mission.protocol.wire import display_text
 from bt_mission.ros.transport.qos import LATCHED, subscribe
 from bt_mission.ui.terminal.following import Follower
-from bt_mission.ui.terminal.narration import Narrator, timed
+from bt_mission.ui.terminal.narration import Narrator
 from bt_mission.ui.terminal.pictures import bar, mission_picture, overview
 from bt_mission.ui.terminal.screen import Screen
 

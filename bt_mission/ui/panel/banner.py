@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bt_mission.client.summary import state_message
+from bt_mission.history.transcript import state_message
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.ui.panel.parts import tooltip
 from bt_mission.ui.panel.qt import (

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bt_mission.client.robot import Robot
-from bt_mission.ui.model import NodeInfo
+from bt_mission.protocol.outline import NodeInfo
 from bt_mission.ui.requests import Done
 
 # In other states the status lists none, although the node keeps them for the next mission.

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from bt_mission.ui.letters import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED
-from bt_mission.ui.model import NodeInfo
+from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, NodeInfo
 from bt_mission.ui.panel.ports import entry_of_port
 from bt_mission.ui.panel.qt import QEvent, QTextEdit
 from bt_mission.ui.panel.scene import Scene

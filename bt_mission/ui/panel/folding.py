@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from bt_mission.ui.model import NodeInfo
+from bt_mission.protocol.outline import NodeInfo
 
 _SHOWN_WHOLE = 60
 _SHOWN_OF_LARGE = 12

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from bt_mission.history.recording import Recording
 from bt_mission.protocol.blackboard import NO_VALUES, Values
+from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.ui.model import Outline
 
 MAX_STOPS = 2000
 # Of outcomes, reasons and values together, so that a huge tree keeps a shorter past.

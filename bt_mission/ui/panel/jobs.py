@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from bt_mission.client.robot import Robot
 from bt_mission.protocol.jobs import Job, JobList
-from bt_mission.ui.job_text import note, values_text
+from bt_mission.ui.job_text import job_cells, tally
 from bt_mission.ui.panel.banner import Verdict
 from bt_mission.ui.panel.job_form import JobForm
 from bt_mission.ui.panel.parts import OneClickButton, Row, Table, column, plain_label, row
 from bt_mission.ui.panel.qt import QSignalBlocker, QSplitter, QStackedWidget, Signal
 from bt_mission.ui.panel.theme import state_look
-from bt_mission.ui.queue_text import tally
 
 # The last column, with the questions and the reasons, must keep some room.
 _MOST_LETTERS = 26
@@ -87,6 +86,4 @@ class JobsPane(QSplitter):
 
 
 def _row(job: Job) -> Row:
-    priority = f"{job.priority}{' pre-empts' * job.preempt}"
-    cells = job.id, job.state, priority, job.mission, values_text(job.inputs), note(job)
-    return Row(cells, "asking" if job.questions else state_look(job.state))
+    return Row(job_cells(job), "asking" if job.questions else state_look(job.state))

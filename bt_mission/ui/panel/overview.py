@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from bt_mission.client.summary import RobotSummary
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.ui.job_text import queue_length
 from bt_mission.ui.panel.blackboard import duration
 from bt_mission.ui.panel.parts import Row, Table
 from bt_mission.ui.panel.qt import QSignalBlocker, Signal
 from bt_mission.ui.panel.theme import state_look
-from bt_mission.ui.queue_text import queue_length
 
 
 class Overview(Table):

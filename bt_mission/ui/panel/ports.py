@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bt_mission.ui.model import NodeInfo
+from bt_mission.protocol.outline import NodeInfo
 
 
 def entry_of_port(nodes: Sequence[NodeInfo], node: NodeInfo, port: str) -> str:

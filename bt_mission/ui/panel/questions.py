@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
+from bt_mission.ui.job_text import time_left
 from bt_mission.ui.panel.banner import Banner
 from bt_mission.ui.panel.parts import OneClickButton, column, row
 from bt_mission.ui.panel.qt import QWidget, Signal
-from bt_mission.ui.queue_text import time_left
 
 _CHOICES_BESIDE, _CHOICES_A_ROW = 3, 6
 

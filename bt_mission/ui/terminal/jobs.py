@@ -10,8 +10,7 @@ from rich.text import Text
 from bt_mission.client.summary import RobotSummary
 from bt_mission.protocol.jobs import Job, JobList, JobState
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
-from bt_mission.ui.job_text import job_table, note, values_text
-from bt_mission.ui.queue_text import tally, time_left
+from bt_mission.ui.job_text import job_table, note, tally, time_left, values_text
 from bt_mission.ui.terminal.screen import Screen
 
 _MOST_JOBS, _MOST_PROBLEMS = 5, 2

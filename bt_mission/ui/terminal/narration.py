@@ -4,27 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from bt_mission.client.summary import RobotSummary, state_message
+from bt_mission.client.summary import RobotSummary
+from bt_mission.history.transcript import node_line, state_line, timed
+from bt_mission.protocol.outline import EARLIER_ROUND, UNDER_WAY, Outline
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.ui.letters import EARLIER_ROUND, OUTCOME_NAMES, UNDER_WAY, is_news
-from bt_mission.ui.model import NodeInfo, Outline
-from bt_mission.ui.queue_text import queue_length
+from bt_mission.ui.job_text import queue_length
 from bt_mission.ui.terminal.jobs import job_news
 from bt_mission.ui.terminal.pictures import robot_line
-
-
-def timed(time: float, text: str) -> str:
-    return f"{time:8.1f} s  {text}"
-
-
-def state_line(time: float, state: str, message: str) -> str:
-    message = state_message(state, message)
-    return timed(time, f"mission {state}{': ' if message else ''}{message}")
-
-
-def node_line(time: float, node: NodeInfo, before: str, outcome: str, reason: str) -> str:
-    name = "HALTED" if before in UNDER_WAY and outcome == "I" else OUTCOME_NAMES[outcome]
-    return timed(time, f"{name:8} {node.label}{': ' if reason else ''}{reason}")
 
 
 class Narrator:
@@ -91,6 +77,15 @@ def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None)
         yield state_line(now.time, now.state, now.message)
 
 
+def _is_news(before: str, now: str) -> bool:
+    """Whether a change of letter means that something has happened to the node."""
+    if now == "I":
+        return before in UNDER_WAY
+    # A loop may start its next round in the tick of a result, which is then first seen as old.
+    is_only_dimmed = now in EARLIER_ROUND and now == before.lower()
+    return now != before and not is_only_dimmed
+
+
 def _letters(status: MissionStatus) -> object:
     return status.state, status.outcomes, status.suspended, status.earlier_round
 
@@ -101,5 +96,5 @@ def _leaf_news(outline: Outline, now: MissionStatus, before: MissionStatus) -> I
     for leaf in sorted(leaves, key=lambda leaf: now.letter(leaf.index) == "R"):
         was, letter = before.letter(leaf.index), now.letter(leaf.index)
         before_watching = letter in EARLIER_ROUND and not before.state
-        if is_news(was, letter) and not before_watching:
+        if _is_news(was, letter) and not before_watching:
             yield node_line(now.time, leaf, was, letter, now.reasons.get(leaf.index, ""))

@@ -7,23 +7,14 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from bt_mission.client.summary import RobotSummary, state_message
+from bt_mission.client.summary import RobotSummary
+from bt_mission.history.transcript import STATE_STYLES, state_message
 from bt_mission.protocol.blackboard import Value
-from bt_mission.ui.queue_text import queue_length
+from bt_mission.ui.job_text import queue_length
 from bt_mission.ui.terminal.jobs import job_lines
 from bt_mission.ui.terminal.screen import Screen
 from bt_mission.ui.terminal.tree import tree_lines
 
-STATE_STYLES = {
-    "running": "cyan",
-    "succeeded": "green",
-    "failed": "red",
-    "silent": "red",
-    "aborted": "yellow",
-    "paused": "yellow",
-    "stopping": "yellow",
-    "suspended": "yellow",
-}
 # Where not every robot fits, these come first.
 _URGENCY = (
     "silent",

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import time
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from contextlib import closing
 
 from rich.text import Text
 
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.recording import Recording
-from bt_mission.ui.letters import UNDER_WAY
+from bt_mission.history.transcript import history_lines, timed
 from bt_mission.ui.terminal.keyboard import Keyboard
-from bt_mission.ui.terminal.narration import node_line, state_line, timed
 from bt_mission.ui.terminal.pictures import bar, mission_picture
 from bt_mission.ui.terminal.screen import Screen
 
@@ -31,22 +29,6 @@ def replay(recording: Recording, speed: float) -> None:
         screen.say(line)
     for note in recording.notes:
         screen.say(note)
-
-
-def history_lines(recording: Recording, start: int, end: int) -> Iterator[str]:
-    """What the leaves, the blackboard and the mission did. Of other nodes, only own failures."""
-    letters = list(map(recording.status_at(start).letter, range(len(recording.outline.nodes))))
-    for event in recording.events[start:end]:
-        if event.kind == "state":
-            yield state_line(event.time, event.value or "", event.reason)
-        elif event.kind == "value":
-            change = "is emptied" if event.value is None else f"= {event.value}"
-            yield timed(event.time, f"{'':8} {event.key} {change}")
-        elif not event.only_dims:
-            node, outcome = recording.outline.nodes[event.node], event.value or "I"
-            before, letters[event.node] = letters[event.node], outcome
-            if event.reason if node.children else outcome != "I" or before in UNDER_WAY:
-                yield node_line(event.time, node, before, outcome, event.reason)
 
 
 class Player:

@@ -7,8 +7,8 @@ from itertools import islice
 
 from rich.text import Text
 
+from bt_mission.protocol.outline import NodeInfo, Outline
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.ui.model import NodeInfo, Outline
 
 # A symbol as well as a colour, for screens and eyes that do not tell colours apart.
 MARKS = {

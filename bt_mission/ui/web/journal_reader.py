@@ -14,8 +14,8 @@ from typing import Any
 
 from bt_mission.engine.errors import InputError
 from bt_mission.history.recording import Recording
-from bt_mission.history.report.spreadsheet import report_csv
-from bt_mission.history.report.tally import make_report
+from bt_mission.history.report import make_report
+from bt_mission.history.report_tables import report_csv
 from bt_mission.history.why import explanation
 from bt_mission.jobs.file import FILE_NAME
 from bt_mission.journal.reader import copy_database, is_database

@@ -7,9 +7,9 @@ from typing import Any
 from rclpy.node import Node
 
 from bt_mission.client.robot import Robot
+from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
-from bt_mission.ui.model import Outline
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
 from bt_mission.ui.web.tree_picture import picture_of

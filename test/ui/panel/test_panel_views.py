@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
+from bt_mission.protocol.outline import outline_from
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
-from bt_mission.ui.model import outline_from
 from bt_mission.ui.panel.history import MAX_STOPS, LiveHistory, Moment
 from bt_mission.ui.panel.parts import column
 from bt_mission.ui.panel.qt import (

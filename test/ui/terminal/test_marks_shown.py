@@ -9,9 +9,9 @@ import pytest
 from bt_mission.cli.main import main
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.recording import Recording
+from bt_mission.history.transcript import history_lines
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.ui.terminal.narration import Narrator
-from bt_mission.ui.terminal.replay import history_lines
 from support.recorded import ROUNDS, RecordedRun, interrupted_in_second_round
 from support.terminal import Terminal
 

@@ -7,12 +7,12 @@ import signal
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.perfetto import write_trace
 from bt_mission.history.recording import Recording
+from bt_mission.history.transcript import history_lines
 from bt_mission.history.why import explanation
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
 from bt_mission.ui.terminal.jobs import job_news
 from bt_mission.ui.terminal.pictures import overview
-from bt_mission.ui.terminal.replay import history_lines
 from support.terminal import Terminal
 from support.waiting import wait_until
 

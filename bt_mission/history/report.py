@@ -1,4 +1,7 @@
-"""Adds runs up to a report's figures."""
+"""`bt-mission report`: what failed most, and where the time went, over many runs.
+
+Times are in seconds, and texts are fit to be shown.
+"""
 
 from __future__ import annotations
 
@@ -7,24 +10,106 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from bt_mission.history.report.figures import Durations, LeafFigures, MissionFigures, Reason, Report
-from bt_mission.history.report.sources import Run, RunFinder
-from bt_mission.history.report.steps import Step, steps_of
+from bt_mission.history.runs import Run, RunFinder, Step, steps_of
 from bt_mission.protocol.jobs import FINISHED_JOB, JobState
 
 _NUMBER = re.compile(r"((?:(?<!\w)-)?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
+@dataclass(frozen=True)
+class Durations:
+    """The median and the 95th percentile of `count` durations."""
+
+    count: int
+    median: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A reason for failing, and how often it was given.
+
+    Where the failures differ in a number, `text` has `#` for it.
+    """
+
+    text: str
+    count: int
+
+
+@dataclass(frozen=True)
+class MissionFigures:
+    """What the runs of one mission add up to."""
+
+    name: str
+    runs: int
+    succeeded: int
+    failed: int
+    cancelled: int
+    unfinished: int
+    # In the queue, of the jobs that have started.
+    waiting: Durations | None
+    # Of the runs that succeeded or failed, and still have their journals.
+    working: Durations | None
+    # The work of every run that has its journal.
+    seconds: float
+    # Of the failed runs that no leaf accounts for, commonest first.
+    other_reasons: tuple[Reason, ...]
+
+
+@dataclass(frozen=True)
+class LeafFigures:
+    """What the steps of one leaf add up to.
+
+    `failed` leaves out a guard's `routine` failures. `ended` and `recovered` are parts of it.
+    """
+
+    label: str
+    file: str
+    line: int
+    runs: int
+    failed: int
+    ended: int
+    recovered: int
+    routine: int
+    # Commonest first.
+    reasons: tuple[Reason, ...]
+    routine_reasons: tuple[Reason, ...]
+    seconds: float
+    # Of its runs that reached a result.
+    working: Durations | None
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file
+
+
+@dataclass(frozen=True)
+class Report:
+    """The figures of many runs.
+
+    The busiest mission is first, and the leaf that ended the most runs.
+    """
+
+    missions: tuple[MissionFigures, ...]
+    leaves: tuple[LeafFigures, ...]
+    # Jobs that started, and count by mission only.
+    without_journal: int
+    # Each file that was passed over, with the cause.
+    skipped: tuple[str, ...]
+
+
 def make_report(paths: Iterable[Path], since: float = 0.0) -> Report:
-    """Of the runs since that time, in seconds since the epoch. Raises InputError."""
+    """Sum up the runs since a time, in seconds since the epoch. Raises InputError."""
     finder, without_journal = RunFinder(since), 0
-    missions: defaultdict[str, _Mission] = defaultdict(_Mission)
-    nodes: defaultdict[tuple[str, str, int], _Node] = defaultdict(_Node)
+    missions: defaultdict[str, _MissionTotals] = defaultdict(_MissionTotals)
+    nodes: defaultdict[tuple[str, str, int], _NodeTotals] = defaultdict(_NodeTotals)
     for run in finder.runs(paths):
         steps = steps_of(run.recording) if run.recording else []
-        without_journal += run.recording is None and run.waited is not None
+        if run.recording is None and run.waited is not None:
+            without_journal += 1
         missions[run.mission].add(run, is_explained=any(step.ended_run for step in steps))
         for step in steps:
             nodes[step.node.label, step.node.file, step.node.line].add(step)
@@ -38,7 +123,9 @@ def make_report(paths: Iterable[Path], since: float = 0.0) -> Report:
     )
 
 
-class _Mission:
+class _MissionTotals:
+    """The running totals of one mission."""
+
     def __init__(self) -> None:
         self._states: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
@@ -65,7 +152,9 @@ class _Mission:
         return MissionFigures(name, *counts, *times, _merged(self._reasons))
 
 
-class _Node:
+class _NodeTotals:
+    """The running totals of one node."""
+
     def __init__(self) -> None:
         self.is_leaf = False
         self.reasons: Counter[str] = Counter()
@@ -83,7 +172,8 @@ class _Node:
             (self._routine if step.is_routine else self.reasons)[step.reason] += 1
         if self.is_leaf:  # The time of a node above is that of its leaves.
             self._seconds += step.seconds
-            self._working += [step.seconds] if step.result else []
+            if step.result:
+                self._working.append(step.seconds)
 
     def figures(self, label: str, file: str, line: int) -> LeafFigures:
         failures = self.reasons.total(), self._ended, self._recovered, self._routine.total()

@@ -1,17 +1,28 @@
-"""A report as tables for a terminal."""
+"""A report as tables: for a terminal, and as CSV for a spreadsheet."""
 
 from __future__ import annotations
 
+import csv
+import io
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from bt_mission.history.report.figures import Durations, LeafFigures, Reason, Report
+from bt_mission.history.report import Durations, LeafFigures, Reason, Report
+from bt_mission.tables import table_lines
 
 _MOST_LEAVES, _MOST_REASONS = 10, 3
 # A row of cells, and the lines that go below it.
 _Row = tuple[Sequence[object], Sequence[str]]
+_COLUMNS = (
+    *("kind", "name", "file", "line", "runs", "succeeded", "failed", "cancelled", "unfinished"),
+    *("ended", "recovered", "routine", "waiting_median", "waiting_p95"),
+    *("working_median", "working_p95", "seconds", "reasons"),
+)
+_MOST_REASONS_IN_CSV = 10
 
 
 def report_text(report: Report) -> str:
+    """The report as tables for a terminal, with the first ten leaves in each."""
     if not report.missions:
         return "There are no runs."
     sections = [_missions(report), _failures(report), _time(report), _guards(report)]
@@ -63,13 +74,14 @@ def _guards(report: Report) -> Iterator[str]:
 def _table(title: str, head: str, rows: Sequence[_Row], most: int = _MOST_LEAVES) -> Iterator[str]:
     if not rows:
         return
-    shown = [([word.replace("_", " ") for word in head.split()], ()), *rows[:most]]
-    texts = [list(map(str, cells)) for cells, _ in shown]
-    first, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
+    headings = [word.replace("_", " ") for word in head.split()]
+    shown = rows[:most]
+    heading, *lines = table_lines([headings, *(cells for cells, _ in shown)], numbers=True)
     yield title
-    for (name, *cells), (_, below) in zip(texts, shown, strict=True):
-        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)])
-        yield from (f"      {line}" for line in below)
+    yield f"  {heading}"
+    for line, (_, below) in zip(lines, shown, strict=True):
+        yield f"  {line}"
+        yield from (f"      {remark}" for remark in below)
     if len(rows) > most:
         yield f"  and {len(rows) - most} more, which --csv lists"
 
@@ -92,3 +104,33 @@ def _span(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.1f} s"
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def report_csv(report: Report) -> str:
+    """The report as one CSV table, with a row for each mission and for each leaf."""
+    output = io.StringIO()
+    # Text is quoted, so that a spreadsheet which splits at semicolons starts no cell inside it.
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    for mission in report.missions:
+        waiting = _times("waiting", mission.waiting)
+        writer.writerow(_csv_row(mission, mission.other_reasons, kind="mission", **waiting))
+    for leaf in report.leaves:
+        writer.writerow(_csv_row(leaf, leaf.reasons, kind="leaf", name=leaf.label))
+    return output.getvalue()
+
+
+def _csv_row(figures: Any, reasons: Sequence[Reason], **more: Any) -> list[Any]:
+    listed = " | ".join(f"{each.count} x {each.text}" for each in reasons[:_MOST_REASONS_IN_CSV])
+    cells = {**vars(figures), **_times("working", figures.working), "reasons": listed, **more}
+    return [_cell(cells.get(column, "")) for column in _COLUMNS]
+
+
+def _times(name: str, times: Durations | None) -> dict[str, Any]:
+    return {f"{name}_median": times.median, f"{name}_p95": times.p95} if times else {}
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"  # A spreadsheet would run it as a formula.
+    return round(value, 3) if isinstance(value, float) else value

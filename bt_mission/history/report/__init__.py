@@ -1,1 +1,0 @@
-"""`bt-mission report`: what failed most, and where the time went. Needs no ROS."""
