@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 import time
 import traceback
-from collections import deque
 from collections.abc import Sequence
-from inspect import iscoroutinefunction, isroutine
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import rclpy
-from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 
-from bt_mission.ros.transport.topics import dropped
+from bt_mission.ros.rclpy_internals import release_after_failed_take
+from bt_mission.ros.transport.inbox import dropped
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.output import printable_lines
 
@@ -22,69 +21,54 @@ _REPORT_SECONDS = 5.0
 
 
 class MissionExecutor(SingleThreadedExecutor):
-    """Knows whose callback it is running, so that an exception fails only that mission."""
+    """An executor that knows whose callback it runs, so that an exception fails only that mission.
+
+    It runs what rclpy hands out, and nothing else. The order of that differs between releases.
+    """
 
     def __init__(self, nodes: Sequence[MissionNode]) -> None:
         super().__init__()
-        self._serving = nodes[0]
-        self._entity: Any = None
-        self._reply_tasks: deque[Any] = deque()
         self._mission_nodes = set(nodes)
+        self._serving = nodes[0]
+        self._task_owners: WeakKeyDictionary[Any, MissionNode] = WeakKeyDictionary()
+        # Coroutine callbacks that wait. Newer releases of rclpy resume one inside another task.
+        self._awaiting: dict[Any, MissionNode] = {}
         self._reported_at: dict[tuple[MissionNode, str], float] = {}
         for node in nodes:
             self.add_node(node)
 
     def serve_once(self) -> None:
-        """An exception in a callback, such as a plugin's, must not leave the robot driving."""
-        self._entity = None
+        """Run one callback. An exception in it, such as a plugin's, stops that robot."""
+        entity = None
         try:
-            self.spin_once()
-            self._serve_reply()
+            task, entity, node = self.wait_for_ready_callbacks()
+            if node in self._mission_nodes:
+                self._serving = node
+            else:
+                self._serving = self._task_owners.get(task, self._serving)
+            task()
+            self._awaiting[task] = self._serving
+            self._raise_errors_of_ended_tasks()
         except (Exception, SystemExit) as error:
             if not rclpy.ok():
                 raise
-            # rclpy clears this between taking a message and calling its callback.
-            if getattr(self._entity, "_executor_event", False):
-                self._drop_message(self._entity, error)
+            if name := release_after_failed_take(entity):
+                self._report(name, dropped(name, error))
             else:
                 self._report("", traceback.format_exc().rstrip())
                 self._serving.runner.crash(f"a ROS callback raised {type(error).__name__}: {error}")
 
-    def wait_for_ready_callbacks(self, *args: Any, **kwargs: Any) -> Any:
-        handler, self._entity, node = super().wait_for_ready_callbacks(*args, **kwargs)
-        owner = getattr(handler, "mission_node", node)
-        if owner in self._mission_nodes:
-            self._serving = owner
-        return handler, self._entity, node
-
     def create_task(self, callback: Any, *args: Any, **kwargs: Any) -> Any:
-        """A future's callback is a task, which rclpy gives no node."""
+        """Note whose task this is: rclpy gives the callback of a future no node."""
         task = super().create_task(callback, *args, **kwargs)
-        task.mission_node = self._serving
-        if (
-            isinstance(self._entity, Client)
-            and isroutine(callback)
-            and not iscoroutinefunction(callback)
-        ):
-            self._reply_tasks.append(task)
+        self._task_owners[task] = self._serving
         return task
 
-    def _serve_reply(self) -> None:
-        """Run a reply's callbacks now. rclpy would first go through all its entities again."""
-        self._entity = None
-        while self._reply_tasks:
-            task = self._reply_tasks.popleft()
-            self._serving = task.mission_node
-            task()
-            task.result()
-
-    def _drop_message(self, entity: Any, error: BaseException) -> None:
-        """rclpy leaves the entity and its callback group taken, which would freeze the node."""
-        entity._executor_event = False
-        entity.callback_group.ending_execution(entity)
-        names = (getattr(entity, each, "") for each in ("topic_name", "srv_name", "_action_name"))
-        name = next(filter(None, names), type(entity).__name__)
-        self._report(name, dropped(name, error))
+    def _raise_errors_of_ended_tasks(self) -> None:
+        for task in list(self._awaiting):
+            if task.done():
+                self._serving = self._awaiting.pop(task)
+                task.result()
 
     def _report(self, subject: str, text: str) -> None:
         key, now = (self._serving, subject), time.monotonic()

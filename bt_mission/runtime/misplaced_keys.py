@@ -5,11 +5,12 @@ from collections.abc import Collection
 from rclpy.node import Node
 
 from bt_mission.engine.errors import printable
+from bt_mission.ros.rclpy_internals import given_parameters
 
 
 def warn_of_misplaced_keys(node: Node, config_keys: Collection[str]) -> None:
     """A warning only, as a shared parameter file may mean another node by them."""
-    given = (n for n in getattr(node, "_parameter_overrides", ()) if not node.has_parameter(n))
+    given = (n for n in given_parameters(node) if not node.has_parameter(n))
     names = sorted(name for name in given if name.partition(".")[0] in config_keys)
     if names:
         listing = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)

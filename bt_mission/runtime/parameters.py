@@ -12,6 +12,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.errors import InputError, nearest
 from bt_mission.parsing.schema import Item, Kind, Number, kind_of
+from bt_mission.ros.rclpy_internals import given_parameters
 
 
 class _Parameter(NamedTuple):
@@ -64,7 +65,7 @@ def declare_parameters(node: Node, defaults: Mapping[str, Any]) -> None:
         value = defaults.get(name, default)
         node.declare_parameter(name, "" if value == [] else value, descriptor)
         parameter(node, name)
-    _refuse_near_misses(getattr(node, "_parameter_overrides", ()))
+    _refuse_near_misses(given_parameters(node))
 
 
 def _refuse_near_misses(given: Iterable[str]) -> None:

@@ -1,6 +1,6 @@
 """After the node's thread was held up, waiting messages come before the next tick.
 
-rclpy serves timers first. A tick would then find every reading stale, and a poll every answer
+rclpy may serve timers first. A tick would then find every reading stale, and a poll every answer
 overdue, while they are in the queue.
 """
 

@@ -14,12 +14,15 @@ from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
-from bt_mission.ros.transport.feedback import FeedbackReader
+from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.status_list import StatusList
 
 Reply = Callable[[Any], None]
 
 _MAX_REPEATS = 16
+# Deep enough that the feedback of other clients' goals does not push ours out.
+_FEEDBACK_QOS = Qos("best_effort", "volatile", 16)
 
 
 class ActionProtocol:
@@ -35,7 +38,7 @@ class ActionProtocol:
         # Each new request would build a whole default goal. Sending copies it, so one does for all.
         self._goal_request = self._types.SendGoalService.Request()
         self._unanswered: dict[tuple[str, bytes], list[Any]] = {}
-        self.feedback = FeedbackReader(node, self._types.FeedbackMessage, f"{base}/feedback")
+        self._feedback = Inbox(node, self._types.FeedbackMessage, f"{base}/feedback", _FEEDBACK_QOS)
         self.statuses = StatusList(node, f"{base}/status")
         # The list of the server that this one sends goals to.
         self._delegate: StatusList | None = None
@@ -47,6 +50,10 @@ class ActionProtocol:
         """One identity for each server on the graph. A restarted server has a new one."""
         publishers = self._node.get_publishers_info_by_topic(self.statuses.inbox.topic)
         return frozenset(bytes(publisher.endpoint_gid) for publisher in publishers)
+
+    def take_feedback(self) -> dict[bytes, Any]:
+        """For each goal's UUID, its latest feedback since the last call."""
+        return {bytes(message.goal_id.uuid): message.feedback for message in self._feedback.take()}
 
     def watch_delegate(self, name: str) -> None:
         if self._delegate is None:
@@ -79,7 +86,7 @@ class ActionProtocol:
     def destroy(self) -> None:
         for client in self._clients.values():
             self._node.destroy_client(client)
-        self.feedback.inbox.destroy()
+        self._feedback.destroy()
         self.statuses.inbox.destroy()
         if self._delegate is not None:
             self._delegate.inbox.destroy()

@@ -77,8 +77,7 @@ class Goal:
     waiting_for: str = ""
     # The same goal sent again, because the server never started this one.
     successor: Goal | None = None
-    # Serialized.
-    unread_feedback: bytes = b""
+    unread_feedback: Any = None
 
     # Times are steady.
     waiting_since: float = field(default_factory=time.monotonic)

@@ -147,8 +147,8 @@ class GoalTracker:
     def feedback(self, goal: Goal) -> Any:
         """The goal's latest feedback, or None if none has come since the last call."""
         self._take_feedback()
-        serialized, goal.unread_feedback = goal.unread_feedback, b""
-        return self._protocol.feedback.read(serialized) if serialized else None
+        feedback, goal.unread_feedback = goal.unread_feedback, None
+        return feedback
 
     def flush(self) -> None:
         if self._goals:
@@ -355,7 +355,7 @@ class GoalTracker:
             self._on_result()
 
     def _take_feedback(self) -> None:
-        latest = self._protocol.feedback.take()
+        latest = self._protocol.take_feedback()
         for goal in self._goals if latest else ():
             if goal.uuid in latest:
                 goal.unread_feedback, goal.feedback_at = latest[goal.uuid], time.monotonic()

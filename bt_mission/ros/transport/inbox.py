@@ -1,48 +1,59 @@
-"""A subscription that never wakes the executor. Its messages wait in DDS until they are taken.
+"""Subscriptions that are read on demand."""
 
-Waking rclpy's executor costs far more than a message does, and Navigation2 sends 100 a second.
-"""
-
+from collections.abc import Iterator
 from typing import Any
 
-from rclpy.callback_groups import CallbackGroup
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
+from bt_mission.ros.rclpy_internals import take_message
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 
+_REPORT_SECONDS = 5.0
 
-class _NeverServed(CallbackGroup):
-    """The executor leaves what it cannot execute out of its wait."""
+
+class _NeverServed(ReentrantCallbackGroup):
+    """A callback group whose entities the executor leaves out of its wait."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
 
-    def beginning_execution(self, entity: Any) -> bool:
-        return False
-
-    def ending_execution(self, entity: Any) -> None:
-        pass
-
 
 class Inbox:
+    """A subscription whose messages wait in DDS until they are taken, even in mid-tick."""
+
     def __init__(self, node: Node, message_type: Any, topic: str, qos: Qos) -> None:
         self._node = node
-        self._type = message_type
         self._depth = qos.depth
         self._subscription = subscribe(
-            node, message_type, topic, lambda _: None, qos, raw=True, callback_group=_NeverServed()
+            node, message_type, topic, lambda _: None, qos, callback_group=_NeverServed()
         )
         self.topic: str = self._subscription.topic_name
 
-    def take(self) -> list[bytes]:
-        """The messages that wait, serialized, oldest first."""
-        messages: list[bytes] = []
-        handle = self._subscription.handle
-        with handle:
-            while len(messages) < self._depth and (taken := handle.take_message(self._type, True)):
-                messages.append(taken[0])
-        return messages
+    def take(self) -> list[Any]:
+        """The messages that wait, oldest first."""
+        return list(waiting_messages(self._node, self._subscription, self._depth))
 
     def destroy(self) -> None:
         self._node.destroy_subscription(self._subscription)
+
+
+def waiting_messages(node: Node, subscription: Any, most: int) -> Iterator[Any]:
+    """Take what has arrived, without the executor. What cannot be read is logged and dropped."""
+    for _ in range(most):
+        try:
+            message = take_message(subscription)
+        except Exception as error:
+            text = dropped(subscription.topic_name, error)
+            node.get_logger().error(text, throttle_duration_sec=_REPORT_SECONDS)
+            continue
+        if message is None:
+            return
+        yield message
+
+
+def dropped(name: str, error: BaseException) -> str:
+    """What the log says of a message that rclpy cannot convert."""
+    cause = error.__cause__ or error
+    return f"Dropped a message on '{name}' that cannot be read: {type(cause).__name__}: {cause}"

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED
@@ -44,9 +43,9 @@ class StatusList:
         )
 
     def _refresh(self) -> None:
-        for serialized in self.inbox.take():
+        for message in self.inbox.take():
             before, self._goals, now = self._goals, {}, time.monotonic()
-            for goal in deserialize_message(serialized, GoalStatusArray).status_list:
+            for goal in message.status_list:
                 uuid, stamp = bytes(goal.goal_info.goal_id.uuid), goal.goal_info.stamp
                 noticed_at = before[uuid].noticed_at if uuid in before else now
                 self._goals[uuid] = _Listed(goal.status, (stamp.sec, stamp.nanosec), noticed_at)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from rclpy.node import Node
 from bt_mission.engine.clock import Clock
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import waiting_messages
 from bt_mission.ros.transport.qos import advertise, offered, subscribe
 
 # How long a new entity is given to find those that were already on the graph. That is
@@ -132,26 +133,6 @@ class TopicReader:
         for listener in self.listeners:
             listener()
         self._on_message(self.name)
-
-
-def waiting_messages(node: Node, subscription: Any, most: int) -> Iterator[Any]:
-    """Take what has arrived, without the executor."""
-    for _ in range(most):
-        try:
-            with subscription.handle:
-                taken = subscription.handle.take_message(subscription.msg_type, False)
-        except Exception as error:
-            node.get_logger().error(dropped(subscription.topic_name, error))
-            continue
-        if taken is None:
-            return
-        yield taken[0]
-
-
-def dropped(name: str, error: BaseException) -> str:
-    """What the log says of a message that rclpy cannot convert."""
-    cause = error.__cause__ or error
-    return f"Dropped a message on '{name}' that cannot be read: {type(cause).__name__}: {cause}"
 
 
 def _chosen(configured: str, followed: str) -> str:

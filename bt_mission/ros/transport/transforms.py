@@ -6,7 +6,6 @@ import time
 from functools import cache
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.time import Time
@@ -15,8 +14,8 @@ from bt_mission.engine.errors import Failed
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.spatial import Pose3D
 from bt_mission.ros.settings import Qos
-from bt_mission.ros.transport.qos import subscribe
-from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS, waiting_messages
+from bt_mission.ros.transport.inbox import Inbox
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 
 _HISTORY_SECONDS = 30
 # The queues are emptied about ten times a second.
@@ -33,13 +32,6 @@ class NoTransform(Failed):
         super().__init__(f"no transform from '{source}' to '{target}': {cause}")
 
 
-class _Unattended(ReentrantCallbackGroup):
-    """Keeps a subscription out of the executor's wait, so that a flood wakes nothing."""
-
-    def can_execute(self, entity: Any) -> bool:
-        return False
-
-
 @cache
 def _tf2_ros() -> Any:
     try:
@@ -53,7 +45,7 @@ class Transforms:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._buffer: Any = None
-        self._subscriptions: dict[str, Any] = {}
+        self._inboxes: dict[str, Inbox] = {}
         self._prefix = "/"
         self._heard = False
         self._polled_at = 0
@@ -148,11 +140,11 @@ class Transforms:
         return shared == "/tf" and own != shared and bool(self._node.count_publishers(own))
 
     def _publishers(self) -> int:
-        return sum(self._node.count_publishers(s.topic_name) for s in self._subscriptions.values())
+        return sum(self._node.count_publishers(inbox.topic) for inbox in self._inboxes.values())
 
     def _why_silent(self) -> str:
         return "nothing has arrived on " + " or ".join(
-            f"'{subscription.topic_name}'" for subscription in self._subscriptions.values()
+            f"'{inbox.topic}'" for inbox in self._inboxes.values()
         )
 
     def _subscribe(self) -> None:
@@ -160,24 +152,17 @@ class Transforms:
         self._buffer = _tf2_ros().BufferCore(Duration(seconds=_HISTORY_SECONDS))
         kind = interface_type("tf2_msgs/msg/TFMessage", "msg")
         for name, qos in _QOS.items():
-            self._subscriptions[name] = subscribe(
-                self._node,
-                kind,
-                self._prefix + name,
-                lambda _: None,
-                qos,
-                callback_group=_Unattended(),
-            )
+            self._inboxes[name] = Inbox(self._node, kind, self._prefix + name, qos)
 
     def _unsubscribe(self) -> None:
-        while self._subscriptions:
-            self._node.destroy_subscription(self._subscriptions.popitem()[1])
+        while self._inboxes:
+            self._inboxes.popitem()[1].destroy()
         self._buffer, self._heard, self._polled_at = None, False, 0
 
     def _take_waiting(self) -> None:
-        for name, subscription in self._subscriptions.items():
+        for name, inbox in self._inboxes.items():
             add = self._buffer.set_transform if name == "tf" else self._buffer.set_transform_static
-            for message in waiting_messages(self._node, subscription, _DEPTH):
+            for message in inbox.take():
                 self._heard = True
                 for transform in message.transforms:
-                    add(transform, subscription.topic_name)
+                    add(transform, inbox.topic)

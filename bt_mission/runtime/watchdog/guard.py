@@ -5,15 +5,16 @@ from __future__ import annotations
 import time
 
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from bt_mission.protocol.lease import LEASE_TOPIC, Renewal, WatchdogReport
 from bt_mission.protocol.wire import from_json
 from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.runtime.watchdog.alarm import Alarm
 from bt_mission.runtime.watchdog.holders import Holder
-from bt_mission.runtime.watchdog.inbox import Inbox
 from bt_mission.runtime.watchdog.reports import Reports
 
 _MAX_HOLDERS = 16
@@ -23,7 +24,7 @@ class Guard:
     def __init__(self, node: Node, settings: WatchdogSettings) -> None:
         self.timeout = settings.timeout
         self._log = node.get_logger()
-        self._inbox = Inbox(node, LEASE_TOPIC, Qos("reliable", "transient_local", 1000))
+        self._inbox = Inbox(node, String, LEASE_TOPIC, Qos("reliable", "transient_local", 1000))
         self._alarm = Alarm(node, settings.stop)
         self._reports = Reports(node, settings.lock_topic, self._alarm)
         self._holders: dict[str, Holder] = {}
@@ -37,7 +38,7 @@ class Guard:
 
     def poll(self, judging: bool) -> None:
         """Due many times in a timeout. Without `judging`, silence raises no alarm."""
-        texts = self._inbox.take()
+        texts = [message.data for message in self._inbox.take()]
         now = time.monotonic()
         for text in texts:
             self._take(text, now)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from bt_mission.protocol.lease import WATCHDOG_TOPIC, WatchdogReport
 from bt_mission.protocol.wire import from_json
 from bt_mission.ros.settings import Qos
-from bt_mission.runtime.watchdog.inbox import Inbox
+from bt_mission.ros.transport.inbox import Inbox
 
 _GONE_SECONDS = 2.0
 
@@ -24,12 +25,12 @@ class WatchdogPresence:
         self.revoked_term = 0
         self._holder = holder
         self._log = node.get_logger()
-        self._inbox = Inbox(node, WATCHDOG_TOPIC, Qos("reliable", "volatile", 10))
+        self._inbox = Inbox(node, String, WATCHDOG_TOPIC, Qos("reliable", "volatile", 10))
         self._heard_at = 0.0
 
     def listen(self, now: float, awake_at: float) -> None:
         """Its silence counts only up to `awake_at`, since the node's own stall is no proof."""
-        for text in self._inbox.take():
+        for text in [message.data for message in self._inbox.take()]:
             if report := from_json(WatchdogReport, text):
                 self._take(report, now)
         if awake_at - self._heard_at > _GONE_SECONDS:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import time
 
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from bt_mission.protocol.lease import LEASE_TOPIC, Renewal
 from bt_mission.protocol.wire import from_json
 from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
 from bt_mission.runtime.watchdog.claim import LocalClaim
-from bt_mission.runtime.watchdog.inbox import Inbox
 
 _ALIVE_SECONDS = 2.0
 # Discovery gets its full time only if the graph, or a process on this machine, hints at a node.
@@ -28,7 +29,7 @@ class Rivals:
         """`own_holder` is that of the node's own lease, if it has one yet."""
         self._node = node
         self._own = own_holder
-        self._inbox = Inbox(node, LEASE_TOPIC, Qos("reliable", "volatile", 20))
+        self._inbox = Inbox(node, String, LEASE_TOPIC, Qos("reliable", "volatile", 20))
         self._began = time.monotonic()
         self._heard_at: dict[str, float] = {}
         self._said = False
@@ -39,7 +40,7 @@ class Rivals:
 
     def present(self) -> bool:
         now = time.monotonic()
-        for text in self._inbox.take():
+        for text in [message.data for message in self._inbox.take()]:
             if not (self._own and self._own in text) and (renewal := from_json(Renewal, text)):
                 self._heard_at[renewal.holder] = now - _ALIVE_SECONDS * renewal.closing
         self._heard_at = {

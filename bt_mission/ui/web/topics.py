@@ -9,20 +9,19 @@ from typing import Any
 from rclpy.node import Node
 
 from bt_mission.ros.settings import Qos
-from bt_mission.ros.transport.qos import subscribe
-from bt_mission.ros.transport.topics import waiting_messages
+from bt_mission.ros.transport.inbox import Inbox
 
 # It matches every publisher.
 SENSOR = Qos("best_effort", "volatile", 1)
 
 
 class Polled:
-    """The node must be one that no executor spins."""
+    """A topic's latest message, and its age."""
 
     def __init__(self, node: Node, kind: Any, topic: str, qos: Qos = SENSOR) -> None:
         self.message: Any = None
-        self._node, self._depth = node, qos.depth
-        self._subscription = subscribe(node, kind, topic, lambda _: None, qos)
+        self._node = node
+        self._inbox = Inbox(node, kind, topic, qos)
         self._arrived = -math.inf
 
     @property
@@ -32,14 +31,14 @@ class Polled:
 
     @property
     def is_published(self) -> bool:
-        return bool(self._node.count_publishers(self._subscription.topic_name))
+        return bool(self._node.count_publishers(self._inbox.topic))
 
     def poll(self) -> list[Any]:
         """The messages since the last call."""
-        messages = list(waiting_messages(self._node, self._subscription, self._depth))
+        messages = self._inbox.take()
         if messages:
             self.message, self._arrived = messages[-1], time.monotonic()
         return messages
 
     def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
+        self._inbox.destroy()
