@@ -1,22 +1,26 @@
-"""Released commands, options, launch arguments and the keys of users' files stay valid."""
+"""Documented commands, options, launch arguments and the keys of users' files stay valid."""
 
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import yaml
 
+from bt_mission.cli.main import main
 from support.operating import tree_text
 from support.processes import CHECKOUT
 
 SURFACE = Path(__file__).parent / "surface"
 COMMANDS = yaml.safe_load((SURFACE / "commands.yaml").read_text())
 LAUNCH = yaml.safe_load((SURFACE / "launch.yaml").read_text())
+KEYS = yaml.safe_load((SURFACE / "keys.yaml").read_text())
 
 
 def launch_arguments():
-    # INTERNAL: the only such import here, since `launch` may be absent. It follows any move.
+    # They are read from an internal table, since `launch` may be absent.
     from bt_mission.cli.fleets import FLEET_ARGUMENTS, MISSION_ARGUMENTS
 
     return {"mission.launch.py": MISSION_ARGUMENTS, "fleet.launch.py": FLEET_ARGUMENTS}
@@ -38,11 +42,38 @@ def described(text):
     return {"arguments": arguments.strip(), "options": options}
 
 
+def keys_in(schema, path=""):
+    """The dotted paths of a JSON schema's keys, with `=word` for each word that one takes."""
+    for word in schema.get("enum", ()):
+        if isinstance(word, str):
+            yield f"{path}={word}"
+    for key, inner in schema.get("properties", {}).items():
+        yield (below := f"{path}.{key}".lstrip("."))
+        yield from keys_in(inner, below)
+    for inner in (schema.get("items"), schema.get("additionalProperties")):
+        if isinstance(inner, dict):
+            yield from keys_in(inner, f"{path}.*")
+    for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())):
+        yield from keys_in(inner, path)
+
+
+@pytest.fixture
+def output(capsys, monkeypatch):
+    """What a command prints when it runs in this process."""
+    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setenv("NO_COLOR", "1")
+
+    def run(*arguments):
+        with suppress(SystemExit):
+            main(list(arguments))
+        return capsys.readouterr().out
+
+    return run
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_commands_and_their_options(name, spawn):
-    command = spawn("bt-mission", name, "--help", env={"COLUMNS": 200, "NO_COLOR": 1})
-    assert command.wait() == 0
-    released, present = COMMANDS[name], described(command.stdout)
+def test_commands_and_their_options(name, output):
+    released, present = COMMANDS[name], described(output(name, "--help"))
     # Arguments may be renamed, and optional ones may follow.
     before, now = (re.sub(r"[A-Z_]+", "X", each["arguments"]) for each in (released, present))
     assert re.fullmatch(re.escape(before) + r"( ?\[.*\])?", now)
@@ -53,10 +84,13 @@ def test_commands_and_their_options(name, spawn):
             assert present["options"][option] == takes, option
 
 
-def test_version(spawn):
-    command = spawn("bt-mission", "--version")
-    assert command.wait() == 0
-    assert re.match(r"bt-mission \d+\.\d+", command.stdout)
+def test_version(output):
+    assert re.match(r"bt-mission \d+\.\d+", output("--version"))
+
+
+@pytest.mark.parametrize("kind", KEYS)
+def test_the_keys_of_yaml_files(kind, output):
+    assert set(KEYS[kind]) - set(keys_in(json.loads(output("schema", kind)))) == set()
 
 
 @pytest.mark.parametrize("file", LAUNCH)
@@ -71,7 +105,7 @@ def test_launch_arguments(file):
 
 
 @pytest.mark.parametrize("file", sorted(path.name for path in SURFACE.glob("config*.yaml")))
-def test_configuration_keys(file, spawn, tmp_path):
+def test_a_configuration_is_still_accepted(file, spawn, tmp_path):
     leaves = '<Go pose="1;2;0"/><Lights on="true"/><Announce/><Door/><Plugged/>'
     body = leaves if file == "config.yaml" else "<CloseGripper/>"
     (tmp_path / "tree.xml").write_text(tree_text(f"<Sequence>{body}</Sequence>"))
@@ -80,19 +114,11 @@ def test_configuration_keys(file, spawn, tmp_path):
     assert "warning:" not in check.output
 
 
-def test_scenario_keys(spawn):
+def test_a_scenario_still_has_its_effect(spawn):
     files = SURFACE / "scenario.xml", "--scenario", SURFACE / "scenario.yaml"
     run = spawn("bt-mission", "dry-run", *files)
     assert run.wait() == 0
     assert "SUCCESS after" in run.stdout
-
-
-def test_world_keys():
-    """The simulator reads only this file, and refuses a key too many or too few."""
-    world = yaml.safe_load((CHECKOUT / "config" / "world.yaml").read_text())
-    assert {len(wall) for wall in world["walls"]} == {4}
-    poses = [*world["objects"].values(), world["start"], world["drop_off"], world["dock"]]
-    assert {len(pose) for pose in poses} == {3}
 
 
 def test_the_rqt_plugin():

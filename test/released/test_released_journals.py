@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 from bt_mission import Factory, ManualClock, Status
-from support.recorded import resume
+from bt_mission.cli.main import main
+from support.recorded import database_from, resume
 
 JOURNALS = Path(__file__).parent / "journals"
 EXPECTED = yaml.safe_load((JOURNALS / "expected.yaml").read_text())
@@ -28,10 +29,7 @@ INCOMPLETE = {"unstored_loop", "unstored_backlog"}
 
 
 def journal(name, folder):
-    path = folder / f"{name}.db"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript((JOURNALS / f"{name}.sql").read_text())
-    return path
+    return database_from(JOURNALS / f"{name}.sql", folder / f"{name}.db")
 
 
 def fresh_tree(name, seed=0):
@@ -83,13 +81,12 @@ def test_entries_keep_their_lifetimes_and_stay_unset(tmp_path):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_why_and_replay_read_it(name, spawn, tmp_path):
+def test_why_and_replay_read_it(name, capsys, tmp_path):
     path = journal(name, tmp_path)
-    why, replay = spawn("bt-mission", "why", path), spawn("bt-mission", "replay", path)
-    assert (why.wait(), replay.wait()) == (0, 0)
-    assert (why.stderr, replay.stderr) == ("", "")
-    assert "was running at 3.0 s" in why.stdout
-    assert "Sleep" in replay.stdout
+    for command, expected in (("why", "was running at 3.0 s"), ("replay", "Sleep")):
+        assert main([command, str(path)]) == 0
+        output = capsys.readouterr()
+        assert (expected in output.out, output.err) == (True, "")
 
 
 def test_the_command_resumes_one(spawn, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from bt_mission import Factory, Status
+from bt_mission.cli.main import main
 
 RELEASED = yaml.safe_load((Path(__file__).parent / "surface" / "nodes.yaml").read_text())
 
@@ -35,10 +36,9 @@ def same_port(released, present):
     return kept and (direction, default) == (now[0], now[2])
 
 
-def test_nodes_and_their_ports(spawn):
-    command = spawn("bt-mission", "nodes", "--format", "markdown")
-    assert command.wait() == 0
-    present = described(command.stdout)
+def test_nodes_and_their_ports(capsys):
+    assert main(["nodes", "--format", "markdown"]) == 0
+    present = described(capsys.readouterr().out)
     assert RELEASED["format 4"].keys() <= Factory().nodes.keys()
     for dialect, nodes in RELEASED.items():
         for name, released in nodes.items():

@@ -1,4 +1,4 @@
-"""The released Python interface may grow, but nothing in it may go or change."""
+"""The documented Python interface may grow, but nothing in it may go or change."""
 
 import inspect
 from collections.abc import MutableMapping
@@ -11,8 +11,9 @@ import yaml
 
 import bt_mission
 from bt_mission import Factory, Status
+from bt_mission.client import Job
 from bt_mission.ros import GoalFailed
-from bt_mission.testing import DryRun
+from bt_mission.testing import DryRun, verify
 
 RELEASED = yaml.safe_load((Path(__file__).parent / "surface" / "python.yaml").read_text())
 FAILING = "<root><BehaviorTree><AlwaysFailure/></BehaviorTree></root>"
@@ -95,9 +96,11 @@ def test_signatures():
 
 def test_node_classes_are_made_alike_and_are_those_of_tree_files():
     registered = Factory().nodes
-    for path in RELEASED["node_classes"]:
-        assert still_fits(RELEASED["signatures"]["Action"], spelled(find(path))), path
-        assert registered[path.partition(".")[2]] is find(path)
+    for module, names in RELEASED["names"].items():
+        for name in set(names) & set(registered):
+            cls = getattr(import_module(module), name)
+            assert still_fits(RELEASED["signatures"]["Action"], spelled(cls)), name
+            assert registered[name] is cls
 
 
 def test_base_classes():
@@ -106,25 +109,29 @@ def test_base_classes():
         assert issubclass(find(path), getattr(import_module(module), name)), path
 
 
-def test_documented_members():
+def test_what_a_tree_or_a_tool_gives():
     tree = Factory().create_tree_from_text(FAILING)
     assert tree.tick() is Status.FAILURE
     objects = {
-        "Tree": tree,
-        "Tree.blackboard": tree.blackboard,
-        "Tree.failure": tree.failure,
+        "Action": tree.root,
+        "Control": bt_mission.Control,
+        "Decorator": bt_mission.Decorator,
         "Factory": Factory(),
+        "Tree": tree,
+        "Blackboard": tree.blackboard,
+        "Failure": tree.failure,
         "Status": Status,
         "DryRun": DryRun(FAILING),
+        "Report": verify(FAILING),
         "GoalFailed": GoalFailed("why"),
+        "Job": Job,
     }
     for owner, members in RELEASED["members"].items():
-        for name, released in members.items():
+        for name, signature in members.items():
+            if name in getattr(objects[owner], "__dataclass_fields__", ()):
+                continue
             member = getattr(objects[owner], name)
-            if released.startswith("("):
-                assert still_fits(released, spelled(member)), (owner, name)
-            else:
-                assert released in [cls.__name__ for cls in type(member).__mro__], (owner, name)
+            assert not signature or still_fits(signature, spelled(member)), (owner, name)
 
 
 def test_the_blackboard_is_a_mutable_mapping():

@@ -1,4 +1,4 @@
-"""Released ROS names keep their types, and released JSON keeps its keys and their types."""
+"""Documented ROS names keep their types, and documented JSON keeps its keys and their types."""
 
 import json
 from contextlib import suppress
@@ -111,6 +111,41 @@ def messages(mission, robot, operator):
     operator.do("resume")
     said["failed"] = operator.state("failed")
     return said
+
+
+def queue_messages(serving, robot):
+    """The replies to requests over topics, and the queue as it is then published."""
+    serving.configure(places={"lab": [1, 2, 0]})
+    serving.start()
+    replies = listen(robot, "mission/replies", 10)
+    requests = robot.call(robot.node.create_publisher, String, "mission/requests", 10)
+
+    def ask(name, **request):
+        def reply():
+            requests.publish(String(data=json.dumps({"request": name, **request})))
+            return next((each for each in replies if each["request"] == name), None)
+
+        return wait_until(reply, interval=0.1)
+
+    job = {"mission": "Go", "inputs": {"to": "lab"}, "priority": 1, "preempt": True}
+    said = {"submit": ask("1", command="submit", id="a", at=4102444800, every=60, **job)}
+    said["get"] = ask("2", command="get", id="a")
+    said["list"] = ask("3", command="list", latest=5)
+    said["missions"] = ask("4", command="missions")
+    said["answer"] = ask("5", command="answer", choice="yes", id="a", node=0)
+    said["event"] = ask("6", command="event", event="go", payload=1)
+    queues = listen(robot, "mission/jobs", LATCHED)
+    said["jobs"] = wait_until(lambda: [each for each in queues if each["jobs"]])[0]
+    said["cancel"] = ask("7", command="cancel", id="a")
+    return said
+
+
+def test_the_queues_names_and_json(serving, robot, spawn):
+    spawn("bt-mission", "watchdog")
+    for name, message in queue_messages(serving, robot).items():
+        assert misfits(SAMPLES[name], message, name) == []
+    assert missing_names(robot, NAMES["serve"]) == []
+    assert missing_names(robot, NAMES["watchdog"]) == []
 
 
 def test_the_mission_nodes_names_and_parameters(spawn, robot, operator):

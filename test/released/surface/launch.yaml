@@ -1,10 +1,12 @@
 # An argument without choices takes any text.
 mission.launch.py:
   tree: {default: ''}
+  main_tree: {default: ''}
   config: {default: ''}
   sim:
     default: builtin
     choices: [builtin, gazebo, none]
+  world: {default: ''}
   namespace: {default: ''}
   rqt:
     default: 'false'
@@ -20,14 +22,26 @@ mission.launch.py:
   resume:
     default: 'false'
     choices: ['true', 'false']
+  start_over:
+    default: 'false'
+    choices: ['true', 'false']
+  inputs: {default: ''}
+  missions: {default: ''}
+  state: {default: ''}
+  watchdog:
+    default: auto
+    choices: [auto, 'true', 'false']
+  web_port: {default: ''}
 fleet.launch.py:
   robots: {default: '3'}
   processes: {default: '1'}
   tree: {default: ''}
+  main_tree: {default: ''}
   config: {default: ''}
   sim:
     default: builtin
     choices: [builtin, gazebo, none]
+  world: {default: ''}
   namespace: {default: ''}
   rqt:
     default: 'false'
@@ -43,3 +57,13 @@ fleet.launch.py:
   resume:
     default: 'false'
     choices: ['true', 'false']
+  start_over:
+    default: 'false'
+    choices: ['true', 'false']
+  inputs: {default: ''}
+  missions: {default: ''}
+  state: {default: ''}
+  watchdog:
+    default: auto
+    choices: [auto, 'true', 'false']
+  web_port: {default: ''}

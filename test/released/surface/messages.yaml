@@ -1,4 +1,5 @@
 # Samples of mission/status in four states, mission/tree, mission/blackboard and sim/state.
+# Then the reply to each command, and mission/jobs.
 idle: {version: 1, sequence: 1, state: idle, message: '', run: null}
 running:
   version: 1
@@ -16,6 +17,10 @@ running:
   reasons: {'5': it always fails}
   breakpoints: []
   held_at: null
+  suspended: []
+  earlier_round: []
+  job: ''
+  questions: []
 tree:
   version: 1
   run: 5ef0405465544b639bd6c2fb6266b546
@@ -140,3 +145,56 @@ sim:
   total: 3
   recharges: 0
   wall_contacts: 0
+submit:
+  request: '1'
+  ok: true
+  job:
+    id: a
+    mission: Go
+    state: queued
+    priority: 1
+    inputs: {to: lab}
+    outputs: {}
+    reason: ''
+    preempt: true
+    at: 4102444800.0
+    every: 60.0
+    submitted: 1798745970.3352766
+    started: null
+    ended: null
+    questions: []
+    journal: ''
+get:
+  request: '2'
+  ok: true
+  job: {id: a, state: queued}
+list:
+  request: '3'
+  ok: true
+  jobs:
+  - {id: a}
+  after: null
+missions:
+  request: '4'
+  ok: true
+  missions:
+  - name: Go
+    inputs:
+    - {name: to, type: any, required: true, default: null, description: Where to.}
+    outputs: []
+  places: [lab]
+  poses:
+    lab: [1.0, 2.0, 0.0, '']
+answer: {request: '5', ok: false, error: '''a'' is not running, so it has no open question'}
+event: {request: '6', ok: false, error: no mission is running}
+cancel:
+  request: '7'
+  ok: true
+  job: {id: a, state: cancelled}
+jobs:
+  counts: {cancelled: 0, failed: 0, queued: 1, running: 0, succeeded: 0, suspended: 0}
+  jobs:
+  - {id: a}
+  held: ''
+  problems: []
+  library: 1

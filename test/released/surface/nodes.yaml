@@ -180,8 +180,13 @@ format 4:
     initial: input | text | optional
     state: output | text | optional
     payload: output | any | optional
+  SuspendingSequence:
+    _is: Control with 1 or more children
   WithPrecondition:
     _is: Control with 2 children
+  Attempt:
+    _is: Decorator
+    reason: output | text | optional
   Cooldown:
     _is: Decorator
     seconds: input | float | required
@@ -201,6 +206,14 @@ format 4:
     _is: Repeat
   Succeeder:
     _is: ForceSuccess
+  Uninterruptible:
+    _is: Decorator
+  Ask:
+    _is: Action
+    question: input | text | required
+    choices: input | list[str] | yes;no
+    answer: output | text | optional
+    timeout: input | float | optional
   FireEvent:
     _is: Action
     event: input | text | required
@@ -214,12 +227,26 @@ format 4:
   Wait:
     _is: Action
     wait_duration: input | float | required
+  WaitForEvent:
+    _is: Action
+    event: input | text | required
+    payload: output | any | optional
   ApproachObject:
     _is: Action
     target: input | any | object
     stand_off: input | float | optional
     distance: output | float | optional
     progress: output | float | optional
+  BackUp:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    time_allowance: input | float | 10
+    disable_collision_checks: input | bool | false
+    backup_dist: input | float | 0.15
+    backup_speed: input | float | 0.025
   CallService:
     _is: Action
     type: input | text | required
@@ -231,9 +258,79 @@ format 4:
     _is: Action
     min: input | float | 0.2
     level: output | float | optional
+  ClearEntireCostmap:
+    _is: Action
+    service_name: input | text | required
+    server_timeout: input | float | optional
   CloseGripper:
     _is: Action
     position: output | float | optional
+  DockRobot:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    dock_type: input | text | optional
+    success: output | bool | optional
+    use_dock_id: input | bool | true
+    dock_id: input | text | optional
+    dock_pose: input | any | optional
+    max_staging_time: input | float | 1000
+    navigate_to_staging_pose: input | bool | true
+    num_retries: output | int | optional
+  DriveOnHeading:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    time_allowance: input | float | 10
+    disable_collision_checks: input | bool | false
+    dist_to_travel: input | float | 0.15
+    speed: input | float | 0.025
+  FollowWaypoints:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    goals: input | any | required
+    missed: output | list[int] | optional
+  GetRobotPose:
+    _is: Action
+    global_frame: input | text | optional
+    robot_base_frame: input | text | optional
+    current_pose: output | any | optional
+  IsNear:
+    _is: Action
+    target: input | any | required
+    tolerance: input | float | 0.5
+    robot_base_frame: input | text | optional
+    distance: output | float | optional
+  MoveJoints:
+    _is: Action
+    posture: input | text | required
+    duration: input | float | optional
+    server_name: input | text | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+  NavigateThroughPoses:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    goals: input | any | required
+    behavior_tree: input | text | optional
+  NavigateToPose:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    goal: input | any | required
+    behavior_tree: input | text | optional
   OpenGripper:
     _is: Action
     position: output | float | optional
@@ -257,6 +354,31 @@ format 4:
     goal: input | any | optional
     result: output | any | optional
     feedback: output | any | optional
+  Spin:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    time_allowance: input | float | 10
+    disable_collision_checks: input | bool | false
+    spin_dist: input | float | 1.57
+    is_recovery: input | bool | true
+  TransformPose:
+    _is: Action
+    input_pose: input | any | required
+    target_frame: input | text | optional
+    as_point: input | bool | false
+    output_pose: output | any | optional
+  UndockRobot:
+    _is: Action
+    server_name: input | text | optional
+    server_timeout: input | float | optional
+    error_code_id: output | int | optional
+    error_msg: output | text | optional
+    dock_type: input | text | optional
+    success: output | bool | optional
+    max_undocking_time: input | float | 30
   WaitForMessage:
     _is: Action
     type: input | text | required
