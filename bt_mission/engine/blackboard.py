@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from typing import Any
 
-from bt_mission.engine.fields import MAX_DEPTH, is_path
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry, Store
+from bt_mission.engine.values import MAX_DEPTH, is_path
 
 
 class Blackboard(MutableMapping[str, Any]):

@@ -11,9 +11,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from bt_mission.engine import user_types
-from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.status import Status
-from bt_mission.engine.values import LiteralText
+from bt_mission.engine.values import LiteralText, SpeltFloat
 
 MAX_ITEMS = 100_000
 _BYTES_AN_ITEM = 16

@@ -1,20 +1,96 @@
-"""The two kinds of parent that users subclass."""
+"""Nodes with children: the bases of the built-in ones, and the two that users subclass."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any, ClassVar
 
-from py_trees import common
+from py_trees import behaviours, common, composites, decorators
+from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import ControlNode, DecoratorNode, Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, Status
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+
+# py_trees' displays choose a symbol by `isinstance`, and draw what they do not know as a leaf. Our
+# nodes inherit none of its composites' code. They pass that test as virtual subclasses of the kind
+# that they name in `bt_shape`, which costs a tick nothing.
+SEQUENCE: type = composites.Sequence
+SELECTOR: type = composites.Selector
+PARALLEL: type = composites.Parallel
+DECORATOR: type = decorators.Decorator
+
+
+def _admitting(shape: type) -> type:
+    """An abstract class asks its subclasses, too. `register` would hold for a node's heirs."""
+
+    def admits(_: type, other: type) -> Any:
+        return getattr(other, "bt_shape", None) is shape or NotImplemented
+
+    return type(f"DrawnAs{shape.__name__}", (shape,), {"__subclasshook__": classmethod(admits)})
+
+
+# Kept here, since a class knows its subclasses only weakly.
+_ADMITTING = [_admitting(shape) for shape in (SEQUENCE, SELECTOR, PARALLEL, DECORATOR)]
+
+
+class ControlNode(Node):
+    """A node that chooses among children."""
+
+    bt_kind = "Control"
+    bt_shape = SELECTOR
+    bt_child_range: ClassVar[tuple[int, int | None]] = (1, None)
+
+    # py_trees reads these of a composite. Without memory, each tick starts at the first child.
+    memory = True
+    current_child = None
+    _marks_of_success: tuple[Behaviour, ...] = ()
+
+    def add_child(self, child: Behaviour) -> None:
+        """`idioms.oneshot` appends its mark of success to whatever passes for a sequence."""
+        if not isinstance(child, behaviours.SetBlackboardVariable):
+            raise TypeError(f"{self.bt_label} takes no further child: a tree keeps its shape")
+        self._marks_of_success += (child,)
+
+    def tick(self) -> Iterator[Behaviour]:
+        reached = list(super().tick())
+        for mark in self._marks_of_success if self.bt_outcome is SUCCESS else ():
+            mark.tick_once()
+        # Last, since a py_trees parent may read no further than its child.
+        yield from reached
+
+
+class DecoratorNode(Node):
+    """A node with one child."""
+
+    bt_kind = "Decorator"
+    bt_shape = DECORATOR
+    bt_child_range = (1, 1)
+
+    def bt_prepare(self) -> None:
+        self.child = self.children[0]
+
+    def bt_tick_child(self) -> Status:
+        """Tick the child, and reset it if it ended. A FAILURE is ready to be passed on."""
+        self.bt_state = RUNNING
+        child = self.child
+        status = child.bt_tick()
+        if status is SUCCESS:
+            child.bt_state = IDLE
+        elif status is FAILURE:
+            child.bt_state = IDLE
+            self.bt_cause = child
+        return status
+
+    def bt_tick_round(self) -> Status:
+        """As `bt_tick_child`, for a loop."""
+        self.tree.begin_round(self.child)
+        return self.bt_tick_child()
 
 
 class Composite(Node):
-    """However it ends, it leaves no child running."""
+    """What `Control` and `Decorator` share. However it ends, it leaves no child running."""
 
     progress_fields: ClassVar[tuple[str, ...]] = ()
     """The attributes that hold the node's place, which a journal stores and restores."""

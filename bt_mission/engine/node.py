@@ -7,16 +7,15 @@ underscore, free for the ports and fields of users' leaves.
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
-from py_trees import behaviours, common, logging
+from py_trees import common, logging
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import NOWHERE, Failed, Source, TickError
 from bt_mission.engine.ports import Port
-from bt_mission.engine.shapes import DECORATOR, LEAF, SELECTOR
 from bt_mission.engine.status import (
     CURRENT,
     FAILURE,
@@ -32,7 +31,6 @@ from bt_mission.engine.status import (
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard
     from bt_mission.engine.store import Entry
-    from bt_mission.engine.surroundings import Surroundings
     from bt_mission.engine.tree import Tree
 
 _TO_PY_TREES = {
@@ -44,6 +42,17 @@ _TO_PY_TREES = {
 }
 
 
+class Surroundings(NamedTuple):
+    """What `check` tells a node about the place where it will run."""
+
+    # The configuration's sections, by their classes. Empty if `check` was given no configuration.
+    settings: Mapping[type, Any]
+    # The keys that the tree, the configuration or the command line write.
+    written_keys: Callable[[], Collection[str]]
+    # What the tree file puts behind a port: itself, through a SubTree, or as a ForEach's items.
+    literals_in: Callable[[Entry], list[Any]]
+
+
 class Node(Behaviour):
     """A py_trees Behaviour with BehaviorTree.CPP's semantics.
 
@@ -53,7 +62,7 @@ class Node(Behaviour):
 
     bt_kind: ClassVar[str] = "Action"
     # The nearest of py_trees' kinds, for its displays and viewers.
-    bt_shape: ClassVar[type] = LEAF
+    bt_shape: ClassVar[type] = Behaviour
     # Whether it is there to fail, so that its own reason explains nothing.
     bt_fails_on_purpose: ClassVar[bool] = False
     bt_ports: ClassVar[Mapping[str, Port[Any]]] = {}
@@ -382,57 +391,3 @@ class Node(Behaviour):
         if self.bt_outcome is FAILURE and self.bt_cause is not None:
             return self.bt_cause.tip()
         return super().tip()
-
-
-class ControlNode(Node):
-    """A node that chooses among children."""
-
-    bt_kind = "Control"
-    bt_shape = SELECTOR
-    bt_child_range: ClassVar[tuple[int, int | None]] = (1, None)
-
-    # py_trees reads these of a composite. Without memory, each tick starts at the first child.
-    memory = True
-    current_child = None
-    _marks_of_success: tuple[Behaviour, ...] = ()
-
-    def add_child(self, child: Behaviour) -> None:
-        """`idioms.oneshot` appends its mark of success to whatever passes for a sequence."""
-        if not isinstance(child, behaviours.SetBlackboardVariable):
-            raise TypeError(f"{self.bt_label} takes no further child: a tree keeps its shape")
-        self._marks_of_success += (child,)
-
-    def tick(self) -> Iterator[Behaviour]:
-        reached = list(super().tick())
-        for mark in self._marks_of_success if self.bt_outcome is SUCCESS else ():
-            mark.tick_once()
-        # Last, since a py_trees parent may read no further than its child.
-        yield from reached
-
-
-class DecoratorNode(Node):
-    """A node with one child."""
-
-    bt_kind = "Decorator"
-    bt_shape = DECORATOR
-    bt_child_range = (1, 1)
-
-    def bt_prepare(self) -> None:
-        self.child = self.children[0]
-
-    def bt_tick_child(self) -> Status:
-        """Tick the child, and reset it if it ended. A FAILURE is ready to be passed on."""
-        self.bt_state = RUNNING
-        child = self.child
-        status = child.bt_tick()
-        if status is SUCCESS:
-            child.bt_state = IDLE
-        elif status is FAILURE:
-            child.bt_state = IDLE
-            self.bt_cause = child
-        return status
-
-    def bt_tick_round(self) -> Status:
-        """As `bt_tick_child`, for a loop."""
-        self.tree.begin_round(self.child)
-        return self.bt_tick_child()

@@ -3,17 +3,54 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import RLock, get_ident
 from typing import TYPE_CHECKING, Any, Final
 
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
-from bt_mission.engine.fields import missing_field, values_along
-from bt_mission.engine.lock import TreeLock
-from bt_mission.engine.values import Converter
+from bt_mission.engine.values import Converter, missing_field, values_along
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard
+
+
+_PATIENCE_SECONDS = 0.25
+
+
+class TreeLock:
+    """The thread that ticks holds it with `with`; any other uses `between_ticks`."""
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+        self._ticking_thread = get_ident()
+        self._is_blocked = False
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._ticking_thread, self._is_blocked = get_ident(), False
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    @property
+    def on_other_thread(self) -> bool:
+        return get_ident() != self._ticking_thread
+
+    @contextmanager
+    def between_ticks(self) -> Iterator[None]:
+        """A tick that does not end is blocked in a leaf, perhaps waiting for this very thread.
+
+        The caller then goes ahead, as that leaf itself could.
+        """
+        held = self._lock.acquire(timeout=0 if self._is_blocked else _PATIENCE_SECONDS)
+        self._is_blocked = not held
+        try:
+            yield
+        finally:
+            if held:
+                self._lock.release()
 
 
 class _Empty:

@@ -1,13 +1,119 @@
-"""Conversion of literals and blackboard values to the type of a port."""
+"""Values: the one grammar of scalars and lists, their fields, and conversion to a port's type."""
 
+import dataclasses
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
+from types import SimpleNamespace
 from typing import Any, get_args, get_origin
 
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.scalars import SpeltFloat, read_bool, read_float, read_int
+
+_TRUTH_VALUES = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_REAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+
+
+def read_bool(text: str) -> bool | None:
+    return _TRUTH_VALUES.get(text)
+
+
+def read_int(text: str) -> int | None:
+    return int(text) if _INTEGER.fullmatch(text) else None
+
+
+def read_float(text: str) -> float | None:
+    return float(text) if _REAL.fullmatch(text) else None
+
+
+def read_scalar(text: str) -> bool | int | float | None:
+    """The value of a text for which nothing names a type."""
+    for read in (read_bool, read_int, read_float):
+        if (value := read(text)) is not None:
+            return value
+    return None
+
+
+class SpeltFloat(float):
+    """A number that a string port reads as it was written, such as 1e3 or 1.10."""
+
+    text: str
+
+    def __new__(cls, text: str) -> "SpeltFloat":
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpeltFloat, (self.text,)
+
+
+MAX_DEPTH = 32
+
+
+def is_path(key: str) -> bool:
+    """Whether a key's name can also be read as a shorter key and a field of its value."""
+    return "." in key and all(key.split("."))
+
+
+def is_indexed(value: Any) -> bool:
+    """True for a list or its like, such as a tuple or a NumPy array."""
+    if isinstance(value, Sequence):
+        return not isinstance(value, str)
+    return bool(getattr(value, "shape", ())) and hasattr(value, "__getitem__")
+
+
+def field_names(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return value
+    if hasattr(value, "get_fields_and_field_types"):
+        return value.get_fields_and_field_types()
+    if dataclasses.is_dataclass(value):
+        return [field.name for field in dataclasses.fields(value)]
+    if isinstance(value, SimpleNamespace):
+        return vars(value)
+    return getattr(value, "_fields", ()) if isinstance(value, tuple) else ()
+
+
+def read_field(value: Any, name: str) -> Any:
+    """A declared field, or an item of a mapping or a list; never a method. Raises LookupError."""
+    names = field_names(value)
+    if name in names:
+        return value[name] if names is value else getattr(value, name)
+    if name.isdecimal() and len(name) < 19 and (names is value or is_indexed(value)):
+        return value[int(name)]
+    raise KeyError(name)
+
+
+def values_along(value: Any, names: Sequence[str]) -> list[Any]:
+    """The value, and then each field in turn, for as long as there is one."""
+    values = [value]
+    for name in names:
+        try:
+            values.append(read_field(values[-1], name))
+        except LookupError:
+            break
+    return values
+
+
+def missing_field(key: str, value: Any, names: Sequence[str]) -> str:
+    """Which of the fields the key's value lacks, in words. Empty if it lacks none."""
+    *above, owner = values_along(value, names)
+    if len(above) == len(names):
+        return ""
+    path, name = ".".join([key, *names[: len(above)]]), names[len(above)]
+    if name.isdecimal() and is_indexed(owner):
+        return f"'{path}' has no item {name}: its length is {len(owner)}"
+    if known := list(map(str, field_names(owner))):
+        hint = suggest(name, known) or f" Its fields: {', '.join(known[:20])}."
+        return f"'{path}' has no field '{name}'.{hint}"
+    return f"'{path}' has no field '{name}': it holds {owner!r:.40}"
+
 
 Conversion = Callable[[Any, Any], Any]
 """Takes a value and a type. Gives the converted value, or NotImplemented for another's type."""

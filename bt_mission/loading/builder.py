@@ -6,9 +6,8 @@ from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import LocatedError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
-from bt_mission.engine.scalars import read_float, read_int
 from bt_mission.engine.store import EMPTY, Entry
-from bt_mission.engine.values import Converter, as_text
+from bt_mission.engine.values import Converter, as_text, read_float, read_int
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.attachments import attach
 from bt_mission.parsing.description import FORMAT_3, FORMAT_4, Element

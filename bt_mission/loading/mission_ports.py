@@ -8,13 +8,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args, get_origin
 
-from bt_mission.engine.fields import missing_field, values_along
-from bt_mission.engine.filled_text import FilledEntry
-from bt_mission.engine.ports import Port, reference
-from bt_mission.engine.scalars import read_float, read_int
+from bt_mission.engine.ports import FilledEntry, Port, reference
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.tree import Tree
-from bt_mission.engine.values import Converter, type_name
+from bt_mission.engine.values import (
+    Converter,
+    missing_field,
+    read_float,
+    read_int,
+    type_name,
+    values_along,
+)
 from bt_mission.loading.builder import subtree_literal
 from bt_mission.loading.keys import keys_of, programs_of
 from bt_mission.loading.models import python_type

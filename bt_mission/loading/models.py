@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any, ClassVar, get_args, get_origin
 from xml.etree import ElementTree
 
+from bt_mission.engine.composites import ControlNode, DecoratorNode
 from bt_mission.engine.errors import TreeError
-from bt_mission.engine.node import ControlNode, DecoratorNode, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Output, Port
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import as_text, type_name

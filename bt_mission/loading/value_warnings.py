@@ -3,9 +3,8 @@
 import re
 
 from bt_mission.engine.errors import nearest
-from bt_mission.engine.filled_text import KEY_NAME, is_json, keys_in_text
 from bt_mission.engine.node import Node
-from bt_mission.engine.ports import Port, reference
+from bt_mission.engine.ports import KEY_NAME, Port, is_json, keys_in_text, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.parsing.description import Element

@@ -1,17 +1,17 @@
 """The built-in nodes, for trees built in Python: `Repeat("name", [child], num_cycles=3)`."""
 
-from bt_mission.nodes.attempt import Attempt
 from bt_mission.nodes.branches import (
     IfThenElse,
+    SelectorMonitor,
     Switch2,
     Switch3,
     Switch4,
     Switch5,
     Switch6,
     WhileDoElse,
+    WithPrecondition,
 )
 from bt_mission.nodes.choices import HighestScore, RandomChoice, RandomFallback, RandomSequence
-from bt_mission.nodes.cleanup import Finally
 from bt_mission.nodes.decorators import (
     ForceFailure,
     ForceSuccess,
@@ -28,15 +28,22 @@ from bt_mission.nodes.entries import (
     WaitValueUpdate,
     WasEntryUpdated,
 )
-from bt_mission.nodes.events import FireEvent, OnEvent, WaitForEvent
-from bt_mission.nodes.interruptions import SuspendingSequence, Uninterruptible
+from bt_mission.nodes.events import Ask, FireEvent, OnEvent, WaitForEvent
+from bt_mission.nodes.interruptions import Attempt, Finally, SuspendingSequence, Uninterruptible
 from bt_mission.nodes.leaves import AlwaysFailure, AlwaysSuccess, Script, ScriptCondition
+from bt_mission.nodes.loops import (
+    ForEach,
+    KeepRunningUntilFailure,
+    Loop,
+    LoopBool,
+    LoopDouble,
+    LoopInt,
+    LoopString,
+    Repeat,
+    RetryUntilSuccessful,
+)
 from bt_mission.nodes.navigation import PipelineSequence, RateController, RecoveryNode, RoundRobin
 from bt_mission.nodes.parallel import Parallel, ParallelAll
-from bt_mission.nodes.priority import SelectorMonitor, WithPrecondition
-from bt_mission.nodes.questions import Ask
-from bt_mission.nodes.queues import ForEach, LoopBool, LoopDouble, LoopInt, LoopString
-from bt_mission.nodes.repeats import KeepRunningUntilFailure, Loop, Repeat, RetryUntilSuccessful
 from bt_mission.nodes.sequences import (
     AsyncFallback,
     AsyncSequence,

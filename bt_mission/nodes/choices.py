@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from bt_mission.engine.composites import SEQUENCE, ControlNode
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import ControlNode
 from bt_mission.engine.ports import Input
-from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
 from bt_mission.script import Program

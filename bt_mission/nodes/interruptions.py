@@ -1,11 +1,18 @@
-"""Work that is put aside and taken up again, and work that another job must wait for."""
+"""Work that is cut short: put aside for later, kept from other jobs, cleaned up, or given up."""
 
 from __future__ import annotations
 
-from bt_mission.engine.node import ControlNode, DecoratorNode, Node
-from bt_mission.engine.shapes import SEQUENCE
+from collections.abc import Iterator
+from traceback import walk_tb
+
+from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
+from bt_mission.engine.errors import MissingInput, TickError
+from bt_mission.engine.failure import Failure
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
-from bt_mission.nodes.support import conclude
+from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
+from bt_mission.script.operators import ScriptError
 
 
 class SuspendingSequence(ControlNode):
@@ -106,3 +113,114 @@ class Uninterruptible(DecoratorNode):
     def bt_stop(self) -> None:
         self.entered = False
         self.child.bt_reset()
+
+
+class Finally(ControlNode):
+    """Runs its first child, and then its second, the clean-up, however the first ended.
+
+    It fails if either does. A halt hands the clean-up to the tree, which ticks it beside
+    whatever runs next; until that is over, this node waits before it starts again.
+    """
+
+    timeout = Input(float, default=3.0, description="Seconds that the clean-up gets after a halt")
+
+    bt_shape = SEQUENCE
+    bt_child_range = (2, 2)
+    bt_progress = ("began", "body_result")
+    began = False
+    body_result = ""
+
+    @classmethod
+    def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
+        return below(attributes, cls.timeout, 0)
+
+    def bt_step(self) -> Status:
+        self.bt_state = RUNNING
+        body, cleanup = self.children
+        if cleanup in self.tree.cleanups:
+            return RUNNING
+        if not self.body_result:
+            fresh, self.began = not self.began, True
+            status = body.bt_tick()
+            if status is RUNNING:
+                return RUNNING
+            if status is SKIPPED and fresh:
+                self.began = False
+                return conclude(self, SKIPPED, None)
+            self.body_result = status.name
+        status = cleanup.bt_tick()
+        if status is RUNNING:
+            return RUNNING
+        self.began = False
+        result = Status[self.body_result]
+        if status is not FAILURE:
+            return conclude(self, result, body)
+        if result is FAILURE:
+            return conclude(self, self.bt_fail("its clean-up failed too", body), body)
+        return conclude(self, self.bt_fail("its clean-up failed", cleanup), cleanup)
+
+    def bt_stop(self) -> None:
+        body, cleanup = self.children
+        due, self.began, self.body_result = self.began, False, ""
+        try:
+            body.bt_reset()
+        finally:
+            if due:
+                self.tree.adopt(cleanup, read_or(self, Finally.timeout, Finally.timeout.default))
+            elif cleanup not in self.tree.cleanups:
+                cleanup.bt_reset()
+
+
+_SHIPPED_NODES = ("bt_mission.nodes.", "bt_mission.skills.", "bt_mission.ros.")
+
+
+class Attempt(DecoratorNode):
+    """Runs its child. An error in a script or a port below it is FAILURE, as the child's own is.
+
+    After an error it halts everything below. After either kind of failure it writes `reason`,
+    and every node below forgets its place, so the next attempt starts at the top. An exception
+    in a leaf's own Python code still ends the mission.
+    """
+
+    reason = Output(str, default=None, description="Receives where and why the child failed")
+
+    bt_gives_way = True
+
+    def bt_step(self) -> Status:
+        try:
+            status = self.bt_tick_child()
+        except TickError as error:
+            if not self.bt_catches(error):
+                raise
+            crashed, self.tree.crashed = self.tree.crashed or self.child, None
+            failure = Failure.raised_in(crashed)
+            self.bt_stop()
+            failure.show(below=self)
+            status, self.bt_cause = FAILURE, self.child
+        if status is FAILURE:
+            self.reason = str(Failure.below(self.child))
+            self.bt_forget()
+        return status
+
+    def bt_stop(self) -> None:
+        for error in self.tree.halt_branch(self.child):
+            if not self.bt_catches(error):
+                raise error
+            self.tree.crashed = None
+            self.tree.note_problem(self, f"while halting: {error}")
+
+    def bt_catches(self, error: TickError) -> bool:
+        cause = error.__cause__
+        if isinstance(cause, (ScriptError, MissingInput)):
+            return True
+        return isinstance(cause, (ValueError, TypeError)) and _is_about_a_port(cause)
+
+
+def _is_about_a_port(error: Exception) -> bool:
+    """Whether a port refused a value, or a shipped node did with no user's code involved."""
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    if any(frame.f_code is Port.__get__.__code__ for frame in frames):
+        return True
+    modules = [frame.f_globals.get("__name__", "") for frame in frames]
+    is_ours = all(module.startswith("bt_mission.") for module in modules)
+    return is_ours and any(module.startswith(_SHIPPED_NODES) for module in modules)

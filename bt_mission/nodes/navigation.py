@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import ControlNode, DecoratorNode
+from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
 from bt_mission.engine.ports import Input
-from bt_mission.engine.shapes import SEQUENCE
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, literal
 from bt_mission.nodes.timing import Timed

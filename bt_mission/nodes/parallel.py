@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import ControlNode
+from bt_mission.engine.composites import PARALLEL, ControlNode
 from bt_mission.engine.ports import Input
-from bt_mission.engine.shapes import PARALLEL
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, literal
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bt_mission import nodes
 from bt_mission.engine.node import Node
-from bt_mission.nodes import format3, json_nodes
+from bt_mission.nodes import other_formats
 
 
 def _by_name(*classes: type[Node]) -> dict[str, type[Node]]:
@@ -89,20 +89,20 @@ EXTRA_NODES: Mapping[str, type[Node]] = _by_name(
 }
 
 FORMAT_3_NODES: Mapping[str, type[Node]] = _by_name(
-    format3.SequenceStar,
-    format3.BlackboardCheckInt,
-    format3.BlackboardCheckDouble,
-    format3.BlackboardCheckString,
-    format3.BlackboardCheckBool,
+    other_formats.SequenceStar,
+    other_formats.BlackboardCheckInt,
+    other_formats.BlackboardCheckDouble,
+    other_formats.BlackboardCheckString,
+    other_formats.BlackboardCheckBool,
 ) | {
-    "Parallel": format3.Parallel3,
-    "Repeat": format3.Repeat3,
-    "RetryUntilSuccessful": format3.Retry3,
-    "RetryUntilSuccesful": format3.Retry3,
+    "Parallel": other_formats.Parallel3,
+    "Repeat": other_formats.Repeat3,
+    "RetryUntilSuccessful": other_formats.Retry3,
+    "RetryUntilSuccesful": other_formats.Retry3,
 }
 
 JSON_NODES: Mapping[str, type[Node]] = {
-    "Start": json_nodes.Start,
-    "Filter": json_nodes.Filter,
-    "Condition": json_nodes.ConditionalCall,
+    "Start": other_formats.Start,
+    "Filter": other_formats.Filter,
+    "Condition": other_formats.ConditionalCall,
 }

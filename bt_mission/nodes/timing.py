@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.engine.node import DecoratorNode, Node
+from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below

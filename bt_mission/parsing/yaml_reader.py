@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source
-from bt_mission.engine.scalars import read_scalar
+from bt_mission.engine.values import read_scalar
 from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.text import UNDECODED, UNDECODED_ADVICE, read_text, tidy
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bt_mission.engine.errors import InputError
-from bt_mission.engine.scalars import SpeltFloat, read_scalar
-from bt_mission.engine.values import as_text
+from bt_mission.engine.values import SpeltFloat, as_text, read_scalar
 
 
 def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:

@@ -8,10 +8,8 @@ from numbers import Real
 from typing import Any
 
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.fields import field_names, read_field
-from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.store import EMPTY, Entry
-from bt_mission.engine.values import Converter, as_text
+from bt_mission.engine.values import Converter, SpeltFloat, as_text, field_names, read_field
 
 # The precision of a 32-bit float, which is what BehaviorTree.CPP's `==` allows.
 TOLERANCE = 2.0**-23

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.ports import Input
-from bt_mission.engine.surroundings import Surroundings
+from bt_mission.engine.node import Surroundings
+from bt_mission.engine.ports import FilledText, Input
 from bt_mission.parsing.schema import Converted, MapOf, Number, Positive
 from bt_mission.ros.leaves.field_ports import FromField
 from bt_mission.ros.leaves.interface import ActionLeaf

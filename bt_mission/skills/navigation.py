@@ -6,8 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of, send_goal
 from bt_mission.ros.messages.interfaces import interface_type

@@ -8,9 +8,8 @@ from typing import Any
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.leaves import AsksAgain
-from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.conversion import to_message

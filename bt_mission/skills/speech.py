@@ -4,8 +4,8 @@ import sys
 from contextlib import suppress
 
 from bt_mission.engine.errors import MissingInput
-from bt_mission.engine.filled_text import FilledText
 from bt_mission.engine.leaves import Action
+from bt_mission.engine.ports import FilledText
 from bt_mission.engine.status import Status
 from bt_mission.parsing.problems import printable
 

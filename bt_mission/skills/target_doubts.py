@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.surroundings import Surroundings
+from bt_mission.engine.node import Surroundings
 from bt_mission.parsing.problems import quoted
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.places import Places

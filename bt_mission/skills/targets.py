@@ -9,9 +9,8 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.filled_text import is_json, keys_in_text
-from bt_mission.engine.ports import reference
-from bt_mission.engine.surroundings import Surroundings
+from bt_mission.engine.node import Surroundings
+from bt_mission.engine.ports import is_json, keys_in_text, reference
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import is_message

@@ -17,7 +17,7 @@ from test_msgs.action import Fibonacci
 
 from bt_mission import Factory, Status
 from bt_mission.engine.codec import UnstorableError
-from bt_mission.engine.scalars import SpeltFloat
+from bt_mission.engine.values import SpeltFloat
 from bt_mission.journal import recorder
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.protocol.previews import preview

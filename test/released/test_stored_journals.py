@@ -18,9 +18,8 @@ from bt_mission import Factory, ManualClock, Status
 from bt_mission.client import Job
 from bt_mission.engine.errors import Source
 from bt_mission.engine.listeners import Question
-from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.status import Mark
-from bt_mission.engine.values import LiteralText
+from bt_mission.engine.values import LiteralText, SpeltFloat
 from bt_mission.loading.library import Library
 from bt_mission.nodes import Repeat, Sleep
 from bt_mission.protocol.jobs import JobState

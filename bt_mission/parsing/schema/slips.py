@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from bt_mission.engine.scalars import read_scalar
+from bt_mission.engine.values import read_scalar
 
 _NO_SPACE = re.compile(r"([\w./]+)(?::(?=\S)|：\s*)(.*)")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")

@@ -3,8 +3,7 @@
 from typing import Any, ClassVar, TypeVar
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.ports import Output
+from bt_mission.engine.ports import FilledText, Output
 from bt_mission.engine.values import list_items
 from bt_mission.ros.leaves.missing_result import MissingResult
 from bt_mission.ros.messages.framed import framed_value_at

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Failed, MissingInput
-from bt_mission.engine.filled_text import FilledText, fill, keys_in_text
-from bt_mission.engine.ports import Input, Output, reference
+from bt_mission.engine.ports import FilledText, Input, Output, fill, keys_in_text, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, read_field
 from bt_mission.ros.leaves.interface import (

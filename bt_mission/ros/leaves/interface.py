@@ -16,8 +16,8 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import Port
-from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves import calls
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.field_ports import FromField, ToField, read_field

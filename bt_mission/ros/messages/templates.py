@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from bt_mission.engine.filled_text import is_json, keys_in_text
+from bt_mission.engine.ports import is_json, keys_in_text
 
 _KEY_NAME = r"@?[\w./-]+"
 # Braces around a key, and those in the midst of a string, are hidden from YAML's parser.

@@ -10,9 +10,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from bt_mission.engine.node import Node
-from bt_mission.engine.scalars import SpeltFloat
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS
 from bt_mission.engine.tree import Tree
+from bt_mission.engine.values import SpeltFloat
 from bt_mission.loading.models import models_section
 from bt_mission.parsing.problems import printable
 from bt_mission.protocol.previews import preview

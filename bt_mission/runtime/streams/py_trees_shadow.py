@@ -12,9 +12,9 @@ from typing import Any
 from py_trees import common
 from py_trees.behaviour import Behaviour
 
+from bt_mission.engine.composites import DECORATOR, PARALLEL, SELECTOR, SEQUENCE
 from bt_mission.engine.failure import reason_of
 from bt_mission.engine.node import Node
-from bt_mission.engine.shapes import DECORATOR, PARALLEL, SELECTOR, SEQUENCE
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SKIPPED, Mark
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree

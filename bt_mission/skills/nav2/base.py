@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.ports import Input, Output
+from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.ros.leaves.calls import GoalFailed
 from bt_mission.ros.leaves.field_ports import ToField
 from bt_mission.ros.leaves.interface import ActionLeaf

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.filled_text import FilledText
-from bt_mission.engine.ports import Input
+from bt_mission.engine.node import Surroundings
+from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
-from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.field_ports import ToField
 from bt_mission.ros.leaves.interface import ServiceLeaf
 from bt_mission.skills.nav2.base import IGNORED_TIMEOUT, Nav2Action

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import Surroundings
 from bt_mission.engine.status import Status
-from bt_mission.engine.surroundings import Surroundings
 from bt_mission.ros.leaves.field_ports import ToField
 from bt_mission.ros.messages.interfaces import fields_of
 from bt_mission.ros.messages.poses import Pose2D

@@ -8,9 +8,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.filled_text import FilledText, is_json
-from bt_mission.engine.scalars import read_float
-from bt_mission.engine.values import list_items
+from bt_mission.engine.ports import FilledText, is_json
+from bt_mission.engine.values import list_items, read_float
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.targets import is_name, refuse_commas

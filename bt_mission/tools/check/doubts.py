@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from bt_mission.engine.node import Node
-from bt_mission.engine.surroundings import Surroundings
+from bt_mission.engine.node import Node, Surroundings
 from bt_mission.loading.builder import Unusable
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.keys import keys_of

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from bt_mission import nodes
 from bt_mission.engine.node import Node
-from bt_mission.nodes.queues import QueueLoop
+from bt_mission.nodes.loops import QueueLoop
 from bt_mission.parsing.problems import Problems, quoted
 from bt_mission.tools.check.literals import items_of
 

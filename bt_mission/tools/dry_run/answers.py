@@ -8,7 +8,7 @@ from bt_mission.engine.listeners import Question, choice_meant
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
-from bt_mission.nodes.questions import Ask
+from bt_mission.nodes.events import Ask
 from bt_mission.tools.dry_run.scenario import LeafScript, given_for
 from bt_mission.tools.dry_run.scripted import read_inputs
 

@@ -7,7 +7,7 @@ from typing import Any
 from bt_mission.engine.node import Node
 from bt_mission.loading.models import Modelled, guessed_class
 from bt_mission.loading.tolerance import ForeignNodes
-from bt_mission.nodes.questions import Ask
+from bt_mission.nodes.events import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.tools.dry_run.answers import ScriptedAsk
 from bt_mission.tools.dry_run.facts import keeps_result

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, MutableSequence
 from copy import copy
 from typing import Any, ClassVar
 
+from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.node import DecoratorNode, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.nodes import Fallback, Sequence
 from bt_mission.tools.dry_run.facts import KEEP_RESULTS

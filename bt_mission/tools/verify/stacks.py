@@ -6,7 +6,8 @@ from functools import cache
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from bt_mission.engine.node import DecoratorNode, Node
+from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.node import Node
 from bt_mission.engine.status import Status
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.sequences import SequenceOrFallback

@@ -12,7 +12,7 @@ from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.loading.fit import is_a_namesake
 from bt_mission.loading.models import Modelled, guessed_class
 from bt_mission.loading.rules import Substitute
-from bt_mission.nodes.questions import Ask
+from bt_mission.nodes.events import Ask
 from bt_mission.parsing.description import Element
 from bt_mission.parsing.problems import quoted
 from bt_mission.tools.dry_run.facts import keeps_result

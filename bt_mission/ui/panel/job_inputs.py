@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bt_mission.engine.scalars import SpeltFloat
+from bt_mission.engine.values import SpeltFloat
 from bt_mission.protocol.requests import MissionInput
 from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.ui.panel.parts import plain_label, text_field

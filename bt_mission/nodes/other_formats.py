@@ -1,16 +1,16 @@
-"""Nodes that only BehaviorTree.CPP 3 has, or that behave differently there."""
+"""Nodes that only BehaviorTree.CPP 3 or JSON trees have, or that behave differently there."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
-from bt_mission.engine.node import DecoratorNode
+from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.ports import Input
-from bt_mission.engine.status import FAILURE, Status
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.nodes.loops import Repeat, RetryUntilSuccessful
 from bt_mission.nodes.parallel import ThresholdParallel
-from bt_mission.nodes.repeats import Repeat, RetryUntilSuccessful
-from bt_mission.nodes.sequences import SequenceWithMemory
+from bt_mission.nodes.sequences import AsyncInOrder, Sequence, SequenceWithMemory
 from bt_mission.nodes.support import Attributes, Children, chosen_result, not_a_result, read_or
 from bt_mission.script.operators import same_number
 
@@ -107,3 +107,29 @@ class BlackboardCheckBool(BlackboardCheck):
 
     value_A = _operand(bool)
     value_B = _operand(bool)
+
+
+class Start(DecoratorNode):
+    """Runs its child."""
+
+    def bt_step(self) -> Status:
+        return self.bt_tick_child()
+
+
+class Filter(AsyncInOrder):
+    """Fails if its function is false. Otherwise runs its child, and succeeds once that ends."""
+
+    bt_child_range = (1, 2)
+    gives_way = False
+
+    def bt_step(self) -> Status:
+        status = super().bt_step()
+        if status is RUNNING or (status is FAILURE and self.bt_cause is self.children[0]):
+            return status
+        return SUCCESS
+
+
+class ConditionalCall(Sequence):
+    """Calls the function `name` and, if that is true, the function `func`."""
+
+    bt_child_range = (1, 2)
