@@ -7,7 +7,7 @@ import pytest
 from bt_mission import Status
 from bt_mission.engine.codec import Codec
 from bt_mission.journal.opening import JournalOpener
-from bt_mission.nodes import queues
+from bt_mission.nodes import loops
 from support.trees import Bench
 
 RUN = {"state": "running", "message": ""}
@@ -25,8 +25,8 @@ def names(count):
 
 @pytest.mark.parametrize("by_key", [False, True])
 def test_for_each_splits_its_string_once(monkeypatch, by_key):
-    splits, split = [], queues.list_items
-    monkeypatch.setattr(queues, "list_items", lambda *a, **k: splits.append(a) or split(*a, **k))
+    splits, split = [], loops.list_items
+    monkeypatch.setattr(loops, "list_items", lambda *a, **k: splits.append(a) or split(*a, **k))
     text = ";".join(map(str, range(10_000)))
     body = f'<ForEach items="{"{all}" if by_key else text}"><A/></ForEach>'
     bench = Bench(body, A="S", values={"all": text})
