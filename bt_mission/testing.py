@@ -4,6 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from bt_mission.analysis.check.checker import check
+from bt_mission.analysis.dry_run.runner import PERIOD, TICKS, DryRunner
+from bt_mission.analysis.dry_run.scenario import LeafScript, Scenario, read_scenario
+from bt_mission.analysis.verify import verifier
+from bt_mission.analysis.verify.limits import Limits
+from bt_mission.analysis.verify.machine import Subject
+from bt_mission.analysis.verify.report import Report
+from bt_mission.analysis.verify.rules import read_rules
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
@@ -13,14 +21,6 @@ from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
 from bt_mission.ros.settings import Config
 from bt_mission.runtime.config import read_config
-from bt_mission.tools.check.checker import check
-from bt_mission.tools.dry_run.runner import PERIOD, TICKS, DryRunner
-from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
-from bt_mission.tools.verify import verifier
-from bt_mission.tools.verify.limits import Limits
-from bt_mission.tools.verify.machine import Subject
-from bt_mission.tools.verify.report import Report
-from bt_mission.tools.verify.rules import read_rules
 
 __all__ = ["DryRun", "check_tree", "verify"]
 

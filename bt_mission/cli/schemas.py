@@ -4,6 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from bt_mission.analysis.dry_run.scenario import Scenario
+from bt_mission.analysis.verify.rules import Rules
+from bt_mission.analysis.xsd.document import tree_schema
+from bt_mission.analysis.xsd.vocabulary import vocabulary_of
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.factory import Factory
 from bt_mission.loading.models import read_models
@@ -11,10 +15,6 @@ from bt_mission.parsing.schema import Record
 from bt_mission.parsing.schema.json_schema import DRAFT
 from bt_mission.runtime.config import config_schema
 from bt_mission.sim.world import World
-from bt_mission.tools.dry_run.scenario import Scenario
-from bt_mission.tools.verify.rules import Rules
-from bt_mission.tools.xsd.document import tree_schema
-from bt_mission.tools.xsd.vocabulary import vocabulary_of
 
 _NOTE = "Written by `bt-mission schema`. Write it again when your nodes or sections change."
 _RECORDS = {"scenario": Scenario, "rules": Rules, "world": World}

@@ -3,6 +3,8 @@
 import pytest
 
 from bt_mission import Factory
+from bt_mission.analysis.dry_run.scenario import read_scenario
+from bt_mission.analysis.verify.rules import read_rules
 from bt_mission.cli import main
 from bt_mission.cli.launch_parameters import mission_parameters
 from bt_mission.cli.parser import Parser
@@ -10,8 +12,6 @@ from bt_mission.engine.errors import InputError
 from bt_mission.runtime.config import read_config
 from bt_mission.sim.world import read_world
 from bt_mission.testing import DryRun
-from bt_mission.tools.dry_run.scenario import read_scenario
-from bt_mission.tools.verify.rules import read_rules
 from support.tree_files import command, document, subtree
 
 

@@ -31,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.analysis.drawing import FORMATS
+    from bt_mission.analysis.figures import figures_of
     from bt_mission.cli.loading import prepare_factory
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.drawing import FORMATS
-    from bt_mission.tools.figures import figures_of
 
     chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())
     if chosen is None:

@@ -41,10 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.analysis.dry_run.runner import DryRunner
+    from bt_mission.analysis.dry_run.scenario import LeafScript, Scenario, read_scenario
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.dry_run.runner import DryRunner
-    from bt_mission.tools.dry_run.scenario import LeafScript, Scenario, read_scenario
 
     if args.ticks < 1 or not 0 < args.period < math.inf:
         raise InputError("--ticks and --period must be numbers above 0.")

@@ -20,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.analysis import reference
     from bt_mission.cli.loading import prepare_factory
     from bt_mission.loading.models import palette
-    from bt_mission.tools import reference
 
     known = prepare_factory(args.config, args.plugin)[0].nodes
     for name in args.names:

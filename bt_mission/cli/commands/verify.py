@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.analysis.verify.limits import Limits
+    from bt_mission.analysis.verify.machine import Subject
+    from bt_mission.analysis.verify.rules import read_rules
+    from bt_mission.analysis.verify.verifier import verify
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.models import read_models
-    from bt_mission.tools.verify.limits import Limits
-    from bt_mission.tools.verify.machine import Subject
-    from bt_mission.tools.verify.rules import read_rules
-    from bt_mission.tools.verify.verifier import verify
 
     limits = Limits(args.max_states, args.max_seconds, args.max_memory)
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bt_mission.analysis.layout import LEVEL_GAP, Box, arrange, route
 from bt_mission.protocol.outline import NodeInfo
-from bt_mission.tools.layout import LEVEL_GAP, Box, arrange, route
 from bt_mission.ui.panel.qt import (
     QColor,
     QFont,

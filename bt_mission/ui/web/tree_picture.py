@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from bt_mission.analysis.layout import arrange, route
 from bt_mission.protocol.outline import NodeInfo, Outline
-from bt_mission.tools.layout import arrange, route
 
 # Of the page's monospaced type, in pixels.
 _CHARACTER, _ROW, _PADDING = 7.3, 16, 12

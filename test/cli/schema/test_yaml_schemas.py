@@ -9,13 +9,13 @@ import pytest
 from jsonschema import Draft7Validator
 
 from bt_mission import Factory
+from bt_mission.analysis.dry_run.scenario import read_scenario
+from bt_mission.analysis.verify.rules import read_rules
 from bt_mission.cli.commands.schema import FILES
 from bt_mission.engine.errors import InputError
 from bt_mission.parsing.yaml_reader import parse_yaml, read_yaml
 from bt_mission.runtime.config import read_config
 from bt_mission.sim.world import read_world
-from bt_mission.tools.dry_run.scenario import read_scenario
-from bt_mission.tools.verify.rules import read_rules
 from support.tree_files import command
 
 READERS = {

@@ -1,0 +1,180 @@
+"""What the scripted leaves of a dry run answer, and what happens to the tree from outside."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeVar
+
+from bt_mission.analysis.dry_run.rules import Effects, Rule
+from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.values import as_text
+from bt_mission.loading.factory import FilePath
+from bt_mission.parsing.problems import quoted
+from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
+from bt_mission.parsing.schema.json_schema import Schema, any_of
+from bt_mission.parsing.yaml_reader import read_yaml
+
+_WORDS = {
+    **dict.fromkeys(("success", "s", "true"), SUCCESS),
+    **dict.fromkeys(("failure", "f", "false"), FAILURE),
+    **dict.fromkeys(("running", "r"), RUNNING),
+}
+_Given = TypeVar("_Given")
+_OUTCOME = re.compile(r"\s*(\w+)\s*(?:\*\s*([1-9][0-9]{0,8}))?\s*")
+
+
+@dataclass(frozen=True)
+class _OrEmpty(Kind):
+    """Any empty value, such as `[]` for a mapping, stands for an empty `kind`."""
+
+    kind: MapOf | ListOf
+
+    def read(self, item: Item) -> Any:
+        if item.value:
+            return self.kind.read(item)
+        return {} if isinstance(self.kind, MapOf) else ()
+
+    def json_schema(self) -> Schema:
+        empty = {"enum": [None, False, 0, "", [], {}], "doNotSuggest": True}
+        return any_of(self.kind.json_schema(), empty)
+
+
+_Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
+
+
+@dataclass(frozen=True)
+class _LongScript:
+    outcomes: Any = "success"
+    """One for each call, such as running*2,success."""
+    outputs: _Values = field(default_factory=dict)
+    """Values that the leaf writes to its ports when it succeeds."""
+    outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
+    """Outputs for each success in turn."""
+    keeps_result: bool | None = None
+    """The leaf repeats its result until its parent resets it. By default, as the real one."""
+
+
+class LeafScript:
+    """Outcomes such as `running*2,success`, one for each call.
+
+    After the last it starts again, unless that ends in `...` and so holds for ever.
+    """
+
+    def __init__(self, given: Any = SUCCESS, source: Source = NOWHERE) -> None:
+        self.source = source
+        self.outputs: Mapping[str, Any] = {}
+        self.keeps_result: bool | None = None
+        self._turns: tuple[Mapping[str, Any], ...] = ()
+        if isinstance(given, Mapping):
+            script = Record(_LongScript).read(Item(given, "a leaf's script", source))
+            given, self.outputs = script.outcomes, script.outputs
+            self._turns, self.keeps_result = script.outputs_in_turn, script.keeps_result
+        self.ports = {port for outputs in (self.outputs, *self._turns) for port in outputs}
+        self._successes = 0
+        items = given if isinstance(given, (list, tuple)) else [given]
+        text = ",".join(item.name if isinstance(item, Status) else str(item) for item in items)
+        self._holds_last = text.rstrip().endswith("...")
+        self._runs = [self._parse(part) for part in text.rstrip().removesuffix("...").split(",")]
+        self._index = self._used = 0
+
+    @property
+    def can_run(self) -> bool:
+        return any(status is RUNNING for status, _ in self._runs)
+
+    def next(self) -> Status:
+        status, count = self._runs[self._index]
+        self._used += 1
+        is_held = self._holds_last and self._index == len(self._runs) - 1
+        if self._used >= count and not is_held:
+            self._index, self._used = (self._index + 1) % len(self._runs), 0
+        return status
+
+    def next_outputs(self) -> Mapping[str, Any]:
+        self._successes += 1
+        turn = self._turns[(self._successes - 1) % len(self._turns)] if self._turns else {}
+        return {**self.outputs, **turn}
+
+    def _parse(self, part: str) -> tuple[Status, int]:
+        match = _OUTCOME.fullmatch(part)
+        if match is None or match[1].lower() not in _WORDS:
+            hint = suggest(part.strip(), ("success", "failure", "running"))
+            hint = hint or " Write, for example, running*2,success."
+            raise InputError(f"{quoted(part.strip())} is not an outcome.{hint}", self.source)
+        return _WORDS[match[1].lower()], int(match[2] or 1)
+
+
+@dataclass(frozen=True)
+class ScenarioStep:
+    """What happens just before a tick."""
+
+    tick: Annotated[int, Number(whole=True, least=1)]
+    """The step happens just before this tick. Ticks count from 1."""
+    set: _Values = field(default_factory=dict)
+    """Blackboard values to write."""
+    fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
+    """An event to fire."""
+    payload: Any = None
+    """The event's payload."""
+    answer: Annotated[str, Converted(Anything(), as_text)] = ""
+    """The choice for an open question."""
+    node: int | None = None
+    """The position of the Ask that is answered, where several are open."""
+    expire: str = ""
+    """A timer to end, such as 'deadline of node 3'."""
+    pause: bool = False
+    """A pause that ends at once."""
+    restart: bool = False
+    """A kill, and a restart from a snapshot."""
+
+
+@dataclass(frozen=True)
+class _ScriptKind(Kind):
+    def read(self, item: Item) -> LeafScript:
+        if item.value is None:
+            raise item.error(f"{item.name} needs outcomes, such as running*2,success")
+        return LeafScript(item.value, item.source)
+
+    def json_schema(self) -> Schema:
+        words = {"type": "string", "examples": ["success", "failure", "running*2,success"]}
+        long = {**Record(_LongScript).json_schema(), "type": "object"}
+        return any_of(words, long, {"type": ["array", "boolean"]})
+
+
+@dataclass
+class Scenario:
+    leaves: Annotated[dict[str, LeafScript], _OrEmpty(MapOf(_ScriptKind()))] = field(
+        default_factory=dict
+    )
+    """What each leaf answers, by its name or type, such as running*2,success."""
+    blackboard: _Values = field(default_factory=dict)
+    """Values that the tree starts with."""
+    at: Annotated[tuple[ScenarioStep, ...], _OrEmpty(ListOf(Record(ScenarioStep)))] = ()
+    """What happens from outside, and at which tick."""
+    ticks: Annotated[int | None, Number(whole=True, least=1)] = None
+    """Stop after so many ticks."""
+    clock: Literal["running", "stopped"] = "running"
+    """If it is stopped, a timer expires only by `expire`."""
+    draws: Annotated[tuple[int, ...], ListOf(Number(whole=True, least=0))] = ()
+    """The option that each random choice takes, from 0."""
+    effects: dict[str, Effects] = field(default_factory=dict)
+    """What leaves require and change, as in a rules file."""
+    rules: dict[str, Rule] = field(default_factory=dict)
+    """Rules by name, as in a rules file. A run that breaks one exits with 1."""
+    source: Source = NOWHERE
+
+
+def names_of(name: str, kind: str) -> tuple[str, str, str]:
+    """What a scenario may call the leaf of this name and type, the most exact first."""
+    return f"{kind} '{name}'", name, kind
+
+
+def given_for(name: str, kind: str, given: Mapping[str, _Given]) -> _Given | None:
+    return next((given[key] for key in names_of(name, kind) if key in given), None)
+
+
+def read_scenario(path: FilePath) -> Scenario:
+    """Raises InputError."""
+    top = Item(read_yaml(path), "the scenario", Source(str(path)))
+    scenario: Scenario = Record(Scenario).read(top)
+    return scenario

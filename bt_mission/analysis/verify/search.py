@@ -1,0 +1,130 @@
+"""Ticks the tree in every way from every state.
+
+A tick cannot be resumed in its middle, so each way starts from the state before it, and repeats
+the choices that led there. Ways that meet inside a tick go on as one.
+"""
+
+from collections import deque
+from collections.abc import Hashable
+from typing import Any
+
+from bt_mission.analysis.verify.choices import Choice, LimitReached
+from bt_mission.analysis.verify.graph import Graph, Rest
+from bt_mission.analysis.verify.limits import Budget
+from bt_mission.analysis.verify.machine import Machine
+from bt_mission.analysis.verify.stacks import Stacks
+from bt_mission.analysis.verify.states import State
+from bt_mission.engine.errors import TickError
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import RUNNING, Status
+
+# To look for a meeting costs more than the few ways that a tick's first answer makes.
+MERGE_AFTER = 1
+_EDGES_BETWEEN_CHECKS = 128
+
+
+# A state, whether the tick follows it at once, the options from there on, and the last's vertex.
+_Way = tuple[State, bool, tuple[int, ...], int]
+
+
+class _Met(BaseException):
+    """The rest of this tick is known."""
+
+
+class Search:
+    def __init__(self, machine: Machine, budget: Budget) -> None:
+        self.graph = Graph()
+        self._machine, self._budget = machine, budget
+        self._facts, self._states = machine.facts, machine.states
+        self._between: dict[Hashable, int] = {}
+        self._inside: dict[Hashable, int] = {}
+        self._shared: dict[Any, Any] = {}
+        self._queue: deque[int] = deque()
+        # The ways that are left from the state in hand.
+        self._ways: list[_Way] = []
+        self._stacks = Stacks(machine.tree)
+        self._edges = 0
+
+    def run(self) -> None:
+        """Raises LimitReached, and then leaves a graph whose every path is still a real one."""
+        self._machine.choose = self._choose
+        self.graph.rests[self.graph.add()] = Rest(self._machine.start, RUNNING, 0, 0)
+        self._queue.append(0)
+        while self._queue:
+            origin = self._queue.popleft()
+            self._ways.append((self.graph.rests[origin].state, False, (), origin))
+            while self._ways:
+                self._follow(*self._ways.pop())
+
+    def _follow(self, state: State, is_ready: bool, picks: tuple[int, ...], vertex: int) -> None:
+        self._state, self._is_ready = state, is_ready
+        self._states.restore(state)
+        self._states.present = None
+        self._picks, self._made, self._answers = picks, 0, 0
+        self._from, self._option = vertex, picks[-1] if picks else None
+        self._facts.seen = 0 if vertex else self._facts.bit("tree", "started")
+        try:
+            result = self._machine.step(None if is_ready else self._before_tick)
+        except _Met:
+            return
+        self._link(self._rest(result))
+
+    def _rest(self, ended: Status | TickError) -> int:
+        state = self._states.take()
+        result = ended if isinstance(ended, Status) else str(ended)
+        key = state if result is RUNNING else (state, result)
+        if (vertex := self._between.get(key)) is None:
+            if len(self.graph.rests) >= (most := self._budget.limits.states):
+                raise LimitReached(f"it reached the limit of {most:,} states")
+            vertex = self._between[key] = self.graph.add()
+            facts = self._facts.at_end(ended if isinstance(ended, Status) else None)
+            self.graph.rests[vertex] = Rest(state, result, facts, self._machine.under_way())
+            if result is RUNNING:
+                self._queue.append(vertex)
+        return vertex
+
+    def _link(self, target: int) -> None:
+        edge = (target, self._facts.seen, self._option)
+        self.graph.edges[self._from].append(self._shared.setdefault(edge, edge))
+        self._from, self._option, self._facts.seen = target, None, 0
+        self._edges += 1
+        if not self._edges % _EDGES_BETWEEN_CHECKS:
+            self._budget.check(
+                f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from"
+            )
+
+    def _before_tick(self, has_changed: bool) -> None:
+        if has_changed:
+            self._state = self._states.take()
+        if self._made:
+            self._states.present = self._state
+            self._go_to(self._state, None)
+        self._is_ready, self._picks, self._made = True, (), 0
+
+    def _choose(self, choice: Choice, leaf: Node | None) -> Any:
+        self._made += 1
+        self._answers += leaf is not None
+        if self._made <= len(self._picks):
+            self._facts.seen = 0
+            return choice.options[self._picks[self._made - 1]]
+        key = None
+        if leaf is not None and self._answers > MERGE_AFTER and self._stacks.can_merge_at(leaf):
+            calls = self._stacks.calls_to(leaf)
+            key = self._states.take(), self._shared.setdefault(calls, calls)
+        self._go_to(key, choice)
+        self._states.present = None
+        others = range(len(choice.options) - 1, 0, -1)
+        self._ways += [
+            (self._state, self._is_ready, (*self._picks, option), self._from) for option in others
+        ]
+        self._picks, self._option = (*self._picks, 0), 0
+        return choice.options[0]
+
+    def _go_to(self, key: Hashable, choice: Choice | None) -> None:
+        if key is not None and key in self._inside:
+            self._link(self._inside[key])
+            raise _Met
+        vertex = self.graph.add(choice)
+        if key is not None:
+            self._inside[key] = vertex
+        self._link(vertex)

@@ -1,0 +1,152 @@
+"""A run in plain words, and as a scenario that `dry-run` replays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from itertools import groupby
+from typing import Any
+
+from bt_mission.analysis.dry_run.rules import Effects
+from bt_mission.analysis.dry_run.scenario import names_of
+from bt_mission.analysis.verify.graph import Edge, Graph
+from bt_mission.analysis.verify.machine import Machine
+from bt_mission.analysis.verify.outside import Step
+from bt_mission.analysis.verify.paths import Run
+from bt_mission.analysis.verify.stand_ins import StandIn
+from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
+
+_VERBS = {"started": "starts", "succeeded": "succeeds", "failed": "fails", "halted": "is halted"}
+_RESULTS = {SUCCESS: "succeeds", FAILURE: "fails"}
+
+
+@dataclass(frozen=True)
+class Story:
+    lines: tuple[str, ...]
+    scenario: dict[str, Any]
+
+
+def _stated(record: Any, kind: Any) -> dict[str, str]:
+    terms = (each.name for each in fields(kind) if each.name != "source")
+    return {term: getattr(record, term) for term in terms if getattr(record, term)}
+
+
+class Teller:
+    """Makes the run's choices once more, from the start, and notes what happens."""
+
+    def __init__(self, machine: Machine, graph: Graph) -> None:
+        self._machine, self._graph = machine, graph
+        self._ticks: list[list[tuple[Source, str, Step | None]]] = []
+        self._answers: dict[str, list[tuple[Status, dict[str, Any]]]] = {}
+        self._steps: list[tuple[int, Step]] = []
+        self._draws: list[int] = []
+        self._values: dict[str, str] = {}
+
+    def tell(self, run: Run, ending: str = "", rule: str = "") -> Story:
+        machine = self._machine
+        machine.states.restore(machine.start)
+        machine.states.present = None
+        machine.facts.tell, machine.outside.tell = self._hear_fact, self._hear_step
+        machine.tell_draw = self._hear_draw
+        for leaf in machine.stand_ins:
+            leaf.bt_tell = self._hear_answer
+        self._note_values()
+        self._play(run.edges)
+        first = len(self._ticks)
+        self._play(run.loop or [])
+        lines = [*self._lines(0, first)]
+        if run.loop:
+            lines += ["Then this repeats for ever:", *self._lines(first, len(self._ticks))]
+            # A second round shows the scenario's reader that it is one.
+            self._play(run.loop)
+        return Story((*lines, ending) if ending else tuple(lines), self._scenario(rule))
+
+    def _play(self, edges: list[Edge]) -> None:
+        picks = (edge[2] for edge in edges if edge[2] is not None)
+        self._machine.choose = lambda choice, _: choice.options[next(picks)]
+        for _ in range(sum(edge[0] in self._graph.rests for edge in edges)):
+            self._ticks.append([])
+            result = self._machine.step(lambda _: None)
+            self._note_values()
+            if not isinstance(result, Status):
+                self._say(result.source, f"error: {result.message}")
+            elif result is not RUNNING:
+                self._say(NOWHERE, f"the mission {_RESULTS.get(result, 'is skipped')}")
+
+    def _say(self, source: Source, text: str, step: Step | None = None) -> None:
+        self._note_values()
+        self._ticks[-1].append((source, text, step))
+
+    def _note_values(self) -> None:
+        entries = self._machine.tree.blackboard.local.items()
+        values = {key: f"{e.value!r:.80}" for key, e in entries if e.value is not EMPTY}
+        for key in (self._values | values) if self._ticks else ():
+            if values.get(key) != self._values.get(key):
+                self._ticks[-1].append((NOWHERE, f"{key} becomes {values.get(key, 'unset')}", None))
+        self._values = values
+
+    def _hear_fact(self, node: Node, fact: str) -> None:
+        if fact not in _VERBS:
+            self._say(node.bt_source if node.parent else NOWHERE, fact)
+        elif fact == "halted" or not isinstance(node, StandIn):
+            self._say(node.bt_source, f"{node.bt_label} {_VERBS[fact]}")
+
+    def _hear_answer(self, leaf: Any, status: Status, outputs: dict[str, Any]) -> None:
+        self._answers.setdefault(self._key(leaf), []).append((status, outputs))
+        verb = _RESULTS.get(status, "keeps running" if leaf.bt_at_work else "starts running")
+        if outputs:
+            self._ticks[-1].append((leaf.bt_source, f"{leaf.bt_label} {verb}", None))
+        else:
+            self._say(leaf.bt_source, f"{leaf.bt_label} {verb}")
+
+    def _hear_step(self, step: Step, text: str, source: Source) -> None:
+        self._steps.append((len(self._ticks), step))
+        self._say(source, text, step)
+
+    def _hear_draw(self, number: int) -> None:
+        self._draws.append(number)
+        self._say(NOWHERE, f"a random choice takes its option {number + 1}")
+
+    def _lines(self, begin: int, end: int) -> Iterator[str]:
+        for told, alike in groupby(range(begin, end), self._ticks.__getitem__):
+            first, *others = (index + 1 for index in alike)
+            yield f"ticks {first}-{others[-1]}, each" if others else f"tick {first}"
+            for source, text, step in told or [(NOWHERE, "no leaf is asked", None)]:
+                payload = (step or {}).get("payload")
+                carried = "" if payload is None else f", with {payload!r}"
+                yield f"  {text}{carried}{f'  ({source})' if source.file else ''}"
+
+    def _scenario(self, rule: str) -> dict[str, Any]:
+        machine, rules = self._machine, self._machine.rules
+        leaves: dict[str, Any] = {self._key(node): "running" for node in machine.tree.askers}
+        leaves |= {self._key(leaf): self._script(leaf) for leaf in machine.stand_ins}
+        effects = {name: _stated(leaf, Effects) for name, leaf in rules.leaves.items()}
+        scenario = {
+            "ticks": len(self._ticks),
+            "clock": "stopped",
+            "blackboard": dict(machine.values),
+            "leaves": leaves,
+            "at": [{"tick": tick, **step} for tick, step in self._steps],
+            "draws": self._draws,
+            "effects": effects if any(effects.values()) else {},
+            "rules": {name: _stated(r, r) for name, r in rules.rules.items() if name == rule},
+        }
+        return {key: value for key, value in scenario.items() if value}
+
+    def _key(self, leaf: Node) -> str:
+        """Its name, unless a script of that name would also reach a leaf of another kind."""
+        namesakes = self._machine.names.nodes[leaf.name]
+        is_alone = all(type(node) is type(leaf) or node.children for node in namesakes)
+        return names_of(leaf.name, leaf.bt_type)[is_alone]
+
+    def _script(self, leaf: StandIn) -> Any:
+        answers = self._answers.get(self._key(leaf), [(SUCCESS, {})])
+        runs = [(s.name.lower(), len(list(same))) for s, same in groupby(a[0] for a in answers)]
+        script = {
+            "outcomes": ", ".join(word if n == 1 else f"{word}*{n}" for word, n in runs),
+            "keeps_result": leaf.bt_keeps_result,
+        }
+        if any(outputs for _, outputs in answers):
+            script["outputs_in_turn"] = [outputs for s, outputs in answers if s is SUCCESS]
+        return script
