@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bt_mission.analysis.check.checker import check
-from bt_mission.analysis.dry_run.runner import PERIOD, TICKS, DryRunner
-from bt_mission.analysis.dry_run.scenario import LeafScript, Scenario, read_scenario
+from bt_mission.analysis.dry_run import PERIOD, TICKS, DryRunner
+from bt_mission.analysis.rules import read_rules
+from bt_mission.analysis.scenario import LeafScript, Scenario, read_scenario
 from bt_mission.analysis.verify import verifier
-from bt_mission.analysis.verify.limits import Limits
 from bt_mission.analysis.verify.machine import Subject
 from bt_mission.analysis.verify.report import Report
-from bt_mission.analysis.verify.rules import read_rules
+from bt_mission.analysis.verify.search import Limits
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status

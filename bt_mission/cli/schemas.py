@@ -4,10 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from bt_mission.analysis.dry_run.scenario import Scenario
-from bt_mission.analysis.verify.rules import Rules
-from bt_mission.analysis.xsd.document import tree_schema
-from bt_mission.analysis.xsd.vocabulary import vocabulary_of
+from bt_mission.analysis.rules import Rules
+from bt_mission.analysis.scenario import Scenario
+from bt_mission.analysis.xsd import tree_schema, vocabulary_of
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.factory import Factory
 from bt_mission.loading.models import read_models

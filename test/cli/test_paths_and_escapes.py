@@ -3,8 +3,8 @@
 import pytest
 
 from bt_mission import Factory
-from bt_mission.analysis.dry_run.scenario import read_scenario
-from bt_mission.analysis.verify.rules import read_rules
+from bt_mission.analysis.rules import read_rules
+from bt_mission.analysis.scenario import read_scenario
 from bt_mission.cli import main
 from bt_mission.cli.launch_parameters import mission_parameters
 from bt_mission.cli.parser import Parser

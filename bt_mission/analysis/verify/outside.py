@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from bt_mission.analysis.dry_run.facts import Facts
-from bt_mission.analysis.dry_run.timers import Timers
-from bt_mission.analysis.verify.choices import Choice, Choose
+from bt_mission.analysis.facts import Facts
+from bt_mission.analysis.harness import Timers
+from bt_mission.analysis.verify.graph import Choice, Choose
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.listeners import Listener
 from bt_mission.engine.store import EMPTY, Entry

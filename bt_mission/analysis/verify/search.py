@@ -4,19 +4,67 @@ A tick cannot be resumed in its middle, so each way starts from the state before
 the choices that led there. Ways that meet inside a tick go on as one.
 """
 
+import resource
+import sys
+import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from bt_mission.analysis.verify.choices import Choice, LimitReached
-from bt_mission.analysis.verify.graph import Graph, Rest
-from bt_mission.analysis.verify.limits import Budget
+from bt_mission.analysis.harness import is_users
+from bt_mission.analysis.verify.graph import Choice, Graph, Rest
 from bt_mission.analysis.verify.machine import Machine
-from bt_mission.analysis.verify.stacks import Stacks
-from bt_mission.analysis.verify.states import State
-from bt_mission.engine.errors import TickError
+from bt_mission.analysis.verify.states import LimitReached, State
+from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.errors import InputError, TickError
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import RUNNING, Status
+from bt_mission.engine.tree import Tree
+from bt_mission.nodes.sequences import SequenceOrFallback
+
+_SECONDS_BETWEEN_REPORTS = 3.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    states: int = 1_000_000
+    seconds: float = 600.0
+    megabytes: float = 2000.0
+
+    def __post_init__(self) -> None:
+        if not (self.states > 0 and self.seconds > 0 and self.megabytes > 0):
+            raise InputError("the limits on states, seconds and memory must be above 0")
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+class Budget:
+    def __init__(self, limits: Limits, progress: Callable[[str], None] | None) -> None:
+        self.limits = limits
+        self._progress = progress
+        self._began = self._reported = time.monotonic()
+        self._bytes_at_first = _peak_bytes()
+
+    @property
+    def bytes_used(self) -> int:
+        return _peak_bytes() - self._bytes_at_first
+
+    def check(self, doing: str) -> None:
+        now, megabytes = time.monotonic(), self.bytes_used / 1e6
+        if now - self._began > self.limits.seconds:
+            raise LimitReached(f"it reached the limit of {self.limits.seconds:g} s")
+        if megabytes > self.limits.megabytes:
+            raise LimitReached(f"it reached the limit of {self.limits.megabytes:g} MB")
+        if self._progress is not None and now - self._reported > _SECONDS_BETWEEN_REPORTS:
+            self._reported = now
+            self._progress(f"{now - self._began:.0f} s, {megabytes:.0f} MB: {doing}")
+
 
 # To look for a meeting costs more than the few ways that a tick's first answer makes.
 MERGE_AFTER = 1
@@ -128,3 +176,61 @@ class Search:
         if key is not None:
             self._inside[key] = vertex
         self._link(vertex)
+
+
+_BY_VALUE = {type(None), bool, int, float, str, Status}
+# To save time, these are passed over: they hold nothing that their node's state does not.
+_ONLY_PASS_ON = (
+    Node.bt_tick.__code__,
+    DecoratorNode.bt_tick_child.__code__,
+    DecoratorNode.bt_tick_round.__code__,
+    SequenceOrFallback.bt_tick.__code__,
+)
+_OWN_FOLDER = str(Path(__file__).parents[1])
+
+
+class Stacks:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._below_users: set[Node] = set()
+        for node in tree.nodes:
+            if is_users(node) or node in self._below_users:
+                self._below_users.update(node.children)
+        self._matters: dict[int, bool] = {}
+
+    def can_merge_at(self, leaf: Node) -> bool:
+        """Elsewhere a half-built list or a `finally` may hold something that no variable shows."""
+        tree = self._tree
+        return not (tree.halts_under_way or leaf in self._below_users or tree.in_cleanup(leaf))
+
+    def calls_to(self, leaf: Node) -> Hashable:
+        """The calls from the tree's tick down to the leaf."""
+        frame: FrameType | None = sys._getframe(1)
+        calls: list[Hashable] = [leaf]
+        top, matters = Tree._tick_root.__code__, self._matters
+        while frame is not None and (code := frame.f_code) is not top:
+            if id(code) not in matters:
+                matters[id(code)] = _matters(code)
+            if matters[id(code)]:
+                calls += frame.f_lasti, id(code)
+                calls += [v if _is_plain(type(v)) else _plain(v) for v in frame.f_locals.values()]
+            frame = frame.f_back
+        return tuple(calls)
+
+
+def _matters(code: CodeType) -> bool:
+    is_ours = code.co_filename.startswith(_OWN_FOLDER)
+    return not is_ours and code not in _ONLY_PASS_ON
+
+
+def _stands_for_itself(kind: type) -> bool:
+    return kind in _BY_VALUE or issubclass(kind, (Node, FunctionType))
+
+
+_is_plain: Callable[[Any], bool] = cache(_stands_for_itself)
+
+
+def _plain(value: Any) -> Hashable:
+    if isinstance(value, (list, tuple)):
+        return tuple(each if _is_plain(type(each)) else _plain(each) for each in value)
+    return repr(value)

@@ -7,8 +7,7 @@ from collections import defaultdict
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from bt_mission.analysis.dry_run.timers import is_users
-from bt_mission.analysis.verify.choices import LimitReached
+from bt_mission.analysis.harness import is_users
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import (
     EntryState,
@@ -26,6 +25,10 @@ from bt_mission.nodes.entries import EntryWatcher
 
 State = tuple[int, ...]
 _PLAIN = {type(None), bool, int, float, str, Status}
+
+
+class LimitReached(BaseException):
+    """The search cannot be completed. It is no Exception, which a node would catch."""
 
 
 class _Ending(NamedTuple):

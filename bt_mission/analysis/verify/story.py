@@ -5,13 +5,10 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 from typing import Any
 
-from bt_mission.analysis.dry_run.rules import Effects
-from bt_mission.analysis.dry_run.scenario import names_of
-from bt_mission.analysis.verify.graph import Edge, Graph
-from bt_mission.analysis.verify.machine import Machine
+from bt_mission.analysis.rules import Effects, names_of
+from bt_mission.analysis.verify.graph import Edge, Graph, Run
+from bt_mission.analysis.verify.machine import Machine, StandIn
 from bt_mission.analysis.verify.outside import Step
-from bt_mission.analysis.verify.paths import Run
-from bt_mission.analysis.verify.stand_ins import StandIn
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property, reduce
 from operator import or_
 
-from bt_mission.analysis.dry_run.claims import Claim
-from bt_mission.analysis.dry_run.rules import Rule
-from bt_mission.analysis.verify.graph import Graph
+from bt_mission.analysis.rules import Claim, Rule
+from bt_mission.analysis.verify.graph import Graph, Run, Test, Waiting, shortest
 from bt_mission.analysis.verify.machine import Machine
-from bt_mission.analysis.verify.paths import Run, Test, Waiting, shortest
 from bt_mission.analysis.verify.report import BROKEN, HOLDS, UNKNOWN, Finding, Verdict
 from bt_mission.analysis.verify.story import Story, Teller
 from bt_mission.engine.status import RUNNING

@@ -6,14 +6,13 @@ import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 
-from bt_mission.analysis.dry_run.effects import FaultInRules
-from bt_mission.analysis.verify import coverage, findings
-from bt_mission.analysis.verify.chance import chance_of_success
-from bt_mission.analysis.verify.choices import LimitReached
-from bt_mission.analysis.verify.limits import Budget, Limits
+from bt_mission.analysis.rules import FaultInRules
+from bt_mission.analysis.verify import findings
+from bt_mission.analysis.verify.findings import chance_of_success
 from bt_mission.analysis.verify.machine import Machine, Subject
 from bt_mission.analysis.verify.report import Finding, Report
-from bt_mission.analysis.verify.search import Search
+from bt_mission.analysis.verify.search import Budget, Limits, Search
+from bt_mission.analysis.verify.states import LimitReached
 from bt_mission.analysis.verify.verdicts import Court
 from bt_mission.loading.loader import collector_paused
 
@@ -50,11 +49,11 @@ def _report(machine: Machine, budget: Budget, has_rules: bool) -> Report:
     found = [
         Finding("load", warning.replace("warning: ", "", 1)) for warning in machine.tree.warnings
     ]
-    found += coverage.unstated(machine, has_rules)
+    found += findings.unstated(machine, has_rules)
     chance, unseen = None, {}
     if not limit:
-        found += coverage.unreached_nodes(machine)
-        unseen = coverage.unseen_outcomes(machine)
+        found += findings.unreached_nodes(machine)
+        unseen = findings.unseen_outcomes(machine)
         try:
             chance = chance_of_success(graph, budget)
         except LimitReached as reached:

@@ -28,10 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.analysis.check.checker import check
-    from bt_mission.analysis.check.files import CheckedFiles
-    from bt_mission.analysis.check.output import as_json, as_lines
-    from bt_mission.analysis.check.project import Project
+    from bt_mission.analysis.check.checker import Project, check
+    from bt_mission.analysis.check.files import CheckedFiles, as_json, as_lines
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.factory import Reading
     from bt_mission.loading.models import read_models

@@ -41,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.analysis.dry_run.runner import DryRunner
-    from bt_mission.analysis.dry_run.scenario import LeafScript, Scenario, read_scenario
+    from bt_mission.analysis.dry_run import DryRunner
+    from bt_mission.analysis.scenario import LeafScript, Scenario, read_scenario
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.models import read_models
 

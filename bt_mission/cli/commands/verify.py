@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.analysis.verify.limits import Limits
+    from bt_mission.analysis.rules import read_rules
     from bt_mission.analysis.verify.machine import Subject
-    from bt_mission.analysis.verify.rules import read_rules
+    from bt_mission.analysis.verify.search import Limits
     from bt_mission.analysis.verify.verifier import verify
     from bt_mission.cli.loading import parse_inputs, prepare_factory
     from bt_mission.loading.models import read_models

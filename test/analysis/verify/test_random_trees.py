@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from bt_mission import Factory
-from bt_mission.analysis.dry_run.runner import DryRunner
-from bt_mission.analysis.dry_run.scenario import read_scenario
+from bt_mission.analysis.dry_run import DryRunner
+from bt_mission.analysis.scenario import read_scenario
 from bt_mission.analysis.verify import search
 from bt_mission.loading.models import read_models
 from bt_mission.testing import verify

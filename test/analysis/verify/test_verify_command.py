@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bt_mission import Action, Decorator, Factory, Status
-from bt_mission.analysis.verify import limits
+from bt_mission.analysis.verify import search
 from bt_mission.testing import verify
 from support.tree_files import command, document
 
@@ -118,8 +118,8 @@ def test_a_key_without_a_value_does_not_hide_the_rest_of_a_rule():
     "limit", [("--max-states", 50), ("--max-seconds", 0.05), ("--max-memory", 1)]
 )
 def test_at_a_limit_nothing_holds(run, monkeypatch, limit):
-    monkeypatch.setattr(limits, "_peak_bytes", iter(range(0, 10**12, 10**5)).__next__)
-    monkeypatch.setattr(limits, "_SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(search, "_peak_bytes", iter(range(0, 10**12, 10**5)).__next__)
+    monkeypatch.setattr(search, "_SECONDS_BETWEEN_REPORTS", 0)
     rules = "{blackboard: {n: 0}, rules: {a: {never: n < 0}, b: {possible: n == 1}}}"
     code, out, err = run(COUNTER, rules, "--json", *limit)
     result = json.loads(out)

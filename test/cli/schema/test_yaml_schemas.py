@@ -9,8 +9,8 @@ import pytest
 from jsonschema import Draft7Validator
 
 from bt_mission import Factory
-from bt_mission.analysis.dry_run.scenario import read_scenario
-from bt_mission.analysis.verify.rules import read_rules
+from bt_mission.analysis.rules import read_rules
+from bt_mission.analysis.scenario import read_scenario
 from bt_mission.cli.commands.schema import FILES
 from bt_mission.engine.errors import InputError
 from bt_mission.parsing.yaml_reader import parse_yaml, read_yaml

@@ -1,30 +1,39 @@
-"""Runs a tree on scripted leaves and a manual clock, and keeps the trace."""
+"""`bt-mission dry-run`: one run of a tree, in which a scenario makes the choices."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+import json
+import reprlib
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
-from bt_mission.analysis.dry_run import trace
-from bt_mission.analysis.dry_run.answers import ScriptedAsk
-from bt_mission.analysis.dry_run.classes import ScriptedClasses
-from bt_mission.analysis.dry_run.draws import Draws
-from bt_mission.analysis.dry_run.effects import FaultInRules, leaves_called
-from bt_mission.analysis.dry_run.judge import Judge
-from bt_mission.analysis.dry_run.missing_values import Needs, unwritten_inputs, write_values
-from bt_mission.analysis.dry_run.scenario import LeafScript, Scenario, ScenarioStep
-from bt_mission.analysis.dry_run.scripted import (
+from bt_mission.analysis.facts import FACTS, Facts
+from bt_mission.analysis.harness import Draws, Timers
+from bt_mission.analysis.rules import Claim, FaultInRules, give_effects, leaves_called
+from bt_mission.analysis.scenario import LeafScript, Scenario, ScenarioStep
+from bt_mission.analysis.stand_ins import (
     HALTED,
+    AsFallback,
+    AsSequence,
+    PassThrough,
     Scripted,
+    ScriptedAsk,
+    ScriptedClasses,
+    is_typed,
     was_active,
 )
-from bt_mission.analysis.dry_run.timers import Timers
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import NOWHERE, InputError, Source, TickError, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.engine.store import EMPTY, Entry
+from bt_mission.engine.tree import Tree
 from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.hints import misspelling
+from bt_mission.loading.keys import keys_of
 from bt_mission.loading.mission_ports import declared_defaults
 from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.loading.tolerance import Assumptions, ForeignNodes
@@ -168,7 +177,7 @@ class DryRunner:
 
     def report(self, max_ticks: int, show: Callable[[str], None]) -> bool:
         """Run to the end and show the trace, with ticks that are alike as one. True on SUCCESS."""
-        for note in (*self.tree.warnings, *trace.assumptions(self.tree, self._factory.nodes)):
+        for note in (*self.tree.warnings, *assumptions(self.tree, self._factory.nodes)):
             show(printable(note))
         status: Status | None = RUNNING
         block: tuple[Status | None, list[str]] = (None, [])
@@ -177,10 +186,10 @@ class DryRunner:
             now = self.clock()
             status = self._captured_tick()
             if self.ticks > 1 and (status, self.lines) != block:
-                show(trace.block(first, self.ticks - 1, began, *block))
+                show(_block(first, self.ticks - 1, began, *block))
                 first, began = self.ticks, now
             block = (status, self.lines)
-        show(trace.block(first, self.ticks, began, *block))
+        show(_block(first, self.ticks, began, *block))
         verdicts = list(self._judge.verdicts())
         for line in (self._verdict(status), *verdicts):
             show(printable(line))
@@ -208,7 +217,7 @@ class DryRunner:
 
     def _record(self, leaf: Node, result: str) -> None:
         self._take_printed()
-        self.lines.append(f"{leaf.bt_label}{trace.values_read(leaf)}: {result}")
+        self.lines.append(f"{leaf.bt_label}{values_read(leaf)}: {result}")
         if result == HALTED:
             self.halted.append(leaf.name)
             return
@@ -228,3 +237,177 @@ class DryRunner:
             return f"Still RUNNING {after}"
         failure = f": {self.tree.failure}" if self.tree.failure else ""
         return f"{status.name if status else 'ERROR'} {after}{failure}{self._needs}"
+
+
+class Judge:
+    def __init__(self, tree: Tree, scenario: Scenario, say: Callable[[str], None]) -> None:
+        self.facts = Facts(tree)
+        self.facts.seen = self.facts.bit("tree", "started")
+        self.facts.tell = self._hear
+        self._tree, self._scenario, self._say = tree, scenario, say
+        self._broken: dict[str, None] = {}
+        names = give_effects(tree, self.facts, scenario.effects)
+        self._claims = {
+            text: Claim(text, names, rule.source)
+            for rule in scenario.rules.values()
+            for text in (rule.never, rule.after, rule.eventually)
+            if text
+        }
+        # The rules whose `eventually` is still to come.
+        self._due = {n: None for n, r in scenario.rules.items() if r.eventually and not r.after}
+
+    def _hear(self, _: Node, fact: str) -> None:
+        if fact not in FACTS:
+            self._say(fact)
+
+    def end_tick(self, result: Status | None) -> None:
+        facts, self.facts.seen = self.facts.seen, 0
+        for name, effects in self._scenario.effects.items():
+            if effects.requires and facts & self.facts.bit("requires", name):
+                self._broken[f"{name} requires"] = None
+        if not self._claims:
+            return
+        facts |= self.facts.at_end(result)
+        values = dict(self._tree.blackboard)
+        true = {text for text, claim in self._claims.items() if claim.is_true(facts, values)}
+        for name, rule in self._scenario.rules.items():
+            if rule.never in true:
+                self._say(f'"{rule.never}" is true')
+                self._broken[name] = None
+            if rule.after in true:
+                self._due[name] = None
+            if rule.eventually in true:
+                self._due.pop(name, None)
+        if result is not RUNNING:
+            self._broken |= self._due
+
+    def verdicts(self) -> Iterator[str]:
+        for name in self._broken:
+            yield f"The rule '{name}' is broken"
+        for name in (name for name in self._due if name not in self._broken):
+            yield f"The rule '{name}' still waits for \"{self._scenario.rules[name].eventually}\""
+
+
+_HEADINGS = {
+    "Scripted": (Scripted, ScriptedAsk),
+    "Passed through": (PassThrough,),
+    "Run as a Sequence": (AsSequence,),
+    "Run as a Fallback": (AsFallback,),
+}
+
+
+def assumptions(tree: Tree, known: Collection[str]) -> Iterator[str]:
+    """Which nodes do not run their own code, and what they do instead."""
+    for heading, stand_ins in _HEADINGS.items():
+        names = sorted({node.bt_type for node in tree.nodes if isinstance(node, stand_ins)})
+        if names:
+            yield f"{heading}: {', '.join(names)}"
+        for name in names[:100]:
+            if name not in known and (hint := misspelling(name, known, cutoff=0.86)):
+                yield f"warning: '{name}' is not a known node.{hint}"
+
+
+def values_read(leaf: Node) -> str:
+    """What the leaf reads from the blackboard, which the tree file does not show."""
+    values = [
+        f"{port.name}={reprlib.repr(entry.value)}"
+        for port, entry in leaf.bt_entries.items()
+        if port.direction != "output" and entry.key and entry.value is not EMPTY
+    ]
+    return f" ({', '.join(values)})" if values else ""
+
+
+def _block(first: int, last: int, began: float, status: Status | None, lines: list[str]) -> str:
+    """Ticks that were alike, from `first` to `last`."""
+    ticks = f"tick {first} at" if first == last else f"ticks {first}-{last} from"
+    heading = f"{ticks} {began:g} s: {status.name if status else 'ERROR'}"
+    return "\n".join([heading, *(f"  {printable(line)}" for line in lines)])
+
+
+def write_values(tree: Tree, values: Mapping[str, Any]) -> None:
+    """`Pick/tries` is the key `tries` of each subtree named Pick, unless the tree has that key."""
+    for key, value in values.items():
+        inner = [] if "/" not in key or tree.blackboard.find(key) else list(_homes(tree, key))
+        for blackboard, own_key in inner or [(tree.blackboard, key)]:
+            blackboard[own_key] = value
+
+
+def _homes(tree: Tree, key: str) -> Iterator[tuple[Blackboard, str]]:
+    for name, blackboard in _subtrees(tree):
+        if key.startswith(f"{name}/"):
+            yield blackboard, key.removeprefix(f"{name}/")
+
+
+def _subtrees(tree: Tree) -> Iterator[tuple[str, Blackboard]]:
+    for node in tree.nodes:
+        if node.parent is not None and node.blackboard is not node.parent.blackboard:
+            yield node.parent.name, node.blackboard
+
+
+def _set_option(tree: Tree, entry: Entry) -> str:
+    entry = entry.origins[0]
+    owners = (name for name, board in _subtrees(tree) if board.local.get(entry.key) is entry)
+    return f"--set {shlex.quote('/'.join([*owners, entry.key]) + '=VALUE')}"
+
+
+def _writers(tree: Tree, entry: Entry) -> Iterator[tuple[Node, str]]:
+    """The nodes that have an output on this entry, with its name."""
+    for node in tree.nodes:
+        for port, bound in node.bt_entries.items():
+            if port.direction != "input" and bound.origins[0] in entry.origins:
+                yield node, port.name
+
+
+def unwritten_inputs(leaf: Node) -> Iterator[str]:
+    """Warnings for what the real leaf would miss too, since no scripted node owes it a value."""
+    tree = leaf.tree
+    for port, bound in leaf.bt_entries.items() if is_typed(leaf) else ():
+        # Of a string with keys in it, it is one of those keys that is missing.
+        named = map(leaf.blackboard.source, port.keys_filled(bound.key))
+        entry = next((each for each in named if each.value is EMPTY), bound)
+        if port.direction != "input" or not entry.key or entry.value is not EMPTY:
+            continue
+        empty = [origin for origin in entry.origins if origin.value is EMPTY]
+        owed = (node for origin in empty for node, _ in _writers(tree, origin))
+        if empty and not any(hasattr(node, "bt_is_typed") for node in owed):
+            missing = f"{leaf.bt_label}, port '{port.name}': {entry.absence}"
+            yield f"warning: {missing} (give {_set_option(tree, empty[0])})"
+
+
+class Needs:
+    """The values for lack of which a tick ended in an error. It may have another cause."""
+
+    def __init__(self, tree: Tree, error: TickError) -> None:
+        self._tree = tree
+        self._entries: list[Entry] = []
+        if (node := tree.crashed) is not None:
+            reads, writes = keys_of(node)
+            sources = {key: node.blackboard.source(key) for key in sorted(reads | writes)}
+            empty = {key: each for key, each in sources.items() if each.value is EMPTY}
+            named = [
+                k for k, each in empty.items() if _names(error.message, k, each.origins[0].key)
+            ]
+            # The node's other keys would stop the next run.
+            others = reads - writes - node.blackboard.store.convert.enums.keys() if named else ()
+            self._entries = [empty[key] for key in empty if key in named or key in others]
+
+    def options(self) -> str:
+        """A sentence to append to the error; empty if no value is missing."""
+        options = dict.fromkeys(_set_option(self._tree, entry) for entry in self._entries)
+        return f" (give {' '.join(options)})" if options else ""
+
+    def scenario_lines(self) -> Iterator[str]:
+        for entry in self._entries:
+            writers = (
+                each for each in _writers(self._tree, entry) if isinstance(each[0], Scripted)
+            )
+            for leaf, port in list(writers)[:1]:
+                name = leaf.name if leaf.name.isidentifier() else json.dumps(leaf.name)
+                yield (
+                    f"{leaf.bt_label} is scripted, and wrote nothing to '{entry.key}'. "
+                    f"A --scenario can say: leaves: {{{name}: {{outputs: {{{port}: VALUE}}}}}}"
+                )
+
+
+def _names(message: str, *keys: str) -> bool:
+    return any(f"'{key}'" in message for key in keys)

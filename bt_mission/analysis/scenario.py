@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from bt_mission.analysis.dry_run.rules import Effects, Rule
+from bt_mission.analysis.rules import Effects, Rule
 from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
@@ -20,7 +20,6 @@ _WORDS = {
     **dict.fromkeys(("failure", "f", "false"), FAILURE),
     **dict.fromkeys(("running", "r"), RUNNING),
 }
-_Given = TypeVar("_Given")
 _OUTCOME = re.compile(r"\s*(\w+)\s*(?:\*\s*([1-9][0-9]{0,8}))?\s*")
 
 
@@ -162,15 +161,6 @@ class Scenario:
     rules: dict[str, Rule] = field(default_factory=dict)
     """Rules by name, as in a rules file. A run that breaks one exits with 1."""
     source: Source = NOWHERE
-
-
-def names_of(name: str, kind: str) -> tuple[str, str, str]:
-    """What a scenario may call the leaf of this name and type, the most exact first."""
-    return f"{kind} '{name}'", name, kind
-
-
-def given_for(name: str, kind: str, given: Mapping[str, _Given]) -> _Given | None:
-    return next((given[key] for key in names_of(name, kind) if key in given), None)
 
 
 def read_scenario(path: FilePath) -> Scenario:

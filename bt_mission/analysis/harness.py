@@ -1,9 +1,11 @@
-"""A tree's pending timers, for runs in which the clock stands at zero and timers expire by name."""
+"""A tree without a robot, whose timers and random draws someone else decides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+from bt_mission.engine.chance import Chance
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
@@ -61,3 +63,26 @@ class Timers:
 
     def _move_entry(self, entry: Entry, time: float) -> None:
         self._store.expiring[entry] = (time, *self._store.expiring[entry][1:])
+
+
+class Draws(Chance):
+    """`pick` gets the weight of each option, and gives the number of one."""
+
+    def __init__(self, pick: Callable[[Sequence[float]], int], seed: int = 0) -> None:
+        super().__init__(seed)
+        self._pick = pick
+
+    def __new__(cls, *_: Any) -> "Draws":
+        return super().__new__(cls)
+
+    def _randbelow(self, count: int) -> int:
+        """`choice`, `randrange`, `sample` and `shuffle` all come here."""
+        return self._pick((1.0,) * count) if count > 1 else 0
+
+    def choices(
+        self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
+    ) -> list[Any]:
+        if cum_weights is not None:
+            weights = [high - low for low, high in pairwise((0, *cum_weights))]
+        weights = (1.0,) * len(population) if weights is None else tuple(weights)
+        return [population[self._pick(weights)] for _ in range(k)]

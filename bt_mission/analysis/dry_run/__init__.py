@@ -1,1 +1,0 @@
-"""`bt-mission dry-run`: a tree on scripted leaves and a manual clock."""
