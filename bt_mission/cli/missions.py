@@ -9,7 +9,8 @@ from rclpy.parameter import Parameter
 from bt_mission.cli.loading import prepare_factory
 from bt_mission.cli.namespaces import namespace_arguments
 from bt_mission.protocol.states import MissionState
-from bt_mission.runtime.executor import INTERRUPTED, StopSignals, spin
+from bt_mission.ros.context import INTERRUPTED, StopSignals
+from bt_mission.runtime.executor import spin
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.parameters import parameter
 from bt_mission.runtime.serving.server import JobServer

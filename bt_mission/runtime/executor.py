@@ -1,75 +1,147 @@
-"""The process around mission nodes: ROS's context, the executor, and a clean end on a signal."""
+"""Spinning mission nodes: the executor, the watch for leaves that block it, and the end."""
 
 from __future__ import annotations
 
-import atexit
-import os
-import signal
+import math
+import sys
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from types import FrameType
+import traceback
+from collections.abc import Callable, Sequence
+from traceback import walk_stack
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import rclpy
-from rclpy.exceptions import InvalidParameterTypeException
-from rclpy.signals import SignalHandlerOptions
+from rclpy.executors import SingleThreadedExecutor
 
-from bt_mission.engine.errors import InputError
-from bt_mission.ros.transport.udp import prefer_udp
-from bt_mission.runtime.blocking import BlockingWatch
-from bt_mission.runtime.callbacks import MissionExecutor
+from bt_mission.engine.node import Node
+from bt_mission.parsing.problems import printable
+from bt_mission.ros.context import StopSignals
+from bt_mission.ros.rclpy_internals import release_after_failed_take
+from bt_mission.ros.transport.inbox import dropped
+from bt_mission.ros.transport.topics import STALL_SECONDS
 from bt_mission.runtime.left_goals import left_goal_may_end
 from bt_mission.runtime.node import MissionNode
+from bt_mission.runtime.output import printable_lines
+from bt_mission.runtime.runner import MissionRunner
 
-INTERRUPTED = 130
+_REPORT_SECONDS = 5.0
+
+
+class MissionExecutor(SingleThreadedExecutor):
+    """An executor that knows whose callback it runs, so that an exception fails only that mission.
+
+    It runs what rclpy hands out, and nothing else. The order of that differs between releases.
+    """
+
+    def __init__(self, nodes: Sequence[MissionNode]) -> None:
+        super().__init__()
+        self._mission_nodes = set(nodes)
+        self._serving = nodes[0]
+        self._task_owners: WeakKeyDictionary[Any, MissionNode] = WeakKeyDictionary()
+        # Coroutine callbacks that wait. Newer releases of rclpy resume one inside another task.
+        self._awaiting: dict[Any, MissionNode] = {}
+        self._reported_at: dict[tuple[MissionNode, str], float] = {}
+        for node in nodes:
+            self.add_node(node)
+
+    def serve_once(self) -> None:
+        """Run one callback. An exception in it, such as a plugin's, stops that robot."""
+        entity = None
+        try:
+            task, entity, node = self.wait_for_ready_callbacks()
+            if node in self._mission_nodes:
+                self._serving = node
+            else:
+                self._serving = self._task_owners.get(task, self._serving)
+            task()
+            self._awaiting[task] = self._serving
+            self._raise_errors_of_ended_tasks()
+        except (Exception, SystemExit) as error:
+            if not rclpy.ok():
+                raise
+            if name := release_after_failed_take(entity):
+                self._report(name, dropped(name, error))
+            else:
+                self._report("", traceback.format_exc().rstrip())
+                self._serving.runner.crash(f"a ROS callback raised {type(error).__name__}: {error}")
+
+    def create_task(self, callback: Any, *args: Any, **kwargs: Any) -> Any:
+        """Note whose task this is: rclpy gives the callback of a future no node."""
+        task = super().create_task(callback, *args, **kwargs)
+        self._task_owners[task] = self._serving
+        return task
+
+    def _raise_errors_of_ended_tasks(self) -> None:
+        for task in list(self._awaiting):
+            if task.done():
+                self._serving = self._awaiting.pop(task)
+                task.result()
+
+    def _report(self, subject: str, text: str) -> None:
+        key, now = (self._serving, subject), time.monotonic()
+        if now - self._reported_at.get(key, -math.inf) >= _REPORT_SECONDS:
+            self._reported_at[key] = now
+            self._serving.get_logger().error(printable_lines(text))
+
+
+# A leaf has to be seen this often in a row, so that a stopped process puts the blame on none.
+_SIGHTINGS = 3
+_WARN_AGAIN_SECONDS = 30.0
+
+
+class BlockingWatch:
+    """Made on the thread that spins the runners' nodes."""
+
+    def __init__(self, runners: Sequence[MissionRunner]) -> None:
+        self._runners = runners
+        self._watched = threading.get_ident()
+        self._logged_at: dict[str, float] = {}
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._watch, name="blocking watch", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        last, sightings = None, 0
+        while not self._closed.wait(STALL_SECONDS):
+            stalled = time.monotonic() - self._runners[0].ticker.stalls.alive_at > STALL_SECONDS
+            leaf = self._leaf_being_run() if stalled else None
+            last, sightings = leaf, sightings + 1 if leaf is last else 1
+            if leaf is not None and sightings >= _SIGHTINGS:
+                self._report(leaf)
+
+    def _leaf_being_run(self) -> Node | None:
+        for frame, _ in walk_stack(sys._current_frames()[self._watched]):
+            if frame.f_code.co_varnames[:1] == ("self",):
+                owner = frame.f_locals.get("self")
+                if isinstance(owner, Node) and hasattr(owner, "tree"):
+                    return owner
+        return None
+
+    def _report(self, leaf: Node) -> None:
+        name = printable(f"{leaf.bt_source}: {leaf.bt_label}")
+        for runner in self._runners:
+            if runner.mission is not None and runner.mission.tree is leaf.tree:
+                runner.diagnostics.note_blocked(name)
+                self._warn(runner, name)
+
+    def _warn(self, runner: MissionRunner, name: str) -> None:
+        now = time.monotonic()
+        if now - self._logged_at.get(name, -math.inf) >= _WARN_AGAIN_SECONDS:
+            self._logged_at[name] = now
+            runner.log.warning(
+                f"{name} blocks the mission: no guard is checked and no goal is cancelled until "
+                "it returns. Make it an async leaf, and use `await in_thread(function, ...)`"
+            )
+
+
 # launch sends SIGTERM 5 s after SIGINT.
 _SHUTDOWN_SECONDS = 4.0
-# One Ctrl-C may arrive twice: from the terminal, and passed on by launch.
-_SAME_KEYPRESS_SECONDS = 1.0
-_NO_CONFIG_HERE = ". If this is the mission's configuration, give it with --config instead."
-
-
-class StopSignals:
-    """Notes the first signal. A further one, a second or more later, exits at once."""
-
-    def __init__(self) -> None:
-        self.received = ""
-        self._received_at = 0.0
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, self._take)
-                # Python drops its handlers as it exits, just when launch may repeat a Ctrl-C.
-                atexit.register(signal.signal, number, signal.SIG_IGN)
-
-    @property
-    def reason(self) -> str:
-        return f"interrupted by {self.received}" if self.received else ""
-
-    def _take(self, number: int, _: FrameType | None) -> None:
-        if not self.received:
-            self.received, self._received_at = signal.Signals(number).name, time.monotonic()
-        elif time.monotonic() - self._received_at >= _SAME_KEYPRESS_SECONDS:
-            with suppress(OSError):
-                os.write(2, b"Interrupted again: exiting without waiting for the robot to stop\n")
-            os._exit(INTERRUPTED)
-
-
-@contextmanager
-def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
-    prefer_udp()
-    try:
-        # rclpy's own handler would shut the context down before any goal could be cancelled.
-        rclpy.init(args=["bt-mission", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
-    except Exception as error:
-        cause = str(error).split(", at ")[0]
-        hint = _NO_CONFIG_HERE if "params file" in cause else ""
-        raise InputError(f"ROS cannot start with these arguments: {cause.strip()}{hint}") from None
-    try:
-        yield
-    except InvalidParameterTypeException as error:  # rclpy declares use_sim_time itself
-        raise InputError(str(error)) from None
-    finally:
-        rclpy.try_shutdown()
 
 
 def _is_stopping(node: MissionNode) -> bool:

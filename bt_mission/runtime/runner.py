@@ -19,14 +19,13 @@ from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import TopicWriter
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.diagnostics import Diagnostics
+from bt_mission.runtime.lease import Lease, Rivals
 from bt_mission.runtime.loader import Order, load_mission
 from bt_mission.runtime.mission import Mission, RefusedError
 from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.pacing import RESULT_COST
 from bt_mission.runtime.status import StatusPublisher
 from bt_mission.runtime.ticker import Ticker
-from bt_mission.runtime.watchdog.lease import Lease
-from bt_mission.runtime.watchdog.rivals import Rivals
 
 _DRAIN_SECONDS = 0.15
 _UPDATE = methodcaller("update")

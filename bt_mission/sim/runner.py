@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 
 from bt_mission.engine.errors import InputError
-from bt_mission.runtime.executor import ros_context
+from bt_mission.ros.context import ros_context
 from bt_mission.sim import messages
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.robot import Every, Robot

@@ -4,7 +4,7 @@ import sys
 
 SIGNALLED_WHILE_EXITING = """
 import os, signal
-from bt_mission.runtime.executor import StopSignals
+from bt_mission.ros.context import StopSignals
 
 class Last:
     def __del__(self, kill=os.kill, pid=os.getpid(), number=signal.SIGINT):

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.runtime.executor import INTERRUPTED, StopSignals, ros_context
+    from bt_mission.ros.context import INTERRUPTED, StopSignals, ros_context
     from bt_mission.ui.terminal.watch import Watch
 
     signals = StopSignals()

@@ -48,7 +48,7 @@ def port_number(text: str) -> int:
 def execute(args: argparse.Namespace) -> int:
     import asyncio
 
-    from bt_mission.runtime.executor import StopSignals, ros_context
+    from bt_mission.ros.context import StopSignals, ros_context
     from bt_mission.ui.web.access import TOKEN_VARIABLE, Access
     from bt_mission.ui.web.server import serve
 

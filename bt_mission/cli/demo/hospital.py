@@ -15,7 +15,8 @@ from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import make_fleet, make_node
 from bt_mission.engine.errors import InputError
-from bt_mission.runtime.executor import StopSignals, ros_context, spin
+from bt_mission.ros.context import StopSignals, ros_context
+from bt_mission.runtime.executor import spin
 from bt_mission.runtime.output import ignore_output_errors
 from bt_mission.runtime.serving.server import JobServer
 from bt_mission.share import share_path

@@ -12,9 +12,9 @@ from bt_mission.engine.clock import ForwardClock
 from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
-from bt_mission.ros.transport.goals import GoalTracker
+from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.motion import MotionGroup
-from bt_mission.ros.transport.server_types import action_types
+from bt_mission.ros.transport.servers import action_types
 from bt_mission.ros.transport.services import ServiceClient
 from bt_mission.ros.transport.topics import TopicReader, TopicWriter
 from bt_mission.ros.transport.transforms import Transforms

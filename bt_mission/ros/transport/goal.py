@@ -1,4 +1,4 @@
-"""One goal of an action, its states, and which may follow which."""
+"""One goal of an action: its states, which may follow which, and whether it ever started."""
 
 from __future__ import annotations
 
@@ -123,3 +123,37 @@ class Goal:
     @property
     def inherited(self) -> bool:
         return self.message is None
+
+
+# Far longer than a thread takes to exit, also on a busy computer.
+_CLOSE_SECONDS = 0.5
+
+
+class StartWatch:
+    """For one server."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._gives_feedback = False
+        self._works_in_silence = False
+        self._ended_at = -math.inf
+        self._suspect: Goal | None = None
+
+    def note_sending(self, goal: Goal) -> None:
+        follows_closely = goal.sent_at - self._ended_at < _CLOSE_SECONDS
+        self._suspect = goal if follows_closely and self._gives_feedback else None
+
+    def note_feedback(self, goal: Goal) -> None:
+        self._gives_feedback = True
+        if goal is self._suspect:
+            self._suspect = None
+
+    def note_end(self, goal: Goal, now: float) -> None:
+        self._ended_at = now
+        # A goal that was never started would have stuck.
+        if goal.successor is not None and goal.state is not STUCK:
+            self._works_in_silence = True
+
+    def never_started(self, goal: Goal, now: float) -> bool:
+        suspected = goal is self._suspect and goal.state is ACTIVE and not self._works_in_silence
+        return suspected and now - goal.accepted_at >= self._patience

@@ -11,10 +11,14 @@ from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
-from bt_mission.ros.transport import waits
 from bt_mission.ros.transport.motion import MotionGroup
-from bt_mission.ros.transport.presence import ServerPresence
-from bt_mission.ros.transport.server_types import service_types
+from bt_mission.ros.transport.servers import (
+    ServerPresence,
+    Wait,
+    service_types,
+    wait_for_server,
+    wait_for_standstill,
+)
 
 _LOST_SECONDS = 1.0
 
@@ -128,11 +132,11 @@ class ServiceClient:
             call.waiting_for = text
             self._node.get_logger().info(f"Waiting for {awaited}")
 
-    def _wait_of(self, call: Call, now: float) -> waits.Wait:
+    def _wait_of(self, call: Call, now: float) -> Wait:
         if self.presence.since is not None and (blocker := self._motion.blocker(self, call.since)):
-            return waits.for_standstill(self._timeouts, blocker)
+            return wait_for_standstill(self._timeouts, blocker)
         described, mismatch = f"the service '{self.name}'", self.presence.mismatch(now)
-        return waits.for_server(self._timeouts, described, self.type_name, mismatch)
+        return wait_for_server(self._timeouts, described, self.type_name, mismatch)
 
     def _finish(self, call: Call, problem: str) -> None:
         self._drop(call)

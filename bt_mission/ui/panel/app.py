@@ -19,7 +19,7 @@ def watch(namespace: str | None, ros_args: Sequence[str]) -> int:
     """Show the missions on the ROS graph until the window is closed. Returns the exit code."""
     from rclpy.utilities import get_default_context
 
-    from bt_mission.runtime.executor import ros_context
+    from bt_mission.ros.context import ros_context
     from bt_mission.ui.panel.live import LivePanel
 
     application = start_qt()

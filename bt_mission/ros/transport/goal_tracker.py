@@ -15,7 +15,6 @@ from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Config
-from bt_mission.ros.transport import waits
 from bt_mission.ros.transport.action_protocol import ActionProtocol
 from bt_mission.ros.transport.goal import (
     ABANDONED,
@@ -35,11 +34,17 @@ from bt_mission.ros.transport.goal import (
     WITHDRAWN,
     Goal,
     GoalState,
+    StartWatch,
 )
 from bt_mission.ros.transport.motion import MOTION_TYPES, MotionGroup
-from bt_mission.ros.transport.presence import ServerPresence
-from bt_mission.ros.transport.server_types import action_types
-from bt_mission.ros.transport.starts import StartWatch
+from bt_mission.ros.transport.servers import (
+    ServerPresence,
+    Wait,
+    action_types,
+    wait_for_previous_goal,
+    wait_for_server,
+    wait_for_standstill,
+)
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
 
 # How long a server may be missing from the graph before its goal counts as lost.
@@ -213,14 +218,14 @@ class GoalTracker:
         for waiting in self._in(UNSENT):
             waiting.waiting_since = time.monotonic()
 
-    def _wait_of(self, goal: Goal, now: float) -> waits.Wait:
+    def _wait_of(self, goal: Goal, now: float) -> Wait:
         if self.presence.since is not None:
             if self._in(OPEN):
-                return waits.for_previous_goal(self._timeouts, self.name)
+                return wait_for_previous_goal(self._timeouts, self.name)
             if blocker := self._motion.blocker(self, goal.waiting_since):
-                return waits.for_standstill(self._timeouts, blocker)
+                return wait_for_standstill(self._timeouts, blocker)
         described, mismatch = f"the action server '{self.name}'", self.presence.mismatch(now)
-        return waits.for_server(self._timeouts, described, self.type_name, mismatch)
+        return wait_for_server(self._timeouts, described, self.type_name, mismatch)
 
     def _watch_waiting(self, goal: Goal, now: float) -> None:
         limit, awaited, problem = self._wait_of(goal, now)

@@ -1,4 +1,4 @@
-"""The watchdog's process: its rounds, its own stalls, and an end that outlasts the mission's."""
+"""The watchdog's process: its settings, its rounds, and an end that outlasts the mission's."""
 
 from __future__ import annotations
 
@@ -9,9 +9,32 @@ from dataclasses import fields
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from bt_mission.engine.errors import ConfigError, Source, nearest
+from bt_mission.parsing.schema import Item, Record
+from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.runtime.misplaced_keys import warn_of_misplaced_keys
-from bt_mission.runtime.watchdog.guard import Guard
+from bt_mission.watchdog.guard import Guard
+
+_SECTION = "watchdog"
+
+
+def read_settings(path: str | None) -> WatchdogSettings:
+    """Raises InputError, also for a stop call whose type is not installed."""
+    if not path:
+        return WatchdogSettings()
+    top = Item(read_yaml(path), "the configuration", Source(path))
+    name = nearest(_SECTION, top.names(), cutoff=0.85)
+    if name and name != _SECTION:
+        raise top[name].error(f"unknown key '{name}'. Did you mean '{_SECTION}'?")
+    settings: WatchdogSettings = Record(WatchdogSettings).read(top[_SECTION])
+    for call in settings.stop:
+        try:
+            call.message()
+        except ValueError as error:
+            raise ConfigError(f"a stop call cannot be made: {error}", call.source) from None
+    return settings
+
 
 _ROUND_SECONDS = 0.05
 _STALL_SECONDS = 0.3

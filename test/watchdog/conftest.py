@@ -4,7 +4,10 @@ import pytest
 import yaml
 from std_msgs.msg import Bool
 
+from support.missions import mission, navigation, operator, robot
 from support.waiting import wait_until
+
+__all__ = ["mission", "navigation", "operator", "robot"]
 
 
 @pytest.fixture

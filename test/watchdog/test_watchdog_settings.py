@@ -4,7 +4,7 @@ import pytest
 
 from bt_mission.cli.loading import prepare_factory
 from bt_mission.engine.errors import InputError
-from bt_mission.runtime.watchdog.config import read_settings
+from bt_mission.watchdog.process import read_settings
 
 TWIST = "topic: cmd_vel, type: geometry_msgs/msg/Twist"
 

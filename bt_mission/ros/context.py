@@ -1,0 +1,66 @@
+"""A process's ROS context, and its clean end on a signal."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+import rclpy
+from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.signals import SignalHandlerOptions
+
+from bt_mission.engine.errors import InputError
+from bt_mission.ros.transport.udp import prefer_udp
+
+INTERRUPTED = 130
+# One Ctrl-C may arrive twice: from the terminal, and passed on by launch.
+_SAME_KEYPRESS_SECONDS = 1.0
+_NO_CONFIG_HERE = ". If this is the mission's configuration, give it with --config instead."
+
+
+class StopSignals:
+    """Notes the first signal. A further one, a second or more later, exits at once."""
+
+    def __init__(self) -> None:
+        self.received = ""
+        self._received_at = 0.0
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, self._take)
+                # Python drops its handlers as it exits, just when launch may repeat a Ctrl-C.
+                atexit.register(signal.signal, number, signal.SIG_IGN)
+
+    @property
+    def reason(self) -> str:
+        return f"interrupted by {self.received}" if self.received else ""
+
+    def _take(self, number: int, _: FrameType | None) -> None:
+        if not self.received:
+            self.received, self._received_at = signal.Signals(number).name, time.monotonic()
+        elif time.monotonic() - self._received_at >= _SAME_KEYPRESS_SECONDS:
+            with suppress(OSError):
+                os.write(2, b"Interrupted again: exiting without waiting for the robot to stop\n")
+            os._exit(INTERRUPTED)
+
+
+@contextmanager
+def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
+    prefer_udp()
+    try:
+        # rclpy's own handler would shut the context down before any goal could be cancelled.
+        rclpy.init(args=["bt-mission", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
+    except Exception as error:
+        cause = str(error).split(", at ")[0]
+        hint = _NO_CONFIG_HERE if "params file" in cause else ""
+        raise InputError(f"ROS cannot start with these arguments: {cause.strip()}{hint}") from None
+    try:
+        yield
+    except InvalidParameterTypeException as error:  # rclpy declares use_sim_time itself
+        raise InputError(str(error)) from None
+    finally:
+        rclpy.try_shutdown()

@@ -1,1 +1,0 @@
-"""The lease that a mission node keeps, and the process that stops the robot when it lapses."""

@@ -1,0 +1,1 @@
+"""The process that stops the robot when its mission node dies or goes silent."""
