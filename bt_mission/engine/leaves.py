@@ -18,6 +18,7 @@ class Action(Node):
         feedback_message: Text that viewers show beside the node while it runs.
     """
 
+    bt_keeps_result = True
     bt_suspended = False
 
     def on_start(self) -> Status:

@@ -86,6 +86,8 @@ class Node(Behaviour):
     bt_index: int
 
     # Defaults live on the class, so that a node pays only for what it changes.
+    # Whether a leaf that has ended gives its result again, until its parent resets it.
+    bt_keeps_result = False
     feedback_message = ""
     blackbox_level = common.BlackBoxLevel.NOT_A_BLACKBOX
     bt_source: Source = NOWHERE

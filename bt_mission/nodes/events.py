@@ -138,6 +138,7 @@ class WaitForEvent(OneEventListener):
     payload = Output(object, default=None, description="Receives the event's payload")
 
     bt_gives_way = True
+    bt_keeps_result = True
     bt_progress = ("waiting",)
 
     def bt_refusal(self, event: str) -> str:
@@ -191,6 +192,7 @@ class Ask(Asker, Timed):
     )
 
     bt_gives_way = True
+    bt_keeps_result = True
     bt_progress = ("text", "offered", "chosen")
     text = ""
     offered: tuple[str, ...] = ()

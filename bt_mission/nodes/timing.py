@@ -41,6 +41,8 @@ class Timed(Node):
 class SleepOrWait(Timed):
     """A leaf that only lets time pass."""
 
+    bt_keeps_result = True
+
     def duration(self) -> float:
         raise NotImplementedError
 
