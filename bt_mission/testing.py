@@ -6,10 +6,10 @@ from typing import Any
 
 from bt_mission.analysis.check.checker import check
 from bt_mission.analysis.dry_run import PERIOD, TICKS, DryRunner
+from bt_mission.analysis.harness import Subject
 from bt_mission.analysis.rules import read_rules
 from bt_mission.analysis.scenario import LeafScript, Scenario, read_scenario
 from bt_mission.analysis.verify import verifier
-from bt_mission.analysis.verify.machine import Subject
 from bt_mission.analysis.verify.report import Report
 from bt_mission.analysis.verify.search import Limits
 from bt_mission.engine.blackboard import Blackboard
@@ -53,14 +53,10 @@ class DryRun:
         seed: int = 0,
         main_tree: str = "",
     ) -> None:
-        factory, settings = _configured(factory, config)
-        self._scenario = Scenario() if scenario is None else read_scenario(scenario)
-        self._scenario.leaves |= {name: LeafScript(given) for name, given in (leaves or {}).items()}
-        first_values = {**settings.blackboard, **self._scenario.blackboard}
-        self._scenario.blackboard = {**first_values, **(blackboard or {})}
-        known = read_models(models, factory)
-        read = _reading(factory, tree)
-        self._run = DryRunner(factory, read, self._scenario, known, period, seed, main_tree)
+        given = Scenario() if scenario is None else read_scenario(scenario)
+        given.leaves |= {name: LeafScript(script) for name, script in (leaves or {}).items()}
+        subject = _subject(tree, factory, config, models, main_tree, blackboard)
+        self._run = DryRunner(subject, given, period, seed)
         self.tree: Tree = self._run.tree
         self.blackboard: Blackboard = self.tree.blackboard
         self.clock: ManualClock = self._run.clock
@@ -90,9 +86,7 @@ class DryRun:
 
     def script(self, leaf: str, outcomes: Any) -> None:
         """From now on, a scripted leaf gives these outcomes."""
-        script = LeafScript(outcomes)
-        self._run.check_script(leaf, script)
-        self._scenario.leaves[leaf] = script
+        self._run.script(leaf, LeafScript(outcomes))
 
     def answer(self, choice: str) -> None:
         """Answer the open question, whose Ask is scripted as "running". Raises ValueError."""
@@ -144,19 +138,24 @@ def verify(
 
     The report is true only if everything was proved, and its text is the command's.
     """
+    subject = _subject(tree, factory, config, models, main_tree, blackboard)
+    given = None if rules is None else read_rules(rules)
+    disturbances = [name for name, may in (("pause", pauses), ("restart", restarts)) if may]
+    limits = Limits(max_states, max_seconds, max_memory)
+    return verifier.verify(subject, given, disturbances, limits)
+
+
+def _subject(
+    tree: FilePath,
+    factory: Factory | None,
+    config: FilePath | None,
+    models: Iterable[FilePath],
+    main_tree: str,
+    inputs: Mapping[str, Any] | None,
+) -> Subject:
     factory, settings = _configured(factory, config)
-    subject = Subject(
-        factory,
-        _reading(factory, tree),
-        None if rules is None else read_rules(rules),
-        read_models(models, factory),
-        main_tree,
-        defaults=settings.blackboard,
-        inputs=blackboard or {},
-        pauses=pauses,
-        restarts=restarts,
-    )
-    return verifier.verify(subject, Limits(max_states, max_seconds, max_memory))
+    read, known = _reading(factory, tree), read_models(models, factory)
+    return Subject(factory, read, known, main_tree, settings.blackboard, inputs or {})
 
 
 def _configured(factory: Factory | None, config: FilePath | None) -> tuple[Factory, Config]:

@@ -1,26 +1,44 @@
 """What happens to nodes in a tick, as the bits of one number."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from bt_mission.engine.leaves import Action
-from bt_mission.engine.listeners import Listener
+from bt_mission.engine.errors import Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.attachments import wrap_own_tick
-from bt_mission.nodes.timing import Timed
 
 FACTS = ("running", "started", "succeeded", "failed", "halted")
-KEEP_RESULTS = (Action, Timed, Listener)
-"""Leaves that, once they have ended, give their result again until their parent resets them."""
 _OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed"}
 
 Tick = Callable[[], Status]
 
 
-def keeps_result(cls: type[Node]) -> bool:
-    return getattr(cls, "bt_keeps_result", issubclass(cls, KEEP_RESULTS))
+class Observer:
+    """Learns what happens in a run, as it happens. Each method does nothing by default."""
+
+    def on_fact(self, node: Node, fact: str) -> None:
+        """The node has started, succeeded or failed, or was halted."""
+
+    def on_result(self, node: Node, status: Status, is_start: bool) -> None:
+        """The node's own code has given a result, rather than repeated its last."""
+
+    def on_stop(self, node: Node) -> None:
+        """The running node was stopped, be it by a halt or by the end of its process."""
+
+    def on_answer(self, leaf: Node, status: Status, outputs: Mapping[str, Any]) -> None:
+        """The search has chosen a stand-in's answer."""
+
+    def on_draw(self, number: int) -> None:
+        """The search has chosen this option of a random choice."""
+
+    def on_step(self, step: dict[str, Any], text: str, source: Source) -> None:
+        """The search lets something come from outside: as a scenario's step, and in words."""
+
+    def on_remark(self, source: Source, text: str) -> None:
+        """Something has happened that a reader of the run should know."""
 
 
 def add_progress(node: Any, field: str) -> None:
@@ -32,25 +50,45 @@ def add_progress(node: Any, field: str) -> None:
 class Facts:
     """Watches the nodes that it is asked about. `seen` grows until its reader empties it."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, observer: Observer | None) -> None:
         self.seen = 0
-        self.watched: dict[Node, Watched] = {}
-        # Gets each fact as it happens.
-        self.tell: Callable[[Node, str], None] | None = None
+        self.observer = observer
         self.is_crashing = False
         self._tree = tree
+        self._watched: dict[Node, Watched] = {}
         self._bits: dict[Hashable, int] = {}
 
     def bit(self, *name: Hashable) -> int:
+        """The bit of the fact with this name, which is made on first use."""
         return self._bits.setdefault(name, 1 << len(self._bits))
 
+    def of(self, node: Node, fact: str) -> int:
+        """The bit for one of a node's `FACTS`. The fact is recorded only from this call on."""
+        bit = self.watch(node).bits[fact] = self.bit(node, fact)
+        return bit
+
     def watch(self, node: Node) -> "Watched":
-        if node not in self.watched:
-            self.watched[node] = Watched(node, self)
-        return self.watched[node]
+        """Tell the observer what this node does."""
+        if node not in self._watched:
+            self._watched[node] = Watched(node, self)
+        return self._watched[node]
+
+    def on(self, node: Node, fact: str, effect: Callable[[], None]) -> None:
+        """Run `effect` at each moment of this fact."""
+        self.watch(node).effects.setdefault(fact, []).append(effect)
+
+    @contextmanager
+    def observed_by(self, observer: Observer) -> Iterator[None]:
+        """Have another observer for a while."""
+        before, self.observer = self.observer, observer
+        try:
+            yield
+        finally:
+            self.observer = before
 
     def running(self) -> list["Watched"]:
-        return [w for w in self.watched.values() if w.node.bt_at_work and w.node.bt_is_active()]
+        """The watched nodes that are running, and not suspended."""
+        return [w for w in self._watched.values() if w.node.bt_at_work and w.node.bt_is_active()]
 
     def at_end(self, result: Status | None) -> int:
         """What is true at the end of a tick with this result."""
@@ -67,40 +105,47 @@ class Facts:
 
 
 class Watched:
-    """`effects` run at the moment of their fact."""
+    """Wraps one node's tick and halt, to note its facts and run their `effects`."""
 
     def __init__(self, node: Any, facts: Facts) -> None:
         self.node = node
-        self.bits = {fact: facts.bit(node, fact) for fact in FACTS}
-        self.effects: dict[str, Callable[[], Any]] = {}
+        self.bits = dict.fromkeys(FACTS, 0)
+        self.effects: dict[str, list[Callable[[], None]]] = {}
         self._facts = facts
-        self._waits = not node.children and isinstance(node, KEEP_RESULTS)
         self._has_own_result = False
         add_progress(node, "bt_at_work")
         if wrap_own_tick(node, self._own_tick):
             node.bt_tick = self._with_forced_results(node.bt_tick)
-        # Only for a leaf is `bt_stop` nothing but a halt, and a suspension one as well.
-        for method in ("bt_halt",) if node.children else ("bt_stop", "bt_suspend"):
-            setattr(node, method, self._halting(getattr(node, method)))
+        if node.children:
+            node.bt_halt = self._halting(node.bt_halt)
+        else:
+            # Only for a leaf is `bt_stop` nothing but a halt, and a suspension one as well.
+            node.bt_stop = self._halting(node.bt_stop)
+            node.bt_suspend = self._halting(node.bt_suspend)
 
     def _note(self, fact: str) -> None:
         facts = self._facts
         facts.seen |= self.bits[fact]
-        if facts.tell is not None:
-            facts.tell(self.node, fact)
+        if facts.observer is not None:
+            facts.observer.on_fact(self.node, fact)
         if fact in self.effects:
-            self.effects[fact]()
+            for effect in self.effects[fact]:
+                effect()
 
     def _own_tick(self, tick: Tick) -> Tick:
-        node = self.node
+        node, facts = self.node, self._facts
 
         def watched_tick() -> Status:
-            if not node.bt_at_work:
-                if node.bt_state is not IDLE and self._only_repeats():
+            is_start = not node.bt_at_work
+            if is_start:
+                has_ended = node.bt_state is not IDLE and node.bt_state is not RUNNING
+                if has_ended and node.bt_keeps_result:
                     self._has_own_result = True
                     return tick()
                 self._note("started")
             status = tick()
+            if facts.observer is not None:
+                facts.observer.on_result(node, status, is_start)
             node.bt_at_work = status is RUNNING
             if status is SUCCESS:
                 self._note("succeeded")
@@ -110,10 +155,6 @@ class Watched:
             return status
 
         return watched_tick
-
-    def _only_repeats(self) -> bool:
-        node = self.node
-        return node.bt_state is not RUNNING and getattr(node, "bt_keeps_result", self._waits)
 
     def _with_forced_results(self, tick: Tick) -> Tick:
         """A guard's result is the node's, although the node itself did nothing."""
@@ -131,7 +172,11 @@ class Watched:
         def watched_stop() -> None:
             was_at_work, self.node.bt_at_work = self.node.bt_at_work, False
             stop()
-            if was_at_work and not self._facts.is_crashing:
+            if not was_at_work:
+                return
+            if self._facts.observer is not None:
+                self._facts.observer.on_stop(self.node)
+            if not self._facts.is_crashing:
                 self._note("halted")
 
         return watched_stop

@@ -1,23 +1,159 @@
-"""A tree without a robot, whose timers and random draws someone else decides."""
+"""A tree without a robot, on the engine that runs the robot.
 
-from collections.abc import Callable, Iterator, Sequence
+The harness leaves open what the world would decide: leaves' answers, random draws, timers and
+disturbances. A dry run makes these choices from a scenario, and `verify` makes them by search.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from bt_mission.analysis.facts import Facts, Observer
+from bt_mission.analysis.rules import Effects, Predicate, Rule, give_effects, leaves_called
+from bt_mission.analysis.stand_ins import Answer, StandIn, StandInClasses
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.chance import Chance
-from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.clock import ManualClock
+from bt_mission.engine.errors import NOWHERE, ConfigError, Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
+from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.mission_ports import declared_defaults
+from bt_mission.loading.substitutes import ModelSubstitute
+from bt_mission.loading.tolerance import Assumptions
+from bt_mission.parsing.description import Description, Element, NodeModel
+from bt_mission.parsing.problems import Problems, quoted
 
+DISTURBANCES = {
+    "pause": "is paused and resumed",
+    "restart": "is killed, and resumed from its journal",
+}
+"""What can be done to a mission between two ticks: a scenario's word for each, and a story's."""
 LONG = 1e12
 """More seconds than any timer takes."""
 
 
+@dataclass(frozen=True)
+class Subject:
+    """The tree to be examined, and the values that it starts with."""
+
+    factory: BaseFactory
+    read: Reading
+    models: Mapping[str, NodeModel] = field(default_factory=dict)
+    main_tree: str = ""
+    # The values of a scenario or rules file go over `defaults`, and `inputs` over those.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Harness(ABC):
+    """A loaded tree, with its stand-ins, effects and rules. A subclass makes its choices.
+
+    If it `is_tolerant`, a foreign parent or a missing subtree is guessed at, with a warning.
+    """
+
+    def __init__(
+        self,
+        subject: Subject,
+        values: Mapping[str, Any],
+        effects: Mapping[str, Effects],
+        rules: Mapping[str, Rule],
+        *,
+        is_tolerant: bool,
+        seed: int = 0,
+        observer: Observer | None = None,
+    ) -> None:
+        def classes(description: Description, problems: Problems) -> StandInClasses:
+            modelled = ModelSubstitute(subject.factory, subject.models, description, problems)
+            return StandInClasses(self, modelled, problems)
+
+        self.clock = ManualClock()
+        problems = Assumptions() if is_tolerant else Problems()
+        tree = self.tree = subject.factory.bt_create(
+            subject.read, subject.main_tree, self.clock, seed, classes, problems
+        )
+        self.stand_ins = [node for node in tree.nodes if isinstance(node, StandIn)]
+        self.first_values = declared_defaults(tree) | {
+            **subject.defaults,
+            **values,
+            **subject.inputs,
+        }
+        self.write(self.first_values)
+        self.timers = Timers(tree)
+        self.facts = Facts(tree, observer)
+        self.names = give_effects(tree, self.facts, effects)
+        self.predicates = {
+            text: Predicate(text, self.names, rule.source)
+            for rule in rules.values()
+            for text in rule.terms.values()
+        }
+
+    @abstractmethod
+    def replaces(self, element: Element, cls: type[Node]) -> bool:
+        """Whether a leaf that could run here gets a stand-in. It is asked while the tree loads."""
+
+    @abstractmethod
+    def note_start(self, leaf: Node) -> None:
+        """A stand-in starts, at which the real leaf would read its inputs."""
+
+    @abstractmethod
+    def answer(self, leaf: Node) -> Answer:
+        """Choose what a stand-in gives on this call."""
+
+    @abstractmethod
+    def draw(self, weights: Sequence[float]) -> int:
+        """Choose the number of an option, for a node's random choice."""
+
+    def write(self, values: Mapping[str, Any]) -> None:
+        """Write keys from outside. `Pick/tries` is the key `tries` of each subtree named Pick."""
+        for key, value in values.items():
+            for blackboard, own_key in self._homes(key):
+                blackboard[own_key] = value
+
+    def disturb(self, disturbance: str) -> None:
+        """Let one of `DISTURBANCES` happen, between two ticks."""
+        if disturbance == "pause":
+            self.tree.suspend()
+        else:
+            self.facts.crash()
+
+    def check_outputs(self, name: str, ports: Iterable[str], source: Source) -> None:
+        """Raise ConfigError unless the leaves of this name have these outputs."""
+        leaves = leaves_called(name, self.tree, source)
+        known = {
+            p.name for leaf in leaves for p in leaf.bt_ports.values() if p.direction != "input"
+        }
+        for port in ports:
+            if port not in known:
+                problem = f"'{name}' has no output {quoted(port)}.{suggest(port, known)}"
+                raise ConfigError(problem, source)
+
+    def _homes(self, key: str) -> list[tuple[Blackboard, str]]:
+        in_root = [(self.tree.blackboard, key)]
+        if "/" not in key or self.tree.blackboard.find(key):
+            return in_root
+        in_subtrees = [
+            (blackboard, key.removeprefix(f"{name}/"))
+            for name, blackboard in subtrees(self.tree)
+            if key.startswith(f"{name}/")
+        ]
+        return in_subtrees or in_root
+
+
+def subtrees(tree: Tree) -> Iterator[tuple[str, Blackboard]]:
+    """The name and blackboard of each subtree that has its own."""
+    for node in tree.nodes:
+        if node.parent is not None and node.blackboard is not node.parent.blackboard:
+            yield node.parent.name, node.blackboard
+
+
 class Timer(NamedTuple):
-    """`name` is what a scenario calls it, and `label` what a story does."""
+    """A pending timer. `name` is what a scenario calls it, and `label` what a story does."""
 
     name: str
     label: str
@@ -35,20 +171,26 @@ def is_users(node: Node) -> bool:
 
 
 class Timers:
+    """A tree's timers, for runs in which the clock stands at zero and each expires by name."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._store = tree.blackboard.store
         # A user's field may hold a start, and not a deadline; it is then pending from the present.
         self._fields = [
-            (node, field, -LONG / 2 if is_users(node) else 0.0)
+            (node, name, -LONG / 2 if is_users(node) else 0.0)
             for node in tree.nodes
-            for field in node.bt_deadlines
+            for name in node.bt_deadlines
         ]
 
     def pending(self) -> Iterator[Timer]:
-        for node, field, passed in self._fields:
-            if (time := getattr(node, field)) is not None and time > passed:
-                name, move = f"{field} of node {node.bt_index}", partial(setattr, node, field)
+        """Nodes' deadlines, clean-ups' limits and keys' lifetimes that have not passed."""
+        for node, attribute, passed in self._fields:
+            if (time := getattr(node, attribute)) is not None and time > passed:
+                name, move = (
+                    f"{attribute} of node {node.bt_index}",
+                    partial(setattr, node, attribute),
+                )
                 yield Timer(name, f"the time of {node.bt_label}", node.bt_source, time, move)
         for node, time in sorted(self._tree.cleanups.items(), key=lambda due: due[0].bt_index):
             if time > 0:
@@ -66,7 +208,10 @@ class Timers:
 
 
 class Draws(Chance):
-    """`pick` gets the weight of each option, and gives the number of one."""
+    """A tree's source of random choices that leaves each to `pick`.
+
+    `pick` gets the weight of each option, and gives the number of one.
+    """
 
     def __init__(self, pick: Callable[[Sequence[float]], int], seed: int = 0) -> None:
         super().__init__(seed)

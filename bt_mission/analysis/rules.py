@@ -42,6 +42,8 @@ Script = Annotated[str, Converted(Anything(), _as_script)]
 
 @dataclass(frozen=True)
 class Rule:
+    """One thing that must hold of a mission."""
+
     never: Script = ""
     """A condition that must never hold."""
     possible: Script = ""
@@ -58,14 +60,19 @@ class Rule:
         if sum(map(bool, (self.never, self.possible, self.eventually))) != 1:
             raise ValueError("a rule has exactly one of 'never', 'possible' and 'eventually'")
 
+    @property
+    def terms(self) -> dict[str, str]:
+        """The conditions that it states, by their keywords."""
+        keywords = ("never", "possible", "after", "eventually")
+        return {keyword: text for keyword in keywords if (text := getattr(self, keyword))}
+
     def __str__(self) -> str:
-        terms = ("never", "possible", "after", "eventually")
-        return ", ".join(f'{t} "{getattr(self, t)}"' for t in terms if getattr(self, t))
+        return ", ".join(f'{keyword} "{text}"' for keyword, text in self.terms.items())
 
 
 @dataclass(frozen=True)
 class Effects:
-    """Scripts on the root's blackboard."""
+    """What a leaf requires and changes, as scripts on the root's blackboard."""
 
     requires: Script = ""
     """A condition that must hold whenever the leaf starts."""
@@ -84,7 +91,9 @@ _PAYLOADS = Converted(ListOf(Anything(), or_one=True), lambda payloads: payloads
 
 
 @dataclass(frozen=True)
-class Leaf(Effects):
+class LeafRules(Effects):
+    """What a rules file says about a leaf."""
+
     answers: Annotated[tuple[Status, ...], ListOf(_ANSWER, or_one=True, may_be_empty=False)] = ()
     """What the leaf can answer."""
     chance: Annotated[float | None, Number(least=0, most=1)] = None
@@ -93,9 +102,10 @@ class Leaf(Effects):
     """For each output port, the values that it can get."""
 
     def __post_init__(self) -> None:
-        sure = {Status.SUCCESS: 0, Status.FAILURE: 1}
-        for answer, chance in sure.items():
-            if self.answers and answer not in self.answers and self.chance not in (None, chance):
+        if not self.answers or self.chance is None:
+            return
+        for answer, chance_without in ((Status.SUCCESS, 0), (Status.FAILURE, 1)):
+            if answer not in self.answers and self.chance != chance_without:
                 problem = f"a chance of {self.chance:g} needs the answer {answer.name.lower()}"
                 raise KeyValueError("chance", problem)
 
@@ -106,13 +116,15 @@ class Leaf(Effects):
 
 @dataclass(frozen=True)
 class Rules:
+    """A rules file."""
+
     blackboard: dict[str, Any] = field(default_factory=dict)
     """Values that the tree starts with."""
     events: Annotated[dict[str, tuple[Any, ...]], MapOf(_PAYLOADS)] = field(default_factory=dict)
     """Events that can come at any time, each with its possible payloads."""
     inputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
     """Keys that change from outside, each with its possible values."""
-    leaves: dict[str, Leaf] = field(default_factory=dict)
+    leaves: dict[str, LeafRules] = field(default_factory=dict)
     """What each leaf can answer, requires and changes, by its name or type."""
     rules: dict[str, Rule] = field(default_factory=dict)
     """What must hold, by name."""
@@ -125,7 +137,7 @@ class Rules:
 
 
 def read_rules(given: FilePath | Mapping[str, Any]) -> Rules:
-    """Raises InputError."""
+    """Read a rules file, or what one would hold. Raises InputError."""
     if isinstance(given, Mapping):
         top = Item(given, "the rules")
     else:
@@ -160,9 +172,18 @@ class Names:
         return self._keys | {key for board, key in homes if board is self.tree.blackboard}
 
     def is_key(self, key: str) -> bool:
+        """Whether the root's blackboard has this key, or can get it."""
         return (key := key.removeprefix("@")) in self._keys or key in self._all_keys
 
+    def is_field(self, name: str, member: str) -> bool:
+        """Whether `name.member` is a field of a key. What a node does comes first."""
+        is_node = name == "tree" or name in self.nodes
+        if is_node and member in FACTS:
+            return False
+        return self.is_key(name)
+
     def check_key(self, key: str) -> None:
+        """Note that a script reads this key. Raises ValueError if there is none."""
         self.read.add(key)
         if self.is_key(key):
             return
@@ -172,6 +193,7 @@ class Names:
         raise ValueError(f"the root's blackboard has no key {quoted(key)}.{hint}")
 
     def mask(self, name: str, fact: str, is_root: bool) -> int:
+        """The bits of this fact, for each node of this name. Raises ValueError."""
         if not is_root and name not in self.nodes:
             hint = suggest(name, [*self.nodes, "tree"])
             raise ValueError(f"the tree has no node {quoted(name)}.{hint}")
@@ -180,11 +202,14 @@ class Names:
             raise ValueError(f"a node cannot be {quoted(fact)}.{hint}")
         if is_root:
             return self.facts.bit("tree", fact)
-        return sum(self.facts.watch(node).bits[fact] for node in self.nodes[name])
+        return sum(self.facts.of(node, fact) for node in self.nodes[name])
 
 
-class Claim:
-    """Where its truth hangs on a key without a value, it is not true, and `lacked` says so."""
+class Predicate:
+    """A rule's condition, which may name what nodes do: `carry.running && held == ''`.
+
+    Where its truth hangs on a key without a value, it is not true, and `lacked` says so.
+    """
 
     def __init__(self, text: str, names: Names, source: Source) -> None:
         self.text, self.source = text, source
@@ -213,8 +238,7 @@ class Claim:
         name, fact = term["name"] or term["any"], term["of_name"] or term["of_any"]
         if fact is None:
             return term[0]
-        is_node = term["name"] is None or name == "tree" or name in self._names.nodes
-        if not (is_node and fact in FACTS) and term["name"] and self._names.is_key(name):
+        if term["name"] and self._names.is_field(name, fact):
             return term[0]
         # Of the same length, so that an error's column is right.
         key = f"_{len(self._terms)}".ljust(len(term[0]), "_")
@@ -224,6 +248,7 @@ class Claim:
         return key
 
     def is_true(self, facts: int, values: Mapping[str, Any]) -> bool:
+        """Whether it holds, given a tick's facts and the values of the root's keys."""
         entry = self._board.entry
         for key, mask in self._terms.items():
             entry(key).value = bool(facts & mask)
@@ -257,10 +282,12 @@ def names_of(name: str, kind: str) -> tuple[str, str, str]:
 
 
 def given_for(name: str, kind: str, given: Mapping[str, _Given]) -> _Given | None:
+    """The entry that a file gives for the leaf of this name and type, if any."""
     return next((given[key] for key in names_of(name, kind) if key in given), None)
 
 
 def leaves_called(name: str, tree: Tree, source: Source) -> list[Node]:
+    """The leaves of this name or type. Raises InputError if there is none."""
     leaves = [node for node in tree.nodes if not node.children]
     named = [leaf for leaf in leaves if name in names_of(leaf.name, leaf.bt_type)]
     if not named:
@@ -270,17 +297,23 @@ def leaves_called(name: str, tree: Tree, source: Source) -> list[Node]:
 
 
 def give_effects(tree: Tree, facts: Facts, effects: Mapping[str, Effects]) -> Names:
-    """The fact `("requires", name)` is seen whenever a leaf starts without what it requires."""
+    """Give the leaves their scripts and requirements, and return what rules may name.
+
+    The fact `("requires", name)` is seen whenever a leaf starts without what it requires.
+    """
     programs = {name: dict(_programs(each)) for name, each in effects.items()}
     written = {key for each in programs.values() for p in each.values() for key in p.writes}
     names = Names(tree, facts, written)
     for name, each in effects.items():
         runs = {fact: _bound(p, names, each.source) for fact, p in programs[name].items()}
         if each.requires:
-            runs["started"] = _requirement(name, Claim(each.requires, names, each.source), names)
+            runs["started"] = _requirement(
+                name, Predicate(each.requires, names, each.source), names
+            )
         for leaf in leaves_called(name, tree, each.source):
             if runs and given_for(leaf.name, leaf.bt_type, effects) is each:
-                facts.watch(leaf).effects = runs
+                for fact, run in runs.items():
+                    facts.on(leaf, fact, run)
     return names
 
 
@@ -310,26 +343,24 @@ def _bound(program: Program, names: Names, source: Source) -> Callable[[], None]
     return run
 
 
-def _requirement(name: str, claim: Claim, names: Names) -> Callable[[], None]:
-    if claim.kinds - {"running"}:
+def _requirement(name: str, predicate: Predicate, names: Names) -> Callable[[], None]:
+    if predicate.kinds - {"running"}:
         problem = "'requires' can name keys, and what is running; the rest belongs in a rule"
-        raise ConfigError(problem, claim.source)
+        raise ConfigError(problem, predicate.source)
     facts, board = names.facts, names.tree.blackboard
     unmet = facts.bit("requires", name)
 
     def check() -> None:
-        values = {key: board[key] for key in claim.keys if key in board}
+        values = {key: board[key] for key in predicate.keys if key in board}
         try:
-            is_met = claim.is_true(facts.at_end(None) if claim.mask else 0, values)
+            is_met = predicate.is_true(facts.at_end(None) if predicate.mask else 0, values)
         except InputError as error:
             raise FaultInRules(error) from None
         if not is_met:
             facts.seen |= unmet
-            if facts.tell is not None:
-                found = ", ".join(f"{k} is {values.get(k, 'not set')!r}" for k in claim.keys)
-                facts.tell(
-                    names.tree.root,
-                    f"'{name}' requires \"{claim.text}\", but {found or 'that is false'}",
-                )
+            if facts.observer is not None:
+                found = ", ".join(f"{k} is {values.get(k, 'not set')!r}" for k in predicate.keys)
+                remark = f"'{name}' requires \"{predicate.text}\", but {found or 'that is false'}"
+                facts.observer.on_remark(NOWHERE, remark)
 
     return check

@@ -24,29 +24,12 @@ _OUTCOME = re.compile(r"\s*(\w+)\s*(?:\*\s*([1-9][0-9]{0,8}))?\s*")
 
 
 @dataclass(frozen=True)
-class _OrEmpty(Kind):
-    """Any empty value, such as `[]` for a mapping, stands for an empty `kind`."""
-
-    kind: MapOf | ListOf
-
-    def read(self, item: Item) -> Any:
-        if item.value:
-            return self.kind.read(item)
-        return {} if isinstance(self.kind, MapOf) else ()
-
-    def json_schema(self) -> Schema:
-        empty = {"enum": [None, False, 0, "", [], {}], "doNotSuggest": True}
-        return any_of(self.kind.json_schema(), empty)
-
-
-_Values = Annotated[dict[str, Any], _OrEmpty(MapOf(Anything()))]
-
-
-@dataclass(frozen=True)
 class _LongScript:
+    """A leaf's script, with more than its outcomes."""
+
     outcomes: Any = "success"
     """One for each call, such as running*2,success."""
-    outputs: _Values = field(default_factory=dict)
+    outputs: dict[str, Any] = field(default_factory=dict)
     """Values that the leaf writes to its ports when it succeeds."""
     outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
     """Outputs for each success in turn."""
@@ -82,6 +65,7 @@ class LeafScript:
         return any(status is RUNNING for status, _ in self._runs)
 
     def next(self) -> Status:
+        """Take the next outcome."""
         status, count = self._runs[self._index]
         self._used += 1
         is_held = self._holds_last and self._index == len(self._runs) - 1
@@ -90,6 +74,7 @@ class LeafScript:
         return status
 
     def next_outputs(self) -> Mapping[str, Any]:
+        """The values that the next success writes."""
         self._successes += 1
         turn = self._turns[(self._successes - 1) % len(self._turns)] if self._turns else {}
         return {**self.outputs, **turn}
@@ -109,7 +94,7 @@ class ScenarioStep:
 
     tick: Annotated[int, Number(whole=True, least=1)]
     """The step happens just before this tick. Ticks count from 1."""
-    set: _Values = field(default_factory=dict)
+    set: dict[str, Any] = field(default_factory=dict)
     """Blackboard values to write."""
     fire: Annotated[str, Converted(Anything(), lambda event: str(event or ""))] = ""
     """An event to fire."""
@@ -129,6 +114,8 @@ class ScenarioStep:
 
 @dataclass(frozen=True)
 class _ScriptKind(Kind):
+    """How a leaf's script is read, and described to an editor."""
+
     def read(self, item: Item) -> LeafScript:
         if item.value is None:
             raise item.error(f"{item.name} needs outcomes, such as running*2,success")
@@ -142,13 +129,13 @@ class _ScriptKind(Kind):
 
 @dataclass
 class Scenario:
-    leaves: Annotated[dict[str, LeafScript], _OrEmpty(MapOf(_ScriptKind()))] = field(
-        default_factory=dict
-    )
+    """A scenario file: every choice of one dry run."""
+
+    leaves: Annotated[dict[str, LeafScript], MapOf(_ScriptKind())] = field(default_factory=dict)
     """What each leaf answers, by its name or type, such as running*2,success."""
-    blackboard: _Values = field(default_factory=dict)
+    blackboard: dict[str, Any] = field(default_factory=dict)
     """Values that the tree starts with."""
-    at: Annotated[tuple[ScenarioStep, ...], _OrEmpty(ListOf(Record(ScenarioStep)))] = ()
+    at: Annotated[tuple[ScenarioStep, ...], ListOf(Record(ScenarioStep))] = ()
     """What happens from outside, and at which tick."""
     ticks: Annotated[int | None, Number(whole=True, least=1)] = None
     """Stop after so many ticks."""
@@ -164,7 +151,7 @@ class Scenario:
 
 
 def read_scenario(path: FilePath) -> Scenario:
-    """Raises InputError."""
+    """Read a scenario file. Raises InputError."""
     top = Item(read_yaml(path), "the scenario", Source(str(path)))
     scenario: Scenario = Record(Scenario).read(top)
     return scenario

@@ -1,98 +1,115 @@
-"""What takes the place of the nodes that cannot run without a robot or their code."""
+"""What takes the place of the nodes that cannot run without a robot, or without their code."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, MutableSequence
+from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
-from bt_mission.analysis.facts import KEEP_RESULTS, keeps_result
-from bt_mission.analysis.rules import given_for
-from bt_mission.analysis.scenario import LeafScript
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.listeners import Question, choice_meant
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
+from bt_mission.loading.fit import is_a_namesake
 from bt_mission.loading.models import Modelled, guessed_class
+from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.loading.tolerance import ForeignNodes
-from bt_mission.nodes import Fallback, Sequence
-from bt_mission.nodes.events import Ask
+from bt_mission.nodes import Ask, Fallback, Sequence
 from bt_mission.parsing.description import Element
+from bt_mission.parsing.problems import Problems
 
-Record = Callable[[Node, str], None]
-"""Takes a leaf, and the name of its result or HALTED."""
+Answer = tuple[Status, Mapping[str, Any]]
+"""A leaf's result, and the values that it writes, by port."""
 
-HALTED = "HALTED"
-
-
-def is_typed(leaf: Node) -> bool:
-    return getattr(leaf, "bt_is_typed", True)
-
-
-def read_inputs(leaf: Node) -> Iterator[tuple[str, Any]]:
-    """As the real leaf reads them. Those without a value are left out."""
-    for port, entry in leaf.bt_entries.items():
-        try:
-            value = None if port.direction == "output" else port.__get__(leaf, type(leaf))
-        except MissingInput:
-            continue
-        except ValueError:
-            if is_typed(leaf):
-                raise
-            value = entry.value
-        if value is not None:
-            # A loop empties its queue in place.
-            yield port.name, copy(value) if isinstance(value, MutableSequence) else value
+_FAILED = "its scripted outcome is FAILURE"
+_TRIES_IN_TURN = re.compile("fallback|selector", re.IGNORECASE)
+# These describe a class's own code, which its stand-in does not run.
+_NOT_INHERITED = ("bt_shape", "bt_progress", "bt_deadlines")
 
 
-class Scripted(Action):
-    """Answers from its script; without one, it succeeds."""
+class Driver(Protocol):
+    """What stand-ins ask of the harness that they are in."""
 
-    bt_scripts: ClassVar[Mapping[str, LeafScript]]
-    # Whether the real leaf repeats its result until it is reset. None if there is no telling.
-    bt_really_keeps: ClassVar[bool | None]
-    # Whether its ports' types are the real ones, rather than a model's or a guess.
-    bt_is_typed: ClassVar[bool]
-    bt_note_inputs: ClassVar[Callable[[Node, dict[str, Any]], None]]
+    def replaces(self, element: Element, cls: type[Node]) -> bool: ...
+    def note_start(self, leaf: Node) -> None: ...
+    def answer(self, leaf: Node) -> Answer: ...
 
-    @property
-    def bt_script(self) -> LeafScript | None:
-        return given_for(self.name, self.bt_type, self.bt_scripts)
 
-    @property
-    def bt_keeps_result(self) -> bool:
-        script = self.bt_script
-        if script is not None and script.keeps_result is not None:
-            return script.keeps_result
-        if self.bt_really_keeps is not None:
-            return self.bt_really_keeps
-        # Only an action can run. Any other unknown leaf may be a condition.
-        return script is not None and script.can_run
+class StandIn(Action):
+    """A leaf that gives whatever answer its harness chooses.
+
+    It has the declarations of the class that it stands for, and runs none of that class's code.
+    """
+
+    bt_driver: ClassVar[Driver]
+    bt_original: ClassVar[type[Node]]
+    # False if nothing says whether the real leaf is an action or a condition.
+    bt_is_kind_known: ClassVar[bool]
+
+    bt_progress = ("bt_suspended",)
+
+    def bt_expect(self, can_run: bool, keeps_result: bool | None = None) -> None:
+        """Decide whether it repeats its result until a reset. By default, as the real leaf does."""
+        if keeps_result is not None:
+            self.bt_keeps_result = keeps_result
+        elif not self.bt_is_kind_known:
+            # Only an action can run. Any other unknown leaf may be a condition.
+            self.bt_keeps_result = can_run
+        elif issubclass(self.bt_original, Modelled):
+            self.bt_keeps_result = self.bt_kind == "Action"
+        else:
+            self.bt_keeps_result = self.bt_original.bt_keeps_result
 
     def on_start(self) -> Status:
-        type(self).bt_note_inputs(self, dict(read_inputs(self)))
+        self.bt_driver.note_start(self)
         return self.on_running()
 
     def on_running(self) -> Status:
-        script = self.bt_script
-        if script is None:
-            return SUCCESS
-        status = script.next()
-        if status is FAILURE:
-            return self.fail("its scripted outcome is FAILURE")
-        if status is SUCCESS:
-            for port, value in script.next_outputs().items():
-                if port in self.bt_ports:
-                    self.bt_entries[self.bt_ports[port]].write(value)
-        return status
+        status, outputs = self.bt_driver.answer(self)
+        for port in outputs:
+            # Leaves of one name may differ in their ports.
+            if port in self.bt_ports:
+                self.bt_entries[self.bt_ports[port]].write(outputs[port])
+        return self.fail(_FAILED) if status is FAILURE else status
 
     def bt_tick(self) -> Status:
-        if self.bt_state is not RUNNING and not self.bt_keeps_result:
-            self.bt_reset()
+        if not self.bt_keeps_result and self.bt_state is not RUNNING:
+            self.bt_state = IDLE
+        return Action.bt_tick(self)
+
+    def bt_restored(self) -> None:
+        """Unlike a real action, it goes on where it was."""
+
+
+class ScriptedAsk(Ask):
+    """An `Ask` that its harness may answer too. A success without an `answer` takes the first."""
+
+    bt_driver: ClassVar[Driver]
+
+    def bt_tick(self) -> Status:
+        if self.bt_state is IDLE:
+            # The question's own start reports a value that does not fit.
+            with suppress(ValueError):
+                self.bt_driver.note_start(self)
         return super().bt_tick()
+
+    def outcome(self) -> Status:
+        if (status := super().outcome()) is not RUNNING:
+            return status
+        status, outputs = self.bt_driver.answer(self)
+        if status is FAILURE:
+            return self.fail(_FAILED)
+        if status is SUCCESS:
+            self._write(outputs.get("answer", self.offered[0]))
+        return status
+
+    def _write(self, answer: object) -> None:
+        # Without `choices` it may be a project's own Ask, which can answer anything.
+        if "choices" in self.bt_attributes:
+            question = Question(self.bt_index, self.text, self.offered, None)
+            answer = choice_meant(question, as_text(answer))
+        self.bt_entries[Ask.answer].write(answer)
 
 
 class PassThrough(DecoratorNode):
@@ -110,133 +127,72 @@ class AsFallback(Fallback):
     """Stands for a foreign control whose name says that it tries one child after another."""
 
 
-class Traced(Node):
-    bt_record: ClassVar[Record]
-    bt_was_running = False
+class StandInClasses:
+    """Gives the loader the class for each element: its own, or a stand-in's."""
 
-    def bt_tick(self) -> Status:
-        keeps_result = getattr(self, "bt_keeps_result", isinstance(self, KEEP_RESULTS))
-        if self.bt_state in (SUCCESS, FAILURE) and keeps_result:
-            return super().bt_tick()
-        status = super().bt_tick()
-        type(self).bt_record(self, status.name)
-        self.bt_was_running = status is RUNNING
-        return status
-
-    def bt_stop(self) -> None:
-        super().bt_stop()
-        self._note_halt()
-
-    def bt_suspend(self) -> None:
-        super().bt_suspend()
-        self._note_halt()
-
-    def _note_halt(self) -> None:
-        if self.bt_was_running:
-            self.bt_was_running = False
-            type(self).bt_record(self, HALTED)
-
-
-def was_active(leaf: Node) -> bool:
-    """While a result is recorded: whether the leaf was running already."""
-    return isinstance(leaf, Traced) and leaf.bt_was_running
-
-
-class ScriptedAsk(Ask):
-    """Its script says when it is answered. Without one, it takes its first choice at once."""
-
-    bt_scripts: ClassVar[Mapping[str, LeafScript]]
-    # Whether the scenario has an answer still to come, which a question should wait for.
-    bt_answer_is_due: ClassVar[Callable[[], bool]]
-    bt_note_inputs: ClassVar[Callable[[Node, dict[str, Any]], None]]
-
-    def bt_tick(self) -> Status:
-        if self.bt_state is IDLE:
-            # The question's own start reports a value that does not fit.
-            with suppress(ValueError):
-                type(self).bt_note_inputs(self, dict(read_inputs(self)))
-        return super().bt_tick()
-
-    def outcome(self) -> Status:
-        if (status := super().outcome()) is not RUNNING:
-            return status
-        script = given_for(self.name, self.bt_type, self.bt_scripts)
-        unscripted = RUNNING if type(self).bt_answer_is_due() else SUCCESS
-        status = unscripted if script is None else script.next()
-        if status is FAILURE:
-            return self.fail("its scripted outcome is FAILURE")
-        if status is SUCCESS:
-            self._write((script.outputs if script else {}).get("answer", self.offered[0]))
-        return status
-
-    def _write(self, answer: object) -> None:
-        # Without `choices` it may be a project's own Ask, which can answer anything.
-        if "choices" in self.bt_attributes:
-            question = Question(self.bt_index, self.text, self.offered, None)
-            answer = choice_meant(question, as_text(answer))
-        self.bt_entries[Ask.answer].write(answer)
-
-
-_TRIES_IN_TURN = re.compile("fallback|selector", re.IGNORECASE)
-
-
-class ScriptedClasses:
-    """Scripts the leaves that are unknown, need ROS or have a script; traces every leaf.
-
-    `hooks` are the functions that the leaves' classes get as members.
-    """
-
-    def __init__(
-        self,
-        foreign: ForeignNodes,
-        scripts: Mapping[str, LeafScript],
-        hooks: Mapping[str, Callable[..., Any]],
-    ) -> None:
-        self._foreign = foreign
-        self._scripts = scripts
-        self._members: dict[str, Any] = {name: staticmethod(hook) for name, hook in hooks.items()}
-        self._members["bt_scripts"] = scripts
+    def __init__(self, driver: Driver, modelled: ModelSubstitute, problems: Problems) -> None:
+        self._driver = driver
+        self._modelled = modelled
+        self._problems = problems
         self._classes: dict[tuple[object, ...], type[Node]] = {}
 
-    def __call__(self, element: Element, known: type[Node] | None) -> type[Node]:
-        if element.calls and element.body is None and not element.children:
-            cls = _as_a_leaf(element)
-        else:
-            cls = self._foreign(element, known)
-        key = (cls, self._bases(element, cls), _really_keeps(element, cls))
-        if key[1] and key not in self._classes:
-            self._classes[key] = self._derive(*key)
-        return self._classes.get(key, cls)
+    def __call__(self, element: Element, known: type[Node] | None) -> type[Node] | None:
+        cls = self._class_meant(element, known)
+        if cls is None or element.calls or (base := self._base_for(element, cls)) is None:
+            return cls
+        is_guessed = issubclass(cls, Modelled) and cls.bt_is_guessed
+        is_kind_known = bool(element.kind) or not is_guessed
+        key = (cls, base, element.type, is_kind_known)
+        if key not in self._classes:
+            members = {
+                "bt_driver": self._driver,
+                "bt_original": cls,
+                "bt_is_kind_known": is_kind_known,
+            }
+            self._classes[key] = type(cls.__name__, (base,), members)
+            _copy_declarations(cls, self._classes[key])
+        return self._classes[key]
 
-    def _bases(self, element: Element, cls: type[Node]) -> tuple[type[Node], ...]:
-        """Of the class to take in the place of `cls`; none if that runs as it is."""
-        is_foreign = issubclass(cls, Modelled)
-        if element.calls or (cls.bt_child_range != (0, 0) and not is_foreign):
-            return ()
-        if cls.bt_kind == "Decorator":
-            return (PassThrough,)
-        if cls.bt_kind == "Control":
-            return (AsFallback if _TRIES_IN_TURN.search(element.type) else AsSequence,)
-        if cls is Ask:
-            return Traced, ScriptedAsk
-        is_named = given_for(element.label, element.type, self._scripts) is not None
-        is_scripted = is_foreign or is_named or getattr(cls, "bt_needs_ros", False)
-        return Traced, Scripted if is_scripted else cls
+    def _class_meant(self, element: Element, known: type[Node] | None) -> type[Node] | None:
+        """The class that the file means, or None to have the loader refuse the element."""
+        if self._problems.is_tolerant:
+            if element.calls and element.body is None and not element.children:
+                return _as_a_leaf(element)
+            return ForeignNodes(self._modelled, self._problems)(element, known)
+        cls = self._modelled(element, known)
+        if element.children or element.calls:
+            # To guess a foreign parent's rule would prove another tree.
+            return None if cls is None or issubclass(cls, Modelled) else cls
+        if cls is None or is_a_namesake(element, cls):
+            return guessed_class(element)
+        return cls
 
-    def _derive(
-        self, cls: type[Node], bases: tuple[type[Node], ...], keeps: bool | None
-    ) -> type[Node]:
-        if issubclass(bases[-1], cls):
-            return type(cls.__name__, bases, self._members)
-        declared = {
-            "bt_kind": cls.bt_kind,
-            "bt_check": staticmethod(cls.bt_check),
-            "bt_really_keeps": keeps,
-            "bt_is_typed": not issubclass(cls, Modelled),
-        }
-        derived: Any = type(cls.__name__, bases, self._members | declared)
-        derived.bt_ports = cls.bt_ports
-        return derived  # type: ignore[no-any-return]
+    def _base_for(self, element: Element, cls: type[Node]) -> type[Node] | None:
+        """The kind of stand-in that takes the place of `cls`, or None if that runs as it is."""
+        if issubclass(cls, Modelled):
+            if cls.bt_kind == "Decorator":
+                return PassThrough
+            if cls.bt_kind == "Control":
+                return AsFallback if _TRIES_IN_TURN.search(element.type) else AsSequence
+            return StandIn
+        if cls.bt_child_range != (0, 0):
+            return None
+        if getattr(cls, "bt_needs_ros", False) or self._driver.replaces(element, cls):
+            return ScriptedAsk if cls is Ask else StandIn
+        return None
+
+
+def _copy_declarations(original: type[Node], stand_in: type[Node]) -> None:
+    """Copy each `ClassVar` and class method of `Node` and `Action`, so that none can be missed."""
+    for declaring in (Node, Action):
+        for name, annotation in declaring.__annotations__.items():
+            is_declaration = "ClassVar" in str(annotation) and name not in _NOT_INHERITED
+            if is_declaration and hasattr(original, name):
+                setattr(stand_in, name, getattr(original, name))
+        for name, member in vars(declaring).items():
+            is_declaration = isinstance(member, classmethod) and name.startswith("bt_")
+            if is_declaration and hasattr(original, name):
+                setattr(stand_in, name, staticmethod(getattr(original, name)))
 
 
 def _as_a_leaf(call: Element) -> type[Node]:
@@ -245,9 +201,3 @@ def _as_a_leaf(call: Element) -> type[Node]:
     for flag in ("_autoremap", "__shared_blackboard"):
         call.attributes.pop(flag, None)
     return guessed_class(call)
-
-
-def _really_keeps(element: Element, cls: type[Node]) -> bool | None:
-    if not issubclass(cls, Modelled):
-        return keeps_result(cls)
-    return None if cls.bt_is_guessed and not element.kind else cls.bt_kind == "Action"

@@ -2,8 +2,12 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bt_mission.engine.errors import InputError, Source
+
+if TYPE_CHECKING:
+    from bt_mission.analysis.harness import Subject
 
 
 def add_factory_arguments(parser: argparse.ArgumentParser, *, models: bool = True) -> None:
@@ -49,6 +53,24 @@ def add_main_tree_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--main-tree", default="", metavar="ID", help="which of the file's trees to take"
     )
+
+
+def add_subject_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that `subject_of` reads, besides `tree`."""
+    add_main_tree_argument(parser)
+    add_factory_arguments(parser)
+    add_set_argument(parser)
+
+
+def subject_of(args: argparse.Namespace) -> "Subject":
+    """The tree that `dry-run` or `verify` is to examine."""
+    from bt_mission.analysis.harness import Subject
+    from bt_mission.cli.loading import parse_inputs, prepare_factory
+    from bt_mission.loading.models import read_models
+
+    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
+    read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
+    return Subject(factory, read, models, args.main_tree, config.blackboard, parse_inputs(args.set))
 
 
 def add_output_argument(parser: argparse.ArgumentParser) -> None:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from bt_mission.analysis.verify.graph import Graph, Run, components, shortest
-from bt_mission.analysis.verify.machine import Machine, StandIn
+from bt_mission.analysis.stand_ins import StandIn
+from bt_mission.analysis.verify.graph import Graph, components
+from bt_mission.analysis.verify.machine import Machine
 from bt_mission.analysis.verify.report import Finding
 from bt_mission.analysis.verify.search import Budget
-from bt_mission.analysis.verify.verdicts import Court
+from bt_mission.analysis.verify.story import tell
 from bt_mission.engine.errors import Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS
@@ -16,53 +17,49 @@ from bt_mission.engine.store import Entry
 from bt_mission.loading.keys import entries_read
 
 _MOST_OF_A_KIND = 10
+_ROUNDING = 1e-11
 _NO_VALUE = "If a leaf writes it, list the leaf's 'outputs'. If not, give it under 'blackboard'."
 
 
-def errors(court: Court) -> Iterator[Finding]:
-    """One for each place in the files."""
+def errors(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    """The errors that the tree can raise, one for each place in the files."""
     places: dict[str, str] = {}
-    for rest in court.graph.rests.values():
+    for rest in graph.rests.values():
         if isinstance(rest.result, str):
             places.setdefault(rest.result.partition(": ")[0], rest.result)
     for error in list(places.values())[:_MOST_OF_A_KIND]:
-        ends = {vertex for vertex, rest in court.graph.rests.items() if rest.result == error}
-        if run := _run_to(court, ends):
-            advice = ""
-            if "has no value" in error:
-                advice = _NO_VALUE
-            yield Finding("error", error, story=court.story(run, advice))
+        ends = {vertex for vertex, rest in graph.rests.items() if rest.result == error}
+        if run := graph.first_to(ends):
+            advice = _NO_VALUE if "has no value" in error else ""
+            yield Finding("error", error, story=tell(machine, graph, run, advice))
 
 
-def warnings(court: Court) -> Iterator[Finding]:
-    if court.is_complete:
-        yield from _dead_ends(court)
-    yield from _shared_servers(court)
-    yield from _skipped_steps(court)
+def warnings(machine: Machine, graph: Graph, is_complete: bool) -> Iterator[Finding]:
+    """Dead ends, leaves that share a server, and steps that can be skipped."""
+    if is_complete:
+        yield from _dead_ends(machine, graph)
+    yield from _shared_servers(machine, graph)
+    yield from _skipped_steps(machine, graph)
 
 
-def _run_to(court: Court, vertices: set[int]) -> Run | None:
-    return shortest(court.graph, 0, lambda vertex, _: vertex in vertices) if vertices else None
-
-
-def _dead_ends(court: Court) -> Iterator[Finding]:
-    rests, source = court.graph.rests, Source(court.machine.tree.root.bt_source.file)
+def _dead_ends(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    rests, source = graph.rests, Source(machine.tree.root.bt_source.file)
     ends = [vertex for vertex, rest in rests.items() if rest.result is not RUNNING]
     if not any(rests[vertex].result is SUCCESS for vertex in ends):
         nor = "" if ends else ", nor end in any other way"
         yield Finding("never_succeeds", f"the mission can never succeed{nor}", source)
-    if run := _run_to(court, rests.keys() - court.graph.leading_to(ends)):
-        story = court.story(run, "From here on, nothing can end the mission.")
+    if run := graph.first_to(rests.keys() - graph.leading_to(ends)):
+        story = tell(machine, graph, run, "From here on, nothing can end the mission.")
         message = "the mission can come to a state from which it can no longer end"
         yield Finding("cannot_end", message, source, story)
 
 
-def _shared_servers(court: Court) -> Iterator[Finding]:
-    machine, rests = court.machine, court.graph.rests
+def _shared_servers(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    rests = graph.rests
     servers = {
         leaf: name for leaf in machine.stand_ins if (name := leaf.bt_server(leaf.bt_attributes))
     }
-    bits = {leaf: machine.facts.watch(leaf).bits["running"] for leaf in servers}
+    bits = {leaf: machine.facts.of(leaf, "running") for leaf in servers}
     pairs = {
         pair: None
         for facts in dict.fromkeys(rest.facts for rest in rests.values())
@@ -71,26 +68,23 @@ def _shared_servers(court: Court) -> Iterator[Finding]:
     }
     for one, other in list(pairs)[:_MOST_OF_A_KIND]:
         both = bits[one] | bits[other]
-        if run := _run_to(court, {v for v, rest in rests.items() if rest.facts & both == both}):
+        if run := graph.first_to({v for v, rest in rests.items() if rest.facts & both == both}):
             message = f"{one.bt_label} and {other.bt_label} can both be running on {servers[one]}"
-            yield Finding("shared_server", message, one.bt_source, court.story(run))
+            yield Finding("shared_server", message, one.bt_source, tell(machine, graph, run))
 
 
-def _skipped_steps(court: Court) -> Iterator[Finding]:
-    machine = court.machine
-    for node, place in list(machine.memory.skipped.items())[:_MOST_OF_A_KIND]:
+def _skipped_steps(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    for node, place in list(machine.kept_places.skipped.items())[:_MOST_OF_A_KIND]:
         when = ""
-        if (run := court.first_with(machine.facts.bit("skips", node))) is None:
-            run, when = (
-                court.first_with(machine.facts.bit("left", node)),
-                " if the tree is run again",
-            )
+        if (run := graph.first_with(machine.facts.bit("skips", node))) is None:
+            run = graph.first_with(machine.facts.bit("left", node))
+            when = " if the tree is run again"
         if run is not None:
             message = (
                 f"{node.bt_label} can skip {place}{when}, because it keeps its place after a "
                 "failed run. Unless that is meant, put the work in an Attempt."
             )
-            yield Finding("skipped_step", message, node.bt_source, court.story(run))
+            yield Finding("skipped_step", message, node.bt_source, tell(machine, graph, run))
 
 
 def _reached(machine: Machine) -> set[Node]:
@@ -98,6 +92,7 @@ def _reached(machine: Machine) -> set[Node]:
 
 
 def unreached_nodes(machine: Machine) -> Iterator[Finding]:
+    """The top of each branch that no run reaches. Wrong `answers` show here."""
     reached = _reached(machine)
     for node in machine.tree.nodes:
         if node not in reached and node.parent in reached:
@@ -119,8 +114,12 @@ def unseen_outcomes(machine: Machine) -> dict[str, list[str]]:
     """For each outcome, the leaves that were reached, and could give it, but never did."""
     unseen: dict[str, list[str]] = {}
     for node in sorted(_reached(machine), key=lambda node: node.bt_index):
-        is_test = node.bt_kind == "Condition"
-        usual = node.bt_usual if isinstance(node, StandIn) else (SUCCESS, FAILURE) * is_test
+        if node in machine.options:
+            usual = machine.options[node].usual
+        elif node.bt_kind == "Condition":
+            usual = (SUCCESS, FAILURE)
+        else:
+            continue
         for outcome in usual:
             if (node, outcome) not in machine.outcomes:
                 unseen.setdefault(outcome.name.lower(), []).append(
@@ -129,11 +128,12 @@ def unseen_outcomes(machine: Machine) -> dict[str, list[str]]:
     return {outcome: list(dict.fromkeys(leaves)) for outcome, leaves in unseen.items()}
 
 
-def unstated(machine: Machine, has_rules: bool) -> Iterator[Finding]:
+def unstated(machine: Machine) -> Iterator[Finding]:
     """What the tree depends on, and the rules leave out."""
     rules = machine.rules
-    for event in machine.handled if has_rules else ():
-        if event not in rules.events and not _fires_events(machine):
+    may_all_come = not machine.has_rules or "FireEvent" in machine.names.nodes
+    for event in machine.handled:
+        if not may_all_come and event not in rules.events:
             message = f"the event '{event}' never comes, since it is not under 'events'"
             yield Finding("unstated", message, rules.source)
     for event in rules.events:
@@ -143,22 +143,18 @@ def unstated(machine: Machine, has_rules: bool) -> Iterator[Finding]:
     yield from _unwritten_outputs(machine)
 
 
-def _fires_events(machine: Machine) -> bool:
-    return "FireEvent" in machine.names.nodes
-
-
 def _unwritten_outputs(machine: Machine) -> Iterator[Finding]:
     unwritten = [
         (leaf, port, entry)
-        for leaf in machine.stand_ins
+        for leaf, options in machine.options.items()
         for port, entry in leaf.bt_entries.items()
-        if port.direction == "output" and entry.key and port.name not in leaf.bt_outputs
+        if port.direction == "output" and entry.key and port.name not in options.outputs
     ]
     if not unwritten:
         return
     real = (node for node in machine.tree.nodes if not isinstance(node, StandIn))
     read = set[Entry | None]().union(*map(entries_read, real))
-    read |= {machine.tree.blackboard.find(k) for c in machine.claims.values() for k in c.keys}
+    read |= {machine.tree.blackboard.find(k) for p in machine.predicates.values() for k in p.keys}
     for leaf, port, entry in unwritten:
         if entry in read:
             message = (
@@ -168,11 +164,11 @@ def _unwritten_outputs(machine: Machine) -> Iterator[Finding]:
             yield Finding("unstated", message, leaf.bt_source)
 
 
-_ROUNDING = 1e-11
-
-
 def chance_of_success(graph: Graph, budget: Budget) -> float | None:
-    """None if it hangs on a choice that has no chance, such as whether a timer expires in time."""
+    """The chance of success, from the equations of the graph as a Markov chain.
+
+    None if it hangs on a choice that has no chance, such as whether a timer expires in time.
+    """
     choices = [choice for choice in graph.choices if choice is not None]
     has_chances = any(weight is not None for each in choices for weight in each.weights)
     if any(choice.decides for choice in choices) or (choices and not has_chances):

@@ -1,26 +1,24 @@
 """What a search finds, and the runs through it. A vertex is a state or a choice in a tick."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
 from bt_mission.analysis.verify.states import State
-from bt_mission.engine.node import Node
 from bt_mission.engine.status import RUNNING, Status
 
 
 class Choice(NamedTuple):
-    """`weights` has each option's chance, or None where it has none.
+    """A point at which a run can go more than one way.
 
-    If `decides`, a leaf's success hangs on options without a chance.
+    `weights` has each option's chance, or None where it has none. If `decides`, a leaf's success
+    hangs on options without a chance.
     """
 
     options: tuple[Any, ...]
     weights: tuple[float | None, ...] = ()
     decides: bool = False
-
-
-Choose = Callable[[Choice, Node | None], Any]
-"""Gives one of the options. With a leaf, paths that come to it in the same state may merge."""
 
 
 Edge = tuple[int, int, int | None]
@@ -39,7 +37,7 @@ class Rest(NamedTuple):
 
 
 class Graph:
-    """Vertex 0 is the state before the first tick."""
+    """Every way that a search has found. Vertex 0 is the state before the first tick."""
 
     def __init__(self) -> None:
         self.edges: list[list[Edge]] = []
@@ -47,11 +45,27 @@ class Graph:
         self.rests: dict[int, Rest] = {}
 
     def add(self, choice: Choice | None = None) -> int:
+        """Add a vertex, and give its number."""
         self.edges.append([])
         self.choices.append(choice)
         return len(self.edges) - 1
 
+    @cached_property
+    def _all_facts(self) -> int:
+        return reduce(or_, {edge[1] for edges in self.edges for edge in edges}, 0)
+
+    def first_with(self, fact: int) -> "Run | None":
+        """The shortest run in which this fact is seen. Ask only once the search has ended."""
+        if not fact & self._all_facts:
+            return None
+        return shortest(self, fact, lambda _, facts: bool(facts))
+
+    def first_to(self, vertices: set[int]) -> "Run | None":
+        """The shortest run that ends at one of these vertices."""
+        return shortest(self, 0, lambda vertex, _: vertex in vertices) if vertices else None
+
     def leading_to(self, targets: Iterable[int]) -> set[int]:
+        """The vertices from which some path comes to one of these."""
         sources: list[list[int]] = [[] for _ in self.edges]
         for vertex, edges in enumerate(self.edges):
             for edge in edges:
@@ -136,7 +150,7 @@ def shortest(graph: Graph, mask: int, test: Test) -> Run | None:
     return None
 
 
-class Waiting:
+class LivenessCheck:
     """Looks for a fair run on which `goal` does not follow `after`; without that, the start."""
 
     def __init__(
@@ -159,6 +173,7 @@ class Waiting:
         return [(e, to) for e, to in self._steps(place) if to[2] and not e[1] & self._disturbed]
 
     def counterexample(self) -> Run | None:
+        """The shortest such run: one that ends, or one that comes to a loop."""
         rests, trail = self._graph.rests, _Trail({(0, 0, self._after is None): None})
         layer, due = list(trail), []
         while layer:
@@ -215,7 +230,8 @@ class Waiting:
             for edge, target in self._quiet_steps(place):
                 if target not in members:
                     continue
-                if stays & ~self._stays(edge) if stays else target == home:
+                has_arrived = bool(stays & ~self._stays(edge)) if stays else target == home
+                if has_arrived:
                     return [*_back(trail, place), edge], target
                 if target not in trail:
                     trail[target] = place, edge

@@ -1,140 +1,165 @@
 """The harness as a state machine, in which one function makes every choice of a tick."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, NamedTuple, Protocol
 
-from bt_mission.analysis.facts import Facts, add_progress, keeps_result
-from bt_mission.analysis.harness import LONG, Draws, is_users
-from bt_mission.analysis.rules import Claim, Leaf, Rules, give_effects, given_for, leaves_called
-from bt_mission.analysis.verify.graph import Choice, Choose
+from bt_mission.analysis.facts import Facts, add_progress
+from bt_mission.analysis.harness import LONG, Draws, Harness, Subject, is_users
+from bt_mission.analysis.rules import LeafRules, Rules, given_for, leaves_called
+from bt_mission.analysis.stand_ins import Answer, StandIn
+from bt_mission.analysis.verify.graph import Choice
 from bt_mission.analysis.verify.outside import Outside
 from bt_mission.analysis.verify.states import LimitReached, States
-from bt_mission.engine.clock import ManualClock
-from bt_mission.engine.errors import ConfigError, InputError, TickError, suggest
+from bt_mission.engine.errors import ConfigError, InputError, TickError
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.tree import Tree
-from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.fit import is_a_namesake
 from bt_mission.loading.keys import keys_of
-from bt_mission.loading.mission_ports import declared_defaults
-from bt_mission.loading.models import Modelled, guessed_class
-from bt_mission.loading.rules import Substitute
-from bt_mission.loading.substitutes import ModelSubstitute
 from bt_mission.nodes.events import Ask
-from bt_mission.parsing.description import Description, Element, NodeModel
-from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.parsing.description import Element
 
 # A user's field that holds the present, once its tick is over.
 _JUST_NOW = -1e-12
 _MOST_OPTIONS = 10_000
+_ANSWERS = (SUCCESS, FAILURE, RUNNING)
+_ANY_TEXT = "something"
+# What the engine and py_trees keep on every node.
+_ENGINES = {"feedback_message", "children", "child", "parent", "tree", "blackboard", "logger", "id"}
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What is verified. Without `rules`, every event that the tree handles may come."""
+class Guide(Protocol):
+    """Makes the choices of one step: the search, or a story that repeats one of its runs."""
 
-    factory: BaseFactory
-    read: Reading
-    rules: Rules | None = None
-    models: Mapping[str, NodeModel] = field(default_factory=dict)
-    main_tree: str = ""
-    # The rules' own values go over `defaults`, and `inputs` over those.
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Any] = field(default_factory=dict)
-    pauses: bool = False
-    restarts: bool = False
+    def choose(self, choice: Choice, leaf: Node | None) -> Any:
+        """Give one of the options. With a leaf, paths that come to it in one state may merge."""
+
+    def before_tick(self, has_changed: bool) -> None:
+        """All that comes from outside has come, and the tick is next."""
 
 
-class Machine:
-    """Its clock stands at zero, so a timer is either pending or has expired."""
+class Options(NamedTuple):
+    """What one stand-in may do. `usual` are the answers that it has where no rule limits them."""
 
-    choose: Choose
+    usual: tuple[Status, ...]
+    answers: Choice
+    outputs: dict[str, Choice]
 
-    def __init__(self, subject: Subject) -> None:
-        rules = self.rules = subject.rules or Rules()
 
-        def stand_ins(description: Description, problems: Problems) -> StandInClasses:
-            modelled = ModelSubstitute(subject.factory, subject.models, description, problems)
-            return StandInClasses(modelled, rules.leaves)
+class Machine(Harness):
+    """The harness of `verify`, which takes one step from whatever state it was given.
 
-        create = subject.factory.bt_create
-        tree = self.tree = create(subject.read, subject.main_tree, ManualClock(), 0, stand_ins)
-        first = {key: values[0] for key, values in rules.inputs.items()}
-        given = {**subject.defaults, **first, **rules.blackboard, **subject.inputs}
-        self.values = declared_defaults(tree) | given
-        tree.blackboard.update(self.values)
-        tree.random = CountableDraws(self._draw)
-        self.tell_draw: Callable[[int], None] | None = None
-        self.facts = Facts(tree)
-        self.stand_ins = [node for node in tree.nodes if isinstance(node, StandIn)]
-        self._give_answers()
+    Its clock stands at zero, so a timer is either pending or has expired. Without `rules`, every
+    event that the tree handles may come.
+    """
+
+    _guide: Guide
+
+    def __init__(self, subject: Subject, rules: Rules | None, disturbances: Sequence[str]) -> None:
+        self.has_rules = rules is not None
+        rules = self.rules = rules or Rules()
+        values = {key: each[0] for key, each in rules.inputs.items()} | rules.blackboard
+        super().__init__(subject, values, rules.leaves, rules.rules, is_tolerant=False)
+        tree = self.tree
+        tree.random = CountableDraws(self.draw)
+        for name, given in rules.leaves.items():
+            self._check_leaves(name, given)
+        self.options: dict[Node, Options] = {leaf: self._options(leaf) for leaf in self.stand_ins}
+        for leaf, port in _outputs_only_said(tree, self.stand_ins, self.names.read):
+            self.options[leaf].outputs.setdefault(port, Choice((_ANY_TEXT,)))
         # A fair run leaves none of these running for ever.
-        self.actions = {self.facts.watch(node) for node in (*self.stand_ins, *tree.askers)}
-        self.names = give_effects(tree, self.facts, rules.leaves)
-        self.claims = {
-            text: Claim(text, self.names, rule.source)
-            for rule in rules.rules.values()
-            for text in (rule.never, rule.possible, rule.after, rule.eventually)
-            if text
-        }
-        give_spoken_outputs(tree, self.stand_ins, self.names.read)
-        self.memory = Memory(tree, self.facts)
+        self._actions = {self.facts.watch(node) for node in (*self.stand_ins, *tree.askers)}
+        for action in self._actions:
+            self.facts.of(action.node, "started")
+            self.facts.of(action.node, "running")
+        self.kept_places = KeptPlaces(tree, self.facts)
         self.handled = sorted({event for node in tree.listeners for event in node.bt_events()})
-        everything = dict.fromkeys(self.handled, (ANY_TEXT,))
-        stops = ("pause",) * subject.pauses + ("restart",) * subject.restarts
-        events = everything if subject.rules is None else rules.events
-        self.outside = Outside(tree, self.facts, events, rules.inputs, stops, self._choose)
-        self._users = UsersNodes(tree)
+        events = rules.events if self.has_rules else dict.fromkeys(self.handled, (_ANY_TEXT,))
+        self.outside = Outside(self, events, rules.inputs, disturbances, self._choose)
+        self._undeclared = UndeclaredState(tree)
         self._condensing = [n for n in tree.nodes if type(n).bt_condense is not Node.bt_condense]
         self.outcomes: set[tuple[Node, Status]] = set()
+        # In the place of an observer, for which the engine would also work out marks and reasons.
         tree.report = lambda node: self.outcomes.add((node, node.bt_outcome))  # type: ignore[method-assign]
         self.states = States(tree)
         self._condense()
         self.start = self.states.take()
 
-    def _give_answers(self) -> None:
-        for name, given in self.rules.leaves.items():
-            check_outputs(name, given, leaves_called(name, self.tree, given.source))
-        for leaf in self.stand_ins:
-            given = given_for(leaf.name, leaf.bt_type, self.rules.leaves) or Leaf()
-            leaf.bt_take_part(given, self._choose)
+    def _check_leaves(self, name: str, given: LeafRules) -> None:
+        self.check_outputs(name, given.outputs, given.source)
+        leaves = leaves_called(name, self.tree, given.source)
+        if given.replaces_the_leaf and any(isinstance(leaf, Ask) for leaf in leaves):
+            problem = f"'{name}' is an Ask, which is tried with each of its choices and its timeout"
+            raise ConfigError(f"{problem}; it takes no answers, outputs or chance", given.source)
 
-    def _choose(self, choice: Choice, leaf: Node | None) -> Any:
-        return self.choose(choice, leaf) if len(choice.options) > 1 else choice.options[0]
+    def _options(self, leaf: StandIn) -> Options:
+        given = given_for(leaf.name, leaf.bt_type, self.rules.leaves) or LeafRules()
+        possible = (SUCCESS, FAILURE) if leaf.bt_kind == "Condition" else _ANSWERS
+        usual = leaf.bt_answers or possible
+        answers = tuple(each for each in possible if each in (given.answers or usual))
+        if not answers or not set(given.answers).issubset(possible):
+            raise ConfigError(f"{leaf.bt_label} is a condition, which never runs", given.source)
+        leaf.bt_expect(can_run=RUNNING in answers)
+        chances = {} if given.chance is None else {SUCCESS: given.chance, FAILURE: 1 - given.chance}
+        decides = not chances and SUCCESS in answers and FAILURE in answers
+        outputs = {port: Choice(v) for port, v in given.outputs.items() if port in leaf.bt_ports}
+        return Options(usual, Choice(answers, tuple(map(chances.get, answers)), decides), outputs)
 
-    def _draw(self, weights: Sequence[float]) -> int:
+    def replaces(self, element: Element, cls: type[Node]) -> bool:
+        """Only shipped leaves run their own code, and only if the rules do not answer for them."""
+        if cls is Ask:
+            return False
+        given = given_for(element.label, element.type, self.rules.leaves)
+        if given is not None and given.replaces_the_leaf:
+            return True
+        return not is_shipped(cls)
+
+    def note_start(self, leaf: Node) -> None:
+        """In a proof, a stand-in reads no input."""
+
+    def answer(self, leaf: Node) -> Answer:
+        _, answers, ports = self.options[leaf]
+        if len(answers.options) > 1:
+            status = self._guide.choose(answers, leaf)
+        else:
+            status = answers.options[0]
+        outputs = {}
+        if ports and status is SUCCESS:
+            outputs = {port: self._choose(values) for port, values in ports.items()}
+        if self.facts.observer is not None:
+            self.facts.observer.on_answer(leaf, status, outputs)
+        # The tree may change a value in place.
+        return status, deepcopy(outputs) if outputs else outputs
+
+    def draw(self, weights: Sequence[float]) -> int:
         if len(weights) > _MOST_OPTIONS:
             raise LimitReached(f"a node draws one of {len(weights):,} values")
         options, total = tuple(n for n, weight in enumerate(weights) if weight), sum(weights)
-        number: int = self._choose(
-            Choice(options, tuple(weights[n] / total for n in options)), None
-        )
-        if self.tell_draw is not None:
-            self.tell_draw(number)
+        number: int = self._choose(Choice(options, tuple(weights[n] / total for n in options)))
+        if self.facts.observer is not None:
+            self.facts.observer.on_draw(number)
         return number
 
-    def step(self, before_tick: Callable[[bool], None] | None) -> Status | TickError:
-        """What comes from outside, of which `before_tick` learns, and then a tick.
+    def _choose(self, choice: Choice) -> Any:
+        return self._guide.choose(choice, None) if len(choice.options) > 1 else choice.options[0]
 
-        Without `before_tick`, nothing comes.
-        """
+    def step(self, guide: Guide, only_tick: bool = False) -> Status | TickError:
+        """Let things come from outside, and then tick. The guide makes every choice."""
+        self._guide = guide
         result: Status | TickError
         try:
-            if before_tick is not None:
-                before_tick(self.outside.act())
+            if not only_tick:
+                guide.before_tick(self.outside.act())
             self.states.present = None
             result = self.tree.tick()
         except TickError as error:
             result = error
         if result is FAILURE:
-            self.facts.seen |= self.memory.left_at_end()
-        self._users.check()
+            self.facts.seen |= self.kept_places.left_at_end()
+        self._undeclared.check()
         self._condense()
         return result
 
@@ -150,133 +175,33 @@ class Machine:
         for board in store.boards:
             for entry in board.local.values():
                 entry.writes = 0
-        for timer in self.outside.timers.pending():
+        for timer in self.timers.pending():
             if timer.time not in (LONG, _JUST_NOW):
                 self.facts.seen |= self.facts.bit("timer", timer.name)
                 timer.move(LONG if timer.time > 0 else _JUST_NOW)
 
     def under_way(self) -> int:
         """The running actions and pending timers, each as the fact that it starts anew."""
-        timers = (self.facts.bit("timer", timer.name) for timer in self.outside.timers.pending())
-        actions = (each.bits["started"] for each in self.facts.running() if each in self.actions)
+        timers = (self.facts.bit("timer", timer.name) for timer in self.timers.pending())
+        actions = (each.bits["started"] for each in self.facts.running() if each in self._actions)
         return sum(timers) | sum(actions)
 
 
-ANSWERS = (SUCCESS, FAILURE, RUNNING)
-
-
-class StandIn(Action):
-    bt_progress = ("bt_suspended",)
-    bt_original: ClassVar[type[Node]]
-    # Whether nothing says if it is an action or a condition.
-    bt_is_guessed: ClassVar[bool]
-
-    bt_choose: Choose
-    bt_tell: Callable[["StandIn", Status, dict[str, Any]], None] | None = None
-
-    def bt_take_part(self, given: Leaf, choose: Choose) -> None:
-        can = ANSWERS[:2] if self.bt_kind == "Condition" else ANSWERS
-        self.bt_usual = self.bt_original.bt_answers or can
-        answers = tuple(each for each in can if each in (given.answers or self.bt_usual))
-        if not answers or (RUNNING in given.answers and RUNNING not in can):
-            raise ConfigError(f"{self.bt_label} is a condition, which never runs", given.source)
-        chances = {} if given.chance is None else {SUCCESS: given.chance, FAILURE: 1 - given.chance}
-        decides = not chances and SUCCESS in answers and FAILURE in answers
-        self.bt_choice = Choice(answers, tuple(map(chances.get, answers)), decides)
-        self.bt_outputs = {port: Choice(values) for port, values in given.outputs.items()}
-        self.bt_choose = choose
-        if self.bt_is_guessed:
-            self.bt_keeps_result = RUNNING in answers
-        elif issubclass(self.bt_original, Modelled):
-            self.bt_keeps_result = self.bt_kind == "Action"
-        else:
-            self.bt_keeps_result = keeps_result(self.bt_original)
-
-    def on_start(self) -> Status:
-        status: Status = self.bt_choose(self.bt_choice, self)
-        outputs = {}
-        if status is SUCCESS:
-            for port, choice in self.bt_outputs.items():
-                if port in self.bt_ports:
-                    outputs[port] = self.bt_choose(choice, None)
-                    self.bt_entries[self.bt_ports[port]].write(deepcopy(outputs[port]))
-        if self.bt_tell is not None:
-            self.bt_tell(self, status, outputs)
-        return self.fail("its scripted outcome is FAILURE") if status is FAILURE else status
-
-    on_running = on_start
-
-    def bt_tick(self) -> Status:
-        if not self.bt_keeps_result and self.bt_state is not RUNNING:
-            self.bt_state = IDLE
-        return super().bt_tick()
-
-    def bt_restored(self) -> None:
-        """Unlike a real action, it goes on where it was."""
-
-
-def check_outputs(name: str, given: Leaf, leaves: list[Node]) -> None:
-    ports = {p.name for leaf in leaves for p in leaf.bt_ports.values() if p.direction != "input"}
-    for port in given.outputs.keys() - ports:
-        problem = f"'{name}' has no output {quoted(port)}.{suggest(port, ports)}"
-        raise ConfigError(problem, given.source)
-    if given.replaces_the_leaf and any(isinstance(leaf, Ask) for leaf in leaves):
-        problem = f"'{name}' is an Ask, which is tried with each of its choices and its timeout"
-        raise ConfigError(f"{problem}; it takes no answers, outputs or chance", given.source)
-
-
-class StandInClasses:
-    """Only the shipped leaves that need no robot run their own code."""
-
-    def __init__(self, modelled: Substitute, leaves: Mapping[str, Leaf]) -> None:
-        self._modelled = modelled
-        self._leaves = leaves
-        self._classes: dict[Any, type[Node]] = {}
-
-    def __call__(self, element: Element, cls: type[Node] | None) -> type[Node] | None:
-        cls = self._modelled(element, cls)
-        if element.children or element.calls:
-            # To let a foreign parent pass its child's result on would prove another tree.
-            return None if cls is not None and issubclass(cls, Modelled) else cls
-        if cls is None or is_a_namesake(element, cls):
-            shape = (element.type, element.kind, *element.attributes)
-            if shape not in self._classes:
-                self._classes[shape] = _derive(guessed_class(element), not element.kind)
-            return self._classes[shape]
-        if cls.bt_child_range != (0, 0) or cls is Ask or self._runs_itself(element, cls):
-            return cls
-        if cls not in self._classes:
-            self._classes[cls] = _derive(cls, False)
-        return self._classes[cls]
-
-    def _runs_itself(self, element: Element, cls: type[Node]) -> bool:
-        given = given_for(element.label, element.type, self._leaves)
-        if given is not None and given.replaces_the_leaf:
-            return False
-        return is_shipped(cls) and not getattr(cls, "bt_needs_ros", False)
-
-
-def _derive(cls: type[Node], is_guessed: bool) -> type[Node]:
-    members = {"bt_kind": cls.bt_kind, "bt_original": cls, "bt_is_guessed": is_guessed}
-    declared = {name: staticmethod(getattr(cls, name)) for name in ("bt_check", "bt_server")}
-    derived: Any = type(cls.__name__, (StandIn,), members | declared)
-    derived.bt_ports = cls.bt_ports
-    return derived  # type: ignore[no-any-return]
-
-
-ANY_TEXT = "something"
-
-
 def _said_by(speaker: Action) -> set[Entry]:
-    """No string can stand for a value of which a field is read."""
+    """The entries that a leaf says whole. No text can stand for one of which a field is read."""
     ports = speaker.bt_ports.items()
     filled = (k for name, port in ports for k in port.keys_filled(speaker.bt_attributes.get(name)))
     sources = (*speaker.bt_entries.values(), *map(speaker.blackboard.source, filled))
     return {source for source in sources if not isinstance(source, FieldEntry)}
 
 
-def give_spoken_outputs(tree: Tree, stand_ins: list[StandIn], read: Collection[str]) -> None:
-    """Without a value SaySomething would fail. `read` are the root's keys that the rules read."""
+def _outputs_only_said(
+    tree: Tree, stand_ins: list[StandIn], read: Collection[str]
+) -> Iterator[tuple[StandIn, str]]:
+    """The outputs that only SaySomething reads, which needs a value but takes any.
+
+    `read` are the root's keys that the rules read.
+    """
     real = [node for node in tree.nodes if not isinstance(node, StandIn)]
     # The only Action that runs its own code is one that speaks.
     speakers = [node for node in real if isinstance(node, Action)]
@@ -293,11 +218,14 @@ def give_spoken_outputs(tree: Tree, stand_ins: list[StandIn], read: Collection[s
     for leaf in stand_ins:
         for port, entry in leaf.bt_entries.items():
             if entry in spoken and port.direction != "input":
-                leaf.bt_outputs.setdefault(port.name, Choice((ANY_TEXT,)))
+                yield leaf, port.name
 
 
-class Memory:
-    """The fact `("skips", node)` is seen at such a start."""
+class KeptPlaces:
+    """Notices a node that starts from the place at which a failed run left it.
+
+    The fact `("skips", node)` is seen at such a start.
+    """
 
     def __init__(self, tree: Tree, facts: Facts) -> None:
         self.keepers: list[Any] = [
@@ -323,8 +251,9 @@ class Memory:
                 if place := keeper.bt_kept_place():
                     self._facts.seen |= skips
                     self.skipped[keeper] = place
-                    if self._facts.tell is not None:
-                        self._facts.tell(keeper, f"{keeper.bt_label} passes over {place}")
+                    if self._facts.observer is not None:
+                        remark = f"{keeper.bt_label} passes over {place}"
+                        self._facts.observer.on_remark(keeper.bt_source, remark)
             return tick()  # type: ignore[no-any-return]
 
         keeper.bt_tick = starting_tick
@@ -349,10 +278,9 @@ def _notice_failures(node: Any, keepers: list[Any]) -> None:
     node.bt_tick = failing_tick
 
 
-_ENGINES = {"feedback_message", "children", "child", "parent", "tree", "blackboard", "logger", "id"}
-
-
 class CountableDraws(Draws):
+    """Random choices that are all left to the search, which cannot try every real number."""
+
     def random(self) -> float:
         raise LimitReached(
             "a node draws a real number, which has too many values; use tree.random.choices"
@@ -365,7 +293,9 @@ class CountableDraws(Draws):
     _randbelow = Draws._randbelow
 
 
-class UsersNodes:
+class UndeclaredState:
+    """Notices a user's Control or Decorator that has a state which no snapshot holds."""
+
     def __init__(self, tree: Tree) -> None:
         nodes = [node for node in tree.nodes if is_users(node)]
         for node in nodes:
@@ -377,6 +307,7 @@ class UsersNodes:
         self._at_first = {node: _undeclared(node) for node in nodes}
 
     def check(self) -> None:
+        """Raise LimitReached if such a state has changed."""
         for node, at_first in self._at_first.items():
             for name, value in _undeclared(node).items():
                 if value != at_first.get(name, repr(getattr(type(node), name, self))):

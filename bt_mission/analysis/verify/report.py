@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
+from bt_mission.analysis.verify.story import Story
 from bt_mission.engine.errors import NOWHERE, InputError, Source
 from bt_mission.loading.factory import FilePath
 from bt_mission.parsing.problems import printable
-
-if TYPE_CHECKING:
-    from bt_mission.analysis.verify.story import Story
 
 HOLDS, BROKEN, UNKNOWN = "holds", "broken", "unknown"
 _HEADING = "# A counterexample of `bt-mission verify`, for `bt-mission dry-run TREE --scenario`.\n"
@@ -22,6 +20,8 @@ _MOST_NAMED = 8
 
 
 class _Dumper(yaml.SafeDumper):
+    """Writes plain YAML, with no anchors."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -33,19 +33,23 @@ _Dumper.add_multi_representer(str, lambda dumper, value: dumper.represent_str(st
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether one rule holds, with the story of a run that breaks it."""
+
     name: str
     word: str
     says: str
     source: Source
-    story: "Story | None"
+    story: Story | None
 
 
 @dataclass(frozen=True)
 class Finding:
+    """An error or a warning that needs no rule."""
+
     kind: str
     message: str
     source: Source = NOWHERE
-    story: "Story | None" = None
+    story: Story | None = None
 
     def __str__(self) -> str:
         return f"{self.source}: {self.message}" if self.source.file else self.message
@@ -93,7 +97,9 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.errors or BROKEN in self.rules.values() else 0 if self.complete else 3
+        if self.errors or BROKEN in self.rules.values():
+            return 1
+        return 0 if self.complete else 3
 
     @property
     def ok(self) -> bool:
@@ -104,6 +110,7 @@ class Report:
         return self.ok
 
     def as_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
         plain = ("complete", "states", "rules", "chance_of_success", "errors", "warnings")
         return {name: getattr(self, name) for name in plain} | {
             "limit": self.limit or None,
@@ -112,7 +119,7 @@ class Report:
             "cost": self.cost,
         }
 
-    def _stories(self) -> dict[str, "Story"]:
+    def _stories(self) -> dict[str, Story]:
         stories = {verdict.name: verdict.story for verdict in self.verdicts if verdict.story}
         for finding in self.findings:
             if finding.story:
@@ -151,9 +158,10 @@ class Report:
         for finding in self.findings:
             kind = "the tree can raise an error" if finding.kind == "error" else "warning"
             yield from ("", f"{kind}: {finding}", *_told(finding.story))
-        yield from [""] * bool(self.verdicts or self.findings)
+        if self.verdicts or self.findings:
+            yield ""
         for outcome, leaves in self.unseen.items():
-            more = f", and {len(leaves) - _MOST_NAMED} more" * (len(leaves) > _MOST_NAMED)
+            more = f", and {len(leaves) - _MOST_NAMED} more" if leaves[_MOST_NAMED:] else ""
             yield f"Never answered {outcome}: {', '.join(leaves[:_MOST_NAMED])}{more}"
         if self.chance_of_success is not None:
             yield f"Chance of success: {self.chance_of_success:.10g}"
@@ -163,7 +171,7 @@ class Report:
         yield f"{searched} {f'Rules: {tally}' if tally else 'No rules were given'}."
 
 
-def _told(story: "Story | None") -> list[str]:
+def _told(story: Story | None) -> list[str]:
     return [f"  {line}" for line in story.lines] if story else []
 
 

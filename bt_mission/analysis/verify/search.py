@@ -31,6 +31,8 @@ _SECONDS_BETWEEN_REPORTS = 3.0
 
 @dataclass(frozen=True)
 class Limits:
+    """How far a search may go."""
+
     states: int = 1_000_000
     seconds: float = 600.0
     megabytes: float = 2000.0
@@ -45,6 +47,8 @@ def _peak_bytes() -> int:
 
 
 class Budget:
+    """Holds a search to its limits, and reports its progress."""
+
     def __init__(self, limits: Limits, progress: Callable[[str], None] | None) -> None:
         self.limits = limits
         self._progress = progress
@@ -56,6 +60,7 @@ class Budget:
         return _peak_bytes() - self._bytes_at_first
 
     def check(self, doing: str) -> None:
+        """Raise LimitReached at a limit. `doing` goes into the report of progress."""
         now, megabytes = time.monotonic(), self.bytes_used / 1e6
         if now - self._began > self.limits.seconds:
             raise LimitReached(f"it reached the limit of {self.limits.seconds:g} s")
@@ -80,6 +85,8 @@ class _Met(BaseException):
 
 
 class Search:
+    """A breadth-first search, which guides the machine and writes down its graph."""
+
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.graph = Graph()
         self._machine, self._budget = machine, budget
@@ -90,12 +97,11 @@ class Search:
         self._queue: deque[int] = deque()
         # The ways that are left from the state in hand.
         self._ways: list[_Way] = []
-        self._stacks = Stacks(machine.tree)
+        self._call_stacks = CallStacks(machine.tree)
         self._edges = 0
 
     def run(self) -> None:
-        """Raises LimitReached, and then leaves a graph whose every path is still a real one."""
-        self._machine.choose = self._choose
+        """Search every state. Raises LimitReached, and leaves a graph whose paths are all real."""
         self.graph.rests[self.graph.add()] = Rest(self._machine.start, RUNNING, 0, 0)
         self._queue.append(0)
         while self._queue:
@@ -112,7 +118,7 @@ class Search:
         self._from, self._option = vertex, picks[-1] if picks else None
         self._facts.seen = 0 if vertex else self._facts.bit("tree", "started")
         try:
-            result = self._machine.step(None if is_ready else self._before_tick)
+            result = self._machine.step(self, only_tick=is_ready)
         except _Met:
             return
         self._link(self._rest(result))
@@ -141,7 +147,8 @@ class Search:
                 f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from"
             )
 
-    def _before_tick(self, has_changed: bool) -> None:
+    def before_tick(self, has_changed: bool) -> None:
+        """Merge the ways that have come to one state before the tick."""
         if has_changed:
             self._state = self._states.take()
         if self._made:
@@ -149,15 +156,20 @@ class Search:
             self._go_to(self._state, None)
         self._is_ready, self._picks, self._made = True, (), 0
 
-    def _choose(self, choice: Choice, leaf: Node | None) -> Any:
+    def choose(self, choice: Choice, leaf: Node | None) -> Any:
+        """Repeat the way's choices; then take each first option, and keep the others for later."""
         self._made += 1
         self._answers += leaf is not None
         if self._made <= len(self._picks):
             self._facts.seen = 0
             return choice.options[self._picks[self._made - 1]]
         key = None
-        if leaf is not None and self._answers > MERGE_AFTER and self._stacks.can_merge_at(leaf):
-            calls = self._stacks.calls_to(leaf)
+        if (
+            leaf is not None
+            and self._answers > MERGE_AFTER
+            and self._call_stacks.can_merge_at(leaf)
+        ):
+            calls = self._call_stacks.calls_to(leaf)
             key = self._states.take(), self._shared.setdefault(calls, calls)
         self._go_to(key, choice)
         self._states.present = None
@@ -189,7 +201,9 @@ _ONLY_PASS_ON = (
 _OWN_FOLDER = str(Path(__file__).parents[1])
 
 
-class Stacks:
+class CallStacks:
+    """Tells where a tick is, beyond the tree's state: the calls under way, with their variables."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._below_users: set[Node] = set()
@@ -199,7 +213,10 @@ class Stacks:
         self._matters: dict[int, bool] = {}
 
     def can_merge_at(self, leaf: Node) -> bool:
-        """Elsewhere a half-built list or a `finally` may hold something that no variable shows."""
+        """Whether the calls to this leaf tell all.
+
+        Elsewhere a half-built list or a `finally` may hold something that no variable shows.
+        """
         tree = self._tree
         return not (tree.halts_under_way or leaf in self._below_users or tree.in_cleanup(leaf))
 

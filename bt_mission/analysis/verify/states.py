@@ -32,6 +32,8 @@ class LimitReached(BaseException):
 
 
 class _Ending(NamedTuple):
+    """The tree's own part of a state: its clean-ups, and the result that awaits them."""
+
     cleanups: tuple[tuple[int, float], ...]
     held_result: Status | None
 
@@ -41,7 +43,7 @@ def _fields(node: Node) -> tuple[str, ...]:
 
 
 class States:
-    """What viewers alone see is left out: outcomes, marks and reasons."""
+    """Takes and restores a tree's states. Outcomes, marks and reasons are left out."""
 
     def __init__(self, tree: Tree) -> None:
         self.parts: list[Any] = [None]
@@ -59,6 +61,7 @@ class States:
         self.present: State | None = None
 
     def take(self) -> State:
+        """The tree's present state."""
         try:
             state = [
                 known.get(row) or self._of_row(node, row, known)
@@ -116,7 +119,7 @@ class States:
         return self._known[key]
 
     def restore(self, state: State) -> None:
-        """Change only the parts that differ."""
+        """Put the tree into this state, by changing only the parts that differ."""
         present = set(self.take() if self.present is None else self.present)
         for number in present.difference(state):
             self._clear(self.parts[number])
@@ -158,6 +161,7 @@ class States:
         return frozenset(n for n, p in entries if not p.board and p.key in keys and p.value.text)
 
     def values(self, numbers: frozenset[int]) -> dict[str, Any]:
+        """The values that these parts give to their keys."""
         parts = (self.parts[number] for number in numbers)
         return {part.key: self._store.codec.decode(part.value.text) for part in parts}
 

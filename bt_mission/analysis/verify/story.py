@@ -1,13 +1,15 @@
 """A run in plain words, and as a scenario that `dry-run` replays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from itertools import groupby
 from typing import Any
 
+from bt_mission.analysis.facts import Observer
 from bt_mission.analysis.rules import Effects, names_of
-from bt_mission.analysis.verify.graph import Edge, Graph, Run
-from bt_mission.analysis.verify.machine import Machine, StandIn
+from bt_mission.analysis.stand_ins import StandIn
+from bt_mission.analysis.verify.graph import Choice, Edge, Graph, Run
+from bt_mission.analysis.verify.machine import Machine
 from bt_mission.analysis.verify.outside import Step
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.node import Node
@@ -20,34 +22,40 @@ _RESULTS = {SUCCESS: "succeeds", FAILURE: "fails"}
 
 @dataclass(frozen=True)
 class Story:
+    """One run: as lines for a reader, and as the content of a scenario file."""
+
     lines: tuple[str, ...]
     scenario: dict[str, Any]
 
 
-def _stated(record: Any, kind: Any) -> dict[str, str]:
-    terms = (each.name for each in fields(kind) if each.name != "source")
-    return {term: getattr(record, term) for term in terms if getattr(record, term)}
+def _stated(effects: Effects) -> dict[str, str]:
+    terms = (each.name for each in fields(Effects) if each.name != "source")
+    return {term: getattr(effects, term) for term in terms if getattr(effects, term)}
 
 
-class Teller:
-    """Makes the run's choices once more, from the start, and notes what happens."""
+def tell(machine: Machine, graph: Graph, run: Run, ending: str = "", rule: str = "") -> Story:
+    """The story of a run. `ending` is its last line, and its scenario holds the named `rule`."""
+    replay = _Replay(machine, graph)
+    with machine.facts.observed_by(replay):
+        return replay.story(run, ending, rule)
+
+
+class _Replay(Observer):
+    """Makes a run's choices once more, from the start, and notes what happens."""
 
     def __init__(self, machine: Machine, graph: Graph) -> None:
         self._machine, self._graph = machine, graph
+        self._picks: Iterator[int] = iter(())
         self._ticks: list[list[tuple[Source, str, Step | None]]] = []
         self._answers: dict[str, list[tuple[Status, dict[str, Any]]]] = {}
         self._steps: list[tuple[int, Step]] = []
         self._draws: list[int] = []
         self._values: dict[str, str] = {}
 
-    def tell(self, run: Run, ending: str = "", rule: str = "") -> Story:
+    def story(self, run: Run, ending: str, rule: str) -> Story:
         machine = self._machine
         machine.states.restore(machine.start)
         machine.states.present = None
-        machine.facts.tell, machine.outside.tell = self._hear_fact, self._hear_step
-        machine.tell_draw = self._hear_draw
-        for leaf in machine.stand_ins:
-            leaf.bt_tell = self._hear_answer
         self._note_values()
         self._play(run.edges)
         first = len(self._ticks)
@@ -59,12 +67,17 @@ class Teller:
             self._play(run.loop)
         return Story((*lines, ending) if ending else tuple(lines), self._scenario(rule))
 
+    def choose(self, choice: Choice, leaf: Node | None) -> Any:
+        return choice.options[next(self._picks)]
+
+    def before_tick(self, has_changed: bool) -> None:
+        """A replay merges no paths."""
+
     def _play(self, edges: list[Edge]) -> None:
-        picks = (edge[2] for edge in edges if edge[2] is not None)
-        self._machine.choose = lambda choice, _: choice.options[next(picks)]
+        self._picks = (edge[2] for edge in edges if edge[2] is not None)
         for _ in range(sum(edge[0] in self._graph.rests for edge in edges)):
             self._ticks.append([])
-            result = self._machine.step(lambda _: None)
+            result = self._machine.step(self)
             self._note_values()
             if not isinstance(result, Status):
                 self._say(result.source, f"error: {result.message}")
@@ -78,32 +91,31 @@ class Teller:
     def _note_values(self) -> None:
         entries = self._machine.tree.blackboard.local.items()
         values = {key: f"{e.value!r:.80}" for key, e in entries if e.value is not EMPTY}
-        for key in (self._values | values) if self._ticks else ():
-            if values.get(key) != self._values.get(key):
+        for key in self._values | values:
+            if self._ticks and values.get(key) != self._values.get(key):
                 self._ticks[-1].append((NOWHERE, f"{key} becomes {values.get(key, 'unset')}", None))
         self._values = values
 
-    def _hear_fact(self, node: Node, fact: str) -> None:
-        if fact not in _VERBS:
-            self._say(node.bt_source if node.parent else NOWHERE, fact)
-        elif fact == "halted" or not isinstance(node, StandIn):
+    def on_fact(self, node: Node, fact: str) -> None:
+        # A stand-in's other facts are told with its answer.
+        if fact == "halted" or not isinstance(node, StandIn):
             self._say(node.bt_source, f"{node.bt_label} {_VERBS[fact]}")
 
-    def _hear_answer(self, leaf: Any, status: Status, outputs: dict[str, Any]) -> None:
-        self._answers.setdefault(self._key(leaf), []).append((status, outputs))
+    def on_answer(self, leaf: Any, status: Status, outputs: Mapping[str, Any]) -> None:
+        self._answers.setdefault(self._key(leaf), []).append((status, dict(outputs)))
         verb = _RESULTS.get(status, "keeps running" if leaf.bt_at_work else "starts running")
-        if outputs:
-            self._ticks[-1].append((leaf.bt_source, f"{leaf.bt_label} {verb}", None))
-        else:
-            self._say(leaf.bt_source, f"{leaf.bt_label} {verb}")
+        self._say(leaf.bt_source, f"{leaf.bt_label} {verb}")
 
-    def _hear_step(self, step: Step, text: str, source: Source) -> None:
+    def on_draw(self, number: int) -> None:
+        self._draws.append(number)
+        self._say(NOWHERE, f"a random choice takes its option {number + 1}")
+
+    def on_step(self, step: Step, text: str, source: Source) -> None:
         self._steps.append((len(self._ticks), step))
         self._say(source, text, step)
 
-    def _hear_draw(self, number: int) -> None:
-        self._draws.append(number)
-        self._say(NOWHERE, f"a random choice takes its option {number + 1}")
+    def on_remark(self, source: Source, text: str) -> None:
+        self._say(source, text)
 
     def _lines(self, begin: int, end: int) -> Iterator[str]:
         for told, alike in groupby(range(begin, end), self._ticks.__getitem__):
@@ -112,22 +124,23 @@ class Teller:
             for source, text, step in told or [(NOWHERE, "no leaf is asked", None)]:
                 payload = (step or {}).get("payload")
                 carried = "" if payload is None else f", with {payload!r}"
-                yield f"  {text}{carried}{f'  ({source})' if source.file else ''}"
+                place = f"  ({source})" if source.file else ""
+                yield f"  {text}{carried}{place}"
 
     def _scenario(self, rule: str) -> dict[str, Any]:
         machine, rules = self._machine, self._machine.rules
         leaves: dict[str, Any] = {self._key(node): "running" for node in machine.tree.askers}
         leaves |= {self._key(leaf): self._script(leaf) for leaf in machine.stand_ins}
-        effects = {name: _stated(leaf, Effects) for name, leaf in rules.leaves.items()}
+        effects = {name: _stated(leaf) for name, leaf in rules.leaves.items()}
         scenario = {
             "ticks": len(self._ticks),
             "clock": "stopped",
-            "blackboard": dict(machine.values),
+            "blackboard": dict(machine.first_values),
             "leaves": leaves,
             "at": [{"tick": tick, **step} for tick, step in self._steps],
             "draws": self._draws,
             "effects": effects if any(effects.values()) else {},
-            "rules": {name: _stated(r, r) for name, r in rules.rules.items() if name == rule},
+            "rules": {name: r.terms for name, r in rules.rules.items() if name == rule},
         }
         return {key: value for key, value in scenario.items() if value}
 
@@ -135,7 +148,8 @@ class Teller:
         """Its name, unless a script of that name would also reach a leaf of another kind."""
         namesakes = self._machine.names.nodes[leaf.name]
         is_alone = all(type(node) is type(leaf) or node.children for node in namesakes)
-        return names_of(leaf.name, leaf.bt_type)[is_alone]
+        exact, plain, _ = names_of(leaf.name, leaf.bt_type)
+        return plain if is_alone else exact
 
     def _script(self, leaf: StandIn) -> Any:
         answers = self._answers.get(self._key(leaf), [(SUCCESS, {})])

@@ -7,11 +7,7 @@ Leaves that are unknown or need ROS are scripted: they succeed at once, unless -
 import argparse
 import math
 
-from bt_mission.cli.offline import (
-    add_factory_arguments,
-    add_main_tree_argument,
-    add_set_argument,
-)
+from bt_mission.cli.offline import add_subject_arguments, subject_of
 from bt_mission.engine.errors import InputError, Source, TickError
 
 _TICKS = 1000
@@ -35,31 +31,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--period", type=float, default=0.1, metavar="S", help="seconds a tick (default: 0.1)"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for random nodes")
-    add_main_tree_argument(parser)
-    add_factory_arguments(parser)
-    add_set_argument(parser)
+    add_subject_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.dry_run import DryRunner
     from bt_mission.analysis.scenario import LeafScript, Scenario, read_scenario
-    from bt_mission.cli.loading import parse_inputs, prepare_factory
-    from bt_mission.loading.models import read_models
 
     if args.ticks < 1 or not 0 < args.period < math.inf:
         raise InputError("--ticks and --period must be numbers above 0.")
-    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
+    subject = subject_of(args)
     scenario = read_scenario(args.scenario) if args.scenario else Scenario()
-    scenario.blackboard = {**config.blackboard, **scenario.blackboard, **parse_inputs(args.set)}
     for option in args.leaf:
         name, equals, outcomes = option.rpartition("=")
         if not equals:
             raise InputError(f"--leaf takes NAME=OUTCOMES, such as {option}=failure.")
         scenario.leaves[name] = LeafScript(outcomes, Source(f"--leaf {option}"))
     ticks = scenario.ticks if scenario.ticks and args.ticks == _TICKS else args.ticks
-    read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
     try:
-        runner = DryRunner(factory, read, scenario, models, args.period, args.seed, args.main_tree)
+        runner = DryRunner(subject, scenario, args.period, args.seed)
     except TickError as error:
         message = f"{error.message}, in its setup. If it needs ROS, script it with --leaf."
         raise InputError(message, error.source) from None

@@ -8,11 +8,7 @@ import argparse
 import json
 import sys
 
-from bt_mission.cli.offline import (
-    add_factory_arguments,
-    add_main_tree_argument,
-    add_set_argument,
-)
+from bt_mission.cli.offline import add_subject_arguments, subject_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,33 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-states", type=int, default=1_000_000, metavar="N", help="default: 1000000")
     add("--max-seconds", type=float, default=600, metavar="S", help="default: 600")
     add("--max-memory", type=float, default=2000, metavar="MB", help="default: 2000")
-    add_main_tree_argument(parser)
-    add_factory_arguments(parser)
-    add_set_argument(parser)
+    add_subject_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.rules import read_rules
-    from bt_mission.analysis.verify.machine import Subject
     from bt_mission.analysis.verify.search import Limits
     from bt_mission.analysis.verify.verifier import verify
-    from bt_mission.cli.loading import parse_inputs, prepare_factory
-    from bt_mission.loading.models import read_models
 
     limits = Limits(args.max_states, args.max_seconds, args.max_memory)
-    factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
-    subject = Subject(
-        factory,
-        factory.bt_file_reading(args.tree),
-        None if args.rules is None else read_rules(args.rules),
-        read_models(args.models, factory),
-        args.main_tree,
-        defaults=config.blackboard,
-        inputs=parse_inputs(args.set),
-        pauses=args.pauses,
-        restarts=args.restarts,
-    )
-    report = verify(subject, limits, lambda line: print(line, file=sys.stderr))
+    subject = subject_of(args)
+    rules = None if args.rules is None else read_rules(args.rules)
+    asked = {"pause": args.pauses, "restart": args.restarts}
+    disturbances = [name for name, may in asked.items() if may]
+    report = verify(subject, rules, disturbances, limits, lambda line: print(line, file=sys.stderr))
     print(json.dumps(report.as_json()) if args.json else str(report))
     if args.counterexamples:
         for path in report.write_counterexamples(args.counterexamples).values():

@@ -10,9 +10,9 @@ import yaml
 
 from bt_mission import Factory
 from bt_mission.analysis.dry_run import DryRunner
+from bt_mission.analysis.harness import Subject
 from bt_mission.analysis.scenario import read_scenario
 from bt_mission.analysis.verify import search
-from bt_mission.loading.models import read_models
 from bt_mission.testing import verify
 from support import random_trees
 from support.tree_files import document
@@ -58,9 +58,7 @@ def case(seed):
 
 def dry_run(factory, xml, path, seed=0):
     scenario, lines = read_scenario(path), []
-    runner = DryRunner(
-        factory, factory.bt_text_reading(xml), scenario, read_models([], factory), 0.7, seed
-    )
+    runner = DryRunner(Subject(factory, factory.bt_text_reading(xml)), scenario, 0.7, seed)
     runner.report(scenario.ticks, lines.append)
     return "\n".join(lines)
 
