@@ -198,6 +198,5 @@ def _copy_declarations(original: type[Node], stand_in: type[Node]) -> None:
 def _as_a_leaf(call: Element) -> type[Node]:
     """A call to a tree that is not at hand becomes an unknown leaf, whose type is the ID."""
     call.type, call.calls = call.calls, ""
-    for flag in ("_autoremap", "__shared_blackboard"):
-        call.attributes.pop(flag, None)
+    call.attributes = call.without("_autoremap", "__shared_blackboard")
     return guessed_class(call)

@@ -11,6 +11,7 @@ from bt_mission.loading.folders import files_in, ids_in, looks_like_trees
 from bt_mission.parsing.description import Description, NodeModel, is_project_file
 from bt_mission.parsing.files import Files, KeptFiles, stamp_of
 from bt_mission.parsing.problems import Problem, Problems
+from bt_mission.parsing.text import unpadded
 
 Parse = Callable[[str, str, Files, Problems], Description]
 """Takes a file's text and path, where to get its includes, and where to report."""
@@ -97,7 +98,7 @@ class Catalog:
                 # Last first, since of two included trees with one ID the later is used.
                 for member in reversed(file.description.includes):
                     self._add_file(member, path)
-        elif path in self._paths or not text.strip():
+        elif path in self._paths or not unpadded(text).strip():
             self._report(path, "there is no tree in this file", is_error=False)
 
     def _add_models(self, file: TreeFile) -> None:

@@ -119,14 +119,16 @@ class Expansion:
         autoremaps = call.attributes.get("_autoremap", "").strip().lower() in ("1", "true")
         if model is None or autoremaps or call.dialect == FORMAT_3:
             return
+        defaults = {}
         for port, declared in model.ports.items():
             if port in call.attributes or port.startswith("_"):
                 continue
             if declared.default:
-                call.attributes[port] = declared.default
+                defaults[port] = declared.default
             else:
                 message = f"the tree '{call.calls}' needs its port '{port}': add {port}=\"...\""
                 self._problems.gap(call.source, message, "It is left without a value.")
+        call.attributes = {**call.attributes, **defaults}
 
 
 def _refuse_excess(size: _Size, source: Source) -> None:

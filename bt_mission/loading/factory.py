@@ -34,11 +34,13 @@ from bt_mission.loading.rules import NodeClasses, Rules, Substitute
 from bt_mission.loading.sections import Sections
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.parsing import limits
-from bt_mission.parsing.description import NAME, Description, Element
+from bt_mission.parsing.description import Description, Element
+from bt_mission.parsing.document import NAME
 from bt_mission.parsing.files import Files, FindPackage
+from bt_mission.parsing.json_parser import is_json
 from bt_mission.parsing.json_reader import read_json
 from bt_mission.parsing.problems import Problems
-from bt_mission.parsing.text import read_text, tidy
+from bt_mission.parsing.text import read_text
 from bt_mission.parsing.xml_reader import XmlReader
 
 FilePath = str | os.PathLike[str]
@@ -46,7 +48,6 @@ Reading = Callable[[Problems], Description]
 
 TEXT = "<text>"
 _TAGS = ("root", "BehaviorTree", "Action", "Condition", "Control", "Decorator", "SubTreePlus")
-_LOOKS_LIKE_JSON = re.compile(r"\s*(?:[{\[]|/[/*]|(?:var|let|const|export|module)\b)")
 
 
 def _no_packages(name: str) -> Path:
@@ -189,7 +190,7 @@ class BaseFactory:
             raise TreeError(f"the text is larger than {limit}", Source(file))
 
         def read(problems: Problems) -> Description:
-            description = self.bt_parse(tidy(text), file, self._disk, problems)
+            description = self.bt_parse(text, file, self._disk, problems)
             if catalog or self._tree_paths:
                 others = cache(lambda: catalog or self._current_catalog())
                 Linker(description, others, self.bt_is_node, problems)
@@ -198,8 +199,8 @@ class BaseFactory:
         return read
 
     def bt_parse(self, text: str, file: str, files: Files, problems: Problems) -> Description:
-        is_json = file.lower().endswith((".json", ".js")) and not text.lstrip().startswith("<")
-        if is_json or _LOOKS_LIKE_JSON.match(text):
+        """The description of a file's text and of what it includes. Raises TreeError."""
+        if is_json(text, file):
             return read_json(text, file, problems)
         return XmlReader(problems, files, self._registered).read(text, file)
 

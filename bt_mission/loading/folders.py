@@ -7,7 +7,8 @@ from html import unescape
 from pathlib import Path
 
 from bt_mission.engine.errors import Source, TreeError
-from bt_mission.parsing.text import similar_file
+from bt_mission.parsing.json_parser import is_json
+from bt_mission.parsing.text import legible, similar_file
 
 _SUFFIXES = (".xml", ".json", ".btproj")
 _XML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -50,17 +51,18 @@ def _below(top: str, unreadable: list[OSError] | None) -> Iterator[str]:
 
 def looks_like_trees(text: str) -> bool:
     """Whether it is meant to hold trees or their models, however broken it is."""
-    if text.lstrip().startswith("{"):
+    text = legible(text)
+    if is_json(text):
         return bool(_JSON_TYPE.search(text) and _JSON_BODY.search(text))
     return bool(_XML_SECTION.search(_XML_COMMENT.sub("", text)))
 
 
 def is_other_xml(text: str) -> bool:
     """Whether it is plainly XML of another kind, such as a package.xml or a launch file."""
-    top = _XML_TOP.match(_XML_COMMENT.sub("", text))
+    top = _XML_TOP.match(_XML_COMMENT.sub("", legible(text)))
     return top is not None and top[1].lower() != "root" and not looks_like_trees(text)
 
 
 def ids_in(text: str) -> list[str]:
     """The IDs that can be made out in a file which does not parse."""
-    return [unescape(name) for name in _XML_ID.findall(_XML_COMMENT.sub("", text))]
+    return [unescape(name) for name in _XML_ID.findall(_XML_COMMENT.sub("", legible(text)))]

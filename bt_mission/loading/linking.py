@@ -78,7 +78,6 @@ class Linker:
     def _copy(self, root: Element, file: TreeFile) -> Element:
         top = copy(root)
         for element in top.walk():
-            element.attributes = dict(element.attributes)
             element.children = [copy(child) for child in element.children]
         self._find_calls_by_tag(top, file.description.trees)
         self._homes |= {element: file for element in top.walk() if element.calls}

@@ -1,6 +1,7 @@
 """Finds each element's class, and holds the element to that class's rules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Source, suggest
@@ -73,15 +74,13 @@ class Rules:
             return
         fits = self._check_children(element, (0, 0) if element.calls else cls.bt_child_range)
         if element.spare:
-            for key, value in element.spare.items():
-                if key in cls.bt_ports or key in ATTACHMENTS:
-                    element.attributes.setdefault(key, value)
+            element.attributes = _with_spare_ports(element, cls)
             report_near_misses(element, cls, self._problems)
         if element.attributes:
             if element.dialect == FORMAT_3:
-                _apply_format_3(element, cls)
+                element.attributes = _ports_of_format_3(element, cls)
             if "" in element.attributes.values():
-                self._drop_unfilled(element, cls)
+                element.attributes = element.without(*self._unfilled(element, cls))
             self._check_attributes(element, cls)
             warn_of_braces(element, cls, self._problems)
             self._parse_attachments(element)
@@ -115,13 +114,17 @@ class Rules:
         message = f"unknown node {quoted(name)}.{hint}"
         self._problems.add(Problem(element.source, message, True, topic=f"node {name}"))
 
-    def _drop_unfilled(self, element: Element, cls: type[Node]) -> None:
-        """Groot2 saves a field that nobody filled in as empty text."""
+    def _unfilled(self, element: Element, cls: type[Node]) -> Iterator[str]:
+        """The attributes that Groot2 has saved as empty text, since nobody filled them in."""
         scratch = Blackboard() if self._scratch is None else self._scratch
-        for name in [name for name, given in element.attributes.items() if given == ""]:
-            port = cls.bt_ports.get(name)
-            if is_unfilled(port, scratch) if port else name in (*ATTACHMENTS, *_CALL_FLAGS):
-                del element.attributes[name]
+        for name, given in element.attributes.items():
+            if given != "":
+                continue
+            if name in cls.bt_ports:
+                if is_unfilled(cls.bt_ports[name], scratch):
+                    yield name
+            elif name in ATTACHMENTS or name in _CALL_FLAGS:
+                yield name
 
     def _check_children(self, element: Element, allowed: tuple[int, int | None]) -> bool:
         count, (least, most) = len(element.children), allowed
@@ -159,10 +162,10 @@ class Rules:
 
     def _note_ignored(self, element: Element, name: str) -> None:
         flags = _CALL_FLAGS[: 2 if element.dialect == FORMAT_3 else 1] if element.calls else ()
-        place = element.source_of(name)
-        _, noted = self._ignored.get(place.file, (place, []))
+        _, noted = self._ignored.get(element.source.file, (element.source, []))
         if name in flags or name in noted or not self._problems.takes_warnings:
             return
+        place = element.source_of(name)
         if hint := successor(name) or misspelling(name, [*ATTACHMENTS, *flags], cutoff=0.75):
             self._problems.warning(place, f"the unknown attribute {quoted(name)} is ignored.{hint}")
             return
@@ -201,11 +204,25 @@ class Rules:
                     )
 
 
-def _apply_format_3(element: Element, cls: type[Node]) -> None:
-    """There an output may be a bare word, and Groot writes every unset port as empty text."""
+def _with_spare_ports(element: Element, cls: type[Node]) -> dict[str, Any]:
+    """A JSON node's attributes, with those of its other keys that name a port or a condition."""
+    attributes = dict(element.attributes)
+    for key, value in element.spare.items():
+        if key in cls.bt_ports or key in ATTACHMENTS:
+            attributes.setdefault(key, value)
+    return attributes
+
+
+def _ports_of_format_3(element: Element, cls: type[Node]) -> dict[str, Any]:
+    """The attributes in format 4's terms, which only the node's class can tell.
+
+    In format 3 an output may be a bare word, and Groot writes every unset port as empty text.
+    """
+    attributes = dict(element.attributes)
     for name, port in cls.bt_ports.items():
-        given = element.attributes.get(name)
+        given = attributes.get(name)
         if given == "" and (port.type not in (str, object) or port.direction == "output"):
-            del element.attributes[name]
+            del attributes[name]
         elif given and port.direction == "output" and reference(given, name) is None:
-            element.attributes[name] = f"{{{given}}}"
+            attributes[name] = f"{{{given}}}"
+    return attributes

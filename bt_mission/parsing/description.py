@@ -1,13 +1,13 @@
-"""A tree as plain data with source lines: what every reader gives, and the builder takes."""
+"""What loading derives from documents: trees of elements, in the terms of format 4."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.parsing.document import Document, JsonObject, XmlElement
 
 if TYPE_CHECKING:
     from bt_mission.engine.node import Node
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 FORMAT_3, FORMAT_4, JSON, PYTHON = "3", "4", "json", "python"
 
-NAME = r"""[^\s<>=/"'!?&]{1,256}"""
-VALUE = r"""(?:"[^"]*"|'[^']*')"""
-ATTRIBUTE = re.compile(rf"\s*({NAME})\s*=\s*({VALUE})")
-
 
 class Element:
-    """One node of a description. As the XML parser gives it, `type` is just the tag."""
+    """One node of a description, which loading fills in as it finds out what the node is.
+
+    `attributes` holds only ports and conditions. A step that reads them differently gives the
+    element a new mapping, so copies of an element and the nodes made of it can share one.
+    """
 
     # Defaults live on the class, since most elements change none of them.
     name = ""
@@ -30,13 +30,12 @@ class Element:
     may_be_format_3 = False
     # "Action", "Condition" and so on, where the file says what kind of node it expects.
     kind = ""
-    text = ""
-    # The attributes as the file spells them, if they take several lines.
-    spelling = ""
+    # What it is derived from, if a document spells it out.
+    origin: XmlElement | JsonObject | None = None
     # JSON keys that count as ports if the node has them, and as layout otherwise.
     spare: Mapping[str, Any] = {}
-    # For JSON: the line of each key.
-    lines: Mapping[str, int] = {}
+    # For JSON: the object that has its "ports".
+    ports_origin: JsonObject | None = None
     # For JSON: its lists' literals, each with the `a;b` that journal format 1 has hashed.
     joined: Mapping[str, str] = {}
     # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
@@ -48,7 +47,7 @@ class Element:
     programs: Mapping[str, Program] = {}
     instance: Node | None = None
 
-    def __init__(self, type: str, attributes: dict[str, Any], source: Source) -> None:
+    def __init__(self, type: str, attributes: Mapping[str, Any], source: Source) -> None:
         self.type = type
         self.attributes = attributes
         self.source = source
@@ -60,13 +59,18 @@ class Element:
         return self.name or self.calls or self.type
 
     def source_of(self, attribute: str) -> Source:
-        if attribute in self.lines:
-            return Source(self.source.file, self.lines[attribute])
-        for match in ATTRIBUTE.finditer(self.spelling):
-            if match[1] == attribute:
-                below = self.spelling.count("\n", 0, match.start(1))
-                return Source(self.source.file, self.source.line + below)
+        """Where an attribute is written, which may be on a later line than the element."""
+        if isinstance(self.origin, XmlElement) and self.origin.start_tag.isprintable():
+            return self.source  # It is all on one line.
+        for origin in filter(None, (self.ports_origin, self.origin)):
+            for written in origin.attributes:
+                if written.name == attribute:
+                    return Source(self.source.file, written.line)
         return self.source
+
+    def without(self, *names: str) -> dict[str, Any]:
+        """Its attributes, other than these."""
+        return {name: value for name, value in self.attributes.items() if name not in names}
 
     def walk(self) -> Iterator[Element]:
         """This element and all below it in document order, without entering subtrees."""
@@ -78,6 +82,8 @@ class Element:
 
 
 class PortModel(NamedTuple):
+    """What a TreeNodesModel says about a port."""
+
     direction: str
     type: str
     default: str
@@ -118,6 +124,8 @@ class Description:
     linker: OtherTrees | None = None
     # The files that this one includes itself.
     includes: list[str] = field(default_factory=list)
+    # The file's own, and then those of all that it includes.
+    documents: list[Document] = field(default_factory=list)
     has_models_section = False
     node_models: dict[str, NodeModel] = field(default_factory=dict)
     subtree_models: dict[str, NodeModel] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """Files of BehaviorTree.CPP 3: how to tell them, and their remapping in format 4's terms."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from bt_mission.engine.ports import reference
 from bt_mission.nodes.registry import BTCPP_NODES, FORMAT_3_NODES
@@ -53,39 +53,41 @@ def bare_remappings(call: Element) -> list[str]:
     ]
 
 
-def modernize(element: Element) -> None:
-    """Rewrite an element's attributes, so that format 4's rules give format 3's meaning."""
-    attributes = element.attributes
-    attributes.pop("ID", None)
-    for port, value in attributes.items():
-        if value == "=":
-            attributes[port] = "{=}"
-        elif value.startswith("${") and value.endswith("}"):
-            attributes[port] = value[1:]
-    if element.type == "SubTreePlus":
-        element.type = "SubTree"
-    elif element.type == "SubTree":
-        remap_bare_words(element)
-    if element.type == "SubTree" and "__autoremap" in attributes:
+def in_format_4(element: Element) -> tuple[str, dict[str, str]]:
+    """The type and the attributes to which format 4's rules give this element's meaning."""
+    attributes = {port: _with_braces(value) for port, value in element.without("ID").items()}
+    if element.type == "SubTree":
+        attributes = _bare_words_as_keys(attributes)
+    type_name = "SubTree" if element.type == "SubTreePlus" else element.type
+    if type_name == "SubTree" and "__autoremap" in attributes:
         attributes["_autoremap"] = attributes.pop("__autoremap")
-    if element.type == "Parallel" and re.fullmatch("[0-9]{1,6}", attributes.get("threshold", "")):
+    if type_name == "Parallel" and re.fullmatch("[0-9]{1,6}", attributes.get("threshold", "")):
         # The first releases had one threshold, and failed once it was out of reach.
         needed = attributes.pop("threshold")
         attributes.setdefault("success_threshold", needed)
         attributes.setdefault("failure_threshold", str(len(element.children) - int(needed) + 1))
+    return type_name, attributes
 
 
-def remap_bare_words(call: Element) -> None:
-    for port, value in list(call.attributes.items()):
-        if port.startswith("_"):
-            continue
-        if not value:
-            del call.attributes[port]
-        elif reference(value, port) is None:
-            call.attributes[port] = f"{{{value}}}"
+def _with_braces(value: str) -> str:
+    if value == "=":
+        return "{=}"
+    if value.startswith("${") and value.endswith("}"):
+        return value[1:]
+    return value
+
+
+def _bare_words_as_keys(attributes: Mapping[str, str]) -> dict[str, str]:
+    remapped = {}
+    for port, value in attributes.items():
+        if port.startswith("_") or reference(value, port) is not None:
+            remapped[port] = value
+        elif value:
+            remapped[port] = f"{{{value}}}"
+    return remapped
 
 
 def make_call(element: Element) -> None:
-    """Format 3 also calls a tree as `<ItsName/>`."""
+    """Turn `<ItsName/>`, by which format 3 also calls a tree, into a SubTree."""
     element.calls, element.type = element.type, "SubTree"
-    remap_bare_words(element)
+    element.attributes = _bare_words_as_keys(element.attributes)

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from bt_mission.engine.errors import Source, TreeError
+from bt_mission.engine.errors import Source
 from bt_mission.engine.values import as_text
 from bt_mission.parsing.description import JSON, Description, Element
+from bt_mission.parsing.document import JsonObject
 from bt_mission.parsing.json_parser import parse_json
-from bt_mission.parsing.located import LocatedDict
 from bt_mission.parsing.problems import Problems
 
 STRUCTURE = frozenset(("type", "name", "func", "children", "ports"))
@@ -16,92 +16,114 @@ _LAYOUT = frozenset(("id", "x", "y", "width", "height", "valid", "sleep"))
 
 
 def read_json(text: str, file: str, problems: Problems) -> Description:
-    top = parse_json(text, file)
-    if not isinstance(top, LocatedDict):
-        raise TreeError(
-            'a JSON tree is one object, such as {"type": "Start", ...}', Source(file, 1)
-        )
-    root = _Reader(problems).element(top, top.source)
+    """The one tree of a JSON file. Raises TreeError."""
+    document = parse_json(text, file)
+    assert isinstance(document.root, JsonObject)
+    root = _NodeReader(document.root, file, problems).element()
     name = root.name or "Main"
-    return Description(top.source, name, {name: root}, nameless="" if root.name else name)
+    nameless = "" if root.name else name
+    return Description(root.source, name, {name: root}, nameless=nameless, documents=[document])
 
 
-class _Reader:
-    def __init__(self, problems: Problems) -> None:
+class _NodeReader:
+    """Derives the element of one JSON object."""
+
+    def __init__(self, written: JsonObject, file: str, problems: Problems) -> None:
+        self._written = written
+        self._values = {each.name: each.value for each in written.attributes}
+        self._source = Source(file, written.line)
         self._problems = problems
 
-    def element(self, node: Any, source: Source) -> Element:
-        if not isinstance(node, LocatedDict):
-            self._problems.error(source, 'a child must be an object with a "type"')
-            return Element("", {}, source)
-        kind = self._text(node, "type", required_by="a node")
-        element = _element(kind, node.source)
-        element.name = self._text(node, "name")
-        children = node.get("children") or []
-        if not isinstance(children, list):
-            self._problems.error(node.source_of("children"), '"children" must be a list')
-            children = []
-        for child in children:
-            element.children.append(self.element(child, node.source_of("children")))
-        holder = self._expand(element, node)
-        self._add_ports(holder, node)
+    def element(self) -> Element:
+        element = self._new(self._text("type", required_by="a node"))
+        element.name = self._text("name")
+        for child in self._children():
+            if isinstance(child, JsonObject):
+                reader = _NodeReader(child, self._source.file, self._problems)
+                element.children.append(reader.element())
+            else:
+                self._report("children", 'a child must be an object with a "type"')
+                element.children.append(Element("", {}, self._source))
+        self._add_ports(self._expand(element))
         return element
 
-    def _expand(self, element: Element, node: LocatedDict) -> Element:
+    def _children(self) -> tuple[Any, ...]:
+        children = self._values.get("children")
+        if type(children) is tuple:
+            return children
+        if _plain(children):
+            self._report("children", '"children" must be a list')
+        return ()
+
+    def _expand(self, element: Element) -> Element:
         """Turn the functions that a node names into leaves. Gives the one that takes its ports."""
-        kind = element.type
-        if kind == "Action":
-            element.type = self._text(node, "func", required_by="an Action")
-        elif kind == "Filter":
+        if element.type == "Action":
+            element.type = self._text("func", required_by="an Action")
+        elif element.type == "Filter":
             if len(element.children) != 1:
                 count = len(element.children)
-                self._problems.error(node.source, f"Filter takes exactly 1 child, but has {count}")
+                self._problems.error(self._source, f"Filter takes exactly 1 child, but has {count}")
                 element.type = ""
-            element.children.insert(0, self._test(node, "func", "a Filter"))
+            element.children.insert(0, self._test("func", "a Filter"))
             return element.children[0]
-        elif kind == "Condition":
+        elif element.type == "Condition":
             if element.children:
-                self._problems.error(node.source, "Condition takes no children; use a Filter")
+                self._problems.error(self._source, "Condition takes no children; use a Filter")
                 element.type = ""
-            test = self._test(node, "name", "a Condition")
-            if function := self._text(node, "func"):
-                element.children[:0] = [test, _element(function, node.source)]
+            test = self._test("name", "a Condition")
+            if function := self._text("func"):
+                element.children[:0] = [test, self._new(function)]
                 return element.children[1]
-            element.type, element.kind = element.type and test.type, test.kind
+            if element.type:
+                element.type, element.kind = test.type, test.kind
         return element
 
-    def _test(self, node: LocatedDict, key: str, required_by: str) -> Element:
-        test = _element(self._text(node, key, required_by), node.source)
+    def _test(self, key: str, required_by: str) -> Element:
+        test = self._new(self._text(key, required_by))
         test.kind = "Condition"
         return test
 
-    def _add_ports(self, element: Element, node: LocatedDict) -> None:
-        ports: Any = node.get("ports") or {}
-        if not isinstance(ports, dict):
-            self._problems.error(node.source_of("ports"), '"ports" must be an object')
-            ports = {}
-        element.attributes = _literals(ports)
-        element.lines = {**node.lines, **ports.lines} if ports else node.lines
-        if others := node.keys() - STRUCTURE - _LAYOUT:
-            element.spare = _literals({key: node[key] for key in sorted(others)})
-        if lists := list(filter(_is_flat_list, (*ports.values(), *map(node.get, others)))):
+    def _add_ports(self, element: Element) -> None:
+        given, ports = self._values.get("ports"), {}
+        if isinstance(given, JsonObject):
+            element.ports_origin, ports = given, _plain(given)
+            element.attributes = _literals(ports)
+        elif given:
+            self._report("ports", '"ports" must be an object')
+        other_keys = self._values.keys() - STRUCTURE - _LAYOUT
+        others = {key: _plain(self._values[key]) for key in sorted(other_keys)}
+        if others:
+            element.spare = _literals(others)
+        if lists := list(filter(_is_flat_list, (*ports.values(), *others.values()))):
             element.joined = {_literal(each): _joined(each) for each in lists}
 
-    def _text(self, node: LocatedDict, key: str, required_by: str = "") -> str:
-        value = node.get(key)
+    def _text(self, key: str, required_by: str = "") -> str:
+        value = self._values.get(key)
         if value is not None and not isinstance(value, str):
-            self._problems.error(node.source_of(key), f'"{key}" must be text in double quotes')
+            self._report(key, f'"{key}" must be text in double quotes')
             return ""
         text = (value or "").strip()
         if required_by and not text:
-            self._problems.error(node.source, f'{required_by} needs a "{key}"')
+            self._problems.error(self._source, f'{required_by} needs a "{key}"')
         return text
 
+    def _new(self, type_name: str) -> Element:
+        element = Element(type_name, {}, self._source)
+        element.dialect, element.origin = JSON, self._written
+        return element
 
-def _element(type_name: str, source: Source) -> Element:
-    element = Element(type_name, {}, source)
-    element.dialect = JSON
-    return element
+    def _report(self, key: str, message: str) -> None:
+        line = next(each.line for each in self._written.attributes if each.name == key)
+        self._problems.error(Source(self._source.file, line), message)
+
+
+def _plain(value: Any) -> Any:
+    """A document's value, with dicts and lists as `json.loads` would give them."""
+    if isinstance(value, JsonObject):
+        return {each.name: _plain(each.value) for each in value.attributes}
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return value
 
 
 def _literals(values: dict[str, Any]) -> dict[str, str]:

@@ -9,9 +9,9 @@ from sys import intern
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.parsing import limits
-from bt_mission.parsing.description import ATTRIBUTE, NAME, VALUE, Element
-from bt_mission.parsing.problems import Problems, quoted
-from bt_mission.parsing.text import UNDECODED, UNDECODED_ADVICE
+from bt_mission.parsing.document import ATTRIBUTE, NAME, VALUE, Document, Span, XmlElement
+from bt_mission.parsing.problems import quoted
+from bt_mission.parsing.text import aligned, require_utf8, with_newlines
 
 _ATTRIBUTES = rf"(?:\s*{NAME}\s*=\s*{VALUE}){{0,{limits.MAX_ATTRIBUTES_OF_A_NODE}}}"
 _TAG = re.compile(rf"<\s*(/?)({NAME})(?=[\s/>])({_ATTRIBUTES})\s*(/?)>")
@@ -26,6 +26,7 @@ _ASIDES = (
 )
 # <root> and <BehaviorTree> are not nodes.
 _MAX_OPEN = limits.MAX_DEPTH + 2
+_MAX_TEXT = 1000
 
 
 def _referenced(match: re.Match[str]) -> str:
@@ -35,119 +36,137 @@ def _referenced(match: re.Match[str]) -> str:
     return chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else match[0]
 
 
-class XmlParser:
-    """Parses the files of one tree, which share its limits."""
+class _Open:
+    """An element whose end tag has not come yet."""
 
-    def __init__(self, problems: Problems) -> None:
-        self._problems = problems
+    def __init__(self, element: XmlElement) -> None:
+        self.element = element
+        self.children: list[XmlElement] = []
+        self.text = ""
+
+    def closed(self, end_tag: re.Match[str]) -> XmlElement:
+        tag, values, start_tag, line, start, *_ = self.element
+        content_end, end = end_tag.span()
+        children = tuple(self.children)
+        return XmlElement(
+            tag, values, start_tag, line, start, content_end, end, children, self.text
+        )
+
+
+class XmlParser:
+    """Parses the files of one tree, one after the other. They share its limits."""
+
+    def __init__(self) -> None:
         self._elements = 0
         self._attributes = 0
+        self._file = self._text = ""
+        self._line = 1
 
-    def parse(self, text: str, file: str) -> Element:
-        """The top element. Raises TreeError."""
-        document = parent = Element("", {}, Source(file, 1))
-        above: list[Element] = []
-        position, counted, line = 0, 0, 1
+    def parse(self, text: str, file: str) -> Document:
+        """The document of a file's text. Raises TreeError."""
+        require_utf8(text, Source(file), TreeError)
+        self._file, self._text, self._line = file, text, 1
+        lines = aligned(text)
+        comments: list[Span] = []
+        parent = _Open(XmlElement("", (), "", 1, 0, 0, 0))
+        above: list[_Open] = []
+        position = counted = 0
         while (start := text.find("<", position)) >= 0:
-            line += text.count("\n", counted, start)
+            self._line += lines.count("\n", counted, start)
             counted = start
             if start > position and not text[position:start].isspace():
                 self._add_text(parent, text[position:start])
             tag = _TAG.match(text, start)
             if tag is None:
-                position = self._skip_aside(text, start, parent, Source(file, line))
+                position = self._skip_aside(start, parent)
+                if text.startswith("<!--", start):
+                    comments.append(Span(start, position))
                 continue
-            position = tag.end()
-            closes, name, attributes, is_empty = tag.groups()
+            position = end = tag.end()
+            closes, name, spelling, is_empty = tag.groups()
             if closes:
-                if name != parent.type or attributes:
-                    raise _wrong_end(name, parent, Source(file, line))
+                if name != parent.element.tag or spelling:
+                    raise self._wrong_end(name, parent.element)
+                above[-1].children.append(parent.closed(tag))
                 parent = above.pop()
                 continue
-            element = Element(intern(name), {}, Source(file, line))
             self._elements += 1
-            if self._elements > limits.MAX_NODES or len(above) >= _MAX_OPEN:
-                raise _too_large(element.source, is_deep=len(above) >= _MAX_OPEN)
-            if attributes:
-                self._read_attributes(element, attributes)
-            if UNDECODED in name or UNDECODED in attributes:
-                advice = f'{UNDECODED_ADVICE}, as in <?xml version="1.0" encoding="GBK"?>'
-                raise TreeError(advice, element.source)
-            parent.children.append(element)
-            if not is_empty:
+            if self._elements > limits.MAX_NODES:
+                raise self._error(f"more than the limit of {limits.MAX_NODES:,} elements")
+            if len(above) >= _MAX_OPEN:
+                raise self._error(f"nested deeper than the limit of {limits.MAX_DEPTH} levels")
+            values = self._read_attributes(name, spelling) if spelling else ()
+            element = XmlElement(intern(name), values, tag[0], self._line, start, end, end)
+            if is_empty:
+                parent.children.append(element)
+            else:
                 above.append(parent)
-                parent = element
+                parent = _Open(element)
         if above:
-            raise TreeError(f"<{parent.type}> is never closed: add </{parent.type}>", parent.source)
-        return self._top_of(document)
+            name, line = parent.element.tag, parent.element.line
+            raise TreeError(f"<{name}> is never closed: add </{name}>", Source(file, line))
+        if not parent.children:
+            raise TreeError("there is no <root> element, nor any other", Source(file, 1))
+        root, *strays = parent.children
+        return Document(file, text, root, tuple(comments), tuple(strays))
 
-    def _top_of(self, document: Element) -> Element:
-        if not document.children:
-            raise TreeError("there is no <root> element, nor any other", document.source)
-        for extra in document.children[1:2]:
-            self._problems.warning(extra.source, f"<{extra.type}> is outside <root>: it is ignored")
-        return document.children[0]
-
-    def _read_attributes(self, element: Element, text: str) -> None:
-        pairs = ATTRIBUTE.findall(text)
-        self._count(len(pairs), element.source)
-        for name, value in pairs:
-            if name in element.attributes:
-                raise TreeError(f"<{element.type}> has '{name}' twice", element.source)
-            if len(value) - 2 > limits.MAX_VALUE_LENGTH:
+    def _read_attributes(self, tag: str, spelling: str) -> tuple[tuple[str, str], ...]:
+        if "\r" in spelling:
+            spelling = with_newlines(spelling)
+        values: dict[str, str] = {}
+        for name, in_quotes in ATTRIBUTE.findall(spelling):
+            value = in_quotes[1:-1]
+            if name in values:
+                raise self._error(f"<{tag}> has '{name}' twice")
+            if len(value) > limits.MAX_VALUE_LENGTH:
                 limit = f"the limit of {limits.MAX_VALUE_LENGTH:,} characters"
-                raise TreeError(f"'{name}' is longer than {limit}", element.source)
-            value = value[1:-1]
-            value = self._unescaped(value, element) if "&" in value else value
-            element.attributes[intern(name)] = value
-        if "\n" in text:
-            element.spelling = text
+                raise self._error(f"'{name}' is longer than {limit}")
+            values[intern(name)] = self._unescaped(value) if "&" in value else value
+        self._count(len(values))
+        return tuple(values.items())
 
-    def _add_text(self, element: Element, text: str) -> None:
-        if len(element.text) < 1000:
-            element.text += self._unescaped(text.strip()[:1000], element)
+    def _add_text(self, parent: _Open, text: str) -> None:
+        if len(parent.text) < _MAX_TEXT:
+            parent.text += self._unescaped(with_newlines(text).strip()[:_MAX_TEXT])
 
-    def _unescaped(self, text: str, element: Element) -> str:
+    def _unescaped(self, text: str) -> str:
         text, references = _REFERENCE.subn(_referenced, text)
-        self._count(references, element.source)
+        self._count(references)
         return text
 
-    def _count(self, amount: int, source: Source) -> None:
+    def _count(self, amount: int) -> None:
         self._attributes += amount
         if self._attributes > limits.MAX_ATTRIBUTES:
             limit = f"the limit of {limits.MAX_ATTRIBUTES:,}"
-            raise TreeError(f"more than {limit} attributes, comments and escapes", source)
+            raise self._error(f"more than {limit} attributes, comments and escapes")
 
-    def _skip_aside(self, text: str, start: int, parent: Element, source: Source) -> int:
+    def _skip_aside(self, start: int, parent: _Open) -> int:
         """Step over a comment or a declaration. Anything else here is a broken tag."""
+        text = self._text
         for opening, closing, what in _ASIDES:
             if not text.startswith(opening, start):
                 continue
             end = text.find(closing, start + len(opening))
             if end < 0:
-                raise TreeError(f"this {what} is never closed: add {closing}", source)
+                raise self._error(f"this {what} is never closed: add {closing}")
             if opening == "<!" and text.find("<!ENTITY", start, end) >= 0:
-                raise TreeError("entities are not supported: write the text in place", source)
+                raise self._error("entities are not supported: write the text in place")
             if opening == "<![CDATA[":
                 self._add_text(parent, text[start + len(opening) : end])
-            self._count(1, source)
+            self._count(1)
             return end + len(closing)
-        raise _broken_tag(text, start, source)
+        raise _broken_tag(text, start, Source(self._file, self._line))
 
+    def _error(self, message: str) -> TreeError:
+        return TreeError(message, Source(self._file, self._line))
 
-def _too_large(source: Source, is_deep: bool) -> TreeError:
-    if is_deep:
-        return TreeError(f"nested deeper than the limit of {limits.MAX_DEPTH} levels", source)
-    return TreeError(f"more than the limit of {limits.MAX_NODES:,} elements", source)
-
-
-def _wrong_end(name: str, parent: Element, source: Source) -> TreeError:
-    if not parent.type:
-        return TreeError(f"</{name}> closes nothing", source)
-    if name == parent.type:
-        return TreeError(f"</{name}> cannot have attributes", source)
-    opened = f"<{parent.type}> from line {parent.source.line}"
-    return TreeError(f"</{name}> does not close {opened}: write </{parent.type}> first", source)
+    def _wrong_end(self, name: str, parent: XmlElement) -> TreeError:
+        if not parent.tag:
+            return self._error(f"</{name}> closes nothing")
+        if name == parent.tag:
+            return self._error(f"</{name}> cannot have attributes")
+        opened = f"<{parent.tag}> from line {parent.line}"
+        return self._error(f"</{name}> does not close {opened}: write </{parent.tag}> first")
 
 
 def _broken_tag(text: str, start: int, source: Source) -> TreeError:

@@ -2,33 +2,41 @@
 
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source
 from bt_mission.engine.values import read_scalar
-from bt_mission.parsing.located import LocatedDict, LocatedList
-from bt_mission.parsing.text import UNDECODED, UNDECODED_ADVICE, read_text, tidy
-
-__all__ = ["LocatedDict", "LocatedList", "parse_yaml", "read_yaml"]
+from bt_mission.parsing.text import read_text, require_utf8, unpadded, with_newlines
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 50
 MAX_VALUES = 100_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PREFIXED = re.compile(r"0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100}")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
-_CORE_TAGS = {
-    f"tag:yaml.org,2002:{name}": name
-    for name in ("str", "int", "float", "bool", "null", "map", "seq")
-}
+_CORE = "tag:yaml.org,2002:"
+_TAGS = {"", *(_CORE + name for name in ("str", "int", "float", "bool", "null", "map", "seq"))}
 # Text copied from a web page has no-break spaces in its indentation and after its keys.
 _LAYOUT = re.compile(r"^[ \xa0-]{0,200}(?:[\w./~]{1,200}:[ \xa0]*)?", re.MULTILINE)
-_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class LocatedDict(dict[Any, Any]):
+    """A mapping with the place in the file of each key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sources: dict[Any, Source] = {}
+
+
+class LocatedList(list[Any]):
+    """A list with the place in the file of each item, by its index."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sources: dict[Any, Source] = {}
 
 
 def read_yaml(path: str | os.PathLike[str]) -> Any:
@@ -38,10 +46,124 @@ def read_yaml(path: str | os.PathLike[str]) -> Any:
 
 def parse_yaml(text: str, source: Source = NOWHERE) -> Any:
     """Read YAML text. If `source` has a line, the text is a literal that stands on that line."""
-    text = tidy(text)
+    if len(text) > MAX_BYTES:
+        raise ConfigError("the text is larger than the limit of 1 MB", source)
+    require_utf8(text, source, ConfigError)
+    text = with_newlines(unpadded(text))
     if "\xa0" in text:
         text = _LAYOUT.sub(lambda match: match[0].replace("\xa0", " "), text)
-    return _Reader(text, source).document()
+    try:
+        return _Loader(text, source).only_document()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, text, source) from None
+    except yaml.reader.ReaderError as error:
+        place = _place(source, text.encode().count(b"\n", 0, error.position))
+        raise ConfigError(f"the character {chr(error.character)!r} is not allowed", place) from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise ConfigError(f"not valid YAML: {error}", source) from None
+
+
+class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
+    """PyYAML's composer over libyaml's parser, and the values of the nodes that it makes.
+
+    The composer that is written in C has no limit on nesting, and would overflow the stack.
+    """
+
+    def __init__(self, text: str, source: Source) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+        self._source = source
+        self._depth = self._composed = self._made = 0
+
+    def only_document(self) -> Any:
+        found = None
+        while self.check_node():
+            node = self.get_node()
+            value = self._value(node, 0)
+            if value is None:
+                continue
+            if found is not None:
+                raise self._error("a second document begins here; remove the '---'", node)
+            found = value
+        return found
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        """No tag for a node that is written without one. PyYAML's would be YAML 1.1's."""
+        return ""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        """Hold the next node to the limits before it is composed."""
+        event = self.peek_event()
+        self._composed += 1
+        self._refuse_excess(self._composed, self._depth, event)
+        if not isinstance(event, yaml.AliasEvent):
+            # YAML lets an anchor be given again, but PyYAML does not.
+            self.anchors.pop(event.anchor, None)
+        elif event.anchor not in self.anchors or self.anchors[event.anchor].end_mark is None:
+            raise self._error(f"'*{event.anchor}' names no anchor that is complete here", event)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+    def _value(self, node: Any, depth: int) -> Any:
+        # Counted again, since an alias is one node, but stands for all the values of its anchor.
+        self._made += 1
+        self._refuse_excess(self._made, depth, node)
+        if node.tag not in _TAGS:
+            raise self._error(f"the tag '{node.tag}' is not supported", node)
+        if isinstance(node, yaml.ScalarNode):
+            return _scalar(node)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, depth + 1)
+        items = LocatedList()
+        for index, item in enumerate(node.value):
+            items.append(self._value(item, depth + 1))
+            items.sources[index] = _place(self._source, item.start_mark.line)
+        return items
+
+    def _mapping(self, node: yaml.MappingNode, depth: int) -> LocatedDict:
+        mapping = LocatedDict()
+        merged: list[LocatedDict] = []
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._error("a key must be text or a number; quote it", key_node)
+            key, value = self._value(key_node, depth), self._value(value_node, depth)
+            if key == "<<":
+                others = value if isinstance(value, list) else [value]
+                if not all(isinstance(other, dict) for other in others):
+                    raise self._error("'<<' merges only mappings", key_node)
+                merged += others
+            elif key in mapping:
+                line = mapping.sources[key].line
+                raise self._error(f"'{key}' is already given on line {line}", key_node)
+            else:
+                mapping[key] = value
+                mapping.sources[key] = _place(self._source, key_node.start_mark.line)
+        for other in merged:
+            for key, value in other.items():
+                mapping.setdefault(key, value)
+                mapping.sources.setdefault(key, other.sources[key])
+        return mapping
+
+    def _refuse_excess(self, count: int, depth: int, node: Any) -> None:
+        if count > MAX_VALUES:
+            raise self._error(f"more than the limit of {MAX_VALUES:,} values", node)
+        if depth > MAX_DEPTH:
+            raise self._error(f"nested deeper than the limit of {MAX_DEPTH} levels", node)
+
+    def _error(self, message: str, node: Any) -> ConfigError:
+        return ConfigError(message, _place(self._source, node.start_mark.line))
+
+
+def _scalar(node: yaml.ScalarNode) -> Any:
+    is_quoted = bool(node.style) and not node.tag
+    if is_quoted or node.tag == _CORE + "str":
+        return node.value
+    value = _plain_scalar(node.value)
+    if node.tag == _CORE + "float" and isinstance(value, int):
+        return float(value)
+    return value
 
 
 def _plain_scalar(text: str) -> Any:
@@ -53,122 +175,18 @@ def _plain_scalar(text: str) -> Any:
     return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
 
 
-class _Reader:
-    def __init__(self, text: str, source: Source) -> None:
-        self._text = text
-        self._source = source
-        self._events: Iterator[Any] = yaml.parse(text, _LOADER)
-        # Anchor: (value, how many values it holds, how deep it is).
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._count = 0
-        self._deepest = 0
+def _place(source: Source, line_index: int) -> Source:
+    return Source(source.file, source.line or line_index + 1)
 
-    def document(self) -> Any:
-        if len(self._text) > MAX_BYTES:
-            raise ConfigError("the text is larger than the limit of 1 MB", self._source)
-        if control := _CONTROL.search(self._text):
-            line = self._text.count("\n", 0, control.start())
-            raise ConfigError(f"the character {control[0]!r} is not allowed", self._at(line))
-        try:
-            return self._only_document()
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
-        except (yaml.YAMLError, ValueError, OverflowError) as error:
-            raise ConfigError(f"not valid YAML: {error}", self._source) from None
 
-    def _only_document(self) -> Any:
-        found = None
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent):
-                value = self._value(event, 0)
-                if value is not None and found is not None:
-                    raise self._error("a second document begins here; remove the '---'", event)
-                found = found if value is None else value
-        return found
-
-    def _value(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise self._error(f"'*{event.anchor}' names no anchor that is complete here", event)
-            value, count, height = self._anchors[event.anchor]
-            self._account(count, depth + height, event)
-            return value
-        if event.tag not in (None, "!") and event.tag not in _CORE_TAGS:
-            raise self._error(f"the tag '{event.tag}' is not supported", event)
-        count_before, deepest_before, self._deepest = self._count, self._deepest, 0
-        self._account(1, depth, event)
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = self._list(event, depth + 1)
-        else:
-            value = self._mapping(event, depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = (value, self._count - count_before, self._deepest - depth)
-        self._deepest = max(self._deepest, deepest_before)
-        return value
-
-    def _account(self, count: int, depth: int, event: Any) -> None:
-        self._count += count
-        self._deepest = max(self._deepest, depth)
-        if self._count > MAX_VALUES:
-            raise self._error(f"more than the limit of {MAX_VALUES:,} values", event)
-        if depth > MAX_DEPTH:
-            raise self._error(f"nested deeper than the limit of {MAX_DEPTH} levels", event)
-
-    def _scalar(self, event: Any) -> Any:
-        if UNDECODED in event.value:
-            raise self._error(f"{UNDECODED_ADVICE} in a first line such as '# coding: gbk'", event)
-        tag = _CORE_TAGS.get(event.tag)
-        if tag == "str" or (event.style and tag is None):
-            return event.value
-        value = _plain_scalar(event.value)
-        return float(value) if tag == "float" and isinstance(value, int) else value
-
-    def _list(self, start: Any, depth: int) -> LocatedList:
-        items = LocatedList(source=self._at(start.start_mark.line))
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.lines[len(items)] = self._at(event.start_mark.line).line
-            items.append(self._value(event, depth))
-        return items
-
-    def _mapping(self, start: Any, depth: int) -> LocatedDict:
-        mapping = LocatedDict(source=self._at(start.start_mark.line))
-        merged: list[Any] = []
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            key = self._value(event, depth)
-            if isinstance(key, (dict, list)):
-                raise self._error("a key must be text or a number; quote it", event)
-            value = self._value(next(self._events), depth)
-            if key == "<<":
-                others = value if isinstance(value, list) else [value]
-                if not all(isinstance(other, dict) for other in others):
-                    raise self._error("'<<' merges only mappings", event)
-                merged += others
-                continue
-            if key in mapping:
-                raise self._error(f"'{key}' is already given on line {mapping.lines[key]}", event)
-            mapping[key] = value
-            mapping.lines[key] = self._at(event.start_mark.line).line
-        for other in merged:
-            for key in [key for key in other if key not in mapping]:
-                mapping[key], mapping.lines[key] = other[key], other.lines[key]
-        return mapping
-
-    def _at(self, line_index: int) -> Source:
-        return Source(self._source.file, self._source.line or line_index + 1)
-
-    def _error(self, message: str, event: Any) -> ConfigError:
-        return ConfigError(message, self._at(event.start_mark.line))
-
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> ConfigError:
-        lines = self._text.rstrip("\n").split("\n")
-        index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
-        message = f"not valid YAML: {error.problem}"
-        if re.match(r" *\t", lines[index]):
-            message = "not valid YAML: indent with spaces, not tabs"
-        elif lines[index].startswith("```"):
-            message = "not valid YAML: remove the ``` lines, which are Markdown"
-        elif error.context and error.context_mark and error.context_mark.line != index:
-            message += f" ({error.context} from line {self._at(error.context_mark.line).line})"
-        return ConfigError(message, self._at(index))
+def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: Source) -> ConfigError:
+    lines = text.rstrip("\n").split("\n")
+    index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    message = f"not valid YAML: {error.problem}"
+    if re.match(r" *\t", lines[index]):
+        message = "not valid YAML: indent with spaces, not tabs"
+    elif lines[index].startswith("```"):
+        message = "not valid YAML: remove the ``` lines, which are Markdown"
+    elif error.context and error.context_mark and error.context_mark.line != index:
+        message += f" ({error.context} from line {_place(source, error.context_mark.line).line})"
+    return ConfigError(message, _place(source, index))

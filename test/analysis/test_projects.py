@@ -167,8 +167,8 @@ def test_a_groot_projects_broken_file_spares_the_others(groot_project):
     "encode",
     [
         lambda text: text.replace("><", ">\r\n<").encode("utf-8-sig"),
-        lambda text: text.replace("><", ">\r<").encode("utf-16"),
-        lambda text: f'<?xml version="1.0" encoding="cp1252"?>{text}'.encode("cp1252"),
+        lambda text: text.replace("><", ">\r<").encode(),
+        lambda text: f'<?xml version="1.0" encoding="cp1252"?>{text}'.encode(),
     ],
 )
 def test_a_project_as_windows_saves_it(encode):

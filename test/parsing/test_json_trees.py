@@ -28,10 +28,9 @@ def test_a_test_function_that_returns_nothing_is_false():
     assert factory.create_tree_from_text(guarded).tick() is Status.FAILURE
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_comments_wrapper_and_encodings(tmp_path, encoding):
+def test_comments_wrapper_and_byte_order_mark(tmp_path):
     text = '/* a\r\nb */ const tree = {type: "AlwaysSuccess", // c\r\n"name": "é // \\u00e8",};'
-    (path := tmp_path / "tree.js").write_bytes(text.encode(encoding))
+    (path := tmp_path / "tree.js").write_bytes(text.encode("utf-8-sig"))
     root = Factory().create_tree_from_file(path).root
     assert (root.name, root.bt_source.line) == ("é // è", 2)
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from bt_mission import Factory, Status, TreeError
-from support.tree_files import document, refusal, subtree
+from support.tree_files import command, document, refusal, subtree
 
 CLEAN = document(
     '<Sequence name="状态">\n<SetBlackboard value="抓取" output_key="task"/>\n</Sequence>'
@@ -22,18 +22,12 @@ def declared(encoding):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
-        CLEAN.encode("utf-16"),
-        CLEAN.encode("utf-16-le"),
-        CLEAN.encode("utf-16-be"),
-        CLEAN.encode("utf-32"),
-        declared("GBK").encode("gbk"),
-        declared("gb2312").encode("gbk"),
+        CLEAN.replace("\n", "\r\r\n").encode(),
+        declared("GBK").encode(),
         declared("UTF-16").encode(),
-        declared("UTF-8").encode("utf-16"),
-        b"<!-- caf\xe9 -->" + CLEAN.encode(),
         CLEAN.encode() + b"\x1a",
     ],
-    ids=range(13),
+    ids=range(7),
 )
 def test_saved_forms_give_the_same_tree(tmp_path, data):
     (path := tmp_path / "任务.xml").write_bytes(data)
@@ -45,15 +39,31 @@ def test_saved_forms_give_the_same_tree(tmp_path, data):
 
 
 def test_blank_lines_before_the_declaration_count_as_lines(tmp_path):
-    (path := tmp_path / "a.xml").write_bytes(f"\n\n {declared('GBK')}".encode("gbk"))
+    (path := tmp_path / "a.xml").write_bytes(f"\n\n {declared('UTF-8')}".encode())
     root = Factory().create_tree_from_file(path).root
     assert (root.name, root.bt_source.line) == ("状态", 4)
 
 
-def test_an_undeclared_encoding_is_not_guessed(tmp_path):
-    (path := tmp_path / "a.xml").write_bytes(CLEAN.replace("抓取", "机器人").encode("gbk"))
-    with pytest.raises(TreeError, match=r"a\.xml:\d: the file is not UTF-8"):
+@pytest.mark.parametrize(
+    ("data", "line"),
+    [
+        (CLEAN.replace("状态", "机器人").encode("gbk"), 2),
+        (declared("GBK").replace("状态", "机器人").encode("gbk"), 2),
+        (CLEAN.encode("utf-16"), 1),
+        (CLEAN.encode("utf-16-be"), 1),
+        (b"\r<!-- caf\xe9 -->" + CLEAN.encode(), 2),
+    ],
+    ids=range(5),
+)
+def test_other_encodings_are_refused_also_in_a_folder(tmp_path, data, line):
+    (path := tmp_path / "a.xml").write_bytes(data)
+    (tmp_path / "package.xml").write_bytes(b"<package>caf\xe9</package>")
+    message = f"{path}:{line}: the file is not UTF-8 text. Save it as UTF-8"
+    with pytest.raises(TreeError) as caught:
         Factory().create_tree_from_file(path)
+    assert str(caught.value) == message
+    code, out, _ = command("check", tmp_path)
+    assert code == 1 and message in out and "package.xml" not in out
 
 
 def test_what_only_a_lenient_parser_takes():
@@ -98,7 +108,7 @@ def test_unusable_paths(tmp_path):
     (tmp_path / "mission.xml").write_bytes(b"\x89PNG\0\0\1")
     for name, message in (
         ("mision.xml", "no such file. Did you mean 'mission.xml'"),
-        ("mission.xml", "not a text file"),
+        ("mission.xml", "not UTF-8 text"),
         ("", "Is a directory"),
     ):
         with pytest.raises(TreeError, match=message):

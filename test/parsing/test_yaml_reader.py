@@ -8,14 +8,25 @@ from bt_mission.parsing.yaml_reader import parse_yaml, read_yaml
 TEXT = "# coding: gbk\nplaces:\n  状态:\n    - 1e-3\n    - on\n"
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_saved_forms_give_the_same_values_and_lines(tmp_path, encoding, line_end):
     (path := tmp_path / "a.yaml").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
     found = read_yaml(path)
     assert found == {"places": {"状态": [0.001, "on"]}}
-    assert found["places"].source_of("状态") == (str(path), 3)
-    assert found["places"]["状态"].source_of(1).line == 5
+    assert found["places"].sources["状态"] == (str(path), 3)
+    assert found["places"]["状态"].sources[1].line == 5
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("gbk", 2), ("utf-16", 1), ("utf-16-le", 1)])
+def test_other_encodings_are_refused(tmp_path, encoding, line):
+    (path := tmp_path / "a.yaml").write_bytes("# coding: gbk\nplace: 厨房\n".encode(encoding))
+    with pytest.raises(ConfigError, match=f"a.yaml:{line}: the file is not UTF-8 text. Save it"):
+        read_yaml(path)
+
+
+def test_an_anchor_may_be_given_again():
+    assert parse_yaml("[&a 1, *a, &a [2], *a]") == [1, 1, [2], [2]]
 
 
 def test_scalars_are_yaml_1_2():
@@ -43,12 +54,14 @@ BOMB = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for 
         ("a: !!python/object/apply:os.getcwd []", ":1: the tag"),
         ("a: &a [*a]", ":1: '*a' names no anchor"),
         ("a: 1\n---\nb: 2", ":3: a second document"),
-        ("a: 1\nb: \x07", ":2: the character"),
+        ("a: 厨房厨房\nb: \x07\nc: 1\n", ":2: the character '\\x07'"),
         ("a: {{b}: 1}", ":1: a key must be text"),
         (BOMB, "limit of 100,000 values"),
         ("[" * 60 + "]" * 60, "limit of 50 levels"),
+        ("- " * 500_000, "limit of 50 levels"),
+        ("[" + "1," * 500_000 + "]", "limit of 100,000 values"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_refusals_name_file_line_and_cause(text, message):
     with pytest.raises(ConfigError) as caught:

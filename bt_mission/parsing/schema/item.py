@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source, suggest
-from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.problems import printable, quoted
 from bt_mission.parsing.schema.json_schema import Schema
 from bt_mission.parsing.schema.slips import colon_hint, holds_its_value
+from bt_mission.parsing.yaml_reader import LocatedDict, LocatedList
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ class Item:
             raise self.error(f"{self.name}: {error}") from None
 
     def _source_of(self, key: Any) -> Source:
-        if isinstance(self.value, LocatedDict | LocatedList) and key in self.value.lines:
-            return self.value.source_of(key)
+        if isinstance(self.value, LocatedDict | LocatedList):
+            return self.value.sources.get(key, self.source)
         return self.source
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from bt_mission.engine.errors import suggest
-from bt_mission.parsing.located import LocatedDict, LocatedList
 from bt_mission.parsing.schema.item import Item, Kind
 from bt_mission.parsing.schema.json_schema import Schema
 from bt_mission.parsing.schema.slips import number_hint
+from bt_mission.parsing.yaml_reader import LocatedDict, LocatedList
 
 
 @dataclass(frozen=True)
