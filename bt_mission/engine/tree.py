@@ -66,6 +66,8 @@ class Tree:
         # For a tree from a file: a hash of what the file means, and what its reader doubted.
         self.fingerprint = self.bt_earlier_fingerprint = ""
         self.warnings: list[str] = []
+        # The texts that it was loaded from, as JSON-able data for `bt_create_from_files`.
+        self.bt_files: dict[str, Any] | None = None
         self.bt_settings: dict[type, Any] = {}
         # The ports that its file declares for it, in a <SubTree> model.
         self.bt_model: dict[str, Any] = {}

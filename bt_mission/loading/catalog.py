@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.loading.folders import files_in, ids_in, looks_like_trees
@@ -66,6 +67,18 @@ class Catalog:
             catalog._report(str(error.filename), f"cannot be read: {error.strerror}")
         catalog.add(catalog._found)
         return catalog
+
+    @classmethod
+    def from_kept(cls, kept: Mapping[str, Any], parse: Parse) -> Catalog:
+        """A catalog of the files that `kept` gave, made without the disk."""
+        catalog = cls(parse, KeptFiles(None, dict(kept)))
+        catalog.add(kept["files"])
+        return catalog
+
+    def kept(self, used: Container[TreeFile]) -> dict[str, Any]:
+        """Some of its files with all that they include, as JSON-able data."""
+        paths = [file.path for file in self.files if file in used]
+        return {"files": paths, **self.texts.kept(paths)}
 
     def has_changed(self) -> bool:
         """Whether a file was added, changed or removed since. It reads none of them."""

@@ -36,7 +36,7 @@ from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.parsing import limits
 from bt_mission.parsing.description import Description, Element
 from bt_mission.parsing.document import NAME
-from bt_mission.parsing.files import Files, FindPackage
+from bt_mission.parsing.files import Files, FindPackage, KeptFiles
 from bt_mission.parsing.json_parser import is_json
 from bt_mission.parsing.json_reader import read_json
 from bt_mission.parsing.problems import Problems
@@ -47,6 +47,7 @@ FilePath = str | os.PathLike[str]
 Reading = Callable[[Problems], Description]
 
 TEXT = "<text>"
+_FILES_FORMAT = 1
 _TAGS = ("root", "BehaviorTree", "Action", "Condition", "Control", "Decorator", "SubTreePlus")
 
 
@@ -178,6 +179,24 @@ class BaseFactory:
         """Make a tree of nodes that were put together in Python."""
         return self.bt_create(lambda _: describe(root), "", clock, seed)
 
+    def bt_create_from_files(
+        self, stored: Mapping[str, Any], *, clock: Clock = time.monotonic, seed: int | None = None
+    ) -> Tree:
+        """Make a tree again from another's `bt_files`, without the disk. Raises TreeError."""
+        if stored.get("format") != _FILES_FORMAT:
+            raise TreeError(f"the stored tree has the unknown format {stored.get('format')!r}")
+
+        def read(problems: Problems) -> Description:
+            path, files = stored["path"], KeptFiles(None, stored["own"])
+            description = self.bt_parse(files.text(path), path, files, problems)
+            description.files, description.is_stored = files, True
+            if stored["called"]:
+                catalog = Catalog.from_kept(stored["called"], self.bt_parse)
+                Linker(description, lambda: catalog, self.bt_is_node, problems)
+            return description
+
+        return self.bt_create(read, stored["tree"], clock, seed)
+
     def bt_file_reading(self, path: FilePath) -> Reading:
         return self.bt_text_reading(read_text(path, limits.MAX_BYTES, TreeError), os.fspath(path))
 
@@ -190,7 +209,10 @@ class BaseFactory:
             raise TreeError(f"the text is larger than {limit}", Source(file))
 
         def read(problems: Problems) -> Description:
-            description = self.bt_parse(text, file, self._disk, problems)
+            files = KeptFiles(self._disk)
+            files.keep(file, text)
+            description = self.bt_parse(text, file, files, problems)
+            description.files = files
             if catalog or self._tree_paths:
                 others = cache(lambda: catalog or self._current_catalog())
                 Linker(description, others, self.bt_is_node, problems)
@@ -246,9 +268,9 @@ class BaseFactory:
             name = loader.main_tree(main_tree)
             blackboard = self.bt_blackboard(clock)
             root = loader.build(name, blackboard)
-            if not problems.is_tolerant:
+            if not problems.is_tolerant and not description.is_stored:
                 loader.check_unreached_shapes()
-            elif root is None and not problems.has_errors:
+            if root is None and not problems.has_errors:
                 raise TreeError(f"the tree '{name}' is empty: add a node", description.source)
         except TreeError as error:
             problems.fatal(error)
@@ -262,6 +284,8 @@ class BaseFactory:
             tree.bt_model = {key: port for key, port in model.ports.items() if key[:1] != "_"}
         if description.source.file:
             tree.fingerprint, tree.bt_earlier_fingerprint = loader.fingerprints()
+        if not problems.is_tolerant:
+            tree.bt_files = _stored_files(description, name)
         return tree
 
     @collector_paused()
@@ -289,3 +313,16 @@ class BaseFactory:
             with plugins.blamed_on(name):
                 register(self)
             self._plugins.append(identity)
+
+
+def _stored_files(description: Description, tree: str) -> dict[str, Any] | None:
+    if description.files is None:
+        return None
+    path = description.source.file
+    return {
+        "format": _FILES_FORMAT,
+        "path": path,
+        "tree": tree,
+        "own": description.files.kept([path]),
+        "called": description.linker.kept() if description.linker else None,
+    }

@@ -18,17 +18,11 @@ def misspelling(name: str, choices: Iterable[str], cutoff: float = 0.82) -> str:
 # A project has the same unknown names in file after file.
 @lru_cache(maxsize=1024)
 def _misspelling(word: str, choices: tuple[str, ...], cutoff: float) -> str:
-    # In a short name, one wrong or swapped letter already falls below the cutoff.
-    slips = (choice for choice in choices if _is_one_slip(word, choice.lower()))
-    meant = nearest(word, choices, cutoff) or next(slips, "")
+    if len(word) >= 3:
+        # In a short name, one wrong or swapped letter would already fall below the cutoff.
+        cutoff = min(cutoff, 0.99 - 1 / len(word))
+    meant = nearest(word, choices, cutoff)
     return f" Did you mean '{meant}'?" if meant else ""
-
-
-def _is_one_slip(word: str, meant: str) -> bool:
-    if len(word) != len(meant) or len(word) < 3:
-        return False
-    wrong = [pair for pair in zip(word, meant, strict=True) if pair[0] != pair[1]]
-    return len(wrong) == 1 or (len(wrong) == 2 and wrong[0] == wrong[1][::-1])
 
 
 def successor(name: str) -> str:

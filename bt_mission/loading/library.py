@@ -27,7 +27,6 @@ from bt_mission.loading.linking import Linker
 from bt_mission.loading.loader import collector_paused
 from bt_mission.loading.mission_ports import KeyUse, MissionPort
 from bt_mission.parsing.description import Description, PortModel
-from bt_mission.parsing.files import KeptFiles
 from bt_mission.parsing.problems import Problems, quoted
 
 _SOURCE_FORMAT = 1
@@ -95,8 +94,7 @@ class Library:
         """
         if source.get("format") != _SOURCE_FORMAT:
             raise TreeError(f"the stored tree has the unknown format {source.get('format')!r}")
-        catalog = Catalog(factory.bt_parse, KeptFiles(None, dict(source)))
-        catalog.add(source["files"])
+        catalog = Catalog.from_kept(source, factory.bt_parse)
         if source["mission"] not in catalog.owners:
             raise TreeError(f"the stored files lack the tree {quoted(source['mission'])}")
         return cls(catalog, [source["mission"]], factory, provided)
@@ -150,9 +148,7 @@ class Library:
         It is equal from one library to the next for as long as those files are.
         """
         used = self._built[self.mission(mission).name][2]
-        paths = [file.path for file in self._catalog.files if file in used]
-        kept = self._catalog.texts.kept(paths)
-        return {"format": _SOURCE_FORMAT, "mission": mission, "files": paths, **kept}
+        return {"format": _SOURCE_FORMAT, "mission": mission, **self._catalog.kept(used)}
 
     def _examine(self, name: str) -> LibraryMission:
         source, problems = self._catalog.owners[name].source_of(name), Problems()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
+from typing import Any
 
 from bt_mission.engine.errors import Source
 from bt_mission.loading.catalog import Catalog, TreeFile
@@ -40,6 +41,9 @@ class Linker:
 
     def models_of(self, node: str) -> list[NodeModel]:
         return self._catalog().models.get(node, [])
+
+    def kept(self) -> dict[str, Any] | None:
+        return self._catalog().kept(self.used) if self.used else None
 
     def link(self, call: Element) -> None:
         name, home = call.calls, self._homes.pop(call, None)

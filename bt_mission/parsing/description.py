@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.parsing.document import Document, JsonObject, XmlElement
+from bt_mission.parsing.files import KeptFiles
 
 if TYPE_CHECKING:
     from bt_mission.engine.node import Node
@@ -109,6 +110,9 @@ class OtherTrees(Protocol):
     def link(self, call: Element) -> None:
         """Put the tree that is called, if there is one, into the description."""
 
+    def kept(self) -> dict[str, Any] | None:
+        """The files that trees were taken from, as plain data; None if there are none."""
+
 
 @dataclass
 class Description:
@@ -126,6 +130,10 @@ class Description:
     includes: list[str] = field(default_factory=list)
     # The file's own, and then those of all that it includes.
     documents: list[Document] = field(default_factory=list)
+    # The texts of those documents, and which file each <include> has meant.
+    files: KeptFiles | None = None
+    # Whether it is made again from stored texts, whose unused trees have been checked before.
+    is_stored = False
     has_models_section = False
     node_models: dict[str, NodeModel] = field(default_factory=dict)
     subtree_models: dict[str, NodeModel] = field(default_factory=dict)

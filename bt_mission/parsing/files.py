@@ -98,6 +98,10 @@ class KeptFiles(Files):
             self._texts[identity] = self._disk_for(path).text(path)
         return self._texts[identity]
 
+    def keep(self, path: str, text: str) -> None:
+        """Take this as a file's text."""
+        self._texts[self.identity(path)] = text
+
     def kept(self, paths: Iterable[str]) -> dict[str, Any]:
         """These files and all that they include, as plain data for a new KeptFiles."""
         identities, pending = {}, list(paths)

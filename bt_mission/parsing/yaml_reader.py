@@ -93,7 +93,7 @@ class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         """Hold the next node to the limits before it is composed."""
-        event = self.peek_event()
+        event: Any = self.peek_event()
         self._composed += 1
         self._refuse_excess(self._composed, self._depth, event)
         if not isinstance(event, yaml.AliasEvent):

@@ -57,8 +57,7 @@ def test_files_that_are_no_trees_are_passed_over():
     assert command("check", ".").out == f"Checked 1 file: {CLEAN}"
     assert command("check", "package.xml").code == 1
     write({"mesh.xml": "mesh\0data"})
-    code, out, _ = command("check", ".")
-    assert code == 0 and "mesh.xml: warning: " in out
+    assert command("check", ".").out == f"Checked 1 file: {CLEAN}"
 
 
 def test_a_folder_without_trees_does_not_pass():

@@ -2,18 +2,19 @@
 
 import json
 import re
+import shutil
 from html import unescape
 from pathlib import Path
 
 import pytest
 
 from bt_mission import Factory, ManualClock, Status
+from bt_mission.analysis.check.checker import check
 from bt_mission.loading.folders import looks_like_trees
 from bt_mission.parsing.document import XmlElement
 from bt_mission.parsing.json_parser import is_json, parse_json
 from bt_mission.parsing.problems import Problems
 from bt_mission.parsing.xml_parser import XmlParser
-from bt_mission.tools.check.checker import check
 
 CHECKOUT = Path(__file__).parents[2]
 SHIPPED = [
@@ -58,13 +59,18 @@ def assert_xml_spans(element, text):
     assert re.fullmatch(rf"<\s*{element.tag}\s*/?>", opening)
 
 
+def loads(text):
+    """The example has comments and trailing commas."""
+    return json.loads(re.sub(r",\s*(?=[]}])", "", re.sub("//.*", "", text)))
+
+
 def assert_json_spans(element, text):
-    values = json.loads(element.span.of(text))
+    values = loads(element.span.of(text))
     assert list(values) == [attribute.name for attribute in element.attributes]
     for attribute in element.attributes:
-        value = json.loads(attribute.value_span.of(text))
+        value = loads(attribute.value_span.of(text))
         assert value == values[attribute.name]
-        assert json.loads(f"{{{attribute.span.of(text)}}}") == {attribute.name: value}
+        assert loads(f"{{{attribute.span.of(text)}}}") == {attribute.name: value}
 
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
@@ -138,3 +144,20 @@ def test_loading_checking_and_running_leave_documents_as_they_were(tmp_path, nam
         assert document == fresh
         # Only what holds no list or dict, at any depth, has a hash.
         assert hash(document) == hash(fresh)
+
+
+@pytest.mark.parametrize("name", ["old.xml", "new.xml", "tree.json", "calls.xml"])
+def test_a_tree_is_made_again_from_its_stored_files(tmp_path, name):
+    (folder := tmp_path / "trees").mkdir()
+    calls = '<root BTCPP_format="4"><BehaviorTree><SubTree ID="Old"/></BehaviorTree></root>'
+    for file, text in {**FILES, "calls.xml": calls}.items():
+        (folder / file).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    factory = Factory()
+    factory.add_trees(folder)
+    tree = factory.create_tree_from_file(folder / name)
+    stored = json.loads(json.dumps(tree.bt_files))
+    shutil.rmtree(folder)
+    again = Factory().bt_create_from_files(stored)
+    assert (again.name, again.fingerprint, again.bt_files) == (tree.name, tree.fingerprint, stored)
+    assert [node.bt_source for node in again.nodes] == [node.bt_source for node in tree.nodes]
+    assert again.tick() is Status.SUCCESS
