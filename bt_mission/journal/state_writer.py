@@ -24,8 +24,8 @@ from bt_mission.engine.state import (
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import state_tables
-from bt_mission.journal.consumed import ConsumedQueues, write_count
 from bt_mission.journal.file import FORMAT_VERSION, write_run
+from bt_mission.journal.state_tables import ConsumedQueues, write_count
 
 # Sensor data is too costly to store again and again, and its topic will bring it anew.
 _MAX_LIVE_ITEMS = 500

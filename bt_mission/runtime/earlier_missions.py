@@ -5,8 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.file import JournalError, JournalFile
-from bt_mission.journal.summary import read_summary
+from bt_mission.journal.file import JournalError, JournalFile, read_summary
 from bt_mission.protocol.states import FINISHED
 from bt_mission.share import share_path
 

@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bt_mission.jobs.record import JobRecord
-from bt_mission.journal.file import JournalError
-from bt_mission.journal.summary import RunEnd, read_end
+from bt_mission.journal.file import JournalError, RunEnd, read_end
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.states import FINISHED, MissionState
 from bt_mission.runtime.serving.endings import Ending
