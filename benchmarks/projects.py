@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
-from bt_mission.cli import loading
+from bt_mission import factory as factories
 from bt_mission.cli.main import main
 
 RESULT = re.compile(r"^(SUCCESS|FAILURE|Still RUNNING) after", re.MULTILINE)
@@ -64,8 +64,8 @@ def dry_run(file: Path, folder: Path, *options: str) -> tuple[list[str], str]:
 def open_all(folders: list[Path]) -> None:
     endings = []
     # One factory for each project, so that the folder is not read again for each file.
-    prepare = cache(loading.prepare_factory)
-    with patch.object(loading, "prepare_factory", lambda c, p, t: prepare(c, tuple(p), tuple(t))):
+    prepare = cache(factories.prepare_factory)
+    with patch.object(factories, "prepare_factory", lambda c, p, t: prepare(c, tuple(p), tuple(t))):
         for folder in folders:
             tried = [first_try(file, folder) for file in tree_files(folder)]
             endings += [ending for ending, _ in tried]

@@ -16,11 +16,10 @@ from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.factory import Factory
+from bt_mission.factory import Factory, read_config
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
 from bt_mission.ros.settings import Config
-from bt_mission.runtime.config import read_config
 
 __all__ = ["DryRun", "check_tree", "verify"]
 

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from bt_mission.analysis.layout import Box, arrange, route
 from bt_mission.engine.errors import Source
+from bt_mission.loading.description import Element, NodeModel, is_project_file
 from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.foreign import ForeignNodes, ModelSubstitute, WarningsOnly
 from bt_mission.loading.loader import Loader
-from bt_mission.loading.substitutes import ModelSubstitute
-from bt_mission.loading.tolerance import ForeignNodes, WarningsOnly
-from bt_mission.parsing.description import Element, NodeModel, is_project_file
-from bt_mission.parsing.problems import Problem, printable
+from bt_mission.treefile.problems import Problem, printable
 
 _HEADING = "BehaviorTree"
 

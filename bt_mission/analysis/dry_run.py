@@ -16,9 +16,9 @@ from bt_mission.engine.errors import NOWHERE, InputError, MissingInput, Source, 
 from bt_mission.engine.node import Node
 from bt_mission.engine.state import restore, take_snapshot
 from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.loading.description import Element
 from bt_mission.nodes import Ask
-from bt_mission.parsing.description import Element
-from bt_mission.parsing.problems import printable
+from bt_mission.treefile.problems import printable
 
 TICKS = 1000
 PERIOD = 0.1

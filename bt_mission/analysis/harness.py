@@ -22,12 +22,11 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
+from bt_mission.loading.description import Description, Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.mission_ports import declared_defaults
-from bt_mission.loading.substitutes import ModelSubstitute
-from bt_mission.loading.tolerance import Assumptions
-from bt_mission.parsing.description import Description, Element, NodeModel
-from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.loading.foreign import Assumptions, ModelSubstitute
+from bt_mission.loading.inputs import declared_defaults
+from bt_mission.treefile.problems import Problems, quoted
 
 DISTURBANCES = {
     "pause": "is paused and resumed",

@@ -7,16 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from bt_mission.analysis.facts import FACTS, Facts
-from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.errors import NOWHERE, ConfigError, InputError, Source, suggest
-from bt_mission.engine.node import Node
-from bt_mission.engine.status import Status
-from bt_mission.engine.store import EMPTY, Store
-from bt_mission.engine.tree import Tree
-from bt_mission.loading.factory import FilePath
-from bt_mission.loading.keys import keys_of
-from bt_mission.parsing.problems import quoted
-from bt_mission.parsing.schema import (
+from bt_mission.config.schema import (
     Anything,
     Choice,
     Converted,
@@ -27,8 +18,17 @@ from bt_mission.parsing.schema import (
     Number,
     Record,
 )
-from bt_mission.parsing.yaml_reader import read_yaml
+from bt_mission.config.yaml_reader import read_yaml
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.errors import NOWHERE, ConfigError, InputError, Source, suggest
+from bt_mission.engine.node import Node
+from bt_mission.engine.status import Status
+from bt_mission.engine.store import EMPTY, Store
+from bt_mission.engine.tree import Tree
+from bt_mission.loading.factory import FilePath
+from bt_mission.loading.keys import keys_of
 from bt_mission.script import Program, ScriptError
+from bt_mission.treefile.problems import quoted
 
 
 def _as_script(value: Any) -> str:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from bt_mission.analysis.rules import Effects, Rule
+from bt_mission.config.json_schema import Schema, any_of
+from bt_mission.config.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
 from bt_mission.loading.factory import FilePath
-from bt_mission.parsing.problems import quoted
-from bt_mission.parsing.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
-from bt_mission.parsing.schema.json_schema import Schema, any_of
-from bt_mission.parsing.yaml_reader import read_yaml
+from bt_mission.treefile.problems import quoted
 
 _WORDS = {
     **dict.fromkeys(("success", "s", "true"), SUCCESS),

@@ -11,13 +11,11 @@ from bt_mission.engine.listeners import Question, choice_meant
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
-from bt_mission.loading.fit import is_a_namesake
+from bt_mission.loading.description import Element
+from bt_mission.loading.foreign import ForeignNodes, ModelSubstitute, is_a_namesake
 from bt_mission.loading.models import Modelled, guessed_class
-from bt_mission.loading.substitutes import ModelSubstitute
-from bt_mission.loading.tolerance import ForeignNodes
 from bt_mission.nodes import Ask, Fallback, Sequence
-from bt_mission.parsing.description import Element
-from bt_mission.parsing.problems import Problems
+from bt_mission.treefile.problems import Problems
 
 Answer = tuple[Status, Mapping[str, Any]]
 """A leaf's result, and the values that it writes, by port."""

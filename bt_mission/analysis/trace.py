@@ -12,10 +12,10 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
-from bt_mission.loading.hints import misspelling
 from bt_mission.loading.keys import keys_of
 from bt_mission.loading.models import Modelled
-from bt_mission.parsing.problems import printable
+from bt_mission.loading.rules import misspelling
+from bt_mission.treefile.problems import printable
 
 _HEADINGS = {
     "Scripted": (StandIn, ScriptedAsk),

@@ -13,12 +13,12 @@ from bt_mission.engine.errors import NOWHERE, printable
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Port
 from bt_mission.engine.store import EMPTY
+from bt_mission.loading import description
+from bt_mission.loading.description import Description, NodeModel
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.foreign import ModelSubstitute
 from bt_mission.loading.models import default_text
 from bt_mission.loading.rules import NodeClasses
-from bt_mission.loading.substitutes import ModelSubstitute
-from bt_mission.parsing import description
-from bt_mission.parsing.description import Description, NodeModel
 
 
 class Vocabulary(NamedTuple):

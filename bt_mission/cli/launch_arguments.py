@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from bt_mission.cli.commands.web import port_number
+from bt_mission.config.schema import Choice, Item
 from bt_mission.engine.errors import InputError, suggest
-from bt_mission.parsing.schema import Choice, Item
 
 
 class Argument(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 
 from rclpy.parameter import Parameter
 
-from bt_mission.cli.loading import prepare_factory
 from bt_mission.cli.namespaces import namespace_arguments
+from bt_mission.factory import prepare_factory
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.context import INTERRUPTED, StopSignals
 from bt_mission.runtime.executor import spin

@@ -65,7 +65,8 @@ def add_subject_arguments(parser: argparse.ArgumentParser) -> None:
 def subject_of(args: argparse.Namespace) -> "Subject":
     """The tree that `dry-run` or `verify` is to examine."""
     from bt_mission.analysis.harness import Subject
-    from bt_mission.cli.loading import parse_inputs, prepare_factory
+    from bt_mission.factory import prepare_factory
+    from bt_mission.loading.inputs import parse_inputs
     from bt_mission.loading.models import read_models
 
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())

@@ -7,12 +7,11 @@ from pathlib import Path
 from bt_mission.analysis.rules import Rules
 from bt_mission.analysis.scenario import Scenario
 from bt_mission.analysis.xsd import tree_schema, vocabulary_of
+from bt_mission.config.json_schema import DRAFT
+from bt_mission.config.schema import Record
 from bt_mission.engine.errors import InputError, Source
-from bt_mission.factory import Factory
+from bt_mission.factory import Factory, config_schema
 from bt_mission.loading.models import read_models
-from bt_mission.parsing.schema import Record
-from bt_mission.parsing.schema.json_schema import DRAFT
-from bt_mission.runtime.config import config_schema
 from bt_mission.sim.world import World
 
 _NOTE = "Written by `bt-mission schema`. Write it again when your nodes or sections change."

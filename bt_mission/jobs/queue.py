@@ -17,9 +17,9 @@ from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.journal.file import delete_journal
-from bt_mission.parsing.problems import quoted
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import Submit
+from bt_mission.treefile.problems import quoted
 
 # New jobs are refused while the jobs in hand still have room to finish.
 _RESERVE_BYTES = 4 * 2**20

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from bt_mission.parsing.schema import ListOf, Number, Text
+from bt_mission.config.schema import ListOf, Number, Text
 
 _Count = Annotated[int, Number(whole=True, least=1)]
 

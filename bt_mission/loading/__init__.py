@@ -1,1 +1,1 @@
-"""From a file's description to a tree, and the factory."""
+"""From documents to a tree, and the factory."""

@@ -8,10 +8,10 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import Converter, as_text, read_float, read_int
+from bt_mission.loading.description import FORMAT_3, FORMAT_4, Element
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.attachments import attach
-from bt_mission.parsing.description import FORMAT_3, FORMAT_4, Element
-from bt_mission.parsing.problems import Problems
+from bt_mission.treefile.problems import Problems
 
 # A longer whole number may not fit a script's 64 bits, and is read as a real.
 _MAX_DIGITS = 18

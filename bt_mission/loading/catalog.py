@@ -1,18 +1,86 @@
-"""The trees of many files, by ID: what `--trees` lets a tree call without an <include>."""
+"""The trees of many files, by ID, and how a tree calls them without an <include>."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Mapping
+import os
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
+from html import unescape
 from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import Source, TreeError
-from bt_mission.loading.folders import files_in, ids_in, looks_like_trees
-from bt_mission.parsing.description import Description, NodeModel, is_project_file
-from bt_mission.parsing.files import Files, KeptFiles, stamp_of
-from bt_mission.parsing.problems import Problem, Problems
-from bt_mission.parsing.text import unpadded
+from bt_mission.loading import format3
+from bt_mission.loading.description import (
+    FORMAT_3,
+    Description,
+    Element,
+    NodeModel,
+    is_project_file,
+)
+from bt_mission.treefile.files import Files, KeptFiles, legible, similar_file, stamp_of, unpadded
+from bt_mission.treefile.json_parser import is_json
+from bt_mission.treefile.problems import Problem, Problems
+
+_SUFFIXES = (".xml", ".json", ".btproj")
+_XML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_XML_SECTION = re.compile(r"<(?:BehaviorTree|TreeNodesModel)\b|<root\b[^<>]*\bBTCPP_format\b")
+_XML_TOP = re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(\w+)")
+_XML_ID = re.compile(r"""<BehaviorTree\b[^<>]*?\bID\s*=\s*["']([^"'<>]+)""")
+_JSON_TYPE = re.compile(r'"type"\s*:\s*"[A-Z]')
+_JSON_BODY = re.compile(r'"(?:children|func)"\s*:')
+
+
+def existing(path: str | os.PathLike[str]) -> str:
+    """The path of a folder or a file. Raises TreeError if there is none."""
+    path = os.path.expanduser(path)
+    if not os.path.exists(path):
+        raise TreeError(f"no such folder or file.{similar_file(Path(path))}", Source(path))
+    return path
+
+
+def files_in(paths: Iterable[str], unreadable: list[OSError] | None = None) -> list[str]:
+    """The files given, and those below the folders given that could be trees, in order."""
+    found = (_below(path, unreadable) if os.path.isdir(path) else [path] for path in paths)
+    return list(dict.fromkeys(file for files in found for file in files))
+
+
+def _below(top: str, unreadable: list[OSError] | None) -> Iterator[str]:
+    """A folder's own files by name, then its subfolders'. Hidden ones and colcon's are left out."""
+    seen = set()
+    on_error = None if unreadable is None else unreadable.append
+    for folder, folders, files in os.walk(top, onerror=on_error, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in seen or (folder != top and "COLCON_IGNORE" in files):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(files):
+            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
+                yield os.path.join(folder, name)
+
+
+def looks_like_trees(text: str) -> bool:
+    """Whether it is meant to hold trees or their models, however broken it is."""
+    text = legible(text)
+    if is_json(text):
+        return bool(_JSON_TYPE.search(text) and _JSON_BODY.search(text))
+    return bool(_XML_SECTION.search(_XML_COMMENT.sub("", text)))
+
+
+def is_other_xml(text: str) -> bool:
+    """Whether it is plainly XML of another kind, such as a package.xml or a launch file."""
+    top = _XML_TOP.match(_XML_COMMENT.sub("", legible(text)))
+    return top is not None and top[1].lower() != "root" and not looks_like_trees(text)
+
+
+def ids_in(text: str) -> list[str]:
+    """The IDs that can be made out in a file which does not parse."""
+    return [unescape(name) for name in _XML_ID.findall(_XML_COMMENT.sub("", legible(text)))]
+
 
 Parse = Callable[[str, str, Files, Problems], Description]
 """Takes a file's text and path, where to get its includes, and where to report."""
@@ -146,3 +214,87 @@ class Catalog:
                 "Only this file's own calls reach this one. Rename one of them."
             )
             self.rivals.setdefault(name, []).append(Problem(other, message, False))
+
+
+class Linker:
+    """A call means the tree of that ID in the caller's own file, and otherwise the catalog's.
+
+    A tree is copied when a call to it is reached, so a broken file harms only its callers.
+    """
+
+    def __init__(
+        self,
+        description: Description,
+        catalog: Callable[[], Catalog],
+        is_node: Callable[[Element], bool],
+        problems: Problems,
+    ) -> None:
+        self.used: list[TreeFile] = []
+        self._description = description
+        self._catalog = catalog
+        self._is_node = is_node
+        self._problems = problems
+        self._own = set(description.trees)
+        self._homes: dict[Element, TreeFile] = {}
+        self._names: dict[tuple[str, Source], str] = {}
+        description.linker = self
+        for root in filter(None, description.trees.values()):
+            self._find_calls_by_tag(root, self._own)
+
+    def names(self) -> Iterable[str]:
+        return self._catalog().owners
+
+    def models_of(self, node: str) -> list[NodeModel]:
+        return self._catalog().models.get(node, [])
+
+    def kept(self) -> dict[str, Any] | None:
+        return self._catalog().kept(self.used) if self.used else None
+
+    def link(self, call: Element) -> None:
+        name, home = call.calls, self._homes.pop(call, None)
+        if home is None and name in self._own:
+            return
+        if home is not None and name in home.description.trees:
+            file = home
+        elif name in self._catalog().owners:
+            file = self._catalog().owners[name]
+            if (name, file.source_of(name)) not in self._names:
+                self._problems.extend(self._catalog().rivals.get(name, ()))
+        else:
+            return
+        call.name, call.calls = call.label, self.take(file, name)
+        models = (each.description.subtree_models for each in (file, home) if each is not None)
+        if model := next((each[name] for each in models if name in each), None):
+            self._description.subtree_models[call.calls] = model
+
+    def take(self, file: TreeFile, name: str) -> str:
+        """Copy one tree, unless that is done. Gives the name that it has in the description."""
+        key, trees = (name, file.source_of(name)), self._description.trees
+        if key not in self._names:
+            self._use(file)
+            self._names[key] = f"{name}#{len(trees)}" if name in trees else name
+            root = file.description.trees[name]
+            trees[self._names[key]] = None if root is None else self._copy(root, file)
+        return self._names[key]
+
+    def _use(self, file: TreeFile) -> None:
+        if file not in self.used:
+            self.used.append(file)
+            self._problems.extend(file.problems)
+            for name, model in file.description.node_models.items():
+                self._description.node_models.setdefault(name, model)
+
+    def _copy(self, root: Element, file: TreeFile) -> Element:
+        top = copy(root)
+        for element in top.walk():
+            element.children = [copy(child) for child in element.children]
+        self._find_calls_by_tag(top, file.description.trees)
+        self._homes |= {element: file for element in top.walk() if element.calls}
+        return top
+
+    def _find_calls_by_tag(self, root: Element, beside: Iterable[str]) -> None:
+        for element in root.walk() if root.dialect == FORMAT_3 else ():
+            if not self._is_node(element) and (
+                element.type in beside or element.type in self.names()
+            ):
+                format3.make_call(element)

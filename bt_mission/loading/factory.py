@@ -14,6 +14,7 @@ from typing import Any
 
 from py_trees.behaviour import Behaviour
 
+from bt_mission.config.sections import Sections
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
@@ -22,26 +23,26 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.store import Store
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import Conversion, Converter, InContext
-from bt_mission.leaves.registration import node_class
-from bt_mission.loading import plugins
 from bt_mission.loading.builder import Builder
-from bt_mission.loading.catalog import Catalog
-from bt_mission.loading.folders import existing
-from bt_mission.loading.linking import Linker
+from bt_mission.loading.catalog import Catalog, Linker, existing
+from bt_mission.loading.description import Description, Element, describe
+from bt_mission.loading.json_reader import read_json
 from bt_mission.loading.loader import Loader, collector_paused, prepared
-from bt_mission.loading.python_reader import describe
+from bt_mission.loading.registration import (
+    blamed_on,
+    find_register,
+    identity_of,
+    node_class,
+    register_of,
+)
 from bt_mission.loading.rules import NodeClasses, Rules, Substitute
-from bt_mission.loading.sections import Sections
+from bt_mission.loading.xml_reader import XmlReader
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
-from bt_mission.parsing import limits
-from bt_mission.parsing.description import Description, Element
-from bt_mission.parsing.document import NAME
-from bt_mission.parsing.files import Files, FindPackage, KeptFiles
-from bt_mission.parsing.json_parser import is_json
-from bt_mission.parsing.json_reader import read_json
-from bt_mission.parsing.problems import Problems
-from bt_mission.parsing.text import read_text
-from bt_mission.parsing.xml_reader import XmlReader
+from bt_mission.treefile import limits
+from bt_mission.treefile.document import NAME
+from bt_mission.treefile.files import Files, FindPackage, KeptFiles, read_text
+from bt_mission.treefile.json_parser import is_json
+from bt_mission.treefile.problems import Problems
 
 FilePath = str | os.PathLike[str]
 Reading = Callable[[Problems], Description]
@@ -140,15 +141,15 @@ class BaseFactory:
 
     def load_plugin(self, plugin: FilePath) -> None:
         """Call `register(factory)` of a module, given by its name or as a .py file."""
-        self._run_plugin(os.fspath(plugin), plugins.find_register(os.fspath(plugin)))
+        self._run_plugin(os.fspath(plugin), find_register(os.fspath(plugin)))
 
     def load_entry_points(self) -> None:
         """Load the plugins that installed packages list in the group `bt_mission.plugins`."""
         from importlib.metadata import entry_points  # Slow to import, and seldom needed.
 
         for entry_point in entry_points(group="bt_mission.plugins"):
-            with plugins.blamed_on(entry_point.value):
-                register = plugins.register_of(entry_point.load())
+            with blamed_on(entry_point.value):
+                register = register_of(entry_point.load())
             self._run_plugin(entry_point.value, register)
 
     def create_tree_from_text(
@@ -309,8 +310,8 @@ class BaseFactory:
 
     def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:
         # The same plugin may be named on the command line, in the config and as an entry point.
-        if (identity := plugins.identity(register)) not in self._plugins:
-            with plugins.blamed_on(name):
+        if (identity := identity_of(register)) not in self._plugins:
+            with blamed_on(name):
                 register(self)
             self._plugins.append(identity)
 

@@ -20,14 +20,12 @@ from typing import Any
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.errors import InputError, Source, TreeError, suggest
 from bt_mission.engine.tree import Tree
-from bt_mission.loading.catalog import Catalog, TreeFile
+from bt_mission.loading.catalog import Catalog, Linker, TreeFile, existing, files_in
+from bt_mission.loading.description import Description, PortModel
 from bt_mission.loading.factory import BaseFactory, FilePath
-from bt_mission.loading.folders import existing, files_in
-from bt_mission.loading.linking import Linker
+from bt_mission.loading.inputs import KeyUse, MissionPort
 from bt_mission.loading.loader import collector_paused
-from bt_mission.loading.mission_ports import KeyUse, MissionPort
-from bt_mission.parsing.description import Description, PortModel
-from bt_mission.parsing.problems import Problems, quoted
+from bt_mission.treefile.problems import Problems, quoted
 
 _SOURCE_FORMAT = 1
 

@@ -13,10 +13,10 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Output, Port
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import as_text, type_name
+from bt_mission.loading.description import Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, FilePath
 from bt_mission.nodes.registry import BTCPP_NODES
-from bt_mission.parsing.description import Element, NodeModel
-from bt_mission.parsing.problems import Problems
+from bt_mission.treefile.problems import Problems
 
 _PORTS: dict[str, type[Port[Any]]] = {"input": Input, "output": Output, "inout": InOut}
 _BASES = {"Control": ControlNode, "Decorator": DecoratorNode}

@@ -1,21 +1,47 @@
 """Finds each element's class, and holds the element to that class's rules."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.errors import Source, suggest
+from bt_mission.engine.errors import LocatedError, Source, nearest, suggest
 from bt_mission.engine.node import Node
-from bt_mission.engine.ports import reference
+from bt_mission.engine.ports import KEY_NAME, Port, is_json, keys_in_text, reference
 from bt_mission.engine.store import EMPTY
-from bt_mission.loading.fit import is_unfilled, names_a_port, unknown_ports
-from bt_mission.loading.hints import NODE_ADVICE, misspelling, successor
-from bt_mission.loading.value_warnings import report_near_misses, warn_of_braces
+from bt_mission.loading.description import FORMAT_3, FORMAT_4, JSON, Element
+from bt_mission.loading.format3 import SUCCESSORS
+from bt_mission.loading.json_reader import STRUCTURE
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES, JSON_NODES
-from bt_mission.parsing.description import FORMAT_3, FORMAT_4, JSON, Element
-from bt_mission.parsing.problems import Problem, Problems, quoted
 from bt_mission.script import Program
+from bt_mission.treefile.problems import Problem, Problems, quoted
+
+NODE_ADVICE = " Register it in a --plugin or, to check the tree, give its model with --models."
+TREE_ADVICE = " Define it, or <include> its file, or give its folder with --trees."
+
+
+def misspelling(name: str, choices: Iterable[str], cutoff: float = 0.82) -> str:
+    """As `suggest`, but only for a slip of the keys: most unknown names are meant as they are."""
+    return _misspelling(name[:100].lower(), tuple(choices), cutoff)
+
+
+# A project has the same unknown names in file after file.
+@lru_cache(maxsize=1024)
+def _misspelling(word: str, choices: tuple[str, ...], cutoff: float) -> str:
+    if len(word) >= 3:
+        # In a short name, one wrong or swapped letter would already fall below the cutoff.
+        cutoff = min(cutoff, 0.99 - 1 / len(word))
+    meant = nearest(word, choices, cutoff)
+    return f" Did you mean '{meant}'?" if meant else ""
+
+
+def successor(name: str) -> str:
+    if name not in SUCCESSORS:
+        return ""
+    return f" That is format 3: use '{SUCCESSORS[name]}', or put BTCPP_format=\"3\" on <root>."
+
 
 NodeClasses = Mapping[str, type[Node]]
 Substitute = Callable[[Element, type[Node] | None], type[Node] | None]
@@ -226,3 +252,70 @@ def _ports_of_format_3(element: Element, cls: type[Node]) -> dict[str, Any]:
         elif given and port.direction == "output" and reference(given, name) is None:
             attributes[name] = f"{{{given}}}"
     return attributes
+
+
+_PLAIN_KEY = re.compile(rf"\{{{KEY_NAME}\}}")
+_SPACED_KEY = re.compile(rf"\{{(?= |{KEY_NAME} ) *({KEY_NAME}) *\}}")
+# Stricter than a hint's, since an editor's own keys are meant to be ignored.
+_NEAR = 0.8
+
+
+def warn_of_braces(element: Element, cls: type[Node], problems: Problems) -> None:
+    for name, given in element.attributes.items():
+        has_braces = isinstance(given, str) and "{" in given
+        if has_braces and not _PLAIN_KEY.fullmatch(given) and problems.takes_warnings:
+            port = cls.bt_ports.get(name)
+            is_value = port.type is not Program if port else element.calls and name[0] != "_"
+            if is_value and (doubt := _doubt(given, name, port)):
+                problems.warning(element.source_of(name), f"{element.type}, port '{name}': {doubt}")
+
+
+def _doubt(given: str, name: str, port: Port[object] | None) -> str:
+    if (spaced := _SPACED_KEY.search(given)) and not is_json(given):
+        return f"{quoted(spaced[0])} has spaces in it. Did you mean '{{{spaced[1]}}}'?"
+    key = reference(given, name)
+    is_whole_key = key is not None and "{" not in key
+    if is_whole_key or (port and port.fills_keys) or not (keys := keys_in_text(given)):
+        return ""
+    fix = "Join the string in a Script, with '..'"
+    return f"'{{{keys[0]}}}' is not filled in, as this port takes a whole key or a literal. {fix}."
+
+
+def report_near_misses(element: Element, cls: type[Node], problems: Problems) -> None:
+    """Of a JSON node's keys that name no port. Missing a port that it needs is an error."""
+    known = (*cls.bt_ports, *ATTACHMENTS, *STRUCTURE)
+    for key in element.spare:
+        if key in element.attributes or not problems.takes_warnings:
+            continue
+        if name := nearest(key, known, _NEAR):
+            port = cls.bt_ports.get(name)
+            hint = f"{quoted(key)}. Did you mean '{name}'?"
+            is_needed = port and port.default is EMPTY and port.direction != "output"
+            if is_needed and name not in element.attributes:
+                problems.error(element.source_of(key), f"{element.type} has no port {hint}")
+            else:
+                problems.warning(element.source_of(key), f"{element.type} ignores the key {hint}")
+
+
+def names_a_port(attribute: str) -> bool:
+    """The others are scripts, or an editor's own."""
+    return not (attribute.startswith("_") or ":" in attribute or "." in attribute)
+
+
+def refusal(port: Port[Any], given: Any, scratch: Blackboard) -> str:
+    """Why the port does not take this; empty if it does."""
+    try:
+        port.bind(given, scratch)
+    # A plugin's own type may raise anything at a text that it did not expect.
+    except Exception as error:
+        return error.message if isinstance(error, LocatedError) else str(error) or repr(error)
+    return ""
+
+
+def is_unfilled(port: Port[Any], scratch: Blackboard) -> bool:
+    """Whether empty text is no value for this input."""
+    return port.direction != "output" and bool(refusal(port, "", scratch))
+
+
+def unknown_ports(element: Element, cls: type[Node]) -> list[str]:
+    return [name for name in element.attributes if name not in cls.bt_ports and names_a_port(name)]

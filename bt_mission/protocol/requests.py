@@ -12,8 +12,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from bt_mission.config.schema import Anything, Converted, Number, Text
 from bt_mission.engine.user_types import stored_as
-from bt_mission.parsing.schema import Anything, Converted, Number, Text
 from bt_mission.protocol.jobs import Job, Values
 from bt_mission.protocol.wire import VERSION
 

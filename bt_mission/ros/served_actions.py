@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
+from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, or_null
+from bt_mission.config.schema import Item, Kind, MapOf, Number, Record
 from bt_mission.engine.errors import Source
-from bt_mission.parsing.schema import Item, Kind, MapOf, Number, Record
-from bt_mission.parsing.schema.json_schema import Schema, any_of, exactly_one_of, or_null
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name

@@ -8,9 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from bt_mission.engine.errors import NOWHERE, Source
-from bt_mission.engine.store import EMPTY
-from bt_mission.parsing.schema import (
+from bt_mission.config.schema import (
     Choice,
     Converted,
     KeyValueError,
@@ -20,6 +18,8 @@ from bt_mission.parsing.schema import (
     Positive,
     Text,
 )
+from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.store import EMPTY
 from bt_mission.ros.messages.conversion import field_value
 from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from bt_mission.config.schema import KeyValueError, Number
 from bt_mission.engine.errors import NOWHERE, Source
-from bt_mission.parsing.schema import KeyValueError, Number
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import NotInstalledError, interface_type
 from bt_mission.ros.settings import RosName

@@ -13,7 +13,6 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bt_mission.engine.errors import InputError
-from bt_mission.parsing.problems import quoted
 from bt_mission.protocol.requests import CONTROLS, Answer, Event, Reply
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
@@ -21,6 +20,7 @@ from bt_mission.runtime.mission import Mission, RefusedError
 from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.requests import Requests
 from bt_mission.runtime.runner import MissionRunner
+from bt_mission.treefile.problems import quoted
 
 
 class Controls:

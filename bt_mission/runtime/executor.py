@@ -16,7 +16,6 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
 from bt_mission.engine.node import Node
-from bt_mission.parsing.problems import printable
 from bt_mission.ros.context import StopSignals
 from bt_mission.ros.rclpy_internals import release_after_failed_take
 from bt_mission.ros.transport.inbox import dropped
@@ -25,6 +24,7 @@ from bt_mission.runtime.left_goals import left_goal_may_end
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.runner import MissionRunner
+from bt_mission.treefile.problems import printable
 
 _REPORT_SECONDS = 5.0
 

@@ -15,11 +15,10 @@ from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.loading.mission_ports import declared_defaults
+from bt_mission.loading.inputs import declared_defaults, parse_inputs
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.earlier_missions import as_the_run_began
-from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.runtime.job_mission import JobMission
 from bt_mission.runtime.left_goals import cancel_left_goals
 from bt_mission.runtime.mission import Mission

@@ -14,7 +14,6 @@ from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.opening import OpenJournal
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.failure import failure_report
 from bt_mission.protocol.states import FINISHED
 from bt_mission.protocol.states import MissionState as State
@@ -24,6 +23,7 @@ from bt_mission.runtime.journal_writer import JournalWriter
 from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.readiness import Readiness
 from bt_mission.runtime.stopping import Stopping, Verdict
+from bt_mission.treefile.problems import printable
 
 
 class RefusedError(Exception):

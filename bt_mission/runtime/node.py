@@ -10,9 +10,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from bt_mission.engine.errors import InputError
+from bt_mission.factory import config_keys
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.ros.settings import Config
-from bt_mission.runtime.config import config_keys
 from bt_mission.runtime.controls import Controls
 from bt_mission.runtime.loader import Order
 from bt_mission.runtime.misplaced_keys import warn_of_misplaced_keys

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from bt_mission.parsing.problems import printable
+from bt_mission.treefile.problems import printable
 
 
 class _LossyFile(io.FileIO):

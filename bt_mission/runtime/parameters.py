@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
+from bt_mission.config.schema import Item, Kind, Number, kind_of
 from bt_mission.engine.errors import InputError, nearest
-from bt_mission.parsing.schema import Item, Kind, Number, kind_of
 from bt_mission.ros.rclpy_internals import given_parameters
 
 

@@ -14,9 +14,8 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.config.schema import Choice, Item, Record
 from bt_mission.engine.errors import InputError
-from bt_mission.parsing.problems import printable
-from bt_mission.parsing.schema import Choice, Item, Record
 from bt_mission.protocol.requests import (
     COMMANDS,
     CONTROLS,
@@ -34,6 +33,7 @@ from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, subscribe
 from bt_mission.runtime.mission import RefusedError
 from bt_mission.runtime.output import printable_lines
+from bt_mission.treefile.problems import printable
 
 # It gets the command and the request's id. It raises InputError or RefusedError to refuse.
 Handler = Callable[[Any, str], Reply]

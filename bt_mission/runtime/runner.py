@@ -12,7 +12,6 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
@@ -26,6 +25,7 @@ from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.pacing import RESULT_COST
 from bt_mission.runtime.status import StatusPublisher
 from bt_mission.runtime.ticker import Ticker
+from bt_mission.treefile.problems import printable
 
 _DRAIN_SECONDS = 0.15
 _UPDATE = methodcaller("update")

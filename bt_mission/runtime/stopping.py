@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from bt_mission.engine.errors import TickError
 from bt_mission.engine.tree import Tree
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.transport.connections import Connections
+from bt_mission.treefile.problems import printable
 
 # The part of a shutdown's time that is kept for cancelling the clean-ups' own goals.
 _LAST_CANCEL_SECONDS = 0.8

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
+from bt_mission.config.schema import Converted, Item, ListOf, MapOf, Numbers, Record
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import Source
-from bt_mission.parsing.schema import Converted, Item, ListOf, MapOf, Numbers, Record
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.body import MAX_GAP, touches
 from bt_mission.sim.geometry import Capsule, Pose

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.sax.saxutils import quoteattr
 
-from bt_mission.parsing.yaml_reader import read_yaml
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.world import World
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from bt_mission.config.schema import Converted, MapOf, Number, Positive
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import FilledText, Input
-from bt_mission.parsing.schema import Converted, MapOf, Number, Positive
 from bt_mission.ros.leaves.field_ports import FromField
 from bt_mission.ros.leaves.interface import ActionLeaf
 from bt_mission.ros.leaves.success import Expected

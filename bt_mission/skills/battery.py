@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from bt_mission.config.schema import Positive
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action, AsksAgain
 from bt_mission.engine.node import Node, Surroundings
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
-from bt_mission.parsing.schema import Positive
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos, RosName

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
+from bt_mission.config.schema import Positive
 from bt_mission.engine.node import Node
-from bt_mission.parsing.schema import Positive
 from bt_mission.ros.leaves.calls import GoalFailed, connections_of, require_success, send_goal
 from bt_mission.ros.messages.codes import constant_name
 from bt_mission.ros.messages.interfaces import interface_type

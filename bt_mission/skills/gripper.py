@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, NamedTuple
 
+from bt_mission.config.schema import Choice, KeyValueError, Positive
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import Output
-from bt_mission.parsing.schema import Choice, KeyValueError, Positive
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (
     GoalFailed,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bt_mission.parsing.schema import Anything, Item, Kind, MapOf, Positive
-from bt_mission.parsing.schema.json_schema import Schema, any_of
+from bt_mission.config.json_schema import Schema, any_of
+from bt_mission.config.schema import Anything, Item, Kind, MapOf, Positive
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.settings import RosName
 

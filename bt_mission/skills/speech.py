@@ -7,7 +7,7 @@ from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.ports import FilledText
 from bt_mission.engine.status import Status
-from bt_mission.parsing.problems import printable
+from bt_mission.treefile.problems import printable
 
 
 class _Speech(FilledText[str]):

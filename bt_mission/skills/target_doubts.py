@@ -7,9 +7,9 @@ from typing import Any
 
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.node import Surroundings
-from bt_mission.parsing.problems import quoted
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.places import Places
+from bt_mission.treefile.problems import quoted
 
 # A full turn, as people round it.
 _MOST_RADIANS = 6.3

@@ -13,12 +13,12 @@ from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.lease import OpenGoal
 from bt_mission.ros.leaves.calls import details
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.ros.watchdog_settings import StopCall
+from bt_mission.treefile.problems import printable
 
 _MAX_UNANSWERED = 64
 

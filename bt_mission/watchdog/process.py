@@ -9,9 +9,9 @@ from dataclasses import fields
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from bt_mission.config.schema import Item, Record
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError, Source, nearest
-from bt_mission.parsing.schema import Item, Record
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.runtime.misplaced_keys import warn_of_misplaced_keys
 from bt_mission.watchdog.guard import Guard

@@ -9,7 +9,7 @@ from bt_mission.cli import main
 from bt_mission.cli.launch_parameters import mission_parameters
 from bt_mission.cli.parser import Parser
 from bt_mission.engine.errors import InputError
-from bt_mission.runtime.config import read_config
+from bt_mission.factory import read_config
 from bt_mission.sim.world import read_world
 from bt_mission.testing import DryRun
 from support.tree_files import command, document, subtree

@@ -3,8 +3,8 @@
 import pytest
 
 from bt_mission import Factory, TickError
+from bt_mission.loading.inputs import parse_inputs
 from bt_mission.loading.library import Library
-from bt_mission.runtime.inputs import parse_inputs
 from support.tree_files import command, document, subtree
 from support.trees import Bench
 

@@ -6,10 +6,10 @@ import math
 import pytest
 
 from bt_mission import Factory
+from bt_mission.config.yaml_reader import parse_yaml
 from bt_mission.engine.ports import reference
 from bt_mission.engine.values import Converter
-from bt_mission.parsing.yaml_reader import parse_yaml
-from bt_mission.runtime.inputs import parse_inputs
+from bt_mission.loading.inputs import parse_inputs
 from bt_mission.script.operators import parse_number
 from support.tree_files import command, document, subtree
 

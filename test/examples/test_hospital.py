@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from bt_mission.client import Client
-from bt_mission.parsing.yaml_reader import read_yaml
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from support.simulated import sim_client
 from support.tree_files import command

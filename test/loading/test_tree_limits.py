@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from bt_mission import Factory, Status, TreeError
+from bt_mission.config.yaml_reader import parse_yaml
 from bt_mission.engine.errors import ConfigError
-from bt_mission.parsing import limits
-from bt_mission.parsing.yaml_reader import parse_yaml
 from bt_mission.testing import check_tree
+from bt_mission.treefile import limits
 from support.tree_files import document, refusal, subtree
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

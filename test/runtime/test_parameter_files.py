@@ -4,10 +4,9 @@ import pytest
 import rclpy
 
 from bt_mission import Factory
-from bt_mission.cli.loading import prepare_factory
 from bt_mission.engine.errors import InputError
+from bt_mission.factory import prepare_factory, read_config
 from bt_mission.ros.context import ros_context
-from bt_mission.runtime.config import read_config
 from bt_mission.runtime.node import MissionNode
 from bt_mission.runtime.parameters import parameter
 

@@ -6,7 +6,7 @@ import pytest
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
-from bt_mission.cli.loading import prepare_factory
+from bt_mission.factory import prepare_factory
 from bt_mission.ros.transport.goal import ENDED, TRANSITIONS, Goal, GoalState
 from bt_mission.runtime.loader import Order
 from bt_mission.runtime.runner import MissionRunner

@@ -6,8 +6,8 @@ from collections import deque
 
 import pytest
 
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
 from bt_mission.sim.driving import Drive

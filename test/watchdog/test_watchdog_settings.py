@@ -2,8 +2,8 @@
 
 import pytest
 
-from bt_mission.cli.loading import prepare_factory
 from bt_mission.engine.errors import InputError
+from bt_mission.factory import prepare_factory
 from bt_mission.watchdog.process import read_settings
 
 TWIST = "topic: cmd_vel, type: geometry_msgs/msg/Twist"

@@ -13,16 +13,15 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
-from bt_mission.loading import fit
 from bt_mission.loading.builder import Unusable
+from bt_mission.loading.description import Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
+from bt_mission.loading.foreign import ModelSubstitute, difference
 from bt_mission.loading.keys import keys_of
 from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.models import guessed_kind
-from bt_mission.loading.rules import Substitute
-from bt_mission.loading.substitutes import ModelSubstitute
-from bt_mission.parsing.description import Element, NodeModel
-from bt_mission.parsing.problems import Problem, Problems, quoted
+from bt_mission.loading.rules import Substitute, names_a_port
+from bt_mission.treefile.problems import Problem, Problems, quoted
 
 # Where uses disagree, the first of these is taken.
 _KINDS = ("Control", "Decorator", "Condition", "Action")
@@ -53,7 +52,7 @@ class ForeignUses:
         def substitute(element: Element, known: type[Node] | None) -> type[Node] | None:
             cls = modelled(element, known)
             may_differ = cls is known and modelled.may_be_foreign(element)
-            if cls is None or (may_differ and fit.difference(element, cls)):
+            if cls is None or (may_differ and difference(element, cls)):
                 self._note(element)
             return cls
 
@@ -62,7 +61,7 @@ class ForeignUses:
     def _note(self, element: Element) -> None:
         use = self._uses.setdefault(element.type, _Use())
         use.kinds.add(guessed_kind(element))
-        for port in filter(fit.names_a_port, element.attributes):
+        for port in filter(names_a_port, element.attributes):
             given = element.attributes[port]
             is_literal = given != "" and reference(given, port) is None
             use.ports[port] = use.ports.get(port, False) or is_literal

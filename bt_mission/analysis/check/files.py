@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from bt_mission.analysis.check.checker import Project
 from bt_mission.engine.errors import Source, TreeError
-from bt_mission.loading.catalog import Catalog, TreeFile
+from bt_mission.loading.catalog import Catalog, TreeFile, files_in, is_other_xml
+from bt_mission.loading.description import is_project_file
 from bt_mission.loading.factory import BaseFactory, Reading
-from bt_mission.loading.folders import files_in, is_other_xml
-from bt_mission.loading.hints import NODE_ADVICE
 from bt_mission.loading.loader import collector_paused
-from bt_mission.parsing import limits
-from bt_mission.parsing.description import is_project_file
-from bt_mission.parsing.problems import Problem, quoted
-from bt_mission.parsing.text import read_text
+from bt_mission.loading.rules import NODE_ADVICE
+from bt_mission.treefile import limits
+from bt_mission.treefile.files import read_text
+from bt_mission.treefile.problems import Problem, quoted
 
 CheckFile = Callable[[Reading, Project], list[Problem]]
 

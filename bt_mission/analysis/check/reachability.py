@@ -7,7 +7,7 @@ from bt_mission.engine.status import FAILURE, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY
 from bt_mission.loading.keys import program_in
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES
-from bt_mission.parsing.problems import Problems
+from bt_mission.treefile.problems import Problems
 
 Results = set[Status]
 

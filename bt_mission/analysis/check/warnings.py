@@ -20,8 +20,8 @@ from bt_mission.nodes.events import FireEvent, OneEventListener
 from bt_mission.nodes.loops import QueueLoop
 from bt_mission.nodes.state_machine import StateMachine
 from bt_mission.nodes.support import literal
-from bt_mission.parsing.problems import Problems, quoted
 from bt_mission.script import Program, syntax
+from bt_mission.treefile.problems import Problems, quoted
 
 
 def warn_of_doubts(

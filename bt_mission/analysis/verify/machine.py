@@ -18,9 +18,9 @@ from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.tree import Tree
+from bt_mission.loading.description import Element
 from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.events import Ask
-from bt_mission.parsing.description import Element
 
 # A user's field that holds the present, once its tick is over.
 _JUST_NOW = -1e-12

@@ -11,7 +11,7 @@ import yaml
 from bt_mission.analysis.verify.story import Story
 from bt_mission.engine.errors import NOWHERE, InputError, Source
 from bt_mission.loading.factory import FilePath
-from bt_mission.parsing.problems import printable
+from bt_mission.treefile.problems import printable
 
 HOLDS, BROKEN, UNKNOWN = "holds", "broken", "unknown"
 _HEADING = "# A counterexample of `bt-mission verify`, for `bt-mission dry-run TREE --scenario`.\n"

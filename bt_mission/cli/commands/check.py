@@ -30,10 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.check.checker import Project, check
     from bt_mission.analysis.check.files import CheckedFiles, as_json, as_lines
-    from bt_mission.cli.loading import parse_inputs, prepare_factory
+    from bt_mission.factory import prepare_factory
     from bt_mission.loading.factory import Reading
+    from bt_mission.loading.inputs import parse_inputs
     from bt_mission.loading.models import read_models
-    from bt_mission.parsing.problems import Problem
+    from bt_mission.treefile.problems import Problem
 
     models_file = args.write_models and os.path.expanduser(args.write_models)
     if models_file and os.path.lexists(models_file):

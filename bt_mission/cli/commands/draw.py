@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.drawing import FORMATS, figures_of
-    from bt_mission.cli.loading import prepare_factory
+    from bt_mission.factory import prepare_factory
     from bt_mission.loading.models import read_models
 
     chosen = args.format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower())

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis import reference
-    from bt_mission.cli.loading import prepare_factory
+    from bt_mission.factory import prepare_factory
     from bt_mission.loading.models import palette
 
     known = prepare_factory(args.config, args.plugin)[0].nodes

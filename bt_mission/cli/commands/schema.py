@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pathlib import Path
 
-    from bt_mission.cli.loading import prepare_factory
     from bt_mission.cli.schemas import save_schemas, schema_text
+    from bt_mission.factory import prepare_factory
 
     if args.kind == "all" and not args.output:
         raise InputError("'all' writes several files, so name their folder: -o .schemas")

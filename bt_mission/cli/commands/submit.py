@@ -7,8 +7,8 @@ import sys
 from bt_mission.cli.robots import add_robot_arguments, connect
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.values import SpeltFloat
+from bt_mission.loading.inputs import parse_inputs
 from bt_mission.protocol.jobs import JobState
-from bt_mission.runtime.inputs import parse_inputs
 
 NEEDS_ROS = True
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
+from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, given, or_null
+from bt_mission.config.schema import Item, Kind, MapOf, Positive, Record
 from bt_mission.engine.errors import Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter
-from bt_mission.parsing.schema import Item, Kind, MapOf, Positive, Record
-from bt_mission.parsing.schema.json_schema import Schema, any_of, exactly_one_of, given, or_null
 from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, ToArray, ToField
 from bt_mission.ros.leaves.interface import (
     ActionLeaf,

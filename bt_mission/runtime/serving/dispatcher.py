@@ -13,7 +13,6 @@ from bt_mission.jobs.file import QueueError, explained
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
 from bt_mission.journal.file import JournalError, delete_journal
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.states import MissionState
 from bt_mission.runtime.job_mission import JobMission
@@ -25,6 +24,7 @@ from bt_mission.runtime.serving.endings import Ending, KeptKeys, store_ending
 from bt_mission.runtime.serving.goals import LeftGoals
 from bt_mission.runtime.serving.idle import Idle
 from bt_mission.runtime.serving.missions import Missions
+from bt_mission.treefile.problems import printable
 
 _RETRY_SECONDS = 2.0
 # Of the disk's reserve: with less than this left, a job's journal would fail in mid-run.

@@ -13,13 +13,13 @@ from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import as_text
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.inputs import MissionPort
 from bt_mission.loading.library import Library
-from bt_mission.loading.mission_ports import MissionPort
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
 from bt_mission.ros.messages.tagged import untagged
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.serving.places import LivePlaces
+from bt_mission.treefile.problems import printable
 
 Source = dict[str, Any]
 

@@ -3,10 +3,10 @@
 import os
 from contextlib import suppress
 
+from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.parsing.schema import Item, kind_of
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.skills.places import Places
 
 

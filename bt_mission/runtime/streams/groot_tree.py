@@ -14,9 +14,9 @@ from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import SpeltFloat
 from bt_mission.loading.models import models_section
-from bt_mission.parsing.problems import printable
 from bt_mission.protocol.previews import preview
 from bt_mission.runtime.streams.listing import MAX_SHOWN, first_entries, short
+from bt_mission.treefile.problems import printable
 
 MAX_NODES = 0xFFFF
 STATUS_CODES = {IDLE: 0, RUNNING: 1, SUCCESS: 2, FAILURE: 3, SKIPPED: 4}

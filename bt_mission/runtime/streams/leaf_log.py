@@ -6,9 +6,9 @@ from rclpy.node import Node
 
 from bt_mission.engine.status import CURRENT, FAILURE, RUNNING
 from bt_mission.engine.tree import Change
-from bt_mission.parsing.problems import printable
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.streams.listing import short
+from bt_mission.treefile.problems import printable
 
 _MAX_LINES = 5
 

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.store import EMPTY, Entry
-from bt_mission.parsing.problems import printable
+from bt_mission.treefile.problems import printable
 
 MAX_SHOWN = 200
 _SEARCHED_FOR_EACH = 25

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bt_mission.config.schema import Anything, Item, ListOf, MapOf, Record
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError, Source
-from bt_mission.parsing.schema import Anything, Item, ListOf, MapOf, Record
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.world import World

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bt_mission.engine.values import SpeltFloat
+from bt_mission.loading.inputs import parse_inputs
 from bt_mission.protocol.requests import MissionInput
-from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.ui.panel.parts import plain_label, text_field
 from bt_mission.ui.panel.qt import QComboBox, QEvent, QFormLayout, QLineEdit, Qt, QWidget
 

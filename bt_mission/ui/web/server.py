@@ -11,8 +11,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.protocol.requests import MAX_REQUEST_BYTES
 from bt_mission.protocol.wire import to_json
 from bt_mission.ui.web.access import Access, address_to_open

@@ -12,9 +12,9 @@ from bt_mission import Factory
 from bt_mission.analysis.rules import read_rules
 from bt_mission.analysis.scenario import read_scenario
 from bt_mission.cli.commands.schema import FILES
+from bt_mission.config.yaml_reader import parse_yaml, read_yaml
 from bt_mission.engine.errors import InputError
-from bt_mission.parsing.yaml_reader import parse_yaml, read_yaml
-from bt_mission.runtime.config import read_config
+from bt_mission.factory import read_config
 from bt_mission.sim.world import read_world
 from support.tree_files import command
 

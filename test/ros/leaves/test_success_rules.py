@@ -7,7 +7,7 @@ from std_srvs.srv import Trigger
 
 from bt_mission import Factory
 from bt_mission.engine.errors import ConfigError
-from bt_mission.runtime.config import read_config
+from bt_mission.factory import read_config
 
 MOVE = {"action": "move", "type": "control_msgs/action/FollowJointTrajectory"}
 

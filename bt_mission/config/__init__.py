@@ -1,0 +1,1 @@
+"""The configuration: YAML with its lines, the one validator, and the sections."""

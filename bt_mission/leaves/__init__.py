@@ -1,1 +1,0 @@
-"""Functions, coroutines and py_trees behaviours as leaves."""

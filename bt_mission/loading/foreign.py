@@ -1,0 +1,236 @@
+"""Which node a name means in another project's tree, whose code is not at hand."""
+
+from collections.abc import Mapping
+
+from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.errors import suggest
+from bt_mission.engine.node import Node
+from bt_mission.engine.store import EMPTY
+from bt_mission.loading.description import FORMAT_3, Description, Element, NodeModel
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.format3 import NEW_IN_FORMAT_4
+from bt_mission.loading.models import (
+    guessed_class,
+    guessed_kind,
+    guessed_ports,
+    has_same_ports,
+    modelled_class,
+    ports_of,
+)
+from bt_mission.loading.rules import misspelling, refusal, unknown_ports
+from bt_mission.nodes.registry import BTCPP_NODES, FORMAT_3_NODES
+from bt_mission.treefile.problems import Problem, Problems, quoted
+
+
+def is_reserved(element: Element) -> bool:
+    """Whether BehaviorTree.CPP has that name, in the file's format, so that no project can."""
+    if element.type in NEW_IN_FORMAT_4:
+        return not element.may_be_format_3
+    is_format_3 = element.dialect == FORMAT_3
+    return element.type in BTCPP_NODES or (is_format_3 and element.type in FORMAT_3_NODES)
+
+
+def bad_literals(element: Element, cls: type[Node], scratch: Blackboard) -> dict[str, str]:
+    """The ports that refuse what they are given, each with the cause."""
+    causes = {
+        name: refusal(port, element.attributes[name], scratch)
+        for name, port in cls.bt_ports.items()
+        if element.attributes.get(name, "") != ""
+        # In format 3 a bare word names an output's key.
+        and not (port.direction == "output" and element.dialect == FORMAT_3)
+    }
+    return {name: cause for name, cause in causes.items() if cause}
+
+
+def takes_its_children(element: Element, cls: type[Node]) -> bool:
+    count, (least, most) = len(element.children), cls.bt_child_range
+    return count >= least and (most is None or count <= most)
+
+
+def is_a_namesake(element: Element, cls: type[Node]) -> bool:
+    """Whether a node that gives way cannot be meant, so that this is a project's own."""
+    return cls.bt_gives_way and bool(difference(element, cls))
+
+
+def difference(element: Element, cls: type[Node]) -> str:
+    """What shows that the element means another node than this shipped one; empty if nothing.
+
+    A slip, such as a misspelt port, shows nothing, unless the node gives way.
+    """
+    is_of_its_kind = element.kind in ("", cls.bt_kind)
+    if (cls.bt_child_range == (0, 0)) == bool(element.children):
+        return "that takes no children" if element.children else "that needs a child"
+    if not is_of_its_kind and (cls.bt_gives_way or not takes_its_children(element, cls)):
+        return f"that is no {element.kind}"
+    unknown, missing = unknown_ports(element, cls), _missing_ports(element, cls)
+    if not cls.bt_gives_way:
+        unused = cls.bt_ports.keys() - element.attributes.keys()
+        if any(misspelling(name, unused) for name in unknown):
+            return ""
+        if not missing and _is_a_later_release(element, cls):
+            return ""
+    if unknown:
+        return f"that has no port {quoted(unknown[0])}"
+    if missing and (cls.bt_gives_way or not getattr(cls, "bt_needs_ros", False)):
+        return f"that needs the port '{missing[0]}'"
+    refused = bad_literals(element, cls, Blackboard()) if cls.bt_gives_way else {}
+    return next((f"in its port '{name}', {cause}" for name, cause in refused.items()), "")
+
+
+def _missing_ports(element: Element, cls: type[Node]) -> list[str]:
+    given = {*element.attributes, *element.spare}
+    ports = (port for port in cls.bt_ports.values() if port.direction != "output")
+    return [port.name for port in ports if port.default is EMPTY and port.name not in given]
+
+
+def _is_a_later_release(element: Element, cls: type[Node]) -> bool:
+    """A parent that only gained a port keeps its rule, which is better than a guess."""
+    shares_a_port = not cls.bt_ports.keys().isdisjoint(element.attributes)
+    return cls.bt_kind == "Control" or (cls.bt_kind == "Decorator" and shares_a_port)
+
+
+# What a misfit of the children is filed under, beside those of ports.
+_CHILDREN = ""
+
+
+class ModelSubstitute:
+    """Gives modelled classes for foreign nodes, and for shipped nodes that a model replaces.
+
+    The `given` models come first, then the file's own, then those of the project's other files.
+    Only a given one is binding. The others are editors' copies, which BehaviorTree.CPP ignores:
+    an element that does not fit one gets a warning, if there are `problems` to add that to.
+    """
+
+    def __init__(
+        self,
+        factory: BaseFactory,
+        given: Mapping[str, NodeModel],
+        description: Description,
+        problems: Problems | None = None,
+    ) -> None:
+        self._factory = factory
+        self._given = given
+        self._description = description
+        self._problems = problems
+        self._scratch = factory.bt_blackboard()
+        self._classes: dict[tuple[object, ...], type[Node]] = {}
+
+    def __call__(self, element: Element, cls: type[Node] | None) -> type[Node] | None:
+        if not self.may_be_foreign(element):
+            return cls
+        models = self._models_for(element, cls)
+        if not models:
+            return cls
+        problems = self._problems
+        if problems is None or (element.type in self._given and not problems.is_tolerant):
+            return self._class_of(models[0])
+        fitting = next((model for model in models if not self._misfits(element, model)), None)
+        return self._class_of(fitting) if fitting else self._stretched(element, models[0], problems)
+
+    def may_be_foreign(self, element: Element) -> bool:
+        return not is_reserved(element) and not self._factory.bt_is_registered(element.type)
+
+    def _models_for(self, element: Element, cls: type[Node] | None) -> list[NodeModel]:
+        name, linker = element.type, self._description.linker
+        model = self._given.get(name) or self._description.node_models.get(name)
+        models = [model] if model else list(linker.models_of(name) if linker else ())
+        if cls is None or not models:
+            return models
+        # Another file's model, or one under a name of format 4, yields to a node that fits.
+        if (model is None or name in BTCPP_NODES) and not _differs(element, cls):
+            return []
+        return [model for model in models if not self._only_describes(name, model, cls)]
+
+    def _only_describes(self, name: str, model: NodeModel, cls: type[Node]) -> bool:
+        """Groot2 copies the models of our own nodes into every file that it saves."""
+        if model.kind != cls.bt_kind or not model.ports.keys() <= cls.bt_ports.keys():
+            return False
+        if cls.bt_gives_way and model.ports.keys() != cls.bt_ports.keys():
+            return False
+        is_leaf = cls.bt_child_range == (0, 0)
+        return name not in self._given or not is_leaf or has_same_ports(model, cls)
+
+    def _class_of(self, model: NodeModel, kind: str = "", *open_ports: str) -> type[Node]:
+        key = (id(model), kind, *open_ports)
+        if key not in self._classes:
+            ports = [*ports_of(model), *guessed_ports(open_ports)]
+            self._classes[key] = modelled_class(kind or model.kind, ports)
+        return self._classes[key]
+
+    def _misfits(self, element: Element, model: NodeModel) -> dict[str, str]:
+        """A sentence for each port that does not fit."""
+        cls, name = self._class_of(model), element.type
+        refused = bad_literals(element, cls, self._scratch)
+        found = {port: f"{name}, port '{port}': {cause}." for port, cause in refused.items()}
+        for port in unknown_ports(element, cls):
+            found[port] = f"{name} has no port {quoted(port)}.{suggest(port, model.ports)}"
+        if not takes_its_children(element, cls):
+            found[_CHILDREN] = (
+                f"{name} has the wrong number of children for its kind, {model.kind}."
+            )
+        return found
+
+    def _stretched(self, element: Element, model: NodeModel, problems: Problems) -> type[Node]:
+        misfits = self._misfits(element, model)
+        for port, misfit in misfits.items():
+            doubt = f"{misfit} Its model at {model.source} may be out of date."
+            problems.warning(element.source_of(port), doubt)
+        kind = guessed_kind(element) if misfits.pop(_CHILDREN, "") else ""
+        return self._class_of(model, kind, *misfits)
+
+
+def _differs(element: Element, cls: type[Node]) -> bool:
+    return bool(unknown_ports(element, cls) or difference(element, cls))
+
+
+class Assumptions(Problems):
+    """A gap becomes a warning, at its first place, which says what is assumed."""
+
+    is_tolerant = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def add(self, problem: Problem) -> None:
+        if not problem.assumed:
+            return super().add(problem)
+        if problem.message not in self._said:
+            self._said.add(problem.message)
+            cause = problem.message.removesuffix(".")
+            self.warning(problem.source, f"{cause}{'.' * (cause[-1] != '?')} {problem.assumed}")
+
+
+class WarningsOnly(Assumptions):
+    """For a picture, which helps the most when the tree is wrong."""
+
+    def add(self, problem: Problem) -> None:
+        super().add(problem._replace(is_error=False))
+
+
+class ForeignNodes:
+    """Takes a node at its word if it is unknown, or cannot be the shipped one of its name."""
+
+    def __init__(self, modelled: ModelSubstitute, problems: Problems) -> None:
+        self._modelled = modelled
+        self._problems = problems
+
+    def __call__(self, element: Element, known: type[Node] | None) -> type[Node]:
+        cls = self._modelled(element, known) or self._of_format_3(element)
+        if cls is None:
+            return guessed_class(element)
+        may_differ = cls is known and self._modelled.may_be_foreign(element)
+        if may_differ and (found := difference(element, cls)):
+            message = f"{element.type} does not fit the built-in node: {found}"
+            self._problems.gap(element.source, message, "It is taken as unknown.")
+            return guessed_class(element)
+        return cls
+
+    def _of_format_3(self, element: Element) -> type[Node] | None:
+        """A project that has moved to format 4 often keeps such a node as its own."""
+        cls = FORMAT_3_NODES.get(element.type)
+        if cls is None or difference(element, cls):
+            return None
+        message = f"{element.type} is a node of format 3 only"
+        self._problems.gap(element.source, message, "It is taken as that node.")
+        return cls

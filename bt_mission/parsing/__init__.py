@@ -1,1 +1,0 @@
-"""XML, JSON and YAML with source lines, and their validation."""
