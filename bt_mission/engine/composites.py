@@ -55,8 +55,9 @@ class ControlNode(Node):
 
     def tick(self) -> Iterator[Behaviour]:
         reached = list(super().tick())
-        for mark in self._marks_of_success if self.bt_outcome is SUCCESS else ():
-            mark.tick_once()
+        if self.bt_outcome is SUCCESS:
+            for mark in self._marks_of_success:
+                mark.tick_once()
         # Last, since a py_trees parent may read no further than its child.
         yield from reached
 

@@ -79,6 +79,7 @@ class AsyncAction(Action):
 
 
 def running_leaf() -> AsyncAction:
+    """The async leaf whose coroutine is being run."""
     try:
         return _running_leaf.get()
     except LookupError:
@@ -87,6 +88,7 @@ def running_leaf() -> AsyncAction:
 
 @types.coroutine
 def next_tick() -> Generator[object, None, None]:
+    """Await this to go on in the next tick."""
     yield _NEXT_TICK
 
 

@@ -15,6 +15,8 @@ class _Hold(BaseException):
 
 
 class Debugger:
+    """Ticks a tree, and holds it at breakpoints or after single steps."""
+
     def __init__(self, tree: Tree) -> None:
         self.breakpoints: set[Node] = set()
         self.held_at: Node | None = None

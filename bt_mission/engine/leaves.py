@@ -105,7 +105,12 @@ class Condition(Node):
     def bt_tick(self) -> Status:
         try:
             answer: object = self.check()
-            status = SUCCESS if answer is True else FAILURE if answer is False else _verdict(answer)
+            if answer is True:
+                status = SUCCESS
+            elif answer is False:
+                status = FAILURE
+            else:
+                status = _verdict(answer)
         except Exception as error:
             status = self.bt_raised(error)
         if status is self.bt_steady:

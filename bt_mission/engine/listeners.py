@@ -42,6 +42,7 @@ class Listener(Node):
 
 
 def why_not_taken(listeners: Sequence[Listener], event: str) -> str:
+    """The reason that no node took an event, for its sender."""
     handlers = [node for node in listeners if event in node.bt_events()]
     if not handlers:
         names = sorted({name for node in listeners for name in node.bt_events()})
@@ -50,13 +51,18 @@ def why_not_taken(listeners: Sequence[Listener], event: str) -> str:
     active = [node for node in handlers if node.bt_is_active()]
     running = [node for node in handlers if node in node.tree.running]
     node = (active or running or handlers)[-1]
-    why = node.bt_refusal(event) if active else "is suspended" if running else "is not running"
+    if active:
+        why = node.bt_refusal(event)
+    elif running:
+        why = "is suspended"
+    else:
+        why = "is not running"
     return f"{node.bt_label} handles the event '{event}', but {why}"
 
 
 @stored_as("Question")
 class Question(NamedTuple):
-    """`node` is the asking node's position in document order."""
+    """An open question. `node` is the asking node's position in document order."""
 
     node: int
     question: str
@@ -101,6 +107,7 @@ def plain(choice: str) -> str:
 
 
 def choice_meant(question: Question, given: str) -> str:
+    """The question's choice that someone meant. Raises ValueError."""
     for choice in question.choices:
         if plain(choice) == plain(given):
             return choice

@@ -156,6 +156,7 @@ _KEY = re.compile(rf"\{{({KEY_NAME})\}}")
 
 
 def is_json(text: str) -> bool:
+    """Whether a text is a JSON list or object, or is marked as JSON."""
     if text.startswith("json:"):
         return True
     try:
@@ -171,7 +172,10 @@ def keys_in_text(given: Any) -> list[str]:
 
 
 def fill(text: str, source_of: Callable[[str], Entry], needs_values: bool = True) -> str:
-    """Braces that name no key stay. One that exists without a value raises MissingInput."""
+    """The text with each `{key}` filled in.
+
+    Braces that name no key stay. A key that exists without a value raises MissingInput.
+    """
 
     def replace(match: re.Match[str]) -> str:
         source = source_of(match[1])
@@ -185,7 +189,7 @@ def fill(text: str, source_of: Callable[[str], Entry], needs_values: bool = True
 
 
 class FilledEntry(Entry):
-    """Stands for a literal, and is filled in whenever it is read. Its `key` is that literal."""
+    """An entry for a literal with keys in it, filled in at each read. Its `key` is that literal."""
 
     __slots__ = ("_port", "_sources")
 
@@ -219,16 +223,20 @@ class FilledEntry(Entry):
 
     def _filled(self) -> str:
         # An untyped port may read its string as a pose, which as a string would lose its frame.
-        for key, source in self._sources.items() if self._port.type is object else ():
-            if (value := source.value) is not EMPTY and not isinstance(
-                value, (str, int, float, Enum)
-            ):
-                raise MissingInput(f"'{key}' holds a {type(value).__name__}, which fits no string")
+        if self._port.type is object:
+            for key, source in self._sources.items():
+                value = source.value
+                if value is not EMPTY and not isinstance(value, (str, int, float, Enum)):
+                    kind = type(value).__name__
+                    raise MissingInput(f"'{key}' holds a {kind}, which fits no string")
         return fill(self.key, self._sources.__getitem__, self._port.needs_values)
 
 
 class FilledText(Input[T]):
-    """Only a literal is filled in. A string that comes from a key is data, and stays as it is."""
+    """An input whose literal may have keys in it, such as `Is {item} loaded?`.
+
+    A string that comes from a key is data, and stays as it is.
+    """
 
     fills_keys = True
     needs_values = True

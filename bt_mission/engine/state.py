@@ -34,7 +34,7 @@ class Stored(NamedTuple):
 
 
 class NodeState(NamedTuple):
-    """`node` and `cause` are positions in document order. `progress` and `timers` go by name."""
+    """A node's part of a snapshot. `node` and `cause` are positions in document order."""
 
     node: int
     state: Status = IDLE
@@ -47,7 +47,7 @@ class NodeState(NamedTuple):
 
 
 class EntryState(NamedTuple):
-    """After `lifetime` more seconds, if there is one, the value gives way to `fallback`."""
+    """An entry's part of a snapshot. After `lifetime` more seconds it becomes `fallback`."""
 
     board: int
     key: str
@@ -61,7 +61,7 @@ class EntryState(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """It leaves out the nodes and entries that are as new. Waiting events are nodes' progress."""
+    """A tree's whole state, but for the nodes and entries that are as new."""
 
     time: float
     nodes: tuple[NodeState, ...]
@@ -74,6 +74,7 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(tree: Tree) -> Snapshot:
+    """The tree's present state."""
     store, now = tree.blackboard.store, tree.now()
     with store.lock:
         store.refresh()
@@ -92,7 +93,7 @@ def snapshot_of(
 
 
 def node_state(node: Node, now: float, known: dict[str, Stored] | None = None) -> NodeState:
-    """`known` holds fields that have not changed since they were last encoded."""
+    """A node's part of a snapshot. `known` holds fields that need not be encoded again."""
     codec, known = node.blackboard.store.codec, known or {}
     failed = node.bt_outcome is FAILURE
     deadlines = ((name, getattr(node, name)) for name in node.bt_deadlines)
@@ -109,21 +110,27 @@ def node_state(node: Node, now: float, known: dict[str, Stored] | None = None) -
 
 
 def entry_state(entry: Entry, max_items: int = MAX_ITEMS) -> EntryState:
+    """An entry's part of a snapshot."""
     store = entry.store
     deadline, writes, fallback = store.expiring.get(entry, (0.0, -1, EMPTY))
     expires = writes == entry.writes
-    kind = entry.type
     return EntryState(
         entry.board,
         entry.key,
         Stored(None, entry.lost) if entry.lost else _stored(entry.value, store.codec, max_items),
-        "" if kind is None else kind.__name__ if kind in _SCALARS.values() else _PORT_TYPE,
+        _stored_type(entry.type),
         entry.declared,
         entry.writes,
         0.0 if entry.value is EMPTY else store.now - entry.stamp,
         deadline - store.now if expires else None,
         _stored(fallback, store.codec) if expires else Stored(),
     )
+
+
+def _stored_type(kind: Any) -> str:
+    if kind is None:
+        return ""
+    return kind.__name__ if kind in _SCALARS.values() else _PORT_TYPE
 
 
 def restore(tree: Tree, snapshot: Snapshot, keep_other_entries: bool = False) -> None:
@@ -165,6 +172,7 @@ def _default(node: Node, field: str) -> Any:
 
 
 def is_as_new(node: Node) -> bool:
+    """Whether a node has no state that a snapshot must hold."""
     if node.bt_state is not IDLE or node.bt_outcome is not IDLE:
         return False
     fields = (*node.bt_progress, *node.bt_deadlines)
@@ -176,6 +184,7 @@ def _was_used(entry: Entry) -> bool:
 
 
 def restore_node(node: Node, state: NodeState) -> None:
+    """Put one node into a saved state. Raises RestoreError."""
     tree, progress, timers = node.tree, dict(state.progress), dict(state.timers)
     unknown = (progress.keys() - node.bt_progress) | (timers.keys() - node.bt_deadlines)
     if unknown:
@@ -210,13 +219,16 @@ def _restore_entries(store: Store, states: tuple[EntryState, ...], keep_others: 
             restore_entry(entry, state)
         except ValueError as error:
             raise RestoreError(f"the entry '{entry.path}' cannot be restored: {error}") from None
-    for entry in () if keep_others else store.entries():
+    if keep_others:
+        return
+    for entry in store.entries():
         if entry not in restored and _was_used(entry):
             entry.remove()
             entry.writes = 0
 
 
 def restore_entry(entry: Entry, state: EntryState) -> None:
+    """Put one entry into a saved state. Raises ValueError."""
     store, lost = entry.store, state.value.lost or state.fallback.lost
     store.expiring.pop(entry, None)
     if lost and entry.writes == state.writes and _is_made_anew(entry):

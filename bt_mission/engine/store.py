@@ -20,7 +20,10 @@ _PATIENCE_SECONDS = 0.25
 
 
 class TreeLock:
-    """The thread that ticks holds it with `with`; any other uses `between_ticks`."""
+    """Lets other threads fire events and write the blackboard, between two ticks.
+
+    The thread that ticks holds it with `with`; any other uses `between_ticks`.
+    """
 
     def __init__(self) -> None:
         self._lock = RLock()
@@ -54,6 +57,8 @@ class TreeLock:
 
 
 class _Empty:
+    """The value of an entry that has none."""
+
     def __repr__(self) -> str:
         return "<no value>"
 

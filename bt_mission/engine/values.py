@@ -11,6 +11,8 @@ from typing import Any, get_args, get_origin
 
 from bt_mission.engine.errors import suggest
 
+# Ports, scripts, SubTree literals, `--set` and YAML all read scalars by these. What one of them
+# adds or leaves out is written where it reads, and docs/reference/trees.md lists it.
 _TRUTH_VALUES = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
@@ -20,14 +22,17 @@ _REAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 
 
 def read_bool(text: str) -> bool | None:
+    """The truth value that a text spells; None if it spells none."""
     return _TRUTH_VALUES.get(text)
 
 
 def read_int(text: str) -> int | None:
+    """The whole number that a text spells; None if it spells none."""
     return int(text) if _INTEGER.fullmatch(text) else None
 
 
 def read_float(text: str) -> float | None:
+    """The number that a text spells; None if it spells none."""
     return float(text) if _REAL.fullmatch(text) else None
 
 
@@ -69,6 +74,7 @@ def is_indexed(value: Any) -> bool:
 
 
 def field_names(value: Any) -> Any:
+    """The names of a mapping's keys, or of a message's, dataclass's or named tuple's fields."""
     if isinstance(value, Mapping):
         return value
     if hasattr(value, "get_fields_and_field_types"):
@@ -129,6 +135,7 @@ class LiteralText(str):
 
 
 def type_name(kind: Any) -> str:
+    """A port's type, as messages name it."""
     return str(kind) if get_origin(kind) else getattr(kind, "__name__", str(kind))
 
 
@@ -151,6 +158,7 @@ def list_items(text: str, takes_bars: bool = False, takes_brackets: bool = True)
 
 
 def as_text(value: Any) -> str:
+    """A value as a tree file would spell it."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:

@@ -48,6 +48,8 @@ def wrap_own_tick(node: Any, wrap: Callable[[Callable[[], Status]], Callable[[],
 
 
 class _Attached:
+    """A node's tick and halt, wrapped in its scripts."""
+
     def __init__(self, node: Node, programs: Mapping[str, Program], blackboard: Blackboard) -> None:
         self._node = node
         self._tick = node.bt_tick
@@ -93,8 +95,10 @@ class _Attached:
         node = self._node
         if node.bt_state is IDLE or node.bt_skipped:
             tests = self._when_idle
+        elif node.bt_state is RUNNING:
+            tests = self._when_running
         else:
-            tests = self._when_running if node.bt_state is RUNNING else self._when_finished
+            tests = self._when_finished
         for test, fires_at, result, reason in tests:
             if test() is fires_at:
                 if node.bt_state is RUNNING:
@@ -106,8 +110,10 @@ class _Attached:
         node = self._node
         skipped, node.bt_skipped = node.bt_skipped, False
         self._halt()
+        if skipped:
+            return
         try:
-            for script in () if skipped else self._on_halted:
+            for script in self._on_halted:
                 script()
         except Exception as error:
             node.bt_raised(error)

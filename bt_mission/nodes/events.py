@@ -72,7 +72,8 @@ class OnEvent(OneEventListener, ControlNode):
         if self.used and (read_or(self, OnEvent.once, False) or self._transfers()):
             return "takes it only once in each of its runs"
         backlog = read_or(self, OnEvent.backlog, 0)
-        if len(self.waiting) + (self.since is not None) <= backlog:
+        in_hand = 0 if self.since is None else 1
+        if len(self.waiting) + in_hand <= backlog:
             return ""
         full = f"its backlog of {backlog} is full" if backlog else "has no backlog"
         return f"is busy with an earlier one, and {full}"

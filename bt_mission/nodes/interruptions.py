@@ -98,13 +98,13 @@ class Uninterruptible(DecoratorNode):
     def _is_under_way(self) -> bool:
         return self.entered and self.bt_is_active()
 
-    def _gives_way(self) -> bool:
+    def _lets_job_go_first(self) -> bool:
         # What the pre-emption waits for may in turn be waiting for this node.
         tree = self.tree
         return not tree.in_cleanup(self) and not any(bar() for bar in tree.interruption_bars)
 
     def bt_step(self) -> Status:
-        if not self.entered and self.tree.bt_wants_interruption and self._gives_way():
+        if not self.entered and self.tree.bt_wants_interruption and self._lets_job_go_first():
             return RUNNING
         self.entered = True
         status = self.bt_tick_child()

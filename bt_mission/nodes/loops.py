@@ -78,7 +78,8 @@ class RepeatOrRetry(CountingDecorator):
             return SUCCESS
         if not done:
             return self.fail("it is allowed no attempt")
-        return self.bt_fail(f"gave up after {done} attempt{'s' * (done > 1)}", child)
+        attempts = "1 attempt" if done == 1 else f"{done} attempts"
+        return self.bt_fail(f"gave up after {attempts}", child)
 
 
 class Repeat(RepeatOrRetry):

@@ -18,7 +18,7 @@ from bt_mission.script.operators import same_number
 class SequenceStar(SequenceWithMemory):
     """A Sequence that keeps its place after a failure. A halt sends it back to its first child."""
 
-    gives_way = False
+    yields_between_children = False
 
     def bt_stop(self) -> None:
         self.position = 0
@@ -120,7 +120,7 @@ class Filter(AsyncInOrder):
     """Fails if its function is false. Otherwise runs its child, and succeeds once that ends."""
 
     bt_child_range = (1, 2)
-    gives_way = False
+    yields_between_children = False
 
     def bt_step(self) -> Status:
         status = super().bt_step()

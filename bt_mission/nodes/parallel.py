@@ -11,7 +11,7 @@ from bt_mission.nodes.support import Attributes, Children, literal
 
 
 class ParallelBase(ControlNode):
-    """Every port is a count of children. A finished child's state shows that it is done."""
+    """A control whose children run side by side. Every port is a count of children."""
 
     bt_shape = PARALLEL
     bt_progress = ("successes", "failures")
@@ -44,7 +44,7 @@ class ParallelBase(ControlNode):
 
 
 class ThresholdParallel(ParallelBase):
-    """Ends as soon as the result is certain."""
+    """A parallel control that ends as soon as its result is certain."""
 
     def tick_to_thresholds(self, success_count: int, failure_count: int) -> Status:
         needed = self.threshold(success_count)

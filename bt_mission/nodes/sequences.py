@@ -91,7 +91,7 @@ class Fallback(SequenceOrFallback):
 class AsyncInOrder(InOrder):
     """Gives up the tick after a child that started and ended in it."""
 
-    gives_way: ClassVar[bool] = True
+    yields_between_children: ClassVar[bool] = True
 
     def bt_step(self) -> Status:
         if self.bt_state is IDLE:
@@ -110,7 +110,7 @@ class AsyncInOrder(InOrder):
             self.position += 1
             if status is SKIPPED:
                 self.skipped += 1
-            elif fresh and self.gives_way and self.position < len(self.children):
+            elif fresh and self.yields_between_children and self.position < len(self.children):
                 self.tree.wake()
                 return RUNNING
         return self.complete()
@@ -242,7 +242,8 @@ class TryCatch(ControlNode):
             status = self.children[self.position].bt_tick()
             if status is RUNNING or status is FAILURE:
                 return status
-            self.skipped += status is SKIPPED
+            if status is SKIPPED:
+                self.skipped += 1
             self.position += 1
         return SKIPPED if self.skipped == self.position else SUCCESS
 

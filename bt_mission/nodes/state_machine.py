@@ -26,7 +26,7 @@ _END = re.compile(r"\s*(?:;[\s;]*|\Z)")
 
 
 class Transition(NamedTuple):
-    """`trigger` is an event's name, one of RESULTS, or empty for "on every tick"."""
+    """One row of the table. `trigger` is an event, one of RESULTS, or empty for every tick."""
 
     source: str
     target: str
@@ -88,6 +88,8 @@ _MAX_WAITING_EVENTS = 100
 
 
 class _Exit(NamedTuple):
+    """A transition whose scripts are bound to the machine's blackboard."""
+
     transition: Transition
     holds: Callable[[], bool] | None
     run: Callable[[], Any] | None

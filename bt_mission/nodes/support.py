@@ -36,6 +36,7 @@ def below(attributes: Attributes, port: Port[Any], least: int) -> Iterator[str]:
 
 
 def not_a_result(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
+    """The complaint about a literal status that no tick can give, if it is one."""
     if literal(attributes, port) is IDLE:
         yield f"port '{port.name}' must be SUCCESS, FAILURE, RUNNING or SKIPPED, not IDLE"
 

@@ -15,7 +15,7 @@ _ROUNDING = 1e-9
 
 
 class Timed(Node):
-    """Has a deadline, which stands still while the node is suspended. Its ports are durations."""
+    """A node with a deadline, which stands still while it is suspended. Its ports are durations."""
 
     bt_deadlines = ("deadline",)
     deadline: float | None = None

@@ -24,6 +24,7 @@ class ScriptError(Exception):
 
 
 def describe(value: Any) -> str:
+    """A value in a few words, for an error."""
     if isinstance(value, str):
         return f"the text {value[:40]!r}"
     if isinstance(value, (int, float)):
@@ -43,6 +44,7 @@ def scalar(value: Any) -> Any:
 
 
 def number(value: Any, user: str) -> float:
+    """The value as a number. `user` is the operator that an error names."""
     if type(value) is float:
         return value
     if type(value) in _NUMBERS or isinstance(value := scalar(value), Real):
@@ -68,6 +70,7 @@ def _spelt_number(text: str, convert: Converter) -> float:
 
 
 def truth(value: Any) -> bool:
+    """The value as a condition."""
     if type(value) is float:
         return value != 0.0
     if isinstance(value, str) and (parsed := parse_number(value)) is not None:
@@ -129,6 +132,7 @@ UNARY: Mapping[str, Callable[[Any], float]] = {
 
 
 def same_number(left: float, right: float) -> bool:
+    """Whether two numbers are equal within BehaviorTree.CPP's tolerance."""
     return left == right or abs(left - right) <= TOLERANCE
 
 
@@ -148,6 +152,7 @@ _NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
 
 
 def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:
+    """The function behind a comparison operator, such as `<=`."""
     numeric, exact = _NUMERIC[symbol], _EXACT[symbol]
 
     def compare(left: Any, right: Any) -> bool:
@@ -168,6 +173,7 @@ def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:
 
 
 def field_of(value: Any, name: str) -> Any:
+    """A value's field or item, as `value.name` reads it."""
     try:
         return read_field(value, name)
     except LookupError:

@@ -135,7 +135,7 @@ def _partial(expression: syntax.Expression, blackboard: Blackboard) -> Callable[
 
 
 class _NoValueError(ScriptError):
-    pass
+    """A script has read a key that holds nothing."""
 
 
 def _no_value(key: str, blackboard: Blackboard) -> ScriptError:

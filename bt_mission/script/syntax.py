@@ -10,6 +10,8 @@ MAX_LENGTH = 100_000
 
 
 class Constant(NamedTuple):
+    """A number or a text."""
+
     value: int | float | str
 
 
@@ -21,6 +23,8 @@ class Variable(NamedTuple):
 
 
 class Unary(NamedTuple):
+    """An operator with one operand."""
+
     symbol: str
     operand: Expression
 
@@ -33,12 +37,16 @@ class Chain(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """The operator `condition ? if_true : if_false`."""
+
     condition: Expression
     if_true: Expression
     if_false: Expression
 
 
 class Assignment(NamedTuple):
+    """A write to a key, by `:=`, `=`, `+=` or their like."""
+
     key: str
     symbol: str
     value: Expression
@@ -71,6 +79,8 @@ _WORDS = {"and": "&&", "or": "||", "not": "!"}
 
 
 class _Token(NamedTuple):
+    """A word, number, text or operator of a script."""
+
     kind: str
     text: str
     column: int
@@ -121,6 +131,8 @@ def _name(token: _Token) -> Expression:
 
 
 class _Parser:
+    """Turns a script's tokens into expressions, by recursive descent."""
+
     def __init__(self, text: str) -> None:
         self._ahead = _tokens(text)[::-1]
 
