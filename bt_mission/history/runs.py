@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bt_mission.engine.errors import InputError, Source
+from bt_mission.engine.errors import InputError
 from bt_mission.history.recording import Event, Recording
 from bt_mission.jobs.file import FILE_NAME, QueueError, check_format, explained
 from bt_mission.journal.file import DAMAGE, JournalError
@@ -85,7 +85,7 @@ class RunFinder:
     def _files(self, path: Path) -> Iterator[Path]:
         path = Path(os.path.expanduser(path))
         if not os.path.exists(path):
-            raise InputError("there is no such file or folder", Source(str(path)))
+            raise InputError("there is no such file or folder", path)
         if not path.is_dir():
             yield path
             return
@@ -119,14 +119,14 @@ def _may_be_journal(path: Path) -> bool:
 def _read_jobs(path: Path, since: float) -> list[tuple[Run, Path | None]]:
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
         if not is_database(path):
-            raise QueueError("this is not a bt_mission job queue", Source(str(path)))
+            raise QueueError("this is not a bt_mission job queue", path)
         copy_database(path, copy := Path(folder, FILE_NAME))
         try:
             with closing(sqlite3.connect(copy)) as connection:
                 check_format(connection, path)
                 return [_job(path.parent, *row) for row in connection.execute(_JOBS, [since])]
         except DAMAGE:
-            raise QueueError("the job queue is damaged", Source(str(path))) from None
+            raise QueueError("the job queue is damaged", path) from None
 
 
 def _job(

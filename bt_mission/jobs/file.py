@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import fcntl
-import os
 import shutil
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from bt_mission.engine.errors import InputError, Source
+from bt_mission.journal.database import Database, DatabaseError
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BTMQ", "big")
@@ -56,27 +51,8 @@ COMMIT;
 """
 
 
-class QueueError(InputError):
+class QueueError(DatabaseError):
     """The queue's file cannot be used."""
-
-
-@contextmanager
-def explained(path: Path, doing: str) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise QueueError(f"the job queue cannot be {doing}: {cause}", Source(str(path))) from None
-
-
-def check_format(connection: sqlite3.Connection, path: Path) -> None:
-    (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if application != APPLICATION_ID:
-        raise QueueError("this is not a bt_mission job queue", Source(str(path)))
-    if version > FORMAT_VERSION:
-        problem = f"this job queue has format {version}, from a later release. Upgrade bt_mission."
-        raise QueueError(problem, Source(str(path)))
 
 
 def read_folder_id(folder: Path) -> str:
@@ -87,62 +63,31 @@ def read_folder_id(folder: Path) -> str:
         return ""
 
 
-class QueueFile:
+class QueueFile(Database):
     """A state folder's queue, made if there is none, and open to this process alone."""
+
+    noun = "job queue"
+    application_id = APPLICATION_ID
+    format_version = FORMAT_VERSION
+    error = QueueError
+    in_use = "this state folder is in use by another bt-mission serve"
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().absolute()
-        self.path = self.folder / FILE_NAME
         with explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
-            # The kernel frees this lock however the process ends.
-            self._lock = os.open(self.folder, os.O_RDONLY)
-        try:
-            self._open()
-        except QueueError:
-            os.close(self._lock)
-            raise
-
-    def _open(self) -> None:
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            problem = "this state folder is in use by another bt-mission serve"
-            raise QueueError(problem, Source(str(self.folder))) from None
+        super().__init__(self.folder / FILE_NAME, lock=self.folder, schema=_SCHEMA)
         with explained(self.path, "opened"):
-            connection = self.connection = sqlite3.connect(
-                self.path, timeout=1, isolation_level=None
-            )
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                connection.executescript(_SCHEMA)
-            check_format(connection, self.path)
-            connection.execute("PRAGMA journal_mode = WAL")
-            self._identity = os.stat(self.path)
+            self.connection.execute("PRAGMA journal_mode = WAL")
             self.folder_id = read_folder_id(self.folder)
             if not self.folder_id:
                 self.folder_id = uuid4().hex
                 (self.folder / "id").write_text(f"{self.folder_id}\n", "ascii")
 
-    @contextmanager
-    def transaction(self, durable: bool = True) -> Iterator[None]:
-        """Any commit survives the process; a durable one survives a power cut too."""
-        connection = self.connection
-        if connection.in_transaction:
-            yield
-            return
-        with explained(self.path, "written"):
-            # Writes to a deleted file succeed, and are lost with the process.
-            if not os.path.samestat(os.stat(self.path), self._identity):
-                raise OSError(0, "it was replaced")
-            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield
-
     def free_bytes(self) -> int:
         with explained(self.folder, "written"):
             return shutil.disk_usage(self.folder).free
 
-    def close(self) -> None:
-        self.connection.close()
-        os.close(self._lock)
+
+explained = QueueFile.explained
+check_format = QueueFile.check_format

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bt_mission.engine.errors import InputError, Source
+from bt_mission.journal.database import Database, DatabaseError
 from bt_mission.journal.state_tables import make_tables_anew, read_entries
 
 FORMAT_VERSION = 2
@@ -41,34 +40,8 @@ COMMIT;
 """
 
 
-class JournalError(InputError):
+class JournalError(DatabaseError):
     """A journal cannot be used."""
-
-    def __init__(self, message: str, path: Path) -> None:
-        super().__init__(message, Source(str(path)))
-
-
-@contextmanager
-def explained(path: Path, doing: str) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise JournalError(f"the journal cannot be {doing}: {cause}", path) from None
-
-
-def check_format(connection: sqlite3.Connection, path: Path) -> int:
-    (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if application != APPLICATION_ID:
-        raise JournalError("this is not a bt_mission journal", path)
-    if version > FORMAT_VERSION:
-        raise JournalError(
-            f"this journal has format {version}, from a later release; this one reads up to "
-            f"format {FORMAT_VERSION}. Upgrade bt_mission.",
-            path,
-        )
-    return int(version)
 
 
 def read_run(connection: sqlite3.Connection) -> dict[str, Any]:
@@ -80,32 +53,20 @@ def write_run(connection: sqlite3.Connection, values: Mapping[str, Any]) -> None
     connection.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
 
 
-class JournalFile:
+class JournalFile(Database):
     """An existing journal, open for writing by this process alone."""
 
+    noun = "journal"
+    application_id = APPLICATION_ID
+    format_version = FORMAT_VERSION
+    error = JournalError
+    in_use = "the journal is in use by a running mission"
+
     def __init__(self, path: Path) -> None:
-        self.path = path
         with explained(path, "opened"):
             if not path.exists():
                 raise JournalError("there is no such journal", path)
-            # The kernel frees this lock however the process ends.
-            self._lock = os.open(path, os.O_RDWR)
-            try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                # A viewer's lock must not stall a tick.
-                self.connection = sqlite3.connect(path, timeout=1, isolation_level=None)
-            except BlockingIOError:
-                os.close(self._lock)
-                raise JournalError("the journal is in use by a running mission", path) from None
-        # Whether the connection syncs its commits; None before the first.
-        self._durable: bool | None = None
-        self._real_path = os.path.realpath(path)
-        try:
-            with explained(path, "read"):
-                self.version = check_format(self.connection, path)
-        except JournalError:
-            self.close()
-            raise
+        super().__init__(path, lock=path)
 
     @classmethod
     def create(
@@ -140,38 +101,13 @@ class JournalFile:
                 draft.unlink(missing_ok=True)
         return cls(path)
 
-    @contextmanager
-    def transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
-        """Any commit survives the process; a durable one survives a power cut too."""
-        connection = self.connection
-        with explained(self.path, "written"):
-            if self._durable is None:
-                # With a write-ahead log, readers never block the writer.
-                connection.execute("PRAGMA journal_mode = WAL")
-            if durable is not self._durable:
-                connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                self._durable = durable
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield connection
-            self._require_in_place()
-
-    def _require_in_place(self) -> None:
-        """Writes to a deleted file succeed, and are lost with the process."""
-        with suppress(FileNotFoundError):
-            is_ours = os.path.samestat(os.stat(self._real_path), os.fstat(self._lock))
-            if is_ours and os.stat(f"{self._real_path}-wal"):
-                return
-        raise JournalError("the journal was deleted, moved or replaced in mid-run", self.path)
-
     def close(self, tidy: bool = False) -> None:
         """`tidy` folds the log back in, which leaves one file that opens anywhere."""
         if tidy:
             with suppress(sqlite3.Error):
                 self.connection.execute("PRAGMA busy_timeout = 0")
                 self.connection.execute("PRAGMA journal_mode = DELETE")
-        self.connection.close()
-        os.close(self._lock)
+        super().close()
 
     def set_aside(self) -> Path:
         """Close the journal, and give it the first free name of the form `run.1.db`."""
@@ -185,6 +121,9 @@ class JournalFile:
                     os.rename(f"{path}{suffix}", f"{kept}{suffix}")
             path.rename(kept)
         return kept
+
+
+explained = JournalFile.explained
 
 
 def delete_journal(path: Path) -> None:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from bt_mission.engine.errors import suggest
-from bt_mission.journal.file import JournalError, check_format, explained
+from bt_mission.journal.file import JournalError, JournalFile, explained
 
 _HEADER_BYTES = 100
 _MAGIC = b"SQLite format 3\0"
@@ -62,7 +62,7 @@ def read_journal(path: Path) -> Contents:
         cut_short = _fill_missing_pages(copy)
         with closing(sqlite3.connect(copy)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
-            check_format(connection, path)
+            JournalFile.check_format(connection, path)
             reader = _Reader(connection)
             outline = next(reader.rows("SELECT outline FROM tree"), [None])[0]
             run = {key: _decoded(value) for key, value in reader.rows("SELECT key, value FROM run")}

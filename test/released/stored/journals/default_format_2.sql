@@ -1,0 +1,181 @@
+PRAGMA application_id = 1112821066;
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE consumed (
+    board INTEGER, key TEXT, items INTEGER NOT NULL, writes INTEGER NOT NULL, wall REAL NOT NULL,
+    PRIMARY KEY (board, key)
+) WITHOUT ROWID;
+CREATE TABLE entries (
+        board INTEGER, key TEXT, value TEXT, lost TEXT NOT NULL, type TEXT NOT NULL,
+        declared INTEGER NOT NULL, writes INTEGER NOT NULL, age REAL NOT NULL, lifetime REAL,
+        fallback TEXT, wall REAL NOT NULL, PRIMARY KEY (board, key)
+    ) WITHOUT ROWID;
+INSERT INTO "entries" VALUES(0,'"blue"','{"message":["geometry_msgs/msg/PoseStamped",[["header",{"message":["std_msgs/msg/Header",[["stamp",{"message":["builtin_interfaces/msg/Time",[["sec",97],["nanosec",800000000]]]}],["frame_id","map"]]]}],["pose",{"message":["geometry_msgs/msg/Pose",[["position",{"message":["geometry_msgs/msg/Point",[["x",2.7],["y",-1.1],["z",0.0]]]}],["orientation",{"message":["geometry_msgs/msg/Quaternion",[["x",0.0],["y",0.0],["z",-0.19866933079506122],["w",0.9800665778412416]]]}]]]}]]]}','','',1,24,3.44572500000595027813e-03,NULL,NULL,1.73567419294201517104e+09);
+INSERT INTO "entries" VALUES(0,'"green"','{"message":["geometry_msgs/msg/PoseStamped",[["header",{"message":["std_msgs/msg/Header",[["stamp",{"message":["builtin_interfaces/msg/Time",[["sec",97],["nanosec",800000000]]]}],["frame_id","map"]]]}],["pose",{"message":["geometry_msgs/msg/Pose",[["position",{"message":["geometry_msgs/msg/Point",[["x",-0.5696914283771397],["y",-1.100026932605098],["z",0.0]]]}],["orientation",{"message":["geometry_msgs/msg/Quaternion",[["x",0.0],["y",0.0],["z",0.9999999998809961],["w",1.542749914896106e-05]]]}]]]}]]]}','','',1,24,4.26099200001317512942e-03,NULL,NULL,1.73567419294201517104e+09);
+INSERT INTO "entries" VALUES(0,'"item"','"blue"','','',1,4,4.47187999952802783809e-04,NULL,NULL,1.73567419294201517104e+09);
+INSERT INTO "entries" VALUES(0,'"object"','{"message":["geometry_msgs/msg/PoseStamped",[["header",{"message":["std_msgs/msg/Header",[["stamp",{"message":["builtin_interfaces/msg/Time",[["sec",97],["nanosec",800000000]]]}],["frame_id","map"]]]}],["pose",{"message":["geometry_msgs/msg/Pose",[["position",{"message":["geometry_msgs/msg/Point",[["x",-0.6512879596786018],["y",-1.0983222546131453],["z",0.0]]]}],["orientation",{"message":["geometry_msgs/msg/Quaternion",[["x",0.0],["y",0.0],["z",-0.9999927631922229],["w",0.0038044136450984256]]]}]]]}]]]}','','',1,24,4.8753489999171506497e-03,NULL,NULL,1.73567419294201517104e+09);
+INSERT INTO "entries" VALUES(0,'"red"','{"message":["geometry_msgs/msg/PoseStamped",[["header",{"message":["std_msgs/msg/Header",[["stamp",{"message":["builtin_interfaces/msg/Time",[["sec",97],["nanosec",800000000]]]}],["frame_id","map"]]]}],["pose",{"message":["geometry_msgs/msg/Pose",[["position",{"message":["geometry_msgs/msg/Point",[["x",-0.6512879596786018],["y",-1.0983222546131453],["z",0.0]]]}],["orientation",{"message":["geometry_msgs/msg/Quaternion",[["x",0.0],["y",0.0],["z",-0.9999927631922229],["w",0.0038044136450984256]]]}]]]}]]]}','','',1,24,4.8753489999171506497e-03,NULL,NULL,1.73567419294201517104e+09);
+CREATE TABLE goals (
+    uuid BLOB PRIMARY KEY, action TEXT NOT NULL, type TEXT NOT NULL, accepted INTEGER NOT NULL
+) WITHOUT ROWID;
+INSERT INTO "goals" VALUES(X'0F021A705FE64E3596E7C295ACCDAA59','/navigate_to_pose','nav2_msgs/action/NavigateToPose',1);
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, wall REAL NOT NULL,
+    kind TEXT NOT NULL, subject NOT NULL, value TEXT, reason TEXT NOT NULL
+);
+INSERT INTO "history" VALUES(1,8.96006570000054125557e-02,1.73567418411633896829e+09,'state','mission','waiting','waiting for a first message on ''/objects/red/pose'' (its publisher is silent)');
+INSERT INTO "history" VALUES(2,8.96006570000054125557e-02,1.73567418413062548631e+09,'value','red','PoseStamped(pose=(position=(x=2.7, y=1.1, z=0), orientation=(x=0, y=0, z=0.198669, w=0.980067)))','');
+INSERT INTO "history" VALUES(3,8.96006570000054125557e-02,1.73567418413064813616e+09,'value','object','PoseStamped(pose=(position=(x=2.7, y=1.1, z=0), orientation=(x=0, y=0, z=0.198669, w=0.980067)))','');
+INSERT INTO "history" VALUES(4,8.96006570000054125557e-02,1.73567418413527226449e+09,'value','green','PoseStamped(pose=(position=(x=2.9, y=0, z=0), orientation=(x=0, y=0, z=0, w=1)))','');
+INSERT INTO "history" VALUES(5,8.96650230000659576035e-02,1.73567418414181876178e+09,'node',4,'R','');
+INSERT INTO "history" VALUES(6,8.96650230000659576035e-02,1.73567418414181876178e+09,'node',3,'R','');
+INSERT INTO "history" VALUES(7,8.96650230000659576035e-02,1.73567418414181876178e+09,'node',2,'R','');
+INSERT INTO "history" VALUES(8,8.96650230000659576035e-02,1.73567418414181876178e+09,'node',1,'R','');
+INSERT INTO "history" VALUES(9,8.96650230000659576035e-02,1.73567418414181876178e+09,'node',0,'R','');
+INSERT INTO "history" VALUES(10,8.97417380000433695386e-02,1.73567418414189481739e+09,'state','mission','running','');
+INSERT INTO "history" VALUES(11,8.98019280000426078913e-02,1.7356741841419548988e+09,'value','blue','PoseStamped(pose=(position=(x=2.7, y=-1.1, z=0), orientation=(x=0, y=0, z=-0.198669, w=0.980067)))','');
+INSERT INTO "history" VALUES(12,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',4,'S','');
+INSERT INTO "history" VALUES(13,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',3,'S','');
+INSERT INTO "history" VALUES(14,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',10,'R','');
+INSERT INTO "history" VALUES(15,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',9,'R','');
+INSERT INTO "history" VALUES(16,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',8,'R','');
+INSERT INTO "history" VALUES(17,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',7,'R','');
+INSERT INTO "history" VALUES(18,9.38372929999786720145e-02,1.73567418414599108694e+09,'node',6,'R','');
+INSERT INTO "history" VALUES(19,9.38779840000734111526e-02,1.73567418414603114127e+09,'value','item','''red''','');
+INSERT INTO "history" VALUES(20,3.89322362000029897899e-01,1.73567418444147658347e+09,'node',10,'S','');
+INSERT INTO "history" VALUES(21,3.89322362000029897899e-01,1.73567418444147658347e+09,'node',11,'R','');
+INSERT INTO "history" VALUES(22,1.52637076300004537188e+00,1.73567418557852554323e+09,'node',11,'S','');
+INSERT INTO "history" VALUES(23,1.52637076300004537188e+00,1.73567418557852554323e+09,'node',12,'R','');
+INSERT INTO "history" VALUES(24,1.56344561700007034232e+00,1.73567418561560034753e+09,'value','red','PoseStamped(pose=(position=(x=2.69998, y=1.10004, z=0), orientation=(x=0, y=0, z=0.199219, w=0.979955)))','');
+INSERT INTO "history" VALUES(25,1.56346569700008330983e+00,1.73567418561561846732e+09,'value','object','PoseStamped(pose=(position=(x=2.69998, y=1.10004, z=0), orientation=(x=0, y=0, z=0.199219, w=0.979955)))','');
+INSERT INTO "history" VALUES(26,1.66665062599997781944e+00,1.73567418571880531311e+09,'node',12,'S','');
+INSERT INTO "history" VALUES(27,1.66665062599997781944e+00,1.73567418571880531311e+09,'node',9,'S','');
+INSERT INTO "history" VALUES(28,1.66665062599997781944e+00,1.73567418571880531311e+09,'node',8,'S','');
+INSERT INTO "history" VALUES(29,1.66665062599997781944e+00,1.73567418571880531311e+09,'node',14,'R','');
+INSERT INTO "history" VALUES(30,1.66665062599997781944e+00,1.73567418571880531311e+09,'node',13,'R','');
+INSERT INTO "history" VALUES(31,2.7728639890000295054e+00,1.73567418682501864437e+09,'value','red','PoseStamped(pose=(position=(x=0.452943, y=0.0677004, z=0), orientation=(x=0, y=0, z=-0.8991, w=0.437743)))','');
+INSERT INTO "history" VALUES(32,2.77288363900004242168e+00,1.73567418682503652577e+09,'value','object','PoseStamped(pose=(position=(x=0.452943, y=0.0677004, z=0), orientation=(x=0, y=0, z=-0.8991, w=0.437743)))','');
+INSERT INTO "history" VALUES(33,3.02607180699999389617e+00,1.73567418707822704315e+09,'node',14,'S','');
+INSERT INTO "history" VALUES(34,3.02607180699999389617e+00,1.73567418707822704315e+09,'node',15,'R','');
+INSERT INTO "history" VALUES(35,3.02618310299999393464e+00,1.73567418707833600048e+09,'value','red','PoseStamped(pose=(position=(x=-0.637578, y=-1.16058, z=0), orientation=(x=0, y=0, z=-0.977414, w=0.211336)))','');
+INSERT INTO "history" VALUES(36,3.02620017900005677802e+00,1.73567418707835292813e+09,'value','object','PoseStamped(pose=(position=(x=-0.637578, y=-1.16058, z=0), orientation=(x=0, y=0, z=-0.977414, w=0.211336)))','');
+INSERT INTO "history" VALUES(37,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',15,'S','');
+INSERT INTO "history" VALUES(38,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',13,'S','');
+INSERT INTO "history" VALUES(39,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',7,'S','');
+INSERT INTO "history" VALUES(40,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',10,'R','');
+INSERT INTO "history" VALUES(41,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',9,'R','');
+INSERT INTO "history" VALUES(42,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',8,'R','');
+INSERT INTO "history" VALUES(43,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',7,'R','');
+INSERT INTO "history" VALUES(44,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',11,'s','');
+INSERT INTO "history" VALUES(45,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',12,'s','');
+INSERT INTO "history" VALUES(46,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',14,'s','');
+INSERT INTO "history" VALUES(47,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',15,'s','');
+INSERT INTO "history" VALUES(48,3.12682109000002128595e+00,1.73567418717897653576e+09,'node',13,'s','');
+INSERT INTO "history" VALUES(49,3.12687735400004385155e+00,1.73567418717903017991e+09,'value','item','''green''','');
+INSERT INTO "history" VALUES(50,3.12695617100007439148e+00,1.73567418717910909651e+09,'value','red','PoseStamped(pose=(position=(x=-0.651288, y=-1.09832, z=0), orientation=(x=0, y=0, z=-0.999993, w=0.00380441)))','');
+INSERT INTO "history" VALUES(51,3.12697278600001027371e+00,1.73567418717912578586e+09,'value','object','PoseStamped(pose=(position=(x=-0.651288, y=-1.09832, z=0), orientation=(x=0, y=0, z=-0.999993, w=0.00380441)))','');
+INSERT INTO "history" VALUES(52,3.14268336200007070146e+00,1.73567418719483709333e+09,'node',10,'S','');
+INSERT INTO "history" VALUES(53,3.14268336200007070146e+00,1.73567418719483709333e+09,'node',11,'R','');
+INSERT INTO "history" VALUES(54,4.74616300100001353712e+00,1.73567418879831814764e+09,'node',11,'S','');
+INSERT INTO "history" VALUES(55,4.74616300100001353712e+00,1.73567418879831814764e+09,'node',12,'R','');
+INSERT INTO "history" VALUES(56,4.88938205200008724204e+00,1.73567418894153642659e+09,'node',12,'S','');
+INSERT INTO "history" VALUES(57,4.88938205200008724204e+00,1.73567418894153642659e+09,'node',9,'S','');
+INSERT INTO "history" VALUES(58,4.88938205200008724204e+00,1.73567418894153642659e+09,'node',8,'S','');
+INSERT INTO "history" VALUES(59,4.88938205200008724204e+00,1.73567418894153642659e+09,'node',14,'R','');
+INSERT INTO "history" VALUES(60,4.88938205200008724204e+00,1.73567418894153642659e+09,'node',13,'R','');
+INSERT INTO "history" VALUES(61,4.88950018800005636876e+00,1.73567418894165301319e+09,'value','green','PoseStamped(pose=(position=(x=2.9, y=-4.79307e-05, z=0), orientation=(x=0, y=0, z=-0.00058162, w=1)))','');
+INSERT INTO "history" VALUES(62,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',4,'F','the battery is at 29.7%, below 30%');
+INSERT INTO "history" VALUES(63,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',5,'R','');
+INSERT INTO "history" VALUES(64,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',3,'R','');
+INSERT INTO "history" VALUES(65,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',14,'I','');
+INSERT INTO "history" VALUES(66,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',13,'I','');
+INSERT INTO "history" VALUES(67,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',7,'I','');
+INSERT INTO "history" VALUES(68,5.28443609099997502198e+00,1.73567418933659172062e+09,'node',6,'I','');
+INSERT INTO "history" VALUES(69,6.37722445000008519855e+00,1.73567419042937970156e+09,'value','green','PoseStamped(pose=(position=(x=0.146259, y=0.121479, z=0), orientation=(x=0, y=0, z=0.922897, w=0.385047)))','');
+INSERT INTO "history" VALUES(70,6.52405953499999213818e+00,1.73567419057621383669e+09,'value','green','PoseStamped(pose=(position=(x=-1.04115, y=1.25249, z=0), orientation=(x=0, y=0, z=0.983365, w=0.181641)))','');
+INSERT INTO "history" VALUES(71,7.57295649299999240611e+00,1.73567419162511110304e+09,'value','green','PoseStamped(pose=(position=(x=-1.05129, y=1.19905, z=0), orientation=(x=0, y=0, z=0.999989, w=0.00473701)))','');
+INSERT INTO "history" VALUES(72,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',5,'S','');
+INSERT INTO "history" VALUES(73,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',3,'S','');
+INSERT INTO "history" VALUES(74,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',14,'R','');
+INSERT INTO "history" VALUES(75,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',13,'R','');
+INSERT INTO "history" VALUES(76,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',7,'R','');
+INSERT INTO "history" VALUES(77,7.5890831100000468723e+00,1.73567419164123702048e+09,'node',6,'R','');
+INSERT INTO "history" VALUES(78,7.67459466200000406388e+00,1735674191.72675,'node',4,'S','');
+INSERT INTO "history" VALUES(79,8.68567174899999372428e+00,1.73567419273782658573e+09,'value','green','PoseStamped(pose=(position=(x=-0.191122, y=-1.2457, z=0), orientation=(x=0, y=0, z=-0.793966, w=0.607962)))','');
+INSERT INTO "history" VALUES(80,8.78592153500005679234e+00,1.73567419283807659151e+09,'node',14,'S','');
+INSERT INTO "history" VALUES(81,8.78592153500005679234e+00,1.73567419283807659151e+09,'node',15,'R','');
+INSERT INTO "history" VALUES(82,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',15,'S','');
+INSERT INTO "history" VALUES(83,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',13,'S','');
+INSERT INTO "history" VALUES(84,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',7,'S','');
+INSERT INTO "history" VALUES(85,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',10,'R','');
+INSERT INTO "history" VALUES(86,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',9,'R','');
+INSERT INTO "history" VALUES(87,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',8,'R','');
+INSERT INTO "history" VALUES(88,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',7,'R','');
+INSERT INTO "history" VALUES(89,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',11,'s','');
+INSERT INTO "history" VALUES(90,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',12,'s','');
+INSERT INTO "history" VALUES(91,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',14,'s','');
+INSERT INTO "history" VALUES(92,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',15,'s','');
+INSERT INTO "history" VALUES(93,8.88922222700000475015e+00,1.73567419294137692455e+09,'node',13,'s','');
+INSERT INTO "history" VALUES(94,8.88926948699997865332e+00,1.73567419294142270087e+09,'value','item','''blue''','');
+INSERT INTO "history" VALUES(95,8.88933795900004497525e+00,1.7356741929414908886e+09,'value','green','PoseStamped(pose=(position=(x=-0.569691, y=-1.10003, z=0), orientation=(x=0, y=0, z=1, w=1.54275e-05)))','');
+INSERT INTO "history" VALUES(96,8.90352534200008,1.73567419295567917829e+09,'node',10,'S','');
+INSERT INTO "history" VALUES(97,8.90352534200008,1.73567419295567917829e+09,'node',11,'R','');
+CREATE TABLE nodes (
+        node INTEGER PRIMARY KEY, state TEXT NOT NULL, outcome TEXT NOT NULL, mark TEXT NOT NULL,
+        reason TEXT NOT NULL, cause INTEGER, timers TEXT NOT NULL, time REAL NOT NULL
+    );
+INSERT INTO "nodes" VALUES(0,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.98693080000612098956e-02);
+INSERT INTO "nodes" VALUES(1,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.98693080000612098956e-02);
+INSERT INTO "nodes" VALUES(2,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.98693080000612098956e-02);
+INSERT INTO "nodes" VALUES(3,'IDLE','SUCCESS','CURRENT','""',NULL,'{}',7.67468832200006545463e+00);
+INSERT INTO "nodes" VALUES(4,'IDLE','SUCCESS','CURRENT','""',NULL,'{}',7.67468832200006545463e+00);
+INSERT INTO "nodes" VALUES(5,'IDLE','SUCCESS','CURRENT','""',NULL,'{}',7.5892598940000652874e+00);
+INSERT INTO "nodes" VALUES(6,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(7,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(8,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(9,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.90359084900001107598e+00);
+INSERT INTO "nodes" VALUES(10,'SUCCESS','SUCCESS','CURRENT','""',NULL,'{}',8.90359084900001107598e+00);
+INSERT INTO "nodes" VALUES(11,'RUNNING','RUNNING','CURRENT','""',NULL,'{}',8.90359084900001107598e+00);
+INSERT INTO "nodes" VALUES(12,'IDLE','SUCCESS','EARLIER_ROUND','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(13,'IDLE','SUCCESS','EARLIER_ROUND','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(14,'IDLE','SUCCESS','EARLIER_ROUND','""',NULL,'{}',8.88944716200001);
+INSERT INTO "nodes" VALUES(15,'IDLE','SUCCESS','EARLIER_ROUND','""',NULL,'{}',8.88944716200001);
+CREATE TABLE progress (
+        node INTEGER, field TEXT, value TEXT, lost TEXT NOT NULL, PRIMARY KEY (node, field)
+    ) WITHOUT ROWID;
+INSERT INTO "progress" VALUES(0,'position','0','');
+INSERT INTO "progress" VALUES(0,'skipped','0','');
+INSERT INTO "progress" VALUES(3,'position','0','');
+INSERT INTO "progress" VALUES(3,'skipped','0','');
+INSERT INTO "progress" VALUES(5,'goals_from_tf','{"tuple":[]}','');
+INSERT INTO "progress" VALUES(5,'is_charged','true','');
+INSERT INTO "progress" VALUES(6,'busy','true','');
+INSERT INTO "progress" VALUES(6,'position','2','');
+INSERT INTO "progress" VALUES(7,'position','0','');
+INSERT INTO "progress" VALUES(7,'skipped','0','');
+INSERT INTO "progress" VALUES(8,'done','0','');
+INSERT INTO "progress" VALUES(9,'position','1','');
+INSERT INTO "progress" VALUES(9,'skipped','0','');
+INSERT INTO "progress" VALUES(11,'goals_from_tf','{"tuple":[]}','');
+INSERT INTO "progress" VALUES(13,'position','0','');
+INSERT INTO "progress" VALUES(13,'skipped','0','');
+INSERT INTO "progress" VALUES(14,'goals_from_tf','{"tuple":[]}','');
+CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "run" VALUES('answered_by','""');
+INSERT INTO "run" VALUES('chance','[4896449525457173898, 0]');
+INSERT INTO "run" VALUES('cleanups','[]');
+INSERT INTO "run" VALUES('failure','null');
+INSERT INTO "run" VALUES('fingerprint','"980ca4c2894af33796c5c8a0192acfbff5e7fd1e695ddad26c23d7ecc9485819"');
+INSERT INTO "run" VALUES('heard','["/battery_state", "/objects/blue/pose", "/objects/green/pose", "/objects/red/pose"]');
+INSERT INTO "run" VALUES('held_result','null');
+INSERT INTO "run" VALUES('id','"5fff83af5494476e8e1332c94a0f9307"');
+INSERT INTO "run" VALUES('message','""');
+INSERT INTO "run" VALUES('paused','null');
+INSERT INTO "run" VALUES('started','1735674184.1037643');
+INSERT INTO "run" VALUES('state','"running"');
+INSERT INTO "run" VALUES('time','8.975220294999986');
+INSERT INTO "run" VALUES('verdict','null');
+INSERT INTO "run" VALUES('written','1735674193.0274878');
+CREATE TABLE tree (outline TEXT NOT NULL);
+INSERT INTO "tree" VALUES('{"nodes": [{"type": "Sequence", "name": "mission", "kind": "Control", "parent": null, "file": "config/mission.xml", "line": 4, "attributes": {}}, {"type": "Attempt", "name": "Attempt", "kind": "Decorator", "parent": 0, "file": "config/mission.xml", "line": 6, "attributes": {}}, {"type": "ReactiveSequence", "name": "work while charged", "kind": "Control", "parent": 1, "file": "config/mission.xml", "line": 8, "attributes": {}}, {"type": "Fallback", "name": "stay charged", "kind": "Control", "parent": 2, "file": "config/mission.xml", "line": 9, "attributes": {}}, {"type": "CheckBattery", "name": "CheckBattery", "kind": "Action", "parent": 3, "file": "config/mission.xml", "line": 10, "attributes": {"min": "0.3"}}, {"type": "Recharge", "name": "Recharge", "kind": "Action", "parent": 3, "file": "config/mission.xml", "line": 11, "attributes": {"until": "0.85"}}, {"type": "ForEach", "name": "ForEach", "kind": "Decorator", "parent": 2, "file": "config/mission.xml", "line": 14, "attributes": {"items": "red;green;blue", "item": "{item}"}}, {"type": "SequenceWithMemory", "name": "deliver", "kind": "Control", "parent": 6, "file": "config/mission.xml", "line": 15, "attributes": {}}, {"type": "RetryUntilSuccessful", "name": "pick", "kind": "Decorator", "parent": 7, "file": "config/mission.xml", "line": 16, "attributes": {"num_attempts": "3"}}, {"type": "Sequence", "name": "grasp", "kind": "Control", "parent": 8, "file": "config/mission.xml", "line": 17, "attributes": {}}, {"type": "OpenGripper", "name": "OpenGripper", "kind": "Action", "parent": 9, "file": "config/mission.xml", "line": 18, "attributes": {}}, {"type": "ApproachObject", "name": "fetch", "kind": "Action", "parent": 9, "file": "config/mission.xml", "line": 19, "attributes": {"target": "{item}"}}, {"type": "CloseGripper", "name": "CloseGripper", "kind": "Action", "parent": 9, "file": "config/mission.xml", "line": 20, "attributes": {}}, {"type": "Sequence", "name": "place", "kind": "Control", "parent": 7, "file": "config/mission.xml", "line": 23, "attributes": {}}, {"type": "ApproachObject", "name": "carry", "kind": "Action", "parent": 13, "file": "config/mission.xml", "line": 24, "attributes": {"target": "drop_off"}}, {"type": "OpenGripper", "name": "release", "kind": "Action", "parent": 13, "file": "config/mission.xml", "line": 25, "attributes": {}}, {"type": "SaySomething", "name": "SaySomething", "kind": "Action", "parent": 0, "file": "config/mission.xml", "line": 31, "attributes": {"message": "Everything is delivered"}}], "name": "PickAndDeliver"}');
+COMMIT;
