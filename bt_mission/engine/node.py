@@ -9,7 +9,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
 
 from py_trees import common, logging
 from py_trees.behaviour import Behaviour
@@ -51,6 +51,27 @@ class Surroundings(NamedTuple):
     written_keys: Callable[[], Collection[str]]
     # What the tree file puts behind a port: itself, through a SubTree, or as a ForEach's items.
     literals_in: Callable[[Entry], list[Any]]
+
+
+class Reachability(Protocol):
+    """What `check` offers a node, for saying which results it can give and which children run."""
+
+    def in_order(self, node: Node, proceeds_on: Status) -> set[Status] | None:
+        """The results of a node that goes from child to child while they give `proceeds_on`."""
+
+    def mapped(
+        self, node: Node, on_success: Status | None, on_failure: Status | None
+    ) -> set[Status] | None:
+        """The results of a node that gives these for its child's. With None, it goes on running."""
+
+    def branches(self, node: Node) -> None:
+        """Say that the second child needs the first's SUCCESS, and the third its FAILURE."""
+
+    def truth(self, node: Node, attribute: str) -> bool | None:
+        """The value of the script in this attribute, if that is always the same."""
+
+    def never_runs(self, node: Node, why: str) -> None:
+        """Report a node that cannot be reached."""
 
 
 class Node(Behaviour):
@@ -186,6 +207,13 @@ class Node(Behaviour):
     def bt_warnings(self, around: Surroundings) -> Iterable[str]:
         """Warnings for `check`, about literals that are valid but will not do what is meant."""
         return ()
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        """For `check`, every result with which it might end. None if there is no telling.
+
+        The node may have the wrong number of children, which is reported elsewhere.
+        """
+        return None
 
     @classmethod
     def bt_keys(cls, attributes: Mapping[str, Any]) -> tuple[set[str], set[str]]:

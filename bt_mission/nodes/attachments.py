@@ -11,14 +11,13 @@ from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, S
 from bt_mission.script import Program
 
 # In the order in which they are tested: the truth at which each fires, and the result it forces.
-_BEFORE = {
+CONDITIONS = {
     "_guard": (False, FAILURE),
     "_failureIf": (True, FAILURE),
     "_successIf": (True, SUCCESS),
     "_skipIf": (True, SKIPPED),
     "_while": (False, SKIPPED),
 }
-CONDITIONS = tuple(_BEFORE)
 ATTACHMENTS = (*CONDITIONS, "_onSuccess", "_onFailure", "_post", "_onHalted")
 
 _Test = tuple[Callable[[], bool], bool, Status, str]
@@ -61,7 +60,7 @@ class _Attached:
                 result,
                 f'{name}="{programs[name]}" is {str(fires_at).lower()}',
             )
-            for name, (fires_at, result) in _BEFORE.items()
+            for name, (fires_at, result) in CONDITIONS.items()
             if name in programs
         }
         self._when_idle = list(tests.values())

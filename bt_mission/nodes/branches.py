@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bt_mission.engine.composites import SEQUENCE, ControlNode
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, read_or
@@ -40,6 +40,9 @@ class IfThenElse(ControlNode):
         self.position = 0
         self.bt_reset_children()
 
+    def bt_results(self, check: Reachability) -> None:
+        check.branches(self)
+
 
 class WhileDoElse(ControlNode):
     """An IfThenElse that ticks its first child every time.
@@ -64,6 +67,9 @@ class WhileDoElse(ControlNode):
             self.bt_cause = child
             self.bt_reset_children()
         return status
+
+    def bt_results(self, check: Reachability) -> None:
+        check.branches(self)
 
 
 def _case(number: int) -> Any:
@@ -118,6 +124,17 @@ class Switch(ControlNode):
     def bt_stop(self) -> None:
         self.active = None
         self.bt_reset_children()
+
+    def bt_results(self, check: Reachability) -> None:
+        seen = set()
+        for number, branch in enumerate(self.children[:-1], 1):
+            case = self.bt_attributes.get(f"case_{number}")
+            if case is None:
+                check.never_runs(branch, f"case_{number} is not given")
+            elif case in seen:
+                check.never_runs(branch, f"an earlier case is '{case}' too")
+            else:
+                seen.add(case)
 
 
 class Switch2(Switch):
@@ -184,6 +201,9 @@ class WithPrecondition(ControlNode):
             self.parent.make_way_for(self)
         status = action.bt_tick()
         return RUNNING if status is RUNNING else conclude(self, status, action)
+
+    def bt_results(self, check: Reachability) -> None:
+        check.branches(self)
 
 
 class SelectorMonitor(ControlNode):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.node import Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import (
@@ -31,6 +32,9 @@ class SubTree(DecoratorNode):
     def bt_step(self) -> Status:
         return self.bt_tick_child()
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.mapped(self, SUCCESS, FAILURE)
+
 
 class Inverter(DecoratorNode):
     """Swaps its child's SUCCESS and FAILURE."""
@@ -50,6 +54,9 @@ class Inverter(DecoratorNode):
             return status
         return self.bt_settle(status)
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.mapped(self, FAILURE, SUCCESS)
+
 
 class ForceSuccess(DecoratorNode):
     """Succeeds when its child ends, with either result."""
@@ -62,6 +69,9 @@ class ForceSuccess(DecoratorNode):
         self.child.bt_state = IDLE
         return SUCCESS
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.mapped(self, SUCCESS, SUCCESS)
+
 
 class ForceFailure(DecoratorNode):
     """Fails when its child ends, with either result."""
@@ -71,6 +81,9 @@ class ForceFailure(DecoratorNode):
     def bt_step(self) -> Status:
         status = self.bt_tick_child()
         return self.fail("it fails whatever its child gives") if status is SUCCESS else status
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.mapped(self, FAILURE, FAILURE)
 
 
 class RunOnce(DecoratorNode):
@@ -137,3 +150,7 @@ class Precondition(Gate):
 
     def refusal(self) -> Status | None:
         return None if self._holds() else chosen_result(self, self.else_, f'"{self.if_}" is false')
+
+    def bt_results(self, check: Reachability) -> None:
+        if self.children and check.truth(self, "if") is False:
+            check.never_runs(self.children[0], "the Precondition is always false")

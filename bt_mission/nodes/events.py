@@ -9,10 +9,18 @@ from typing import Any
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.listeners import Asker, Listener, Question, plain
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Surroundings
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.support import Attributes, Children, below, conclude, literal, read_or
+from bt_mission.nodes.support import (
+    Attributes,
+    Children,
+    below,
+    commas_in,
+    conclude,
+    literal,
+    read_or,
+)
 from bt_mission.nodes.timing import Timed
 
 Mode = Enum("Mode", {"return": "return", "transfer": "transfer"})
@@ -250,3 +258,6 @@ class Ask(Asker, Timed):
             problem = f"the answer '{self.chosen}' to {self.text!r} was taken, but never used"
             self.tree.note_problem(self, f"{problem}: {self.bt_label} was halted")
         self._close()
+
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
+        return commas_in(self.bt_attributes, Ask.choices)

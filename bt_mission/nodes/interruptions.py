@@ -8,7 +8,7 @@ from traceback import walk_tb
 from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
 from bt_mission.engine.errors import MissingInput, TickError
 from bt_mission.engine.failure import Failure
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Reachability
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
@@ -79,6 +79,9 @@ class SuspendingSequence(ControlNode):
         finally:
             self.bt_forget()
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.in_order(self, SUCCESS)
+
 
 class Uninterruptible(DecoratorNode):
     """Runs its child, and lets no other job pre-empt it meanwhile.
@@ -113,6 +116,9 @@ class Uninterruptible(DecoratorNode):
     def bt_stop(self) -> None:
         self.entered = False
         self.child.bt_reset()
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.mapped(self, SUCCESS, FAILURE)
 
 
 class Finally(ControlNode):

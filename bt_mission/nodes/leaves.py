@@ -1,6 +1,6 @@
 """Leaves with a fixed result, and leaves that run a script."""
 
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, SUCCESS, Status
 from bt_mission.nodes.support import script_of
@@ -13,6 +13,9 @@ class AlwaysSuccess(Node):
     def bt_step(self) -> Status:
         return SUCCESS
 
+    def bt_results(self, check: Reachability) -> set[Status]:
+        return {SUCCESS}
+
 
 class AlwaysFailure(Node):
     """Fails at once."""
@@ -23,6 +26,9 @@ class AlwaysFailure(Node):
         if self.bt_steady is not FAILURE:
             self.bt_fail_steadily("it always fails")
         return FAILURE
+
+    def bt_results(self, check: Reachability) -> set[Status]:
+        return {FAILURE}
 
 
 class Script(Node):
@@ -36,6 +42,9 @@ class Script(Node):
     def bt_step(self) -> Status:
         self._run()
         return SUCCESS
+
+    def bt_results(self, check: Reachability) -> set[Status]:
+        return {SUCCESS}
 
 
 class ScriptCondition(Node):
@@ -54,3 +63,9 @@ class ScriptCondition(Node):
         if self.bt_steady is not FAILURE or self.bt_entries[ScriptCondition.code].key:
             self.bt_fail_steadily(f'"{self.code}" is false')
         return FAILURE
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        truth = check.truth(self, "code")
+        if truth is None:
+            return None
+        return {SUCCESS if truth else FAILURE}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.node import Reachability, Surroundings
 from bt_mission.engine.ports import InOut, Input, Output, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY
@@ -16,6 +17,7 @@ from bt_mission.nodes.support import (
     Children,
     below,
     chosen_result,
+    commas_in,
     literal,
     not_a_result,
     read_or,
@@ -37,6 +39,15 @@ class CountingDecorator(DecoratorNode):
     def bt_condense(self) -> None:
         if any(not entry.key and entry.value == FOREVER for entry in self.bt_entries.values()):
             self.done = 0
+
+    def counted_results(
+        self, check: Reachability, count: Input[int], *for_ever: Status | None
+    ) -> set[Status] | None:
+        """For `bt_results`. `for_ever` is what a loop without end makes of SUCCESS and FAILURE."""
+        rounds = literal(self.bt_attributes, count)
+        if rounds == 0 and self.children:
+            check.never_runs(self.children[0], f"{count.name} is 0")
+        return check.mapped(self, *for_ever) if rounds == FOREVER else None
 
 
 class RepeatOrRetry(CountingDecorator):
@@ -95,6 +106,9 @@ class Repeat(RepeatOrRetry):
     def limit(self) -> int:
         return self.num_cycles
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return self.counted_results(check, Repeat.num_cycles, None, FAILURE)
+
 
 class RetryUntilSuccessful(RepeatOrRetry):
     """Runs its child until it succeeds, or has failed `num_attempts` times.
@@ -109,6 +123,9 @@ class RetryUntilSuccessful(RepeatOrRetry):
     def limit(self) -> int:
         return self.num_attempts
 
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return self.counted_results(check, RetryUntilSuccessful.num_attempts, SUCCESS, None)
+
 
 class KeepRunningUntilFailure(DecoratorNode):
     """Starts its child again on the tick after each SUCCESS, and fails when it does."""
@@ -120,6 +137,10 @@ class KeepRunningUntilFailure(DecoratorNode):
         if status is SUCCESS and took_time:
             self.tree.wake()
         return FAILURE if status is FAILURE else RUNNING
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        results = check.mapped(self, None, FAILURE)
+        return None if results is None else results - {SKIPPED}
 
 
 class Loop(CountingDecorator):
@@ -146,6 +167,9 @@ class Loop(CountingDecorator):
                 return RUNNING
         self.bt_stop()
         return SUCCESS
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return self.counted_results(check, Loop.count, None, None)
 
 
 def _queue(kind: Any) -> Any:
@@ -325,3 +349,6 @@ class ForEach(DecoratorNode):
     def bt_forget(self) -> None:
         self.position = 0
         super().bt_forget()
+
+    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
+        return commas_in(self.bt_attributes, ForEach.items)

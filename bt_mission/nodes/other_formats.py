@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.node import Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.loops import Repeat, RetryUntilSuccessful
@@ -127,6 +128,9 @@ class Filter(AsyncInOrder):
         if status is RUNNING or (status is FAILURE and self.bt_cause is self.children[0]):
             return status
         return SUCCESS
+
+    def bt_results(self, check: Reachability) -> None:
+        """It is no sequence: its child's FAILURE is not its own."""
 
 
 class ConditionalCall(Sequence):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from bt_mission.engine.composites import SELECTOR, SEQUENCE, ControlNode
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
@@ -31,6 +31,9 @@ class InOrder(ControlNode):
     def bt_stop(self) -> None:
         self.position = self.skipped = 0
         self.bt_reset_children()
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.in_order(self, self.proceeds_on)
 
 
 class SequenceOrFallback(InOrder):
@@ -189,6 +192,9 @@ class Reactive(ControlNode):
             self.bt_cause = self.bt_last_failed_child()
         self.bt_reset_children()
         return result
+
+    def bt_results(self, check: Reachability) -> set[Status] | None:
+        return check.in_order(self, self.proceeds_on)
 
 
 class ReactiveSequence(Reactive):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -39,6 +40,15 @@ def not_a_result(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
     """The complaint about a literal status that no tick can give, if it is one."""
     if literal(attributes, port) is IDLE:
         yield f"port '{port.name}' must be SUCCESS, FAILURE, RUNNING or SKIPPED, not IDLE"
+
+
+def commas_in(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
+    """The warning about a list that is written with commas, and so has one item."""
+    given = attributes.get(port.name)
+    if isinstance(given, str) and re.fullmatch(r"\w+(?:, ?\w+)+", given):
+        meant = re.sub(", ?", ";", given)
+        problem = f"{given!r:.80} is one item, as only ';' separates"
+        yield f"port '{port.name}': {problem}. Did you mean {meant!r:.80}?"
 
 
 def read_or(node: Node, port: Port[Any], fallback: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below
@@ -55,6 +55,9 @@ class SleepOrWait(Timed):
             return RUNNING
         self.deadline = None
         return SUCCESS
+
+    def bt_results(self, check: Reachability) -> set[Status]:
+        return {SUCCESS}
 
 
 class Sleep(SleepOrWait):

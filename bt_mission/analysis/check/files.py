@@ -20,8 +20,15 @@ from bt_mission.treefile.problems import Problem, quoted
 CheckFile = Callable[[Reading, Project], list[Problem]]
 
 
+# A warning in more places than this gets one line.
+_MOST_REPEATS = 3
+
+
 class CheckedFiles:
-    """`found` has each problem once, at each of its places. `unusable` is about the arguments."""
+    """The result of checking several paths together, so that each knows the others' trees.
+
+    `found` has each problem once, at each of its places. `unusable` is about the arguments.
+    """
 
     @collector_paused()
     def __init__(
@@ -104,12 +111,8 @@ def _called_from_elsewhere(catalog: Catalog) -> set[str]:
     return called
 
 
-# A warning in more places than this gets one line.
-_MOST_REPEATS = 3
-
-
 def as_lines(checked: CheckedFiles) -> Iterator[str]:
-    """Of several files, what is missing in many places gets one line."""
+    """What `check` prints. Of several files, what is missing in many places gets one line."""
     found = _one_warning_a_topic(checked.found)
     sums_up = checked.project.has_several_files
     shown = _summed_up(found) if sums_up else found
@@ -126,7 +129,7 @@ def as_lines(checked: CheckedFiles) -> Iterator[str]:
 
 
 def as_json(checked: CheckedFiles) -> str:
-    """It has every place, since an editor marks each."""
+    """What `check` prints for editors and CI. It has every place, since an editor marks each."""
     found = _one_warning_a_topic(checked.found)
     errors = sum(problem.is_error for problem in found)
     problems = [
@@ -173,4 +176,4 @@ def _sum_of(alike: Sequence[Problem]) -> Problem:
 
 
 def _counted(number: int, word: str) -> str:
-    return f"{number} {word}{'s' * (number != 1)}"
+    return f"1 {word}" if number == 1 else f"{number} {word}s"
