@@ -11,6 +11,8 @@ LEVEL_GAP = 30.0
 
 
 class Box(NamedTuple):
+    """A node's rectangle, by its top left corner."""
+
     x: float
     y: float
     width: float

@@ -13,6 +13,7 @@ from bt_mission.loading.models import default_text
 from bt_mission.loading.rules import NodeClasses
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES, FORMAT_3_NODES
 from bt_mission.script import Program
+from bt_mission.tables import table_lines
 
 _KINDS = ("Control", "Decorator", "SubTree", "Condition", "Action")
 _TYPE_NAMES = {object: "any", str: "text", Program: "script"}
@@ -40,6 +41,7 @@ def _summary(cls: type[Node]) -> str:
 
 
 def port_type(port: Port[Any]) -> str:
+    """A port's type as the manual names it. For an enum, its members."""
     if isinstance(port.type, EnumMeta):
         return ", ".join(name for name in port.type.__members__ if name != "IDLE")
     return _TYPE_NAMES.get(port.type) or type_name(port.type)
@@ -55,8 +57,11 @@ def _shape(cls: type[Node]) -> str:
     least, most = cls.bt_child_range
     if cls.bt_kind != "Control":
         return f"{cls.bt_kind}."
-    count = f"{least} or more" if most is None else f"{least} to {most}" if most > least else least
-    return f"Control with {count} children."
+    if most is None:
+        return f"Control with {least} or more children."
+    if most > least:
+        return f"Control with {least} to {most} children."
+    return f"Control with {least} children."
 
 
 def table(nodes: NodeClasses, width: int) -> str:
@@ -65,8 +70,7 @@ def table(nodes: NodeClasses, width: int) -> str:
     for name, cls in _sorted(nodes):
         ports = f"({', '.join(cls.bt_ports)}) " if cls.bt_ports else ""
         rows.append((name, cls.bt_kind.lower(), ports + _summary(cls)))
-    longest = max(len(name) for name, _, _ in rows)
-    lines = [f"{name:{longest}}  {kind:9}  {rest}".rstrip() for name, kind, rest in rows]
+    lines = table_lines(rows)
     return "".join(f"{x}\n" if len(x) <= width else f"{x[: width - 3]}...\n" for x in lines)
 
 
@@ -84,6 +88,7 @@ def entry(name: str, cls: type[Node]) -> str:
 
 
 def markdown(nodes: NodeClasses) -> str:
+    """The manual's page of all these nodes."""
     built_in = {**BTCPP_NODES, **EXTRA_NODES}
     groups = {
         "BehaviorTree.CPP's nodes": BTCPP_NODES,

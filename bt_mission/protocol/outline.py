@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -112,6 +112,22 @@ class Outline:
     name: str
     nodes: tuple[NodeInfo, ...]
 
+    @classmethod
+    def of_nodes(cls, name: str, nodes: Sequence[NodeOutline], run: str | None = None) -> Outline:
+        """The outline of these nodes, which are in document order."""
+        children: list[list[int]] = [[] for _ in nodes]
+        depths = [0]
+        for index, node in enumerate(nodes[1:], 1):
+            assert node.parent is not None
+            children[node.parent].append(index)
+            depths.append(depths[node.parent] + 1)
+        infos = [
+            NodeInfo(**vars(node), index=n, children=tuple(children[n]), depth=depths[n])
+            for n, node in enumerate(nodes)
+        ]
+        infos[0] = replace(infos[0], parent=None)
+        return cls(run, name, tuple(infos))
+
     def path_to(self, index: int) -> list[NodeInfo]:
         """The nodes from the root down to this one. Empty for an index that is not there."""
         path = [self.nodes[index]] if 0 <= index < len(self.nodes) else []
@@ -131,19 +147,10 @@ def outline_from(content: Any) -> Outline | None:
     # A node that was left out would shift the numbers of those after it.
     if tree is None or not tree.nodes or len(tree.nodes) != len(content["nodes"]):
         return None
-    children: list[list[int]] = [[] for _ in tree.nodes]
-    depths = [0]
     for index, node in enumerate(tree.nodes[1:], 1):
         if node.parent is None or node.parent >= index:
             return None
-        children[node.parent].append(index)
-        depths.append(depths[node.parent] + 1)
-    infos = [
-        NodeInfo(**vars(node), index=index, children=tuple(children[index]), depth=depths[index])
-        for index, node in enumerate(tree.nodes)
-    ]
-    infos[0] = replace(infos[0], parent=None)
-    return Outline(tree.run, tree.name, tuple(infos))
+    return Outline.of_nodes(tree.name, tree.nodes, tree.run)
 
 
 OUTCOME_NAMES |= {letter: OUTCOME_NAMES[letter.upper()] for letter in EARLIER_ROUND}

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.analysis.drawing import FORMATS, figures_of
+    from bt_mission.analysis.drawing import FORMATS, outlines_of
     from bt_mission.factory import prepare_factory
     from bt_mission.loading.models import read_models
 
@@ -41,8 +41,8 @@ def execute(args: argparse.Namespace) -> int:
     factory, _ = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
     read = factory.bt_file_reading(args.tree)
-    figures, warnings = figures_of(factory, read, models, args.main_tree)
+    outlines, warnings = outlines_of(factory, read, models, args.main_tree)
     for warning in warnings:
         print(warning, file=sys.stderr)
-    emit(FORMATS[chosen](figures), args.output)
+    emit(FORMATS[chosen](outlines), args.output)
     return 0
