@@ -20,7 +20,7 @@ class Lift(Action):
     bt_progress = ("raised",)
     bt_carries = "pallet"
 
-    def __init__(self, name):
+    def on_start(self):
         raise AssertionError("a stand-in runs none of the class's code")
 
     @classmethod
