@@ -17,7 +17,7 @@ from std_msgs.msg import String
 from benchmarks._setting import Bench, bench, cpu_seconds, resident_megabytes
 from benchmarks.reaction import Server
 from bt_mission.client import Client
-from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.store import COLUMNS
 from support.serving import DRIVE, library_text, to
 from support.waiting import wait_until
 
@@ -78,7 +78,7 @@ class Served:
     def copy_job(self, job_id: str, count: int, **changes: object) -> None:
         """Fill the stopped queue with copies of one job."""
         changes = {"id": f"'{job_id}-{count}-' || n", "number": "NULL", **changes}
-        columns = ", ".join(str(changes.get(name, name)) for name in JobRecord._fields)
+        columns = ", ".join(str(changes.get(name, name)) for name in COLUMNS)
         numbers = f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT {count})"
         self.change(
             f"{numbers} INSERT INTO jobs SELECT {columns} FROM c, jobs WHERE id = '{job_id}'"

@@ -1,146 +1,334 @@
-"""The rules of the queue: what is accepted, what is cancelled, and which job is next."""
+"""The job queue: every change of a job's phase, and the rule for whose turn it is."""
 
 from __future__ import annotations
 
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.file import explained
-from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.journal.file import delete_journal
-from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import Submit
 from bt_mission.treefile.problems import quoted
 
 # New jobs are refused while the jobs in hand still have room to finish.
 _RESERVE_BYTES = 4 * 2**20
+# With less than this left, a job's journal would fail in mid-run.
+_BYTES_FOR_A_JOB = 2**20
 _SHORTEST_PERIOD = 1.0
 # So that a backlog of timed jobs or of old journals never holds up a tick.
-_AT_ONCE = 50
+_RELEASED_AT_ONCE, _PRUNED_AT_ONCE = 50, 5
+_MAX_REASON = 2000
+# A job may also kill the process from a thread or a callback, which looks like bad luck.
+_PATIENCE_OUTSIDE_TICKS = 2
 
 
 class JobQueue:
-    """Every method raises InputError: for a request that is refused, or a file that fails."""
+    """The jobs of one state folder, and the only writer of their rows.
 
-    def __init__(self, folder: Path, settings: JobSettings) -> None:
+    Each transition takes a job's id, reads the job afresh, and returns it as it then is. Every
+    method raises InputError: for a request that is refused, or a file that fails.
+    """
+
+    def __init__(
+        self, folder: Path, settings: JobSettings, clock: Callable[[], float] = time.time
+    ) -> None:
         self.store = JobStore(folder)
         self.settings = settings
+        self._clock = clock
+
+    # Whose turn it is
 
     def get(self, job_id: str) -> JobRecord:
+        """The job with this id."""
         job = self.store.find(job_id)
         if job is None:
             raise InputError(f"there is no job {quoted(job_id)}")
         return job
 
-    def submit(self, request: Submit, reply_to: str, accept: Callable[[], Any]) -> JobRecord:
-        """`accept` checks the mission and its inputs, and gives the mission's files.
-
-        It is not asked about a repeat, which is the same job whatever has changed since.
-        """
-        digest = _digest({**vars(request), "id": ""})
-        job_id = request.id or _digest([reply_to or time.time_ns(), digest])[:16]
-        if (known := self.store.find(job_id)) is not None:
-            if known.request != digest:
-                raise InputError(
-                    f"the id '{job_id}' belongs to another request, for {known.mission}"
-                )
-            return known
-        now = time.time()
-        at, every = _timing(request, now)
-        files = accept()
-        self._require_room()
-        with self.store.transaction():
-            inputs, source = json.dumps(request.inputs), self.store.add_source(files)
-            job = JobRecord(job_id, request.mission, digest, inputs, source, now, None, reply_to)
-            job = job._replace(priority=request.priority, preempt=request.preempt)
-            return self.store.add(job._replace(at=at, every=every, waits=at is not None))
-
-    def cancel(self, job: JobRecord, why: str, is_loaded: bool) -> JobRecord:
-        """A job that the robot has in hand only gets a note; it ends when the robot has stopped."""
-        if job.state == JobState.CANCELLED or job.cancelling:
-            return job
-        if job.ended is not None:
-            raise InputError(f"the job '{job.id}' has already {job.state}")
-        if is_loaded:
-            return self.store.update(job, cancelling=True, reason=why)
-        ending = {"state": JobState.CANCELLED.value, "ended": time.time(), "waits": False}
-        return self.store.update(job, cancelling=True, reason=why, **ending)
-
-    def last_run_of(self, repeating: JobRecord) -> JobRecord | None:
-        """The job that a repeating one has made, if that is still unfinished."""
-        run = self.store.find(f"{repeating.id}@{repeating.runs}")
-        return run if run is not None and run.ended is None else None
-
-    def release_due(self, now: float) -> bool:
-        """Put the jobs whose time has come in line. True if there were any."""
-        due = self.store.timed(_AT_ONCE, until=now)
-        if due:
-            with self.store.transaction(durable=False):
-                for job in due:
-                    self._release(job, now)
-        return bool(due)
-
     def next(self) -> JobRecord | None:
-        """A job that has started goes before any that has not, unless that one pre-empts."""
+        """The job to load when the robot is free, if there is one.
+
+        A job that has started goes before any that has not, unless that one pre-empts.
+        """
         opened = self.store.opened()
-        # One that a signal or a crash stopped may be where nothing can pre-empt it.
-        interrupted = next((job for job in opened if not job.gave_way), None)
-        if interrupted is not None:
-            return interrupted
+        for job in opened:
+            if not job.phase.is_preempted:
+                # A hold lets only this one be loaded: it is then paused, as it was.
+                return job if job.phase is Phase.SUSPENDED or not self.held else None
+        if self.held:
+            return None
         if opened:
             return self.preempting(opened[0]) or opened[0]
         return next(iter(self.store.ready(1)), None)
 
     def preempting(self, job: JobRecord) -> JobRecord | None:
+        """The urgent job that should have the robot in place of this one, if there is one."""
         urgent = self.store.most_urgent()
-        return urgent if urgent is not None and urgent.priority > job.priority else None
+        if urgent is None or urgent.priority <= job.priority or self.held:
+            return None
+        return urgent
+
+    def unfinished_run_of(self, series: JobRecord) -> JobRecord | None:
+        """The last job that a repeating one has made, unless that has ended."""
+        run = self.store.find(f"{series.id}@{series.runs}")
+        return run if run is not None and run.ended is None else None
+
+    # Holds
+
+    @property
+    def held(self) -> str:
+        """Why no job may start; empty while the queue moves. It holds after a restart too."""
+        return str(self.store.remembered("held", ""))
+
+    def hold(self, why: str) -> None:
+        """Let nothing start, pre-empt or clean up until `release`."""
+        if why != self.held:
+            self.store.remember("held", why)
+
+    def release(self) -> None:
+        """End a hold."""
+        if self.held:
+            self.store.remember("held", "")
+
+    # Before a job starts
+
+    def submit(self, request: Submit, reply_to: str, accept: Callable[[], Any]) -> JobRecord:
+        """Add a job. `accept` checks the mission and its inputs, and gives the mission's files.
+
+        It is not asked about a repeat, which is the same job whatever has changed since.
+        """
+        digest = _digest({**vars(request), "id": ""})
+        job_id = request.id or _digest([reply_to or time.time_ns(), digest])[:16]
+        known = self.store.find(job_id)
+        if known is not None and known.request != digest:
+            raise InputError(f"the id '{job_id}' belongs to another request, for {known.mission}")
+        if known is not None:
+            return known
+        now = self._clock()
+        at, every = _timing(request, now)
+        files = accept()
+        self._require_room()
+        with self.store.transaction():
+            job = JobRecord(
+                id=job_id,
+                mission=request.mission,
+                request=digest,
+                inputs=json.dumps(request.inputs),
+                source=self.store.add_source(files),
+                submitted=now,
+                reply_to=reply_to,
+                priority=request.priority,
+                preempt=request.preempt,
+                at=at,
+                every=every,
+                phase=Phase.READY if at is None else Phase.SCHEDULED,
+            )
+            return self.store.add(job)
+
+    def release_due(self) -> None:
+        """Put the scheduled jobs whose time has come in line."""
+        now = self._clock()
+        due = self.store.timed(_RELEASED_AT_ONCE, until=now)
+        if not due:
+            return
+        with self.store.transaction(durable=False):
+            for job in due:
+                if job.every is None:
+                    self.store.update(job, phase=Phase.READY)
+                else:
+                    self._repeat(job, now)
+
+    def _repeat(self, series: JobRecord, now: float) -> None:
+        """However many times were missed, or came while the last run was unfinished, are one."""
+        assert series.at is not None and series.every is not None
+        runs = series.runs
+        if self.unfinished_run_of(series) is None:
+            runs += 1
+            run = series._replace(id=f"{series.id}@{runs}", number=None, every=None, runs=0)
+            self.store.add(run._replace(submitted=now, phase=Phase.READY))
+        periods = math.floor((now - series.at) / series.every) + 1
+        self.store.update(series, runs=runs, at=series.at + periods * series.every)
+
+    def begin_loading(self, job_id: str) -> JobRecord:
+        """The job's own code is about to run, so a crash counts against it."""
+        self._require_disk(_BYTES_FOR_A_JOB)
+        with self.store.transaction(durable=False):
+            return self.store.update(self.get(job_id), at_work=True)
+
+    def put_back(self, job_id: str) -> JobRecord:
+        """The job could not start, through no fault of its own. It keeps its phase and turn."""
+        return self.store.update(self.get(job_id), at_work=False)
+
+    # While it has the robot
+
+    def start(self, job_id: str, files: Any) -> JobRecord:
+        """The job is loaded, for the first time or to go on, and its journal exists."""
+        job = self.get(job_id)
+        if job.phase in (Phase.CLEANUP_DUE, Phase.CLEANUP_DUE_PREEMPTED):
+            phase, reason = Phase.CLEANUP_DUE, job.reason
+        elif job.phase.is_cancelled:
+            phase, reason = Phase.CANCELLING, job.reason
+        else:
+            phase, reason = Phase.RUNNING, ""
+        with self.store.transaction():
+            return self.store.update(
+                job,
+                phase=phase,
+                reason=reason,
+                source=self.store.add_source(files),
+                started=job.started or self._clock(),
+                has_journal=True,
+                # Any other job first waits for the robot, which is no work of its own.
+                at_work=phase.is_cancelled,
+            )
+
+    def run(self, job_id: str) -> JobRecord:
+        """The job's tree is being ticked: after its wait for the robot, or after a pause."""
+        return self._follow(job_id, Phase.RUNNING, "", at_work=True)
+
+    def pause(self, job_id: str, why: str) -> JobRecord:
+        """The job stays loaded, but is not ticked."""
+        return self._follow(job_id, Phase.SUSPENDED, why, at_work=False)
+
+    def begin_stopping(self, job_id: str) -> JobRecord:
+        """The job's tree is being halted, and may run its clean-ups."""
+        with self.store.transaction(durable=False):
+            return self.store.update(self.get(job_id), at_work=True)
+
+    def _follow(self, job_id: str, phase: Phase, reason: str, at_work: bool) -> JobRecord:
+        job = self.get(job_id)
+        if job.phase.is_cancelled:
+            phase, reason = job.phase, job.reason
+        # After a power cut, the journal and the hold say all that this does.
+        with self.store.transaction(durable=False):
+            return self.store.update(job, phase=phase, reason=reason, at_work=at_work)
+
+    # When it gives the robot up
+
+    def suspend(self, job_id: str, why: str, preempted: bool) -> JobRecord:
+        """The robot has stopped, and the job will go on from its journal."""
+        job = self.get(job_id)
+        if job.phase.is_cancelled:
+            phase = Phase.CLEANUP_DUE_PREEMPTED if preempted else Phase.CLEANUP_DUE
+            ended = job.ended or self._clock()
+            return self.store.update(job, phase=phase, ended=ended, at_work=False)
+        phase = Phase.PREEMPTED if preempted else Phase.SUSPENDED
+        return self.store.update(job, phase=phase, reason=why[:_MAX_REASON], at_work=False)
+
+    def finish(
+        self, job_id: str, result: Phase, reason: str, outputs: Mapping[str, Any]
+    ) -> JobRecord:
+        """The job is over. `result` is SUCCEEDED, FAILED or CANCELLED.
+
+        A cancel decides the result, unless the job had done all its work before it came.
+        """
+        job = self.get(job_id)
+        if job.phase.is_cancelled and result is not Phase.SUCCEEDED:
+            result, reason = Phase.CANCELLED, job.reason
+        with self.store.transaction():
+            if result is Phase.FAILED and self.settings.hold_on_failure:
+                self.hold(f"the job '{job.id}' failed")
+            return self.store.update(
+                job,
+                phase=result,
+                reason=reason[:_MAX_REASON],
+                outputs=json.dumps(outputs),
+                ended=job.ended or self._clock(),
+                at_work=False,
+            )
+
+    def cancel(self, job_id: str, why: str) -> JobRecord:
+        """End a job that does not have the robot. One that has started still has to clean up."""
+        job = self.get(job_id)
+        if not _may_cancel(job):
+            return job
+        if not job.phase.is_open:
+            phase = Phase.CANCELLED
+        elif job.phase.is_preempted:
+            phase = Phase.CLEANUP_DUE_PREEMPTED
+        else:
+            phase = Phase.CLEANUP_DUE
+        return self.store.update(job, phase=phase, reason=why, ended=self._clock())
+
+    def begin_cancelling(self, job_id: str, why: str) -> JobRecord:
+        """Cancel the job that has the robot. It ends when the robot has stopped."""
+        job = self.get(job_id)
+        if not _may_cancel(job):
+            return job
+        return self.store.update(job, phase=Phase.CANCELLING, reason=why)
+
+    # After a crash
+
+    def count_crash(self, job_id: str, in_own_code: bool, last_step: int) -> str:
+        """The process died while the job was at work. Gives why it must fail, if it must."""
+        job = self.get(job_id)
+        limit = self.settings.max_crashes
+        crashes = job.crashes + 1 if in_own_code else job.crashes
+        in_a_row = 1 if last_step > job.last_step else job.crashes_in_a_row + 1
+        if crashes >= limit or in_a_row >= limit * _PATIENCE_OUTSIDE_TICKS:
+            times = crashes if crashes >= limit else in_a_row
+            return f"the process died {times} times while it ran this job (jobs.max_crashes)"
+        self.store.update(
+            job, at_work=False, crashes=crashes, crashes_in_a_row=in_a_row, last_step=last_step
+        )
+        return ""
+
+    def interrupt(self, job_id: str) -> JobRecord:
+        """The process that had the job is gone, so the job no longer has the robot."""
+        job = self.get(job_id)
+        if job.phase is Phase.RUNNING:
+            return self.store.update(job, phase=Phase.SUSPENDED, reason="the process died")
+        if job.phase is Phase.CANCELLING:
+            return self.store.update(job, phase=Phase.CANCELLING_SUSPENDED)
+        return job
+
+    # The disk
 
     def prune(self) -> None:
         """Delete the oldest journals beyond the number that is kept. Their jobs stay."""
-        for job in self.store.prunable(self.settings.keep_journals, _AT_ONCE // 10):
+        for job in self.store.prunable(self.settings.keep_journals, _PRUNED_AT_ONCE):
             with self.store.transaction(durable=False), explained(self.store.folder, "pruned"):
                 delete_journal(job.journal_in(self.store.folder))
                 self.store.update(job, has_journal=False)
 
-    def require_disk(self, share: float = 1.0) -> None:
-        if (free := self.store.free_bytes()) < _RESERVE_BYTES * share:
+    def _require_disk(self, needed: int) -> None:
+        if (free := self.store.free_bytes()) < needed:
             raise InputError(f"the disk of {self.store.folder} is full: {free // 1024} kB are free")
 
     def _require_room(self) -> None:
-        self.require_disk()
-        if self.store.counts()[JobState.QUEUED] >= (limit := self.settings.max_queued):
+        self._require_disk(_RESERVE_BYTES)
+        if self.store.counts()["queued"] >= (limit := self.settings.max_queued):
             raise InputError(f"the queue is full: {limit} jobs are waiting (jobs.max_queued)")
 
-    def _release(self, job: JobRecord, now: float) -> None:
-        if job.every is None or job.at is None:
-            self.store.update(job, waits=False)
-            return
-        # However many times were missed, or came while the last run was unfinished, they are one.
-        runs = job.runs if self.last_run_of(job) else job.runs + 1
-        if runs > job.runs:
-            run = job._replace(id=f"{job.id}@{runs}", number=None, every=None, runs=0, waits=False)
-            self.store.add(run._replace(submitted=now))
-        periods = math.floor((now - job.at) / job.every) + 1
-        self.store.update(job, runs=runs, at=job.at + periods * job.every)
+
+def _may_cancel(job: JobRecord) -> bool:
+    """False for a repeat of a cancel. Raises InputError for a job that has another result."""
+    if job.phase in (Phase.SUCCEEDED, Phase.FAILED):
+        raise InputError(f"the job '{job.id}' has already {job.state}")
+    return not job.phase.is_cancelled
 
 
 def _timing(request: Submit, now: float) -> tuple[float | None, float | None]:
+    """When a job is first due, and the seconds between its runs."""
     try:
         every = None if request.every is None else read_span(request.every)
-        at = every and now if request.at is None else read_time(request.at, now)
+        at = None if request.at is None else read_time(request.at, now)
     except ValueError as error:
         raise InputError(str(error)) from None
     if every is not None and every < _SHORTEST_PERIOD:
         raise InputError(f"'every' must be {_SHORTEST_PERIOD:g} s or more")
+    if every is not None and at is None:
+        at = now
     return at, every
 
 

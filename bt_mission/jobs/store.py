@@ -7,15 +7,21 @@ from hashlib import sha256
 from typing import Any
 
 from bt_mission.jobs.file import QueueFile, explained
-from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.record import JobRecord, Phase
 
-_COLUMNS = ", ".join(JobRecord._fields)
+# Format 1 spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
+_PHASE_COLUMNS = ("state", "waits", "is_open", "gave_way", "cancelling")
+COLUMNS = (*JobRecord._fields[:-1], *_PHASE_COLUMNS)
+_COLUMNS = ", ".join(COLUMNS)
 _READY = "state = 'queued' AND NOT waits"
 _IN_TURN = "ORDER BY priority DESC, number"
 
 
 class JobStore(QueueFile):
-    """Every method raises QueueError. One that writes is durable, unless it is in a transaction."""
+    """Reads and writes the queue's tables. The rules for jobs are `JobQueue`'s.
+
+    Every method raises QueueError. One that writes is durable, unless it is in a transaction.
+    """
 
     # It grows with every write, so that a viewer can tell when to look again.
     revision = 0
@@ -24,28 +30,38 @@ class JobStore(QueueFile):
         return next(iter(self._select("id = ?", _storable(job_id))), None)
 
     def ready(self, count: int) -> list[JobRecord]:
+        """The first jobs in line."""
         return self._select(f"{_READY} {_IN_TURN} LIMIT ?", count)
 
     def most_urgent(self) -> JobRecord | None:
+        """The first job in line that pre-empts."""
         return next(iter(self._select(f"{_READY} AND preempt {_IN_TURN} LIMIT 1")), None)
 
     def timed(self, count: int, until: float = 1e18) -> list[JobRecord]:
+        """The scheduled jobs that fall due first."""
         return self._select("waits AND at <= ? ORDER BY at LIMIT ?", until, count)
 
     def opened(self) -> list[JobRecord]:
+        """The jobs with an unfinished journal, in their turn."""
         return self._select(f"is_open {_IN_TURN}")
 
     def at_work(self) -> list[JobRecord]:
         return self._select("at_work")
 
+    def cancelled_but_queued(self) -> list[JobRecord]:
+        """Format 1 can hold the cancel of a job whose first start failed. It reads as READY."""
+        return self._select("ended IS NULL AND cancelling AND NOT is_open")
+
     def latest_finished(self, count: int) -> list[JobRecord]:
         return self._select("ended IS NOT NULL ORDER BY ended DESC LIMIT ?", count)
 
     def prunable(self, keep: int, count: int) -> list[JobRecord]:
+        """Finished jobs whose journals are beyond the latest `keep`."""
         query = "has_journal AND NOT is_open ORDER BY ended DESC LIMIT ? OFFSET ?"
         return self._select(query, count, keep)
 
     def page(self, after: int, latest: int, count: int) -> list[JobRecord]:
+        """Jobs with a number above `after` that are unfinished, or among the `latest`."""
         ((last,),) = self._rows("SELECT coalesce(max(number), 0) FROM jobs")
         start = max(after, last - latest)
         query = "ended IS NULL AND number > ? AND number <= ? ORDER BY number LIMIT ?"
@@ -56,17 +72,20 @@ class JobStore(QueueFile):
         return dict(self._rows("SELECT * FROM counts"))
 
     def add(self, job: JobRecord) -> JobRecord:
-        marks = ", ".join("?" * len(job))
-        number = self._write(f"INSERT INTO jobs ({_COLUMNS}) VALUES ({marks})", *job)
+        row, marks = (*job[:-1], *_spelt(job.phase)), ", ".join("?" * len(COLUMNS))
+        number = self._write(f"INSERT INTO jobs ({_COLUMNS}) VALUES ({marks})", *row)
         return job._replace(number=number)
 
     def update(self, job: JobRecord, **changes: Any) -> JobRecord:
         """Gives the job as it then is in the file."""
+        if "phase" in changes:
+            changes.update(zip(_PHASE_COLUMNS, _spelt(changes.pop("phase")), strict=True))
         assignments = ", ".join(f"{column} = ?" for column in changes)
         self._write(f"UPDATE jobs SET {assignments} WHERE id = ?", *changes.values(), job.id)
         return self._select("id = ?", job.id)[0]
 
     def add_source(self, files: Any) -> str:
+        """Store a mission's files, and return the digest by which `source` finds them."""
         text = json.dumps(files)
         digest = sha256(text.encode()).hexdigest()[:32]
         self._write("INSERT OR IGNORE INTO sources VALUES (?, ?)", digest, text)
@@ -91,7 +110,8 @@ class JobStore(QueueFile):
 
     def _select(self, condition: str, *values: Any) -> list[JobRecord]:
         rows = self._rows(f"SELECT {_COLUMNS} FROM jobs WHERE {condition}", *values)
-        return list(map(JobRecord._make, rows))
+        split = len(COLUMNS) - len(_PHASE_COLUMNS)
+        return [JobRecord._make((*row[:split], _phase_of(*row[split:]))) for row in rows]
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         with explained(self.path, "read"):
@@ -101,6 +121,25 @@ class JobStore(QueueFile):
         self.revision += 1
         with self.transaction():
             return self.connection.execute(statement, list(map(_storable, values))).lastrowid
+
+
+def _spelt(phase: Phase) -> tuple[str, bool, bool, bool, bool]:
+    waits = phase is Phase.SCHEDULED
+    return phase.state.value, waits, phase.is_open, phase.is_preempted, phase.is_cancelled
+
+
+def _phase_of(state: str, waits: int, is_open: int, gave_way: int, cancelling: int) -> Phase:
+    if not is_open:
+        if state == "queued":
+            return Phase.SCHEDULED if waits else Phase.READY
+        return Phase[state.upper()]
+    if state == "cancelled":
+        return Phase.CLEANUP_DUE_PREEMPTED if gave_way else Phase.CLEANUP_DUE
+    if cancelling:
+        return Phase.CANCELLING if state == "running" else Phase.CANCELLING_SUSPENDED
+    if state == "running":
+        return Phase.RUNNING
+    return Phase.PREEMPTED if gave_way else Phase.SUSPENDED
 
 
 def _storable(value: Any) -> Any:

@@ -7,19 +7,26 @@ carried out twice.
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from bt_mission.config.schema import Anything, Converted, Number, Text
+from bt_mission.config.schema import Anything, Converted, ListOf, Number, Text
+from bt_mission.engine.errors import InputError
 from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.jobs import Job, Values
 from bt_mission.protocol.wire import VERSION
 
 REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
 MAX_REQUEST_BYTES = 65_536
+_MAX_NESTING = 32
 _JOB_ID = re.compile(r"[A-Za-z0-9][\w.:+=-]{0,99}", re.ASCII)
+
+
+class RefusedError(Exception):
+    """A request does not fit the state of the mission or the queue."""
 
 
 def _checked_id(text: str) -> str:
@@ -30,7 +37,7 @@ def _checked_id(text: str) -> str:
 
 @dataclass(frozen=True)
 class Submit:
-    """Answered with the `job` once it is on the disk, and once more when the job has ended."""
+    """Queues a job. Answered with the `job` once it is on the disk, and again when it has ended."""
 
     mission: str
     inputs: dict[str, Any] = field(default_factory=dict)
@@ -45,14 +52,14 @@ class Submit:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Answered with the `job`. A running one is `cancelled` only once the robot has stopped."""
+    """Cancels a job. Answered with the `job`, which runs until the robot has stopped."""
 
     id: str
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`id` is the job's, or the run's. `node` picks one of several open questions."""
+    """Answers a question. `id` is the job's or the run's; `node` picks one of several."""
 
     choice: str
     id: str = ""
@@ -61,7 +68,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Event:
-    """Refused, with the reason, unless a node takes it."""
+    """Fires an event. Refused, with the reason, unless a node takes it."""
 
     event: str
     payload: Any = None
@@ -69,14 +76,14 @@ class Event:
 
 @dataclass(frozen=True)
 class Get:
-    """Answered with the `job`."""
+    """Asks for one job. Answered with the `job`."""
 
     id: str
 
 
 @dataclass(frozen=True)
 class List:
-    """Answered with a page of `jobs`, oldest first. Ask again with its `after` until that is null.
+    """Asks for a page of `jobs`, oldest first. Ask again with its `after` until that is null.
 
     It has every unfinished job, and the finished ones among the `latest` that were submitted.
     """
@@ -87,7 +94,7 @@ class List:
 
 @dataclass(frozen=True)
 class Missions:
-    """Answered with the `missions` that can be submitted, the `places` and their `poses`."""
+    """Asks for the `missions` that can be submitted, the `places` and their `poses`."""
 
 
 @dataclass(frozen=True)
@@ -120,20 +127,40 @@ class Abort:
     id: str = ""
 
 
+@dataclass(frozen=True)
+class Breakpoints:
+    """Sets the node's parameter `breakpoints`: names, or `#` and a position."""
+
+    nodes: Annotated[tuple[str, ...], ListOf(Text())] = ()
+
+
 # Each of these is also a service, `mission/NAME`.
 CONTROLS: Mapping[str, type] = {
     each.__name__.lower(): each for each in (Start, Pause, Resume, Step, Abort)
 }
 COMMANDS: Mapping[str, type] = {
     each.__name__.lower(): each
-    for each in (Submit, Cancel, Answer, Event, Get, List, Missions, *CONTROLS.values())
+    for each in (
+        Submit,
+        Cancel,
+        Answer,
+        Event,
+        Get,
+        List,
+        Missions,
+        Breakpoints,
+        *CONTROLS.values(),
+    )
 }
 
 
 @stored_as("MissionInput")
 @dataclass(frozen=True)
 class MissionInput:
-    """`type` is empty where any value will do. `default` is as a tree file would spell it."""
+    """An input of a mission.
+
+    `type` is empty where any value will do. `default` is as a tree file would spell it.
+    """
 
     name: str
     type: str = ""
@@ -145,6 +172,8 @@ class MissionInput:
 @stored_as("MissionInfo")
 @dataclass(frozen=True)
 class MissionInfo:
+    """A mission that can be submitted."""
+
     name: str
     inputs: tuple[MissionInput, ...] = ()
     outputs: tuple[str, ...] = ()
@@ -152,7 +181,10 @@ class MissionInfo:
 
 @dataclass(frozen=True)
 class Reply:
-    """`request` is empty where the request's id could not be read. `error` says why not `ok`."""
+    """The robot's answer to a request.
+
+    `request` is empty where the request's id could not be read. `error` says why not `ok`.
+    """
 
     ok: bool
     request: str = ""
@@ -167,3 +199,35 @@ class Reply:
     # Each place as [x, y, yaw, frame]. An empty frame stands for the configured one.
     poses: Values = field(default_factory=dict)
     version: int = VERSION
+
+
+def read_object(text: str) -> dict[str, Any]:
+    """A JSON object that is within a request's limits. Raises InputError."""
+    if len(text) > MAX_REQUEST_BYTES or len(text.encode(errors="replace")) > MAX_REQUEST_BYTES:
+        raise InputError(f"the request is larger than the limit of {MAX_REQUEST_BYTES} bytes")
+    try:
+        content = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the request is not JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError('the request must be a JSON object, such as {"command": "list"}')
+    _require_shallow(content, _MAX_NESTING)
+    return content
+
+
+def _refuse_constant(text: str) -> None:
+    raise ValueError(f"{text} is not a number that JSON has")
+
+
+def _finite(text: str) -> float:
+    if abs(number := float(text)) == float("inf"):
+        _refuse_constant(text)
+    return number
+
+
+def _require_shallow(value: Any, levels: int) -> None:
+    if isinstance(value, (dict, list)):
+        if not levels:
+            raise InputError(f"the request is nested more than {_MAX_NESTING} levels deep")
+        for item in value.values() if isinstance(value, dict) else value:
+            _require_shallow(item, levels - 1)

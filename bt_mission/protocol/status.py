@@ -72,8 +72,7 @@ class MissionStatus:
         """The outcome with its mark, as `history_letter` gives it."""
         outcome = self.outcome(index)
         if outcome == "R":
-            # An older mission node sends no marks.
-            return "r" if index in self.suspended or self.state == "paused" else "R"
+            return "r" if index in self.suspended else "R"
         return outcome.lower() if outcome != "I" and index in self.earlier_round else outcome
 
     @property

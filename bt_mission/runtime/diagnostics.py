@@ -21,6 +21,8 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 class Diagnostics:
+    """Publishes the node's health once a second, while someone subscribes."""
+
     def __init__(self, node: Node, connections: Connections, tick_period: float) -> None:
         self._node = node
         self._connections = connections
@@ -65,8 +67,11 @@ class Diagnostics:
     def _ticks(self) -> DiagnosticStatus:
         reading, before = self._connections.clock(), self._clock_reading
         self._clock_reading = reading
-        problem = "a tick takes longer than its period" * (self._slowest_tick > self._tick_period)
-        problem = problem or "the ROS clock stands still" * (reading == before)
+        problem = ""
+        if self._slowest_tick > self._tick_period:
+            problem = "a tick takes longer than its period"
+        elif reading == before:
+            problem = "the ROS clock stands still"
         values = {"slowest tick, ms": f"{self._slowest_tick * 1e3:.3f}"}
         leaf, until = self._blocked
         if time.monotonic() < until:

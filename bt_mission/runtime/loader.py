@@ -17,15 +17,13 @@ from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import declared_defaults, parse_inputs
 from bt_mission.ros.transport.connections import Connections
-from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.earlier_missions import as_the_run_began
-from bt_mission.runtime.job_mission import JobMission
 from bt_mission.runtime.left_goals import cancel_left_goals
-from bt_mission.runtime.mission import Mission
+from bt_mission.runtime.mission import Mission, MissionContext, Supervisor
 
 
-class Order(NamedTuple):
-    """What to run. But for `job`, each field is also a parameter of the node."""
+class MissionSpec(NamedTuple):
+    """What to run. But for `job` and `supervisor`, each field is also a parameter of the node."""
 
     tree: str | Tree
     inputs: Iterable[str] | dict[str, Any] = ()
@@ -34,51 +32,48 @@ class Order(NamedTuple):
     start_over: bool = False
     breakpoints: Iterable[str] = ()
     persist: bool = False
-    job: str | None = None
     main_tree: str = ""
+    job: str = ""
+    supervisor: Supervisor | None = None
 
 
-def load_mission(
-    order: Order, factory: BaseFactory, connections: Connections, bridge: Bridge
-) -> Mission:
-    """Raises InputError, before anything has been sent to the robot."""
-    if not order.tree:
+def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContext) -> Mission:
+    """Set a tree up and open its journal. Raises InputError, before the robot hears anything."""
+    connections = context.connections
+    if not spec.tree:
         raise InputError("no tree file is given: set the parameter 'tree'")
-    if (order.resume or order.start_over) and not order.journal:
+    if (spec.resume or spec.start_over) and not spec.journal:
         raise InputError("--resume and --start-over need the run's --journal")
-    if order.persist and not order.journal:
+    if spec.persist and not spec.journal:
         raise InputError("--persist needs a --journal, in which the run is kept")
-    if order.resume and order.start_over:
+    if spec.resume and spec.start_over:
         raise InputError("--resume and --start-over exclude each other")
-    given = order.inputs if isinstance(order.inputs, dict) else parse_inputs(order.inputs)
+    given = spec.inputs if isinstance(spec.inputs, dict) else parse_inputs(spec.inputs)
     inputs = {**deepcopy(connections.config.blackboard), **given}
-    tree = order.tree if isinstance(order.tree, Tree) else _read(order, factory, connections)
+    tree = spec.tree if isinstance(spec.tree, Tree) else _read(spec, factory, connections)
     for key, value in inputs.items():
         _set_input(tree, key, value)
     try:
         _set_up(tree, connections)
-        journal = _open_journal(order, tree, connections) if order.journal else None
+        journal = _open_journal(spec, tree, connections) if spec.journal else None
     except InputError:
         with suppress(TickError):
             tree.shutdown()
         connections.transforms.stop()
         raise
-    kind = Mission if order.job is None else JobMission
-    mission = kind(tree, connections, bridge, journal, order.persist, order.job)
-    mission.set_breakpoints(order.breakpoints)
+    mission = Mission(tree, context, journal, spec.persist, spec.job, spec.supervisor)
+    mission.set_breakpoints(spec.breakpoints)
     # The next job may well need what this one does not, and discovery takes time.
-    if order.job is None:
+    if spec.supervisor is None:
         connections.release_unused()
     return mission
 
 
-def _read(order: Order, factory: BaseFactory, connections: Connections) -> Tree:
-    read = partial(
-        factory.create_tree_from_file, main_tree=order.main_tree, clock=connections.clock
-    )
-    tree = read(str(order.tree))
-    if (order.resume or order.persist) and not order.start_over:
-        tree = as_the_run_began(tree, Path(os.path.expanduser(order.journal)), read)
+def _read(spec: MissionSpec, factory: BaseFactory, connections: Connections) -> Tree:
+    read = partial(factory.create_tree_from_file, main_tree=spec.main_tree, clock=connections.clock)
+    tree = read(str(spec.tree))
+    if (spec.resume or spec.persist) and not spec.start_over:
+        tree = as_the_run_began(tree, Path(os.path.expanduser(spec.journal)), read)
     for warning in tree.warnings:
         connections.node.get_logger().warning(warning)
     tree.blackboard.update(declared_defaults(tree))
@@ -105,18 +100,18 @@ def _set_input(tree: Tree, key: str, value: Any) -> None:
     tree.blackboard[key] = value
 
 
-def _open_journal(order: Order, tree: Tree, connections: Connections) -> OpenJournal:
+def _open_journal(spec: MissionSpec, tree: Tree, connections: Connections) -> OpenJournal:
     def warn(text: str) -> None:
         connections.node.get_logger().warning(text)
 
-    path = Path(os.path.expanduser(order.journal))
+    path = Path(os.path.expanduser(spec.journal))
     opener = JournalOpener(tree, connections.config.bridged_keys, warn)
-    if order.resume:
+    if spec.resume:
         opened = opener.resume(path)
-    elif order.persist and not order.start_over:
+    elif spec.persist and not spec.start_over:
         opened = opener.resume_or_start(path)
     else:
-        opened = opener.start(path, order.start_over)
+        opened = opener.start(path, spec.start_over)
     for problem in cancel_left_goals(connections, opened.orphans, opened.age):
         if opened.resumed:
             opened.recorder.close()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 import traceback
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple, Protocol
 from uuid import uuid4
 
 from bt_mission.engine.debugger import Debugger
@@ -15,6 +16,7 @@ from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.protocol.failure import failure_report
+from bt_mission.protocol.requests import RefusedError
 from bt_mission.protocol.states import FINISHED
 from bt_mission.protocol.states import MissionState as State
 from bt_mission.ros.transport.connections import Connections
@@ -26,30 +28,56 @@ from bt_mission.runtime.stopping import Stopping, Verdict
 from bt_mission.treefile.problems import printable
 
 
-class RefusedError(Exception):
-    """An operator's request does not fit the mission's state."""
+class MissionContext(NamedTuple):
+    """The parts of the node that every mission on it uses."""
+
+    connections: Connections
+    bridge: Bridge
+    # Whether the mission may command the robot. It may call `Mission.lose_lease`.
+    check_lease: Callable[[], bool]
+    # Whether the tree has asked for another tick, ahead of the timer.
+    is_woken: Callable[[], bool]
+
+
+class Supervisor(Protocol):
+    """The scheduler of jobs, as the missions that it starts see it."""
+
+    @property
+    def crash_marker(self) -> AbstractContextManager[None]:
+        """Entered for each tick of a job."""
+
+    def mission_changed(self, mission: Mission) -> None:
+        """The mission has entered a state, and has not yet been ticked in it."""
+
+    def mission_paused(self, why: str) -> None:
+        """The robot has been stopped, and must not move until someone asks."""
+
+    def mission_finished(self, mission: Mission) -> None:
+        """The mission's journal is closed and its last status is published."""
 
 
 class Mission:
-    """Goes waiting, running or paused, stopping, and then succeeded, failed or aborted.
+    """One run of a tree: waiting, running or paused, stopping, and then its result.
 
-    One that is to `persist` is suspended by a shutdown, and remembers a pause in its journal.
+    One that is to `persist` is suspended by a shutdown, and remembers a pause. One with a
+    `supervisor` is a job, or without a `job` the idle mission. It can be pre-empted, and a pause
+    holds its clean-ups too.
     """
 
     def __init__(
         self,
         tree: Tree,
-        connections: Connections,
-        bridge: Bridge,
+        context: MissionContext,
         journal: OpenJournal | None,
         persist: bool = False,
-        job: str | None = None,
+        job: str = "",
+        supervisor: Supervisor | None = None,
     ) -> None:
-        """`job` is None outside `serve`, and empty for its idle mission."""
+        connections, bridge, self._check_lease, self._is_woken = context
         self.tree = tree
-        self.job = job
+        self.job, self.supervisor = job, supervisor
         # Whether it has stopped, or is stopping, for another job.
-        self.gave_way = False
+        self.preempted = False
         # Why its journal could not be written, if that suspended it.
         self.journal_problem = ""
         # The request that gave the last answer, so that its repeat answers no later question.
@@ -62,10 +90,6 @@ class Mission:
         self.failure: dict[str, Any] | None = None
         self.tick_seconds = 0.0
         self.ticks = 0
-        # Whether the mission may act. It may call `lose_lease`.
-        self.check_lease: Callable[[], bool] = lambda: True
-        # Whether the tree has asked for another tick, ahead of the timer.
-        self.is_woken: Callable[[], bool] = lambda: False
         self._connections = connections
         self._bridge = bridge
         self._log = connections.node.get_logger()
@@ -74,7 +98,12 @@ class Mission:
         self._stopping = Stopping(tree, connections)
         self._persist = persist
         # Why it is paused, or will start paused; None if neither.
-        self._pause = journal.run.get("paused") if journal and persist and job is None else None
+        self._pause: str | None = None
+        if journal and persist and supervisor is None:  # A job's pause is the queue's hold.
+            self._pause = journal.run.get("paused")
+        # Why it is to stop for another job; empty while none is waiting.
+        self._preemption = ""
+        self._around_tick = supervisor.crash_marker if supervisor and job else nullcontext()
         self._suspension: Verdict | None = None
         self.verdict: Verdict | None = None
         if journal and journal.run.get("verdict"):
@@ -86,32 +115,44 @@ class Mission:
 
     def advance(self) -> None:
         """Do what is due: at most one tick, then the journal, then the calls that it made."""
+        self._preempt_if_possible()
+        if self.supervisor and self.state is State.STOPPING and self._pause is not None:
+            # The clean-ups stay in the journal, and run once someone resumes the queue.
+            self.suspend(f"paused {self._pause}".strip())
         if self.state is State.WAITING:
             self._start_when_ready()
-        leased = self.check_lease()
+        leased = self._check_lease()
         if leased and self.state is State.RUNNING:
-            self._tick()
+            with self._around_tick:
+                self._tick()
+            self._preempt_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
-        self._journal.record(self.summary, self.is_woken())
+        self._journal.record(self.summary, self._is_woken())
         # The tick or the disk may have held the thread up.
-        self.check_lease()
+        self._check_lease()
         self._connections.flush()
-        if self.check_lease():
+        if self._check_lease():
             self._bridge.publish_changes()
         if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):
             self._finish()
 
     @property
     def is_paused(self) -> bool:
-        """Also true of one that waits, and will start paused."""
+        """Whether it is paused, or waits and will start paused."""
         return self._pause is not None and self.state in (State.WAITING, State.PAUSED)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is the mission that a robot runs while it has no job."""
+        return self.supervisor is not None and not self.job
 
     def commit(self) -> None:
         """Write the journal now, without a tick."""
         self._journal.record(self.summary)
 
     def answer(self, choice: str, node: int | None, request: str) -> None:
+        """Answer an open question, and store that. Raises RefusedError."""
         self._require(State.WAITING, State.RUNNING, State.PAUSED)
         if not request or request != self.answered_by:
             try:
@@ -120,6 +161,17 @@ class Mission:
                 raise RefusedError(str(error)) from None
             self.answered_by = request
             self._say(self.message)
+        self.commit()
+
+    def request_preemption(self, why: str) -> bool:
+        """Have a job suspended, or the idle mission aborted, once nothing uninterruptible runs.
+
+        An empty `why` takes that back. True if the request is news, and so needs a tick.
+        """
+        is_news = bool(why) != bool(self._preemption)
+        self._preemption = why
+        self.tree.bt_wants_interruption = bool(why) and self.state is not State.STOPPING
+        return is_news
 
     def suspend(self, why: str) -> None:
         """Stop the robot as a pause does, with no clean-up, and end. The run can be resumed."""
@@ -135,6 +187,10 @@ class Mission:
             self._suspension = Verdict(State.SUSPENDED, why)
 
     def pause(self, why: str = "") -> None:
+        """Stop the running leaves, and keep every place. Raises RefusedError."""
+        if self.supervisor and self.state is State.STOPPING:
+            self._pause = why
+            return
         self._require(State.RUNNING, State.WAITING)
         if self.state is State.WAITING:
             self._pause = why
@@ -144,6 +200,9 @@ class Mission:
 
     def lose_lease(self, why: str) -> None:
         """The watchdog has stopped the robot, which must not move again until someone asks."""
+        if self.supervisor and self.state is State.STOPPING:
+            self._pause = why
+            self.suspend(f"paused {why}")
         self._connections.discard_unsent_calls(keep_halted=True)
         if self.state is State.RUNNING:
             self.pause(why)
@@ -152,8 +211,11 @@ class Mission:
         if self.state is State.STOPPING and not self._suspension:
             self._stopping.give_up_cleanups(f"was cut short {why}")
         self._journal.record(self.summary)
+        if self.supervisor:
+            self.supervisor.mission_paused(why)
 
     def resume(self, one_step: bool = False) -> None:
+        """Go on after a pause. Raises RefusedError."""
         if self.state is State.WAITING and self._pause is not None and not one_step:
             self._pause = None
             return self._say(self.message)
@@ -165,8 +227,13 @@ class Mission:
             self._log.info("Mission resumed")
 
     def abort(self, why: str) -> None:
-        """A later abort gives up on clean-ups, which a paused simulator could hold for ever."""
+        """Halt the tree, and run its clean-ups. Raises RefusedError.
+
+        A later abort gives up on the clean-ups, which a paused simulator could hold for ever.
+        """
         self._require(State.WAITING, State.RUNNING, State.PAUSED, State.STOPPING)
+        if self.supervisor and self.state is State.WAITING:
+            return self._abort_waiting_job(why)
         if self.journal_problem:
             return  # Its clean-ups have to wait for the journal.
         if self._suspension:
@@ -194,7 +261,7 @@ class Mission:
             self._stop(State.FAILED, why)
 
     def set_breakpoints(self, names: Iterable[str]) -> None:
-        """Each is a node's name, or `#` and its position in the tree."""
+        """Pause before these nodes. Each is a name, or `#` and its position in the tree."""
         wanted = set(names)
         self.debugger.set_breakpoints(
             node
@@ -213,6 +280,10 @@ class Mission:
             raise RuntimeError(f"a mission cannot go from {self.state} to {state}")
         self.state, self.finished = state, state in FINISHED or state is State.SUSPENDED
         self._say(message)
+        if self.supervisor:
+            if state is State.PAUSED:
+                self.supervisor.mission_paused(message)
+            self.supervisor.mission_changed(self)
 
     def _say(self, message: str) -> None:
         self.message = message
@@ -232,7 +303,8 @@ class Mission:
 
     def _start_when_ready(self) -> None:
         awaited = self._readiness.awaited()
-        if awaited and self._has_waited_too_long():
+        # A job waits for its robot without a limit, or else each job in turn would fail.
+        if awaited and not self.job and self._readiness.overdue():
             self._stop_waiting(State.FAILED, f"gave up waiting for {awaited}")
         elif awaited:
             if self.message != f"waiting for {awaited}":
@@ -242,12 +314,11 @@ class Mission:
         else:
             self._start()
 
-    def _has_waited_too_long(self) -> bool:
-        return self._readiness.overdue()
-
     def _start(self) -> None:
         if self.verdict is not None:
-            self._enter(State.STOPPING, self.verdict.message)
+            # A job that has only clean-ups left goes on waiting while it is paused.
+            if self.supervisor is None or self._pause is None:
+                self._enter(State.STOPPING, self.verdict.message)
         elif self._pause is not None:
             self._enter(State.PAUSED, self._pause)
             self._log.info(printable(f"Mission started, and paused: {self.tree.name}"))
@@ -265,6 +336,29 @@ class Mission:
             self._journal.close()
         else:
             self._stop(verdict, why)
+
+    def _abort_waiting_job(self, why: str) -> None:
+        """Its clean-ups wait for the robot to be ready, as any step does."""
+        if self.verdict is None:
+            self.verdict = Verdict(State.ABORTED, why)
+            self._halt()
+        else:
+            self._stopping.give_up_cleanups("was aborted")
+        self.tree.now.stop()
+        if self.tree.cleanups:
+            self._say(self.message)
+        else:
+            self._enter(State.STOPPING, why)
+
+    def _preempt_if_possible(self) -> None:
+        if not self._preemption or self.verdict is not None or self._pause is not None:
+            return
+        if self.state in (State.WAITING, State.RUNNING) and self.tree.bt_is_interruptible():
+            self.preempted = True
+            if self.is_idle:
+                self.abort(self._preemption)
+            else:
+                self.suspend(self._preemption)
 
     def _tick(self) -> None:
         started = time.perf_counter()

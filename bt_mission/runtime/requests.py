@@ -1,4 +1,4 @@
-"""Serves `mission/requests`. Every message gets a reply, and none can harm a mission."""
+"""The ways in which commands reach the node: `mission/requests`, the services, and events."""
 
 from __future__ import annotations
 
@@ -8,146 +8,146 @@ import traceback
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from rclpy.duration import Duration
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from bt_mission.config.schema import Choice, Item, Record
-from bt_mission.engine.errors import InputError
-from bt_mission.protocol.requests import (
-    COMMANDS,
-    CONTROLS,
-    MAX_REQUEST_BYTES,
-    REPLIES_TOPIC,
-    REQUESTS_TOPIC,
-    Answer,
-    Cancel,
-    Event,
-    Reply,
-    Submit,
-)
+from bt_mission.engine.errors import InputError, printable
+from bt_mission.protocol import requests
+from bt_mission.protocol.requests import RefusedError, Reply, read_object
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, subscribe
-from bt_mission.runtime.mission import RefusedError
+from bt_mission.runtime.commands import Commands
 from bt_mission.runtime.output import printable_lines
-from bt_mission.treefile.problems import printable
-
-# It gets the command and the request's id. It raises InputError or RefusedError to refuse.
-Handler = Callable[[Any, str], Reply]
+from bt_mission.runtime.serving.actions_wire import create_deferred_service
 
 _DEPTH = 1000
+_QOS = Qos("reliable", "volatile", _DEPTH)
 _MAX_ID = 200
-_MAX_NESTING = 32
 _ID_IN_TEXT = re.compile(rf'"request"\s*:\s*"([^"\\]{{1,{_MAX_ID}}})"')
-_KINDS = {name: Record(cls) for name, cls in COMMANDS.items()}
+_KINDS = {name: Record(kind) for name, kind in requests.COMMANDS.items()}
+_QUERIES = (requests.Get, requests.List, requests.Missions)
 
 
-class Requests:
-    def __init__(self, node: Node) -> None:
-        self.handlers: dict[type, Handler] = {}
-        # Runs after each reply, for work that its sender need not wait for.
-        self.after_reply: Callable[[], None] = lambda: None
+def advertise_replies(node: Node) -> Publisher:
+    """The publisher of `mission/replies`."""
+    return advertise(node, String, requests.REPLIES_TOPIC, _QOS)
+
+
+class RequestServer:
+    """Turns messages and service calls into commands. Each gets a reply, and none can do harm."""
+
+    def __init__(self, node: Node, commands: Commands, replies: Publisher) -> None:
+        self._commands, self._replies = commands, replies
         self._log = node.get_logger()
-        self._held: deque[Any] | None = None
+        # What came before the commands were served, in its order.
+        self._waiting: deque[Callable[[], None]] = deque(maxlen=_DEPTH)
         # The replies that a repeat of their request gets as they are.
         self._given: OrderedDict[tuple[str, int], Reply] = OrderedDict()
-        qos = Qos("reliable", "volatile", _DEPTH)
-        self._replies = advertise(node, String, REPLIES_TOPIC, qos)
-        subscribe(node, String, REQUESTS_TOPIC, self._take, qos)
+        for name in requests.CONTROLS:
+            take = partial(self._take, self._serve_call, name)
+            create_deferred_service(node, Trigger, f"mission/{name}", take)
+        subscribe(node, String, "mission/events", self._fire, Qos("reliable", "volatile", 100))
+        take = partial(self._take, self._serve_message)
+        subscribe(node, String, requests.REQUESTS_TOPIC, take, _QOS)
 
-    def hold(self) -> None:
-        """Let requests wait until `release`."""
-        self._held = deque(maxlen=_DEPTH)
+    def serve_waiting(self) -> None:
+        """Serve the requests that had to wait, if they no longer have to."""
+        while self._waiting and self._commands.are_served:
+            self._waiting.popleft()()
+            self._commands.after_reply()
 
-    def release(self) -> None:
-        held, self._held = self._held or (), None
-        for message in held:
-            self._take(message)
+    def _take(self, serve: Callable[..., None], *arguments: Any) -> None:
+        self._waiting.append(partial(serve, *arguments))
+        self.serve_waiting()
 
-    def send(self, reply: Reply) -> None:
-        self._replies.publish(String(data=to_json(reply)))
+    def _serve_call(self, name: str, _: Any, respond: Callable[[Any], None]) -> None:
+        reply = self._carry_out(requests.CONTROLS[name](), "")
+        text = reply.state
+        if not reply.ok:
+            text = f"Cannot {name}: {reply.error}".encode(errors="replace").decode()
+            self._log.warning(text)
+        respond(Trigger.Response(success=reply.ok, message=text))
 
-    def drain(self) -> None:
-        self._replies.wait_for_all_acked(Duration(seconds=0.05))
-
-    def _take(self, message: Any) -> None:
-        if self._held is not None:
-            return self._held.append(message)
+    def _serve_message(self, message: Any) -> None:
+        # So that even the refusal of a broken request may find its sender.
         found = _ID_IN_TEXT.search(message.data)
         request_id = found[1] if found else ""
         try:
             content = read_object(message.data)
-            request_id = _id_of(content)
-            reply = self._carry_out(content, request_id, hash(message.data))
-        except (InputError, RefusedError) as error:
+            request_id = _pop_id(content)
+            reply = self._carry_out_once(_read_command(content), request_id, hash(message.data))
+        except Exception as error:
             reply = self._refusal(error)
-        except Exception as error:  # A plugin's, most likely. The sender must get an answer.
-            reply = Reply(ok=False, error=f"the robot met an error: {error!a}")
-            self._log.error(printable_lines(traceback.format_exc().rstrip()))
-        self.send(replace(reply, request=request_id))
-        self.after_reply()
+        if not reply.ok:
+            self._log.warning(printable(f"Refused a request: {reply.error}"))
+        self._replies.publish(String(data=to_json(replace(reply, request=request_id))))
 
-    def _carry_out(self, content: dict[str, Any], request_id: str, digest: int) -> Reply:
-        name = Choice(COMMANDS).read(Item(content.pop("command", None), "the request's 'command'"))
-        command = _KINDS[name].read(Item(content, f"the request '{name}'"))
-        if type(command) not in self.handlers:
-            raise RefusedError("this mission node takes no jobs: start it with bt-mission serve")
+    def _carry_out_once(self, command: Any, request_id: str, digest: int) -> Reply:
         if (reply := self._given.get((request_id, digest))) is not None:
             return reply
-        try:
-            reply = self.handlers[type(command)](command, request_id)
-        except (InputError, RefusedError) as error:
-            reply = self._refusal(error)
-        # A copy that is still on its way must not succeed where the first was refused.
-        is_final = isinstance(command, (Answer, Event)) or not reply.ok
-        is_final = is_final and isinstance(command, (Submit, Cancel, Answer, Event))
-        if request_id and (is_final or name in CONTROLS):
+        reply = self._carry_out(command, request_id)
+        if request_id and _is_final(command, reply):
             self._given[request_id, digest] = reply
             if len(self._given) > _DEPTH:
                 self._given.popitem(last=False)
         return reply
 
+    def _carry_out(self, command: Any, request_id: str) -> Reply:
+        try:
+            return self._commands.carry_out(command, request_id)
+        except Exception as error:
+            return self._refusal(error)
+
     def _refusal(self, error: Exception) -> Reply:
-        self._log.warning(printable(f"Refused a request: {error}"))
-        return Reply(ok=False, error=str(error))
+        if isinstance(error, (InputError, RefusedError)):
+            return Reply(ok=False, error=str(error))
+        # A plugin's, most likely. The sender must get an answer.
+        self._log.error(printable_lines(traceback.format_exc().rstrip()))
+        return Reply(ok=False, error=f"the robot met an error: {error!a}")
+
+    def _fire(self, message: Any) -> None:
+        try:
+            self._commands.deliver(*_read_event(message.data))
+        except (RefusedError, ValueError) as error:
+            self._log.warning(f"Dropped the event {message.data[:100]!r}: {error}")
 
 
-def read_object(text: str) -> dict[str, Any]:
-    if len(text) > MAX_REQUEST_BYTES or len(text.encode(errors="replace")) > MAX_REQUEST_BYTES:
-        raise InputError(f"the request is larger than the limit of {MAX_REQUEST_BYTES} bytes")
-    try:
-        content = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the request is not JSON: {error}") from None
-    if not isinstance(content, dict):
-        raise InputError('the request must be a JSON object, such as {"command": "list"}')
-    _require_shallow(content, _MAX_NESTING)
-    return content
+def _is_final(command: Any, reply: Reply) -> bool:
+    """Whether a repeat of the request gets this reply, without being carried out."""
+    if isinstance(command, (requests.Submit, requests.Cancel)):
+        # The queue knows a repeat, and gives the job as it is by then. But a copy that is still
+        # on its way must not succeed where the first was refused.
+        return not reply.ok
+    return not isinstance(command, _QUERIES)
 
 
-def _refuse_constant(text: str) -> None:
-    raise ValueError(f"{text} is not a number that JSON has")
-
-
-def _finite(text: str) -> float:
-    if abs(number := float(text)) == float("inf"):
-        _refuse_constant(text)
-    return number
-
-
-def _require_shallow(value: Any, levels: int) -> None:
-    if isinstance(value, (dict, list)):
-        if not levels:
-            raise InputError(f"the request is nested more than {_MAX_NESTING} levels deep")
-        for item in value.values() if isinstance(value, dict) else value:
-            _require_shallow(item, levels - 1)
-
-
-def _id_of(content: dict[str, Any]) -> str:
+def _pop_id(content: dict[str, Any]) -> str:
     given = content.pop("request", "")
     if not isinstance(given, str) or len(given) > _MAX_ID or not given.isprintable():
         raise InputError(f"the request's 'request' must be text of up to {_MAX_ID} characters")
     return given
+
+
+def _read_command(content: dict[str, Any]) -> Any:
+    name = Choice(_KINDS).read(Item(content.pop("command", None), "the request's 'command'"))
+    return _KINDS[name].read(Item(content, f"the request '{name}'"))
+
+
+def _read_event(text: str) -> tuple[str, Any]:
+    """An event's name and payload, from the bare name or from JSON. Raises ValueError."""
+    if not text.lstrip().startswith("{"):
+        return text.strip(), None
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not JSON: {error}") from None
+    if not isinstance(content.get("event"), str) or not content.keys() <= {"event", "payload"}:
+        raise ValueError('JSON must be of the form {"event": "name", "payload": ...}')
+    return content["event"], content.get("payload")

@@ -1,17 +1,21 @@
-"""Runs one mission after another on a ROS node. It is handed orders, and reads no parameter."""
+"""Runs one mission after another on a ROS node. It reads no parameter."""
 
 from __future__ import annotations
 
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from operator import methodcaller
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Protocol
 
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from bt_mission.engine.tree import Tree
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.protocol.requests import RefusedError
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
@@ -19,8 +23,8 @@ from bt_mission.ros.transport.topics import TopicWriter
 from bt_mission.runtime.bridge import Bridge
 from bt_mission.runtime.diagnostics import Diagnostics
 from bt_mission.runtime.lease import Lease, Rivals
-from bt_mission.runtime.loader import Order, load_mission
-from bt_mission.runtime.mission import Mission, RefusedError
+from bt_mission.runtime.loader import MissionSpec, load_mission
+from bt_mission.runtime.mission import Mission, MissionContext, Supervisor
 from bt_mission.runtime.output import printable_lines
 from bt_mission.runtime.pacing import RESULT_COST
 from bt_mission.runtime.status import StatusPublisher
@@ -44,17 +48,24 @@ class Watcher(Protocol):
 
 
 class MissionRunner:
-    """To be used on the thread that spins the node."""
+    """Runs one mission at a time. It is to be used on the thread that spins the node."""
 
-    def __init__(self, node: Node, factory: BaseFactory, config: Config, tick_rate: float) -> None:
-        self.watchers: list[Watcher] = []
-        # Each is called once for a mission that has finished, when its journal is closed and its
-        # last status is published. It may start the next.
-        self.on_finished: list[Callable[[Mission], None]] = []
-        # Each runs about ten times a second, whatever the mission does.
-        self.on_poll: list[Callable[[], None]] = []
-        # Each runs when the process begins to end, while the node is still spun.
-        self.on_shut_down: list[Callable[[], None]] = []
+    def __init__(
+        self,
+        node: Node,
+        factory: BaseFactory,
+        config: Config,
+        tick_rate: float,
+        watchers: Iterable[Watcher],
+        on_poll: Callable[[], None],
+        on_shut_down: Callable[[], None],
+    ) -> None:
+        """`on_poll` runs about ten times a second, whatever the mission does.
+
+        `on_shut_down` runs when the process begins to end, while the node is still spun.
+        """
+        self.watchers = list(watchers)
+        self._on_poll, self._on_shut_down = on_poll, on_shut_down
         self.log = node.get_logger()
         self._factory = factory
         self.closing = False
@@ -62,6 +73,7 @@ class MissionRunner:
         self.ticker = Ticker(
             node,
             1 / tick_rate,
+            beat=lambda: self.lease.feed(),
             poll=lambda: self.connections.poll(),
             publish=self._status.update,
             report=self._report,
@@ -69,34 +81,59 @@ class MissionRunner:
         )
         wake = self.ticker.wake
         self.connections: Connections = Connections(node, config, lambda: wake(RESULT_COST), wake)
-        self._bridge = Bridge(self.connections)
+        bridge = Bridge(self.connections)
         self.diagnostics = Diagnostics(node, self.connections, 1 / tick_rate)
         self.lease = Lease(self.connections, wake)
-        self.ticker.on_beat = self.lease.feed
+        self._context = MissionContext(
+            self.connections, bridge, self.lease.check, self.ticker.is_woken
+        )
         self.rivals = Rivals(node, self.lease.holder)
 
     @property
     def mission(self) -> Mission | None:
-        """The one under way, or else the last."""
+        """The mission under way, or else the last."""
         return self.ticker.mission
 
     @property
-    def busy(self) -> bool:
-        return self.mission is not None and not self.mission.finished
+    def active(self) -> Mission | None:
+        """The mission that is under way, if there is one."""
+        mission = self.ticker.mission
+        return None if mission is None or mission.finished else mission
 
-    def start(self, order: Order) -> Mission:
+    def held(self) -> AbstractContextManager[None]:
+        """No tick happens inside this."""
+        return self.ticker.held()
+
+    def tick_soon(self) -> None:
+        """Have the mission ticked in the executor's next round."""
+        self.ticker.wake_through_executor()
+
+    def start(self, spec: MissionSpec) -> Mission:
         """Load a mission; the executor's next round ticks it. Raises InputError or RefusedError."""
         if self.closing:
             raise RefusedError("the node is shutting down")
-        if self.mission is not None and self.busy:
-            raise RefusedError(f"a mission is {self.mission.state}; abort it first")
+        if self.active is not None:
+            raise RefusedError(f"a mission is {self.active.state}; abort it first")
         self.lease.renew()  # As idle, so that a long load is no alarm.
-        mission = load_mission(order, self._factory, self.connections, self._bridge)
+        mission = load_mission(spec, self._factory, self._context)
         self.lease.follow(mission)
         self.ticker.follow(mission)
         self._status.follow(mission)
         self._tell_watchers(lambda watcher: watcher.follow(mission))
         return mission
+
+    def start_job(
+        self,
+        job_id: str,
+        tree: Tree,
+        values: dict[str, Any],
+        journal: Path,
+        resume: bool,
+        supervisor: Supervisor,
+    ) -> Mission:
+        """Load a job, or with an empty id the idle mission, which is never resumed."""
+        spec = MissionSpec(tree, values, str(journal), resume, persist=bool(job_id))
+        return self.start(spec._replace(job=job_id, supervisor=supervisor))
 
     def set_breakpoints(self, names: Iterable[str]) -> None:
         if self.mission is not None and self.mission.state is not MissionState.STOPPING:
@@ -110,10 +147,9 @@ class MissionRunner:
                 self.mission.crash(why)
 
     def shut_down(self, why: str, seconds: float) -> None:
-        """Abort the mission and start no other. Spin on until the runner is no longer `busy`."""
+        """Abort the mission and start no other. Spin on until none is `active`."""
         self.closing = True
-        for callback in self.on_shut_down:
-            callback()
+        self._on_shut_down()
         if self.mission is not None:
             with self.ticker.held():
                 self.mission.shut_down(why, seconds)
@@ -133,19 +169,18 @@ class MissionRunner:
     def _report(self) -> None:
         self.diagnostics.update(self.mission, self.rivals.report())
         self._tell_watchers(_UPDATE)
-        for callback in list(self.on_poll):
-            callback()
+        self._on_poll()
 
     def _finish(self, mission: Mission) -> None:
         # The watchers first, so that the result is the log's last line.
         self._tell_watchers(_UPDATE)
-        if mission.job == "" and mission.gave_way:
-            self.log.info("The idle mission gives way to a job")
+        if mission.is_idle and mission.preempted:
+            self.log.info("The idle mission is halted for a job")
         elif not mission.job:
             self._announce(mission)
         self._status.update()
-        for callback in list(self.on_finished):
-            callback(mission)
+        if mission.supervisor is not None:
+            mission.supervisor.mission_finished(mission)
 
     def _announce(self, mission: Mission) -> None:
         text = printable(": ".join(filter(None, [f"Mission {mission.state}", mission.message])))

@@ -28,7 +28,7 @@ _MAX_TEXT = 500
 
 
 class StatusPublisher:
-    """Every message is complete in itself, so a viewer may miss any number of them."""
+    """Publishes a mission's tree and status. Each message is complete, so a viewer may miss any."""
 
     def __init__(self, node: Node) -> None:
         self._status = advertise(node, String, "mission/status", LATCHED)
@@ -127,17 +127,18 @@ class StatusPublisher:
             earlier_round=frozenset(self._marked[Mark.EARLIER_ROUND]),
             reasons={index: reason_of(tree.nodes[index])[:_MAX_TEXT] for index in latest_failures},
             breakpoints=frozenset(node.bt_index for node in debugger.breakpoints),
-            job=mission.job or "",
+            job=mission.job,
             questions=open_questions(mission),
             held_at=debugger.held_at.bt_index if debugger.held_at else None,
         )
 
 
 def open_questions(mission: Mission) -> tuple[OpenQuestion, ...]:
-    now = mission.tree.now()
-    return tuple(
-        OpenQuestion(
-            node, text[:_MAX_TEXT], choices, None if left is None else round(now + left, 2)
-        )
-        for node, text, choices, left in (() if mission.finished else mission.tree.bt_questions())
-    )
+    """The questions that wait for an answer."""
+    if mission.finished:
+        return ()
+    now, questions = mission.tree.now(), []
+    for node, text, choices, left in mission.tree.bt_questions():
+        deadline = None if left is None else round(now + left, 2)
+        questions.append(OpenQuestion(node, text[:_MAX_TEXT], choices, deadline))
+    return tuple(questions)

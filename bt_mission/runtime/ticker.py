@@ -20,24 +20,27 @@ _SOON_SECONDS = 0.01
 
 
 class Ticker:
+    """Ticks the node's mission by a timer, and at once when something wakes it."""
+
     def __init__(
         self,
         node: Node,
         tick_period: float,
         *,
+        beat: Callable[[], None],
         poll: Callable[[], None],
         publish: Callable[[], bool],
         report: Callable[[], None],
         finish: Callable[[Mission], None],
     ) -> None:
-        """About ten times a second, `poll` runs before the tick and `report` after it.
+        """`beat` runs first on each beat: ten times a second or more, whatever the mission does.
 
-        `publish` follows every tick, and returns true to be called again soon.
+        About ten times a second, `poll` runs before the tick and `report` after it. `publish`
+        follows every tick, and returns true to be called again soon.
         """
         self.mission: Mission | None = None
         self.stalls = Stalls()
-        # Runs first on each beat: ten times a second or more, whatever the mission does.
-        self.on_beat: Callable[[], None] = lambda: None
+        self._beat = beat
         self._poll, self._publish, self._report, self._finish = poll, publish, report, finish
         self._budget = WakeBudget()
         self._held = self._closed = False
@@ -56,10 +59,14 @@ class Ticker:
         self._guard = node.create_guard_condition(self.wake)
         self._guard_lock = RLock()
 
+    def is_woken(self) -> bool:
+        """Whether a wake-up is waiting to be served."""
+        return self._woken > 0
+
     def follow(self, mission: Mission) -> None:
+        """Tick this mission from now on."""
         self.mission = mission
         mission.tree.on_wake = self.wake
-        mission.is_woken = lambda: self._woken > 0
         self.wake_through_executor()
 
     @contextmanager
@@ -76,7 +83,7 @@ class Ticker:
             self._closed = True
 
     def wake(self, cost: float = MESSAGE_COST) -> None:
-        """Any thread may call this, at any time. The tick is on the node's thread."""
+        """Ask for a tick. Any thread may, at any time; the tick is on the node's thread."""
         if get_ident() != self._thread:
             return self.wake_through_executor()
         mission = self.mission
@@ -116,6 +123,7 @@ class Ticker:
                 return
 
     def wake_through_executor(self) -> None:
+        """Ask for a tick in the executor's next round, and not within this call."""
         with self._guard_lock:
             if not self._closed:
                 self._guard.trigger()
@@ -140,7 +148,7 @@ class Ticker:
         self._thread = get_ident()
         self.stalls.beat()
         with self.held():
-            self.on_beat()
+            self._beat()
         self._beats += 1
         self._poll_due |= self._beats % self._beats_per_poll == 0
         self._serve_beat(tick=self._beats % self._beats_per_tick == 0)

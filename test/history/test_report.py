@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from bt_mission.history.report import Durations, Reason, make_report
-from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.store import JobStore
 from support.recorded import RecordedRun, interrupted_in_second_round
 from support.tree_files import command
@@ -102,11 +102,26 @@ def state(tmp_path):
     def add(name, age, **fields):
         store.add(JobRecord(name, "Deliver", "", "{}", "", now - age, **fields))
 
-    add("old", 90_000, state="failed", reason="=lost 3", started=now - 89_990, ended=now - 89_000)
-    add("new", 100, state="succeeded", at=now - 80, started=now - 50, ended=now, has_journal=True)
-    add("dropped", 10, state="cancelled", ended=now)
+    add(
+        "old",
+        90_000,
+        phase=Phase.FAILED,
+        reason="=lost 3",
+        started=now - 89_990,
+        ended=now - 89_000,
+    )
+    add(
+        "new",
+        100,
+        phase=Phase.SUCCEEDED,
+        at=now - 80,
+        started=now - 50,
+        ended=now,
+        has_journal=True,
+    )
+    add("dropped", 10, phase=Phase.CANCELLED, ended=now)
     add("next", 5)
-    add("series", 5, at=now + 60, every=60, waits=True)
+    add("series", 5, at=now + 60, every=60, phase=Phase.SCHEDULED)
     shutil.move(record(tmp_path / "work", WORK), store.folder / "journals/new.db")
     shutil.move(record(tmp_path / "work", NO), store.folder / "idle.db")
     yield store.folder
@@ -153,6 +168,6 @@ def test_damaged_and_foreign_files_are_named_and_passed_over(tmp_path):
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", " =1"])
 def test_no_cell_is_a_formula(tmp_path, name):
     with closing(JobStore(tmp_path)) as store:
-        store.add(JobRecord("a", name, "", "{}", "", 0, state="failed", reason="=2", ended=1))
+        store.add(JobRecord("a", name, "", "{}", "", 0, phase=Phase.FAILED, reason="=2", ended=1))
     (row,) = csv.DictReader(io.StringIO(command("report", str(tmp_path), "--csv").out))
     assert (row["name"], row["failed"], row["reasons"]) == (f"'{name}", "1", "1 x =2")

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import time
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -10,8 +9,10 @@ from pathlib import Path
 import numpy
 import pytest
 
+from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.record import Phase
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.protocol.plain import plain_json
@@ -22,8 +23,13 @@ NOON = datetime(2030, 1, 31, 12).timestamp()
 
 
 @pytest.fixture
-def queue(tmp_path):
-    made = JobQueue(tmp_path, JobSettings(keep_journals=2))
+def clock():
+    return ManualClock()
+
+
+@pytest.fixture
+def queue(tmp_path, clock):
+    made = JobQueue(tmp_path, JobSettings(keep_journals=2), lambda: NOON + clock())
     yield made
     made.store.close()
 
@@ -34,31 +40,43 @@ def add(queue, job_id, **options):
 
 def finish(queue, job):
     job.journal_in(queue.store.folder).touch()
-    queue.store.update(job, state="succeeded", ended=time.time(), has_journal=True)
+    queue.start(job.id, {})
+    queue.finish(job.id, Phase.SUCCEEDED, "", {})
 
 
-def test_times_that_were_missed_run_once(queue):
+def pass_time(queue, clock, seconds):
+    clock.advance(seconds)
+    queue.release_due()
+
+
+def test_times_that_were_missed_run_once(queue, clock):
     first = add(queue, "round", every="10m").at
-    queue.release_due(first + 3600 + 1)
+    pass_time(queue, clock, 3601)
     assert (queue.next().id, queue.get("round").at) == ("round@1", first + 4200)
-    queue.release_due(first + 9000)
+    pass_time(queue, clock, 5400)
     assert [job.id for job in queue.store.ready(9)] == ["round@1"]
     finish(queue, queue.next())
-    queue.release_due(first + 9601)
+    pass_time(queue, clock, 600)
     assert queue.next().id == "round@2"
 
 
-def test_a_timed_job_waits_whatever_its_priority(queue):
-    timed = add(queue, "timed", at="+1h", priority=9, preempt=True)
+def test_a_timed_job_waits_whatever_its_priority(queue, clock):
+    add(queue, "timed", at="+1h", priority=9, preempt=True)
     plain = add(queue, "plain")
     assert (queue.next(), queue.preempting(plain)) == (plain, None)
-    queue.release_due(timed.at)
+    pass_time(queue, clock, 3600)
     assert queue.next().id == "timed"
 
 
-def test_an_id_outlives_its_journal(queue):
+@pytest.mark.parametrize("phase", Phase)
+def test_the_file_keeps_each_phase(queue, phase):
+    assert queue.store.update(add(queue, "a"), phase=phase).phase is phase
+
+
+def test_an_id_outlives_its_journal(queue, clock):
     jobs = [add(queue, name) for name in "abcd"]
     for job in jobs:
+        clock.advance(1)
         finish(queue, job)
     queue.prune()
     assert sorted(os.listdir(queue.store.folder / "journals")) == ["c.db", "d.db"]
@@ -94,7 +112,7 @@ def test_no_query_of_a_busy_queue_reads_every_job(queue):
     statements = []
     queue.store.connection.set_trace_callback(statements.append)
     job = add(queue, "a")
-    queue.next(), queue.preempting(job), queue.release_due(0), queue.prune()
+    queue.next(), queue.preempting(job), queue.release_due(), queue.prune()
     queue.store.latest_finished(1), queue.store.page(0, 0, 1), queue.store.timed(1)
     selects = [each for each in statements if each.startswith("SELECT")]
     for statement in selects:

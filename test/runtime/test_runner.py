@@ -1,4 +1,4 @@
-"""A runner on a plain ROS node takes orders, and says when each mission has finished."""
+"""A node's runner takes one mission after another."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,35 +8,27 @@ from rclpy.executors import SingleThreadedExecutor
 
 from bt_mission.factory import prepare_factory
 from bt_mission.ros.transport.goal import ENDED, TRANSITIONS, Goal, GoalState
-from bt_mission.runtime.loader import Order
-from bt_mission.runtime.runner import MissionRunner
+from bt_mission.runtime.loader import MissionSpec
+from bt_mission.runtime.node import MissionNode
 from support.operating import tree_text
 from support.tree_files import subtree
 from support.waiting import wait_until
 
 
-def test_the_end_of_one_mission_can_start_the_next(tmp_path):
+def test_one_mission_can_follow_another(tmp_path):
     (tmp_path / "tree.xml").write_text(tree_text('<ScriptCondition code="n != 1"/>'))
-    orders = [Order(str(tmp_path / "tree.xml"), [f"n={n}"]) for n in range(3)]
-    results = []
-
-    def go_on(mission):
-        results.append(mission.state)
-        if orders:
-            runner.start(orders.pop(0))
-
     context = rclpy.Context()
     context.init(args=[])
-    node = rclpy.create_node("plain", context=context)
+    node = MissionNode(prepare_factory, {"tick_rate": 0.01}, context=context)
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
-    runner = MissionRunner(node, *prepare_factory(None, []), tick_rate=0.01)
-    runner.on_finished.append(go_on)
-    runner.start(orders.pop(0))
-    wait_until(lambda: executor.spin_once(0.1) or not runner.busy, interval=0)
-    runner.close()
+    runner, results = node.runner, []
+    for n in range(3):
+        runner.start(MissionSpec(str(tmp_path / "tree.xml"), [f"n={n}"]))
+        wait_until(lambda: executor.spin_once(0.1) or not node.busy, interval=0)
+        results.append(runner.mission.state)
     executor.shutdown()
-    node.destroy_node()
+    node.close()
     context.shutdown()
     assert results == ["succeeded", "failed", "succeeded"]
     # A thread of the user's may outlive the node.

@@ -28,5 +28,9 @@ def execute(args: argparse.Namespace) -> int:
     signals = StopSignals()
     with ros_context(args.ros_args):
         given = {"trees": args.trees}
-        stay_up(make_fleet(given, args.robots) if args.robots else [make_node(given)], signals)
+        options = {"may_serve_jobs": True, "logs_leaves": True}
+        if args.robots:
+            stay_up(make_fleet(given, args.robots, **options), signals)
+        else:
+            stay_up([make_node(given, **options)], signals)
     return 0

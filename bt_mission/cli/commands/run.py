@@ -61,7 +61,7 @@ def execute(args: argparse.Namespace) -> int:
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
-        node = make_node(vars(args))
+        node = make_node(vars(args), logs_leaves=True)
         start_as_configured([node])
         spin([node], signals, until=lambda: node.mission is not None and node.mission.finished)
     return exit_code([node], signals)

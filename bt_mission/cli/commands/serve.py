@@ -25,5 +25,5 @@ def execute(args: argparse.Namespace) -> int:
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
-        stay_up([make_node(vars(args))], signals)
+        stay_up([make_node(vars(args), may_serve_jobs=True, logs_leaves=True)], signals)
     return 0

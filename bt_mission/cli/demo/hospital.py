@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from tempfile import TemporaryDirectory
 
+from rclpy.clock import Clock, ClockType
+
 from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import make_fleet, make_node
@@ -18,7 +20,6 @@ from bt_mission.engine.errors import InputError
 from bt_mission.ros.context import StopSignals, ros_context
 from bt_mission.runtime.executor import spin
 from bt_mission.runtime.output import ignore_output_errors
-from bt_mission.runtime.serving.server import JobServer
 from bt_mission.share import share_path
 from bt_mission.sim.children import Child
 from bt_mission.sim.discovery import keep_discovery_local
@@ -68,9 +69,12 @@ def _serve(
     signals: StopSignals,
     address: str,
 ) -> None:
-    nodes = make_fleet(given, numbered_robots(robots)) if robots > 1 else [make_node(given)]
+    if robots > 1:
+        nodes = make_fleet(given, numbered_robots(robots), may_serve_jobs=True)
+    else:
+        nodes = [make_node(given, may_serve_jobs=True)]
     refuse_other_servers(nodes, own=1)
-    servers = list(map(JobServer, nodes))
+    servers = [node.jobs for node in nodes if node.jobs is not None]
     faults: list[str] = []
 
     def look() -> None:
@@ -80,11 +84,11 @@ def _serve(
             console.check()
         except InputError as error:
             faults.append(str(error))
-        if address and all(server.service.is_started for server in servers):
+        if address and all(server.scheduler.is_recovered for server in servers):
             print(f"\n{address}\nOrder a delivery there. Ctrl-C ends the demo.\n", flush=True)
             address = ""
 
-    nodes[0].runner.on_poll.append(look)
+    nodes[0].create_timer(0.1, look, clock=Clock(clock_type=ClockType.STEADY_TIME))
     spin(nodes, signals, until=lambda: bool(faults))
     if faults:
         raise InputError(faults[0])

@@ -9,15 +9,14 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 
-from bt_mission.engine.errors import InputError
+from bt_mission.engine.errors import InputError, printable
 from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.protocol.jobs import JobState
-from bt_mission.runtime.mission import RefusedError
 from bt_mission.runtime.runner import MissionRunner
 from bt_mission.runtime.serving.actions_feedback import FeedbackSender
 from bt_mission.runtime.serving.actions_fields import ActionFields
 from bt_mission.runtime.serving.actions_wire import ActionWire
-from bt_mission.runtime.serving.service import JobService
 
 _STATUSES = {
     JobState.SUCCEEDED.value: GoalStatus.STATUS_SUCCEEDED,
@@ -28,48 +27,48 @@ _KEPT_REFUSALS, _MAX_REASON, _PAGE = 1000, 2000, 1000
 
 
 class JobAction:
-    """To be made once the service has started. It takes up the goals of an earlier process."""
+    """Serves an action whose goals are jobs. Each job's id is its goal's UUID.
 
-    def __init__(self, fields: ActionFields, service: JobService, runner: MissionRunner) -> None:
-        self._fields, self._service, self._runner = fields, service, runner
-        self._store, self._sender = service.queue.store, f"action {fields.name}"
+    It is made after recovery, and takes up the goals of an earlier process.
+    """
+
+    def __init__(self, fields: ActionFields, scheduler: Scheduler, runner: MissionRunner) -> None:
+        self._fields, self._scheduler, self._runner = fields, scheduler, runner
+        self._store, self._sender = scheduler.queue.store, f"action {fields.name}"
         # The latest, for their senders to ask. All other results are on the disk.
         self._refusals: OrderedDict[bytes, str] = OrderedDict()
         self._wire = ActionWire(runner.connections.node, fields.type, fields.name, self)
-        self._wire.after_reply = service.dispatcher.step
         self._feedback = FeedbackSender(fields, self._wire, self._warn)
-        service.dispatcher.on_ended.append(self._follow)
         after = 0
         while page := self._store.page(after, 0, _PAGE):
             after = page[-1].number or 0
             for job in page:
-                self._follow(job, is_new=True)
+                self.follow(job, is_new=True)
 
     def take_goal(self, uuid: bytes, goal: Any) -> bool:
         is_repeat = False
         try:
             is_repeat = self._store.find(uuid.hex()) is not None
-            job = self._service.submit(self._fields.request(uuid.hex(), goal), self._sender)
+            job = self._scheduler.submit(self._fields.request(uuid.hex(), goal), self._sender)
         except Exception as error:  # Also a plugin's. The sender must get an answer.
             why = str(error) if isinstance(error, InputError) else f"an error: {error!a}"
             return self._refuse(uuid, why[:_MAX_REASON], is_repeat)
-        self._follow(job, is_new=True)
+        self.follow(job, is_new=True)
         return job.reply_to == self._sender
 
+    def after_reply(self) -> None:
+        self._scheduler.step()
+
     def cancel(self, uuids: list[bytes]) -> list[bytes]:
-        in_hand = self._service.dispatcher.job
-        running = [uuid for uuid in uuids if in_hand and uuid.hex() == in_hand.id]
         try:
-            jobs = [self._cancel(uuid) for uuid in running]
-            # One sync for them all, since a request may mean the whole queue.
-            with self._store.transaction():
-                jobs += [self._cancel(uuid) for uuid in uuids if uuid not in running]
+            job_ids = [uuid.hex() for uuid in uuids]
+            jobs = self._scheduler.cancel_all(job_ids, "cancelled by an action client")
         except InputError as error:
             self._warn(f"a cancel failed: {error}")
             return []
         for job in jobs:
-            self._follow(job)
-        return [bytes.fromhex(job.id) for job in jobs if job.cancelling]
+            self.follow(job)
+        return [bytes.fromhex(job.id) for job in jobs if job.phase.is_cancelled]
 
     def result_of(self, uuid: bytes) -> tuple[int, Any] | None:
         with suppress(InputError):
@@ -80,8 +79,8 @@ class JobAction:
         return None if why is None else self._ending(JobState.FAILED.value, why, {})
 
     def update(self) -> None:
-        """Due about ten times a second."""
-        job, mission = self._service.dispatcher.job, self._runner.mission
+        """Send statuses and feedback. Due about ten times a second."""
+        job, mission = self._scheduler.job, self._runner.mission
         if job is not None and mission is not None and job.reply_to == self._sender:
             uuid = bytes.fromhex(job.id)
             self._wire.advance(uuid, GoalStatus.STATUS_EXECUTING)
@@ -89,7 +88,7 @@ class JobAction:
         self._wire.publish_status()
 
     def close(self) -> None:
-        """ROS's clients would otherwise wait for their results for ever."""
+        """End the open goals, whose clients would otherwise wait for their results for ever."""
         why = "the robot's process is stopping; the job {} is kept, and goes on after the restart"
         for uuid in list(self._wire.active):
             self._wire.end(uuid, *self._ending(JobState.FAILED.value, why.format(uuid.hex()), {}))
@@ -107,14 +106,9 @@ class JobAction:
         self._wire.end(uuid, GoalStatus.STATUS_ABORTED, None)
         return True
 
-    def _cancel(self, uuid: bytes) -> JobRecord:
-        with suppress(RefusedError):  # It has its result already, and is only stopping.
-            self._service.cancel(uuid.hex(), "cancelled by an action client")
-        return self._service.queue.get(uuid.hex())
-
-    def _follow(self, job: JobRecord, is_new: bool = False) -> None:
-        # No client may hear of an end that is not on the disk.
-        if job.reply_to != self._sender or self._store.connection.in_transaction:
+    def follow(self, job: JobRecord, is_new: bool = False) -> None:
+        """Give a job's goal the status that the job has on the disk."""
+        if job.reply_to != self._sender:
             return
         uuid = bytes.fromhex(job.id)
         if job.ended is not None:
@@ -123,7 +117,7 @@ class JobAction:
             return
         if is_new:
             self._wire.add(uuid)
-        if job.cancelling:
+        if job.phase.is_cancelled:
             self._wire.advance(uuid, GoalStatus.STATUS_CANCELING)
         elif job.started is not None:
             self._wire.advance(uuid, GoalStatus.STATUS_EXECUTING)
@@ -132,4 +126,4 @@ class JobAction:
         return _STATUSES[state], self._fields.result(state, reason, outputs, self._warn)
 
     def _warn(self, text: str) -> None:
-        self._service.dispatcher.warn(f"Action '{self._fields.name}': {text}")
+        self._runner.log.warning(printable(f"Action '{self._fields.name}': {text}"))

@@ -17,6 +17,8 @@ _MAX_PROGRESS = 1000
 
 
 class FeedbackSender:
+    """Sends the feedback of the goal whose job has the robot."""
+
     def __init__(self, fields: ActionFields, wire: ActionWire, warn: Callable[[str], None]) -> None:
         self._fields, self._wire, self._warn = fields, wire, warn
         self._sent: tuple[bytes, Any] | None = None

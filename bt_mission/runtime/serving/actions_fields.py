@@ -7,18 +7,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from bt_mission.engine.errors import ConfigError, InputError, suggest
-from bt_mission.protocol.requests import MissionInfo, Submit
+from bt_mission.protocol.requests import MissionInfo, Submit, read_object
 from bt_mission.ros.leaves.field_ports import read_field
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.tagged import tagged
 from bt_mission.ros.served_actions import ServedAction, ServedActions
-from bt_mission.runtime.requests import read_object
-from bt_mission.runtime.serving.missions import Missions
+from bt_mission.runtime.serving.missions import MissionCatalog
 
 
 class ActionFields:
-    """Raises InputError if the type is not installed."""
+    """Maps one action's messages to jobs. Raises InputError if its type is not installed."""
 
     def __init__(self, name: str, action: ServedAction) -> None:
         self.name, self.action = name, action
@@ -37,22 +36,23 @@ class ActionFields:
         inputs, outputs = [port.name for port in missions[name].inputs], missions[name].outputs
         groups = ("input", action.inputs, inputs), ("output", action.outputs, outputs)
         for word, mapped, ports in groups:
-            for port in (port for port in mapped if port not in ports):
-                raise self._error(f"'{name}' has no {word} '{port}'.{suggest(port, ports)}")
+            for port in mapped:
+                if port not in ports:
+                    raise self._error(f"'{name}' has no {word} '{port}'.{suggest(port, ports)}")
         for needed in missions[name].inputs:
             if needed.required and needed.name not in action.inputs and not action.json_inputs:
                 raise self._error(f"'{name}' needs the input '{needed.name}': map a field to it")
 
     def request(self, job_id: str, goal: Any) -> Submit:
-        """Raises InputError."""
+        """The job that a goal asks for. Raises InputError."""
         action = self.action
         try:
             inputs = {name: tagged(read_field(goal, path)) for name, path in action.inputs.items()}
         except ValueError as error:
             raise InputError(str(error)) from None
         listed = self._json_inputs(goal)
-        for name in listed.keys() & inputs.keys():
-            raise InputError(f"the input '{name}' is given twice")
+        if twice := listed.keys() & inputs.keys():
+            raise InputError(f"the input '{min(twice)}' is given twice")
         # A goal has the limits of any other request.
         inputs = read_object(json.dumps(listed | inputs, ensure_ascii=False))
         mission = action.mission or read_field(goal, action.mission_field)
@@ -84,12 +84,15 @@ class ActionFields:
         return ConfigError(f"action '{self.name}': {message}", self.action.source)
 
 
-def checked_actions(actions: ServedActions, missions: Missions) -> list[ActionFields]:
-    """Raises InputError. A broken mission is reported elsewhere, and must not stop other jobs."""
+def checked_actions(actions: ServedActions, catalog: MissionCatalog) -> list[ActionFields]:
+    """The configuration's actions, checked against the missions. Raises InputError.
+
+    A broken mission is reported elsewhere, and must not stop other jobs.
+    """
     checked = [ActionFields(name, action) for name, action in actions.items()]
-    sound = {mission.name: mission for mission in missions.described().missions}
+    sound = {mission.name: mission for mission in catalog.described()}
     for fields in checked:
-        if fields.action.mission in sound or not missions.problems:
+        if fields.action.mission in sound or not catalog.problems:
             fields.check(sound)
     return checked
 

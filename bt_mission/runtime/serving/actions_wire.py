@@ -30,9 +30,32 @@ _MAX_RESULT_REQUESTS = 32
 _WAITING_REQUESTS = 1000
 
 
+def create_deferred_service(
+    node: Node, kind: Any, name: str, take: Callable[[Any, Callable[[Any], None]], None]
+) -> None:
+    """Offer a service whose answer may come later. `take` gets a request and a way to respond.
+
+    rclpy itself sends whatever a callback returns, at once.
+    """
+    qos = profile(Qos("reliable", "volatile", _WAITING_REQUESTS))
+    service: Any = node.create_service(kind, name, lambda request, _: request, qos_profile=qos)
+    send = service.send_response
+
+    def respond(response: Any, header: Any) -> None:
+        with suppress(RuntimeError):  # The client has gone.
+            send(response, header)
+
+    service.send_response = lambda request, header: take(request, partial(respond, header=header))
+
+
 class GoalOwner(Protocol):
+    """Decides on the goals that an `ActionWire` receives."""
+
     def take_goal(self, uuid: bytes, goal: Any) -> bool:
         """Whether it is accepted."""
+
+    def after_reply(self) -> None:
+        """A goal's sender has its answer."""
 
     def cancel(self, uuids: list[bytes]) -> list[bytes]:
         """Those of the active goals that will end as cancelled."""
@@ -42,21 +65,22 @@ class GoalOwner(Protocol):
 
 
 class ActionWire:
+    """The services and topics of one action server, and the statuses of its goals."""
+
     def __init__(self, node: Node, action_type: Any, name: str, owner: GoalOwner) -> None:
         self.active: dict[bytes, Any] = {}
-        # Runs when a goal's sender has its answer.
-        self.after_reply: Callable[[], None] = lambda: None
         self._node, self._types, self._owner = node, action_type.Impl, owner
         self._ended: deque[Any] = deque(maxlen=_LISTED_ENDED)
         self._result_requests: dict[bytes, deque[Callable[[Any], None]]] = {}
         self._is_stale = True
-        self._base = base = f"{name}/_action"
+        base = f"{name}/_action"
         qos = Qos("reliable", "volatile", 10)
         self._feedback = advertise(node, self._types.FeedbackMessage, f"{base}/feedback", qos)
         self._status = advertise(node, GoalStatusArray, f"{base}/status", LATCHED)
-        self._serve(self._types.GetResultService, "get_result", self._take_result_request)
-        self._serve(CancelGoal, "cancel_goal", self._take_cancel)
-        self._serve(self._types.SendGoalService, "send_goal", self._take_goal)
+        serve = partial(create_deferred_service, node)
+        serve(self._types.GetResultService, f"{base}/get_result", self._take_result_request)
+        serve(CancelGoal, f"{base}/cancel_goal", self._take_cancel)
+        serve(self._types.SendGoalService, f"{base}/send_goal", self._take_goal)
 
     def add(self, uuid: bytes) -> None:
         if uuid not in self.active:
@@ -90,29 +114,13 @@ class ActionWire:
         self.publish_status()
         self._status.wait_for_all_acked(Duration(seconds=0.2))
 
-    def _serve(self, kind: Any, name: str, take: Callable[[Any, Any], None]) -> None:
-        """rclpy sends whatever a callback returns, at once. `take` may answer later instead."""
-        service: Any = self._node.create_service(
-            kind,
-            f"{self._base}/{name}",
-            lambda request, _: request,
-            qos_profile=profile(Qos("reliable", "volatile", _WAITING_REQUESTS)),
-        )
-        send = service.send_response
-
-        def reply(response: Any, header: Any) -> None:
-            with suppress(RuntimeError):  # The client has gone.
-                send(response, header)
-
-        service.send_response = lambda request, header: take(request, partial(reply, header=header))
-
     def _take_goal(self, request: Any, reply: Callable[[Any], None]) -> None:
         uuid, response = bytes(request.goal_id.uuid), self._types.SendGoalService.Response()
         response.accepted = self._owner.take_goal(uuid, request.goal)
         known = self.active.get(uuid)
         response.stamp = known.goal_info.stamp if known else self._node.get_clock().now().to_msg()
         reply(response)
-        self.after_reply()
+        self._owner.after_reply()
 
     def _take_result_request(self, request: Any, reply: Callable[[Any], None]) -> None:
         uuid, response = bytes(request.goal_id.uuid), self._types.GetResultService.Response()
@@ -128,10 +136,9 @@ class ActionWire:
         uuid, until = bytes(request.goal_info.goal_id.uuid), _moment(request.goal_info.stamp)
         meant = {uuid: self.active[uuid]} if uuid in self.active else {}
         if any(until) or not any(uuid):
-            goals = self.active.items()
-            meant |= {
-                u: g for u, g in goals if not any(until) or _moment(g.goal_info.stamp) <= until
-            }
+            for each, goal in self.active.items():
+                if not any(until) or _moment(goal.goal_info.stamp) <= until:
+                    meant[each] = goal
         cancelled, response = self._owner.cancel(list(meant)), CancelGoal.Response()
         response.goals_canceling = [meant[each].goal_info for each in cancelled]
         if meant and not cancelled:

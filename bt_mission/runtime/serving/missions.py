@@ -11,24 +11,26 @@ from bt_mission.engine.errors import InputError, suggest
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import as_text
+from bt_mission.jobs.interfaces import MissionFiles
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import MissionPort
 from bt_mission.loading.library import Library
-from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
+from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.ros.messages.tagged import untagged
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.runtime.serving.places import LivePlaces
+from bt_mission.skills.places import Places
 from bt_mission.treefile.problems import printable
-
-Source = dict[str, Any]
 
 _LOOK_SECONDS = 1.0
 _RELEASE_SECONDS = 3600.0
 _MAX_PROBLEMS = 20
 
 
-class Missions:
+class MissionCatalog:
+    """The missions that a node serves, and the places that they may name."""
+
     def __init__(
         self, paths: Sequence[str], factory: BaseFactory, connections: Connections, config: str
     ) -> None:
@@ -51,11 +53,17 @@ class Missions:
         return sorted(self._sound)
 
     @property
+    def places(self) -> Places:
+        return self._places.poses
+
+    @property
     def problems(self) -> list[str]:
-        return [*filter(None, [self._places.problem]), *self._errors][:_MAX_PROBLEMS]
+        """The edits that could not be taken up."""
+        problems = [self._places.problem] if self._places.problem else []
+        return [*problems, *self._errors][:_MAX_PROBLEMS]
 
     def require_usable(self, has_jobs: bool) -> None:
-        """At start-up. Jobs that were accepted go on, whatever has become of the files."""
+        """Refuse to start with nothing to run. Accepted jobs go on, whatever became of the files."""
         if not self._sound and not has_jobs:
             problem = f"there is no mission that can run in {', '.join(self._paths)}"
             raise InputError("\n".join([problem, *self.problems]))
@@ -68,6 +76,7 @@ class Missions:
             self.refresh()
 
     def refresh(self) -> None:
+        """Take up any edits to the missions and the places."""
         self._looked_at = time.monotonic()
         if self._places.refresh():
             self.revision += 1
@@ -83,15 +92,17 @@ class Missions:
             else:
                 self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
 
-    def accept(self, name: str, inputs: Mapping[str, Any]) -> Source:
+    def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""
         self.refresh()
         library = self._sound.get(name, self._newest)
         library.check_inputs(name, _with_messages(inputs))
         return library.source_of(name)
 
-    def newest_source(self, name: str, inputs: Mapping[str, Any], accepted: Source) -> Source:
-        """For a job that has not started. An edit that would refuse it now does not lose it."""
+    def newest_files(
+        self, name: str, inputs: Mapping[str, Any], accepted: MissionFiles
+    ) -> MissionFiles:
+        """The files for a job that is about to start. An edit that refuses it does not lose it."""
         try:
             return self.accept(name, inputs)
         except InputError as error:
@@ -99,30 +110,28 @@ class Missions:
             return accepted
 
     def create(
-        self, source: Source, inputs: Mapping[str, Any], kept: Mapping[str, Any]
+        self, files: MissionFiles, inputs: Mapping[str, Any], kept: Mapping[str, Any]
     ) -> tuple[Tree, dict[str, Any]]:
         """The tree and its first values: an input wins over a kept key, and that over a default."""
-        name, library = source["mission"], self._library_of(source)
+        name, library = files["mission"], self._library_of(files)
         typed = library.check_inputs(name, _with_messages(inputs))
         values = {**typed, **kept, **{key: typed[key] for key in inputs}}
         return library.create_tree(name, clock=self._connections.clock), values
 
-    def outputs_of(self, source: Source) -> tuple[str, ...]:
+    def outputs_of(self, files: MissionFiles) -> tuple[str, ...]:
         with suppress(InputError):
-            return tuple(self._library_of(source).mission(source["mission"]).outputs)
+            return tuple(self._library_of(files).mission(files["mission"]).outputs)
         return ()
 
-    def described(self) -> Reply:
+    def described(self) -> tuple[MissionInfo, ...]:
+        """The missions that can be submitted now."""
         self.refresh()
-        missions = (self._sound[name].mission(name) for name in self.names)
-        described = tuple(
-            MissionInfo(
-                each.name, tuple(map(_described, each.inputs.values())), tuple(each.outputs)
-            )
-            for each in missions
-        )
-        poses = self._places.poses
-        return Reply(ok=True, missions=described, places=tuple(poses), poses=poses)
+        described = []
+        for name in self.names:
+            mission = self._sound[name].mission(name)
+            inputs = tuple(map(_described, mission.inputs.values()))
+            described.append(MissionInfo(name, inputs, tuple(mission.outputs)))
+        return tuple(described)
 
     def connect(self) -> None:
         """Have the shipped leaves make their clients now, so that no job waits for discovery."""
@@ -137,18 +146,18 @@ class Missions:
                         node.shutdown()
 
     def release_unused_if_due(self) -> None:
-        """Between jobs. Clients for names that only some job's inputs gave must not pile up."""
+        """Drop the clients for names that only some job's inputs gave. Only between jobs."""
         if time.monotonic() >= self._release_at:
             self._release_at = time.monotonic() + _RELEASE_SECONDS
             self.connect()
             self._connections.release_unused()
 
-    def _library_of(self, source: Source) -> Library:
-        name = source["mission"]
+    def _library_of(self, files: MissionFiles) -> Library:
+        name = files["mission"]
         library = self._sound.get(name)
-        if library is not None and library.source_of(name) == source:
+        if library is not None and library.source_of(name) == files:
             return library
-        return Library.from_source(source, self._factory, self._provided)
+        return Library.from_source(files, self._factory, self._provided)
 
     def _take(self, library: Library) -> None:
         errors = [str(problem) for problem in library.problems if problem.is_error]
@@ -168,7 +177,8 @@ class Missions:
                 self._log.error(
                     printable(f"{error} (the last sound version, if any, stays in use)")
                 )
-        self.revision += errors != self._errors or not errors
+        if errors != self._errors or not errors:
+            self.revision += 1
         self._errors = errors
 
 

@@ -11,6 +11,8 @@ from bt_mission.skills.places import Places
 
 
 class LivePlaces:
+    """The configuration's `places`, read again whenever its file changes."""
+
     def __init__(self, config: str, factory: BaseFactory) -> None:
         self.problem = ""
         self._path, self._factory = config, factory

@@ -1,0 +1,134 @@
+"""After a restart: cancels the goals that were left, and squares the queue with the journals."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bt_mission.jobs.file import explained
+from bt_mission.jobs.interfaces import Catalog, Goals
+from bt_mission.jobs.kept_keys import KeptKeys
+from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.record import JobRecord
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.summary import RunEnd, read_end
+from bt_mission.protocol.states import FINISHED, MissionState
+
+# It serves only to cancel the idle mission's goals after a crash, and to explain a failure.
+IDLE_JOURNAL = "idle.db"
+
+
+class Ending(NamedTuple):
+    """How a job's mission stopped, as the mission itself or its journal tells."""
+
+    state: MissionState
+    message: str
+    # The mission's blackboard; None if nothing is known of it.
+    values: Mapping[str, Any] | None = None
+    # The names of the mission's outputs.
+    outputs: tuple[str, ...] = ()
+    preempted: bool = False
+
+
+class CrashMarker:
+    """Tells a job that kills the process from one that merely ran when the process was killed.
+
+    A byte in a file is set while a job's own code runs, and so stays set if that is the end.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / "ticking"
+        with explained(path, "opened"):
+            self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            self.was_set = os.pread(self._file, 1, 0) == b"1"
+
+    def __enter__(self) -> None:
+        self._write(b"1")
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._write(b"0")
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def _write(self, value: bytes) -> None:
+        with suppress(OSError):
+            os.pwrite(self._file, value, 0)
+
+
+class Recovery:
+    """Takes over from the process that had the state folder before. It raises InputError."""
+
+    def __init__(
+        self, queue: JobQueue, catalog: Catalog, goals: Goals, keys: KeptKeys, marker: CrashMarker
+    ) -> None:
+        self._queue, self._store = queue, queue.store
+        self._catalog, self._goals, self._keys, self._marker = catalog, goals, keys, marker
+
+    def stop_robot(self) -> None:
+        """Cancel every goal that the earlier process may have left running."""
+        self._goals.cancel_remembered()
+        ends = [self._unknown_idle_end()]
+        for job in self._store.opened():
+            if not job.phase.is_preempted:
+                with suppress(JournalError):  # `square` fails that job.
+                    ends.append(read_end(job.journal_in(self._store.folder)))
+        for end in ends:
+            if end is not None:
+                self._goals.cancel(end.summary.goals, end.summary.age)
+
+    def square(self) -> Iterator[tuple[str, Ending]]:
+        """Suspend the jobs that can go on. Gives the id and the ending of each that is over."""
+        idle = self._unknown_idle_end()
+        if idle is not None and idle.values:
+            self._keys.save(self._keys.decoded(idle.values, self._keys.names))
+        for job in self._store.cancelled_but_queued():
+            self._queue.cancel(job.id, job.reason)
+        unsettled = {job.id: job for job in (*self._store.opened(), *self._store.at_work())}
+        for job in unsettled.values():
+            ending = self._ending_of(job)
+            if ending is None:
+                self._queue.interrupt(job.id)
+            else:
+                yield job.id, ending
+        self._store.drop_unused_sources()
+
+    def _unknown_idle_end(self) -> RunEnd | None:
+        """Where the idle mission stopped, if the queue never came to know of its end."""
+        with suppress(JournalError):
+            end = read_end(self._store.folder / IDLE_JOURNAL)
+            if end.summary.run["id"] != self._store.remembered("idle_run", ""):
+                return end
+        return None
+
+    def _ending_of(self, job: JobRecord) -> Ending | None:
+        end = None
+        if job.phase.is_open and not job.phase.is_preempted:
+            try:
+                end = read_end(job.journal_in(self._store.folder))
+            except JournalError as error:
+                # To start it anew could do its steps twice.
+                return Ending(MissionState.FAILED, f"it cannot go on: {error}")
+            run = end.summary.run
+            if run["state"] in FINISHED:
+                state, message = MissionState(run["state"]), str(run.get("message", ""))
+                return self._with_values(job, end, Ending(state, message))
+        if job.at_work:
+            self._marker.clear()
+            last_step = end.last_step if end else 0
+            if why := self._queue.count_crash(job.id, self._marker.was_set, last_step):
+                return self._with_values(job, end, Ending(MissionState.FAILED, why))
+        return None
+
+    def _with_values(self, job: JobRecord, end: RunEnd | None, ending: Ending) -> Ending:
+        if end is None or not end.values:
+            return ending
+        outputs = self._catalog.outputs_of(self._store.source(job.source))
+        values = self._keys.decoded(end.values, [*outputs, *self._keys.names])
+        return ending._replace(values=values, outputs=outputs)
