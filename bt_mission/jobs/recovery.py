@@ -13,8 +13,7 @@ from bt_mission.jobs.interfaces import Catalog, Goals
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
-from bt_mission.journal.file import JournalError
-from bt_mission.journal.summary import RunEnd, read_end
+from bt_mission.journal.file import JournalError, RunEnd, read_end
 from bt_mission.protocol.states import FINISHED, MissionState
 
 # It serves only to cancel the idle mission's goals after a crash, and to explain a failure.

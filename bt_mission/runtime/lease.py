@@ -93,7 +93,7 @@ class Lease:
         connections.announce_goal = self._announce_goal
 
     def follow(self, mission: Mission) -> None:
-        self._mission, mission.check_lease = mission, self.check
+        self._mission = mission
 
     def feed(self) -> None:
         """Due on each beat of the ticker, with wake-ups held."""

@@ -63,7 +63,7 @@ class MissionCatalog:
         return [*problems, *self._errors][:_MAX_PROBLEMS]
 
     def require_usable(self, has_jobs: bool) -> None:
-        """Refuse to start with nothing to run. Accepted jobs go on, whatever became of the files."""
+        """Refuse to start with nothing to run. Accepted jobs go on without their files."""
         if not self._sound and not has_jobs:
             problem = f"there is no mission that can run in {', '.join(self._paths)}"
             raise InputError("\n".join([problem, *self.problems]))
