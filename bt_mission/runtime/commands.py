@@ -8,12 +8,12 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from bt_mission.parsing.problems import quoted
 from bt_mission.protocol import requests
 from bt_mission.protocol.requests import RefusedError, Reply
 from bt_mission.runtime.mission import Mission
 from bt_mission.runtime.runner import MissionRunner
 from bt_mission.runtime.serving.server import JobServer
+from bt_mission.treefile.problems import quoted
 
 
 class Commands:
