@@ -10,6 +10,7 @@ from bt_mission.cli.offline import (
     add_trees_argument,
 )
 from bt_mission.engine.errors import InputError
+from bt_mission.sim.discovery import keep_discovery_local
 
 NEEDS_ROS = True
 # With --web, someone is to follow the robot by eye.
@@ -44,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    keep_discovery_local()
+
     from bt_mission.cli.demo.session import Demo
     from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.world import load_worlds

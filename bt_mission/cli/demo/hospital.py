@@ -22,7 +22,6 @@ from bt_mission.runtime.executor import spin
 from bt_mission.runtime.output import ignore_output_errors
 from bt_mission.share import share_path
 from bt_mission.sim.children import Child
-from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
 from bt_mission.ui.web.server import READY
 
@@ -32,7 +31,6 @@ _SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 def serve_hospital(port: int, robots: int, options: Sequence[str], ros_args: Sequence[str]) -> int:
     """`options` are the simulator's. Raises InputError."""
     ignore_output_errors()
-    keep_discovery_local()
     signals, folder = StopSignals(), share_path("config/hospital")
     print("Starting the hospital ...", flush=True)
     with ExitStack() as stack:

@@ -26,7 +26,6 @@ from bt_mission.runtime.output import ignore_output_errors
 from bt_mission.runtime.parameters import parameter
 from bt_mission.share import share_path
 from bt_mission.sim.children import Child
-from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.runner import refuse_other_servers
 from bt_mission.sim.world_mission import WorldMission
 from bt_mission.ui.terminal.screen import Screen
@@ -60,7 +59,6 @@ class Demo:
 
     def run(self, simulator_options: Sequence[str], panel: bool) -> int:
         """Returns the exit code. Raises InputError."""
-        keep_discovery_local()
         if self._mission and "tree" not in self._own:
             self._screen.say(Text(self._mission.plan))
         self._screen.say(Text("Starting the simulator ...", "dim"))

@@ -22,7 +22,7 @@ def prefer_udp() -> None:
     # ROS then adds shared memory regardless. The profile tells peers to send to us by UDP.
     if _discovery_is_local() and not _user_has_profile():
         profile = Path(__file__).resolve().with_name("udp_profile.xml")
-        os.environ[_profile_variable()] = str(profile)
+        os.environ[profile_variable()] = str(profile)
 
 
 def _discovery_is_local() -> bool:
@@ -37,7 +37,7 @@ def _user_has_profile() -> bool:
     return any(not profile.endswith(_REPLACEABLE) for profile in profiles)
 
 
-def _profile_variable() -> str:
+def profile_variable() -> str:
     """Up to Jazzy only the older name is read. Kilted warns about it."""
     from importlib.metadata import PackageNotFoundError, version
 

@@ -1,64 +1,14 @@
 """The mission and the robot on two hosts, which are network namespaces, with a link to cut."""
 
-import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from support.hosts import OVER_THE_LINK, hosts, ip
 from support.operating import SERVER_PROCESS, SUPPORT_PARENT, tree_text
-from support.waiting import wait_until
 
-# Shared memory would carry the traffic past the cut; SUBNET reaches only the namespaces' own link.
-OVER_THE_LINK = {
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
-    "ROS_LOCALHOST_ONLY": None,
-    "FASTDDS_BUILTIN_TRANSPORTS": "UDPv4",
-}
-
-
-def ip(*words):
-    return subprocess.run(["ip", *words], check=True, capture_output=True, text=True).stdout
-
-
-@pytest.fixture
-def hosts():
-    if shutil.which("ip") is None:
-        pytest.skip("iproute2 is not installed")
-    names = [f"bt_mission_{role}_{os.getpid()}" for role in ("mission", "robot")]
-    made = []
-    try:
-        try:
-            for name in names:
-                ip("netns", "add", name)
-                made.append(name)
-            ip(
-                "-n",
-                names[0],
-                "link",
-                "add",
-                "wire",
-                "type",
-                "veth",
-                "peer",
-                "wire",
-                "netns",
-                names[1],
-            )
-        except subprocess.CalledProcessError as error:
-            pytest.skip(f"network namespaces cannot be made here: {error.stderr.strip()}")
-        for number, name in enumerate(names, 1):
-            ip("-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "wire")
-            ip("-n", name, "link", "set", "lo", "up")
-            ip("-n", name, "link", "set", "wire", "up")
-        # The kernel takes up to a second, and DDS uses only what is up when it starts.
-        wait_until(lambda: all("state UP" in ip("-n", name, "link", "show") for name in names))
-        yield names
-    finally:
-        for name in made:
-            ip("netns", "delete", name)
+__all__ = ["hosts"]
 
 
 def test_goal_is_cancelled_once_a_cut_link_is_back(hosts, spawn, tmp_path):
