@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from bt_mission.cli.commands.sim import robot_count
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, Argument
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, Argument, parsed
 from bt_mission.engine.errors import InputError
 from bt_mission.ros.messages.names import checked_name
 
@@ -47,16 +47,10 @@ def parse_robots(text: str) -> list[str]:
 
 def robot_groups(values: Mapping[str, str]) -> list[list[str]]:
     """The robots of each process, from the fleet's launch arguments. Raises InputError."""
-    try:
-        robots = parse_robots(values["robots"])
-    except ArgumentTypeError as error:
-        raise InputError(f"robots:={values['robots']} cannot be used: {error}") from None
+    robots = parsed(values, "robots", parse_robots)
     if values["sim"] != "none" and robots != numbered_robots(len(robots)):
         raise InputError(
             "Simulated robots are named robot1 to robotN: give robots:= a number, or add sim:=none."
         )
-    try:
-        processes = min(robot_count(values["processes"]), len(robots))
-    except ArgumentTypeError as error:
-        raise InputError(f"processes:={values['processes']} cannot be used: {error}") from None
+    processes = min(parsed(values, "processes", robot_count), len(robots))
     return [robots[first::processes] for first in range(processes)]

@@ -2,13 +2,15 @@
 
 import re
 from argparse import ArgumentTypeError
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bt_mission.cli.commands.web import port_number
 from bt_mission.config.schema import Choice, Item
 from bt_mission.engine.errors import InputError, suggest
+
+T = TypeVar("T")
 
 
 class Argument(NamedTuple):
@@ -22,14 +24,14 @@ class Argument(NamedTuple):
 FLAG = ("true", "false")
 
 MISSION_ARGUMENTS = {
-    "tree": Argument("", "The mission's XML or JSON file; empty for the default mission"),
+    "tree": Argument("", "The mission's XML or JSON file; empty for the simulation's own"),
     "main_tree": Argument("", "Which of the file's trees to run; empty for the file's own choice"),
-    "config": Argument(
-        "", "The YAML config; empty for the shipped one, or for none with a tree and sim:=none"
-    ),
+    "config": Argument("", "The YAML config; empty for the simulation's, or none with sim:=none"),
     "sim": Argument("builtin", "The simulated robot to start", ("builtin", "gazebo", "none")),
     "world": Argument("", "The simulated room's YAML file; empty for the shipped one"),
-    "namespace": Argument("", "The robot's namespace"),
+    "speed": Argument("1", "Simulated seconds per second, as far as the machine keeps up"),
+    "gui": Argument("false", "With sim:=gazebo, open Gazebo's window", FLAG),
+    "namespace": Argument("", "The robot's namespace, below that of the including group"),
     "rqt": Argument("false", "Open the rqt panel", FLAG),
     "autostart": Argument("true", "Start the mission without waiting for mission/start", FLAG),
     "use_sim_time": Argument("auto", "Follow /clock; auto does unless sim:=none", ("auto", *FLAG)),
@@ -42,10 +44,11 @@ MISSION_ARGUMENTS = {
     "state": Argument("", "With missions, the folder for the job queue and its journals"),
     "watchdog": Argument(
         "auto",
-        "Stop the robot if the mission node dies or freezes; auto does with missions",
+        "Stop the robot if the mission node dies or freezes; auto does unless a parameter says no",
         ("auto", *FLAG),
     ),
-    "web_port": Argument("", "Serve the console for browsers on this local port; empty for none"),
+    "web_port": Argument("", "Serve the console for browsers on this port; empty for none"),
+    "web_host": Argument("127.0.0.1", "The console's address; any other needs a token"),
 }
 
 # launch itself reads these from the command line.
@@ -59,12 +62,24 @@ _OF_LAUNCH = (
 _NAMESPACE = re.compile(r"/|(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
-def refuse_unknown(command_line: Iterable[str], arguments: Mapping[str, Argument]) -> None:
-    """Refuse a misspelt `name:=value`, which launch would silently ignore."""
-    for name in (item.partition(":=")[0] for item in command_line):
-        if name not in arguments and name not in _OF_LAUNCH:
-            hint = suggest(name, arguments) or " --show-args lists them."
+def check_command_line(command_line: Iterable[str], values: Mapping[str, str]) -> None:
+    """Refuse a `name:=value` that is misspelt or would do nothing. Raises InputError.
+
+    A file that includes ours is not held to this, as it may have a `gui` or `speed` of its own.
+    """
+    names = [item.partition(":=")[0] for item in command_line]
+    for name in names:
+        if name not in values and name not in _OF_LAUNCH:
+            hint = suggest(name, values) or " --show-args lists them."
             raise InputError(f"There is no launch argument '{name}'.{hint}")
+    if values["gui"] == "true" and values["sim"] != "gazebo":
+        raise InputError(
+            "gui:=true opens Gazebo's window, so it needs sim:=gazebo. See also rqt:=."
+        )
+    if "speed" in names and values["sim"] == "none":
+        raise InputError("speed:= is the simulator's, so it cannot go with sim:=none.")
+    if "web_host" in names and not values["web_port"]:
+        raise InputError("web_host:= needs the console's port, as in web_port:=8080.")
 
 
 def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict[str, str]:
@@ -79,12 +94,17 @@ def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict
             f"namespace:={values['namespace']} is not a ROS namespace. Use letters, digits and "
             "underscores, with no digit first, as in robot1 or fleet/robot1."
         )
-    if values.get("web_port"):
-        try:
-            port_number(values["web_port"])
-        except ArgumentTypeError as error:
-            raise InputError(f"web_port:={values['web_port']} cannot be used: {error}") from None
+    if values["web_port"]:
+        parsed(values, "web_port", port_number)
     return values
+
+
+def parsed(values: Mapping[str, str], name: str, parse: Callable[[str], T]) -> T:
+    """Read a launch argument as the command line reads its option. Raises InputError."""
+    try:
+        return parse(values[name])
+    except ArgumentTypeError as error:
+        raise InputError(f"{name}:={values[name]} cannot be used: {error}") from None
 
 
 def require_rqt() -> None:

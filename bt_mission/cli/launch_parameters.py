@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS
+from bt_mission.cli.commands.sim import speed
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, parsed
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.share import share_path
 from bt_mission.sim.world import read_world
@@ -26,29 +27,45 @@ _NOT_WITH_MISSIONS = {
 
 def mission_parameters(values: Mapping[str, str]) -> Parameters:
     """Turn checked values into the mission node's parameters. Raises InputError."""
-    values = {name: argument.default for name, argument in MISSION_ARGUMENTS.items()} | {**values}
+    values = _with_defaults(values)
     simulated, sim_time = values["sim"] != "none", values["use_sim_time"]
     parameters = _for_jobs(values) if values["missions"] else _for_one_tree(values)
     parameters["use_sim_time"] = simulated if sim_time == "auto" else sim_time == "true"
     if values["config"]:
         parameters["config"] = _file("config", values["config"])
-    elif simulated or not (values["tree"] or values["missions"]):
+    elif simulated:
         # It names the simulated room's places, which mean nothing to another robot's mission.
         parameters["config"] = str(share_path("config/mission.yaml"))
     if values["world"]:
         parameters |= _fitted_to_world(values)
     if plugins := _items(values["plugin"]):
         parameters["plugins"] = plugins
+    if values["watchdog"] != "auto":
+        parameters["watchdog"] = values["watchdog"] == "true"
     return parameters
 
 
+def default_parameters(values: Mapping[str, str]) -> list[str]:
+    """Name the parameters that no argument has chosen, which a group's SetParameter may."""
+    names = ("tree", "config", "autostart", "use_sim_time")
+    return [name for name in names if values[name] == MISSION_ARGUMENTS[name].default]
+
+
 def simulator_options(values: Mapping[str, str]) -> list[str]:
-    return [f"--world={_file('world', values['world'])}"] if values["world"] else []
+    """Turn checked values into the options of `bt-mission sim`. Raises InputError."""
+    values = _with_defaults(values)
+    options = [f"--speed={parsed(values, 'speed', speed)}"]
+    if values["world"]:
+        options.append(f"--world={_file('world', values['world'])}")
+    if values["sim"] == "gazebo":
+        options.append("--gazebo")
+        if values["gui"] == "true":
+            options.append("--gui")
+    return options
 
 
-def wants_watchdog(values: Mapping[str, str]) -> bool:
-    choice = values["watchdog"]
-    return bool(values["missions"]) if choice == "auto" else choice == "true"
+def _with_defaults(values: Mapping[str, str]) -> dict[str, str]:
+    return {name: argument.default for name, argument in MISSION_ARGUMENTS.items()} | dict(values)
 
 
 def _for_jobs(values: Mapping[str, str]) -> Parameters:
@@ -65,6 +82,11 @@ def _for_one_tree(values: Mapping[str, str]) -> Parameters:
     if values["state"]:
         raise InputError(
             "state:= holds a job queue, so it needs missions:=. To record one tree, use journal:=."
+        )
+    if values["sim"] == "none" and not values["tree"]:
+        raise InputError(
+            "sim:=none commands a real robot, so it needs your own mission: give tree:=FILE or "
+            "missions:=FOLDER. The default mission is only for the simulated room."
         )
     parameters: Parameters = {
         "tree": _file("tree", values["tree"] or str(share_path("config/mission.xml"))),

@@ -1,19 +1,31 @@
 """The parts that the launch files are made of. Imported only by them."""
 
+import copy
+import json
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
 from launch.event_handlers import OnProcessIO
 from launch.events.process import ProcessExited, ProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from bt_mission.cli.launch_arguments import Argument, checked, refuse_unknown, require_rqt
-from bt_mission.cli.launch_parameters import Parameters
+from bt_mission.cli.launch_arguments import Argument, check_command_line, checked, require_rqt
+from bt_mission.cli.launch_parameters import (
+    default_parameters,
+    mission_parameters,
+    simulator_options,
+)
 from bt_mission.sim.discovery import keep_discovery_local
 
 _READY = b"Simulated robot ready"
@@ -29,9 +41,13 @@ def describe(
     """Declare the arguments, and hand their checked values to `actions`."""
 
     def start(context: LaunchContext) -> list[Action]:
+        values = checked(context.launch_configurations, arguments)
         if _was_launched_directly(Path(launch_file)):
-            refuse_unknown(context.argv, arguments)
-        return actions(checked(context.launch_configurations, arguments))
+            check_command_line(context.argv, values)
+        if values["sim"] != "none":
+            # In launch's own environment, so that nodes beside the include see the simulation.
+            keep_discovery_local()
+        return actions(values)
 
     # No `choices` for launch, which would refuse "True" and name no nearest value.
     declarations = [
@@ -45,98 +61,122 @@ def describe(
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def mission_node(parameters: Parameters, namespace: str) -> Node:
-    """The mission node. Its end is the end of the launch."""
-    return _bt_mission("mission", ["node"], namespace, parameters=[_typed(parameters)])
+def mission_node(values: Mapping[str, str]) -> Node:
+    """The mission node, which starts its own watchdog. Its end is the end of the launch."""
+    return _mission_process("mission", values, [])
 
 
-def fleet_nodes(
-    parameters: Parameters, namespace: str, groups: Sequence[Sequence[str]]
-) -> list[Action]:
+def fleet_nodes(values: Mapping[str, str], groups: Sequence[Sequence[str]]) -> list[Action]:
     """A process for each group of robots. One that crashes leaves the others running."""
     exits: list[int] = []
 
-    def others_go_on(exit_code: int) -> bool:
+    def ends_launch(exit_code: int) -> bool:
         exits.append(exit_code)
-        return exit_code != _UNUSABLE_INPUT and len(exits) < len(groups)
+        return exit_code == _UNUSABLE_INPUT or len(exits) == len(groups)
 
     return [
-        _bt_mission(
-            "missions",
-            ["node", f"--robots={','.join(robots)}"],
-            namespace,
-            others_go_on,
-            parameters=[_typed(parameters)],
-        )
+        _mission_process("missions", values, [f"--robots={','.join(robots)}"], ends_launch)
         for robots in groups
     ]
 
 
-def watchdog_node(parameters: Parameters, namespace: str, robots: Sequence[str] = ()) -> Node:
-    """One watchdog for the mission node, or for those of `robots`. Its end ends the launch."""
-    options = [f"--robot={robot}" for robot in robots]
-    if "config" in parameters:
-        options.append(f"--config={parameters['config']}")
-    return _bt_mission("watchdog", ["watchdog", *options], namespace)
-
-
-def web_console(port: str) -> list[Action]:
-    """None without a port. Only a console that cannot start ends the launch."""
-    if not port:
-        return []
-    return [_bt_mission("console", ["web", f"--port={port}"], "", lambda c: c != _UNUSABLE_INPUT)]
-
-
-def _typed(parameters: Parameters) -> dict[str, object]:
-    """Or launch_ros would read a text such as "1" or "on" as YAML."""
-    return {
-        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
-        for name, value in parameters.items()
-    }
+def viewers(values: Mapping[str, str]) -> list[Action]:
+    """The console and the rqt panel, where asked for. The mission goes on when they end."""
+    namespace, nodes = values["namespace"], []
+    if values["web_port"]:
+        command = ["web", f"--port={values['web_port']}", f"--host={values['web_host']}"]
+        nodes.append(_process("console", command, namespace, lambda code: code == _UNUSABLE_INPUT))
+    if values["rqt"] == "true":
+        require_rqt()
+        panel = Node(
+            package="rqt_gui",
+            executable="rqt_gui",
+            arguments=["--standalone", "bt_mission", "--force-discover"],
+            namespace=namespace or None,
+            output="screen",
+        )
+        nodes.append(panel)
+    return nodes
 
 
 def after_simulator(
-    sim: str, namespace: str, actions: list[Action], options: Sequence[str] = ()
+    values: Mapping[str, str], namespace: str, missions: list[Action], robots: int = 1
 ) -> list[Action]:
-    """Start the simulator, and `actions` once it has made sure that it is the only robot."""
-    if sim == "none":
-        return actions
-    keep_discovery_local()
-    engine = ["--gazebo"] if sim == "gazebo" else []
-    simulator = _bt_mission("simulator", ["sim", *engine, *options], namespace)
-    printed = bytearray()
+    """Start the simulator, and `missions` once it has made sure that it is the only robot."""
+    if values["sim"] == "none":
+        return missions
+    command = ["sim", f"--robots={robots}", *simulator_options(values)]
+    simulator = _process("simulator", command, namespace)
 
-    def on_stdout(event: ProcessIO) -> list[Action] | None:
-        if _READY in printed:
-            return None
-        printed.extend(event.text)
-        return actions if _READY in printed else None
+    def wait_for_simulator(context: LaunchContext) -> list[Action]:
+        waiting = _in_present_scope(context, missions)
+        printed = bytearray()
 
-    handler = OnProcessIO(target_action=simulator, on_stdout=on_stdout)
-    return [RegisterEventHandler(handler), simulator]
+        def on_stdout(event: ProcessIO) -> Action | None:
+            if _READY in printed:
+                return None
+            printed.extend(event.text)
+            return waiting if _READY in printed else None
 
+        return [RegisterEventHandler(OnProcessIO(target_action=simulator, on_stdout=on_stdout))]
 
-def rqt_panel(namespace: str) -> Node:
-    """The rqt panel. Closing it leaves the mission running."""
-    require_rqt()
-    return Node(
-        package="rqt_gui",
-        executable="rqt_gui",
-        arguments=["--standalone", "bt_mission", "--force-discover"],
-        namespace=namespace or None,
-        output="screen",
-    )
+    return [OpaqueFunction(function=wait_for_simulator), simulator]
 
 
-def _bt_mission(
+def _in_present_scope(context: LaunchContext, actions: list[Action]) -> GroupAction:
+    """Bind actions that will start later to the group that includes them now.
+
+    By then launch has left that group. Its namespace, remappings and parameters are launch
+    configurations, and its isolation is in the environment.
+    """
+    # SetRemap and SetParameter append to lists that all groups share.
+    configurations = {key: copy.copy(value) for key, value in context.launch_configurations.items()}
+    environment = dict(context.environment)
+
+    def restore(later: LaunchContext) -> None:
+        later.launch_configurations.clear()
+        later.launch_configurations.update(configurations)
+        later.environment.clear()
+        later.environment.update(environment)
+
+    return GroupAction([OpaqueFunction(function=restore), *actions])
+
+
+def _always(exit_code: int) -> bool:
+    return True
+
+
+def _mission_process(
     label: str,
-    arguments: list[str],
-    namespace: str,
-    others_go_on: Callable[[int], bool] = lambda _: False,
-    **options: object,
+    values: Mapping[str, str],
+    options: list[str],
+    ends_launch: Callable[[int], bool] = _always,
 ) -> Node:
+    parameters = mission_parameters(values)
+    command = ["node", *options, "--ros-args"]
+    # The last value wins: first our defaults, then a group's parameters, then our arguments.
+    for name in default_parameters(values):
+        if name in parameters:
+            command += ["-p", f"{name}:={json.dumps(parameters.pop(name), ensure_ascii=False)}"]
+    # Or launch_ros would read a text such as "1" or "on" as YAML.
+    typed = {
+        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+        for name, value in parameters.items()
+    }
+    return _process(label, command, values["namespace"], ends_launch, [typed] if typed else [])
+
+
+def _process(
+    label: str,
+    command: list[str],
+    namespace: str,
+    ends_launch: Callable[[int], bool] = _always,
+    parameters: Sequence[Mapping[str, object]] = (),
+) -> Node:
+    """A `bt-mission` command. `ends_launch` is asked with its exit code."""
+
     def on_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
-        if context.is_shutdown or others_go_on(event.returncode):
+        if context.is_shutdown or not ends_launch(event.returncode):
             return None
         if event.returncode not in _CLEAN_EXITS:
             # Only an exception makes `ros2 launch` itself exit with an error.
@@ -147,11 +187,11 @@ def _bt_mission(
     return Node(
         executable=sys.executable,
         exec_name=label,
-        arguments=["-u", "-m", "bt_mission", *arguments],
+        arguments=["-u", "-m", "bt_mission", *command],
         namespace=namespace or None,
+        parameters=list(parameters),
         output="screen",
         on_exit=on_exit,
-        **options,
     )
 
 

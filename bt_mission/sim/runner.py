@@ -14,7 +14,6 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from bt_mission.engine.errors import InputError
 from bt_mission.ros.context import ros_context
 from bt_mission.sim import messages
-from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.robot import Every, Robot
 from bt_mission.sim.servers import NAVIGATION
 from bt_mission.sim.topics import publisher
@@ -51,7 +50,6 @@ SimulatorFactory = Callable[[Sequence[Node], Sequence[World]], Simulator]
 
 def simulate(make: SimulatorFactory, worlds: Sequence[World], ros_args: list[str]) -> None:
     """Serve one robot for each world until a signal comes. Raises InputError."""
-    keep_discovery_local()
     with (
         _stop_requests() as stop_requested,
         ros_context(ros_args),
@@ -83,8 +81,8 @@ def _make_nodes(count: int) -> list[Node]:
     return [
         Node(
             _NODE_NAME,
-            namespace=f"{parent}/robot{number}",
-            use_global_arguments=False,
+            # Only a node's own rule wins over the process's.
+            cli_args=["--ros-args", "-r", f"__ns:={parent}/robot{number}"],
             start_parameter_services=False,
         )
         for number in range(1, count + 1)
@@ -104,7 +102,7 @@ class _Session:
                 return
             refuse_other_servers(self._nodes, own=0)
             time.sleep(0.1)
-        if self._nodes[0].count_publishers("/clock"):
+        if self._nodes[0].count_publishers(self._nodes[0].resolve_topic_name("/clock")):
             self._nodes[0].get_logger().warning(
                 "Something else publishes /clock, so time will jump. "
                 "Give each simulator a ROS_DOMAIN_ID of its own, or use one with --robots."

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, checked, refuse_unknown
-from bt_mission.cli.launch_parameters import mission_parameters, wants_watchdog
+from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, check_command_line, checked
+from bt_mission.cli.launch_parameters import mission_parameters, simulator_options
 from bt_mission.engine.errors import InputError
 from bt_mission.share import share_path
 
@@ -41,9 +41,8 @@ def test_a_real_robot_gets_neither_simulated_time_nor_the_simulated_rooms_places
 
 
 def test_the_other_arguments_become_parameters(tree):
-    result = parameters(
-        sim="none", use_sim_time="true", plugin="a, b.c", journal="run.db", resume="true"
-    )
+    robot = {"sim": "none", "tree": tree, "use_sim_time": "true"}
+    result = parameters(**robot, plugin="a, b.c", journal="run.db", resume="true")
     assert result["plugins"] == ["a", "b.c"]
     assert result["journal"] == str(tree.with_name("run.db"))
     assert result["resume"] is result["use_sim_time"] is True
@@ -69,23 +68,29 @@ def test_with_missions_the_node_serves_jobs_and_has_no_tree(tree):
     assert "tree" not in fitted and "ward_a" in Path(fitted["config"]).read_text()
 
 
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ({}, False),
-        ({"watchdog": "true"}, True),
-        (SERVING, True),
-        ({**SERVING, "watchdog": "false"}, False),
-    ],
-)
-def test_the_watchdog_is_on_with_missions_unless_told_otherwise(given, expected):
-    assert wants_watchdog(checked(given, MISSION_ARGUMENTS)) is expected
+def test_the_watchdog_is_left_to_the_mission_node_unless_it_is_named():
+    assert "watchdog" not in parameters() | parameters(**SERVING)
+    assert parameters(watchdog="true")["watchdog"] is True
+    assert parameters(watchdog="False")["watchdog"] is False
+
+
+def test_the_simulator_gets_its_speed_and_gazebo_its_window():
+    def options(**given):
+        return simulator_options(checked(given, MISSION_ARGUMENTS))
+
+    assert options(sim="gazebo", gui="True", speed="2.5") == ["--speed=2.5", "--gazebo", "--gui"]
+    assert options(gui="true") == ["--speed=1.0"]
+    with pytest.raises(InputError, match="speed:=fast cannot be used: 'fast' is not a number"):
+        options(speed="fast")
 
 
 @pytest.mark.parametrize(
     ("given", "message"),
     [
         ({"sim": "gazbo"}, "of builtin, gazebo, none, not 'gazbo'. Did you mean 'gazebo'?"),
+        ({"sim": "none"}, "needs your own mission: give tree:=FILE or missions:=FOLDER"),
+        ({"sim": "NONE", "config": "patrol.xml", "autostart": "false"}, "your own mission"),
+        ({"sim": "none", "main_tree": "Main", "tree": ""}, "your own mission"),
         ({"rqt": "yes"}, "'rqt' must be one of true, false, not 'yes'."),
         ({"tree": "patrl.xml"}, "Did you mean 'patrol.xml'?"),
         ({"config": "no/such.yaml"}, "config:=no/such.yaml names no file"),
@@ -112,7 +117,21 @@ def test_a_bad_value_is_refused_with_its_cause(tree, given, message):
     assert message in str(refusal.value)
 
 
-def test_a_misspelt_name_is_refused():
-    refuse_unknown(["sim:=none", "sigterm_timeout:=9"], MISSION_ARGUMENTS)
-    with pytest.raises(InputError, match="Did you mean 'namespace'"):
-        refuse_unknown(["namspace:=a"], MISSION_ARGUMENTS)
+def check(*command_line):
+    given = dict(item.split(":=") for item in command_line)
+    check_command_line(command_line, checked(given, MISSION_ARGUMENTS))
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("namspace:=a", "Did you mean 'namespace'"),
+        ("gui:=true", "needs sim:=gazebo"),
+        ("speed:=2", "cannot go with sim:=none"),
+        ("web_host:=0.0.0.0", "needs the console's port"),
+    ],
+)
+def test_an_argument_that_would_do_nothing_is_refused(argument, message):
+    check("sim:=none", "sigterm_timeout:=9")
+    with pytest.raises(InputError, match=message):
+        check("sim:=none", argument)

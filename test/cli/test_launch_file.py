@@ -19,7 +19,9 @@ pytest.importorskip("launch.actions", reason="ROS's launch package is not instal
 
 
 @pytest.fixture
-def launch(spawn, workspace):
+def launch(spawn, workspace, monkeypatch):
+    monkeypatch.delenv("BT_MISSION_WATCHDOG", raising=False)
+
     def start(*arguments):
         command = workspace.command("ros2", "launch", "bt_mission", "mission.launch.py")
         return spawn(*command, *arguments)
@@ -43,7 +45,7 @@ def assert_stops_cleanly(process):
 
 @pytest.mark.timeout(700)
 def test_the_default_mission_succeeds_and_ctrl_c_stops_it_cleanly(launch):
-    process = launch()
+    process = launch("speed:=10")
     process.wait_for_line("Mission succeeded", timeout=600)
     assert process.output.index("Simulated robot ready") < process.output.index("[mission-2]")
     assert_stops_cleanly(process)
@@ -77,7 +79,7 @@ def test_the_watchdog_cancels_the_goal_of_a_mission_whose_death_ends_the_launch(
     tree.write_text(tree_text('<ApproachObject target="1;0;0"/>'))
     with contextlib.closing(SpinningNode(namespace="r1")) as robot:
         server = robot.action(NavigateToPose, "navigate_to_pose")
-        process = launch(f"tree:={tree}", "sim:=none", "namespace:=r1", "watchdog:=true")
+        process = launch(f"tree:={tree}", "sim:=none", "namespace:=r1")
         server.saw("accepted", 1)
         process.wait_for_line("A watchdog guards this node")
         pid = re.search(r"\[mission-\d\]: process started with pid \[(\d+)\]", process.output)[1]
@@ -94,11 +96,18 @@ def test_no_mission_starts_where_another_robot_answers(launch, spawn):
     assert "[mission-" not in process.output
 
 
-@pytest.mark.parametrize(("argument", "nearest"), [("sim:=gazbo", "gazebo"), ("tre:=a", "tree")])
-def test_a_mistake_is_refused_before_anything_starts(launch, argument, nearest):
+@pytest.mark.parametrize(
+    ("argument", "advice"),
+    [
+        ("sim:=gazbo", "Did you mean 'gazebo'?"),
+        ("tre:=a", "Did you mean 'tree'?"),
+        ("sim:=none", "give tree:=FILE or missions:=FOLDER"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_starts(launch, argument, advice):
     process = launch(argument)
     assert process.wait() == 1
-    assert f"Did you mean '{nearest}'?" in process.output
+    assert advice in process.output
     assert "process started" not in process.output
     assert "Traceback" not in process.output
 
@@ -127,3 +136,9 @@ def test_web_port_serves_the_console_for_the_launched_robot(launch, short_tree):
     process = launch(f"tree:={short_tree}", "sim:=none", "autostart:=false", "web_port:=0")
     assert Console(process).robots(lambda robot: robot["state"] == "idle")[0]["name"] == "/"
     assert_stops_cleanly(process)
+
+
+def test_web_host_reaches_the_console_which_wants_a_token_for_it(launch, short_tree):
+    process = launch(f"tree:={short_tree}", "sim:=none", "web_port:=0", "web_host:=192.0.2.1")
+    assert process.wait() == 1
+    assert "only with a token" in process.output

@@ -21,15 +21,18 @@ def overlay(workspace, tmp_path_factory):
 
 
 @pytest.fixture
-def launch(spawn, workspace, overlay):
+def launch(spawn, workspace, overlay, monkeypatch):
+    monkeypatch.delenv("BT_MISSION_WATCHDOG", raising=False)
     script = (
         'source "$0/install/local_setup.bash" && exec ros2 launch courier courier.launch.py "$@"'
     )
     return lambda *given: spawn(*workspace.command("bash", "-c", script, overlay, *given))
 
 
-def test_it_patrols_its_own_world_with_its_own_leaf(launch):
-    launch().wait_for_line("Robot says: I watched the kitchen", timeout=240)
+def test_it_patrols_its_own_world_with_its_own_leaf_under_a_watchdog(launch):
+    process = launch("speed:=5")
+    process.wait_for_line("A watchdog guards this node", timeout=120)
+    process.wait_for_line("Robot says: I watched the kitchen", timeout=240)
 
 
 def test_with_the_arguments_of_its_unit_it_takes_jobs_and_starts_no_simulator(launch, tmp_path):

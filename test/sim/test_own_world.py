@@ -61,9 +61,9 @@ def test_a_launch_fits_the_mission_and_its_configuration_to_the_world(world):
     run = DryRun(parameters["tree"], factory=prepare_factory(parameters["config"], [])[0])
     run.run()
     assert run.started == ["CheckBattery", "pharmacy", "dock"]
-    assert simulator_options(values) == [f"--world={values['world']}"]
+    assert simulator_options(values) == ["--speed=1.0", f"--world={values['world']}"]
     with pytest.raises(InputError, match="cannot go with sim:=none"):
-        mission_parameters({**values, "sim": "none"})
+        mission_parameters({**values, "sim": "none", "tree": parameters["tree"]})
 
 
 @pytest.mark.parametrize(

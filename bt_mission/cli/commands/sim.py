@@ -6,6 +6,7 @@ import os
 from functools import partial
 
 from bt_mission.engine.errors import InputError
+from bt_mission.sim.discovery import keep_discovery_local
 
 NEEDS_ROS = True
 MAX_SPEED, MAX_ROBOTS = 100, 100
@@ -55,10 +56,12 @@ def robot_count(text: str) -> int:
 def require_display() -> None:
     """Refuse Gazebo's window where it cannot open, before Gazebo is installed for it."""
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise InputError("--gui needs a display, and DISPLAY is not set.")
+        raise InputError("Gazebo's window needs a display, and DISPLAY is not set.")
 
 
 def execute(args: argparse.Namespace) -> int:
+    keep_discovery_local()
+
     from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.builtin import BuiltinSimulator
     from bt_mission.sim.gazebo.simulator import GazeboSimulator
@@ -72,6 +75,12 @@ def execute(args: argparse.Namespace) -> int:
     worlds = load_worlds(args.robots, args.seed, args.world)
     make: SimulatorFactory = partial(BuiltinSimulator, speed=args.speed)
     if args.gazebo:
-        make = partial(GazeboSimulator, gazebo=prepare_gazebo(), speed=args.speed, gui=args.gui)
+        make = partial(
+            GazeboSimulator,
+            gazebo=prepare_gazebo(),
+            speed=args.speed,
+            gui=args.gui,
+            ros_args=args.ros_args,
+        )
     simulate(make, worlds, args.ros_args)
     return 0

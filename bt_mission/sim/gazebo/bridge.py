@@ -1,4 +1,4 @@
-"""The ROS half of the stand-in for ros_gz_bridge: python -m ...bridge TOPICS_FILE
+"""The ROS half of the stand-in for ros_gz_bridge: python -m ...bridge TOPICS_FILE [ROS_ARGS]
 
 Gazebo's bindings may need another Python than rclpy, so they run in `inside/relay.py`, at the
 other end of the socket that is this program's standard input.
@@ -42,8 +42,8 @@ def _send(relay: socket.socket, index: int, message: Any) -> None:
     relay.send(json.dumps([index, _fields(message)]).encode())
 
 
-def main(topics_file: str) -> None:
-    rclpy.init(args=[])
+def main(topics_file: str, *ros_args: str) -> None:
+    rclpy.init(args=["bridge", *ros_args])
     node = Node(f"gazebo_bridge_{os.getpid()}", start_parameter_services=False)
     relay = socket.socket(fileno=0)
     publishers = {}

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import signal
+import site
 import socket
 import struct
 import sys
@@ -49,7 +50,13 @@ class Server:
     """Starts at once, in a partition of its own, on loopback."""
 
     def __init__(
-        self, gazebo: Installation, rooms: Sequence[Room], gui: bool, speed: float, paced: bool
+        self,
+        gazebo: Installation,
+        rooms: Sequence[Room],
+        gui: bool,
+        ros_args: Sequence[str],
+        speed: float,
+        paced: bool,
     ) -> None:
         self.partition = f"bt_mission_{os.getpid()}"
         self._gazebo = gazebo
@@ -60,10 +67,9 @@ class Server:
         with contextlib.ExitStack() as self._resources:
             temporary = tempfile.TemporaryDirectory(prefix="bt_mission-gazebo-")
             self._folder = Path(self._resources.enter_context(temporary))
-            # Gazebo would leave a folder of logs in ~/.gz for every run.
-            self._env["GZ_HOMEDIR"] = str(self._folder)
+            self._env |= _home_in(self._folder)
             self._start_server(rooms, speed, paced)
-            self._start_bridge(rooms)
+            self._start_bridge(rooms, ros_args)
             if gui:
                 self._start("Gazebo's window", [gazebo.gz, "sim", "-g"], self._env, may_quit=True)
             self._resources = self._resources.pop_all()
@@ -126,14 +132,14 @@ class Server:
             command = [self._gazebo.gz, "sim", "-s", "-r", str(world)]
             self._start("Gazebo", command, env, pass_fds=[theirs.fileno()])
 
-    def _start_bridge(self, rooms: Sequence[Room]) -> None:
+    def _start_bridge(self, rooms: Sequence[Room], ros_args: Sequence[str]) -> None:
         topics = self._folder / "bridge.yaml"
         topics.write_text(json.dumps(bridged_topics(rooms)))  # JSON is YAML
         ros_env = {**os.environ, **self._isolation}
         start_node = partial(self._start, env=ros_env, stop_signal=signal.SIGTERM)
         if self._gazebo.ros_gz_bridge:
             command = [self._gazebo.ros_gz_bridge, "--ros-args", "-p", f"config_file:={topics}"]
-            start_node("ros_gz_bridge", command)
+            start_node("ros_gz_bridge", [*command, "--", *ros_args])
             return
         assert self._gazebo.bindings
         python, *modules = self._gazebo.bindings
@@ -141,5 +147,15 @@ class Server:
         with gazebo_end, ros_end:
             relay = [python, str(_INSIDE / "relay.py"), *modules, str(topics)]
             self._start("The Gazebo half of the bridge", relay, self._env, stdin=gazebo_end)
-            bridge = [sys.executable, "-m", f"{__package__}.bridge", str(topics)]
+            bridge = [sys.executable, "-m", f"{__package__}.bridge", str(topics), *ros_args]
             start_node("The ROS half of the bridge", bridge, stdin=ros_end)
+
+
+def _home_in(folder: Path) -> dict[str, str]:
+    """Variables under which Gazebo keeps its logs in `folder`, and not for ever in ~/.gz."""
+    # The window's key to the display and the user's Python packages stay where they are.
+    return {
+        "HOME": str(folder),
+        "XAUTHORITY": os.environ.get("XAUTHORITY", os.path.expanduser("~/.Xauthority")),
+        "PYTHONUSERBASE": site.getuserbase(),
+    }

@@ -28,10 +28,11 @@ class GazeboSimulator:
         gazebo: Installation,
         speed: float,
         gui: bool,
+        ros_args: Sequence[str],
     ) -> None:
         rooms = lay_out(worlds, [node.get_namespace() for node in nodes])
         self._logger = nodes[0].get_logger()
-        self._make_server = partial(Server, gazebo, rooms, gui)
+        self._make_server = partial(Server, gazebo, rooms, gui, ros_args)
         self._speed = speed
         self._started = self._stepped = time.monotonic()
         self._start(paced=gazebo.runs_python_systems)

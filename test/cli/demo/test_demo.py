@@ -114,7 +114,7 @@ def test_the_demo_refuses_to_run_beside_another_robot(spawn, navigation):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--gui", "--gazebo"], "--gui needs a display"),
+        (["--gui", "--gazebo"], "window needs a display"),
         (["--web", "0", "--config", "notes.txt"], "For your own missions, use serve and web"),
         (["missing.xml"], "missing.xml: "),
         (["--journal", "notes.txt"], "notes.txt: the journal cannot be read"),

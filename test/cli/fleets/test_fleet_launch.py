@@ -12,6 +12,11 @@ from support.operating import tree_text
 pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")
 
 
+@pytest.fixture(autouse=True)
+def _default_watchdog(monkeypatch):
+    monkeypatch.delenv("BT_MISSION_WATCHDOG", raising=False)
+
+
 @pytest.fixture
 def launch(spawn, workspace, tmp_path):
     def start(leaf, *arguments):
@@ -34,10 +39,8 @@ def test_every_robot_runs_its_mission_and_ctrl_c_stops_all(launch, robots):
     assert not re.search(r"Traceback|\[ERROR\]", process.output)
 
 
-def test_one_watchdog_guards_every_robot(launch):
-    process = launch(
-        "AlwaysSuccess", "robots:=a,b", "namespace:=lab", "sim:=none", "watchdog:=true"
-    )
+def test_a_watchdog_guards_every_robot(launch):
+    process = launch("AlwaysSuccess", "robots:=a,b", "namespace:=lab", "sim:=none")
     for robot in "ab":
         process.wait_for_line(f"[lab.{robot}.mission]: A watchdog guards this node")
     process.interrupt()
@@ -72,4 +75,4 @@ def test_each_robot_serves_jobs_from_its_own_folder_under_a_watchdog(spawn, work
         assert (tmp_path / robot / "jobs.db").is_file()
     process.interrupt()
     assert process.wait() == 0
-    assert process.output.count("process has finished cleanly") == 2
+    assert process.output.count("process has finished cleanly") == 1

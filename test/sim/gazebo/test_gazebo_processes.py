@@ -13,6 +13,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Twist
 
+from bt_mission.portable.variables import cache_folder
 from support.domains import reserved_domain
 from support.gazebo import GazeboTools
 from support.simulated import sim_client
@@ -85,9 +86,15 @@ def shared_memory_of(pids):
     return set(map(Path, re.findall(r"/dev/shm/fast(?:dds|rtps)_[0-9a-f]{16}$", maps, re.M)))
 
 
-@pytest.mark.parametrize(("number", "ready"), [(signal.SIGINT, False), (signal.SIGKILL, True)])
-def test_no_process_is_left_behind(start, tmp_path, number, ready):
-    sim, tools = start(ready=ready, env={"TMPDIR": tmp_path})
+def leaving_all_in(folder):
+    return {"TMPDIR": folder, "HOME": folder, "XDG_CACHE_HOME": cache_folder().parent}
+
+
+@pytest.mark.parametrize(
+    ("number", "ready"), [(signal.SIGINT, False), (signal.SIGINT, True), (signal.SIGKILL, True)]
+)
+def test_nothing_is_left_behind(start, tmp_path, number, ready):
+    sim, tools = start(ready=ready, env=leaving_all_in(tmp_path))
     assert len(tools.processes()) >= 2
     os.killpg(sim.pid, number)
     assert sim.wait() == (0 if number == signal.SIGINT else -number)
