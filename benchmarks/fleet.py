@@ -9,8 +9,8 @@ import time
 
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import make_fleet
+from bt_mission.node.executor import spin
 from bt_mission.ros.context import StopSignals, ros_context
-from bt_mission.runtime.executor import spin
 from bt_mission.share import share_path
 from bt_mission.sim.discovery import keep_discovery_local
 from support.domains import reserved_domain

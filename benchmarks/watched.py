@@ -9,8 +9,8 @@ from rclpy.executors import SingleThreadedExecutor
 from benchmarks._contenders import our_factory, reactive
 from benchmarks._setting import bench
 from bt_mission.cli.missions import make_node
+from bt_mission.node.node import MissionNode
 from bt_mission.ros.context import ros_context
-from bt_mission.runtime.node import MissionNode
 
 SECONDS = 60
 

@@ -21,11 +21,11 @@ from std_srvs.srv import Trigger
 
 from bt_mission.client.connection import Exchange, Replied, string_in
 from bt_mission.client.summary import RobotSummary
-from bt_mission.protocol.blackboard import NO_VALUES, Values
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.outline import Outline, parse_outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.values import NO_VALUES, Values
 from bt_mission.protocol.wire import display_text, from_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
-from bt_mission.protocol.blackboard import Value, Values
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, outline_from
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.protocol.values import Value, Values
 from bt_mission.protocol.wire import display_text, from_plain
 
 _KEYFRAME_EVERY = 512

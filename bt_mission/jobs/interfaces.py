@@ -12,7 +12,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import GoalRow
 
 if TYPE_CHECKING:
-    from bt_mission.runtime.mission import Mission, Supervisor
+    from bt_mission.mission.mission import Mission, Supervisor
 
 # A mission's name and the text of its files, as the queue stores them.
 MissionFiles = dict[str, Any]

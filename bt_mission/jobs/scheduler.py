@@ -18,12 +18,12 @@ from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.recovery import IDLE_JOURNAL, CrashMarker, Ending, Recovery
 from bt_mission.journal.file import JournalError, delete_journal
-from bt_mission.protocol.plain import plain_json
 from bt_mission.protocol.requests import RefusedError, Submit
 from bt_mission.protocol.states import MissionState
+from bt_mission.protocol.values import plain_json
 
 if TYPE_CHECKING:
-    from bt_mission.runtime.mission import Mission
+    from bt_mission.mission.mission import Mission
 
 _DISK_RETRY_SECONDS = 2.0
 # So that the idle mission does not set off between two jobs that are submitted in a row.

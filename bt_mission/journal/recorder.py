@@ -13,7 +13,7 @@ from bt_mission.engine.tree import Change, Tree
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
 from bt_mission.journal.state_writer import StateWriter
 from bt_mission.protocol.outline import history_letter
-from bt_mission.protocol.previews import preview
+from bt_mission.protocol.values import preview
 
 MAX_HISTORY_ROWS = 200_000
 _TRIM_EVERY = 1_000

@@ -8,7 +8,7 @@ from typing import Any
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.node import Node
 from bt_mission.engine.store import EMPTY
-from bt_mission.protocol.previews import preview
+from bt_mission.protocol.values import preview
 from bt_mission.protocol.wire import to_plain
 
 

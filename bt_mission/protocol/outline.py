@@ -9,7 +9,7 @@ from typing import Any
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import Mark, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.protocol.previews import preview
+from bt_mission.protocol.values import preview
 from bt_mission.protocol.wire import VERSION, decoded, from_plain, to_plain
 
 LETTERS = {

@@ -15,8 +15,8 @@ from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.times import read_span, read_time
-from bt_mission.protocol.plain import plain_json
 from bt_mission.protocol.requests import Submit
+from bt_mission.protocol.values import plain_json
 from support.odd_values import Colour, Parcel, Slot, Stop
 
 NOON = datetime(2030, 1, 31, 12).timestamp()

@@ -146,7 +146,7 @@ def test_full_disk_stops_the_robot_and_the_run_can_be_resumed(mission, navigatio
         sys.executable,
         "-c",
         "import resource, sys; from bt_mission.cli.main import main\n"
-        "from bt_mission.runtime.node import MissionNode as Node; start = Node.start\n"
+        "from bt_mission.node.node import MissionNode as Node; start = Node.start\n"
         "limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))\n"
         "Node.start = lambda node: (start(node), limit()); sys.exit(main())",
     )

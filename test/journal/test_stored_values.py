@@ -20,7 +20,7 @@ from bt_mission.engine.codec import UnstorableError
 from bt_mission.engine.values import SpeltFloat
 from bt_mission.journal import recorder
 from bt_mission.journal.opening import JournalOpener
-from bt_mission.protocol.previews import preview
+from bt_mission.protocol.values import preview
 from support.odd_values import ODD_VALUES, Parcel, same
 from support.operating import tree_text
 

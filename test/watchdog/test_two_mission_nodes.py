@@ -6,8 +6,8 @@ from contextlib import closing
 
 from diagnostic_msgs.msg import DiagnosticArray
 
+from bt_mission.node.lease import Rivals
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
-from bt_mission.runtime.lease import Rivals
 from support.scripted import SpinningNode
 from support.waiting import wait_until
 

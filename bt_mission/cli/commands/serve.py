@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.missions import make_node, stay_up
+    from bt_mission.mission.output import ignore_output_errors
     from bt_mission.ros.context import StopSignals, ros_context
-    from bt_mission.runtime.output import ignore_output_errors
 
     ignore_output_errors()
     signals = StopSignals()

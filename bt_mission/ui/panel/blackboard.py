@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bt_mission.protocol.blackboard import Values
+from bt_mission.protocol.values import Values
 from bt_mission.ui.panel.parts import Row, Table, column, plain_label, row, text_field
 from bt_mission.ui.panel.qt import QHeaderView, QPlainTextEdit, QWidget
 from bt_mission.ui.panel.scene import Scene

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bt_mission.protocol.blackboard import NO_VALUES
 from bt_mission.protocol.outline import NodeInfo
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.values import NO_VALUES
 from bt_mission.ui.panel.folding import Folding
 from bt_mission.ui.panel.history import Moment
 from bt_mission.ui.panel.qt import QObject, Signal

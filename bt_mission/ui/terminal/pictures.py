@@ -9,7 +9,7 @@ from rich.text import Text
 
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.transcript import STATE_STYLES, state_message
-from bt_mission.protocol.blackboard import Value
+from bt_mission.protocol.values import Value
 from bt_mission.ui.job_text import queue_length
 from bt_mission.ui.terminal.jobs import job_lines
 from bt_mission.ui.terminal.screen import Screen

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from bt_mission import Factory
 from bt_mission.client.summary import RobotSummary
-from bt_mission.protocol.blackboard import Values
 from bt_mission.protocol.outline import outline, outline_from, parse_outline
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.protocol.values import Values
 from bt_mission.protocol.wire import from_json
 from bt_mission.ui.terminal.narration import Narrator
 from bt_mission.ui.terminal.pictures import mission_picture, overview

@@ -1,0 +1,1 @@
+"""One run of a tree on a robot: waiting for the robot, ticking, and stopping."""

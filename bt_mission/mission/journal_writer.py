@@ -1,0 +1,62 @@
+"""A mission's side of its journal: what is written, and what a failure to write means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.opening import OpenJournal
+from bt_mission.mission.left_goals import open_goals
+from bt_mission.ros.transport.connections import Connections
+
+
+class JournalWriter:
+    """Does nothing without a journal, or once that is closed. It never raises."""
+
+    def __init__(
+        self,
+        journal: OpenJournal | None,
+        connections: Connections,
+        on_failure: Callable[[str], None],
+    ) -> None:
+        """`on_failure` gets the cause, once at most; the journal is closed by then."""
+        self.resumed = journal is not None and journal.resumed
+        # The topics that had delivered before a resume, which waits to hear them again.
+        self.heard_before = journal.run.get("heard", []) if journal and self.resumed else None
+        self._recorder = journal.recorder if journal else None
+        self._connections = connections
+        self._on_failure = on_failure
+        self._heard: set[str] = set(self.heard_before or ())
+        self._goals = partial(open_goals, connections)
+        self._summary: object = None
+        self._run: dict[str, Any] = {}
+
+    def record(self, summary: dict[str, Any], tick_follows: bool = False) -> None:
+        recorder = self._recorder
+        if recorder is None:
+            return
+        if summary is not self._summary or not self._connections.heard <= self._heard:
+            self._heard |= self._connections.heard
+            self._summary, self._run = summary, {**summary, "heard": sorted(self._heard)}
+        try:
+            recorder.record(self._run, self._goals, tick_follows)
+        except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
+            self._recorder = None
+            with suppress(Exception):
+                recorder.close()
+            self._on_failure(_cause(error))
+
+    def close(self) -> None:
+        recorder, self._recorder = self._recorder, None
+        try:
+            if recorder is not None:
+                recorder.close()
+        except Exception as error:
+            self._on_failure(_cause(error))
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, JournalError) else f"the journal failed: {error!a}"

@@ -1,0 +1,120 @@
+"""From a tree file and its inputs to a mission that is ready to start."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bt_mission.engine.errors import InputError, TickError, TreeError
+from bt_mission.engine.tree import Tree
+from bt_mission.journal.file import JournalError
+from bt_mission.journal.opening import JournalOpener, OpenJournal
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.inputs import declared_defaults, parse_inputs
+from bt_mission.mission.earlier_missions import as_the_run_began
+from bt_mission.mission.left_goals import cancel_left_goals
+from bt_mission.mission.mission import Mission, MissionContext, Supervisor
+from bt_mission.ros.transport.connections import Connections
+
+
+class MissionSpec(NamedTuple):
+    """What to run. But for `job` and `supervisor`, each field is also a parameter of the node."""
+
+    tree: str | Tree
+    inputs: Iterable[str] | dict[str, Any] = ()
+    journal: str = ""
+    resume: bool = False
+    start_over: bool = False
+    breakpoints: Iterable[str] = ()
+    persist: bool = False
+    main_tree: str = ""
+    job: str = ""
+    supervisor: Supervisor | None = None
+
+
+def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContext) -> Mission:
+    """Set a tree up and open its journal. Raises InputError, before the robot hears anything."""
+    connections = context.connections
+    if not spec.tree:
+        raise InputError("no tree file is given: set the parameter 'tree'")
+    if (spec.resume or spec.start_over) and not spec.journal:
+        raise InputError("--resume and --start-over need the run's --journal")
+    if spec.persist and not spec.journal:
+        raise InputError("--persist needs a --journal, in which the run is kept")
+    if spec.resume and spec.start_over:
+        raise InputError("--resume and --start-over exclude each other")
+    given = spec.inputs if isinstance(spec.inputs, dict) else parse_inputs(spec.inputs)
+    inputs = {**deepcopy(connections.config.blackboard), **given}
+    tree = spec.tree if isinstance(spec.tree, Tree) else _read(spec, factory, connections)
+    for key, value in inputs.items():
+        _set_input(tree, key, value)
+    try:
+        _set_up(tree, connections)
+        journal = _open_journal(spec, tree, connections) if spec.journal else None
+    except InputError:
+        with suppress(TickError):
+            tree.shutdown()
+        connections.transforms.stop()
+        raise
+    mission = Mission(tree, context, journal, spec.persist, spec.job, spec.supervisor)
+    mission.set_breakpoints(spec.breakpoints)
+    # The next job may well need what this one does not, and discovery takes time.
+    if spec.supervisor is None:
+        connections.release_unused()
+    return mission
+
+
+def _read(spec: MissionSpec, factory: BaseFactory, connections: Connections) -> Tree:
+    read = partial(factory.create_tree_from_file, main_tree=spec.main_tree, clock=connections.clock)
+    tree = read(str(spec.tree))
+    if (spec.resume or spec.persist) and not spec.start_over:
+        tree = as_the_run_began(tree, Path(os.path.expanduser(spec.journal)), read)
+    for warning in tree.warnings:
+        connections.node.get_logger().warning(warning)
+    tree.blackboard.update(declared_defaults(tree))
+    return tree
+
+
+def _set_up(tree: Tree, connections: Connections) -> None:
+    connections.asked_topics.clear()
+    try:
+        tree.setup(node=connections.node, connections=connections)
+    except TickError as error:
+        raise TreeError(error.message, error.source) from None
+
+
+def _set_input(tree: Tree, key: str, value: Any) -> None:
+    entry = tree.blackboard.find(key)
+    if entry is not None and entry.type is not None and value is not None:
+        try:
+            tree.blackboard.store.convert(value, entry.type)
+        except ValueError as error:
+            raise InputError(
+                f"the input '{key}' does not fit the port that reads it: {error}"
+            ) from None
+    tree.blackboard[key] = value
+
+
+def _open_journal(spec: MissionSpec, tree: Tree, connections: Connections) -> OpenJournal:
+    def warn(text: str) -> None:
+        connections.node.get_logger().warning(text)
+
+    path = Path(os.path.expanduser(spec.journal))
+    opener = JournalOpener(tree, connections.config.bridged_keys, warn)
+    if spec.resume:
+        opened = opener.resume(path)
+    elif spec.persist and not spec.start_over:
+        opened = opener.resume_or_start(path)
+    else:
+        opened = opener.start(path, spec.start_over)
+    for problem in cancel_left_goals(connections, opened.orphans, opened.age):
+        if opened.resumed:
+            opened.recorder.close()
+            raise JournalError(problem, path)
+        warn(f"{path}: {problem}")
+    return opened

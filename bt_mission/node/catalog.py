@@ -1,0 +1,236 @@
+"""The missions on offer. An edit is taken up while the node runs; a broken one changes nothing."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.yaml_reader import read_yaml
+from bt_mission.engine.errors import InputError, Source, suggest
+from bt_mission.engine.origins import is_shipped
+from bt_mission.engine.tree import Tree
+from bt_mission.engine.values import as_text
+from bt_mission.jobs.interfaces import MissionFiles
+from bt_mission.jobs.settings import JobSettings
+from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.inputs import MissionPort
+from bt_mission.loading.library import Library
+from bt_mission.protocol.requests import MissionInfo, MissionInput
+from bt_mission.ros.messages.tagged import untagged
+from bt_mission.ros.transport.connections import Connections
+from bt_mission.skills.places import Places
+from bt_mission.treefile.problems import printable
+
+_LOOK_SECONDS = 1.0
+_RELEASE_SECONDS = 3600.0
+_MAX_PROBLEMS = 20
+
+
+class MissionCatalog:
+    """The missions that a node serves, and the places that they may name."""
+
+    def __init__(
+        self, paths: Sequence[str], factory: BaseFactory, connections: Connections, config: str
+    ) -> None:
+        self.settings: JobSettings = factory.bt_sections.settings[JobSettings]
+        self.codec = factory.bt_blackboard().store.codec
+        self.revision = 0
+        self._paths, self._factory, self._connections = paths, factory, connections
+        self._provided = {*connections.config.provided_keys, *self.settings.keep}
+        self._log = connections.node.get_logger()
+        self._places = LivePlaces(config, factory)
+        self._errors: list[str] = []
+        # Each mission by its name, with the newest library in which it was sound.
+        self._sound: dict[str, Library] = {}
+        self._looked_at = 0.0
+        self._release_at = time.monotonic() + _RELEASE_SECONDS
+        self._take(Library.read(paths, factory, self._provided))
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._sound)
+
+    @property
+    def places(self) -> Places:
+        return self._places.poses
+
+    @property
+    def problems(self) -> list[str]:
+        """The edits that could not be taken up."""
+        problems = [self._places.problem] if self._places.problem else []
+        return [*problems, *self._errors][:_MAX_PROBLEMS]
+
+    def require_usable(self, has_jobs: bool) -> None:
+        """Refuse to start with nothing to run. Accepted jobs go on without their files."""
+        if not self._sound and not has_jobs:
+            problem = f"there is no mission that can run in {', '.join(self._paths)}"
+            raise InputError("\n".join([problem, *self.problems]))
+        idle = self.settings.idle
+        if idle and idle not in self._newest.missions and not self._errors:
+            raise InputError(f"jobs.idle: there is no mission '{idle}'.{suggest(idle, self.names)}")
+
+    def refresh_if_due(self) -> None:
+        if time.monotonic() - self._looked_at >= _LOOK_SECONDS:
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Take up any edits to the missions and the places."""
+        self._looked_at = time.monotonic()
+        if self._places.refresh():
+            self.revision += 1
+            if self._places.problem:
+                self._log.error(printable(f"The old places stay in use: {self._places.problem}"))
+            else:
+                self._log.info("Reloaded the places. The configuration's other keys need a restart")
+        if self._newest.has_changed():
+            try:
+                self._take(Library.read(self._paths, self._factory, self._provided))
+            except InputError as error:
+                self._report([str(error)])
+            else:
+                self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
+
+    def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
+        """The mission's files as they are now. Raises InputError if the inputs do not fit."""
+        self.refresh()
+        library = self._sound.get(name, self._newest)
+        library.check_inputs(name, _with_messages(inputs))
+        return library.source_of(name)
+
+    def newest_files(
+        self, name: str, inputs: Mapping[str, Any], accepted: MissionFiles
+    ) -> MissionFiles:
+        """The files for a job that is about to start. An edit that refuses it does not lose it."""
+        try:
+            return self.accept(name, inputs)
+        except InputError as error:
+            self._log.warning(printable(f"A job runs '{name}' as it was when accepted: {error}"))
+            return accepted
+
+    def create(
+        self, files: MissionFiles, inputs: Mapping[str, Any], kept: Mapping[str, Any]
+    ) -> tuple[Tree, dict[str, Any]]:
+        """The tree and its first values: an input wins over a kept key, and that over a default."""
+        name, library = files["mission"], self._library_of(files)
+        typed = library.check_inputs(name, _with_messages(inputs))
+        values = {**typed, **kept, **{key: typed[key] for key in inputs}}
+        return library.create_tree(name, clock=self._connections.clock), values
+
+    def outputs_of(self, files: MissionFiles) -> tuple[str, ...]:
+        with suppress(InputError):
+            return tuple(self._library_of(files).mission(files["mission"]).outputs)
+        return ()
+
+    def described(self) -> tuple[MissionInfo, ...]:
+        """The missions that can be submitted now."""
+        self.refresh()
+        described = []
+        for name in self.names:
+            mission = self._sound[name].mission(name)
+            inputs = tuple(map(_described, mission.inputs.values()))
+            described.append(MissionInfo(name, inputs, tuple(mission.outputs)))
+        return tuple(described)
+
+    def connect(self) -> None:
+        """Have the shipped leaves make their clients now, so that no job waits for discovery."""
+        for name, library in self._sound.items():
+            # Whatever fails here fails again when a job needs it, and is reported then.
+            with suppress(Exception):
+                tree = library.create_tree(name, clock=self._connections.clock)
+                tree.resources = {"node": self._connections.node, "connections": self._connections}
+                for node in tree.nodes:
+                    if _has_shipped_setup(type(node)):
+                        node.setup(**tree.resources)
+                        node.shutdown()
+
+    def release_unused_if_due(self) -> None:
+        """Drop the clients for names that only some job's inputs gave. Only between jobs."""
+        if time.monotonic() >= self._release_at:
+            self._release_at = time.monotonic() + _RELEASE_SECONDS
+            self.connect()
+            self._connections.release_unused()
+
+    def _library_of(self, files: MissionFiles) -> Library:
+        name = files["mission"]
+        library = self._sound.get(name)
+        if library is not None and library.source_of(name) == files:
+            return library
+        return Library.from_source(files, self._factory, self._provided)
+
+    def _take(self, library: Library) -> None:
+        errors = [str(problem) for problem in library.problems if problem.is_error]
+        for problem in library.problems:
+            if not problem.is_error:
+                self._log.warning(str(problem))
+        # A mission that is missing beside a broken file may well have been in that file.
+        old = self._sound if errors else {}
+        self._sound = old | {n: library for n, each in library.missions.items() if not each.errors}
+        self._newest = library
+        self._report(errors)
+        self.connect()
+
+    def _report(self, errors: list[str]) -> None:
+        for error in errors:
+            if error not in self._errors:
+                self._log.error(
+                    printable(f"{error} (the last sound version, if any, stays in use)")
+                )
+        if errors != self._errors or not errors:
+            self.revision += 1
+        self._errors = errors
+
+
+def _has_shipped_setup(cls: type) -> bool:
+    """Whether its `setup` is ours. A user's own may do anything, so it runs only for a job."""
+    return is_shipped(next(base for base in cls.__mro__ if "setup" in vars(base)))
+
+
+def _with_messages(inputs: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return {name: untagged(value) for name, value in inputs.items()}
+    except ValueError as error:
+        raise InputError(f"an input is not the message that it names: {error}") from None
+
+
+def _described(port: MissionPort) -> MissionInput:
+    default = None if port.default is None else as_text(port.default)
+    return MissionInput(port.name, port.type, port.required, default, port.description)
+
+
+class LivePlaces:
+    """The configuration's `places`, read again whenever its file changes."""
+
+    def __init__(self, config: str, factory: BaseFactory) -> None:
+        self.problem = ""
+        self._path, self._factory = config, factory
+        self._seen = self._stamp()
+
+    @property
+    def poses(self) -> Places:
+        places: Places = self._factory.bt_sections.settings[Places]
+        return places
+
+    def refresh(self) -> bool:
+        """True if the file has changed. Trees that are made from then on get its places."""
+        seen, self._seen = self._seen, self._stamp()
+        if seen == self._seen:
+            return False
+        try:
+            top = Item(read_yaml(self._path), "the configuration", Source(self._path))
+            # An editor that has only begun to write leaves an empty file.
+            if top.names():
+                self._factory.configure(kind_of(Places).read(top["places"]))
+            self.problem = ""
+        except InputError as error:
+            self.problem = str(error)
+        return True
+
+    def _stamp(self) -> tuple[int, ...]:
+        with suppress(OSError):
+            found = os.stat(self._path)
+            return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        return ()

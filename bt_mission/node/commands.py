@@ -1,0 +1,159 @@
+"""The one table of what clients and operators can ask of a mission node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from bt_mission.mission.mission import Mission
+from bt_mission.node.job_server import JobServer
+from bt_mission.node.runner import MissionRunner
+from bt_mission.protocol import requests
+from bt_mission.protocol.requests import RefusedError, Reply
+from bt_mission.treefile.problems import quoted
+
+
+class Commands:
+    """Carries out each command of `protocol.requests`, however it reached the node."""
+
+    def __init__(
+        self, node: Node, runner: MissionRunner, jobs: JobServer | None, start: Callable[[], None]
+    ) -> None:
+        """`jobs` is None unless the node serves jobs. `start` starts the parameters' mission."""
+        self._node, self._runner, self._jobs, self._start_mission = node, runner, jobs, start
+        # Each gets the command and the request's id.
+        self._table: dict[type, Callable[[Any, str], Reply]] = {
+            requests.Start: self._start,
+            requests.Pause: self._pause,
+            requests.Resume: self._resume,
+            requests.Step: self._resume,
+            requests.Abort: self._abort,
+            requests.Breakpoints: self._set_breakpoints,
+            requests.Event: self._fire,
+            requests.Answer: self._answer,
+            requests.Submit: self._submit,
+            requests.Cancel: self._cancel,
+            requests.Get: self._get,
+            requests.List: self._list,
+            requests.Missions: self._describe_missions,
+        }
+
+    @property
+    def are_served(self) -> bool:
+        """False until the queue has been squared with its journals. Requests must then wait."""
+        return self._jobs is None or self._jobs.scheduler.is_recovered
+
+    def carry_out(self, command: Any, request_id: str) -> Reply:
+        """Raises InputError or RefusedError to refuse. `after_reply` is due either way."""
+        return self._table[type(command)](command, request_id)
+
+    def after_reply(self) -> None:
+        """Do the work that the sender need not wait for, such as starting its job."""
+        if self._jobs is not None:
+            self._jobs.scheduler.step()
+
+    def deliver(self, event: str, payload: Any) -> Mission:
+        """Fire an event in the mission under way, and return that. Raises RefusedError."""
+        mission = self._mission()
+        if why_not := mission.tree.bt_deliver(event, payload):
+            raise RefusedError(why_not)
+        return mission
+
+    def _start(self, *_: object) -> Reply:
+        if self._jobs is not None:
+            raise RefusedError("this node serves jobs: submit one with bt-mission submit")
+        self._act(self._start_mission)
+        assert self._runner.mission is not None
+        return _state_of(self._runner.mission)
+
+    def _pause(self, *_: object) -> Reply:
+        if self._jobs is not None:
+            self._act(self._jobs.scheduler.pause)
+            return Reply(ok=True, state="paused")
+        mission = self._mission()
+        self._act(mission.pause)
+        return _state_of(mission)
+
+    def _resume(self, command: requests.Resume | requests.Step, _: str) -> Reply:
+        one_step = isinstance(command, requests.Step)
+        if self._jobs is not None:
+            self._act(self._jobs.scheduler.resume, one_step)
+            return Reply(ok=True, state="running")
+        mission = self._mission()
+        self._act(mission.resume, one_step)
+        return _state_of(mission)
+
+    def _abort(self, command: requests.Abort, _: str) -> Reply:
+        mission = self._mission(command.id)
+        if self._jobs is not None:
+            self._act(self._jobs.scheduler.abort, mission)
+        else:
+            self._act(mission.abort, "on request")
+        return _state_of(mission)
+
+    def _set_breakpoints(self, command: requests.Breakpoints, _: str) -> Reply:
+        names = Parameter("breakpoints", Parameter.Type.STRING_ARRAY, list(command.nodes))
+        (result,) = self._node.set_parameters([names])
+        if not result.successful:
+            raise RefusedError(result.reason)
+        return Reply(ok=True)
+
+    def _fire(self, command: requests.Event, _: str) -> Reply:
+        self.deliver(command.event, command.payload).commit()
+        return Reply(ok=True)
+
+    def _answer(self, command: requests.Answer, request_id: str) -> Reply:
+        try:
+            mission = self._mission(command.id)
+        except RefusedError as error:
+            raise RefusedError(f"{error}, so it has no open question") from None
+        self._act(mission.answer, command.choice, command.node, request_id)
+        return Reply(ok=True)
+
+    def _submit(self, command: requests.Submit, request_id: str) -> Reply:
+        jobs = self._job_server()
+        return Reply(ok=True, job=jobs.shown(jobs.scheduler.submit(command, request_id)))
+
+    def _cancel(self, command: requests.Cancel, _: str) -> Reply:
+        jobs = self._job_server()
+        job = jobs.scheduler.cancel(command.id, "cancelled on request")
+        return Reply(ok=True, job=jobs.shown(job))
+
+    def _get(self, command: requests.Get, _: str) -> Reply:
+        jobs = self._job_server()
+        return Reply(ok=True, job=jobs.shown(jobs.queue.get(command.id)))
+
+    def _list(self, command: requests.List, _: str) -> Reply:
+        page, after = self._job_server().page(command.after, command.latest)
+        return Reply(ok=True, jobs=page, after=after)
+
+    def _describe_missions(self, *_: object) -> Reply:
+        catalog = self._job_server().catalog
+        missions = catalog.described()
+        return Reply(ok=True, missions=missions, places=tuple(catalog.places), poses=catalog.places)
+
+    def _job_server(self) -> JobServer:
+        if self._jobs is None:
+            raise RefusedError("this mission node takes no jobs: start it with bt-mission serve")
+        return self._jobs
+
+    def _mission(self, name: str = "") -> Mission:
+        """The mission under way. With a `name`, only if it goes by that."""
+        mission = self._runner.active
+        # Two jobs of one mission share a tree's name, so a job goes only by its id.
+        if mission is not None and name in ("", mission.id, mission.job or mission.tree.name):
+            return mission
+        raise RefusedError(f"{quoted(name)} is not running" if name else "no mission is running")
+
+    def _act(self, action: Callable[..., None], *arguments: object) -> None:
+        """Do something to the mission with no tick in between, and then tick it at once."""
+        with self._runner.held():
+            action(*arguments)
+        self._runner.ticker.advance()
+
+
+def _state_of(mission: Mission) -> Reply:
+    return Reply(ok=True, state=mission.state.value)

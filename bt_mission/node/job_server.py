@@ -1,0 +1,196 @@
+"""The mission node's side of the job queue: when it starts to serve, and what it publishes."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rclpy.publisher import Publisher
+from std_msgs.msg import String
+
+from bt_mission.engine.errors import InputError, printable
+from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.scheduler import Scheduler
+from bt_mission.mission.left_goals import LeftGoals
+from bt_mission.node.actions import JobAction, checked_actions
+from bt_mission.node.catalog import MissionCatalog
+from bt_mission.node.runner import MissionRunner
+from bt_mission.node.status import open_questions
+from bt_mission.protocol.jobs import Job, JobList, JobState, Values
+from bt_mission.protocol.requests import Reply
+from bt_mission.protocol.states import MissionState
+from bt_mission.protocol.values import preview
+from bt_mission.protocol.wire import to_json
+from bt_mission.ros.served_actions import ServedActions
+from bt_mission.ros.transport.qos import LATCHED, advertise
+
+_STEP_SECONDS = 0.45
+_PUBLISH_SECONDS = 0.2
+_PAGE_JOBS, _PAGE_TEXT = 200, 100_000
+# How many jobs of each kind `mission/jobs` has, so that it does not grow with the queue.
+_STARTED, _READY, _SCHEDULED, _FINISHED = 10, 30, 10, 10
+_MAX_VALUES_TEXT = 1000
+
+
+class JobServer:
+    """Takes a state folder at once, and serves its jobs once the node is alone in its namespace.
+
+    It raises InputError. One that comes only later is left in `refusal`, and ends the process.
+    """
+
+    def __init__(
+        self,
+        runner: MissionRunner,
+        catalog: MissionCatalog,
+        folder: Path,
+        actions: ServedActions,
+        replies: Publisher,
+    ) -> None:
+        self.refusal: InputError | None = None
+        self.catalog = catalog
+        self.queue = JobQueue(folder, catalog.settings)
+        store = self.queue.store
+        catalog.require_usable(has_jobs=bool(store.page(0, 0, 1)))
+        remember = partial(store.remember, "goals")
+        goals = LeftGoals(runner.connections, store.remembered("goals", []), remember)
+        self.scheduler = Scheduler(self.queue, runner, catalog, goals, runner.log, self._announce)
+        self._runner, self._node, self._replies = runner, runner.connections.node, replies
+        self._action_fields = checked_actions(actions, catalog)
+        self._actions: list[JobAction] = []
+        self._publisher = advertise(self._node, String, "mission/jobs", LATCHED)
+        self._published: object = None
+        self._published_at = self._step_at = 0.0
+        self._pruned_revision = -1
+
+    def update(self) -> None:
+        """Due about ten times a second."""
+        if not self.scheduler.is_recovered:
+            return self._start_if_alone()
+        self.catalog.refresh_if_due()
+        now = time.monotonic()
+        # Requests and results step at once, so this is only for what time brings.
+        if now >= self._step_at:
+            self._step_at = now + _STEP_SECONDS
+            self.scheduler.step()
+        with suppress(InputError):  # The scheduler meets the same, and reports it.
+            if now - self._published_at >= _PUBLISH_SECONDS:
+                self._publish_news()
+            if self._pruned_revision != self.queue.store.revision:
+                self._pruned_revision = self.queue.store.revision
+                self.queue.prune()
+        for action in self._actions:
+            action.update()
+
+    def shut_down(self) -> None:
+        """The process is ending. If it never came to serve, it still stops the robot."""
+        # Not beside another node, whose goals a copy of its state folder would name.
+        if self.scheduler.is_recovered or self.refusal or self._runner.rivals.present():
+            return
+        with suppress(InputError):  # The next start meets the same, and reports it.
+            self.scheduler.stop_robot()
+
+    def close(self) -> None:
+        """Tell clients the last news, and give the state folder up."""
+        for action in self._actions:
+            action.close()
+        if self.scheduler.is_recovered:
+            with suppress(InputError):
+                self._publish_news()
+        self.scheduler.close()
+
+    def shown(self, record: JobRecord) -> Job:
+        """A job as clients see it, with its questions and what it waits for."""
+        job = record.shown(self.queue.store.folder)
+        mission = self._runner.active
+        if mission is not None and mission.job == job.id:
+            if mission.state is MissionState.WAITING and not job.reason:
+                job = replace(job, reason=mission.message)
+            return replace(job, questions=open_questions(mission))
+        if job.state == JobState.QUEUED and (held := self.queue.held):
+            return replace(job, reason=f"the queue is held: {held}")
+        return job
+
+    def page(self, after: int, latest: int) -> tuple[tuple[Job, ...], int | None]:
+        """A page of the list of jobs, and the `after` for the next page if there is one."""
+        records = self.queue.store.page(after, latest, _PAGE_JOBS)
+        page: list[JobRecord] = []
+        size = 0
+        for record in records:
+            if size >= _PAGE_TEXT:
+                break
+            page.append(record)
+            size += len(record.inputs) + len(record.outputs) + len(record.reason)
+        is_last = len(page) == len(records) < _PAGE_JOBS
+        return tuple(map(self.shown, page)), None if is_last else page[-1].number
+
+    def _start_if_alone(self) -> None:
+        if self.refusal or self._runner.closing or not self._runner.rivals.known():
+            return
+        try:
+            if self._runner.rivals.present():
+                raise InputError(
+                    f"another mission node runs in the namespace '{self._node.get_namespace()}'. "
+                    "Stop it, or give each robot a namespace of its own."
+                )
+            self._start()
+        except InputError as error:
+            self.refusal = error
+
+    def _start(self) -> None:
+        self.scheduler.recover()
+        log, held = self._runner.log, self.queue.held
+        log.info(f"Ready for jobs: {', '.join(self.catalog.names)}")
+        if held:
+            log.warning(printable(f"The queue is held ({held}): call mission/resume to go on"))
+        for fields in self._action_fields:
+            self._actions.append(JobAction(fields, self.scheduler, self._runner))
+        self.scheduler.step()
+
+    def _announce(self, job: JobRecord) -> None:
+        """Tell whoever submitted a job that it has ended."""
+        reply = Reply(ok=True, request=job.reply_to, job=self.shown(job))
+        self._replies.publish(String(data=to_json(reply)))
+        for action in self._actions:
+            action.follow(job)
+
+    def _publish_news(self) -> None:
+        problems = tuple(self.catalog.problems)
+        if self.scheduler.problem:
+            problems += (self.scheduler.problem,)
+        mission = self._runner.mission
+        said = (mission.message, open_questions(mission)) if mission else None
+        news = self.queue.store.revision, self.catalog.revision, problems, said
+        if news != self._published:
+            self._published, self._published_at = news, time.monotonic()
+            self._publisher.publish(String(data=to_json(self._job_list(problems))))
+
+    def _job_list(self, problems: tuple[str, ...]) -> JobList:
+        store = self.queue.store
+        started = [job for job in store.opened() if job.ended is None][:_STARTED]
+        waiting = [*store.ready(_READY), *store.timed(_SCHEDULED)]
+        records = [*started, *waiting, *store.latest_finished(_FINISHED)]
+        return JobList(
+            counts=store.counts(),
+            jobs=tuple(map(self._shown_briefly, records)),
+            held=self.queue.held,
+            problems=problems,
+            library=self.catalog.revision,
+            folder=str(store.folder),
+            folder_id=store.folder_id,
+        )
+
+    def _shown_briefly(self, record: JobRecord) -> Job:
+        job = self.shown(record)
+        if len(record.inputs) > _MAX_VALUES_TEXT:
+            job = replace(job, inputs=_previews(job.inputs))
+        if len(record.outputs) > _MAX_VALUES_TEXT:
+            job = replace(job, outputs=_previews(job.outputs))
+        return job
+
+
+def _previews(values: Values) -> dict[str, str]:
+    return {name[:80]: preview(value) for name, value in list(values.items())[:5]}

@@ -1,1 +1,0 @@
-"""`bt-mission serve`: a mission node that takes jobs from a queue."""

@@ -1,1 +1,0 @@
-"""What a mission node offers to viewers in other processes."""
