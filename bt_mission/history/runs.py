@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bt_mission.engine.errors import InputError
+from bt_mission.engine.errors import InputError, Source
 from bt_mission.history.recording import Event, Recording
 from bt_mission.jobs.file import FILE_NAME, QueueError, check_format, explained
 from bt_mission.journal.file import DAMAGE, JournalError
@@ -85,7 +85,7 @@ class RunFinder:
     def _files(self, path: Path) -> Iterator[Path]:
         path = Path(os.path.expanduser(path))
         if not os.path.exists(path):
-            raise InputError("there is no such file or folder", path)
+            raise InputError("there is no such file or folder", Source(str(path)))
         if not path.is_dir():
             yield path
             return
