@@ -15,6 +15,7 @@ from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from support.waiting import wait_until
 
+PYTHONS_OWN = ("_replace", "_fields", "_make", "_asdict", "_exit", "_current_frames")
 # Notes each task that is run although the executor has not just handed it out.
 AUDIT = """
 from rclpy.executors import Executor
@@ -93,7 +94,7 @@ def test_parameters_that_were_given_and_not_declared_are_found(node):
 
 def test_no_other_module_reaches_into_rclpy():
     def is_private(name):
-        own = name.startswith("__") or name in ("_replace", "_fields", "_make", "_asdict", "_exit")
+        own = name.startswith("__") or name in PYTHONS_OWN
         return name == "take_message" or (name.startswith("_") and not own)
 
     found = []
