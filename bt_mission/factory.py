@@ -24,6 +24,9 @@ from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config
 from bt_mission.skills import registry as skills_registry
 
+_CONFIG = Record(Config)
+_PLUGIN_ADVICE = " If it is a plugin's section, name the plugin in 'plugins' or with --plugin."
+
 
 class Factory(BaseFactory):
     """Makes trees from files, text or Python objects.
@@ -42,10 +45,6 @@ class Factory(BaseFactory):
         super().__init__(
             shipped, [convert_message], find_package, sections, has_fields, codec, framed_within
         )
-
-
-_CONFIG = Record(Config)
-_PLUGIN_ADVICE = " If it is a plugin's section, name the plugin in 'plugins' or with --plugin."
 
 
 def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ()) -> Config:
@@ -76,11 +75,12 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
 
 
 def config_keys(factory: BaseFactory) -> list[str]:
+    """Every key that may stand at the top of a configuration."""
     return [*factory.bt_sections.kinds, *_CONFIG.kinds]
 
 
 def config_schema(factory: Factory) -> Schema:
-    """With the sections of the plugins that the factory has loaded."""
+    """The configuration's JSON Schema, with the sections of the factory's plugins."""
     schema = _CONFIG.json_schema()
     return {**schema, "properties": schema["properties"] | factory.bt_sections.json_schemas()}
 
@@ -111,6 +111,7 @@ def _load_plugins(top: Item, factory: Factory) -> None:
 def prepare_factory(
     config_path: str | None, plugins: Sequence[str], trees: Sequence[str] = ()
 ) -> tuple[Factory, Config]:
+    """A factory with all that the command line, the configuration and entry points add."""
     factory = Factory()
     for path in trees:
         factory.add_trees(path)

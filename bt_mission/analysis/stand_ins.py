@@ -12,7 +12,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.values import as_text
 from bt_mission.loading.description import Element
-from bt_mission.loading.foreign import ForeignNodes, ModelSubstitute, is_a_namesake
+from bt_mission.loading.foreign import ForeignNodes, ModelSubstitute
 from bt_mission.loading.models import Modelled, guessed_class
 from bt_mission.nodes import Ask, Fallback, Sequence
 from bt_mission.treefile.problems import Problems
@@ -161,7 +161,7 @@ class StandInClasses:
         if element.children or element.calls:
             # To guess a foreign parent's rule would prove another tree.
             return None if cls is None or issubclass(cls, Modelled) else cls
-        if cls is None or is_a_namesake(element, cls):
+        if cls is None:
             return guessed_class(element)
         return cls
 

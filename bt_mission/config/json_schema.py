@@ -32,6 +32,7 @@ def any_of(*schemas: Schema) -> Schema:
 
 
 def exactly_one_of(keys: Iterable[str]) -> Schema:
+    """A mapping in which just one of the keys has a value."""
     return {"oneOf": [given(key) for key in keys]}
 
 
@@ -51,6 +52,7 @@ def described(schema: Schema, text: str = "", default: Any = None) -> Schema:
 
 
 def field_docstrings(cls: type) -> dict[str, str]:
+    """The string that follows each field in a dataclass's source, by the field's name."""
     return {key: text for base in reversed(cls.__mro__[:-1]) for key, text in _own(base).items()}
 
 

@@ -23,7 +23,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
 
 
 def colon_hint(text: Any) -> str:
-    """For text such as `laps:3`, which is no key and value."""
+    """Advice for text such as `laps:3`, which is no key and value; empty for other text."""
     match = _NO_SPACE.match(text) if isinstance(text, str) else None
     return f" Write '{match[1]}: ', with a plain colon and a space." if match else ""
 
@@ -35,6 +35,7 @@ def holds_its_value(key: str) -> bool:
 
 
 def number_hint(value: Any) -> str:
+    """Advice for text that was meant as a number; empty for other values."""
     text = value if isinstance(value, str) else ""
     if _DECIMAL_COMMA.fullmatch(text):
         return "; write decimals with a point, and no comma between thousands"
@@ -43,7 +44,10 @@ def number_hint(value: Any) -> str:
 
 @dataclass(frozen=True)
 class Item:
-    """`title` is what errors call the value, and `owner` what they call the mapping it is in."""
+    """A value that is being validated, with what an error needs to point at it.
+
+    `title` is what errors call the value, and `owner` what they call the mapping it is in.
+    """
 
     value: Any
     title: str
@@ -66,9 +70,8 @@ class Item:
         """The keys of a mapping. With `known`, any other is an error that ends in `advice`."""
         if not isinstance(self.value, Mapping | None):
             hint = colon_hint(self.value)
-            raise self.error(
-                f"{self.title} must be a mapping of 'key: value' lines{hint and '.'}{hint}"
-            )
+            message = f"{self.title} must be a mapping of 'key: value' lines"
+            raise self.error(f"{message}.{hint}" if hint else message)
         for key in self.value or ():
             self._check_key(key)
             if known is not None and key not in known:
@@ -79,9 +82,10 @@ class Item:
     def _check_key(self, key: Any) -> None:
         is_bare = self.value[key] is None
         if not isinstance(key, str):
-            is_cut_off = is_bare and type(key) is int
-            hint = ". If it follows a decimal comma, write a point" * is_cut_off
-            raise self[key].error(f"the key {key!r} in {self.title} must be text; quote it{hint}")
+            message = f"the key {key!r} in {self.title} must be text; quote it"
+            if is_bare and type(key) is int:
+                message += ". If it follows a decimal comma, write a point"
+            raise self[key].error(message)
         if is_bare and holds_its_value(key):
             raise self[key].error(f"{quoted(key)} in {self.title} has no value.{colon_hint(key)}")
 
@@ -119,12 +123,16 @@ class Kind:
 
 @dataclass(frozen=True)
 class Anything(Kind):
+    """Any value, as plain data."""
+
     def read(self, item: Item) -> Any:
         return _plain(item.value)
 
 
 @dataclass(frozen=True)
 class Text(Kind):
+    """A string."""
+
     def read(self, item: Item) -> str:
         if not isinstance(item.value, str):
             raise item.misfit("text")
@@ -136,6 +144,8 @@ class Text(Kind):
 
 @dataclass(frozen=True)
 class Flag(Kind):
+    """True or false."""
+
     def read(self, item: Item) -> bool:
         if not isinstance(item.value, bool):
             raise item.misfit("true or false")
@@ -180,6 +190,8 @@ Positive = Annotated[float, Number(above=0)]
 
 @dataclass(frozen=True)
 class Choice(Kind):
+    """One of `options`."""
+
     options: Collection[Any]
 
     def read(self, item: Item) -> Any:
@@ -229,7 +241,7 @@ def _plain(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class ListOf(Kind):
-    """Gives a tuple. With `or_one`, a single value stands for a list of one."""
+    """A list, read as a tuple. With `or_one`, a single value stands for a list of one."""
 
     kind: Kind
     or_one: bool = False

@@ -10,8 +10,9 @@ from bt_mission.engine.errors import ConfigError
 
 
 class Sections:
-    """`settings` holds each section's value by its class, beginning with the defaults.
+    """The sections that a configuration may have, with their settings.
 
+    `settings` holds each section's value by its class, beginning with the defaults.
     A plugin's section takes the place of a `shipped` one of its name, whose defaults then hold.
     So a release may ship any name.
     """

@@ -22,6 +22,8 @@ class Unusable(Node):
 
 
 class Builder:
+    """Makes the node of each resolved element, and binds its ports to a blackboard."""
+
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
 

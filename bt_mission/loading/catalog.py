@@ -43,8 +43,10 @@ def existing(path: str | os.PathLike[str]) -> str:
 
 def files_in(paths: Iterable[str], unreadable: list[OSError] | None = None) -> list[str]:
     """The files given, and those below the folders given that could be trees, in order."""
-    found = (_below(path, unreadable) if os.path.isdir(path) else [path] for path in paths)
-    return list(dict.fromkeys(file for files in found for file in files))
+    files: list[str] = []
+    for path in paths:
+        files += _below(path, unreadable) if os.path.isdir(path) else [path]
+    return list(dict.fromkeys(files))
 
 
 def _below(top: str, unreadable: list[OSError] | None) -> Iterator[str]:
@@ -106,16 +108,22 @@ class TreeFile:
         """Whether the tree is in the file itself, rather than in one that it includes."""
         return self.source_of(name).file == self.path
 
+    def has_own_trees(self) -> bool:
+        return any(map(self.defines, self.description.trees))
+
 
 class Catalog:
-    """Of two trees with one ID it takes the first, in the order of the paths and then by name."""
+    """The trees and models of many files, by ID.
+
+    Of two trees with one ID it takes the first, in the order of the paths and then by name.
+    """
 
     def __init__(self, parse: Parse, files: KeptFiles) -> None:
         self.texts = files
         self.files: list[TreeFile] = []
         self.owners: dict[str, TreeFile] = {}
         # For an ID that several files define, a warning about each that is not taken.
-        self.rivals: dict[str, list[Problem]] = {}
+        self.duplicates: dict[str, list[Problem]] = {}
         # What is wrong with files that gave no tree.
         self.problems: list[Problem] = []
         # For each node, its different models. Those of files without trees come first.
@@ -159,9 +167,7 @@ class Catalog:
         named = [(file, name) for file in self.files for name in file.description.trees]
         for file, name in sorted(named, key=lambda each: not each[0].defines(each[1])):
             self._claim(file, name)
-        for file in sorted(
-            self.files, key=lambda each: any(map(each.defines, each.description.trees))
-        ):
+        for file in sorted(self.files, key=TreeFile.has_own_trees):
             self._add_models(file)
 
     def _add_file(self, path: str, listed_in: str = "") -> None:
@@ -213,12 +219,13 @@ class Catalog:
                 f"the tree '{name}' is also defined at {taken}, which is the one used. "
                 "Only this file's own calls reach this one. Rename one of them."
             )
-            self.rivals.setdefault(name, []).append(Problem(other, message, False))
+            self.duplicates.setdefault(name, []).append(Problem(other, message, False))
 
 
 class Linker:
-    """A call means the tree of that ID in the caller's own file, and otherwise the catalog's.
+    """Copies the trees that are called from a catalog into the description that calls them.
 
+    A call means the tree of that ID in the caller's own file, and otherwise the catalog's.
     A tree is copied when a call to it is reached, so a broken file harms only its callers.
     """
 
@@ -259,12 +266,14 @@ class Linker:
         elif name in self._catalog().owners:
             file = self._catalog().owners[name]
             if (name, file.source_of(name)) not in self._names:
-                self._problems.extend(self._catalog().rivals.get(name, ()))
+                self._problems.extend(self._catalog().duplicates.get(name, ()))
         else:
             return
         call.name, call.calls = call.label, self.take(file, name)
-        models = (each.description.subtree_models for each in (file, home) if each is not None)
-        if model := next((each[name] for each in models if name in each), None):
+        model = file.description.subtree_models.get(name)
+        if model is None and home is not None:
+            model = home.description.subtree_models.get(name)
+        if model is not None:
             self._description.subtree_models[call.calls] = model
 
     def take(self, file: TreeFile, name: str) -> str:
@@ -293,8 +302,10 @@ class Linker:
         return top
 
     def _find_calls_by_tag(self, root: Element, beside: Iterable[str]) -> None:
-        for element in root.walk() if root.dialect == FORMAT_3 else ():
-            if not self._is_node(element) and (
-                element.type in beside or element.type in self.names()
-            ):
+        if root.dialect != FORMAT_3:
+            return
+        for element in root.walk():
+            if self._is_node(element):
+                continue
+            if element.type in beside or element.type in self.names():
                 format3.make_call(element)

@@ -160,6 +160,7 @@ def is_project_file(path: str) -> bool:
 
 
 def describe(root: Behaviour) -> Description:
+    """The description of a tree that was put together in Python. Raises TreeError."""
     seen: set[int] = set()
     top = _element(root, seen)
     name = top.name

@@ -264,7 +264,7 @@ class BaseFactory:
         problems = problems or Problems()
         try:
             description = read(problems)
-            substitute = stand_ins and stand_ins(description, problems)
+            substitute = stand_ins(description, problems) if stand_ins else None
             loader = self.bt_loader(description, problems, substitute)
             name = loader.main_tree(main_tree)
             blackboard = self.bt_blackboard(clock)
@@ -294,11 +294,8 @@ class BaseFactory:
         self, first: Tree, description: Description, clock: Clock, seed: int | None
     ) -> Tree:
         """Another tree from the description that `first` was made of, which is checked already."""
-        problems, blackboard, top = (
-            Problems(),
-            self.bt_blackboard(clock),
-            description.trees[first.name],
-        )
+        problems, blackboard = Problems(), self.bt_blackboard(clock)
+        top = description.trees[first.name]
         assert top is not None
         root = Builder(problems).build(top, blackboard)
         if problems.has_errors:

@@ -1,11 +1,15 @@
-"""Which node a name means in another project's tree, whose code is not at hand."""
+"""Which node a name means in another project's tree, whose code is not at hand.
+
+A name that the user has registered, or that BehaviorTree.CPP has, means that node. Any other
+name of a shipped node means it if the element is written like it (see `difference`), and no
+model replaces it. Otherwise it is the project's own node: its model's, or else unknown.
+"""
 
 from collections.abc import Mapping
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.node import Node
-from bt_mission.engine.store import EMPTY
 from bt_mission.loading.description import FORMAT_3, Description, Element, NodeModel
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.format3 import NEW_IN_FORMAT_4
@@ -17,7 +21,7 @@ from bt_mission.loading.models import (
     modelled_class,
     ports_of,
 )
-from bt_mission.loading.rules import misspelling, refusal, unknown_ports
+from bt_mission.loading.rules import misspelling, refusal, required_ports, unknown_ports
 from bt_mission.nodes.registry import BTCPP_NODES, FORMAT_3_NODES
 from bt_mission.treefile.problems import Problem, Problems, quoted
 
@@ -47,46 +51,28 @@ def takes_its_children(element: Element, cls: type[Node]) -> bool:
     return count >= least and (most is None or count <= most)
 
 
-def is_a_namesake(element: Element, cls: type[Node]) -> bool:
-    """Whether a node that gives way cannot be meant, so that this is a project's own."""
-    return cls.bt_gives_way and bool(difference(element, cls))
-
-
 def difference(element: Element, cls: type[Node]) -> str:
-    """What shows that the element means another node than this shipped one; empty if nothing.
+    """How the element is not written like this shipped node; empty if it is.
 
-    A slip, such as a misspelt port, shows nothing, unless the node gives way.
+    It is if it has children just where the node does, every port that the node needs, and no port
+    that the node lacks. A misspelt port or a bad value is a mistake, and no sign of another node.
     """
-    is_of_its_kind = element.kind in ("", cls.bt_kind)
-    if (cls.bt_child_range == (0, 0)) == bool(element.children):
-        return "that takes no children" if element.children else "that needs a child"
-    if not is_of_its_kind and (cls.bt_gives_way or not takes_its_children(element, cls)):
-        return f"that is no {element.kind}"
-    unknown, missing = unknown_ports(element, cls), _missing_ports(element, cls)
-    if not cls.bt_gives_way:
-        unused = cls.bt_ports.keys() - element.attributes.keys()
-        if any(misspelling(name, unused) for name in unknown):
-            return ""
-        if not missing and _is_a_later_release(element, cls):
-            return ""
-    if unknown:
+    is_leaf = cls.bt_child_range == (0, 0)
+    if is_leaf and element.children:
+        return "that takes no children"
+    if not is_leaf and not element.children:
+        return "that needs a child"
+    unknown = unknown_ports(element, cls)
+    unused = cls.bt_ports.keys() - element.attributes.keys()
+    if any(misspelling(name, unused) for name in unknown):
+        return ""
+    missing = [name for name in required_ports(cls) if name in unused and name not in element.spare]
+    # A parent with one port more is a later release's. Its rule is better than a guess.
+    if unknown and (is_leaf or missing):
         return f"that has no port {quoted(unknown[0])}"
-    if missing and (cls.bt_gives_way or not getattr(cls, "bt_needs_ros", False)):
+    if missing:
         return f"that needs the port '{missing[0]}'"
-    refused = bad_literals(element, cls, Blackboard()) if cls.bt_gives_way else {}
-    return next((f"in its port '{name}', {cause}" for name, cause in refused.items()), "")
-
-
-def _missing_ports(element: Element, cls: type[Node]) -> list[str]:
-    given = {*element.attributes, *element.spare}
-    ports = (port for port in cls.bt_ports.values() if port.direction != "output")
-    return [port.name for port in ports if port.default is EMPTY and port.name not in given]
-
-
-def _is_a_later_release(element: Element, cls: type[Node]) -> bool:
-    """A parent that only gained a port keeps its rule, which is better than a guess."""
-    shares_a_port = not cls.bt_ports.keys().isdisjoint(element.attributes)
-    return cls.bt_kind == "Control" or (cls.bt_kind == "Decorator" and shares_a_port)
+    return ""
 
 
 # What a misfit of the children is filed under, beside those of ports.
@@ -122,30 +108,39 @@ class ModelSubstitute:
         if not models:
             return cls
         problems = self._problems
-        if problems is None or (element.type in self._given and not problems.is_tolerant):
+        if problems is None:
             return self._class_of(models[0])
-        fitting = next((model for model in models if not self._misfits(element, model)), None)
-        return self._class_of(fitting) if fitting else self._stretched(element, models[0], problems)
+        if element.type in self._given and not problems.is_tolerant:
+            return self._class_of(models[0])
+        for model in models:
+            if not self._misfits(element, model):
+                return self._class_of(model)
+        return self._with_misfits_allowed(element, models[0], problems)
 
     def may_be_foreign(self, element: Element) -> bool:
         return not is_reserved(element) and not self._factory.bt_is_registered(element.type)
 
     def _models_for(self, element: Element, cls: type[Node] | None) -> list[NodeModel]:
+        """The models that may stand for an element, whose shipped node is `cls` if it has one."""
         name, linker = element.type, self._description.linker
-        model = self._given.get(name) or self._description.node_models.get(name)
-        models = [model] if model else list(linker.models_of(name) if linker else ())
+        own = self._given.get(name) or self._description.node_models.get(name)
+        if own is not None:
+            models = [own]
+        elif linker is not None:
+            models = list(linker.models_of(name))
+        else:
+            models = []
         if cls is None or not models:
             return models
         # Another file's model, or one under a name of format 4, yields to a node that fits.
-        if (model is None or name in BTCPP_NODES) and not _differs(element, cls):
+        can_yield = own is None or name in BTCPP_NODES
+        if can_yield and not unknown_ports(element, cls) and not difference(element, cls):
             return []
-        return [model for model in models if not self._only_describes(name, model, cls)]
+        return [model for model in models if not self._is_a_copy(name, model, cls)]
 
-    def _only_describes(self, name: str, model: NodeModel, cls: type[Node]) -> bool:
-        """Groot2 copies the models of our own nodes into every file that it saves."""
+    def _is_a_copy(self, name: str, model: NodeModel, cls: type[Node]) -> bool:
+        """Whether the model is of our own node, such as Groot2 puts into every file it saves."""
         if model.kind != cls.bt_kind or not model.ports.keys() <= cls.bt_ports.keys():
-            return False
-        if cls.bt_gives_way and model.ports.keys() != cls.bt_ports.keys():
             return False
         is_leaf = cls.bt_child_range == (0, 0)
         return name not in self._given or not is_leaf or has_same_ports(model, cls)
@@ -170,21 +165,19 @@ class ModelSubstitute:
             )
         return found
 
-    def _stretched(self, element: Element, model: NodeModel, problems: Problems) -> type[Node]:
+    def _with_misfits_allowed(
+        self, element: Element, model: NodeModel, problems: Problems
+    ) -> type[Node]:
         misfits = self._misfits(element, model)
         for port, misfit in misfits.items():
-            doubt = f"{misfit} Its model at {model.source} may be out of date."
-            problems.warning(element.source_of(port), doubt)
+            message = f"{misfit} Its model at {model.source} may be out of date."
+            problems.warning(element.source_of(port), message)
         kind = guessed_kind(element) if misfits.pop(_CHILDREN, "") else ""
         return self._class_of(model, kind, *misfits)
 
 
-def _differs(element: Element, cls: type[Node]) -> bool:
-    return bool(unknown_ports(element, cls) or difference(element, cls))
-
-
 class Assumptions(Problems):
-    """A gap becomes a warning, at its first place, which says what is assumed."""
+    """Problems in which a gap becomes a warning, at its first place, that says what is assumed."""
 
     is_tolerant = True
 
@@ -198,11 +191,13 @@ class Assumptions(Problems):
         if problem.message not in self._said:
             self._said.add(problem.message)
             cause = problem.message.removesuffix(".")
-            self.warning(problem.source, f"{cause}{'.' * (cause[-1] != '?')} {problem.assumed}")
+            if not cause.endswith("?"):
+                cause += "."
+            self.warning(problem.source, f"{cause} {problem.assumed}")
 
 
 class WarningsOnly(Assumptions):
-    """For a picture, which helps the most when the tree is wrong."""
+    """Problems that are all warnings: a picture helps the most when the tree is wrong."""
 
     def add(self, problem: Problem) -> None:
         super().add(problem._replace(is_error=False))

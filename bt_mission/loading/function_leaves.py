@@ -24,6 +24,8 @@ _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
 
 
 class _Call(Node):
+    """A leaf that calls a function, and takes its status and outputs from the result."""
+
     bt_wraps_users_code = True
     bt_outputs: ClassVar[Sequence[Output[Any]]]
 
@@ -76,6 +78,8 @@ class FunctionLeaf(_Call):
 
 
 class CoroutineLeaf(_Call, AsyncAction):
+    """Runs its coroutine function to the end, over as many ticks as that takes."""
+
     async def run(self) -> Status:
         return self.bt_result(await self.bt_call())
 
@@ -135,6 +139,7 @@ def _method_calling(
 
 
 def return_type(function: Callable[..., Any]) -> Any:
+    """The type that a function says it returns."""
     return _evaluated(_signature(function).return_annotation, function)
 
 
@@ -188,6 +193,7 @@ def _arguments(name: str, function: Callable[..., Any]) -> list[tuple[str, Port[
 
 
 def is_port_name(name: str) -> bool:
+    """Whether a tree file can give a port of this name."""
     return name not in ("name", "ID") and name[:1].isalpha()
 
 

@@ -136,7 +136,11 @@ class KeyUse:
         kinds = sorted((port.type for port in ports), key=lambda kind: kind is str)
         kinds = [python_type(model.type), *kinds] if model else kinds
         kinds = [kind for kind in dict.fromkeys(kinds) if kind is not object]
-        description = model.description if model else ports[0].description if ports else ""
+        description = ""
+        if model:
+            description = model.description
+        elif ports:
+            description = ports[0].description
         if fields and not description:
             description = f"JSON with the fields {_listed(fields)}"
         facts["is_computed_with"] = entry in self._in_scripts

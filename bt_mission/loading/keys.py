@@ -35,6 +35,7 @@ def entries_read(node: Node) -> set[Entry]:
 
 
 def programs_of(node: Node) -> Iterator[Program]:
+    """The scripts in a node's ports and conditions."""
     for entry in node.bt_entries.values():
         if isinstance(entry.value, Program):
             yield entry.value

@@ -43,8 +43,9 @@ class LibraryMission:
 
 
 class Library:
-    """It never reads a file again. To take up edits, read a new one when `has_changed` says so.
+    """The trees of some folders as missions, each checked and ready to be made.
 
+    It never reads a file again. To take up edits, read a new one when `has_changed` says so.
     `missions` holds every tree by its ID, broken ones too. `problems` holds every error and
     warning once; each has `is_error`, and prints as `file:line: message`.
     """
@@ -61,7 +62,7 @@ class Library:
         self._built: dict[str, tuple[Tree, Description, list[TreeFile]]] = {}
         self.problems = list(catalog.problems)
         self.missions = {name: self._examine(name) for name in sorted(names)}
-        self.problems += [rival for rivals in catalog.rivals.values() for rival in rivals]
+        self.problems += [each for found in catalog.duplicates.values() for each in found]
         self.problems += [problem for file in catalog.files for problem in file.problems]
         self.problems = sorted(set(self.problems))
 
@@ -121,8 +122,8 @@ class Library:
             hint = _hint(str(name), ports, "Its inputs are") or " It takes none."
             raise InputError(f"the mission '{mission}' has no input {quoted(name)}.{hint}")
         if missing := [f"'{n}'" for n, port in ports.items() if port.required and n not in inputs]:
-            needed = f"input{'s' * (len(missing) > 1)} {', '.join(missing)}"
-            raise InputError(f"the mission '{mission}' needs the {needed}")
+            noun = "inputs" if len(missing) > 1 else "input"
+            raise InputError(f"the mission '{mission}' needs the {noun} {', '.join(missing)}")
         values = {name: deepcopy(p.default) for name, p in ports.items() if p.default is not None}
         for name, value in inputs.items():
             try:
@@ -187,7 +188,7 @@ class Library:
     def _model_of(self, name: str) -> dict[str, PortModel]:
         """That of the tree's own file, or else of any. Groot2 adds `_autoremap` to some."""
         owner = self._catalog.owners[name]
-        others = [] if name in self._catalog.rivals else self._catalog.files
+        others = [] if name in self._catalog.duplicates else self._catalog.files
         for file in (owner, *others):
             if model := file.description.subtree_models.get(name):
                 return {key: port for key, port in model.ports.items() if not key.startswith("_")}
@@ -195,4 +196,6 @@ class Library:
 
 
 def _hint(name: str, known: Collection[str], listing: str) -> str:
-    return suggest(name, known) or (f" {listing}: {', '.join(list(known)[:20])}." if known else "")
+    if not known:
+        return ""
+    return suggest(name, known) or f" {listing}: {', '.join(list(known)[:20])}."

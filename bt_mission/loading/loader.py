@@ -22,6 +22,8 @@ from bt_mission.treefile.problems import Problems, quoted
 
 
 class _Size(NamedTuple):
+    """How large a tree is with its subtrees expanded."""
+
     nodes: int
     depth: int
     attributes: int
@@ -54,7 +56,9 @@ class Expansion:
 
     def earlier_fingerprint(self) -> str:
         """The one in a journal of format 1. Empty if it cannot differ."""
-        return self._hash(_with_joined_lists) if any(e.joined for e in self.elements) else ""
+        if not any(element.joined for element in self.elements):
+            return ""
+        return self._hash(_with_joined_lists)
 
     def _hash(self, attributes: Callable[[Element], Mapping[str, Any]]) -> str:
         facts = [
@@ -167,7 +171,9 @@ class Loader:
     def main_tree(self, wanted: str = "") -> str:
         """The name of the tree to run. Raises TreeError if there is no telling."""
         first, *others = self.main_trees(wanted)
-        if others or not (wanted or self.description.main or self._may_guess()):
+        is_named = bool(wanted or self.description.main)
+        may_guess = len(self.description.trees) == 1 or self._problems.is_tolerant
+        if others or not (is_named or may_guess):
             fix = f'give --main-tree {shlex.quote(first)}, or put main_tree_to_execute="..."'
             message = f"there are several trees, so {fix} on <root>.{self._listing()}"
             raise TreeError(message, self.description.source)
@@ -188,13 +194,10 @@ class Loader:
                 raise TreeError(message, description.source)
             self._problems.gap(description.source, message, "That choice is ignored.")
         tops = self._tops()
-        if self._problems.is_tolerant and len(tops) == 1 < len(description.trees):
+        if self._problems.is_tolerant and len(tops) == 1 and len(description.trees) > 1:
             chosen = f"{quoted(tops[0])} is taken as the main tree, since no other calls it."
             self._problems.warning(description.source, chosen)
         return tops
-
-    def _may_guess(self) -> bool:
-        return len(self.description.trees) == 1 or self._problems.is_tolerant
 
     def _find(self, name: str) -> str:
         call = Element("SubTree", {}, self.description.source)
@@ -233,7 +236,9 @@ class Loader:
     def check_unreached_shapes(self) -> None:
         for name in self.unreached():
             root = self.description.trees[name]
-            for element in () if root is None else root.walk():
+            if root is None:
+                continue
+            for element in root.walk():
                 self._rules.check_shape(element)
 
     def fingerprints(self) -> tuple[str, str]:
@@ -242,7 +247,9 @@ class Loader:
     def _find_calls_by_tag(self) -> None:
         trees = self.description.trees
         for root in trees.values():
-            for element in root.walk() if root and root.dialect == FORMAT_3 else ():
+            if root is None or root.dialect != FORMAT_3:
+                continue
+            for element in root.walk():
                 if element.type in trees and not self._rules.knows(element):
                     format3.make_call(element)
 

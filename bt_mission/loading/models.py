@@ -47,6 +47,7 @@ def read_models(paths: Iterable[FilePath], factory: BaseFactory) -> dict[str, No
 
 
 def ports_of(model: NodeModel) -> list[Port[Any]]:
+    """The ports that a model lists, all of them optional."""
     return [
         _PORTS[port.direction](
             python_type(port.type), default=None, alias=name, description=port.description
@@ -56,12 +57,14 @@ def ports_of(model: NodeModel) -> list[Port[Any]]:
 
 
 def has_same_ports(model: NodeModel, cls: type[Node]) -> bool:
+    """Whether a model lists just the class's ports, with their directions and types."""
     return {name: (port.direction, port.type) for name, port in model.ports.items()} == {
         name: (port.direction, _cpp_name(port.type)) for name, port in cls.bt_ports.items()
     }
 
 
 def modelled_class(kind: str, ports: Iterable[Port[Any]], is_guessed: bool = False) -> type[Node]:
+    """A node class with these ports, and the children that its kind takes."""
     members = {
         "bt_kind": kind,
         "bt_is_guessed": is_guessed,
@@ -72,12 +75,14 @@ def modelled_class(kind: str, ports: Iterable[Port[Any]], is_guessed: bool = Fal
 
 
 def guessed_kind(element: Element) -> str:
+    """The kind of node that an element's children suggest."""
     if not element.children:
         return "Condition" if element.kind == "Condition" else "Action"
     return "Control" if element.children[1:] or element.kind == "Control" else "Decorator"
 
 
 def guessed_ports(names: Iterable[str]) -> list[Port[Any]]:
+    """Ports that take any value in either direction."""
     return [InOut(default=None, alias=name) for name in names if not name.startswith("_")]
 
 
@@ -92,6 +97,7 @@ def _guessed_class(kind: str, attributes: tuple[str, ...]) -> type[Node]:
 
 
 def python_type(cpp_name: str) -> Any:
+    """The type for a C++ type's name; `object` if there is none."""
     name = cpp_name.replace("std::", "").strip()
     if vector := _CPP_VECTOR.fullmatch(name):
         item = python_type(vector[1])
@@ -125,6 +131,7 @@ def palette(nodes: Mapping[str, type[Node]]) -> str:
 
 
 def models_section(nodes: Mapping[str, type[Node]]) -> ElementTree.Element:
+    """The <TreeNodesModel> of these nodes."""
     section = ElementTree.Element("TreeNodesModel")
     for name in sorted(nodes):
         entry = ElementTree.SubElement(section, nodes[name].bt_kind, ID=name)

@@ -31,13 +31,13 @@ _MEMBERS = frozenset([*dir(Node()), "tree", "blackboard"])
 
 
 def node_class(name: str, leaf: Any, outputs: Sequence[str], behaviour: bool) -> type[Node]:
+    """The node class for whatever a user registers. Raises TreeError if there can be none."""
     made: Any = leaf.func if isinstance(leaf, functools.partial) else leaf
     is_class = isinstance(made, type) and issubclass(made, Behaviour)
     if isinstance(leaf, Node):
         raise TreeError(f"'{name}': register the class {type(leaf).__name__}, not an instance")
-    if not (callable(leaf) or isinstance(leaf, Behaviour)) or (
-        isinstance(made, type) and not is_class
-    ):
+    is_other_class = isinstance(made, type) and not is_class
+    if is_other_class or not (callable(leaf) or isinstance(leaf, Behaviour)):
         classes = "Action, Condition, Control or Decorator"
         kinds = f"a subclass of {classes}, a function, or a py_trees behaviour"
         raise TreeError(f"'{name}' must be {kinds}, not {leaf!r}")
@@ -66,12 +66,11 @@ def _constructible(name: str, cls: type[Node], leaf: Any) -> type[Node]:
         raise TreeError(f"'{name}' must define {hook}()")
     if issubclass(cls, Composite):
         _check_fields(name, cls)
-    args, keywords = getattr(leaf, "args", ()), getattr(leaf, "keywords", {})
-    args, keywords = ((), {}) if leaf is cls else (args, keywords)
+    args, keywords = ((), {}) if leaf is cls else (leaf.args, leaf.keywords)
     signature = inspect.signature(cls.__init__)
     takes_name = len(signature.parameters) > 1
     try:
-        signature.bind(None, *[name][:takes_name], *args, **keywords)
+        signature.bind(None, *([name] if takes_name else []), *args, **keywords)
     except TypeError as error:
         fix = f"Give the arguments after the name with functools.partial({cls.__name__}, ...)"
         raise TreeError(f"'{name}' cannot be made from a name alone: {error}. {fix}") from None
@@ -80,7 +79,10 @@ def _constructible(name: str, cls: type[Node], leaf: Any) -> type[Node]:
     original: Callable[..., None] = cls.__init__
 
     def initialise(self: Node, name: str = "") -> None:
-        original(self, *[name][:takes_name], *args, **keywords)
+        if takes_name:
+            original(self, name, *args, **keywords)
+        else:
+            original(self, *args, **keywords)
         self.name = name or self.name
 
     return type(cls.__name__, (cls,), {"__init__": initialise, "__doc__": cls.__doc__})
@@ -134,6 +136,7 @@ def find_register(plugin: str) -> Callable[[Any], object]:
 
 
 def register_of(loaded: object) -> Callable[[Any], object]:
+    """The `register` function of a module, or what an entry point names."""
     register: object = (
         getattr(loaded, "register", None) if isinstance(loaded, ModuleType) else loaded
     )

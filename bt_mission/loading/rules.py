@@ -38,6 +38,7 @@ def _misspelling(word: str, choices: tuple[str, ...], cutoff: float) -> str:
 
 
 def successor(name: str) -> str:
+    """Advice for a name that only format 3 has; empty for any other."""
     if name not in SUCCESSORS:
         return ""
     return f" That is format 3: use '{SUCCESSORS[name]}', or put BTCPP_format=\"3\" on <root>."
@@ -59,7 +60,10 @@ _SHAPES = {"Control": (1, None), "Decorator": (1, 1)}
 
 
 class Rules:
-    """`shipped` nodes give way to those of a dialect, and both give way to `registered` ones."""
+    """Finds each element's class, and checks its children, ports and conditions.
+
+    A `registered` node comes first, then one of the file's dialect, then a `shipped` one.
+    """
 
     def __init__(
         self,
@@ -86,7 +90,10 @@ class Rules:
     def knows(self, element: Element) -> bool:
         """Whether its type is a node's, even if a tree has that name too."""
         cls = self._classes[element.dialect].get(element.type)
-        return cls is not None and not (cls.bt_gives_way and cls is self._shipped.get(element.type))
+        if cls is None:
+            return False
+        yields_to_trees = cls.bt_gives_way and cls is self._shipped.get(element.type)
+        return not yields_to_trees
 
     def check_shape(self, element: Element) -> None:
         """The little that BehaviorTree.CPP asks of a tree that is never called."""
@@ -159,8 +166,12 @@ class Rules:
         if most == 0:
             wanted, fix = "no children", "Move them out."
         else:
-            amount = f"exactly {least}" if least == most else f"{least} to {most}"
-            amount = f"at least {least}" if most is None else amount
+            if most is None:
+                amount = f"at least {least}"
+            elif most == least:
+                amount = f"exactly {least}"
+            else:
+                amount = f"{least} to {most}"
             wanted = f"{amount} {'child' if (most or least) == 1 else 'children'}"
             fix = f"Add {least - count}." if count < least else "Group them in a Sequence."
         message = f"{element.type} takes {wanted}, but has {count}. {fix}"
@@ -178,8 +189,12 @@ class Rules:
 
     def _report_port(self, element: Element, name: str, cls: type[Node]) -> None:
         known, ports = [*cls.bt_ports, *ATTACHMENTS, "name"], ", ".join(cls.bt_ports)
-        hint = (successor(name) if element.type == "Parallel" else "") or suggest(name, known)
-        hint = hint or (f" Its ports: {ports}." if ports else " It has no ports.")
+        if element.type == "Parallel" and name in SUCCESSORS:
+            hint = successor(name)
+        elif ports:
+            hint = suggest(name, known) or f" Its ports: {ports}."
+        else:
+            hint = suggest(name, known) or " It has no ports."
         message = f"{element.type} has no port {quoted(name)}.{hint}"
         if misspelling(name, (each for each in known if each not in element.attributes)):
             self._problems.error(element.source_of(name), message)
@@ -187,7 +202,9 @@ class Rules:
             self._problems.gap(element.source_of(name), message, "It is ignored.", message)
 
     def _note_ignored(self, element: Element, name: str) -> None:
-        flags = _CALL_FLAGS[: 2 if element.dialect == FORMAT_3 else 1] if element.calls else ()
+        flags: tuple[str, ...] = ()
+        if element.calls:
+            flags = _CALL_FLAGS if element.dialect == FORMAT_3 else ("_autoremap",)
         _, noted = self._ignored.get(element.source.file, (element.source, []))
         if name in flags or name in noted or not self._problems.takes_warnings:
             return
@@ -204,11 +221,7 @@ class Rules:
 
     def _check_required(self, element: Element, cls: type[Node]) -> bool:
         if cls not in self._required:
-            self._required[cls] = [
-                name
-                for name, port in cls.bt_ports.items()
-                if port.default is EMPTY and port.direction != "output"
-            ]
+            self._required[cls] = required_ports(cls)
         missing = [name for name in self._required[cls] if name not in element.attributes]
         # A user's leaf may expect MissingInput, and deal with it.
         is_fatal = bool(missing) and not _BUILT_IN.isdisjoint(cls.__mro__)
@@ -261,16 +274,20 @@ _NEAR = 0.8
 
 
 def warn_of_braces(element: Element, cls: type[Node], problems: Problems) -> None:
+    """Warn of braces that look like a key, but are not read as one."""
     for name, given in element.attributes.items():
-        has_braces = isinstance(given, str) and "{" in given
-        if has_braces and not _PLAIN_KEY.fullmatch(given) and problems.takes_warnings:
-            port = cls.bt_ports.get(name)
-            is_value = port.type is not Program if port else element.calls and name[0] != "_"
-            if is_value and (doubt := _doubt(given, name, port)):
-                problems.warning(element.source_of(name), f"{element.type}, port '{name}': {doubt}")
+        if not isinstance(given, str) or "{" not in given or _PLAIN_KEY.fullmatch(given):
+            continue
+        port = cls.bt_ports.get(name)
+        if port is not None:
+            is_value = port.type is not Program
+        else:
+            is_value = bool(element.calls) and not name.startswith("_")
+        if is_value and problems.takes_warnings and (cause := _wrong_braces(given, name, port)):
+            problems.warning(element.source_of(name), f"{element.type}, port '{name}': {cause}")
 
 
-def _doubt(given: str, name: str, port: Port[object] | None) -> str:
+def _wrong_braces(given: str, name: str, port: Port[object] | None) -> str:
     if (spaced := _SPACED_KEY.search(given)) and not is_json(given):
         return f"{quoted(spaced[0])} has spaces in it. Did you mean '{{{spaced[1]}}}'?"
     key = reference(given, name)
@@ -282,7 +299,7 @@ def _doubt(given: str, name: str, port: Port[object] | None) -> str:
 
 
 def report_near_misses(element: Element, cls: type[Node], problems: Problems) -> None:
-    """Of a JSON node's keys that name no port. Missing a port that it needs is an error."""
+    """Report a JSON node's keys that nearly name a port. For a needed port that is an error."""
     known = (*cls.bt_ports, *ATTACHMENTS, *STRUCTURE)
     for key in element.spare:
         if key in element.attributes or not problems.takes_warnings:
@@ -298,7 +315,7 @@ def report_near_misses(element: Element, cls: type[Node], problems: Problems) ->
 
 
 def names_a_port(attribute: str) -> bool:
-    """The others are scripts, or an editor's own."""
+    """Whether an attribute is meant as a port. The others are scripts, or an editor's own."""
     return not (attribute.startswith("_") or ":" in attribute or "." in attribute)
 
 
@@ -318,4 +335,11 @@ def is_unfilled(port: Port[Any], scratch: Blackboard) -> bool:
 
 
 def unknown_ports(element: Element, cls: type[Node]) -> list[str]:
+    """The attributes that are meant as ports, but that the class lacks."""
     return [name for name in element.attributes if name not in cls.bt_ports and names_a_port(name)]
+
+
+def required_ports(cls: type[Node]) -> list[str]:
+    """The inputs that have no default."""
+    inputs = (port for port in cls.bt_ports.values() if port.direction != "output")
+    return [port.name for port in inputs if port.default is EMPTY]

@@ -132,6 +132,8 @@ class InboundTopic(BridgedTopic):
 
 @dataclass(frozen=True)
 class BridgeSettings:
+    """The configuration's `bridge`."""
+
     from_topics: tuple[InboundTopic, ...] = ()
     """Topics whose messages are written to keys."""
     to_topics: tuple[BridgedTopic, ...] = ()
@@ -140,6 +142,8 @@ class BridgeSettings:
 
 @dataclass(frozen=True)
 class Config:
+    """The keys at the top of a configuration that no skill or plugin owns."""
+
     blackboard: dict[str, Any] = field(default_factory=dict)
     """Values that a mission starts with. --set overrides them."""
     timeouts: Timeouts = Timeouts()

@@ -94,7 +94,7 @@ def stamp_of(path: str) -> Stamp:
 
 
 def _as_on_windows(folder: Path, path: str) -> Path:
-    """There a backslash parts folders, and letter case means nothing."""
+    """The file as Windows finds it, where a backslash parts folders and case means nothing."""
     spelt = Path(path.replace("\\", "/"))
     found = folder
     for part in spelt.parts:
@@ -106,7 +106,7 @@ def _as_on_windows(folder: Path, path: str) -> Path:
 
 
 class Files:
-    """The disk."""
+    """Finds and reads the files that a tree includes, on the disk."""
 
     def __init__(self, find_package: FindPackage) -> None:
         self._find_package = find_package
@@ -123,14 +123,14 @@ class Files:
         return os.path.realpath(path)
 
     def text(self, path: str) -> str:
-        """Raises TreeError."""
+        """A tree file's exact text. Raises TreeError."""
         if os.path.exists(path) and not os.path.isfile(path):
             raise TreeError("not a regular file")
         return read_text(path, limits.MAX_BYTES, TreeError)
 
 
 class KeptFiles(Files):
-    """Asks `disk` each thing once, and keeps the answer. Without one, it has only what is kept."""
+    """Files that are read from `disk` once, and then kept. With no disk, only what is kept."""
 
     def __init__(self, disk: Files | None, kept: dict[str, Any] | None = None) -> None:
         kept = kept or {}

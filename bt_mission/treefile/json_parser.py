@@ -55,6 +55,8 @@ def parse_json(text: str, file: str) -> Document:
 
 
 class _Parser:
+    """Reads values from the tokens of one text."""
+
     def __init__(self, text: str, file: str) -> None:
         self.comments: list[Span] = []
         self._text = text

@@ -9,11 +9,14 @@ from bt_mission.treefile.limits import MAX_PROBLEMS
 
 
 def quoted(value: object) -> str:
+    """A value in quotes for a message, cut short if it is long."""
     text = str(value)
     return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
 
 
 class Problem(NamedTuple):
+    """One error or warning, which prints as `file:line: message`."""
+
     source: Source
     message: str
     is_error: bool
@@ -28,7 +31,7 @@ class Problem(NamedTuple):
 
 
 class Problems:
-    """Each problem is kept once, however many instances of a subtree have it."""
+    """The problems of one load. Each is kept once, however many instances of a subtree have it."""
 
     # Whether it lets a tool go on past a gap.
     is_tolerant = False
@@ -55,7 +58,7 @@ class Problems:
         self.add(Problem(source, message, True, assumed, topic))
 
     def warning(self, source: Source, message: str, topic: str = "") -> None:
-        """It takes the place of an earlier warning on the same topic."""
+        """Add a warning, in the place of any earlier one on the same topic."""
         self.add(Problem(source, message, False, topic=topic))
 
     def add(self, problem: Problem) -> None:

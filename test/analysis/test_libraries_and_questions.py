@@ -2,7 +2,7 @@
 
 import pytest
 
-from bt_mission import Factory, Status
+from bt_mission import Factory, Status, TreeError
 from bt_mission.testing import DryRun, check_tree
 from support.tree_files import command, document, subtree
 
@@ -46,8 +46,7 @@ def test_a_question_takes_its_first_choice_unless_it_is_scripted():
     "own",
     [
         '<Ask prompt="Where?"/>',
-        '<Ask question="Two and two?" answer="4"/>',
-        '<Condition ID="Ask" question="Ready?"/>',
+        '<Condition ID="Ask"/>',
         '<WaitForEvent topic="door"/>',
         "<Attempt/>",
     ],
@@ -58,8 +57,22 @@ def test_a_projects_own_leaf_of_a_built_in_name_is_still_scripted_and_drawn(own,
     assert command("draw", tmp_path / "own.xml").code == 0
 
 
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ('<Ask question="Two and two?" answer="4"/>', "an output needs a key in braces"),
+        ('<Ask qestion="Ready?"/>', "Did you mean 'question'"),
+        ('<Spin spin_dist="far"/>', "port 'spin_dist'"),
+    ],
+)
+def test_a_mistake_in_a_shipped_node_does_not_make_it_the_projects_own(mistake, message):
+    with pytest.raises(TreeError, match=message):
+        DryRun(document(mistake))
+
+
 def test_a_model_or_a_format_3_tree_replaces_the_built_in_node():
-    model = '<Action ID="WaitForEvent"><input_port name="event"/></Action>'
+    ports = '<input_port name="event"/><input_port name="topic"/>'
+    model = f'<Action ID="WaitForEvent">{ports}</Action>'
     modelled = document('<WaitForEvent event="x"/>', f"<TreeNodesModel>{model}</TreeNodesModel>")
     assert DryRun(modelled).tick() is Status.SUCCESS
     called = document("<Ask/>", subtree("Ask", "<AlwaysFailure/>"), version="3")

@@ -75,8 +75,8 @@ class CheckedFiles:
             if self._identity(file.path) not in named:
                 self._check_text(file.path, self._catalog.texts.text(file.path))
         paths = {file.path for file in members}
-        rivals = (rival for rivals in self._catalog.rivals.values() for rival in rivals)
-        self.found += [rival for rival in rivals if rival.source.file in paths]
+        duplicates = (each for found in self._catalog.duplicates.values() for each in found)
+        self.found += [each for each in duplicates if each.source.file in paths]
         # Nothing shows that a file which cannot be read is a tree.
         tops = tuple(os.path.join(group, "") for group in groups)
         checked = {*named, *self._files}
