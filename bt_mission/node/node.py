@@ -20,13 +20,12 @@ from bt_mission.mission.mission import Mission
 from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.commands import Commands
 from bt_mission.node.job_server import JobServer
-from bt_mission.node.misplaced_keys import warn_of_misplaced_keys
 from bt_mission.node.parameters import checked_value, declare_parameters, parameter
 from bt_mission.node.requests import RequestServer, advertise_replies
 from bt_mission.node.runner import MissionRunner, Watcher
 from bt_mission.node.watchers import BlackboardTopic, LeafLog
 from bt_mission.ros.served_actions import ServedActions
-from bt_mission.ros.settings import Config
+from bt_mission.ros.settings import Config, warn_of_misplaced_keys
 
 PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from bt_mission.config.schema import (
     Choice,
@@ -18,11 +18,14 @@ from bt_mission.config.schema import (
     Positive,
     Text,
 )
-from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.errors import NOWHERE, Source, printable
 from bt_mission.engine.store import EMPTY
 from bt_mission.ros.messages.conversion import field_value
 from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
 from bt_mission.ros.messages.names import checked_name
+
+if TYPE_CHECKING:
+    from rclpy.node import Node
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
 DURABILITIES = ("auto", "volatile", "transient_local")
@@ -180,3 +183,23 @@ def _blaming(key: str) -> Iterator[None]:
         pass
     except ValueError as error:
         raise KeyValueError(key, f"'{key}' of a bridged topic: {error}") from None
+
+
+def warn_of_misplaced_keys(node: Node, config_keys: Collection[str]) -> None:
+    """Warn of keys of the configuration that were given as ROS parameters, which nothing reads.
+
+    It is no error, as a shared parameter file may mean another node by them.
+    """
+    from bt_mission.ros.rclpy_internals import given_parameters  # This file imports without ROS.
+
+    undeclared = (name for name in given_parameters(node) if not node.has_parameter(name))
+    names = sorted(name for name in undeclared if name.partition(".")[0] in config_keys)
+    if not names:
+        return
+    listing = printable(", ".join(names[:5]))
+    if len(names) > 5:
+        listing += f" and {len(names) - 5} more"
+    node.get_logger().warning(
+        f"These ROS parameters are ignored: {listing}. They are keys of the configuration, so "
+        "put them in a file of their own, and give it with --config (in a launch file, config:=)."
+    )

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from bt_mission.config.schema import Item, Record
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError, Source, nearest
-from bt_mission.node.misplaced_keys import warn_of_misplaced_keys
+from bt_mission.ros.settings import warn_of_misplaced_keys
 from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.watchdog.guard import Guard
 
