@@ -4,8 +4,8 @@ from pathlib import PurePosixPath
 
 from launch import Action, LaunchDescription
 
-from bt_mission.cli.fleets import FLEET_ARGUMENTS, robot_groups
-from bt_mission.cli.launching import after_simulator, describe, fleet_nodes, viewers
+from bt_mission.cli.launch_arguments import FLEET_ARGUMENTS, robot_groups
+from bt_mission.launch import after_simulator, describe, fleet_nodes, viewers
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -3,7 +3,7 @@
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS
-from bt_mission.cli.launching import after_simulator, describe, mission_node, viewers
+from bt_mission.launch import after_simulator, describe, mission_node, viewers
 
 
 def generate_launch_description() -> LaunchDescription:

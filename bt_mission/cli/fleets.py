@@ -2,21 +2,9 @@
 
 from argparse import ArgumentTypeError
 from collections import Counter
-from collections.abc import Mapping
 
 from bt_mission.cli.commands.sim import robot_count
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, Argument, parsed
-from bt_mission.engine.errors import InputError
 from bt_mission.ros.messages.names import checked_name
-
-FLEET_ARGUMENTS = {
-    "robots": Argument("3", "A number N for robot1 to robotN, or namespaces separated by commas"),
-    "processes": Argument("1", "How many processes share the robots' missions"),
-    **MISSION_ARGUMENTS,
-    "namespace": Argument("", "The namespace above the robots' own"),
-    "journal": Argument("", "Record the runs: run.db gives run-robot1.db and so on"),
-    "state": Argument("", "With missions, the job queues: each robot gets a folder below this one"),
-}
 
 
 def numbered_robots(count: int) -> list[str]:
@@ -43,14 +31,3 @@ def parse_robots(text: str) -> list[str]:
         if count > 1:
             raise ArgumentTypeError(f"'{name}' is named twice.")
     return names
-
-
-def robot_groups(values: Mapping[str, str]) -> list[list[str]]:
-    """The robots of each process, from the fleet's launch arguments. Raises InputError."""
-    robots = parsed(values, "robots", parse_robots)
-    if values["sim"] != "none" and robots != numbered_robots(len(robots)):
-        raise InputError(
-            "Simulated robots are named robot1 to robotN: give robots:= a number, or add sim:=none."
-        )
-    processes = min(parsed(values, "processes", robot_count), len(robots))
-    return [robots[first::processes] for first in range(processes)]

@@ -7,11 +7,22 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .action_types import PACKAGES, declarations_version, generate
-from .distributions import DEFAULT_DISTRIBUTION, chosen_distribution, pins_of
-from .prerequisites import require_build_tools, require_supported_platform
 from .steps import SetupError, fingerprint, is_done, once, run_quietly
-from .variables import BOOTSTRAP_GUARD, cache_folder, search_path, with_ros_prefix
+from .wheels import (
+    BOOTSTRAP_GUARD,
+    PACKAGES,
+    cache_folder,
+    declarations_version,
+    generate,
+    require_build_tools,
+    require_supported_platform,
+    search_path,
+    with_ros_prefix,
+)
+
+DEFAULT_DISTRIBUTION = "kilted"
+_ON_PYPI = (DEFAULT_DISTRIBUTION, "jazzy")
+_SWITCH = "BT_MISSION_DISTRO"
 
 _STAMPS = "set-up"
 _TITLES = {
@@ -26,6 +37,28 @@ _TITLES = {
     "docs": "installing MkDocs",
     "bench": "installing what the benchmarks compare with",
 }
+
+
+def chosen_distribution(sourced: str | None) -> str:
+    """Give the sourced distribution, else the one that the user asks for, else the default."""
+    asked = os.environ.get(_SWITCH, "").lower()
+    if sourced and asked not in ("", sourced):
+        raise SetupError(
+            f"{_SWITCH} asks for {asked}, but {sourced} is sourced. "
+            f"Unset {_SWITCH}, or use a shell without ROS."
+        )
+    if not sourced and asked not in ("", *_ON_PYPI):
+        raise SetupError(
+            f"{_SWITCH} must be {' or '.join(_ON_PYPI)}, not '{asked}'. "
+            "For another distribution, install it and source its setup.bash."
+        )
+    return sourced or asked or DEFAULT_DISTRIBUTION
+
+
+def pins_of(requirements: Path, distribution: str, group: str) -> Path:
+    """Find a group's pins. A folder named after the distribution has those that differ."""
+    own = requirements / distribution / f"{group}.txt"
+    return own if own.exists() else requirements / own.name
 
 
 @dataclass(frozen=True)

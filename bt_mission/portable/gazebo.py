@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .steps import SetupError, fingerprint, is_done, once, run_quietly
-from .variables import BOOTSTRAP_GUARD, cache_folder, search_path
+from .wheels import BOOTSTRAP_GUARD, cache_folder, search_path
 
 _PACKAGES = (
     "python=3.11",

@@ -10,8 +10,7 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 
 from bt_mission.sim.body import Body
-from bt_mission.sim.gripping import Grip
-from bt_mission.sim.tasks import Task, TaskError
+from bt_mission.sim.tasks import Grip, Task, TaskError
 
 NAVIGATION = "navigate_to_pose"
 GRIPPER = "gripper_controller/gripper_cmd"

@@ -4,8 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, check_command_line, checked
-from bt_mission.cli.launch_parameters import mission_parameters, simulator_options
+from bt_mission.cli.launch_arguments import (
+    MISSION_ARGUMENTS,
+    check_command_line,
+    checked,
+    mission_parameters,
+    simulator_options,
+)
 from bt_mission.engine.errors import InputError
 from bt_mission.share import share_path
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bt_mission.cli.new_package.writing import write_package
+from bt_mission.cli.commands.new import write_package
 from support.processes import Process
 
 pytest.importorskip("launch.actions", reason="ROS's launch package is not installed")

@@ -6,7 +6,7 @@ from bt_mission import Factory
 from bt_mission.analysis.rules import read_rules
 from bt_mission.analysis.scenario import read_scenario
 from bt_mission.cli import main
-from bt_mission.cli.launch_parameters import mission_parameters
+from bt_mission.cli.launch_arguments import mission_parameters
 from bt_mission.cli.parser import Parser
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import read_config

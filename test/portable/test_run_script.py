@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from bt_mission.portable import prerequisites
+from bt_mission.portable import wheels
 from bt_mission.portable.environment import Environment
 from bt_mission.portable.steps import SetupError
 from support.processes import CHECKOUT, outside_environment
@@ -83,7 +83,7 @@ def test_a_missing_python_is_named(spawn, clone, tmp_path):
 def test_another_cpu_is_named(monkeypatch):
     monkeypatch.setattr(platform, "machine", lambda: "aarch64")
     with pytest.raises(SetupError, match=r"this is aarch64 .* Install ROS 2"):
-        prerequisites.require_supported_platform()
+        wheels.require_supported_platform()
 
 
 def test_missing_python_headers_are_named(monkeypatch, tmp_path):
@@ -91,7 +91,7 @@ def test_missing_python_headers_are_named(monkeypatch, tmp_path):
     monkeypatch.setenv("CC", "sh")
     monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
     with pytest.raises(SetupError, match=r"apt install python3\.\d+-dev"):
-        prerequisites.require_build_tools()
+        wheels.require_build_tools()
 
 
 def test_a_sourced_ros_is_used_with_its_own_python(monkeypatch, tmp_path):

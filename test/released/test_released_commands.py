@@ -21,7 +21,7 @@ KEYS = yaml.safe_load((SURFACE / "keys.yaml").read_text())
 
 def launch_arguments():
     # They are read from an internal table, since `launch` may be absent.
-    from bt_mission.cli.fleets import FLEET_ARGUMENTS, MISSION_ARGUMENTS
+    from bt_mission.cli.launch_arguments import FLEET_ARGUMENTS, MISSION_ARGUMENTS
 
     return {"mission.launch.py": MISSION_ARGUMENTS, "fleet.launch.py": FLEET_ARGUMENTS}
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bt_mission.cli.launch_parameters import mission_parameters, simulator_options
+from bt_mission.cli.launch_arguments import mission_parameters, simulator_options
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import prepare_factory
 from bt_mission.sim.gazebo.rooms import bridged_topics, lay_out

@@ -10,12 +10,11 @@ from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError
 from bt_mission.share import share_path
 from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
-from bt_mission.sim.driving import Drive
+from bt_mission.sim.builtin import BuiltinBody
 from bt_mission.sim.geometry import Capsule, Pose, wrap
-from bt_mission.sim.gripping import Grip
-from bt_mission.sim.physics import BuiltinBody
-from bt_mission.sim.referee import Referee
-from bt_mission.sim.tasks import TaskError
+from bt_mission.sim.navigation import Drive
+from bt_mission.sim.robot import Referee
+from bt_mission.sim.tasks import Grip, TaskError
 from bt_mission.sim.world import World, load_worlds, read_world
 
 

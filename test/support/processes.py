@@ -8,7 +8,7 @@ import sys
 import threading
 from pathlib import Path
 
-from bt_mission.portable.variables import BOOTSTRAP_GUARD
+from bt_mission.portable.wheels import BOOTSTRAP_GUARD
 from support.waiting import wait_until
 
 CHECKOUT = Path(__file__).resolve().parents[2]

@@ -1,21 +1,146 @@
 """Gazebo behind the same robots as the built-in simulator."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
+from geometry_msgs.msg import PoseStamped, Twist
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from sensor_msgs.msg import BatteryState, JointState
+from std_msgs.msg import Bool, Float64
 
 from bt_mission.engine.errors import InputError
-from bt_mission.sim.body import CONTROL_PERIOD
-from bt_mission.sim.gazebo.body import GazeboBody
-from bt_mission.sim.gazebo.rooms import lay_out
+from bt_mission.sim import messages
+from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, MAX_GAP, STOP, Velocity, between_fingers
+from bt_mission.sim.gazebo.rooms import Room, lay_out
 from bt_mission.sim.gazebo.server import Installation, Server
+from bt_mission.sim.geometry import Pose, move_towards
 from bt_mission.sim.robot import Robot
+from bt_mission.sim.topics import publisher, subscribe
 from bt_mission.sim.world import World
+
+_FINGER_SPEED, _LIFT_SPEED = 0.15, 0.1
+_REPEAT_PERIOD = 1.0
 
 _LEAD = 2.5 * CONTROL_PERIOD  # how far the physics may run ahead of the controllers
 _START_TIMEOUT, _SILENCE = 120.0, 0.5
+
+
+class _Command:
+    """Sent when it changes, and now and then in case the bridge was not listening yet."""
+
+    def __init__(self, node: Node, message_type: Any, topic: str) -> None:
+        self._publisher = publisher(node, message_type, f"gazebo/{topic}")
+        self._sent: tuple[Any, float] = (None, 0.0)
+
+    def send(self, message: Any, now: float) -> None:
+        if message != self._sent[0] or abs(now - self._sent[1]) > _REPEAT_PERIOD:
+            self._sent = (message, now)
+            self._publisher.publish(message)
+
+    def forget(self) -> None:
+        self._sent = (None, 0.0)
+
+
+class GazeboBody:
+    """Calls `on_step` for each odometry message, then sends what that has asked of it."""
+
+    def __init__(self, node: Node, room: Room, set_pose: Callable[[str, Pose], None]) -> None:
+        self.time = 0.0
+        self.pose = room.world.start
+        self.velocity = STOP
+        self.gap = self.lift = self.battery = 0.0
+        self.objects = dict(room.world.objects)
+        self.holding: str | None = None
+        self.on_step: Callable[[], None] = lambda: None
+        self.await_readings()
+        self._room = room
+        self._set_pose = set_pose
+        self._wanted_velocity, self._wanted_gap, self._wanted_lift = STOP, MAX_GAP, 0.0
+        self._servo_gap = self._servo_lift = 0.0
+        self._charging = False
+        self._wheels = _Command(node, Twist, "cmd_vel")
+        self._fingers = _Command(node, Float64, "fingers")
+        self._lift = _Command(node, Float64, "lift")
+        self._chargers = [_Command(node, Bool, f"{verb}_charging") for verb in ("stop", "start")]
+        subscribe(node, Odometry, "gazebo/odometry", self._on_odometry)
+        subscribe(node, JointState, "gazebo/joint_states", self._on_joints)
+        subscribe(node, BatteryState, "gazebo/battery", self._on_battery)
+        for name in self.objects:
+            subscribe(node, PoseStamped, f"gazebo/objects/{name}", partial(self._on_object, name))
+
+    def await_readings(self) -> None:
+        """`awaited` names what Gazebo has still to report."""
+        self.awaited = {"odometry", "battery", "gripper", *self.objects}
+
+    def drive(self, velocity: Velocity) -> None:
+        self._wanted_velocity = velocity
+
+    def move_fingers(self, gap: float) -> None:
+        self._wanted_gap = gap
+
+    def move_lift(self, height: float) -> None:
+        self._wanted_lift = height
+
+    def set_charging(self, charging: bool) -> None:
+        self._charging = charging
+
+    def move_object(self, name: str, pose: Pose) -> None:
+        self.stop_wheels()
+        self._set_pose(self._room.prefix + name, self._room.to_gazebo(pose))
+
+    def stop_wheels(self) -> None:
+        self._wheels.send(Twist(), self.time)
+
+    def _on_odometry(self, message: Odometry) -> None:
+        twist = message.twist.twist
+        self.time = messages.to_seconds(message.header.stamp)
+        self.pose = self._in_room(message.pose.pose)
+        self.velocity = Velocity(twist.linear.x, twist.angular.z)
+        self.awaited.discard("odometry")
+        self.on_step()
+        self._send_commands()
+
+    def _send_commands(self) -> None:
+        twist = Twist()
+        twist.linear.x, twist.angular.z = map(float, self._wanted_velocity)
+        self._wheels.send(twist, self.time)
+        # The servos' targets move gradually, or the fingers would knock the cube away.
+        finger_step, lift_step = _FINGER_SPEED * CONTROL_PERIOD, _LIFT_SPEED * CONTROL_PERIOD
+        self._servo_gap = move_towards(self._servo_gap, self._wanted_gap, finger_step)
+        self._servo_lift = move_towards(self._servo_lift, self._wanted_lift, lift_step)
+        self._fingers.send(Float64(data=self._servo_gap / 2), self.time)
+        self._lift.send(Float64(data=self._servo_lift), self.time)
+        self._chargers[self._charging].send(Bool(data=True), self.time)
+        self._chargers[not self._charging].forget()
+
+    def _on_joints(self, message: JointState) -> None:
+        joints = dict(zip(message.name, message.position, strict=True))
+        self.gap = max(0.0, joints["left_finger_joint"] + joints["right_finger_joint"])
+        self.lift = joints["lift"]
+        # The fingers start closed, so their opening shows that commands get through.
+        if math.isclose(self.gap, MAX_GAP, abs_tol=0.002):
+            self.awaited.discard("gripper")
+        if not (self._wanted_gap < CUBE_SIZE and 0.8 < self.gap / CUBE_SIZE < 1.4):
+            self.holding = None
+        elif self.holding is None:
+            cubes = self.objects.items()
+            gripped = (name for name, cube in cubes if between_fingers(self.pose, self.gap, cube))
+            self.holding = next(gripped, None)
+
+    def _on_battery(self, message: BatteryState) -> None:
+        self.battery = min(max(message.percentage / 100, 0.0), 1.0)
+        self.awaited.discard("battery")
+
+    def _on_object(self, name: str, message: PoseStamped) -> None:
+        self.objects[name] = self._in_room(message.pose)
+        self.awaited.discard(name)
+
+    def _in_room(self, pose: Any) -> Pose:
+        return self._room.from_gazebo(messages.to_pose(pose.position, pose.orientation))
 
 
 class GazeboSimulator:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from nav2_msgs.action import NavigateToPose
 
-from bt_mission.cli.fleets import robot_groups
+from bt_mission.cli.launch_arguments import robot_groups
 from bt_mission.engine.errors import InputError
 from bt_mission.history.recording import Recording
 from support.simulated import sim_client

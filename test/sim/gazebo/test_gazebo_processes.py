@@ -13,7 +13,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Twist
 
-from bt_mission.portable.variables import cache_folder
+from bt_mission.portable.wheels import cache_folder
 from support.domains import reserved_domain
 from support.gazebo import GazeboTools
 from support.simulated import sim_client

@@ -20,10 +20,13 @@ from launch.events.process import ProcessExited, ProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from bt_mission.cli.launch_arguments import Argument, check_command_line, checked, require_rqt
-from bt_mission.cli.launch_parameters import (
+from bt_mission.cli.launch_arguments import (
+    Argument,
+    check_command_line,
+    checked,
     default_parameters,
     mission_parameters,
+    require_rqt,
     simulator_options,
 )
 from bt_mission.sim.discovery import keep_discovery_local

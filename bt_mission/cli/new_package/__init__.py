@@ -1,1 +1,0 @@
-"""`bt-mission new`: the files of a new package, and the rules for its name."""

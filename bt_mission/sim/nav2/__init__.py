@@ -1,1 +1,0 @@
-"""Navigation2's actions and services under their usual names, on a simulated body."""

@@ -1,0 +1,345 @@
+"""Plans a way through the room, and drives along it: to a pose, on a tour, or to the dock."""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bt_mission.sim.body import (
+    CUBE_SIZE,
+    MAX_SPEED,
+    MAX_TURN_RATE,
+    TURNING_RADIUS,
+    Body,
+    Velocity,
+    touches,
+)
+from bt_mission.sim.geometry import Capsule, Point, Pose, clamp, wrap
+from bt_mission.sim.tasks import TaskError, come_to_rest
+from bt_mission.sim.world import World
+
+# Navigation2's codes for the same faults.
+GOAL_OUTSIDE_MAP, START_OCCUPIED, GOAL_OCCUPIED, NO_VALID_PATH = 204, 205, 206, 208
+
+_CRUISING_ROOM = TURNING_RADIUS + 0.12
+_TURNING_ROOM = TURNING_RADIUS + 0.04
+_RUN_IN = 0.35  # enough to settle on the line
+_GOAL_TOLERANCE = 0.3
+_WALL_MARGIN, _CUBE_MARGIN, _STOPPING_MARGIN = 0.015, 0.004, 0.03
+_PROBE_STEP, _LONGEST_LINE = 0.01, 1.0
+_SIDES = 12
+
+FAILED_TO_MAKE_PROGRESS = 105  # Navigation2's code
+
+_TURN_GAIN, _SPEED_GAIN = 2.2, 1.6
+_CREEPING_SPEED, _LINE_SPEED = 0.02, 0.25
+_PATH_LOOKAHEAD, _LINE_LOOKAHEAD = 0.3, 0.12
+_PATIENCE = 10.0
+
+STAGING_DISTANCE = 0.4
+_STAGING_TOLERANCE = 0.5
+
+
+class Route(NamedTuple):
+    """Drive straight to `exit`, then along `path`, then straight to `end` if that is elsewhere."""
+
+    exit: Pose
+    path: list[Point]
+    end: Pose
+
+
+class Planner:
+    """Plans among the walls and the given loose cubes, with the fingers `gap` apart."""
+
+    def __init__(self, world: World, cubes: Sequence[Pose], gap: float) -> None:
+        self._world = world
+        self._cubes = [Capsule(cube.point, cube.point, CUBE_SIZE / 2) for cube in cubes]
+        self._solids = [*world.walls, *self._cubes]
+        self._gap = gap
+
+    def route(self, start: Pose, goal: Pose) -> Route:
+        if not self._world.contains(goal):
+            raise TaskError("the goal is outside the room", GOAL_OUTSIDE_MAP)
+        entry, end = self._way_in(goal)
+        way_out = self._way_out(start)
+        return Route(way_out, self._shortest_path(way_out.point, entry.point), end)
+
+    def _room(self, point: Point) -> float:
+        return min(solid.distance(point) for solid in self._solids)
+
+    def _hits(self, pose: Pose, solids: Sequence[Capsule], margin: float) -> bool:
+        return any(touches(pose, self._gap, solid, margin) for solid in solids)
+
+    def _way_out(self, start: Pose) -> Pose:
+        """The nearest pose straight behind, or else ahead, that has room to turn."""
+        touched = [wall for wall in self._world.walls if self._hits(start, [wall], _WALL_MARGIN)]
+        for direction in (-1, 1):
+            for pose in _line(start, direction * _LONGEST_LINE):
+                if self._room(pose.point) >= _TURNING_ROOM:
+                    return pose
+                if self._hits(pose, touched or self._world.walls, 0.0):
+                    break
+        raise TaskError("the robot is wedged against a wall", START_OCCUPIED)
+
+    def _way_in(self, goal: Pose) -> tuple[Pose, Pose]:
+        """Where the last straight line starts, and where it ends: short of a cube in the way."""
+        if self._room(goal.point) >= _CRUISING_ROOM:
+            return goal, goal
+        entry = None
+        for pose in _line(goal, -_LONGEST_LINE):
+            if self._hits(pose, self._world.walls, _WALL_MARGIN):
+                break
+            if self._room(pose.point) >= _TURNING_ROOM:
+                entry = pose
+                if math.dist(pose.point, goal.point) >= _RUN_IN:
+                    break
+        if entry is None:
+            raise TaskError("there is no room for the robot at the goal", GOAL_OCCUPIED)
+        for pose in _line(entry, math.dist(entry.point, goal.point)):
+            if self._hits(pose, self._cubes, _CUBE_MARGIN):
+                end = pose.ahead(-_STOPPING_MARGIN)
+                if math.dist(end.point, goal.point) > _GOAL_TOLERANCE:
+                    raise TaskError("an object blocks the way to the goal", GOAL_OCCUPIED)
+                return entry, end
+        return entry, goal
+
+    def _corners(self) -> Iterator[Point]:
+        """Points from which straight lines lead round the ends of each solid."""
+        for solid in self._solids:
+            radius = (solid.radius + _CRUISING_ROOM + 0.001) / math.cos(math.pi / _SIDES)
+            for end in dict.fromkeys((solid.a, solid.b)):
+                for side in range(_SIDES):
+                    corner = Pose(*end, side * math.tau / _SIDES).ahead(radius)
+                    if self._world.contains(corner) and self._room(corner.point) >= _CRUISING_ROOM:
+                        yield corner.point
+
+    def _is_free(self, a: Point, b: Point) -> bool:
+        """A line that starts or ends near a solid may stay that near, but come no nearer."""
+        line = Capsule(a, b)
+        for solid in self._solids:
+            gap = solid.gap(line)
+            if gap < _CRUISING_ROOM and gap < min(solid.distance(a), solid.distance(b)) - 0.005:
+                return False
+        return True
+
+    def _shortest_path(self, start: Point, goal: Point) -> list[Point]:
+        """A* on the visibility graph. A line is tested only once it is the best candidate."""
+        if self._is_free(start, goal):
+            return [start, goal]
+        unreached = {goal, *self._corners()}
+        candidates = [(0.0, 0.0, [start, start])]
+        while candidates:
+            _, length, path = heapq.heappop(candidates)
+            here = path[-1]
+            if len(path) > 2 and not (here in unreached and self._is_free(path[-2], here)):
+                continue
+            if here == goal:
+                return path[1:]
+            unreached.discard(here)
+            for point in unreached:
+                further = length + math.dist(here, point)
+                estimate = further + math.dist(point, goal)
+                heapq.heappush(candidates, (estimate, further, [*path, point]))
+        raise TaskError("no path leads to the goal", NO_VALID_PATH)
+
+
+def _line(start: Pose, distance: float) -> Iterator[Pose]:
+    steps = max(1, math.ceil(abs(distance) / _PROBE_STEP))
+    return (start.ahead(distance * step / steps) for step in range(steps + 1))
+
+
+class Drive:
+    """One navigation goal. It plans again whenever a loose cube has moved."""
+
+    def __init__(self, body: Body, world: World, goal: Pose) -> None:
+        self._body = body
+        self._world = world
+        self._goal = goal
+        self._waypoints: list[Point] = []
+        self._progress = (body.time, body.pose)
+
+    @property
+    def waypoints(self) -> list[Point]:
+        """Those that are still ahead."""
+        return self._waypoints
+
+    @property
+    def distance_remaining(self) -> float:
+        points = [self._body.pose.point, *(self._waypoints or [self._goal.point])]
+        return sum(math.dist(a, b) for a, b in pairwise(points))
+
+    def run(self) -> Iterator[None]:
+        while not self._is_at_goal():
+            yield from self.halt()
+            cubes = self._loose_cubes()
+            planner = Planner(self._world, list(cubes.values()), self._body.gap)
+            for velocity in self._follow(planner.route(self._body.pose, self._goal)):
+                self._check_progress()
+                self._body.drive(velocity)
+                yield
+                if self._have_moved(cubes):
+                    break
+            else:
+                return
+
+    def halt(self) -> Iterator[None]:
+        return come_to_rest(self._body)
+
+    def _is_at_goal(self) -> bool:
+        pose, goal = self._body.pose, self._goal
+        return math.dist(pose.point, goal.point) < 0.008 and abs(wrap(pose.yaw - goal.yaw)) < 0.02
+
+    def _loose_cubes(self) -> dict[str, Pose]:
+        return {n: cube for n, cube in self._body.objects.items() if n != self._body.holding}
+
+    def _have_moved(self, cubes: dict[str, Pose]) -> bool:
+        now = self._body.objects
+        return any(math.dist(cube.point, now[name].point) > 0.05 for name, cube in cubes.items())
+
+    def _check_progress(self) -> None:
+        body, (since, then) = self._body, self._progress
+        if body.battery <= 0.0:
+            raise TaskError("the battery is empty", FAILED_TO_MAKE_PROGRESS)
+        turned = abs(wrap(body.pose.yaw - then.yaw))
+        if math.dist(body.pose.point, then.point) > 0.05 or turned > 0.2:
+            self._progress = (body.time, body.pose)
+        elif body.time - since > _PATIENCE:
+            raise TaskError("the robot is stuck", FAILED_TO_MAKE_PROGRESS)
+
+    def _follow(self, route: Route) -> Iterator[Velocity]:
+        self._waypoints = [*route.path, route.end.point]
+        yield from self._straight_to(route.exit)
+        del self._waypoints[0]
+        for a, b in pairwise(route.path):
+            yield from self._along(a, b, is_last=b == route.path[-1])
+            del self._waypoints[0]
+        yield from self._turn_to(route.end.yaw, 0.01)
+        if route.path[-1] != route.end.point:
+            yield from self._straight_to(route.end)
+
+    def _turn_to(self, yaw: float, tolerance: float) -> Iterator[Velocity]:
+        while abs(error := wrap(yaw - self._body.pose.yaw)) > tolerance:
+            rate = _TURN_GAIN * error + math.copysign(0.03, error)
+            yield Velocity(0.0, clamp(rate, MAX_TURN_RATE))
+
+    def _along(self, a: Point, b: Point, is_last: bool) -> Iterator[Velocity]:
+        """Follow one leg of the path: slowly into a sharp bend, and to a stop at the last."""
+        line = Pose(*b, math.atan2(b[1] - a[1], b[0] - a[0]))
+        while True:
+            along, aside = line.to_local(self._body.pose.point)
+            if -along < (0.004 if is_last else 0.05):
+                return
+            lookahead = min(_PATH_LOOKAHEAD, max(-along, _LINE_LOOKAHEAD))
+            error = wrap(line.yaw - math.atan2(aside, lookahead) - self._body.pose.yaw)
+            bend = 1.0 if is_last else self._bend_after(line)
+            speed = min(
+                MAX_SPEED,
+                _CREEPING_SPEED + MAX_SPEED * max(0.0, 1.0 - 1.2 * bend) - _SPEED_GAIN * along,
+                _CREEPING_SPEED + _SPEED_GAIN * self._distance_to_stop(),
+            )
+            speed *= max(0.0, 1.0 - (error / 0.6) ** 2)
+            yield Velocity(speed, clamp(_TURN_GAIN * error, MAX_TURN_RATE))
+
+    def _bend_after(self, line: Pose) -> float:
+        ahead, aside = line.to_local(self._waypoints[1])
+        return abs(math.atan2(aside, ahead))
+
+    def _distance_to_stop(self) -> float:
+        return self.distance_remaining - math.dist(*self._waypoints[-2:])
+
+    def _straight_to(self, end: Pose) -> Iterator[Velocity]:
+        """Forwards or backwards along the line through `end`, steering back onto it."""
+        direction = -math.copysign(1.0, end.to_local(self._body.pose.point)[0])
+        while True:
+            along, aside = end.to_local(self._body.pose.point)
+            remaining = -direction * along
+            if remaining < 0.004:
+                return
+            heading = end.yaw - direction * math.atan2(aside, _LINE_LOOKAHEAD)
+            error = wrap(heading - self._body.pose.yaw)
+            speed = min(_LINE_SPEED, _CREEPING_SPEED + _SPEED_GAIN * remaining)
+            yield Velocity(direction * speed, clamp(1.5 * _TURN_GAIN * error, MAX_TURN_RATE))
+
+
+class Tour:
+    """Drives to each pose from `first` on, and then to all of them `loops` more times."""
+
+    def __init__(
+        self, body: Body, world: World, poses: Sequence[Pose], first: int = 0, loops: int = 0
+    ) -> None:
+        self._body = body
+        self._world = world
+        self._loops = loops
+        self._drive: Drive | None = None
+        self.poses = poses
+        self.index = first
+
+    @property
+    def distance_remaining(self) -> float:
+        left = self.poses[self.index :]
+        legs = pairwise(left if self._drive else [self._body.pose, *left])
+        straight = sum(math.dist(a.point, b.point) for a, b in legs)
+        return straight + (self._drive.distance_remaining if self._drive else 0.0)
+
+    @property
+    def route(self) -> list[Pose]:
+        """From the robot to the last pose. Empty until a way has been planned."""
+        if self._drive is None or not self._drive.waypoints:
+            return []
+        bends = self._drive.waypoints[:-1]
+        return [self._body.pose, *(Pose(*point) for point in bends), *self.poses[self.index :]]
+
+    def run(self) -> Iterator[None]:
+        for lap in range(self._loops + 1):
+            if lap:
+                yield  # Laps round a single pose would take no time.
+            for index in range(0 if lap else self.index, len(self.poses)):
+                self.index, self._drive = index, Drive(self._body, self._world, self.poses[index])
+                yield from self._drive.run()
+
+    def halt(self) -> Iterator[None]:
+        return come_to_rest(self._body)
+
+
+class Docking:
+    """Drives to the staging pose in front of `dock`, and onto the charger if that is there.
+
+    `phase` is the name of a state in DockRobot's feedback.
+    """
+
+    def __init__(self, body: Body, world: World, dock: Pose, staging_time: float | None) -> None:
+        """Without a `staging_time`, the robot must be at the staging pose already."""
+        self._body = body
+        self._world = world
+        self._dock = dock
+        self._staging_time = staging_time
+        self.phase = "NAV_TO_STAGING_POSE"
+
+    def run(self) -> Iterator[None]:
+        body, world = self._body, self._world
+        if world.at_dock(body.pose):
+            return
+        staging = self._dock.ahead(-STAGING_DISTANCE)
+        if self._staging_time is not None:
+            yield from self._drive(staging, "FAILED_TO_STAGE", self._staging_time)
+        is_near = math.dist(body.pose.point, staging.point) <= _STAGING_TOLERANCE
+        if not (is_near and world.at_dock(self._dock)):
+            raise TaskError("no dock is in sight", "FAILED_TO_DETECT_DOCK")
+        self.phase = "CONTROLLING"
+        yield from self._drive(world.dock, "FAILED_TO_CONTROL")
+        if not world.at_dock(body.pose):
+            raise TaskError("an object blocks the dock", "FAILED_TO_CONTROL")
+
+    def halt(self) -> Iterator[None]:
+        return come_to_rest(self._body)
+
+    def _drive(self, goal: Pose, code: str, allowance: float = math.inf) -> Iterator[None]:
+        deadline = self._body.time + allowance
+        try:
+            for _ in Drive(self._body, self._world, goal).run():
+                if self._body.time > deadline:
+                    raise TaskError("the time allowance has run out")
+                yield
+        except TaskError as error:
+            raise TaskError(str(error), code) from None
