@@ -206,18 +206,18 @@ def _outputs_only_said(
     # The only Action that runs its own code is one that speaks.
     speakers = [node for node in real if isinstance(node, Action)]
     said: dict[Node, set[Entry]] = {node: _said_by(node) for node in speakers}
-    spoken = {entry for each in said.values() for entry in each if entry.value is EMPTY}
-    if not spoken:
+    only_said = {entry for each in said.values() for entry in each if entry.value is EMPTY}
+    if not only_said:
         return
-    spoken -= {tree.blackboard.find(key) for key in read}
+    only_said -= {tree.blackboard.find(key) for key in read}
     for node in real:
         for key in set[str]().union(*keys_of(node)):
             source = node.blackboard.source(key)
             if source not in said.get(node, ()):
-                spoken -= {*source.origins}
+                only_said -= {*source.origins}
     for leaf in stand_ins:
         for port, entry in leaf.bt_entries.items():
-            if entry in spoken and port.direction != "input":
+            if entry in only_said and port.direction != "input":
                 yield leaf, port.name
 
 

@@ -109,8 +109,10 @@ class Outside:
         return deepcopy(payload)
 
     def _answer(self) -> bool:
+        if not self._tree.askers:
+            return False
         answered = False
-        for question in self._tree.bt_questions() if self._tree.askers else ():
+        for question in self._tree.bt_questions():
             if answer := self._choose(Choice(("", *question.choices))):
                 self._tree.bt_answer(answer, question.node)
                 answered = True
