@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bt_mission.config.json_schema import Schema, any_of
 from bt_mission.config.schema import Anything, Item, Kind, MapOf, Positive
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.messages.poses import MESSAGE_KEYS, Pose2D
 from bt_mission.ros.settings import RosName
 
 
@@ -31,11 +31,10 @@ class PoseKind(Kind):
     """A pose in any of the forms that Pose2D takes."""
 
     def read(self, item: Item) -> Pose2D:
-        if isinstance(item.value, dict):
+        numbers = item.value if isinstance(item.value, list) else []
+        if isinstance(item.value, dict) and item.value.keys().isdisjoint(MESSAGE_KEYS):
             item.names(Pose2D._fields)
             numbers = [item[key].value for key in ("x", "y", "yaw")]
-        else:
-            numbers = item.value if isinstance(item.value, list) else []
         if any(isinstance(number, bool) for number in numbers):
             raise item.misfit("a pose of numbers")
         with item.blamed():
@@ -50,6 +49,7 @@ class PoseKind(Kind):
         return any_of(
             {"type": "array", "items": list(keys.values()), "minItems": 2, "maxItems": 3},
             {"type": "object", **mapping, "additionalProperties": False},
+            *({"type": "object", "required": [key]} for key in MESSAGE_KEYS),
             {"type": "string", "pattern": ";", "description": "x;y;yaw"},
         )
 

@@ -24,7 +24,7 @@ from bt_mission.ros.messages.interfaces import (
     is_message,
     name_of,
 )
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.messages.poses import Pose2D, is_panel_waypoint
 from bt_mission.ros.messages.spatial import Pose3D
 from bt_mission.ros.messages.templates import (
     JsonObject,
@@ -124,9 +124,12 @@ def _merge(message: Any, value: Any) -> None:
 def _as_fields(value: Any, message_type: Any, frame: str = "map") -> Mapping[str, Any]:
     """The short forms of a message, as a mapping of its fields. `frame` is a pose's default."""
     name, fields = name_of(message_type), fields_of(message_type)
-    if isinstance(value, Mapping) and not (name in (_POSE, _STAMPED_POSE) and "x" in value):
-        return value
-    if name in (_POSE, _STAMPED_POSE):
+    is_pose = name in (_POSE, _STAMPED_POSE)
+    if isinstance(value, Mapping):
+        is_short_form = is_pose and ("x" in value or is_panel_waypoint(value))
+        if not is_short_form:
+            return value
+    if is_pose:
         return _pose_fields(value, name == _STAMPED_POSE, frame)
     if name in _TIMES:
         seconds = _convert(value, float)

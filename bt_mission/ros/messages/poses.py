@@ -7,7 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bt_mission.engine.user_types import stored_as
+from bt_mission.engine.errors import suggest
 from bt_mission.engine.values import list_items
+
+# A mapping with one of these keys holds a message's fields, as `ros2 topic echo` prints them.
+MESSAGE_KEYS = ("pose", "position", "point")
+# The other fields of the messages that hold a pose.
+_BESIDE_A_POSE = ("header", "frame", "covariance", "child_frame_id", "twist")
+
+
+class _Unreadable(ValueError):
+    """A written pose with a fault that can be named."""
 
 
 @stored_as("Pose2D")
@@ -21,10 +31,16 @@ class Pose2D(NamedTuple):
 
     @classmethod
     def of(cls, value: Any) -> Pose2D:
-        """From `x;y;yaw`, a list, a mapping, or a message with a pose or a point in it."""
+        """From `x;y;yaw`, a list, a mapping, or a message with a pose or a point in it.
+
+        A mapping has `x`, `y` and `yaw`, or a message's fields, or is an entry of the waypoint
+        files that RViz's Nav2 panel saves. Raises ValueError.
+        """
         try:
             pose = cls._read(value, "")
-        except (TypeError, ValueError, KeyError):
+        except _Unreadable:
+            raise
+        except (TypeError, ValueError, KeyError, OverflowError):
             shown = (
                 repr(value)[:80] if isinstance(value, (str, list, dict)) else type(value).__name__
             )
@@ -39,6 +55,8 @@ class Pose2D(NamedTuple):
             return value
         if isinstance(value, str):
             value = list_items(value)
+        if isinstance(value, Mapping) and any(key in value for key in MESSAGE_KEYS):
+            return _from_fields(value, frame)
         if isinstance(value, Mapping):
             given = cls(**value)
             frame = "" if value.get("frame") is None else str(given.frame)
@@ -51,12 +69,14 @@ class Pose2D(NamedTuple):
             if hasattr(value, wrapped):
                 return cls._read(getattr(value, wrapped), frame)
         if hasattr(value, "orientation") and hasattr(value, "position"):
-            return cls(value.position.x, value.position.y, _yaw(value.orientation), frame)
+            q = value.orientation
+            return cls(value.position.x, value.position.y, yaw_of(q.x, q.y, q.z, q.w), frame)
         if hasattr(value, "x") and hasattr(value, "y") and not hasattr(value, "w"):
             return cls(float(value.x), float(value.y), float(getattr(value, "theta", 0)), frame)
         raise TypeError
 
     def backed_off(self, distance: float) -> Pose2D:
+        """The pose that lies `distance` metres behind this one."""
         return self._replace(
             x=self.x - distance * math.cos(self.yaw), y=self.y - distance * math.sin(self.yaw)
         )
@@ -77,6 +97,74 @@ class Pose2D(NamedTuple):
         return f"{self.x:.2f};{self.y:.2f};{self.yaw:.2f}"
 
 
-def _yaw(q: Any) -> float:
-    # This form also holds for a quaternion that is not normalised.
-    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
+def yaw_of(x: float, y: float, z: float, w: float) -> float:
+    """The yaw of a quaternion, which need not be normalised."""
+    return math.atan2(2 * (w * z + x * y), w**2 + x**2 - y**2 - z**2)
+
+
+def is_panel_waypoint(fields: Mapping[str, Any]) -> bool:
+    """Whether the mapping is as RViz's Nav2 panel saves a waypoint."""
+    return isinstance(fields.get("pose"), list) and "orientation" in fields
+
+
+def _from_fields(fields: Mapping[str, Any], frame: str) -> Pose2D:
+    frame = _frame_in(fields) or frame
+    if is_panel_waypoint(fields):
+        _require_keys(fields, ("pose", "orientation", "frame"))
+        x, y, _ = _numbers(fields, "pose", "xyz")
+        qw, qx, qy, qz = _numbers(fields, "orientation", "wxyz")
+        return Pose2D(x, y, _level_yaw(qx, qy, qz, qw), frame)
+    if "pose" in fields:
+        _require_keys(fields, ("pose", *_BESIDE_A_POSE))
+        if not isinstance(fields["pose"], Mapping):
+            raise _Unreadable("'pose' needs an 'orientation' beside it; or write just [x, y, yaw]")
+        return _from_fields(fields["pose"], frame)
+    if "point" in fields:
+        _require_keys(fields, ("point", "header", "frame"))
+        x, y, _ = _numbers(fields, "point", "xyz")
+        return Pose2D(x, y, 0.0, frame)
+    _require_keys(fields, ("position", "orientation", "header", "frame"))
+    x, y, _ = _numbers(fields, "position", "xyz")
+    if not isinstance(fields.get("orientation"), Mapping):
+        # ROS's tools do not agree on the order of a quaternion's numbers.
+        raise _Unreadable("'position' needs an 'orientation' with the keys x, y, z and w")
+    return Pose2D(x, y, _level_yaw(*_numbers(fields, "orientation", "xyzw")), frame)
+
+
+def _frame_in(fields: Mapping[str, Any]) -> str:
+    header = fields.get("header") or {}
+    if not isinstance(header, Mapping):
+        raise _Unreadable("'header' must be a mapping with a 'frame_id'")
+    _require_keys(header, ("frame_id", "stamp", "seq"))
+    frame = str(header.get("frame_id") or fields.get("frame") or "")
+    if "_optical" in frame:  # By REP 103, its z points forward.
+        raise _Unreadable(f"a written pose lies on the floor, and cannot be in '{frame}'")
+    return frame
+
+
+def _require_keys(fields: Mapping[str, Any], known: Sequence[str]) -> None:
+    for key in fields:
+        if key not in known:
+            hint = suggest(str(key), known) or f" The keys here: {', '.join(known)}."
+            raise _Unreadable(f"unknown key {key!r:.80} in a pose.{hint}")
+
+
+def _numbers(fields: Mapping[str, Any], key: str, names: str) -> list[float]:
+    """From a list in the order of `names`, or a mapping in which those left out are 0."""
+    given = fields.get(key)
+    if isinstance(given, Mapping) and given:
+        _require_keys(given, list(names))
+        given = [given.get(name, 0) for name in names]
+    if isinstance(given, list) and len(given) == len(names) and bool not in map(type, given):
+        return [float(number) for number in given]
+    raise _Unreadable(f"'{key}' must be the numbers {', '.join(names)}")
+
+
+def _level_yaw(x: float, y: float, z: float, w: float) -> float:
+    """A robot on a ramp leans a little. Numbers in the wrong order turn it over."""
+    tilt = 2 * math.atan2(math.hypot(x, y), math.hypot(z, w))
+    if not math.hypot(z, w) or tilt > math.radians(30):
+        raise _Unreadable(
+            "'orientation' is no heading on the floor; in a list, its order is w, x, y, z"
+        )
+    return yaw_of(x, y, z, w)

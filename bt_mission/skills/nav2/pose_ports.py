@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from types import SimpleNamespace
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.ports import FilledText, is_json
 from bt_mission.engine.values import list_items, read_float
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.messages.poses import Pose2D, yaw_of
 from bt_mission.skills.targets import is_name, refuse_commas
 
 # nanoseconds;frame;x;y;z;qx;qy;qz;qw. The first two may be left out of a single pose.
@@ -38,8 +37,7 @@ def as_target(value: Any) -> Any:
     if len(parts) not in (_STAMPED_PARTS, _STAMPED_PARTS - _HEADER_PARTS):
         return Pose2D.of(value)
     x, y, _, qx, qy, qz, qw = map(float, parts[-7:])
-    orientation = SimpleNamespace(x=qx, y=qy, z=qz, w=qw)
-    pose = Pose2D.of(SimpleNamespace(position=SimpleNamespace(x=x, y=y), orientation=orientation))
+    pose = Pose2D.of([x, y, yaw_of(qx, qy, qz, qw)])
     return pose._replace(frame=parts[1].strip() if len(parts) == _STAMPED_PARTS else "")
 
 
