@@ -54,6 +54,8 @@ class TaskServer(ABC, Generic[TaskT]):
 
     def step(self) -> None:
         if self._handle is not None and next(self._steps, StopIteration) is StopIteration:
+            # At a high speed, the last feedback would otherwise be from far before the end.
+            self.publish_feedback()
             self._end()
 
     def notice_cancel(self) -> None:

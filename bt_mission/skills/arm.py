@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from bt_mission.config.schema import Converted, MapOf, Number, Positive
+from bt_mission.config.schema import Converted, KeyValueError, MapOf, Number, Positive
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import FilledText, Input
@@ -34,8 +34,24 @@ class ArmSettings:
     """A control_msgs/action/FollowJointTrajectory server."""
     duration: Positive = 5.0
     """Seconds for a motion, unless the leaf gives its own."""
+    tolerance: Annotated[float, Number(least=0)] = 0.05
+    """Radians or metres by which a joint may miss its position. 0 leaves that to the controller."""
+    joint_tolerances: dict[str, Positive] = field(default_factory=dict)
+    """Joints with a tolerance of their own, such as a lift's in metres."""
+    settle_time: Positive = 3.0
+    """Seconds after a motion's duration in which the joints must come within their tolerance."""
     postures: dict[str, _Posture] = field(default_factory=dict)
     """Postures by name. Each maps joints to positions, in radians or metres."""
+
+    def __post_init__(self) -> None:
+        joints = {joint for posture in self.postures.values() for joint in posture}
+        for joint in self.joint_tolerances:
+            if joint not in joints:
+                problem = f"no posture has the joint '{joint}'.{suggest(joint, joints)}"
+                raise KeyValueError("joint_tolerances", problem)
+
+    def tolerance_of(self, joint: str) -> float:
+        return self.joint_tolerances.get(joint, self.tolerance)
 
 
 def _no_posture(name: str, postures: Iterable[str]) -> str:
@@ -45,7 +61,8 @@ def _no_posture(name: str, postures: Iterable[str]) -> str:
 class MoveJoints(ActionLeaf):
     """Move an arm to a posture of the configuration, straight in joint space and unplanned.
 
-    A result whose `error_code` is not 0 is FAILURE. A halt cancels the motion.
+    FAILURE if a joint ends further than `arm.tolerance` from its position, as when the arm is
+    blocked. A halt cancels the motion.
     """
 
     bt_gives_way = True
@@ -59,6 +76,8 @@ class MoveJoints(ActionLeaf):
     )
     error_code_id = FromField("error_code", int, description="The result's `error_code`.")
     error_msg = FromField("error_string", str, description="The controller's message.")
+
+    _feedback: Any = None
 
     def interface_name(self) -> str:
         return self.server_name or self.tree.settings(ArmSettings).action
@@ -82,9 +101,8 @@ class MoveJoints(ActionLeaf):
         return postures[name]
 
     def fields(self) -> dict[str, Any]:
-        positions, duration = self._positions(), self.duration
-        if duration is None:
-            duration = self.tree.settings(ArmSettings).duration
+        arm, positions = self.tree.settings(ArmSettings), self._positions()
+        duration = arm.duration if self.duration is None else self.duration
         if not 0 < duration < math.inf:
             raise Failed(f"port 'duration' must be more than 0 seconds, not {duration:g}")
         point = {
@@ -92,4 +110,39 @@ class MoveJoints(ActionLeaf):
             "velocities": [0.0] * len(positions),
             "time_from_start": duration,
         }
-        return {"trajectory": {"joint_names": list(positions), "points": [point]}}
+        tolerances = [{"name": joint, "position": arm.tolerance_of(joint)} for joint in positions]
+        # Without a tolerance the controller succeeds wherever the arm is, and without a time for
+        # it, it waits for ever.
+        return {
+            "trajectory": {"joint_names": list(positions), "points": [point]},
+            "goal_tolerance": tolerances,
+            "goal_time_tolerance": arm.settle_time,
+        }
+
+    def take_feedback(self, feedback: Any) -> None:
+        self._feedback = feedback
+
+    async def run(self) -> None:
+        self._feedback = None
+        await super().run()
+        if self._feedback is not None:
+            self._require_arrival(self._feedback)
+
+    def _require_arrival(self, feedback: Any) -> None:
+        """For a controller that ignores a goal's tolerances, as older ones do."""
+        arm, positions = self.tree.settings(ArmSettings), self._positions()
+        reported = (feedback.joint_names, feedback.desired.positions, feedback.actual.positions)
+        for joint, desired, actual in zip(*reported, strict=False):
+            tolerance = arm.tolerance_of(joint)
+            if joint not in positions or not tolerance:
+                continue
+            wanted = positions[joint]
+            # The last feedback is a little older than the result, so only a clear miss counts.
+            was_due = _angle_between(desired, wanted) <= tolerance
+            if was_due and _angle_between(actual, wanted) > 2 * tolerance:
+                raise Failed(f"the joint '{joint}' stopped at {actual:.3f}, not at {wanted:g}")
+
+
+def _angle_between(one: float, other: float) -> float:
+    """A continuous joint may be whole turns away from its position."""
+    return abs(math.remainder(one - other, math.tau))

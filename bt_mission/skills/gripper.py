@@ -26,6 +26,10 @@ _ACTIONS = {
     "parallel_gripper_command": _PARALLEL,
 }
 _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
+# A controller ends an empty grip a little short of closed: ros2_control by 0.01 unless it is told
+# otherwise. One whose joint is in radians is usually given more.
+_CONTROLLER_TOLERANCE, _CONTROLLER_TOLERANCE_OF_TRAVEL = 0.01, 0.05
+_DIGITS = 9
 _NEEDS = {
     "gripper_command": (),
     "parallel_gripper_command": (),
@@ -72,11 +76,16 @@ class GripperSettings:
 
 
 class GripperState(NamedTuple):
+    """How a gripper's goal ended."""
+
     position: float
     stalled: bool
+    reached_goal: bool
 
 
 class GripperLeaf(RosLeaf):
+    """A leaf that moves the fingers to one end of their travel."""
+
     closes: ClassVar[bool]
 
     position = Output(float, description="Where the fingers stopped, if the gripper says so.")
@@ -109,10 +118,13 @@ class GripperLeaf(RosLeaf):
             require_success(name, await call_service(_SERVICES[gripper.interface], name, request))
 
     def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
+        """Raise Failed unless the fingers ended where this leaf wants them."""
         raise NotImplementedError
 
     def _service(self, gripper: GripperSettings) -> str:
-        return gripper.service or (gripper.close_service if self.closes else gripper.open_service)
+        if gripper.interface == "set_bool":
+            return gripper.service
+        return gripper.close_service if self.closes else gripper.open_service
 
     def _action_type(self, gripper: GripperSettings) -> str:
         is_parallel = connections_of(self).action_types(gripper.action) == {_PARALLEL}
@@ -143,7 +155,7 @@ class GripperLeaf(RosLeaf):
                 raise
             result = failure.result
         reached = _joint_position(result.state, gripper.joint) if parallel else result.position
-        return GripperState(reached, result.stalled)
+        return GripperState(reached, result.stalled, result.reached_goal)
 
 
 def _joint_position(state: Any, joint: str | None) -> float:
@@ -174,7 +186,13 @@ class CloseGripper(GripperLeaf):
     def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
         # A gripper may close towards either end of its joint's range.
         opening = 1 if gripper.open > gripper.closed else -1
-        if not (fingers.position - gripper.closed) * opening > gripper.tolerance:
-            raise Failed("the gripper closed on nothing")
+        gap = (fingers.position - gripper.closed) * opening
+        empty_gap = gripper.tolerance
         if not fingers.stalled:
+            travel = abs(gripper.open - gripper.closed)
+            slack = max(_CONTROLLER_TOLERANCE, _CONTROLLER_TOLERANCE_OF_TRAVEL * travel)
+            empty_gap = max(empty_gap, slack)
+        if not round(gap, _DIGITS) > empty_gap:
+            raise Failed("the gripper closed on nothing")
+        if not (fingers.stalled or fingers.reached_goal):
             raise Failed(f"the gripper stopped at {fingers.position:.3f} without gripping anything")

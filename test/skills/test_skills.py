@@ -244,3 +244,20 @@ def test_distance_is_not_zero_before_there_is_a_path(mission, robot, navigation,
         feedback.distance_remaining = planned
         wait_until(lambda planned=planned: distances and distances[-1].data == planned)
     assert [message.data for message in distances] == [5, 6, 0.125]
+
+
+@pytest.mark.parametrize(
+    ("travel", "positions", "outcomes"),
+    [((0.04, 0), [0.03, 0.06, 0.011, 0.01, 0.007], "SSSFF"), ((0, 0.8), [0.5, 0.78], "SF")],
+)
+def test_a_grasp_needs_no_stall_if_it_ends_well_short_of_closed(
+    mission, robot, operator, travel, positions, outcomes
+):
+    def play(goal):
+        goal.end(position=positions[goal.number - 1], reached_goal=True)
+
+    robot.action(GripperCommand, GRIPPER, script=play)
+    leaves = "<ForceSuccess><CloseGripper/></ForceSuccess>" * len(positions)
+    gripper = {"open": travel[0], "closed": travel[1]}
+    mission(f"<Sequence>{leaves}</Sequence>", stay=True, gripper=gripper)
+    assert operator.state("succeeded")["outcomes"][2::2] == outcomes

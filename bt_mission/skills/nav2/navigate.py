@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from itertools import pairwise
 from typing import Any
 
 from bt_mission.engine.errors import Failed
@@ -16,6 +18,11 @@ from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import is_name
 
 _BEHAVIOR_TREE = "The file of the tree that Navigation2 is to run, if not its usual."
+# Metres within which a pose counts as passed, as in Navigation2's own tree.
+_PASSING_RADIUS = 0.7
+# What a goal that has reached its end may still report, in metres: of its path, and between poses
+# that Navigation2 has not yet struck off. It does that only every three seconds.
+_PATH_LEFT_AT_END, _POSES_LEFT_AT_END = 1.0, 3.0
 
 
 class NavigateToPose(Nav2Action):
@@ -69,13 +76,15 @@ class RouteLeaf(Nav2Action):
             self.route, self.visited = (), 0
         return super().on_start()
 
-    async def poses_left(self) -> list[dict[str, Any]]:
-        if not self.route:
-            self.route = await self._read_route()
+    def poses_until(self, end: int) -> list[dict[str, Any]]:
+        """The poses for the next goal: from the first that is not visited, to before `end`."""
         self.first_sent = self.visited
-        return [self.stamped(Pose2D(*stop[:4])) for stop in self.route[self.visited :]]
+        return [self.stamped(Pose2D(*stop[:4])) for stop in self.route[self.visited : end]]
 
-    async def _read_route(self) -> tuple[tuple[float, float, float, str, str], ...]:
+    async def read_route(self) -> None:
+        """Set `route`, unless it was kept over a pause."""
+        if self.route:
+            return
         await self.wait_for_port("goals")
         route = []
         for target in as_targets(self.goals):
@@ -83,24 +92,68 @@ class RouteLeaf(Nav2Action):
             route.append((*pose, f"'{target}'" if is_name(target) else str(pose)))
         if not route:
             raise Failed("port 'goals' holds no pose")
-        return tuple(route)
+        self.route = tuple(route)
 
 
 class NavigateThroughPoses(RouteLeaf):
-    """Drive through poses without stopping. After a pause, it goes on with those that are left."""
+    """Drive through poses without stopping. After a pause, it goes on with those that are left.
+
+    It does so too if Navigation2 ends early, where the path passes over its last pose.
+    """
 
     type_name = "nav2_msgs/action/NavigateThroughPoses"
     ros_name = "navigate_through_poses"
 
     behavior_tree = ToField("behavior_tree", str, default=None, description=_BEHAVIOR_TREE)
 
+    # The goal that is under way holds `route[first_sent:_end]`.
+    _end = 0
+    _feedback: Any = None
+
     async def goal_fields(self) -> dict[str, Any]:
-        poses = await self.poses_left()
-        if fields_of(self.interface().Goal)["poses"].many:
-            return {**self.fields(), "poses": poses}
-        return {**self.fields(), "poses": {"header": poses[0]["header"], "goals": poses}}
+        await self.read_route()
+        return self.fields()
+
+    async def send(self, fields: Any) -> None:
+        self._end = len(self.route)
+        while True:
+            self._feedback = None
+            await super().send({**fields, "poses": self._poses_field()})
+            if self._has_ended_early():
+                # The robot stands on the goal's last pose, so the same goal would end at once.
+                self._end -= 1
+            elif self._end < len(self.route):
+                self.visited, self._end = self._end, len(self.route)
+            else:
+                return
 
     def take_feedback(self, feedback: Any) -> None:
-        if (left := feedback.number_of_poses_remaining) > 0:
-            self.visited = max(self.first_sent, len(self.route) - left)
-            self.feedback_message = f"pose {self.visited + 1} of {len(self.route)}"
+        if feedback.number_of_poses_remaining <= 0:
+            self._feedback = None
+            return
+        self._feedback = feedback
+        self.visited = max(self.visited, self._end - feedback.number_of_poses_remaining)
+        while self.visited < self._end - 1 and self._is_at_next_pose(feedback.current_pose):
+            self.visited += 1
+        self.feedback_message = f"pose {self.visited + 1} of {len(self.route)}"
+
+    def _poses_field(self) -> Any:
+        poses = self.poses_until(self._end)
+        if fields_of(self.interface().Goal)["poses"].many:
+            return poses
+        return {"header": poses[0]["header"], "goals": poses}
+
+    def _is_at_next_pose(self, robot: Any) -> bool:
+        x, y, _, frame, _ = self.route[self.visited]
+        if robot.header.frame_id != (frame or self.tree.settings(NavigationSettings).frame):
+            return False
+        return math.dist((robot.pose.position.x, robot.pose.position.y), (x, y)) <= _PASSING_RADIUS
+
+    def _has_ended_early(self) -> bool:
+        left = [stop[:2] for stop in self.route[self.visited : self._end]]
+        if self._feedback is None or len(left) < 2:
+            return False
+        if self._feedback.distance_remaining > _PATH_LEFT_AT_END:
+            return True
+        # That distance counts from the nearest point of the path, which here may be its end.
+        return sum(math.dist(*leg) for leg in pairwise(left)) > _POSES_LEFT_AT_END

@@ -49,7 +49,8 @@ class FollowWaypoints(RouteLeaf):
 
     async def goal_fields(self) -> dict[str, Any]:
         self.missed = []
-        return {"poses": await self.poses_left()}
+        await self.read_route()
+        return {"poses": self.poses_until(len(self.route))}
 
     async def send(self, fields: Any) -> Any:
         node = connections_of(self).node

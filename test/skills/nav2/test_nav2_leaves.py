@@ -127,6 +127,34 @@ def test_a_route_goes_on_after_a_crash(mission, robot, operator):
     assert process.wait() == 0
 
 
+@pytest.mark.parametrize(
+    ("route", "left", "distance", "at", "later_goals"),
+    [
+        ([1, 6, 7, 3], 3, 12.0, None, [[6, 7], [3]]),
+        # A round trip, whose start is also the nearest point to the end of its path.
+        ([5, 9, 0], 3, 0.0, 0.0, [[5, 9], [0]]),
+        # Navigation2 is late in striking off the poses that the robot has passed.
+        ([1, 6, 7], 2, 0.2, None, []),
+        ([1, 2, 9], 2, 7.0, 2.1, []),
+    ],
+)
+def test_a_route_that_ends_early_is_driven_to_its_end(
+    mission, robot, operator, route, left, distance, at, later_goals
+):
+    through = robot.action(action.NavigateThroughPoses, "navigate_through_poses")
+    process = mission(f'<NavigateThroughPoses goals="{", ".join(f"{x};0" for x in route)}"/>')
+    feedback = action.NavigateThroughPoses.Feedback(
+        number_of_poses_remaining=left, distance_remaining=distance
+    )
+    if at is not None:
+        feedback.current_pose.header.frame_id, feedback.current_pose.pose.position.x = "map", at
+    report(robot, operator, through.saw("accepted", 1), f" of {len(route)}", feedback)
+    through.defaults["runs_for"] = 0
+    through.goal(1).end()
+    assert process.wait() == 0
+    assert [xs(goal) for goal in through.goals] == [route, *later_goals]
+
+
 def test_a_missed_waypoint_is_named_by_its_place_in_the_whole_route(mission, robot, operator):
     follower = robot.action(action.FollowWaypoints, "follow_waypoints")
     process = mission('<FollowWaypoints goals="a;b;c;d"/>', places=PLACES)
@@ -174,6 +202,28 @@ def test_move_joints(mission, robot, code, problem):
         dict(zip(trajectory.joint_names, point.positions, strict=True)) == ARM["postures"]["home"]
     )
     assert math.isclose(point.time_from_start.sec + point.time_from_start.nanosec / 1e9, 1.5)
+
+
+def test_a_blocked_arm_fails_whether_or_not_the_controller_checks(mission, robot, operator):
+    arm = robot.action(FollowJointTrajectory, "arm")
+    leaf = '<MoveJoints posture="home" server_name="arm"/>'
+    config = {**ARM, "joint_tolerances": {"elbow": 0.01}}
+    process = mission(f'<Repeat num_cycles="2">{leaf}</Repeat>', arm=config)
+    request = arm.goal(1).request
+    tolerances = {each.name: each.position for each in request.goal_tolerance}
+    assert tolerances == {"shoulder": 0.05, "elbow": 0.01}
+    assert request.goal_time_tolerance.sec == 3
+
+    feedback = FollowJointTrajectory.Feedback(joint_names=["shoulder", "elbow"])
+    feedback.desired.positions = [0.5, -1.0]
+    for number, actual in enumerate([[0.56 + math.tau, -1.0], [0.5, -0.4]], 1):
+        goal, feedback.actual.positions = arm.saw("accepted", number), actual
+        for _ in range(2):
+            robot.call(goal.handle.publish_feedback, feedback)
+            operator.after_ticks(1)
+        goal.end()
+    assert process.wait() == 1
+    assert "the joint 'elbow' stopped at -0.400, not at -1" in process.output
 
 
 def test_an_unknown_posture_is_refused_at_load(mission):
