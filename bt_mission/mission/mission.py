@@ -94,7 +94,7 @@ class Mission:
         self._bridge = bridge
         self._log = connections.node.get_logger()
         self._journal = JournalWriter(journal, connections, self._fail_by_journal)
-        self._readiness = Readiness(connections, bridge, self._journal.heard_before)
+        self._readiness = Readiness(tree, connections, bridge, self._journal.heard_before)
         self._stopping = Stopping(tree, connections)
         self._persist = persist
         # Why it is paused, or will start paused; None if neither.
@@ -430,7 +430,6 @@ class Mission:
         self._stopping.halt()
 
     def _finish(self) -> None:
-        self._readiness.close()
         self._stopping.shut_tree_down()
         # Before the state is entered, since a journal that fails changes the verdict.
         self._journal.record(self._summarise(*self._ending()))

@@ -4,59 +4,84 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from bt_mission import nodes
+from bt_mission.engine.composites import PARALLEL, SEQUENCE
+from bt_mission.engine.node import Node
+from bt_mission.engine.tree import Tree
 from bt_mission.mission.bridge import Bridge
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.transport.connections import Connections
-from bt_mission.ros.transport.services import Call
+from bt_mission.ros.transport.lifecycle import Client
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, TopicWriter
 
-_ACTIVE = 3  # lifecycle_msgs/State.PRIMARY_STATE_ACTIVE
-_ASK_SECONDS = 0.25
 _QUIET_SECONDS = 1.0
 _LEAST_PATIENCE = DISCOVERY_SECONDS + 0.5
+# A tree that calls one of these brings nodes up itself.
+_MANAGING = ("lifecycle_msgs/srv/ChangeState", "nav2_msgs/srv/ManageLifecycleNodes")
+# These run their first child, and fail if it keeps failing.
+_NEED_FIRST_CHILD = (
+    nodes.Delay,
+    nodes.Finally,
+    nodes.ForEach,
+    nodes.KeepRunningUntilFailure,
+    nodes.Loop,
+    nodes.OnEvent,
+    nodes.RecoveryNode,
+    nodes.Repeat,
+    nodes.RetryUntilSuccessful,
+    nodes.RunOnce,
+    nodes.SubTree,
+    nodes.Timeout,
+    nodes.Uninterruptible,
+)
+_CONDITIONS = ("_skipIf", "_successIf", "_failureIf", "_while")
 
 
-class _LifecycleNode:
-    def __init__(self, connections: Connections, name: str) -> None:
-        self.name = name
-        self.label = "absent"
-        self._type = interface_type("lifecycle_msgs/srv/GetState", "srv")
-        self._caller = connections.service(self._type, f"{name}/get_state")
-        self._call: Call | None = None
-        self._active = False
-        self._asked_at = 0.0
+def _clients_of(candidates: Iterable[Node]) -> list[Client]:
+    leaves = (node for node in candidates if isinstance(node, RosLeaf))
+    return list(dict.fromkeys(client for leaf in leaves for client in leaf.bt_clients))
 
-    def is_active(self) -> bool:
-        if self._call is not None and self._call.done:
-            if self._call.response is not None:
-                state = self._call.response.current_state
-                self._active, self.label = state.id == _ACTIVE, state.label
-            self._call = None
-        now = time.monotonic()
-        if not self._active and self._call is None and now - self._asked_at >= _ASK_SECONDS:
-            self._call, self._asked_at = self._caller.submit(self._type.Request(), 2.0), now
-        return self._active
 
-    def stop_asking(self) -> None:
-        if self._call is not None:
-            self._caller.abandon(self._call)
+def _needed_clients(tree: Tree) -> list[Client]:
+    """The clients of the leaves without which the mission cannot succeed."""
+    if any(client.type_name in _MANAGING for client in _clients_of(tree.nodes)):
+        return []
+    needed, waiting = [], [tree.root]
+    while waiting:
+        node = waiting.pop()
+        if any(condition in node.bt_attributes for condition in _CONDITIONS):
+            continue
+        needed.append(node)
+        if isinstance(node, _NEED_FIRST_CHILD):
+            waiting += node.children[:1]
+        elif node.bt_shape in (SEQUENCE, PARALLEL) and not isinstance(node, nodes.TryCatch):
+            waiting += reversed(node.children)
+    return _clients_of(needed)
 
 
 class Readiness:
+    """Says what a mission still lacks: the end of earlier goals, active nodes, topics and TF."""
+
     def __init__(
-        self, connections: Connections, bridge: Bridge, heard: Collection[str] | None
+        self, tree: Tree, connections: Connections, bridge: Bridge, heard: Collection[str] | None
     ) -> None:
         """`heard` is given for a resumed run: the topics that had delivered before the crash."""
         self._connections = connections
         self._bridge = bridge
         # Under `serve`, the node also hears the topics of other missions.
-        bridged = {reader.name for reader in connections.readers if reader.listeners}
+        routes = connections.config.bridge.from_topics
+        bridged = {connections.node.resolve_topic_name(route.topic) for route in routes}
         self._heard = None if heard is None else {*heard} & (connections.asked_topics | bridged)
         self._began = self._said_at = time.monotonic()
         self._said = ""
-        self._nodes = [_LifecycleNode(connections, name) for name in connections.config.wait_for]
+        self._clients = _needed_clients(tree)
+        connections.lifecycle.forget()
+        # The other leaves' nodes are asked now, so that no leaf has to wait for a good answer.
+        for client in _clients_of(tree.nodes):
+            if node := connections.lifecycle.node_of(client):
+                node.is_active()
 
     def awaited(self) -> str:
         """What is still missing; empty once the mission may start."""
@@ -77,13 +102,10 @@ class Readiness:
         return True
 
     def overdue(self) -> bool:
+        """Whether `timeouts.startup` has passed."""
         return time.monotonic() - self._began > max(
             self._connections.config.timeouts.startup, _LEAST_PATIENCE
         )
-
-    def close(self) -> None:
-        for node in self._nodes:
-            node.stop_asking()
 
     def _earlier_goal(self) -> str:
         # A server that stays away must not block the whole mission. Its goal stays on record,
@@ -112,7 +134,15 @@ class Readiness:
         return next((f"the subscribers of '{w.name}'" for w in writers if not w.discovered()), "")
 
     def _inactive_node(self) -> str:
-        inactive = [node for node in self._nodes if not node.is_active()]
-        if not inactive:
-            return ""
-        return f"the lifecycle node '{inactive[0].name}' to be active (it is {inactive[0].label})"
+        lifecycle = self._connections.lifecycle
+        configured = map(lifecycle.named, self._connections.config.wait_for)
+        found = filter(None, map(lifecycle.node_of, self._clients))
+        # A list, so that all are asked at once.
+        inactive = [node for node in (*configured, *found) if not node.is_active()]
+        if inactive:
+            return inactive[0].awaited
+        for client in self._clients:
+            is_new = time.monotonic() - client.presence.created < DISCOVERY_SECONDS
+            if is_new and not lifecycle.is_found(client):
+                return f"the server '{client.name}'"
+        return ""

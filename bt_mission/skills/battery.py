@@ -1,38 +1,34 @@
-"""Watching and recharging the battery."""
+"""The battery: its readings, and the leaf that checks them."""
 
 from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from bt_mission.config.schema import Positive
-from bt_mission.engine.coroutines import next_tick
+from bt_mission.engine.clock import Clock
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action, AsksAgain
-from bt_mission.engine.node import Node, Surroundings
-from bt_mission.engine.ports import FilledText, Input, Output
+from bt_mission.engine.node import Node
+from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import Qos, RosName
-from bt_mission.skills.dock import (
-    DOCK_ROBOT,
-    DockingSettings,
-    connect_undocking,
-    docking_of,
-    enter_dock,
-    leave_dock,
-)
-from bt_mission.skills.navigation import NavigationLeaf
-from bt_mission.skills.places import NavigationSettings
-from bt_mission.skills.targets import target_problems
+
+if TYPE_CHECKING:
+    from bt_mission.ros.transport.topics import TopicReader
 
 # `percentage` is a float32, in which 0.7 is a little less than 0.7.
 _DIGITS = 6
+# A driver that works the charge out from the voltage reports a fresh battery as over full.
+MOST_CHARGE = 1.25
+_HISTORY_LENGTH = 10_000
 
 
 @dataclass(frozen=True)
@@ -51,27 +47,88 @@ class BatterySettings:
     """The subscription's quality of service."""
 
 
+def _level_in(state: Any, topic: str, scale: str) -> float:
+    """The charge that a BatteryState gives, from 0 to 1. Raises Failed if it gives none."""
+    reported: float = state.percentage
+    if math.isnan(reported):
+        raise Failed(f"the battery's charge is unknown: '{topic}' reports NaN")
+    full = 100 if scale == "percent" else 1
+    level = round(reported / full, _DIGITS)
+    if not 0 <= level <= MOST_CHARGE:
+        problem = f"'{topic}' reports {reported:.4g}, outside the scale 0 to {full}"
+        if scale == "fraction" and 0 < reported <= 100 * MOST_CHARGE:
+            problem += "; set battery.scale: percent"
+        raise Failed(problem)
+    return min(level, 1.0)
+
+
+def _is_on_charger(state: Any) -> bool:
+    if state.power_supply_status == state.POWER_SUPPLY_STATUS_FULL:
+        return not state.current < 0  # An unmeasured current is NaN.
+    return bool(state.power_supply_status == state.POWER_SUPPLY_STATUS_CHARGING)
+
+
+class BatteryHistory:
+    """What a battery has reported, also while no leaf was asking. One serves all missions."""
+
+    def __init__(self, reader: TopicReader, scale: str, clock: Clock) -> None:
+        # The steady time of the last reading that was taken off a charger.
+        self.off_charger_at = -math.inf
+        self._reader, self._scale, self._clock = reader, scale, clock
+        self._level: float | None = None
+        # Each earlier level, with the time at which another replaced it.
+        self._earlier: deque[tuple[float, float]] = deque(maxlen=_HISTORY_LENGTH)
+        reader.listeners.append(self._take)
+        if reader.message is not None:
+            self._take()
+
+    def held(self, least: float, seconds: float) -> bool:
+        """Whether the battery held at least that much, at any time in the last `seconds`."""
+        since = self._clock() - seconds
+        for level, until in reversed(self._earlier):
+            if until <= since:
+                break
+            if level >= least:
+                return True
+        return False
+
+    def _take(self) -> None:
+        state, level = self._reader.message, None
+        if not _is_on_charger(state):
+            self.off_charger_at = time.monotonic()
+        with suppress(Failed):
+            level = _level_in(state, self._reader.name, self._scale)
+        if self._level is not None and level != self._level:
+            self._earlier.append((self._level, self._reader.received))
+        self._level = level
+
+
 class BatteryReader:
-    """The battery's charge, as far as it can be trusted."""
+    """A leaf's view of the battery, as far as its readings can be trusted."""
 
     def __init__(self, leaf: Node) -> None:
-        connections = connections_of(leaf)
-        self._settings = leaf.tree.settings(BatterySettings)
-        self._reader = connections.reader(
-            interface_type("sensor_msgs/msg/BatteryState", "msg"),
-            self._settings.topic,
-            self._settings.qos,
+        connections, settings = connections_of(leaf), leaf.tree.settings(BatterySettings)
+        kind = interface_type("sensor_msgs/msg/BatteryState", "msg")
+        reader = connections.reader(kind, settings.topic, settings.qos)
+        reader.max_age = settings.max_age
+        self.history = connections.kept(
+            (BatteryHistory, reader, settings.scale),
+            lambda: BatteryHistory(reader, settings.scale, connections.clock),
         )
-        self._reader.max_age = self._settings.max_age
+        self.waiting_message = f"waiting for the first reading on '{reader.name}'"
+        self._reader, self._settings = reader, settings
         self._patience = connections.config.timeouts.server
         self._first_asked: float | None = None
-        self.waiting_message = f"waiting for the first reading on '{self._reader.name}'"
 
     def level(self) -> float | None:
-        """From 0 to 1; None while the first reading may still come. Raises Failed if unknown."""
+        """The charge from 0 to 1, or None while the first reading may still come.
+
+        Raises Failed if it is unknown or stale.
+        """
         reader, settings = self._reader, self._settings
         if reader.message is None:
-            self._first_asked = self._first_asked or time.monotonic()
+            if self._first_asked is None:
+                self._first_asked = time.monotonic()
             if time.monotonic() - self._first_asked < self._patience:
                 return None
             raise Failed(f"no battery reading on '{reader.name}': {reader.diagnose()}")
@@ -80,32 +137,43 @@ class BatteryReader:
                 f"the battery reading on '{reader.name}' is stale: "
                 f"older than battery.max_age, {settings.max_age:g} s"
             )
-        reported: float = reader.message.percentage
-        if math.isnan(reported):
-            raise Failed(f"the battery's charge is unknown: '{reader.name}' reports NaN")
-        full = 100 if settings.scale == "percent" else 1
-        if not 0 <= round(reported / full, _DIGITS) <= 1:
-            hint = "; set battery.scale: percent" if full == 1 and 1 < reported <= 100 else ""
-            raise Failed(
-                f"'{reader.name}' reports {reported:.4g}, outside the scale 0 to {full}{hint}"
-            )
-        return round(reported / full, _DIGITS)
+        return _level_in(reader.message, reader.name, settings.scale)
 
-    def says_full(self) -> bool:
+    def is_settled(self) -> bool:
+        """Whether there is a reading, or none is to be expected of this robot."""
+        return self._reader.message is not None or not self._reader.may_yet_come(self._patience)
+
+    def says(self, status: str) -> bool:
+        """Whether the last reading has that `power_supply_status`, such as FULL."""
         state = self._reader.message
-        return bool(state.power_supply_status == state.POWER_SUPPLY_STATUS_FULL)
+        if state is None:
+            return False
+        return bool(state.power_supply_status == getattr(state, f"POWER_SUPPLY_STATUS_{status}"))
+
+    def is_on_charger(self) -> bool:
+        """Whether the last reading says that it is charging, or full and not draining."""
+        return self._reader.message is not None and _is_on_charger(self._reader.message)
 
 
-def _fraction_problems(port: str, given: Any) -> list[str]:
+def fraction_problems(port: str, given: Any) -> list[str]:
+    """What is wrong with a number that is given to a port for a charge."""
     with suppress(ValueError, TypeError):
         if not 0 <= float(given) <= 1:
             return [f"port '{port}' is a fraction from 0 to 1, not {given}; 20 % is 0.2"]
     return []
 
 
+def _duration_problems(given: Any) -> list[str]:
+    with suppress(ValueError, TypeError):
+        if not 0 <= float(given) < math.inf:
+            return [f"port 'low_for' is a number of seconds from 0, not {given}"]
+    return []
+
+
 class CheckBattery(AsksAgain, Action):
     """SUCCESS if the battery holds at least `min`. An unknown or stale charge is FAILURE.
 
+    With `low_for`, a dip that is shorter than that does not count, as when the motors start.
     RUNNING only while it waits for the first reading.
     """
 
@@ -113,6 +181,9 @@ class CheckBattery(AsksAgain, Action):
     bt_answers = (Status.SUCCESS, Status.FAILURE, Status.RUNNING)
 
     min = Input(float, default=0.2, description="The lowest charge that passes, from 0 to 1.")
+    low_for = Input(
+        float, default=0.0, description="Seconds for which the charge must stay below `min`."
+    )
     level = Output(float, description="The charge, from 0 to 1.")
 
     _battery: BatteryReader | None = None
@@ -121,7 +192,8 @@ class CheckBattery(AsksAgain, Action):
     def bt_check(
         cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
     ) -> Iterable[str]:
-        return _fraction_problems("min", attributes.get("min"))
+        yield from fraction_problems("min", attributes.get("min"))
+        yield from _duration_problems(attributes.get("low_for"))
 
     def setup(self, **resources: Any) -> None:
         self._battery = BatteryReader(self) if "connections" in resources else None
@@ -136,95 +208,15 @@ class CheckBattery(AsksAgain, Action):
             return Status.RUNNING
         self.level = level
         self.feedback_message = ""
-        if level < least:
-            return self.fail(
-                f"the battery is at {math.floor(level * 1000 + 1e-6) / 10:.1f}%, below {least:.0%}"
-            )
-        return Status.SUCCESS
+        if level >= least:
+            return Status.SUCCESS
+        low_for = self.low_for
+        if problems := _duration_problems(low_for):
+            return self.fail(problems[0])
+        if battery.history.held(least, low_for):
+            return Status.SUCCESS
+        # Rounded down, so that it never reads as equal to `min`.
+        percent = math.floor(level * 1000 + 1e-6) / 10
+        return self.fail(f"the battery is at {percent:.1f}%, below {least:.0%}")
 
     on_running = on_start
-
-
-class Recharge(NavigationLeaf):
-    """Drive to the dock, and wait there until the battery holds `until` or says that it is full.
-
-    With `docking` in the configuration, Navigation2's docking server takes the robot onto the dock,
-    and off it again.
-
-    FAILURE if the charge is unknown, or does not rise for `battery.charge_timeout` seconds.
-    """
-
-    bt_progress = (*NavigationLeaf.bt_progress, "is_charged")
-
-    target_ports = ("dock",)
-
-    is_charged = False
-
-    until = Input(float, default=0.8, description="The charge to wait for, from 0 to 1.")
-    dock = FilledText[Any](
-        default="dock", description="Where to charge; as ApproachObject's target."
-    )
-
-    @classmethod
-    def bt_check(
-        cls, attributes: Mapping[str, str], children: Sequence[tuple[str, str]]
-    ) -> Iterable[str]:
-        yield from _fraction_problems("until", attributes.get("until"))
-        yield from target_problems(attributes, "dock")
-
-    def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
-        docking, given = around.settings.get(DockingSettings), self.bt_entries[Recharge.dock].value
-        has_an_id = docking and docking.dock_id and given == Recharge.dock.default
-        return [] if has_an_id else super().literal_targets(port_name, around)
-
-    def connect(self) -> None:
-        BatteryReader(self)
-        if docking := docking_of(self):
-            dock_robot = interface_type(DOCK_ROBOT, "action")
-            tracker = connections_of(self).action(dock_robot, docking.dock_action)
-            tracker.delegates_to(self.tree.settings(NavigationSettings).action)
-            connect_undocking(self)
-        else:
-            super().connect()
-
-    def on_start(self) -> Status:
-        if self.bt_state is not Status.RUNNING:
-            self.is_charged = False
-        return super().on_start()
-
-    async def run(self) -> None:
-        wanted = self.until
-        for problem in _fraction_problems("until", wanted):
-            raise Failed(problem)
-        if not self.is_charged:
-            await self._go_to_dock()
-            try:
-                await self._charge(wanted)
-            finally:
-                self.feedback_message = ""
-            self.is_charged = True
-        await leave_dock(self)
-
-    async def _go_to_dock(self) -> None:
-        docking = docking_of(self)
-        if docking and docking.dock_id and self.dock == type(self).dock.default:
-            return await enter_dock(self, docking, {"dock_id": docking.dock_id})
-        pose, _ = await self.locate(self.dock)
-        if docking is None:
-            return await self.drive(pose)
-        stamped = pose.stamped_fields(self.tree.settings(NavigationSettings).frame)
-        await enter_dock(self, docking, {"use_dock_id": False, "dock_pose": stamped})
-
-    async def _charge(self, wanted: float) -> None:
-        battery, now = BatteryReader(self), self.tree.now
-        patience = self.tree.settings(BatterySettings).charge_timeout
-        highest, rose_at = -1.0, now()
-        while (level := battery.level()) is None or not (level >= wanted or battery.says_full()):
-            if level is None:
-                self.feedback_message = battery.waiting_message
-            elif level > highest:
-                highest, rose_at = level, now()
-                self.feedback_message = f"charging: {level:.0%} of {wanted:.0%}"
-            elif now() - rose_at > patience:
-                raise Failed(f"the battery has not charged beyond {highest:.0%} in {patience:g} s")
-            await next_tick()

@@ -17,7 +17,6 @@ from bt_mission.ros.leaves.calls import (
     require_success,
     send_goal,
 )
-from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import RosName
 
 _PARALLEL = "control_msgs/action/ParallelGripperCommand"
@@ -95,16 +94,11 @@ class GripperLeaf(RosLeaf):
         return "the gripper"
 
     def connect(self) -> None:
-        connections = connections_of(self)
         gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
-            connections.action(interface_type(self._action_type(gripper), "action"), gripper.action)
+            self.use_action(self._action_type(gripper), gripper.action)
         else:
-            connections.service(
-                interface_type(_SERVICES[gripper.interface], "srv"),
-                self._service(gripper),
-                moves=True,
-            )
+            self.use_service(_SERVICES[gripper.interface], self._service(gripper), moves=True)
 
     async def run(self) -> None:
         gripper = self.tree.settings(GripperSettings)

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
-from bt_mission.ros.leaves.calls import connections_of, send_goal
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.leaves.calls import send_goal
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.approach import ReadTarget, goal_for
 from bt_mission.skills.dock import connect_undocking, leave_dock
@@ -35,7 +34,7 @@ class NavigationLeaf(TargetLeaf):
 
     def connect(self) -> None:
         action = self.tree.settings(NavigationSettings).action
-        connections_of(self).action(interface_type(_NAVIGATE_TO_POSE, "action"), action)
+        self.use_action(_NAVIGATE_TO_POSE, action)
         connect_undocking(self)
 
     def on_start(self) -> Status:

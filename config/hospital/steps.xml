@@ -4,7 +4,7 @@
   <BehaviorTree ID="GoTo">
     <SuspendingSequence>
       <Fallback name="stay charged">
-        <CheckBattery min="0.3"/>
+        <CheckBattery min="0.3" low_for="5"/>
         <Recharge until="0.85"/>
       </Fallback>
       <ApproachObject name="drive" target="{target}"/>

@@ -3,9 +3,11 @@
 import math
 
 import pytest
+from builtin_interfaces.msg import Time
 from control_msgs.action import GripperCommand, ParallelGripperCommand
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import NavigateToPose
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64
 from std_srvs.srv import SetBool, Trigger
@@ -54,7 +56,9 @@ def test_grasp_ends_holding_the_object_in_the_simulator(spawn):
     [
         (0.86, "fraction", ""),
         (0.7, "fraction", ""),
-        (86.3, "percent", ""),
+        (104.5, "percent", ""),
+        (1.17, "fraction", ""),
+        (255.0, "percent", "reports 255, outside the scale 0 to 100"),
         (86.3, "fraction", "reports 86.3, outside the scale 0 to 1; set battery.scale: percent"),
         (0.86, "percent", "the battery is at 0.8%, below 70%"),
         (math.nan, "fraction", "the battery's charge is unknown"),
@@ -261,3 +265,26 @@ def test_a_grasp_needs_no_stall_if_it_ends_well_short_of_closed(
     gripper = {"open": travel[0], "closed": travel[1]}
     mission(f"<Sequence>{leaves}</Sequence>", stay=True, gripper=gripper)
     assert operator.state("succeeded")["outcomes"][2::2] == outcomes
+
+
+def test_a_low_reading_counts_only_once_it_has_lasted(mission, robot, operator):
+    clock = Clock(clock=Time(sec=100))
+    robot.stream("/clock", clock)
+    battery = BatteryState(percentage=0.6)
+    robot.stream("battery_state", battery)
+    levels = robot.collect(Float64, "level", LATCHED)
+    guard = '<CheckBattery min="0.3" low_for="5" level="{level}"/>'
+    process = mission(
+        f'<ReactiveSequence>{guard}<Sleep msec="600000"/></ReactiveSequence>',
+        battery=TRUSTING,
+        bridge={"to_topics": [{"topic": "level", "type": "std_msgs/Float64", "key": "level"}]},
+        parameters={"use_sim_time": "true"},
+    )
+    for level, seconds in [(0.6, 1), (0.15, 4), (0.6, 1), (0.15, 3), (0.14, 1)]:
+        battery.percentage = level
+        wait_until(lambda level=level: levels and levels[-1].data == level)
+        clock.clock = Time(sec=clock.clock.sec + seconds)
+        assert operator.after_ticks(2)["state"] == "running"
+    clock.clock = Time(sec=clock.clock.sec + 2)
+    assert process.wait() == 1
+    assert "the battery is at 14.0%, below 30%" in process.output

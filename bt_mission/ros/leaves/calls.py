@@ -17,8 +17,12 @@ from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
     from bt_mission.ros.transport.connections import Connections
+    from bt_mission.ros.transport.goal import Goal
+    from bt_mission.ros.transport.goal_tracker import GoalTracker
+    from bt_mission.ros.transport.lifecycle import Client
     from bt_mission.ros.transport.topics import TopicReader
 
+_QUIET_SECONDS = 1.0
 _DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "message")
 
 
@@ -37,6 +41,7 @@ class GoalFailed(Failed):
 
 
 def connections_of(leaf: Node) -> Connections:
+    """The connections of the mission node that runs the leaf. Raises Failed if none does."""
     try:
         connections: Connections = leaf.tree.resources["connections"]
     except KeyError:
@@ -49,7 +54,8 @@ def ros_node() -> Any:
     return connections_of(running_leaf()).node
 
 
-def _resolved(interface: Any, kind: str) -> Any:
+def resolved_type(interface: Any, kind: str) -> Any:
+    """An interface's class, from itself or from its name."""
     return interface_type(interface, kind) if isinstance(interface, str) else interface
 
 
@@ -76,14 +82,36 @@ async def send_goal(
     However the leaf ends, the goal is not left running.
     """
     leaf = running_leaf()
-    action_type = _resolved(action_type, "action")
-    client = connections_of(leaf).action(action_type, name)
-    sent = client.submit(to_message({} if goal is None else goal, action_type.Goal))
+    action_type = resolved_type(action_type, "action")
+    connections = connections_of(leaf)
+    client = connections.action(action_type, name)
+    message = to_message({} if goal is None else goal, action_type.Goal)
+    await _until_active(leaf, client, GoalFailed)
+    sent = await _see_through(leaf, client, message, on_feedback)
+    if sent.rejected:
+        # Its server may have been deactivated or restarted since it was last asked.
+        was_active = connections.lifecycle.look_again(client)
+        is_inactive = await _until_active(leaf, client, GoalFailed)
+        if is_inactive or (connections.lifecycle.is_managed(client) and not was_active):
+            sent = await _see_through(leaf, client, message, on_feedback)
+    if sent.problem:
+        raise GoalFailed(sent.problem + details(sent.result), sent.result, sent.aborted)
+    return MissingResult(action_type.Result, client.name) if sent.result is None else sent.result
+
+
+async def _see_through(
+    leaf: Node, client: GoalTracker, message: Any, on_feedback: Callable[[Any], None] | None
+) -> Goal:
+    sent = client.submit(message)
     waiting_for = ""
     try:
         while not sent.done:
             await next_tick()
             sent = sent.successor or sent
+            if sent.is_unsent and _is_inactive(leaf, client):
+                client.abandon(sent)
+                await _until_active(leaf, client, GoalFailed)
+                sent = client.submit(message)
             if sent.waiting_for != waiting_for:
                 leaf.feedback_message = waiting_for = sent.waiting_for
             if on_feedback is not None and (feedback := client.feedback(sent)) is not None:
@@ -91,9 +119,39 @@ async def send_goal(
     finally:
         client.abandon(sent.successor or sent)
         leaf.feedback_message = ""
-    if sent.problem:
-        raise GoalFailed(sent.problem + details(sent.result), sent.result, sent.aborted)
-    return MissingResult(action_type.Result, client.name) if sent.result is None else sent.result
+    return sent
+
+
+def _is_inactive(leaf: Node, client: Client) -> bool:
+    """Asked while a goal or call waits for its server, since the node may only now be found."""
+    node = connections_of(leaf).lifecycle.node_of(client)
+    return node is not None and not node.is_active()
+
+
+async def _until_active(leaf: Node, client: Client, failure: type[Failed]) -> bool:
+    """Wait while the server's lifecycle node is not active. True if it said that it was not."""
+    connections = connections_of(leaf)
+    node = connections.lifecycle.node_of(client)
+    if node is None or node.is_active():
+        return False
+    patience, began, was_inactive = connections.config.timeouts.startup, time.monotonic(), False
+    try:
+        while not node.is_active():
+            was_inactive = was_inactive or node.has_answered
+            if time.monotonic() - began > patience:
+                raise failure(f"gave up waiting for {node.awaited}, which serves '{client.name}'")
+            if time.monotonic() - began > _QUIET_SECONDS:
+                _announce_wait(leaf, node.awaited)
+            await next_tick()
+    finally:
+        leaf.feedback_message = ""
+    return was_inactive
+
+
+def _announce_wait(leaf: Node, awaited: str) -> None:
+    if leaf.feedback_message != f"waiting for {awaited}":
+        leaf.feedback_message = f"waiting for {awaited}"
+        connections_of(leaf).node.get_logger().info(f"Waiting for {awaited}")
 
 
 async def call_service(
@@ -105,14 +163,18 @@ async def call_service(
     Raises `Failed` if the service is missing, or does not answer. A halt discards the response.
     """
     leaf = running_leaf()
-    service_type = _resolved(service_type, "srv")
+    service_type = resolved_type(service_type, "srv")
     client = connections_of(leaf).service(service_type, name)
-    call = client.submit(
-        to_message({} if request is None else request, service_type.Request), timeout
-    )
+    message = to_message({} if request is None else request, service_type.Request)
+    await _until_active(leaf, client, Failed)
+    call = client.submit(message, timeout)
     try:
         while not call.done:
             await next_tick()
+            if not call.done and call.future is None and _is_inactive(leaf, client):
+                client.abandon(call)
+                await _until_active(leaf, client, Failed)
+                call = client.submit(message, timeout)
             leaf.feedback_message = call.waiting_for
     finally:
         client.abandon(call)

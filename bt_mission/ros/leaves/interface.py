@@ -105,7 +105,7 @@ class ActionLeaf(InterfaceLeaf):
         return f"the action '{name or cls.__name__}'"
 
     def entity(self, interface: Any) -> Any:
-        return calls.connections_of(self).action(interface, self.interface_name())
+        return self.use_action(interface, self.interface_name())
 
     async def run(self) -> None:
         await self.send(self.fields())
@@ -141,7 +141,7 @@ class ServiceLeaf(InterfaceLeaf):
     parts: ClassVar = {"inputs": "Request", "outputs": "Response"}
 
     def entity(self, interface: Any) -> Any:
-        return calls.connections_of(self).service(interface, self.interface_name())
+        return self.use_service(interface, self.interface_name())
 
     async def run(self) -> None:
         name = self.interface_name()

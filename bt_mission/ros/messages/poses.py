@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from bt_mission.engine.user_types import stored_as
 from bt_mission.engine.errors import suggest
+from bt_mission.engine.user_types import stored_as
 from bt_mission.engine.values import list_items
 
 # A mapping with one of these keys holds a message's fields, as `ros2 topic echo` prints them.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from rclpy.node import Node
@@ -13,6 +13,7 @@ from bt_mission.ros.messages.names import checked_name
 from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goal_tracker import GoalTracker
+from bt_mission.ros.transport.lifecycle import Lifecycle
 from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.servers import action_types
 from bt_mission.ros.transport.services import ServiceClient
@@ -21,6 +22,7 @@ from bt_mission.ros.transport.transforms import Transforms
 
 Entity = GoalTracker | ServiceClient | TopicReader | TopicWriter
 E = TypeVar("E", bound=Entity)
+T = TypeVar("T")
 
 # A gap between polls that is not held against a server. DDS may have to send its answer again.
 _EXCUSED_SECONDS = 1.0
@@ -39,6 +41,7 @@ class Connections:
         self.clock = ForwardClock(time.monotonic)
         self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
         self.transforms = Transforms(node)
+        self.lifecycle = Lifecycle(node, self.service)
         self.trackers: list[GoalTracker] = []
         self.readers: list[TopicReader] = []
         # The topics that have delivered a message.
@@ -53,6 +56,7 @@ class Connections:
         self._on_result = on_result
         self._on_message = on_message
         self._entities: dict[tuple[Any, ...], Any] = {}
+        self._kept: dict[Hashable, Any] = {}
         self._used: set[tuple[Any, ...]] = set()
         self._resolved: dict[tuple[str, bool], str] = {}
         self._motion = MotionGroup(
@@ -108,6 +112,13 @@ class Connections:
             (message_type, name, qos, TopicWriter),
             lambda: TopicWriter(self.node, message_type, name, qos),
         )
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What skills know of the robot from job to job. `make` runs at the key's first use."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        value: T = self._kept[key]
+        return value
 
     def entities(self, kind: type[E]) -> Iterator[E]:
         return (entity for entity in self._entities.values() if isinstance(entity, kind))

@@ -71,6 +71,7 @@ class Goal:
 
     # What the leaf sees.
     problem: str = ""
+    rejected: bool = False
     status: int = GoalStatus.STATUS_UNKNOWN
     # Stays None if the server lists the goal as ended and gives no result.
     result: Any = None
@@ -110,6 +111,10 @@ class Goal:
     def done(self) -> bool:
         """For the leaf. The server may still have to end the goal."""
         return self.state not in AWAITED
+
+    @property
+    def is_unsent(self) -> bool:
+        return self.state in UNSENT
 
     @property
     def accepted(self) -> bool:

@@ -321,6 +321,7 @@ class GoalTracker:
         if reply.accepted:
             self._accept(goal)
         else:
+            goal.rejected = True
             self._close(goal, "rejected the goal")
 
     def _accept(self, goal: Goal) -> None:

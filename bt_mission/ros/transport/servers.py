@@ -1,6 +1,7 @@
 """Finding a server on the graph, and what a goal or call waits for before it is sent."""
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -42,6 +43,7 @@ class ServerPresence:
         self._looked_at = -math.inf
         self.since: float | None = None
         self.was_seen = False
+        self.created = time.monotonic()
 
     def check(self, now: float) -> bool:
         if not self._ready():

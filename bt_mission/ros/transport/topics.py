@@ -80,6 +80,12 @@ class TopicReader:
                 self._node.get_logger().warning(f"Topic '{self.name}': {mismatch}")
             self._reported = mismatch
 
+    def may_yet_come(self, patience: float) -> bool:
+        """Whether a first message is still to be expected. A publisher gets `patience` seconds."""
+        if not self._node.count_publishers(self.name):
+            patience = DISCOVERY_SECONDS
+        return time.monotonic() - self.created < patience
+
     def diagnose(self) -> str:
         """Why no message may be arriving."""
         publishers = self._node.get_publishers_info_by_topic(self.name)

@@ -86,7 +86,7 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
             if (fields := await self.goal_fields()) is not None:
                 if self.undocks_first:
                     await leave_dock(self)
-                if not self.is_literal("server_name"):
+                if self.delegates and not self.is_literal("server_name"):
                     self.entity(self.interface())
                 await self.send(fields)
         except (Failed, ValueError) as failure:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from bt_mission.engine.errors import Failed
-from bt_mission.ros.leaves.calls import GoalFailed, require_success
+from bt_mission.ros.leaves.calls import require_success
 from bt_mission.ros.leaves.field_ports import FromField, ToField
 from bt_mission.skills import dock
 from bt_mission.skills.nav2.base import Nav2Action
@@ -13,15 +13,21 @@ from bt_mission.skills.nav2.pose_ports import PosePort, as_target
 
 
 class DockingLeaf(Nav2Action):
+    """A goal for the docking server. It sees to undocking by itself."""
+
     undocks_first = False
 
     dock_type = ToField("dock_type", str, default=None, description="The dock's plugin.")
     success = FromField("success", bool, description="The result's `success`.")
 
 
-class DockRobot(DockingLeaf):
-    """Drive onto a dock, with Navigation2's docking server. It does not wait for a full battery."""
+class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
+    """Drive onto a dock, with Navigation2's docking server. It does not wait for a full battery.
 
+    The next leaf that drives undocks first.
+    """
+
+    bt_progress = (*DockingLeaf.bt_progress, "docked_at")
     type_name = dock.DOCK_ROBOT
     delegates = True
     target_ports = ("dock_pose",)
@@ -37,6 +43,8 @@ class DockRobot(DockingLeaf):
     )
     num_retries = FromField("num_retries", int, description="How often the server tried again.")
 
+    _visit: dock.Visit
+
     def usual_name(self) -> str:
         return (dock.docking_of(self) or dock.DockingSettings).dock_action
 
@@ -49,11 +57,21 @@ class DockRobot(DockingLeaf):
         return {**self.fields(), "dock_pose": self.stamped(pose)}
 
     async def send(self, fields: Any) -> None:
-        dock.note_docking(self)
+        visit = self._visit = dock.Visit.of(fields, self._undock_action())
+        await dock.prepare_to_dock(self, visit)
         require_success(self.interface_name(), await super().send(fields))
+        visit.has_begun = visit.has_arrived = True
+        self.docked_at = visit.dock_id, visit.dock_type, visit.undock_action
 
     def take_feedback(self, feedback: Any) -> None:
-        self.feedback_message = dock.phase(feedback)
+        self.feedback_message = self._visit.take_feedback(feedback)
+
+    def _undock_action(self) -> str:
+        """That of the same server."""
+        name, settings = self.interface_name(), dock.docking_of(self) or dock.DockingSettings
+        if name != settings.dock_action and name.split("/")[-1] == "dock_robot":
+            return name.removesuffix("dock_robot") + "undock_robot"
+        return settings.undock_action
 
 
 class UndockRobot(DockingLeaf):
@@ -69,9 +87,10 @@ class UndockRobot(DockingLeaf):
         return (dock.docking_of(self) or dock.DockingSettings).undock_action
 
     async def send(self, fields: Any) -> None:
-        try:
-            require_success(self.interface_name(), await super().send(fields))
-        except GoalFailed as failure:
-            if not dock.says_not_docked(failure):
-                raise
-        dock.note_undocked(self)
+        send_fields = super().send
+
+        async def send(dock_type: str) -> None:
+            result = await send_fields({**fields, "dock_type": dock_type})
+            require_success(self.interface_name(), result)
+
+        await dock.undock(self, send, self.dock_type or "")
