@@ -5,9 +5,9 @@ import math
 import pytest
 from geometry_msgs.msg import PoseStamped
 
+from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError
-from bt_mission.parsing.schema import Item, kind_of
-from bt_mission.parsing.yaml_reader import read_yaml
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.places import Places
