@@ -1,10 +1,10 @@
-"""Gives a robot jobs from Python, as `bt-mission submit` and its kin do."""
+"""The public `Client`, whose calls wait on a connection until the robot has answered."""
 
 from __future__ import annotations
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 from uuid import uuid4
@@ -12,10 +12,12 @@ from uuid import uuid4
 from bt_mission.engine.errors import InputError
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.requests import MissionInfo, Reply
-
-__all__ = ["Client", "Job", "NoAnswer", "Refused"]
+from bt_mission.ros.messages.names import checked_name
 
 _ASK_AGAIN_SECONDS = 1.0
+# Robots are discovered one by one, so the first is not taken for the only one at once.
+_OTHER_ROBOTS_SECONDS = 0.7
+_LOOK_SECONDS = 0.02
 
 
 class Refused(InputError):
@@ -35,15 +37,31 @@ class Client:
 
     def __init__(self, robot: str | None = None, *, timeout: float = 10.0) -> None:
         """`robot` is a namespace, needed only where there are several. `timeout` is per call."""
-        from bt_mission.ros.transport.requests import RequestChannel
+        # Imported here, so that `bt-mission --help` works without ROS.
+        import rclpy
+        from rclpy.signals import SignalHandlerOptions
+
+        from bt_mission.client.connection import Connection
 
         self._timeout = timeout
-        self._channel = RequestChannel()
+        # The job that `wait` waits for, and its end once a reply has told of that.
+        self._awaited_id = ""
+        self._ended: Job | None = None
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self._connection = Connection("mission_client", self._context)
         try:
-            self._channel.connect(robot, timeout)
-        except (LookupError, ValueError) as error:
+            self._robot = self._only_robot() if robot is None else _namespace(robot)
+            self._requests = self._connection.open_channel(self._robot, self._notice_end)
+            if not self._serve_until(self._requests.is_reachable, timeout):
+                found = ", ".join(self._connection.find_robots())
+                hint = f"The robots: {found}" if found else "Is bt-mission serve running?"
+                raise NoAnswer(
+                    f"no mission node was found in the namespace '{self._robot}'. {hint}"
+                )
+        except BaseException:
             self.close()
-            raise (NoAnswer if isinstance(error, LookupError) else Refused)(str(error)) from None
+            raise
 
     def __enter__(self) -> Client:
         return self
@@ -53,7 +71,9 @@ class Client:
 
     def close(self) -> None:
         """Leave the ROS graph. The jobs go on."""
-        self._channel.close()
+        if self._context.ok():
+            self._connection.close()
+            self._context.try_shutdown()
 
     def submit(
         self,
@@ -110,6 +130,7 @@ class Client:
 
         Raises `NoAnswer` if that takes over `timeout` seconds.
         """
+        self._awaited_id, self._ended = id, None
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while True:
             with suppress(NoAnswer):
@@ -118,8 +139,9 @@ class Client:
                     return job
             if (left := deadline - time.monotonic()) <= 0:
                 raise NoAnswer(f"the job '{id}' has not finished in {timeout:g} s")
-            if ended := self._channel.wait_for_end(id, min(left, _ASK_AGAIN_SECONDS)):
-                return ended
+            self._serve_until(lambda: self._ended, min(left, _ASK_AGAIN_SECONDS))
+            if self._ended is not None:
+                return self._ended
 
     def cancel(self, id: str) -> Job:
         """Cancel a job, and return it.
@@ -127,6 +149,21 @@ class Client:
         A running job stays `running` until the robot has stopped and its clean-ups have run.
         """
         return self._job("cancel", id=id)
+
+    def pause(self) -> None:
+        """Stop the robot and keep its place. No job starts until `resume`."""
+        self._ask("pause")
+
+    def resume(self) -> None:
+        """Let a paused mission go on, and a held queue move."""
+        self._ask("resume")
+
+    def abort(self, id: str | None = None) -> None:
+        """End the running mission. It returns at once, while the robot stops and cleans up.
+
+        With a job's `id`, it raises `Refused` unless that job is the one that runs.
+        """
+        self._ask("abort", **({} if id is None else {"id": id}))
 
     def answer(self, id: str, choice: str, node: int | None = None) -> None:
         """Answer the job's open question. Of several, `node` picks one: see `Job.questions`."""
@@ -147,13 +184,53 @@ class Client:
         return job
 
     def _ask(self, command: str, patience: float | None = None, **fields: Any) -> Reply:
+        from bt_mission.client.connection import NoReply
+
         patience = patience or self._timeout
+        replies: list[Reply] = []
+        self._requests.ask(command, fields, replies.append, patience)
         try:
-            reply = self._channel.ask({"command": command, **fields}, patience)
-        except (TypeError, ValueError) as error:
-            raise Refused(f"the request cannot be sent as JSON: {error}") from None
-        if reply is None:
-            raise NoAnswer(f"the robot '{self._channel.robot}' did not answer in {patience:g} s")
+            self._serve_until(lambda: replies, math.inf)
+        finally:
+            # After a Ctrl-C, the next call must not send this request again.
+            self._requests.forget()
+        reply = replies[0]
+        if isinstance(reply, NoReply):
+            raise NoAnswer(f"the robot '{self._robot}' did not answer in {patience:g} s")
         if not reply.ok:
             raise Refused(reply.error)
         return reply
+
+    def _notice_end(self, reply: Reply) -> None:
+        if reply.job is not None and reply.job.id == self._awaited_id and reply.job.finished:
+            self._ended = reply.job
+
+    def _only_robot(self) -> str:
+        find_robots = self._connection.find_robots
+        if not self._serve_until(find_robots, self._timeout):
+            raise NoAnswer(
+                f"no mission node was found in {self._timeout:g} s. "
+                "Is bt-mission serve running, with the same ROS_DOMAIN_ID?"
+            )
+        self._serve_until(lambda: len(find_robots()) > 1, _OTHER_ROBOTS_SECONDS)
+        robots = find_robots() or ["/"]
+        if len(robots) > 1:
+            raise Refused(f"there are several robots, so name one: {', '.join(robots)}")
+        return robots[0]
+
+    def _serve_until(self, condition: Callable[[], object], timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        while not condition():
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return False
+            self._connection.serve(wait=min(left, _LOOK_SECONDS))
+        return True
+
+
+def _namespace(robot: str) -> str:
+    name = robot.strip("/")
+    try:
+        return f"/{checked_name(name)}" if name else "/"
+    except ValueError as error:
+        raise Refused(str(error)) from None

@@ -6,16 +6,15 @@ import json
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
-from std_msgs.msg import String
 
-from bt_mission.client.robot import Robot
+from bt_mission.client.connection import Connection
+from bt_mission.client.robot import Robot, Robots
 from bt_mission.history.transcript import timed
 from bt_mission.protocol.wire import display_text
-from bt_mission.ros.transport.qos import LATCHED, subscribe
-from bt_mission.ui.terminal.following import Follower
+from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ui.terminal.narration import Narrator
 from bt_mission.ui.terminal.pictures import bar, mission_picture, overview
 from bt_mission.ui.terminal.screen import Screen
@@ -42,22 +41,21 @@ class Progress:
         self.accounts: dict[str, Account] = {}
         self._screen = screen
         self._narrator = Narrator(screen.say)
-        self.follower = Follower("mission_demo", self._narrate)
-        self._robots = self.follower.fleet
+        self.connection = Connection("mission_demo")
+        self._robots = Robots(self.connection, self._narrate)
 
     def follow(self, namespaces: Sequence[str]) -> None:
         for namespace in namespaces:
             self._robots.follow(namespace)
             self.accounts[namespace] = Account()
-            take = self.follower.counted(partial(self._take_account, namespace))
             topic = f"{namespace.rstrip('/')}/sim/state"
-            subscribe(self.follower.node, String, topic, take, LATCHED)
+            self.connection.listen(topic, partial(self._take_account, namespace), LATCHED)
 
     def update(self) -> None:
-        self.follower.read()
+        self.connection.serve()
         if not self._screen.interactive:
             return
-        robots = [robot.summary for robot in self._robots.robots.values()]
+        robots = [robot.summary for robot in self._robots.by_name.values()]
         accounts = [self.accounts[robot.name] for robot in robots]
         if len(robots) == 1:
             self._screen.draw(mission_picture(self._screen, robots[0], [_gauges(accounts[0])]))
@@ -68,10 +66,10 @@ class Progress:
         if not self._screen.interactive:
             self._narrator.tell(robot.summary, in_fleet=len(self.accounts) > 1)
 
-    def _take_account(self, namespace: str, message: Any) -> None:
-        content = json.loads(message.data)
+    def _take_account(self, namespace: str, text: str) -> None:
+        content = json.loads(text)
         account = Account(*(content[field] for field in Account._fields))
-        status = self._robots.robots[namespace].status
+        status = self._robots.by_name[namespace].status
         delivered = account.delivered != self.accounts[namespace].delivered
         if delivered and status and len(self.accounts) == 1 and not self._screen.interactive:
             count = f"the simulator counts {account.delivered} of {account.total} delivered"

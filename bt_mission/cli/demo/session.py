@@ -66,7 +66,7 @@ class Demo:
         with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
             # Made first, so that ROS's discovery runs for all the time that the simulator takes.
             progress = Progress(self._screen)
-            with closing(progress.follower), ExitStack() as stack:
+            with closing(progress.connection), ExitStack() as stack:
                 window = stack.enter_context(closing(self._open_panel(progress))) if panel else None
                 simulator.wait_until_ready(given_up=lambda: self._signals.received)
                 if self._signals.received:
@@ -82,7 +82,7 @@ class Demo:
         return exit_code(self._nodes, self._signals)
 
     def _open_panel(self, progress: Progress) -> Child:
-        robot = progress.follower.node.get_namespace()
+        robot = progress.connection.node.get_namespace()
         if self._robots > 1:
             robot = f"{robot.rstrip('/')}/robot1"
         command = [sys.executable, "-m", "bt_mission", "gui", robot]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from bt_mission.client.connection import Replied
 from bt_mission.client.robot import Robot
 from bt_mission.protocol.outline import NodeInfo
-from bt_mission.ui.requests import Done
+from bt_mission.protocol.requests import Reply
 
 # In other states the status lists none, although the node keeps them for the next mission.
 _STATES_THAT_LIST_THEM = ("waiting", "running", "paused")
@@ -37,17 +38,18 @@ class Breakpoints:
             self.names = self._naming(outline.nodes, status.breakpoints)
             self._robot.note_breakpoints(self.names)
 
-    def toggle(self, nodes: Sequence[NodeInfo], index: int, done: Done) -> None:
-        self.replace(self._naming(nodes, self.within(nodes) ^ {index}), done)
+    def toggled(self, nodes: Sequence[NodeInfo], index: int) -> list[str]:
+        """The names, with this node's breakpoint added or removed."""
+        return self._naming(nodes, self.within(nodes) ^ {index})
 
-    def replace(self, names: list[str], done: Done) -> None:
+    def replace(self, names: list[str], replied: Replied) -> None:
         before, self.names = self.names, list(dict.fromkeys(names))
 
-        def answered(succeeded: bool | None, message: str) -> None:
+        def answered(reply: Reply) -> None:
             self._unanswered -= 1
-            if not succeeded and not self._unanswered:
+            if not reply.ok and not self._unanswered:
                 self.names = before
-            done(succeeded, message)
+            replied(reply)
 
         self._unanswered += 1
         self._robot.set_breakpoints(self.names, answered)

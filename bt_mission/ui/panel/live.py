@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import time
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.context import Context
 
-from bt_mission.client.connection import NoReply
-from bt_mission.client.robot import Robot
+from bt_mission.client.connection import Connection, NoReply
+from bt_mission.client.robot import Robot, Robots
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.wire import display_text
 from bt_mission.ui.panel.breakpoints import Breakpoints
-from bt_mission.ui.panel.connection import Connection
 from bt_mission.ui.panel.controls import Controls
 from bt_mission.ui.panel.history import LiveHistory, Moment
 from bt_mission.ui.panel.jobs import JobsPane
@@ -20,13 +22,12 @@ from bt_mission.ui.panel.parts import Button, Toggle, column, plain_label, row
 from bt_mission.ui.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
 from bt_mission.ui.panel.questions import Questions
 from bt_mission.ui.panel.viewer import Viewer
-from bt_mission.ui.requests import Done
 
-_NOTICE_MILLISECONDS = 5000
+_POLL_MILLISECONDS, _NOTICE_MILLISECONDS = 15, 5000
+_DISCOVERY_SECONDS = 0.5
 _LEAST_WIDTH, _ROOM_FOR_FIELDS = 580, 120
 _NO_ROBOT = "No mission node has been found.\nIs one running, and with this ROS_DOMAIN_ID?"
 _NO_TREE = "No mission has been started yet."
-_VERDICTS = {True: ("success", "Done"), False: ("failure", "Not done"), None: ("event", "Sent")}
 
 
 class _Followed(NamedTuple):
@@ -46,24 +47,31 @@ class LivePanel(Viewer):
         self._robot_chosen = self._overview_chosen = False
         self._shown: object = None
         self._past = Moment()
-        self._connection = Connection(context, self._take_message)
-        self._fleet = self._connection.fleet
+        # rqt spins its own node on a pool of threads. This one's callbacks run on Qt's thread.
+        self._connection = Connection("bt_mission_panel", context)
+        self._robots = Robots(self._connection, self._take_message)
+        self._discovered_at = 0.0
+        self._poller = QTimer(self, timerType=Qt.TimerType.PreciseTimer, timeout=self._serve)
+        self._poller.start(_POLL_MILLISECONDS)
         self._notice_timer = QTimer(self, singleShot=True, timeout=self.notice.hide)
         self._build()
         self._wire()
-        if namespace is not None or self._connection.namespace != "/":
-            self.pick(namespace or self._connection.namespace)
+        own_namespace = self._connection.node.get_namespace()
+        if namespace is not None or own_namespace != "/":
+            self.pick(namespace or own_namespace)
         self._refresh()
 
     def pick(self, namespace: str) -> None:
         self._robot_chosen = True
-        robot = self._fleet.follow(namespace)
+        robot = self._robots.follow(namespace)
         self._switch_to(robot)
         self._remembered = robot.namespace
         self._refresh()
 
     def shut_down(self) -> None:
-        self._connection.close()
+        if self._poller.isActive():
+            self._poller.stop()
+            self._connection.close()
 
     def settings(self) -> dict[str, Any]:
         return {**super().settings(), "robot": self._remembered}
@@ -113,17 +121,31 @@ class LivePanel(Viewer):
         self.setWindowTitle("Mission")
 
     def _wire(self) -> None:
-        self._connection.served.connect(self._refresh)
         self.timeline.moved.connect(self._look_back)
         self.picker.currentTextChanged.connect(self.pick)
         self.overview.picked.connect(self.pick)
         self.all_robots.clicked.connect(self._choose_overview)
-        self.controls.commanded.connect(self._command)
+        self.controls.commanded.connect(self._control)
         self.controls.fired.connect(self._fire)
         self.questions.answered.connect(lambda fields: self._ask("answer", fields))
         self.jobs.cancelled.connect(lambda job: self._ask("cancel", {"id": job}))
         self.controls.breakpoints_edited.connect(self._replace_breakpoints)
         self.scene.breakpoint_toggled.connect(self._toggle_breakpoint)
+
+    def _serve(self) -> None:
+        """Take the messages that have come. Twice a second, also notice new and silent robots."""
+        try:
+            is_outdated = self._connection.serve()
+            if time.monotonic() - self._discovered_at >= _DISCOVERY_SECONDS:
+                self._discovered_at, is_outdated = time.monotonic(), True
+                self._robots.discover()
+            if is_outdated:
+                self._refresh()
+        except Exception:
+            # At Ctrl-C, rclpy shuts rqt's context down from another thread, and rqt's own
+            # handler may close the panel between any two lines.
+            if self._poller.isActive() and self._connection.node.context.ok():
+                raise
 
     def _about(self, robot: Robot) -> _Followed:
         if robot.namespace not in self._followed:
@@ -197,7 +219,7 @@ class LivePanel(Viewer):
         self.banner.say("silent", "Silent", text)
 
     def _list_robots(self) -> None:
-        robots = self._fleet.robots
+        robots = self._robots.by_name
         if robots and not self._robot_chosen:
             first = self.robot or next(iter(robots.values()))
             self._switch_to(robots.get(self._remembered, first))
@@ -213,34 +235,29 @@ class LivePanel(Viewer):
         if self.all_robots.isChecked():
             self.overview.show_robots((robot.summary for robot in robots.values()), current)
 
-    def _command(self, name: str) -> None:
-        if (robot := self._take_charge()) is not None:
-            self.timeline.go_to_end()
-            robot.command(name, self._answer_from(robot))
-
-    def _fire(self, event: str, payload: Any) -> None:
-        if (robot := self._take_charge()) is not None:
-            robot.fire(event, payload, self._answer_from(robot, confirm=True))
+    def _control(self, command: str) -> None:
+        self.timeline.go_to_end()
+        self._ask(command, {})
 
     def _ask(self, command: str, fields: dict[str, Any]) -> None:
         if (robot := self._take_charge()) is not None:
-            show = self._answer_from(robot)
+            robot.ask(command, fields, partial(self._show_reply, robot, command))
 
-            def replied(reply: Reply) -> None:
-                unsure = isinstance(reply, NoReply) and reply.sent
-                advice = ". It may have been carried out" * unsure
-                show(reply.ok, f"Cannot {command}: {reply.error}{advice}")
-
-            robot.ask(command, fields, replied)
+    def _fire(self, event: str, payload: Any) -> None:
+        if (robot := self._take_charge()) is not None:
+            name = f"the event '{display_text(event)}'"
+            show = partial(self._show_reply, robot, f"fire {name}", success=f"A node took {name}")
+            robot.ask("event", {"event": event, "payload": payload}, show)
 
     def _toggle_breakpoint(self, index: int) -> None:
-        if (robot := self._take_charge()) is not None:
-            self._about(robot).breakpoints.toggle(self.scene.nodes, index, self._answer_from(robot))
-            self._refresh()
+        if self.robot is not None:
+            breakpoints = self._about(self.robot).breakpoints
+            self._replace_breakpoints(breakpoints.toggled(self.scene.nodes, index))
 
     def _replace_breakpoints(self, names: list[str]) -> None:
         if (robot := self._take_charge()) is not None:
-            self._about(robot).breakpoints.replace(names, self._answer_from(robot))
+            show = partial(self._show_reply, robot, "set the breakpoints")
+            self._about(robot).breakpoints.replace(names, show)
             self._refresh()
 
     def _take_charge(self) -> Robot | None:
@@ -249,18 +266,21 @@ class LivePanel(Viewer):
         self.notice.hide()
         return self.robot
 
-    def _answer_from(self, robot: Robot, confirm: bool = False) -> Done:
-        def show(succeeded: bool | None, message: str) -> None:
-            if confirm or not succeeded:
-                look, title = _VERDICTS[succeeded]
-                self.notice.say(look, title, message, robot.namespace.rstrip("/"))
-                self.notice.show()
-                # A refusal stays until the next request, so that it cannot be missed.
-                self._notice_timer.stop()
-                if succeeded:
-                    self._notice_timer.start(_NOTICE_MILLISECONDS)
-
-        return show
+    def _show_reply(self, robot: Robot, action: str, reply: Reply, success: str = "") -> None:
+        """Say that a request failed, or that it succeeded if there is a text for that."""
+        name = robot.namespace.rstrip("/")
+        if not reply.ok:
+            text = f"Cannot {action}: {reply.error}"
+            if isinstance(reply, NoReply) and reply.sent:
+                text += ". It may have been carried out"
+            self.notice.say("failure", "Not done", text, name)
+            self.notice.show()
+            # A refusal stays until the next request, so that it cannot be missed.
+            self._notice_timer.stop()
+        elif success:
+            self.notice.say("success", "Done", success, name)
+            self.notice.show()
+            self._notice_timer.start(_NOTICE_MILLISECONDS)
 
 
 def _present(robot: Robot) -> Moment:

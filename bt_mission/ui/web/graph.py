@@ -9,10 +9,10 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
-from bt_mission.client.robot import Fleet
+from bt_mission.client.connection import Connection
+from bt_mission.client.robot import Robots
 from bt_mission.protocol.requests import Reply
 from bt_mission.ui.web.hub import Hub
 from bt_mission.ui.web.news import News
@@ -30,28 +30,25 @@ class Graph:
         # Replaced as a whole, so that the loop may read it.
         self.views: dict[str, RobotView] = {}
         self._hub, self._loop = hub, asyncio.get_running_loop()
-        self._node = Node("mission_web", start_parameter_services=False)
+        self._connection = Connection("mission_web")
         self._polled = Node("mission_web_sensors", start_parameter_services=False)
         self._changed: set[str] = set()
-        self._fleet = Fleet(self._node, lambda robot: self._changed.add(robot.namespace))
+        self._robots = Robots(self._connection, lambda robot: self._changed.add(robot.namespace))
         self._site = Site(self._polled, "")
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._news = News()
         self._due: dict[Callable[[], None], float] = {}
 
     def run(self, stopped: Callable[[], bool]) -> None:
-        executor = SingleThreadedExecutor()
-        executor.add_node(self._node)
         try:
             while not stopped():
                 self._rest()
-                _serve_arrivals(executor)
+                self._connection.serve()
                 self._push()
                 self._every(_DISCOVERY_SECONDS, self._discover)
                 self._every(_POLL_SECONDS, self._poll)
         finally:
-            executor.shutdown()
-            self._node.destroy_node()
+            self._connection.close()
             self._polled.destroy_node()
 
     async def call(self, start: Callable[[Callable[[_Result], None]], None]) -> _Result:
@@ -84,10 +81,10 @@ class Graph:
             self._due[work] = time.monotonic() + seconds
 
     def _discover(self) -> None:
-        if self._fleet.discover():
+        if self._robots.discover():
             self.views = {
                 name: self.views.get(name) or RobotView(robot, self._polled, self._site)
-                for name, robot in self._fleet.robots.items()
+                for name, robot in self._robots.by_name.items()
             }
 
     def _poll(self) -> None:
@@ -106,14 +103,3 @@ class Graph:
         self._changed.clear()
         if changes or is_needed:
             self._loop.call_soon_threadsafe(self._hub.take, changes, time.monotonic())
-
-
-def _serve_arrivals(executor: SingleThreadedExecutor) -> None:
-    """Until nothing waits, but a flood must not hold up the rest."""
-    deadline = time.monotonic() + _ROUND_SECONDS
-    with suppress(TimeoutException):
-        while time.monotonic() < deadline:
-            handler, _, _ = executor.wait_for_ready_callbacks(timeout_sec=0)
-            handler()
-            if error := handler.exception():
-                raise error

@@ -40,7 +40,9 @@ class Robots:
         return view
 
     async def ask(self, view: RobotView, command: str, fields: dict[str, Any]) -> Reply:
-        require_heard(view)
+        # A request must not wait for a robot to come back, and then move it unexpectedly.
+        if view.robot.silent:
+            raise Refusal(503, f"the robot '{view.robot.namespace}' has gone silent")
         reply = await self.graph.ask(view, command, fields)
         if isinstance(reply, NoReply):
             doubt = ". It may have been carried out" if reply.sent else ""
@@ -73,9 +75,3 @@ class Robots:
             page = await self.ask(view, "list", {"after": after, "latest": latest})
             jobs, after = [*jobs, *page.jobs], page.after
         return jobs
-
-
-def require_heard(view: RobotView) -> None:
-    """An order must not wait for a robot to come back, and then move it unexpectedly."""
-    if view.robot.silent:
-        raise Refusal(503, f"the robot '{view.robot.namespace}' has gone silent")

@@ -12,7 +12,7 @@ from aiohttp import web
 from bt_mission.ui.web.bodies import body_of, json_of
 from bt_mission.ui.web.errors import Refusal
 from bt_mission.ui.web.robot_view import library_of
-from bt_mission.ui.web.robots import Robots, require_heard
+from bt_mission.ui.web.robots import Robots
 
 
 class RobotsApi:
@@ -58,12 +58,5 @@ class RobotsApi:
         if unknown := sorted(body.keys() - {"robot"}):
             raise Refusal(400, f"this request takes only 'robot', not '{unknown[0]}'")
         view = self._robots.one(body["robot"])
-        require_heard(view)
-
-        def send(finish: Callable[[tuple[bool | None, str]], None]) -> None:
-            view.robot.command(request.match_info["command"], lambda ok, why: finish((ok, why)))
-
-        succeeded, message = await self._graph.call(send)
-        if not succeeded:
-            raise Refusal(422, message)
+        await self._robots.ask(view, request.match_info["command"], {})
         return json_of({})

@@ -6,7 +6,6 @@ import pytest
 
 from bt_mission.client import robot as live
 from bt_mission.protocol.jobs import Job, JobList
-from bt_mission.ui import requests
 from bt_mission.ui.panel.jobs import JobsPane
 from bt_mission.ui.panel.qt import QApplication, QEvent, QMouseEvent, QPointF, Qt
 from support.panel import QTest, click, enter, listed, offered, press, until, until_banner
@@ -24,7 +23,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def form(panel, serving, monkeypatch):
-    monkeypatch.setattr(requests, "ANSWER_SECONDS", 60.0)
+    monkeypatch.setattr(connection, "ANSWER_SECONDS", 60.0)
     serving.write(TREES, MODEL)
     serving.configure(places={"lab": "1;0", "ward": "2;0"})
     serving.start()
@@ -110,9 +109,9 @@ def test_an_unconfirmed_job_runs_once_and_a_dead_robot_shows_no_queue(
     panel, form, serving, monkeypatch
 ):
     serving.process.send_signal(signal.SIGSTOP)
-    monkeypatch.setattr(requests, "ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "ANSWER_SECONDS", 0.2)
     submit(form, "Not confirmed", to="lab")
-    monkeypatch.setattr(requests, "ANSWER_SECONDS", 60.0)
+    monkeypatch.setattr(connection, "ANSWER_SECONDS", 60.0)
     serving.process.send_signal(signal.SIGCONT)
     question(panel, "lab")
     submit(form)

@@ -1,74 +1,17 @@
-"""The live model and `bt-mission watch`, over real DDS."""
+"""`bt-mission watch`, over real DDS."""
 
 import json
 import signal
 
 from std_msgs.msg import String
 
-from bt_mission.client.robot import Robot, find_robots
-from bt_mission.ui import requests
-from support.operating import LATCHED, tree_text
+from support.operating import LATCHED
 from support.terminal import Terminal
-from support.waiting import wait_until
 
 WAITING = (
     '<OnEvent event="go" mode="transfer" payload="{cargo}">'
     '<Sleep name="first" msec="600000"/><AlwaysSuccess/></OnEvent>'
 )
-
-
-def ask(robot, request, *arguments):
-    answers = []
-    robot.call(request, *arguments, lambda *answer: answers.append(answer))
-    return wait_until(lambda: answers, what="an answer")[0]
-
-
-def reaches(viewer, state):
-    def reached():
-        return viewer.status and viewer.status.state == state and not viewer.silent
-
-    wait_until(lambda: reached() and (state == "idle" or viewer.outline), what=lambda: vars(viewer))
-
-
-def test_a_viewer_follows_new_missions_and_a_restarted_node(mission, robot, tmp_path, monkeypatch):
-    monkeypatch.setattr(requests, "ANSWER_SECONDS", 60.0)
-    viewer = robot.call(Robot, robot.node, "")
-    node = mission(WAITING, stay=True, parameters={"autostart": "false"})
-    reaches(viewer, "idle")
-    assert robot.call(find_robots, robot.node) == ["/"]
-    assert ask(robot, viewer.command, "pause") == (False, "Cannot pause: no mission is running")
-
-    robot.call(viewer.set_breakpoints, ["first"])
-    assert ask(robot, viewer.command, "start")[0]
-    reaches(viewer, "paused")
-    assert (viewer.status.held_at, viewer.status.outcome(1)) == (1, "I")
-    assert ask(robot, viewer.command, "resume")[0]
-    wait_until(lambda: viewer.status.running)
-    assert ask(robot, viewer.fire, "go", 7)[0]
-    reaches(viewer, "succeeded")
-
-    (tmp_path / "tree.xml").write_text(tree_text('<Sleep name="second" msec="600000"/>'))
-    assert ask(robot, viewer.command, "start")[0]
-    reaches(viewer, "running")
-    assert [each.name for each in viewer.outline.nodes] == ["second"]
-
-    node.stop()
-    wait_until(lambda: viewer.silent)
-    mission(WAITING, stay=True, parameters={"autostart": "false"})
-    reaches(viewer, "idle")
-    assert viewer.outline is None
-    assert ask(robot, viewer.command, "start")[0]
-    reaches(viewer, "paused")
-    assert viewer.outline.nodes[viewer.status.held_at].name == "first"
-    assert ask(robot, viewer.set_breakpoints, [])[0]
-    wait_until(lambda: not viewer.status.breakpoints)
-
-
-def test_a_request_that_nobody_takes_is_answered(robot, monkeypatch):
-    monkeypatch.setattr(requests, "ANSWER_SECONDS", 0.1)
-    viewer = robot.call(Robot, robot.node, "nobody")
-    answer = ask(robot, viewer.command, "abort")
-    assert answer == (False, "Cannot abort: the mission node cannot be reached")
 
 
 def test_watch_shows_the_tree_the_blackboard_and_silence(mission):
