@@ -108,7 +108,7 @@ class Connection:
         self._received += 1
         try:
             text = deserialize_message(serialized, String).data
-        except (UnicodeError, RuntimeError):
+        except (UnicodeError, SystemError, RuntimeError):
             text = ""
         take(text)
 

@@ -1,28 +1,55 @@
-"""Who may use the console: the address it listens on, its token, and its names."""
+"""Who may use the console, and how much: its address, token, names and limits."""
 
 from __future__ import annotations
 
+import asyncio
 import hmac
 import ipaddress
 import re
 import socket
-from collections.abc import Iterable
+import sys
+import time
+import traceback
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 from aiohttp import web
 
 from bt_mission.engine.errors import InputError
-from bt_mission.ui.web.errors import Refusal
 
 TOKEN_VARIABLE = "BT_MISSION_WEB_TOKEN"
 # A browser can give a WebSocket no header, so the token also has to pass as a subprotocol.
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,256}")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 _MAKE_ONE = f"export {TOKEN_VARIABLE}=$(openssl rand -hex 16)"
+MAX_CONNECTIONS = 256
+# For a request to arrive, and for an idle connection to stay.
+PATIENCE_SECONDS = 10.0
+_ROUND_SECONDS = 0.2
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+class ApiError(Exception):
+    """Raised to refuse a request. It becomes a response with `{"error": message}`."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Access:
-    """Raises InputError for a setting that would let a stranger move the robot."""
+    """The rules for who may use the console.
+
+    Raises InputError for a setting that would let a stranger move the robot.
+    """
 
     def __init__(self, host: str, token: str, names: Iterable[str] = ()) -> None:
         self._token = token
@@ -43,18 +70,18 @@ class Access:
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}
 
     def check(self, request: web.Request) -> None:
-        """Raises Refusal. The page's own files hold no secret, and need no token."""
+        """Raise ApiError unless the request is allowed. The page's own files need no token."""
         host = request.headers.get("Host", "").lower()
         if not self._is_ours(host, request):
-            raise Refusal(403, "the Host is not this server's; see --allow-host")
+            raise ApiError(403, "the Host is not this server's; see --allow-host")
         origin = request.headers.get("Origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            raise Refusal(403, "requests from another site's pages are refused")
+            raise ApiError(403, "requests from another site's pages are refused")
         if request.path.startswith("/api/"):
             if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
-                raise Refusal(403, "requests from another site's pages are refused")
+                raise ApiError(403, "requests from another site's pages are refused")
             if self._token and not self._has_token(request):
-                raise Refusal(401, "the token is missing or wrong")
+                raise ApiError(401, "the token is missing or wrong")
 
     def _is_ours(self, host: str, request: web.Request) -> bool:
         if (match := _HOST.fullmatch(host)) is None:
@@ -80,7 +107,7 @@ def _bare_name(name: str) -> str:
 
 
 def address_to_open(host: str, port: int) -> str:
-    """No browser on another machine can open 0.0.0.0."""
+    """The console's URL. No browser on another machine can open 0.0.0.0."""
     name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
     return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
 
@@ -89,3 +116,65 @@ def _is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host.lower() == "localhost"
+
+
+class Gate:
+    """What every request passes first: the limit on connections, the access rules, safe headers."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        # The connections that have sent a request.
+        self._used: set[web.RequestHandler] = set()
+
+    @web.middleware
+    async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Answer every failure as JSON, and never with a traceback."""
+        try:
+            self._admit(request.protocol)
+            self._access.check(request)
+            response = await handler(request)
+        except ApiError as error:
+            response = _error(error.status, str(error))
+        except web.HTTPException as error:
+            response = _error(error.status, error.reason.lower())
+            if "Allow" in error.headers:
+                response.headers["Allow"] = error.headers["Allow"]
+        except ConnectionError:
+            response = _error(400, "the connection was lost")
+        except Exception:
+            traceback.print_exc(file=sys.stderr)
+            response = _error(500, "the server met an error, which is in its log")
+        if not response.prepared:
+            response.headers.update(_HEADERS)
+        return response
+
+    def _admit(self, connection: web.RequestHandler) -> None:
+        self._used = {each for each in self._used if each.transport is not None}
+        if connection not in self._used and len(self._used) >= MAX_CONNECTIONS:
+            raise ApiError(503, f"the limit of {MAX_CONNECTIONS} connections is reached")
+        self._used.add(connection)
+
+    async def limit_connections(self, server: web.Server) -> None:
+        """Keep closing the connections beyond the limit, and those that send no request.
+
+        aiohttp has no limit of its own, and only its latest releases close a mute connection.
+        """
+        first_seen: dict[web.RequestHandler, float] = {}
+        while True:
+            now, connections = time.monotonic(), server.connections
+            first_seen = {each: first_seen.get(each, now) for each in connections}
+            for number, connection in enumerate(connections):
+                is_mute = connection not in self._used
+                # One too many stays for a round, in which its request is told why.
+                patience = PATIENCE_SECONDS if number < MAX_CONNECTIONS else 0.0
+                if is_mute and now - first_seen[connection] > patience:
+                    connection.force_close()
+            await asyncio.sleep(_ROUND_SECONDS)
+
+
+def _error(status: int, message: str) -> web.Response:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    response = web.json_response({"error": message}, status=status, headers=headers)
+    if status in (401, 403, 408, 413, 503):
+        response.force_close()
+    return response

@@ -11,22 +11,24 @@ from typing import Any
 
 from aiohttp import web
 
+from bt_mission.jobs.file import read_folder_id
 from bt_mission.jobs.times import read_span
-from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.wire import decoded
-from bt_mission.ui.web.bodies import json_of
-from bt_mission.ui.web.errors import Refusal
+from bt_mission.ui.web.access import ApiError
+from bt_mission.ui.web.api import RobotGateway, json_of
 from bt_mission.ui.web.robot_view import RobotView
-from bt_mission.ui.web.robots import Robots
 
 _READER = (sys.executable, "-m", "bt_mission.ui.web.journal_reader")
 _AT_ONCE, _READING_SECONDS = 2, 300.0
 
 
 class HistoryApi:
-    """`state` is where the robots' state folders are on this machine, if not where they say."""
+    """The routes that read journals.
 
-    def __init__(self, robots: Robots, state: Path | None) -> None:
+    `state` is where the robots' state folders are on this machine, if not where they say.
+    """
+
+    def __init__(self, robots: RobotGateway, state: Path | None) -> None:
         self._robots, self._state = robots, state
         self._readers = asyncio.Semaphore(_AT_ONCE)
         self.routes = [
@@ -39,61 +41,70 @@ class HistoryApi:
         view, job = await self._robots.job(request.match_info["id"], request.query.get("robot"))
         if not job.journal:
             lack = "its journal has been removed" if job.started else "it has not started"
-            raise Refusal(404, f"there is no more to say about this job: {lack}")
-        return json_of(await self._read("why", [self._witness(view, job)]))
+            raise ApiError(404, f"there is no more to say about this job: {lack}")
+        journal = await self._state_folder(view) / "journals" / Path(job.journal).name
+        return json_of(await self._read("why", [journal]))
 
     async def _report(self, request: web.Request) -> web.Response:
         try:
             span = request.query.get("since")
             since = time.time() - read_span(span) if span else 0.0
         except ValueError as error:
-            raise Refusal(400, f"'since': {error}") from None
+            raise ApiError(400, f"'since': {error}") from None
         views = self._robots.named(request.query.get("robot"))
-        found = await asyncio.gather(*map(self._any_witness, views), return_exceptions=True)
-        if len(found) == 1 and isinstance(found[0], BaseException):
-            raise found[0]
-        witnesses = [each for each in found if isinstance(each, dict)]
-        skipped = [str(each) for each in found if isinstance(each, BaseException)]
-        if not request.path.endswith(".csv"):
-            return json_of(await self._read("report", witnesses, since=since, skipped=skipped))
-        table = await self._read("csv", witnesses, since=since, skipped=skipped)
-        saved = {"Content-Disposition": 'attachment; filename="report.csv"'}
-        return web.Response(text=table["csv"], content_type="text/csv", headers=saved)
+        found = await asyncio.gather(*map(self._state_folder, views), return_exceptions=True)
+        folders = [each for each in found if isinstance(each, Path)]
+        errors = [each for each in found if isinstance(each, BaseException)]
+        as_csv = request.path.endswith(".csv")
+        # A table has no place to say that a robot is missing from it.
+        if errors and (as_csv or not folders):
+            raise errors[0]
+        if as_csv:
+            table = await self._read("csv", folders, since)
+            saved = {"Content-Disposition": 'attachment; filename="report.csv"'}
+            return web.Response(text=table["csv"], content_type="text/csv", headers=saved)
+        report = await self._read("report", folders, since)
+        return json_of({**report, "skipped": [*map(str, errors), *report["skipped"]]})
 
-    async def _any_witness(self, view: RobotView) -> dict[str, Any] | None:
-        """None for a robot that has never run a job, and so has not told where its folder is."""
-        jobs = await self._robots.jobs(view, latest=200)
-        if self._state is None and not any(job.started for job in jobs):
-            return None
-        job = max(jobs, key=lambda job: bool(job.journal), default=None)
-        return self._witness(view, job) if job else None
-
-    def _witness(self, view: RobotView, job: Job) -> dict[str, Any]:
-        """The folders that may be the robot's, and a job by which to know the right one."""
+    async def _state_folder(self, view: RobotView) -> Path:
+        """The robot's state folder, or a copy. Another robot may use the same path for its own."""
         name = view.robot.namespace
-        if self._state is not None:
-            folders = [self._state / name.strip("/").replace("/", "-"), self._state]
+        if view.robot.queue is None:
+            # Its refusal says why: it is silent, or serves no jobs.
+            await self._robots.ask(view, "missions", {})
+        queue = view.robot.queue
+        if queue is None:
+            raise ApiError(503, f"the queue of the robot '{name}' has not arrived yet")
+        if self._state is None:
+            folders = [Path(queue.folder)]
         else:
-            folders = [Path(job.journal).parent.parent] if job.journal else []
-        known = {"id": job.id, "submitted": job.submitted}
-        return {"robot": name, "folders": list(map(str, folders)), **known}
+            folders = [self._state / name.strip("/").replace("/", "-"), self._state]
+        for folder in folders:
+            found_id = await asyncio.to_thread(read_folder_id, folder)
+            if found_id and found_id == queue.folder_id:
+                return folder
+        raise ApiError(
+            404,
+            f"the journals of the robot '{name}' are not on the console's machine. "
+            "Run bt-mission web on the robot, or give it a copy of the state folder with --state",
+        )
 
-    async def _read(self, what: str, witnesses: list[dict[str, Any]], **more: Any) -> Any:
-        """In a process of its own, since a week of journals would hold up every page."""
-        order = json.dumps({"what": what, "witnesses": witnesses, **more}).encode()
+    async def _read(self, what: str, paths: list[Path], since: float = 0.0) -> Any:
+        """Read in a process of its own, since a week of journals would hold up every page."""
+        task = json.dumps({"what": what, "paths": list(map(str, paths)), "since": since}).encode()
         async with self._readers:
             pipe = asyncio.subprocess.PIPE
             reader = await asyncio.create_subprocess_exec(*_READER, stdin=pipe, stdout=pipe)
             try:
-                output, _ = await asyncio.wait_for(reader.communicate(order), _READING_SECONDS)
+                output, _ = await asyncio.wait_for(reader.communicate(task), _READING_SECONDS)
             except asyncio.TimeoutError:
-                raise Refusal(504, "reading the journals took too long") from None
+                raise ApiError(504, "reading the journals took too long") from None
             finally:
                 if reader.returncode is None:
                     reader.kill()
         answer = decoded(output.decode())
         if answer is None:
-            raise Refusal(500, "the journals could not be read; the server's log says why")
+            raise ApiError(500, "the journals could not be read; the server's log says why")
         if "error" in answer:
-            raise Refusal(404, answer["error"])
+            raise ApiError(404, answer["error"])
         return answer

@@ -197,45 +197,25 @@ components:
         application/json:
           schema: {type: object, required: [error], properties: {error: {type: string}}}
   schemas:
+    # server.py adds the keys and types of the first four, from the protocol's classes.
     Submission:
-      type: object
       required: [mission]
       additionalProperties: false
       properties:
-        mission: {type: string}
-        inputs: {type: object}
-        id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.:+=-]{0,99}$"}
-        priority: {type: integer, minimum: -1000000, maximum: 1000000, default: 0}
-        preempt: {type: boolean, default: false}
+        id: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.:+=-]{0,99}$"}
+        priority: {minimum: -1000000, maximum: 1000000, default: 0}
         at: {description: "Not before this time, such as 14:30 or +10m"}
         every: {description: "Repeats it after this span, such as 10m"}
         robot: {type: string}
     Job:
-      type: object
       properties:
-        id: {type: string}
         robot: {type: string}
-        mission: {type: string}
-        state: {type: string, enum: [queued, running, suspended, succeeded, failed, cancelled]}
-        priority: {type: integer}
-        preempt: {type: boolean}
-        inputs: {type: object}
-        outputs: {type: object}
-        reason: {type: string}
-        questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
-        at: {type: number, nullable: true}
-        every: {type: number, nullable: true}
-        submitted: {type: number, nullable: true}
-        started: {type: number, nullable: true}
-        ended: {type: number, nullable: true}
-        journal: {type: string, description: Its path on the robot}
+        state: {enum: [queued, running, suspended, succeeded, failed, cancelled]}
+        journal: {description: Its path on the robot}
     Question:
-      type: object
       properties:
-        node: {type: integer}
-        question: {type: string}
-        choices: {type: array, items: {type: string}}
-        deadline: {type: number, nullable: true, description: By the mission's own clock}
+        deadline: {description: By the mission's own clock}
+    Mission: {description: What can be submitted}
     Robot:
       type: object
       properties:
@@ -265,23 +245,7 @@ components:
     Library:
       type: object
       properties:
-        missions:
-          type: array
-          items:
-            type: object
-            properties:
-              name: {type: string}
-              outputs: {type: array, items: {type: string}}
-              inputs:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    name: {type: string}
-                    type: {type: string}
-                    required: {type: boolean}
-                    default: {type: string, nullable: true}
-                    description: {type: string}
+        missions: {type: array, items: {$ref: "#/components/schemas/Mission"}}
         places:
           type: array
           items:

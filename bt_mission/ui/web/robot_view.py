@@ -7,16 +7,25 @@ from typing import Any
 from rclpy.node import Node
 
 from bt_mission.client.robot import Robot
-from bt_mission.protocol.outline import Outline
+from bt_mission.protocol.outline import NodeInfo, Outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
+from bt_mission.protocol.status import MissionStatus
+from bt_mission.tools.layout import arrange, route
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
-from bt_mission.ui.web.tree_picture import picture_of
+
+# Of the page's monospaced type, in pixels.
+_CHARACTER, _ROW, _PADDING = 7.3, 16, 12
+_STATE_MARK = 18
+_LONGEST = 30
 
 
 class RobotView:
-    """What only a watching page needs is neither subscribed to nor worked out without one."""
+    """One robot's parts.
+
+    What only a watching page needs is neither subscribed to nor worked out without one.
+    """
 
     def __init__(self, robot: Robot, node: Node, shared: Site) -> None:
         self.robot = robot
@@ -28,6 +37,7 @@ class RobotView:
         self._asked_for: int | None = None
 
     def poll(self, is_watched: bool, is_alone: bool) -> None:
+        """Read the sensors, and for a watched robot also its scene and its missions."""
         self.sensors.poll(is_alone, is_heard=not self.robot.silent)
         if is_watched:
             self._scene = self._scene or Scene(self._node, self.robot.namespace, self.sensors)
@@ -38,6 +48,7 @@ class RobotView:
             self._scene = self._asked_for = None
 
     def parts(self) -> dict[str, Any]:
+        """Each part's present value, by name."""
         parts: dict[str, Any] = {"robot": self.summary(), "pose": self.sensors.pose}
         if self._scene is not None:
             plan = self.sensors.plan
@@ -47,22 +58,28 @@ class RobotView:
         return parts
 
     def summary(self) -> dict[str, Any]:
+        """The part `robot`, which `/api/robots` gives too."""
         summary, status, queue = self.robot.summary, self.robot.status, self.robot.queue
-        is_at_work = status is not None and not status.finished and not summary.silence
+        at_work = MissionStatus("")
+        if status is not None and not status.finished and not summary.silence:
+            at_work = status
         state, activity = summary.state, summary.activity
         if summary.silence:
             state = "silent"
-        elif queue is not None and not (is_at_work and status and status.run):
+        elif queue is not None and not at_work.run:
             # The status of a robot that serves jobs is still that of its last one.
-            resting = state if state == MissionState.SUSPENDED else "idle"
-            state, activity = "paused" if queue.held else resting, ""
+            activity = ""
+            if queue.held:
+                state = "paused"
+            elif state != MissionState.SUSPENDED:
+                state = "idle"
         return {
             "name": summary.name,
             "state": state,
             "activity": activity,
-            "mission": status.tree if status and is_at_work else "",
-            "job": status.job if status and is_at_work else "",
-            "run": status.run if status and is_at_work else None,
+            "mission": at_work.tree,
+            "job": at_work.job,
+            "run": at_work.run,
             "questions": summary.questions,
             "serves": queue is not None,
             "held": queue.held if queue else "",
@@ -101,5 +118,38 @@ class RobotView:
 
 
 def library_of(reply: Reply) -> dict[str, Any]:
+    """The missions and places of a reply to `missions`."""
     places = [{"name": name, "at": reply.poses.get(name)} for name in reply.places]
     return {"missions": reply.missions, "places": places}
+
+
+def picture_of(outline: Outline) -> dict[str, Any]:
+    """A tree as boxes and lines, for the page to draw."""
+    rows = list(map(_rows, outline.nodes))
+
+    def size_of(index: int) -> tuple[float, float]:
+        width = max(map(len, rows[index])) * _CHARACTER + 2 * _PADDING + _STATE_MARK
+        return width, len(rows[index]) * _ROW + _PADDING
+
+    boxes = arrange([node.children for node in outline.nodes], size_of, (), sideways=True)
+    nodes = [
+        {
+            "box": [round(value) for value in boxes[node.index]],
+            "line": []
+            if node.parent is None
+            else route(boxes[node.parent], boxes[node.index], True),
+            "rows": rows[node.index],
+            "label": node.label,
+            "source": node.source,
+            "attributes": node.attributes,
+        }
+        for node in outline.nodes
+    ]
+    return {"name": outline.name, "nodes": nodes}
+
+
+def _rows(node: NodeInfo) -> list[str]:
+    own_name = node.name if node.name != node.type else ""
+    detail = own_name or " ".join(f"{name}={value}" for name, value in node.attributes.items())
+    rows = filter(None, [node.type or "?", detail])
+    return [row if len(row) <= _LONGEST else f"{row[: _LONGEST - 1]}…" for row in rows]

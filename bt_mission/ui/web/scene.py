@@ -25,6 +25,8 @@ _MAX_MARKERS, _ROUTE_POINTS = 500, 100
 
 
 class Scene:
+    """One robot's markers and route, in the map's frame."""
+
     def __init__(self, node: Node, namespace: str, sensors: Sensors) -> None:
         prefix, self._sensors = namespace.rstrip("/"), sensors
         several = Qos("best_effort", "volatile", 20)
@@ -43,7 +45,10 @@ class Scene:
 
     @property
     def route(self) -> list[list[float]]:
-        """Its last point is the goal. Navigation2 never takes a plan back, and may not renew it."""
+        """The planned path, whose last point is the goal.
+
+        Navigation2 never takes a plan back, and may not renew it.
+        """
         is_current = self._plan.age <= SILENCE_SECONDS or self._is_driving
         return self._route if is_current else []
 

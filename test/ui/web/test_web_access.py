@@ -1,16 +1,19 @@
 """Who may reach the console, and its limits. Every server here listens on loopback alone."""
 
 import asyncio
+import select
 import socket
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
 import aiohttp
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS, checked
 from bt_mission.engine.errors import InputError
-from bt_mission.ui.web.access import Access, address_to_open
+from bt_mission.ui.web.access import MAX_CONNECTIONS, Access, Gate, address_to_open
 from support.waiting import wait_until
 from support.web import start_console
 
@@ -119,7 +122,24 @@ def test_bodies_pages_and_connections_have_their_limits(spawn):
             stack.enter_context(socket.create_connection(address, 60)) for _ in range(257)
         )
         slow.sendall(b"POST /api/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
-        assert b" 503 " in mute[-1].recv(100)
+        assert mute[-1].recv(100) == b""
+        assert select.select([mute[0]], [], [], 0)[0] == []
         assert b" 408 " in slow.recv(100)
         assert mute[0].recv(100) == b""
         assert console.get("/api/robots") == []
+
+
+def test_a_request_on_one_connection_too_many_is_told_why():
+    async def statuses():
+        gate = Gate(Access("127.0.0.1", ""))
+        async with TestServer(web.Application(middlewares=[gate.guard])) as server:
+            found = []
+            async with AsyncExitStack() as stack:
+                for _ in range(MAX_CONNECTIONS + 1):
+                    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+                    stack.callback(writer.close)
+                    writer.write(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                    found.append(int((await reader.readline()).split()[1]))
+            return found
+
+    assert asyncio.run(statuses()) == [404] * MAX_CONNECTIONS + [503]

@@ -45,7 +45,7 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     order = {"mission": "Offer", "inputs": {"item": "tea"}, "id": "a:1"}
     assert console.request("POST", "/api/pause").status == 200
     first, again = (console.request("POST", "/api/jobs", order) for _ in range(2))
-    assert console.get("/api/report")["missions"] == []
+    assert console.get("/api/report")["missions"][0]["unfinished"] == 1
     assert console.request("POST", "/api/resume").status == 200
     assert (first.status, again.status, first.json["robot"]) == (201, 201, "/")
     console.request("POST", "/api/jobs", {**order, "id": "b", "priority": -1, "robot": "/"})
@@ -84,16 +84,19 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     described = console.get("/openapi.json")
     schemas = described["components"]["schemas"]
     assert set(done) == set(schemas["Job"]["properties"])
+    assert schemas["Job"]["properties"]["ended"] == {"type": "number", "nullable": True}
     assert set(robot) == set(schemas["Robot"]["properties"])
     for path, operations in described["paths"].items():
         for method in operations.keys() - {"parameters"}:
             response = console.request(method.upper(), path.replace("{id}", "a:1"))
             assert response.status in (200, 400, 422) or b"'map' topic" in response.body, path
 
-    # A console on another machine: a folder counts only if it holds this very job.
+    # A console on another machine: a folder counts only if it has the id of the robot's.
     elsewhere.robots(lambda robot: robot["serves"])
     status, cause = refusal(elsewhere.request("GET", "/api/jobs/a:1/why"))
     assert status == 404 and "--state" in cause
+    assert elsewhere.request("GET", "/api/report").status == 404
+    (copies / "id").write_text("that of another robot")
     assert elsewhere.request("GET", "/api/report").status == 404
     shutil.copytree(serving.folder / "state", copies, dirs_exist_ok=True)
     assert elsewhere.get("/api/jobs/a:1/why")["lines"][0].startswith("Offer succeeded after")

@@ -7,8 +7,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from bt_mission.ui.web.hub import Hub
-from bt_mission.ui.web.news import CROWD, Change, News
+from bt_mission.ui.web.updates import CROWD, Change, ChangeDetector, Updates
 
 PARTS = {
     "robot": {"state": "running", "activity": "2 m to go", "battery": 0.5, "questions": ()},
@@ -28,28 +27,28 @@ PARTS = {
     ],
 )
 def test_only_routine_changes_can_wait(part, edit, fleet_size, can_wait):
-    news = News()
-    assert [change.can_wait for change in news.of("/a", PARTS, fleet_size)] == [False, False]
-    [change] = news.of("/a", {**PARTS, part: {**PARTS[part], **edit}}, fleet_size)
+    detector = ChangeDetector()
+    assert [change.can_wait for change in detector.of("/a", PARTS, fleet_size)] == [False, False]
+    [change] = detector.of("/a", {**PARTS, part: {**PARTS[part], **edit}}, fleet_size)
     assert (change.part, change.can_wait) == (part, can_wait)
 
 
 def test_a_part_that_is_no_longer_followed_is_taken_back_once():
-    news = News()
-    news.of("/a", {**PARTS, "route": []}, 1)
-    assert news.of("/a", PARTS, 1) == [Change("/a", "route", None)]
-    assert news.of("/a", PARTS, 1) == []
+    detector = ChangeDetector()
+    detector.of("/a", {**PARTS, "route": []}, 1)
+    assert detector.of("/a", PARTS, 1) == [Change("/a", "route", None)]
+    assert detector.of("/a", PARTS, 1) == []
 
 
 def test_what_can_wait_comes_with_the_beat_unless_its_robot_is_watched():
-    async def updates():
-        hub, app, began = Hub(), web.Application(), time.monotonic()
-        app.add_routes([web.get("/", hub.serve)])
-        hub.take([Change("/a", "queue", "0")], began)
+    async def follow():
+        updates, app, began = Updates(), web.Application(), time.monotonic()
+        app.add_routes([web.get("/", updates.serve)])
+        updates.take([Change("/a", "queue", "0")], began)
         async with TestClient(TestServer(app)) as client, client.ws_connect("/") as socket:
 
             async def next_after(changes, now):
-                hub.take(changes, now)
+                updates.take(changes, now)
                 update = await socket.receive_json(timeout=60)
                 await socket.send_json({"watch": "/a"})
                 return update
@@ -61,4 +60,4 @@ def test_what_can_wait_comes_with_the_beat_unless_its_robot_is_watched():
             assert await next_after([Change("/c", "robot", "2")], began) == {"/c": {"robot": 2}}
             assert await next_after([], time.monotonic() + 1) == {"/b": {"pose": 1}}
 
-    asyncio.run(updates())
+    asyncio.run(follow())

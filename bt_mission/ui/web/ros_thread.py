@@ -14,32 +14,35 @@ from rclpy.node import Node
 from bt_mission.client.connection import Connection
 from bt_mission.client.robot import Robots
 from bt_mission.protocol.requests import Reply
-from bt_mission.ui.web.hub import Hub
-from bt_mission.ui.web.news import News
 from bt_mission.ui.web.robot_view import RobotView
 from bt_mission.ui.web.sensors import Site
+from bt_mission.ui.web.updates import ChangeDetector, Updates
 
 _ROUND_SECONDS, _POLL_SECONDS, _DISCOVERY_SECONDS = 0.025, 0.1, 0.5
 _Result = TypeVar("_Result")
 
 
-class Graph:
-    """Make it on the event loop. `run` is the thread; the coroutines are for the loop."""
+class RosThread:
+    """The console's connection to the robots.
 
-    def __init__(self, hub: Hub) -> None:
+    Make it on the event loop. `run` is the thread; the coroutines are for the loop.
+    """
+
+    def __init__(self, updates: Updates) -> None:
         # Replaced as a whole, so that the loop may read it.
         self.views: dict[str, RobotView] = {}
-        self._hub, self._loop = hub, asyncio.get_running_loop()
+        self._updates, self._loop = updates, asyncio.get_running_loop()
         self._connection = Connection("mission_web")
         self._polled = Node("mission_web_sensors", start_parameter_services=False)
         self._changed: set[str] = set()
         self._robots = Robots(self._connection, lambda robot: self._changed.add(robot.namespace))
         self._site = Site(self._polled, "")
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._news = News()
+        self._changes = ChangeDetector()
         self._due: dict[Callable[[], None], float] = {}
 
     def run(self, stopped: Callable[[], bool]) -> None:
+        """Serve the connection and push changes, until `stopped()`."""
         try:
             while not stopped():
                 self._rest()
@@ -52,7 +55,7 @@ class Graph:
             self._polled.destroy_node()
 
     async def call(self, start: Callable[[Callable[[_Result], None]], None]) -> _Result:
-        """Runs `start` on the thread, and gives what that passes to its argument, then or later."""
+        """Run `start` on the thread, and give what that passes to its argument, then or later."""
         future: asyncio.Future[_Result] = self._loop.create_future()
 
         def settle(result: _Result) -> None:
@@ -66,6 +69,7 @@ class Graph:
         return await future
 
     async def ask(self, view: RobotView, command: str, fields: dict[str, Any]) -> Reply:
+        """Send a request to a robot, and give its reply or a `NoReply`."""
         return await self.call(lambda finish: view.robot.ask(command, fields, finish))
 
     def _rest(self) -> None:
@@ -90,7 +94,7 @@ class Graph:
     def _poll(self) -> None:
         self._site.poll()
         for name, view in self.views.items():
-            view.poll(name in self._hub.watched, is_alone=len(self.views) == 1)
+            view.poll(name in self._updates.watched, is_alone=len(self.views) == 1)
         self._changed.update(self.views)
         self._push(is_needed=True)
 
@@ -98,8 +102,8 @@ class Graph:
         changes = [
             change
             for name in self._changed & self.views.keys()
-            for change in self._news.of(name, self.views[name].parts(), len(self.views))
+            for change in self._changes.of(name, self.views[name].parts(), len(self.views))
         ]
         self._changed.clear()
         if changes or is_needed:
-            self._loop.call_soon_threadsafe(self._hub.take, changes, time.monotonic())
+            self._loop.call_soon_threadsafe(self._updates.take, changes, time.monotonic())

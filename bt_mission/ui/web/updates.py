@@ -9,15 +9,20 @@ import asyncio
 import json
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from aiohttp import WSMsgType, web
 
-from bt_mission.protocol.wire import decoded
-from bt_mission.ui.web.errors import Refusal
-from bt_mission.ui.web.news import DETAILS, Change
+from bt_mission.protocol.wire import decoded, to_json
+from bt_mission.ui.web.access import ApiError
 
+# The parts that go only to the pages that watch their robot.
+DETAILS = frozenset({"map", "marks", "route", "queue", "library", "tree", "nodes"})
+# Among more robots than this, each one's every step would keep a tablet painting all the time.
+CROWD = 8
+_UNKNOWN = object()
 MAX_PAGES = 64
 PROTOCOL = "bt-mission"
 _BEAT_SECONDS, _EARLY_BEAT_SECONDS, _PATIENCE_SECONDS = 0.5, 0.3, 30.0
@@ -27,7 +32,55 @@ _MAX_MESSAGE_BYTES = 1024
 _Key = tuple[str, str]
 
 
+class Change(NamedTuple):
+    """A new value of one of a robot's parts.
+
+    `text` is JSON, or None to take back a part that is no longer kept up to date.
+
+    One that `can_wait` matters at once only to the pages that watch its robot.
+    """
+
+    robot: str
+    part: str
+    text: str | None
+    can_wait: bool = False
+
+
+class ChangeDetector:
+    """Finds which parts of the robots have changed, and which of those changes can wait."""
+
+    def __init__(self) -> None:
+        self._told: dict[tuple[str, str], Any] = {}
+
+    def of(self, robot: str, parts: Mapping[str, Any], fleet_size: int) -> list[Change]:
+        """The parts that differ from the last call for this robot."""
+        gone = (part for part in DETAILS - parts.keys() if (robot, part) in self._told)
+        changes = [Change(robot, part, None) for part in gone]
+        for change in changes:
+            del self._told[robot, change.part]
+        for part, value in parts.items():
+            told = self._told.get((robot, part), _UNKNOWN)
+            if told is not value and told != value:
+                self._told[robot, part] = value
+                can_wait = _essentials(part, told, fleet_size) == _essentials(
+                    part, value, fleet_size
+                )
+                changes.append(Change(robot, part, to_json(value), can_wait))
+        return changes
+
+
+def _essentials(part: str, value: Any, fleet_size: int) -> Any:
+    """The value without what keeps changing while all goes well."""
+    if part == "robot" and isinstance(value, dict):
+        return {**value, "activity": None, "battery": None}
+    if part == "pose" and isinstance(value, dict) and fleet_size > CROWD:
+        return {**value, "at": None}
+    return value
+
+
 class _Page:
+    """One open WebSocket, and the parts that it has yet to be sent."""
+
     def __init__(self, socket: web.WebSocketResponse, owed: set[_Key]) -> None:
         self.socket, self.owed = socket, owed
         # What can wait for the next beat.
@@ -51,7 +104,7 @@ class _Page:
                 self.has_news.set()
 
     def beat(self, now: float) -> None:
-        """A little early if an update is going out anyway, which saves the page a frame."""
+        """Release what has waited. If an update is going out anyway, it goes a little early."""
         if now - self.beaten_at >= (_EARLY_BEAT_SECONDS if self.owed else _BEAT_SECONDS):
             self.beaten_at = now
             self.owed |= self.deferred
@@ -59,7 +112,9 @@ class _Page:
             self.has_news.set()
 
 
-class Hub:
+class Updates:
+    """The latest value of every part, and the pages that are sent them."""
+
     def __init__(self) -> None:
         # Replaced as a whole, so that the ROS thread may read it.
         self.watched: frozenset[str] = frozenset()
@@ -67,7 +122,10 @@ class Hub:
         self._pages: set[_Page] = set()
 
     def take(self, changes: Sequence[Change], now: float) -> None:
-        """Only this makes the pages' beat, so that they hear nothing if the ROS thread hangs."""
+        """Store changes and pass them on.
+
+        Only this makes the pages' beat, so that they hear nothing if the ROS thread hangs.
+        """
         for robot, part, text, _ in changes:
             if text is None:
                 self._parts.pop((robot, part), None)
@@ -78,8 +136,9 @@ class Hub:
             page.beat(now)
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
+        """Serve `/api/updates` to one page, until it leaves."""
         if len(self._pages) >= MAX_PAGES:
-            raise Refusal(503, f"the limit of {MAX_PAGES} open pages is reached")
+            raise ApiError(503, f"the limit of {MAX_PAGES} open pages is reached")
         socket = web.WebSocketResponse(
             protocols=[PROTOCOL], max_msg_size=_MAX_MESSAGE_BYTES, compress=False, timeout=1.0
         )

@@ -1,0 +1,216 @@
+"""The HTTP API for jobs and robots."""
+
+from __future__ import annotations
+
+import asyncio
+import gzip
+from collections.abc import Callable
+from typing import Any
+
+from aiohttp import web
+
+from bt_mission.client.connection import NoReply
+from bt_mission.engine.errors import suggest
+from bt_mission.protocol.jobs import Job
+from bt_mission.protocol.requests import MAX_REQUEST_BYTES, Reply
+from bt_mission.protocol.wire import decoded, to_json
+from bt_mission.ui.web.access import PATIENCE_SECONDS, ApiError
+from bt_mission.ui.web.robot_view import RobotView, library_of
+from bt_mission.ui.web.ros_thread import RosThread
+
+_MAX_LATEST = 10_000
+
+
+async def body_of(request: web.Request) -> dict[str, Any]:
+    """A request's JSON object. Its `robot` is the query's, unless the body has one."""
+    try:
+        data = await asyncio.wait_for(request.read(), PATIENCE_SECONDS)
+        content = decoded(data.decode() or "{}")
+    except web.HTTPRequestEntityTooLarge:
+        raise ApiError(413, f"the body is over the limit of {MAX_REQUEST_BYTES} bytes") from None
+    except asyncio.TimeoutError:
+        raise ApiError(408, f"the body did not arrive in {PATIENCE_SECONDS:g} s") from None
+    except (UnicodeError, web.RequestPayloadError):
+        content = None
+    if not isinstance(content, dict):
+        raise ApiError(400, "the body must be a JSON object, in UTF-8")
+    return {"robot": request.query.get("robot"), **content}
+
+
+def json_of(content: object, status: int = 200) -> web.Response:
+    """A response with this content as JSON."""
+    return web.json_response(content, status=status, dumps=to_json)
+
+
+class RobotGateway:
+    """Finds the robot that a request is for, and asks it. Every method raises ApiError."""
+
+    def __init__(self, ros: RosThread) -> None:
+        self.ros = ros
+
+    def named(self, name: object) -> list[RobotView]:
+        """That robot, or without a name all of them."""
+        views = self.ros.views
+        if not views:
+            raise ApiError(503, "no robot has been found yet")
+        if name is None:
+            return list(views.values())
+        if not isinstance(name, str):
+            raise ApiError(400, "'robot' must be a namespace, as a string")
+        if (namespace := f"/{name.strip('/')}") not in views:
+            raise ApiError(404, f"there is no robot '{namespace}'.{suggest(namespace, views)}")
+        return [views[namespace]]
+
+    def one(self, name: object) -> RobotView:
+        """That robot, or without a name the only one."""
+        view, *others = self.named(name)
+        if others:
+            raise ApiError(400, f"name a 'robot': there are {', '.join(self.ros.views)}")
+        return view
+
+    async def ask(self, view: RobotView, command: str, fields: dict[str, Any]) -> Reply:
+        """Send a request, and return its reply if the robot carried it out."""
+        # A request must not wait for a robot to come back, and then move it unexpectedly.
+        if view.robot.silent:
+            raise ApiError(503, f"the robot '{view.robot.namespace}' has gone silent")
+        reply = await self.ros.ask(view, command, fields)
+        if isinstance(reply, NoReply):
+            doubt = ". It may have been carried out" if reply.sent else ""
+            raise ApiError(504, f"{reply.error}{doubt}")
+        if not reply.ok:
+            raise ApiError(422, reply.error)
+        return reply
+
+    async def job(self, job_id: str, name: object) -> tuple[RobotView, Job]:
+        """Find a job, and its robot. Without a name, every robot is asked."""
+        views = self.named(name)
+        asked = (self.ask(view, "get", {"id": job_id}) for view in views)
+        replies = await asyncio.gather(*asked, return_exceptions=True)
+        pairs = zip(views, replies, strict=True)
+        found = [(view, each.job) for view, each in pairs if isinstance(each, Reply) and each.job]
+        if len(found) > 1:
+            names = ", ".join(view.robot.namespace for view, _ in found)
+            raise ApiError(400, f"name a 'robot': {names} each have a job '{job_id}'")
+        if found:
+            return found[0]
+        for error in (each for each in replies if isinstance(each, BaseException)):
+            if not isinstance(error, ApiError) or error.status != 422:
+                raise error  # It may be on the robot that cannot be heard.
+        raise ApiError(404, str(replies[0]) if len(views) == 1 else f"there is no job '{job_id}'")
+
+    async def jobs(self, view: RobotView, latest: int) -> list[Job]:
+        """A robot's unfinished jobs and its `latest`, from all pages of its list."""
+        jobs: list[Job] = []
+        after: int | None = 0
+        while after is not None:
+            page = await self.ask(view, "list", {"after": after, "latest": latest})
+            jobs, after = [*jobs, *page.jobs], page.after
+        return jobs
+
+
+class JobsApi:
+    """The routes under `/api/jobs`."""
+
+    def __init__(self, robots: RobotGateway) -> None:
+        self._robots = robots
+        self.routes = [
+            web.post("/api/jobs", self._submit),
+            web.get("/api/jobs", self._list),
+            web.get("/api/jobs/{id}", self._get),
+            web.delete("/api/jobs/{id}", self._cancel),
+            web.post("/api/jobs/{id}/answer", self._answer),
+        ]
+
+    async def _submit(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        view = self._robots.one(body.pop("robot"))
+        reply = await self._robots.ask(view, "submit", body)
+        return json_of(_shown(view, reply.job), 201)
+
+    async def _list(self, request: web.Request) -> web.Response:
+        latest = request.query.get("latest", "1000")
+        if not (latest.isdecimal() and len(latest) < 9 and int(latest) <= _MAX_LATEST):
+            raise ApiError(400, f"'latest' must be a whole number up to {_MAX_LATEST}")
+        views = self._robots.named(request.query.get("robot"))
+        asked = (self._robots.jobs(view, int(latest)) for view in views)
+        lists = await asyncio.gather(*asked, return_exceptions=len(views) > 1)
+        jobs, missing = [], []
+        for view, listed in zip(views, lists, strict=True):
+            if isinstance(listed, BaseException):
+                missing.append(view.robot.namespace)
+            else:
+                jobs += [_shown(view, job) for job in listed]
+        response = json_of(jobs)
+        if missing:
+            response.headers["Missing-Robots"] = ", ".join(missing)
+        return response
+
+    async def _get(self, request: web.Request) -> web.Response:
+        found = await self._robots.job(request.match_info["id"], request.query.get("robot"))
+        return json_of(_shown(*found))
+
+    async def _cancel(self, request: web.Request) -> web.Response:
+        view, job = await self._robots.job(request.match_info["id"], request.query.get("robot"))
+        reply = await self._robots.ask(view, "cancel", {"id": job.id})
+        return json_of(_shown(view, reply.job))
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        view, job = await self._robots.job(request.match_info["id"], body.pop("robot"))
+        await self._robots.ask(view, "answer", {**body, "id": job.id})
+        return json_of({})
+
+
+def _shown(view: RobotView, job: Job | None) -> dict[str, Any]:
+    if job is None:
+        raise ApiError(502, "the robot's answer cannot be understood")
+    return {**vars(job), "robot": view.robot.namespace}
+
+
+class RobotsApi:
+    """The routes about the robots themselves: their states, missions, maps and controls."""
+
+    def __init__(self, robots: RobotGateway) -> None:
+        self._robots, self._ros = robots, robots.ros
+        self.routes = [
+            web.get("/api/robots", self._list),
+            web.get("/api/missions", self._missions),
+            web.get("/api/map", self._map),
+            web.post("/api/answer", self._answer),
+            web.post("/api/{command:pause|resume|abort}", self._command),
+        ]
+
+    async def _list(self, _: web.Request) -> web.Response:
+        def describe(finish: Callable[[list[dict[str, Any]]], None]) -> None:
+            views = self._ros.views.values()
+            finish([{**view.summary(), "pose": view.sensors.pose} for view in views])
+
+        return json_of(await self._ros.call(describe))
+
+    async def _missions(self, request: web.Request) -> web.Response:
+        view = self._robots.one(request.query.get("robot"))
+        return json_of(library_of(await self._robots.ask(view, "missions", {})))
+
+    async def _map(self, request: web.Request) -> web.Response:
+        plan = self._robots.one(request.query.get("robot")).sensors.plan
+        if plan is None:
+            raise ApiError(404, "nothing has arrived on the robot's 'map' topic")
+        headers, cells = {"Map-Id": plan.info["id"]}, plan.cells
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            headers["Content-Encoding"] = "gzip"
+            cells = await asyncio.to_thread(gzip.compress, cells, 1)
+        return web.Response(body=cells, headers=headers)
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        await self._robots.ask(self._robots.one(body.pop("robot")), "answer", body)
+        return json_of({})
+
+    async def _command(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        # An abort with an "id" must not end whichever job happens to run.
+        if unknown := sorted(body.keys() - {"robot"}):
+            raise ApiError(400, f"this request takes only 'robot', not '{unknown[0]}'")
+        view = self._robots.one(body["robot"])
+        await self._robots.ask(view, request.match_info["command"], {})
+        return json_of({})
