@@ -1,13 +1,41 @@
-"""The operator's buttons."""
+"""What an operator acts with: the buttons, breakpoints, questions and the list of robots."""
 
 from __future__ import annotations
 
 import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+from bt_mission.client.connection import Replied
+from bt_mission.client.robot import Robot
+from bt_mission.client.summary import RobotSummary
 from bt_mission.protocol.jobs import JobList
-from bt_mission.ui.panel.parts import Button, row, text_field
-from bt_mission.ui.panel.qt import QMenu, QToolButton, QWidget, QWidgetAction, Signal
+from bt_mission.protocol.outline import NodeInfo
+from bt_mission.protocol.requests import Reply
+from bt_mission.protocol.status import MissionStatus, OpenQuestion
+from bt_mission.ui.job_text import queue_length, time_left
+from bt_mission.ui.panel.qt import (
+    QMenu,
+    QSignalBlocker,
+    QToolButton,
+    QTreeWidgetItem,
+    QWidget,
+    QWidgetAction,
+    Signal,
+)
+from bt_mission.ui.panel.theme import state_look
+from bt_mission.ui.panel.widgets import (
+    Banner,
+    Button,
+    OneClickButton,
+    Row,
+    Table,
+    column,
+    duration,
+    row,
+    text_field,
+)
 
 # Each command's symbol, colour and hint, and the states in which the mission node takes it.
 _COMMANDS = {
@@ -17,9 +45,14 @@ _COMMANDS = {
     "resume": ("resume", "running", "Go on from the pause", "paused"),
     "abort": ("aborted", "failure", "End the mission", "waiting running paused stopping"),
 }
+# In other states the status lists none, although the node keeps them for the next mission.
+_STATES_THAT_LIST_THEM = ("waiting", "running", "paused")
+_CHOICES_BESIDE, _CHOICES_A_ROW = 3, 6
 
 
 class Controls(QWidget):
+    """The operator's buttons, the breakpoints' menu and the fields for an event."""
+
     commanded = Signal(str)
     fired = Signal(str, object)
     breakpoints_edited = Signal(list)
@@ -49,12 +82,18 @@ class Controls(QWidget):
     def offer(
         self, state: str | None, silent: bool, breakpoints: list[str], queue: JobList | None = None
     ) -> None:
-        """Abort stays on offer in silence: the robot may still hear, and may still be moving."""
-        for_queue = queue and ("resume" if queue.held else "pause")
+        """Enable what fits the robot's state.
+
+        Abort stays on offer in silence: the robot may still hear, and may still be moving.
+        """
+        fitting = {name for name, command in _COMMANDS.items() if state in command[3].split()}
+        if queue is not None:
+            fitting.discard("start")
+            fitting.add("resume" if queue.held else "pause")
+        if silent:
+            fitting &= {"abort"}
         for name, button in self.buttons.items():
-            fits = name == for_queue or state in _COMMANDS[name][3].split()
-            fits = fits and not (queue and name == "start")
-            button.setEnabled(fits and (not silent or name == "abort"))
+            button.setEnabled(name in fitting)
         self.fire.setEnabled(state in ("running", "paused") and not silent)
         self.breakpoints.setEnabled(state is not None)
         self._names = breakpoints
@@ -102,3 +141,157 @@ class Controls(QWidget):
         if len(self._names) > 1:
             menu.addAction("Remove all", partial(self.breakpoints_edited.emit, []))
         self.breakpoint_name.setFocus()
+
+
+class Breakpoints:
+    """A robot's breakpoints, as the panel shows and edits them.
+
+    `names` holds a node's name where that is unique, since it outlasts an edit of the tree.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self.names: list[str] = []
+        self._robot = robot
+        self._unanswered = 0
+        self._adopted = robot.status
+
+    def within(self, nodes: Sequence[NodeInfo]) -> frozenset[int]:
+        """The positions of those nodes that have a breakpoint."""
+        names = set(self.names)
+        if not names:
+            return frozenset()
+        return frozenset(node.index for node in nodes if names & _names_of(node))
+
+    def adopt(self) -> None:
+        """Take over what the mission reports: others may set breakpoints too."""
+        status, outline = self._robot.status, self._robot.outline
+        if status is None or outline is None or status is self._adopted:
+            return
+        self._adopted = status
+        listed = status.state in _STATES_THAT_LIST_THEM and not self._unanswered
+        if listed and status.breakpoints != self.within(outline.nodes):
+            self.names = self._naming(outline.nodes, status.breakpoints)
+            self._robot.note_breakpoints(self.names)
+
+    def toggled(self, nodes: Sequence[NodeInfo], index: int) -> list[str]:
+        """The names, with this node's breakpoint added or removed."""
+        return self._naming(nodes, self.within(nodes) ^ {index})
+
+    def replace(self, names: list[str], replied: Replied) -> None:
+        """Show the new breakpoints at once, and take them back if the robot does not accept."""
+        before, self.names = self.names, list(dict.fromkeys(names))
+
+        def answered(reply: Reply) -> None:
+            self._unanswered -= 1
+            if not reply.ok and not self._unanswered:
+                self.names = before
+            replied(reply)
+
+        self._unanswered += 1
+        self._robot.set_breakpoints(self.names, answered)
+
+    def _naming(self, nodes: Sequence[NodeInfo], indices: frozenset[int]) -> list[str]:
+        """Names for exactly these nodes, after those that are meant for other trees."""
+        uses = Counter(node.name for node in nodes)
+        foreign = [name for name in self.names if name not in uses and not name.startswith("#")]
+        return foreign + [
+            # A name with a backslash may be the printable form of another.
+            node.name if uses[node.name] == 1 and _is_plain(node.name) else f"#{node.index}"
+            for node in nodes
+            if node.index in indices
+        ]
+
+
+def _names_of(node: NodeInfo) -> set[str]:
+    return {node.name, f"#{node.index}"}
+
+
+def _is_plain(name: str) -> bool:
+    return bool(name) and "\\" not in name and not name.startswith("#")
+
+
+class Question(QWidget):
+    """One open question, with a button for every choice."""
+
+    chosen = Signal(str)
+
+    def __init__(self, asked: OpenQuestion) -> None:
+        super().__init__()
+        self.banner = Banner()
+        self.buttons = {
+            choice: OneClickButton(choice, partial(self.chosen.emit, choice))
+            for choice in asked.choices
+        }
+        buttons = list(self.buttons.values())
+        if len(buttons) <= _CHOICES_BESIDE:
+            row(self.banner, *buttons, into=self)
+        else:
+            starts = range(0, len(buttons), _CHOICES_A_ROW)
+            rows = (row(None, *buttons[start : start + _CHOICES_A_ROW]) for start in starts)
+            column(self.banner, *rows, into=self)
+
+
+class Questions(QWidget):
+    """A robot's open questions."""
+
+    # The fields of an `answer` request.
+    answered = Signal(dict)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: dict[object, Question] = {}
+        column(into=self)
+        self.hide()
+
+    def show_questions(self, status: MissionStatus, questions: tuple[OpenQuestion, ...]) -> None:
+        """Show these. One that stays open keeps its widgets, so that no click is lost."""
+        wanted = {(status.run, q.node, q.question, q.choices): q for q in questions}
+        for gone in self.shown.keys() - wanted.keys():
+            self.shown[gone].hide()
+            self.shown.pop(gone).deleteLater()
+        for key, asked in wanted.items():
+            if key not in self.shown:
+                self.shown[key] = Question(asked)
+                self.shown[key].chosen.connect(partial(self._answer, status.run, asked.node))
+                self.layout().addWidget(self.shown[key])
+            left = time_left(asked, status)
+            self.shown[key].banner.say("asking", "Question", asked.question, left)
+        self.setVisible(bool(wanted))
+
+    def _answer(self, run: str | None, node: int, choice: str) -> None:
+        """With the run's id, a late answer cannot reach the next job."""
+        self.answered.emit({"id": run or "", "node": node, "choice": choice})
+
+
+class Overview(Table):
+    """A table with one line for each robot."""
+
+    picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Robot", "State", "Tree", "Time", "Doing", "Jobs")
+        self.setAccessibleName("Robots")
+        for place, letters in enumerate((18, 12, 20, 11)):
+            self.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
+        self.header().moveSection(5, 4)
+        self.setColumnWidth(5, 22 * self.fontMetrics().horizontalAdvance("0"))
+        self.currentItemChanged.connect(self._pick)
+
+    def show_robots(self, robots: Iterable[RobotSummary], current: str) -> None:
+        with QSignalBlocker(self):
+            self.set_rows([_robot_row(robot) for robot in robots])
+            for position, line in enumerate(self.rows):
+                item = self.topLevelItem(position)
+                if line.cells[0] == current and item is not self.currentItem():
+                    self.setCurrentItem(item)
+
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if item is not None:
+            self.picked.emit(item.text(0))
+
+
+def _robot_row(robot: RobotSummary) -> Row:
+    status = robot.status or MissionStatus("")
+    clock = duration(status.time) if status.run else ""
+    cells = robot.name, robot.state, status.tree, clock, robot.activity, queue_length(robot.queue)
+    return Row(cells, "asking" if robot.questions else state_look(robot.state))

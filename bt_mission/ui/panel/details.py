@@ -1,21 +1,25 @@
-"""The selected node: its status, reason, ports, file and line."""
+"""The panes beside the tree: the selected node's details, and the blackboard."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
+from bt_mission.protocol.blackboard import Values
 from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, NodeInfo
-from bt_mission.ui.panel.ports import entry_of_port
-from bt_mission.ui.panel.qt import QEvent, QTextEdit
+from bt_mission.ui.panel.qt import QEvent, QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 from bt_mission.ui.panel.scene import Scene
 from bt_mission.ui.panel.theme import Theme
+from bt_mission.ui.panel.widgets import Row, Table, column, duration, plain_label, row, text_field
 
 _MAX_PORTS = 100
 
 
 class Details(QTextEdit):
-    """Shows the running node until one is selected. Text enters only through `_span`."""
+    """The selected node's status, reason, ports, file and line.
+
+    It shows the running node until one is selected. Text enters only through `_span`.
+    """
 
     def __init__(self, scene: Scene) -> None:
         super().__init__()
@@ -52,7 +56,9 @@ class Details(QTextEdit):
         yield f"<div>{self._muted(' · '.join(k for k in kinds if k and k != node.name))}</div>"
 
         letter = status.letter(node.index)
-        outcome = OUTCOME_NAMES[letter] + " in an earlier round" * (letter in EARLIER_ROUND)
+        outcome = OUTCOME_NAMES[letter]
+        if letter in EARLIER_ROUND:
+            outcome += " in an earlier round"
         if node.index == status.held_at:
             outcome = "PAUSED before this node"
         colour = self._theme.colour(self._scene.look(node.index)).name()
@@ -104,3 +110,82 @@ class Details(QTextEdit):
 def _span(text: str, colour: str = "") -> str:
     style = f"color: {colour}" if colour else ""
     return f'<span style="white-space: pre-wrap; {style}">{escape(text)}</span>'
+
+
+def entry_of_port(nodes: Sequence[NodeInfo], node: NodeInfo, port: str) -> str:
+    """The entry's key as viewers list it; empty for a port that was given a literal."""
+    key = _key_in(node.attributes[port], port)
+    while key and not key.startswith("@") and node.parent is not None:
+        node = nodes[node.parent]
+        if node.kind != "SubTree":
+            continue
+        if outer := _key_in(node.attributes.get(key, ""), key):
+            key = outer
+        elif key in node.attributes or key.startswith("_") or not _shares_keys(node):
+            number = sum(other.kind == "SubTree" for other in nodes[: node.index + 1])
+            return f"{node.name}#{number}/{key}"
+    return key.removeprefix("@")
+
+
+def _key_in(text: str, port: str) -> str:
+    text = text.strip()
+    if text in ("=", "{=}"):
+        return port
+    return text[1:-1] if text.startswith("{") and text.endswith("}") else ""
+
+
+def _shares_keys(subtree: NodeInfo) -> bool:
+    return subtree.attributes.get("_autoremap", "").lower() in ("true", "1")
+
+
+class BlackboardPane(QWidget):
+    """The blackboard's entries, with their ages and a filter."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        self._scene = scene
+        self._shown: tuple[Values, str] | None = None
+        self.search = text_field("Filter")
+        self.table = Table("Key", "Value", "Age")
+        self.table.setAccessibleName("Blackboard")
+        self.omitted = plain_label()
+        self.whole_value = QPlainTextEdit(readOnly=True, accessibleName="The selected value")
+        self.whole_value.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        heading = row(plain_label("Blackboard", bold=True), self.search)
+        column(heading, self.table, self.omitted, self.whole_value, into=self)
+
+        header, letter = self.table.header(), self.fontMetrics().horizontalAdvance("0")
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(0, 11 * letter)
+        header.resizeSection(2, 8 * letter + 4)
+        self.search.textChanged.connect(self._refresh)
+        self.table.itemSelectionChanged.connect(self._select)
+        scene.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        values, wanted = self._scene.values, self.search.text().casefold()
+        if self._shown == (values, wanted):
+            return
+        self._shown = values, wanted
+        rows = [
+            Row((entry.key, entry.value, "" if entry.age is None else duration(entry.age)))
+            for entry in sorted(values.entries, key=lambda entry: ("/" in entry.key, entry.key))
+            if wanted in entry.key.casefold() or wanted in entry.value.casefold()
+        ]
+        keys = [row.cells[0] for row in rows]
+        if keys != [row.cells[0] for row in self.table.rows]:
+            widest = self.fontMetrics().horizontalAdvance(max([*keys, "Key" * 3], key=len))
+            self.table.setColumnWidth(0, min(widest + 16, self.width() // 2))
+        self.table.set_rows(rows)
+        self.omitted.setText(f"{values.omitted} more entries were not sent")
+        self.omitted.setVisible(values.omitted > 0)
+        self._select()
+
+    def _select(self) -> None:
+        """The column is too narrow for most values, so the selected one is given below it."""
+        text = "".join(f"{item.text(0)} = {item.text(1)}" for item in self.table.selectedItems())
+        if text != self.whole_value.toPlainText():
+            self.whole_value.setPlainText(text)
+        self.whole_value.setVisible(bool(text))

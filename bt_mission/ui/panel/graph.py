@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from bt_mission.ui.panel.node_menu import handle_node_key, open_node_menu
-from bt_mission.ui.panel.parts import tooltip
 from bt_mission.ui.panel.picture import Picture
 from bt_mission.ui.panel.qt import (
     QApplication,
@@ -23,8 +21,9 @@ from bt_mission.ui.panel.qt import (
     position_of,
     text_flags,
 )
-from bt_mission.ui.panel.scene import Scene
+from bt_mission.ui.panel.scene import Scene, handle_node_key, open_node_menu
 from bt_mission.ui.panel.theme import Theme
+from bt_mission.ui.panel.widgets import tooltip
 
 ZOOM_STEP = 1.25
 _MARGIN = 20
@@ -32,9 +31,14 @@ _MAX_SCALE = 3.0
 # A tree that does not fit at the lesser scale is shown in part, so that it can still be read.
 _MIN_FITTED_SCALE, _MAX_FITTED_SCALE = 0.65, 1.15
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right)
+# Where each of those arrows moves the selection.
+_MOVES = ("parent", "child", "previous", "next")
+_MOVES_SIDEWAYS = ("previous", "next", "parent", "child")
 
 
 class Graph(QWidget):
+    """The view of the tree's picture, which the user zooms, pans and picks in."""
+
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self.scale = 1.0
@@ -69,6 +73,7 @@ class Graph(QWidget):
         self._take_tree()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """Scale the view, keeping the point `about` in its place."""
         fixed = self._centre if about is None else self._in_picture(about)
         least = min(self._fitting_scale(), 0.25)
         scale = max(least, min(self.scale * factor, _MAX_SCALE))
@@ -77,6 +82,7 @@ class Graph(QWidget):
         self._keep_tree_in_sight()
 
     def fit(self) -> None:
+        """Show the whole tree."""
         self.scale, self._centre = self._fitting_scale(), self.picture.bounds.center()
         self._automatic = self.scale >= _MIN_FITTED_SCALE
         self.update()
@@ -173,7 +179,7 @@ class Graph(QWidget):
         if self._scene.selected is None:
             return 0
         node = self._scene.nodes[self._scene.selected]
-        move = ("parent", "child", "previous", "next")[arrow ^ 2 if self.sideways else arrow]
+        move = (_MOVES_SIDEWAYS if self.sideways else _MOVES)[arrow]
         if move == "child":
             return node.children[0] if node.children else node.index
         if move == "parent" or node.parent is None:

@@ -13,15 +13,12 @@ from bt_mission.client.robot import Robot, Robots
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.protocol.wire import display_text
-from bt_mission.ui.panel.breakpoints import Breakpoints
-from bt_mission.ui.panel.controls import Controls
-from bt_mission.ui.panel.history import LiveHistory, Moment
+from bt_mission.ui.panel.controls import Breakpoints, Controls, Overview, Questions
 from bt_mission.ui.panel.jobs import JobsPane
-from bt_mission.ui.panel.overview import Overview
-from bt_mission.ui.panel.parts import Button, Toggle, column, plain_label, row
 from bt_mission.ui.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
-from bt_mission.ui.panel.questions import Questions
+from bt_mission.ui.panel.timeline import LiveHistory, Moment
 from bt_mission.ui.panel.viewer import Viewer
+from bt_mission.ui.panel.widgets import Button, Toggle, column, plain_label, row
 
 _POLL_MILLISECONDS, _NOTICE_MILLISECONDS = 15, 5000
 _DISCOVERY_SECONDS = 0.5
@@ -31,12 +28,17 @@ _NO_TREE = "No mission has been started yet."
 
 
 class _Followed(NamedTuple):
+    """What the panel keeps for each robot."""
+
     history: LiveHistory
     breakpoints: Breakpoints
 
 
 class LivePanel(Viewer):
-    """Shows `namespace`, or the one that it runs in, or else the robot that was last picked."""
+    """The panel for running missions.
+
+    It shows `namespace`, or the one that it runs in, or else the robot that was last picked.
+    """
 
     def __init__(self, context: Context, namespace: str | None = None) -> None:
         super().__init__(live=True)
@@ -62,6 +64,7 @@ class LivePanel(Viewer):
         self._refresh()
 
     def pick(self, namespace: str) -> None:
+        """Turn to a robot, and stay with it."""
         self._robot_chosen = True
         robot = self._robots.follow(namespace)
         self._switch_to(robot)
@@ -69,6 +72,7 @@ class LivePanel(Viewer):
         self._refresh()
 
     def shut_down(self) -> None:
+        """Leave the ROS graph."""
         if self._poller.isActive():
             self._poller.stop()
             self._connection.close()
@@ -193,7 +197,8 @@ class LivePanel(Viewer):
         moment = _present(robot) if self.timeline.position is None else self._past
         self.graph.placeholder = _NO_TREE if state else _NO_ROBOT
         stale = robot.summary.state == "silent" and self.timeline.position is None
-        if self._shown != (shown := (moment, breakpoints.names, stale)):
+        shown = moment, breakpoints.names, stale
+        if shown != self._shown:
             self._shown = shown
             nodes = moment.outline.nodes if moment.outline else ()
             self.scene.show(moment, breakpoints.within(nodes), stale)
@@ -202,7 +207,7 @@ class LivePanel(Viewer):
     def _describe(self, robot: Robot, moment: Moment) -> None:
         if moment.status is not None and robot.summary.state != "silent":
             prefix = "" if self.timeline.position is None else "Earlier: "
-            self.announce(moment.status, prefix, "Its node has gone silent" * robot.silent)
+            self.announce(moment.status, prefix, "Its node has gone silent" if robot.silent else "")
             return
         self.tree_name.setText(moment.status.tree[:80] if moment.status else "")
         if robot.status is None and robot.malformed:
@@ -213,7 +218,8 @@ class LivePanel(Viewer):
             return
         text = f"Nothing heard from {robot.namespace} for {robot.quiet_seconds:.0f} s."
         if (last := robot.status) is not None:
-            text += f" Its last report: {last.state}{f', {last.message}' if last.message else ''}."
+            report = f"{last.state}, {last.message}" if last.message else last.state
+            text += f" Its last report: {report}."
             if last.state in ("running", "stopping"):
                 text += " The robot may still be moving."
         self.banner.say("silent", "Silent", text)

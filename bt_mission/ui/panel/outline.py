@@ -2,16 +2,6 @@
 
 from __future__ import annotations
 
-from bt_mission.ui.panel.node_menu import handle_node_key, open_node_menu
-from bt_mission.ui.panel.parts import (
-    Listing,
-    RoomyDelegate,
-    column,
-    plain_label,
-    row,
-    shortcut,
-    text_field,
-)
 from bt_mission.ui.panel.qt import (
     QContextMenuEvent,
     QKeyEvent,
@@ -26,14 +16,25 @@ from bt_mission.ui.panel.qt import (
     QTreeWidgetItem,
     QWidget,
 )
-from bt_mission.ui.panel.scene import Scene
+from bt_mission.ui.panel.scene import Scene, handle_node_key, open_node_menu
 from bt_mission.ui.panel.theme import Theme, is_earlier
+from bt_mission.ui.panel.widgets import (
+    Listing,
+    RoomyDelegate,
+    column,
+    plain_label,
+    row,
+    shortcut,
+    text_field,
+)
 
 # Qt walks its items by recursion, so deeper nodes are listed at this depth.
 _MAX_DEPTH = 200
 
 
 class OutlinePane(QWidget):
+    """The list of nodes, below its search field."""
+
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self._scene = scene
@@ -61,6 +62,8 @@ class OutlinePane(QWidget):
 
 
 class NodeList(Listing):
+    """The tree as an indented list."""
+
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self.items: list[QTreeWidgetItem] = []

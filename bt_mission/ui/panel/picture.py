@@ -20,8 +20,7 @@ from bt_mission.ui.panel.qt import (
     text_flags,
 )
 from bt_mission.ui.panel.scene import Scene
-from bt_mission.ui.panel.symbols import draw_badge
-from bt_mission.ui.panel.theme import HOLLOW_LOOKS, Theme, is_earlier, mix
+from bt_mission.ui.panel.theme import HOLLOW_LOOKS, Theme, draw_badge, is_earlier, mix
 
 _HEIGHT = 42.0
 _MAX_TEXT_WIDTH = 170.0
@@ -33,12 +32,16 @@ _STANDING_OUT = ("running", "failure", "paused", "suspended")
 
 
 class _Caption(NamedTuple):
+    """The text of a node's card, and the width that the card needs."""
+
     title: str
     subtitle: str
     width: float
 
 
 class Picture:
+    """A tree's cards and the lines between them."""
+
     def __init__(self, scene: Scene, font: QFont) -> None:
         self.cards: dict[int, QRectF] = {}
         self.bounds = QRectF()
@@ -55,6 +58,7 @@ class Picture:
                 self._descendants[node.parent] += 1 + self._descendants[node.index]
 
     def lay_out(self, sideways: bool) -> None:
+        """Place the cards of the nodes that are not folded away."""
         self._sideways = sideways
         nodes, folded = self._scene.nodes, self._scene.folding.folded
         children = [node.children for node in nodes]
@@ -76,6 +80,7 @@ class Picture:
         return next((index for index in parents if self.handle(index).contains(point)), None)
 
     def handle(self, index: int) -> QRectF:
+        """The area of a node's fold handle."""
         handle = QRectF(0, 0, 9 + 7 * len(self._handle_text(index)), 15)
         card = self.cards[index]
         handle.moveCenter(QPointF(card.center().x(), card.bottom() + 3))
@@ -86,6 +91,7 @@ class Picture:
     def paint(
         self, painter: QPainter, sight: QRectF, scale: float, theme: Theme, hovered: int | None
     ) -> None:
+        """Draw what lies within `sight`."""
         scene = self._scene
         sight = sight.adjusted(-LEVEL_GAP, -LEVEL_GAP, LEVEL_GAP, LEVEL_GAP)
         self._paint_lines(painter, sight, scale, theme)
@@ -93,7 +99,10 @@ class Picture:
             if not sight.intersects(card):
                 continue
             left_out = scene.matches is not None and index not in scene.matches
-            painter.setOpacity(0.3 if left_out else 0.55 if scene.stale else 1.0)
+            if left_out:
+                painter.setOpacity(0.3)
+            else:
+                painter.setOpacity(0.55 if scene.stale else 1.0)
             if scale < _LEGIBLE_SCALE:
                 self._paint_patch(painter, index, scale, theme)
                 continue

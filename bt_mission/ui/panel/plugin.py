@@ -13,6 +13,8 @@ _SETTINGS_KEY = "panel"
 
 
 class MissionPlugin(Plugin):
+    """The plugin that rqt loads. Its methods are those that rqt calls."""
+
     def __init__(self, context: Any) -> None:
         super().__init__(context)
         self.setObjectName("MissionPlugin")

@@ -1,17 +1,16 @@
-"""The arrangement that the live panel and the replay share."""
+"""The arrangement that the live panel and the replay share, and the replay. Needs no ROS."""
 
 from __future__ import annotations
 
 import json
 from typing import Any
 
+from bt_mission.history.recording import Recording
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.ui.panel.banner import Banner, activity
-from bt_mission.ui.panel.blackboard import BlackboardPane, duration
-from bt_mission.ui.panel.details import Details
+from bt_mission.protocol.wire import display_text
+from bt_mission.ui.panel.details import BlackboardPane, Details
 from bt_mission.ui.panel.graph import ZOOM_STEP, Graph
 from bt_mission.ui.panel.outline import OutlinePane
-from bt_mission.ui.panel.parts import Button, Toggle, column, plain_label, row, shortcut
 from bt_mission.ui.panel.qt import (
     QApplication,
     QKeySequence,
@@ -23,10 +22,23 @@ from bt_mission.ui.panel.qt import (
 )
 from bt_mission.ui.panel.scene import Scene
 from bt_mission.ui.panel.theme import dark_palette, state_look
-from bt_mission.ui.panel.timeline import Timeline
+from bt_mission.ui.panel.timeline import Timeline, recorded_history
+from bt_mission.ui.panel.widgets import (
+    Banner,
+    Button,
+    Toggle,
+    activity,
+    column,
+    duration,
+    plain_label,
+    row,
+    shortcut,
+)
 
 
 class Viewer(QWidget):
+    """The graph, the outline, the details and the timeline, with their settings."""
+
     def __init__(self, live: bool) -> None:
         super().__init__()
         self.scene = Scene()
@@ -69,6 +81,7 @@ class Viewer(QWidget):
         return splitter
 
     def announce(self, status: MissionStatus, prefix: str = "", aside: str = "") -> None:
+        """Show a status in the banner."""
         title = prefix + status.state.capitalize()
         clock = duration(status.time) if status.run else ""
         self.banner.say(state_look(status.state), title, activity(status), aside or clock)
@@ -88,10 +101,12 @@ class Viewer(QWidget):
             self.apply(settings)
 
     def settings(self) -> dict[str, Any]:
+        """What is kept from one session to the next."""
         sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
         return {"sideways": self.sideways.isChecked(), "dark": self.dark.isChecked(), **sizes}
 
     def apply(self, settings: dict[str, Any]) -> None:
+        """Take up what `settings` gave."""
         self.sideways.setChecked(settings.get("sideways") is True)
         self.dark.setChecked(settings.get("dark") is True)
         for name, splitter in self._splitters.items():
@@ -122,3 +137,25 @@ class Viewer(QWidget):
 
     def _set_dark(self, dark: bool) -> None:
         self.setPalette(dark_palette() if dark else QPalette())
+
+
+class ReplayPanel(Viewer):
+    """The panel for a journal. It opens at the run's end, where a failure is explained."""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(live=False)
+        column(self.banner, self.notice, self.body, self.timeline, into=self, margin=6)
+        self.layout().setStretchFactor(self.body, 1)
+        self.setWindowTitle(f"Replay of {display_text(recording.path.name)}")
+        is_suspended = recording.ending.state == "suspended" and not recording.damaged
+        heading = ("suspended", "Resumable") if is_suspended else ("waiting", "Incomplete")
+        self.notice.say(*heading, " ".join(recording.notes))
+        self.notice.setVisible(bool(recording.notes))
+        self.timeline.moved.connect(self._show_position)
+        self.timeline.set_history(recorded_history(recording))
+        self.timeline.track.setFocus()
+
+    def _show_position(self) -> None:
+        moment = self.timeline.history.stop_at(self.timeline.position or 0).moment()
+        self.scene.show(moment)
+        self.announce(self.scene.status)

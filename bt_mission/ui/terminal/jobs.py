@@ -14,7 +14,7 @@ from bt_mission.ui.job_text import job_table, note, tally, time_left, values_tex
 from bt_mission.ui.terminal.screen import Screen
 
 _MOST_JOBS, _MOST_PROBLEMS = 5, 2
-_STYLES = {"running": "cyan", "suspended": "yellow", "failed": "red"}
+_JOB_STYLES = {"running": "cyan", "suspended": "yellow", "failed": "red"}
 
 
 def job_lines(screen: Screen, robot: RobotSummary) -> list[Text]:
@@ -25,7 +25,8 @@ def job_lines(screen: Screen, robot: RobotSummary) -> list[Text]:
         lines += screen.wrapped(Text(question, "bold magenta"), 3)
         lines += screen.wrapped(Text(f"  {command}"), 3)
     if (queue := robot.queue) is not None:
-        lines += [Text()] * bool(lines)
+        if lines:
+            lines.append(Text())
         lines.append(Text.assemble(("Jobs", "bold"), f"  {tally(queue)}"))
         if queue.held:
             lines += screen.wrapped(Text(_held(queue), "yellow"), 2)
@@ -33,11 +34,11 @@ def job_lines(screen: Screen, robot: RobotSummary) -> list[Text]:
             lines += screen.wrapped(Text(f"Problem: {problem}", "red"), 2)
         if (more := len(queue.problems) - _MOST_PROBLEMS) > 0:
             lines.append(Text(f"… and {more} more problems", "red"))
-        lines += _table(queue, min(_MOST_JOBS, screen.height // 2 - len(lines)))
+        lines += _queue_table(queue, min(_MOST_JOBS, screen.height // 2 - len(lines)))
     return [Text(), *lines] if lines else []
 
 
-def job_news(robot: RobotSummary) -> Iterator[tuple[object, str]]:
+def job_facts(robot: RobotSummary) -> Iterator[tuple[object, str]]:
     """Each fact with its line. A line is due when its fact was not there the time before."""
     if (queue := robot.queue) is not None:
         for job in queue.jobs:
@@ -59,13 +60,13 @@ def _job_line(job: Job) -> str:
     return "; ".join(filter(None, [f"job {job.id} {job.state}: {request}", note(job)]))
 
 
-def _table(queue: JobList, most: int) -> list[Text]:
+def _queue_table(queue: JobList, most: int) -> list[Text]:
     """The unfinished jobs; without any, the one that ended last."""
     unfinished = [job for job in queue.jobs if not job.finished]
     shown = (unfinished or list(queue.jobs[:1]))[: max(most, 1)]
     if not shown:
         return []
-    styles = ["dim", *(_STYLES.get(job.state, "") for job in shown)]
+    styles = ["dim", *(_JOB_STYLES.get(job.state, "") for job in shown)]
     lines = list(map(Text, job_table(shown).split("\n"), styles))
     states = (JobState.QUEUED, JobState.RUNNING, JobState.SUSPENDED)
     more = sum(queue.counts.get(state.value, 0) for state in states) - len(shown)
@@ -81,5 +82,7 @@ def _question(robot: RobotSummary, asked: OpenQuestion) -> tuple[str, str]:
     if robot.name != "/":
         words.append(f"--robot {robot.name}")
     choices, left = ", ".join(map(shlex.quote, asked.choices)), time_left(asked, status)
-    question = f"Question: {asked.question} [{choices}]{f' ({left})' if left else ''}"
+    question = f"Question: {asked.question} [{choices}]"
+    if left:
+        question += f" ({left})"
     return question, f"Answer with: {' '.join(words)}"

@@ -9,7 +9,7 @@ from bt_mission.history.transcript import node_line, state_line, timed
 from bt_mission.protocol.outline import EARLIER_ROUND, UNDER_WAY, Outline
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.ui.job_text import queue_length
-from bt_mission.ui.terminal.jobs import job_news
+from bt_mission.ui.terminal.jobs import job_facts
 from bt_mission.ui.terminal.pictures import robot_line
 
 
@@ -18,20 +18,25 @@ class Narrator:
 
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
-        self._gists: dict[str, object] = {}
+        self._essentials: dict[str, object] = {}
         self._told: dict[str, MissionStatus] = {}
         self._silent: set[str] = set()
         self._facts: dict[str, dict[object, str]] = {}
 
     def tell(self, robot: RobotSummary, in_fleet: bool) -> None:
-        if robot.status is not None:
-            (self._briefly if in_fleet else self._fully)(robot, robot.status)
+        """Say what has changed: in full for a single robot, and in one line for one of several."""
+        if robot.status is None:
+            return
+        if in_fleet:
+            self._briefly(robot, robot.status)
+        else:
+            self._fully(robot, robot.status)
 
     def _briefly(self, robot: RobotSummary, status: MissionStatus) -> None:
         """The robot's line of the overview, if it is in another state or at another leaf."""
         if status.run and robot.outline is None and not robot.silence:
             return
-        gist = (
+        essentials = (
             robot.state,
             status.run,
             status.message,
@@ -39,8 +44,8 @@ class Narrator:
             [asked.question for asked in robot.questions],
             [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
         )
-        if gist != self._gists.get(robot.name):
-            self._gists[robot.name] = gist
+        if essentials != self._essentials.get(robot.name):
+            self._essentials[robot.name] = essentials
             self._say(str(robot_line(robot, 8)))
 
     def _fully(self, robot: RobotSummary, status: MissionStatus) -> None:
@@ -55,7 +60,7 @@ class Narrator:
             for line in _news(robot, status, self._told.get(robot.name)):
                 self._say(line)
             self._told[robot.name] = status
-            facts = dict(job_news(robot))
+            facts = dict(job_facts(robot))
             for fact, line in facts.items():
                 if fact not in self._facts.get(robot.name, ()):
                     self._say(timed(status.time, line))
@@ -66,7 +71,8 @@ def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None)
     if before is None or before.run != now.run:
         before = MissionStatus("")
         if now.run:
-            yield timed(now.time, f"tree {now.tree}" + f" on {robot.name}" * (robot.name != "/"))
+            where = "" if robot.name == "/" else f" on {robot.name}"
+            yield timed(now.time, f"tree {now.tree}{where}")
     changed = (now.state, now.message) != (before.state, before.message)
     starts = now.state in ("waiting", "running")
     if changed and starts:

@@ -11,9 +11,8 @@ from rich.text import Text
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.recording import Recording
 from bt_mission.history.transcript import history_lines, timed
-from bt_mission.ui.terminal.keyboard import Keyboard
 from bt_mission.ui.terminal.pictures import bar, mission_picture
-from bt_mission.ui.terminal.screen import Screen
+from bt_mission.ui.terminal.screen import Keyboard, Screen
 
 _FRAME_SECONDS = 0.05
 _SLOWEST, _FASTEST = 1 / 64, 65536.0
@@ -21,6 +20,7 @@ _KEYS = "space play/pause   ← → step   + - speed   f next failure   Home End
 
 
 def replay(recording: Recording, speed: float) -> None:
+    """Play a recording on a terminal, or print all of it into a pipe."""
     screen = Screen()
     if screen.interactive:
         return _play(Player(recording, speed), screen)
@@ -32,6 +32,8 @@ def replay(recording: Recording, speed: float) -> None:
 
 
 class Player:
+    """A position in a recording, which time and the keys move."""
+
     def __init__(self, recording: Recording, speed: float) -> None:
         self.recording = recording
         self.speed = speed
@@ -40,6 +42,7 @@ class Player:
         self.playing = True
 
     def advance(self, seconds: float) -> None:
+        """Let real time pass."""
         if self.playing:
             recording = self.recording
             self.time = min(self.time + seconds * self.speed, recording.time_at(recording.last))
@@ -47,6 +50,7 @@ class Player:
             self.playing = self.position < recording.last
 
     def press(self, key: str) -> None:
+        """Act on a key, as `Keyboard.keys` names it."""
         recording, moments = self.recording, self.recording.moments
         if key == " ":
             playing = self.playing

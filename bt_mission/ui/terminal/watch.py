@@ -13,16 +13,17 @@ from rich.text import Text
 from bt_mission.client.connection import Connection
 from bt_mission.client.robot import Robot, Robots
 from bt_mission.engine.errors import suggest
-from bt_mission.ui.terminal.keyboard import Keyboard
 from bt_mission.ui.terminal.narration import Narrator
 from bt_mission.ui.terminal.pictures import mission_picture, overview
-from bt_mission.ui.terminal.screen import Screen
+from bt_mission.ui.terminal.screen import Keyboard, Screen
 
 _FRAME_SECONDS = 0.1
 _DISCOVERY_SECONDS = 1.0
 
 
 class Watch:
+    """The loop of `bt-mission watch`."""
+
     def __init__(self, names: Sequence[str]) -> None:
         """Without names, every robot in ROS's namespace is followed, also one that comes later."""
         self._screen = Screen()
@@ -37,6 +38,7 @@ class Watch:
             self._robots.follow(name)
 
     def run(self, interrupted: Callable[[], object]) -> None:
+        """Show the robots until `interrupted()`, or until q is pressed."""
         screen = self._screen
         discover_at = time.monotonic() + _DISCOVERY_SECONDS
         keyboard = Keyboard(wanted=screen.interactive)

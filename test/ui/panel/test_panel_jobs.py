@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from bt_mission.client import connection
 from bt_mission.client import robot as live
 from bt_mission.protocol.jobs import Job, JobList
 from bt_mission.ui.panel.jobs import JobsPane

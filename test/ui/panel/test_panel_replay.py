@@ -9,8 +9,8 @@ import pytest
 
 from bt_mission.history.recording import Recording
 from bt_mission.ui.panel.qt import QPoint, Qt
-from bt_mission.ui.panel.replay import ReplayPanel
 from bt_mission.ui.panel.theme import Theme
+from bt_mission.ui.panel.viewer import ReplayPanel
 from support.operating import tree_text
 from support.panel import QTest, blackboard, click, painted_look, until
 from support.processes import Process

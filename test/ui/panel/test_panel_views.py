@@ -6,8 +6,6 @@ import pytest
 
 from bt_mission.protocol.outline import outline_from
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
-from bt_mission.ui.panel.history import MAX_STOPS, LiveHistory, Moment
-from bt_mission.ui.panel.parts import column
 from bt_mission.ui.panel.qt import (
     QApplication,
     QContextMenuEvent,
@@ -19,9 +17,10 @@ from bt_mission.ui.panel.qt import (
     Qt,
     QWheelEvent,
 )
-from bt_mission.ui.panel.symbols import badge_icon
-from bt_mission.ui.panel.theme import Theme
+from bt_mission.ui.panel.theme import Theme, badge_icon
+from bt_mission.ui.panel.timeline import MAX_STOPS, LiveHistory, Moment
 from bt_mission.ui.panel.viewer import Viewer
+from bt_mission.ui.panel.widgets import column
 from support.panel import (
     LOOKS,
     QTest,

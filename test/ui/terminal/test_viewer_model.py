@@ -13,9 +13,8 @@ from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.protocol.values import Values
 from bt_mission.protocol.wire import from_json
 from bt_mission.ui.terminal.narration import Narrator
-from bt_mission.ui.terminal.pictures import mission_picture, overview
+from bt_mission.ui.terminal.pictures import mission_picture, overview, tree_lines
 from bt_mission.ui.terminal.screen import Screen
-from bt_mission.ui.terminal.tree import tree_lines
 from support.operating import tree_text
 
 FIELDS = (

@@ -11,7 +11,7 @@ from bt_mission.history.transcript import history_lines
 from bt_mission.history.why import explanation
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
-from bt_mission.ui.terminal.jobs import job_news
+from bt_mission.ui.terminal.jobs import job_facts
 from bt_mission.ui.terminal.pictures import overview
 from support.terminal import Terminal
 from support.waiting import wait_until
@@ -46,7 +46,7 @@ def test_the_overview_says_who_asks_and_how_many_jobs_wait():
     status = MissionStatus("running", tree="High tea", questions=questions)
     robots[7] = RobotSummary("/r7", None, status, queue=JobList({"queued": 12}, held="paused"))
     assert str(overview(robots, 3)[1]).endswith("12 queued, held  asks: Tea?; asks: Cake?")
-    lines = [line for _, line in job_news(robots[7])]
+    lines = [line for _, line in job_facts(robots[7])]
     assert "The queue is held (paused)" in lines[1]
     assert lines[-1].endswith("bt-mission answer 'High tea' CHOICE --node 2 --robot /r7")
 

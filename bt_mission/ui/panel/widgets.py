@@ -6,18 +6,24 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from bt_mission.history.transcript import state_message
+from bt_mission.protocol.status import MissionStatus
 from bt_mission.ui.panel.qt import (
     QBoxLayout,
     QEvent,
+    QFont,
     QIcon,
     QKeySequence,
     QLabel,
     QLineEdit,
     QModelIndex,
+    QPainter,
     QPalette,
     QPushButton,
+    QRectF,
     QShortcut,
     QSize,
+    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     Qt,
@@ -26,15 +32,16 @@ from bt_mission.ui.panel.qt import (
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
+    text_flags,
 )
-from bt_mission.ui.panel.symbols import badge_icon, symbol_icon
-from bt_mission.ui.panel.theme import Theme
+from bt_mission.ui.panel.theme import Theme, badge_icon, draw_badge, mix, symbol_icon
 
 _MAX_CAPTION = 30
+_STATUS_LINES, _STATUS_LETTERS = 3, 400
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so it is always given markup, escaped."""
+    """A text as a tooltip. Qt guesses whether one is markup, so it is always escaped markup."""
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
 
 
@@ -57,18 +64,19 @@ def text_field(placeholder: str) -> QLineEdit:
 
 
 def shortcut(keys: object, within: QWidget, pressed: Callable[[], object]) -> None:
-    """It works only while the focus is inside the widget, so rqt's other panels keep the keys."""
+    """Bind keys while the focus is inside the widget. rqt's other panels keep theirs."""
     made = QShortcut(QKeySequence(keys), within)
     made.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     made.activated.connect(pressed)
 
 
 def row(*parts: QWidget | None, into: QWidget | None = None, margin: int = 0) -> QWidget:
-    """None stands for the space that is left over."""
+    """Lay widgets out side by side. None stands for the space that is left over."""
     return _lined_up(QBoxLayout.Direction.LeftToRight, parts, into, margin)
 
 
 def column(*parts: QWidget | None, into: QWidget | None = None, margin: int = 0) -> QWidget:
+    """Lay widgets out one below the other, as `row` does side by side."""
     return _lined_up(QBoxLayout.Direction.TopToBottom, parts, into, margin)
 
 
@@ -91,7 +99,10 @@ def _lined_up(
 
 
 class Button(QToolButton):
-    """`look` colours the symbol. Without `text`, the symbol stands alone."""
+    """A button with a symbol.
+
+    `look` colours the symbol. Without `text`, the symbol stands alone.
+    """
 
     def __init__(
         self,
@@ -133,6 +144,8 @@ class Button(QToolButton):
 
 
 class Toggle(Button):
+    """A button that stays pressed."""
+
     def __init__(
         self, symbol: str, hint: str, toggled: Callable[[bool], object], text: str = ""
     ) -> None:
@@ -142,7 +155,10 @@ class Toggle(Button):
 
 
 class OneClickButton(QPushButton):
-    """A double click counts once, even if another button has come under the pointer by then."""
+    """A button on which a double click counts once.
+
+    That holds even if another button has come under the pointer by then.
+    """
 
     def __init__(self, text: str, clicked: Callable[[], object]) -> None:
         short = text if len(text) <= _MAX_CAPTION else f"{text[:_MAX_CAPTION]}…"
@@ -156,6 +172,8 @@ class OneClickButton(QPushButton):
 
 
 class RoomyDelegate(QStyledItemDelegate):
+    """Gives a list's rows some space between them."""
+
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
         return super().sizeHint(option, index) + QSize(0, 5)
 
@@ -187,12 +205,14 @@ class Listing(QTreeWidget):
 
 
 class Row(NamedTuple):
+    """A table's row. `look` names the badge in its first cell."""
+
     cells: tuple[str, ...]
     look: str = ""
 
 
 class Table(Listing):
-    """Rows change in place, so that the selection and the scroll position stay."""
+    """A table whose rows change in place, so that the selection and the scroll position stay."""
 
     def __init__(self, *headings: str) -> None:
         super().__init__()
@@ -221,3 +241,107 @@ class Table(Listing):
         if event.type() == QEvent.Type.PaletteChange:
             rows, self.rows = self.rows, [Row(())] * len(self.rows)
             self.set_rows(rows)
+
+
+def duration(seconds: float) -> str:
+    """A span of time in a few characters."""
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    if seconds < 3600:
+        return f"{seconds // 60:.0f}:{seconds % 60 // 1:02.0f} min"
+    return f"{seconds // 3600:.0f}:{seconds % 3600 // 60:02.0f} h"
+
+
+def activity(status: MissionStatus) -> str:
+    """What the mission is doing, or why it is not."""
+    leaves = (
+        f"{leaf.name}: {leaf.message}" if leaf.message else leaf.name for leaf in status.leaves
+    )
+    return state_message(status.state, status.message) or "  ·  ".join(leaves)
+
+
+class Banner(QWidget):
+    """A line that says how things stand.
+
+    Its height is fixed, so that nothing moves under the pointer. The tooltip has all the text.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.look, self.title, self.text, self.aside = "idle", "", "", ""
+        self.setFixedHeight(self.fontMetrics().height() + 16)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def say(self, look: str, title: str, text: str = "", aside: str = "") -> None:
+        """Show a title and a text in a look's colour, with `aside` at the right."""
+        if (look, title, text, aside) != (self.look, self.title, self.text, self.aside):
+            self.look, self.title, self.text, self.aside = look, title, text, aside
+            self.setToolTip(tooltip(text) if text else "")
+            self.setAccessibleName(f"{title} {text}")
+            self.update()
+
+    def paintEvent(self, _: QEvent) -> None:
+        theme, painter = Theme(self.palette()), QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        area = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        painter.setPen(mix(theme.base, theme.colour(self.look), 0.5))
+        painter.setBrush(theme.tint(self.look))
+        painter.drawRoundedRect(area, 4, 4)
+        draw_badge(painter, self.look, QRectF(9, area.center().y() - 9, 18, 18), theme)
+
+        area.adjust(35, 0, -10, 0)
+        bold = QFont(self.font())
+        bold.setBold(True)
+        painter.setFont(bold)
+        painter.setPen(theme.colour(self.look))
+        area.adjust(
+            _write(painter, area, self.title, Qt.AlignmentFlag.AlignLeft, 0.4) + 12, 0, 0, 0
+        )
+        painter.setFont(self.font())
+        painter.setPen(theme.muted)
+        area.adjust(
+            0, 0, -_write(painter, area, self.aside, Qt.AlignmentFlag.AlignRight, 0.4) - 12, 0
+        )
+        painter.setPen(theme.text)
+        _write(painter, area, self.text, Qt.AlignmentFlag.AlignLeft, 1.0)
+        painter.end()
+
+
+def _write(painter: QPainter, area: QRectF, text: str, side: Qt.AlignmentFlag, share: float) -> int:
+    """Take at most a share of the area, and return the width that was taken."""
+    metrics = painter.fontMetrics()
+    shown = metrics.elidedText(text[:1000], Qt.TextElideMode.ElideMiddle, int(area.width() * share))
+    painter.drawText(area, text_flags(side, Qt.AlignmentFlag.AlignVCenter), shown)
+    return int(metrics.horizontalAdvance(shown))
+
+
+class StatusText(QLabel):
+    """Text in a look's colour, of a few lines at most. The tooltip has all of it."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(1)
+        self._look = "idle"
+        self.hide()
+
+    def say(self, look: str, text: str) -> None:
+        """Show a text. Without one the widget is hidden."""
+        shown = "\n".join(text.split("\n")[:_STATUS_LINES])[:_STATUS_LETTERS]
+        self._look = look
+        self.setText(shown if shown == text else f"{shown} …")
+        self.setToolTip(tooltip(text))
+        self.setVisible(bool(text))
+        self._colour()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._colour()
+        super().changeEvent(event)
+
+    def _colour(self) -> None:
+        colour = Theme(self.palette()).colour(self._look)
+        if colour != self.palette().color(QPalette.ColorRole.WindowText):
+            own = QPalette()
+            own.setColor(QPalette.ColorRole.WindowText, colour)
+            self.setPalette(own)
