@@ -8,10 +8,10 @@ from uuid import uuid4
 
 from bt_mission.client.connection import NoReply
 from bt_mission.client.robot import Robot
-from bt_mission.engine.scalars import SpeltFloat
+from bt_mission.engine.values import SpeltFloat
+from bt_mission.loading.inputs import parse_inputs
 from bt_mission.protocol.jobs import Job, JobList
 from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
-from bt_mission.runtime.inputs import parse_inputs
 from bt_mission.ui.job_text import job_cells, tally
 from bt_mission.ui.panel.qt import (
     QCheckBox,

@@ -6,12 +6,12 @@ from typing import Any
 
 from rclpy.node import Node
 
+from bt_mission.analysis.layout import arrange, route
 from bt_mission.client.robot import Robot
 from bt_mission.protocol.outline import NodeInfo, Outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.tools.layout import arrange, route
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
 
