@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from bt_mission.protocol.blackboard import Values
 from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, NodeInfo
+from bt_mission.protocol.values import Values
 from bt_mission.ui.panel.qt import QEvent, QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 from bt_mission.ui.panel.scene import Scene
 from bt_mission.ui.panel.theme import Theme

@@ -11,9 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bt_mission.history.recording import Recording
-from bt_mission.protocol.blackboard import NO_VALUES, Values
 from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.values import NO_VALUES, Values
 from bt_mission.ui.panel.qt import (
     QComboBox,
     QEvent,
