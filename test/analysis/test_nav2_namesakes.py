@@ -2,7 +2,7 @@
 
 import pytest
 
-from bt_mission import Factory, Status
+from bt_mission import Factory, Status, TreeError
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.nav2.pose_ports import as_targets
 from bt_mission.testing import DryRun, check_tree
@@ -36,8 +36,11 @@ def test_a_registration_replaces_a_shipped_leaf():
     assert factory.create_tree_from_text(document("<Spin/>")).tick() is Status.FAILURE
 
 
-@pytest.mark.parametrize(
-    "leaf", ['<Spin turns="2"/>', "<NavigateToPose/>", '<NavigateToPose goal="1;2;3;4"/>']
-)
+@pytest.mark.parametrize("leaf", ['<Spin turns="2"/>', "<NavigateToPose/>"])
 def test_a_dry_run_scripts_a_namesake(leaf):
     assert DryRun(document(leaf)).run() is Status.SUCCESS
+
+
+def test_a_bad_value_is_a_mistake_and_no_sign_of_a_namesake():
+    with pytest.raises(TreeError, match="'1;2;3;4' is not a pose"):
+        DryRun(document('<NavigateToPose goal="1;2;3;4"/>'))
