@@ -1,7 +1,6 @@
 """Finds the command, prepares ROS if it needs that, and turns errors into exit codes."""
 
 import importlib
-import io
 import os
 import pkgutil
 import signal
@@ -12,6 +11,7 @@ from types import ModuleType
 from xml.etree import ElementTree
 
 from bt_mission.cli import commands
+from bt_mission.cli.output import tolerate_any_character
 from bt_mission.cli.parser import Parser
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.portable.steps import SetupError
@@ -33,9 +33,7 @@ _REMEDIES = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `bt-mission`, and return its exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # For a character that the encoding lacks: a screen keeps its columns, a pipe loses nothing.
-        sys.stdout.reconfigure(errors="replace" if sys.stdout.isatty() else "backslashreplace")
+    tolerate_any_character()
     try:
         try:
             return _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
         )
 
-    def add_argument(self, *names: str, **options: Any) -> argparse.Action:  # type: ignore[override]
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
         """Add an argument. A path gets its `~` expanded, and a wrong choice the nearest one."""
         if options.get("metavar") in _PATHS:
             options["type"] = partial(expanded_path, kind=options.get("type", str))

@@ -9,6 +9,7 @@ from bt_mission.ros.transport.udp import prefer_udp
 
 
 def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add `--robot`."""
     parser.add_argument(
         "--robot",
         type=parse_namespace,
@@ -18,6 +19,7 @@ def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def connect(args: argparse.Namespace) -> Client:
+    """A client of the robot that the arguments name. Raises InputError."""
     if args.ros_args:
         raise InputError("this command takes no --ros-args; name the robot with --robot")
     prefer_udp()

@@ -163,7 +163,7 @@ class Client:
 
         With a job's `id`, it raises `Refused` unless that job is the one that runs.
         """
-        self._ask("abort", **({} if id is None else {"id": id}))
+        self._ask("abort", id=id or "")
 
     def answer(self, id: str, choice: str, node: int | None = None) -> None:
         """Answer the job's open question. Of several, `node` picks one: see `Job.questions`."""

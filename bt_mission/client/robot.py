@@ -77,10 +77,12 @@ class Robot:
 
     @property
     def silent(self) -> bool:
+        """Whether no status has come for `SILENCE_SECONDS`."""
         return self.quiet_seconds > SILENCE_SECONDS
 
     @property
     def summary(self) -> RobotSummary:
+        """What is known of the robot now, as a value."""
         silence = self.quiet_seconds if self.silent else 0.0
         return RobotSummary(
             self.namespace, self.outline, self.status, silence, self.malformed, self.queue

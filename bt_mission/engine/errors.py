@@ -28,6 +28,11 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
+def printable_lines(text: str) -> str:
+    """As `printable`, but the line breaks stay. ROS's log needs it: it raises on a surrogate."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 class LocatedError(Exception):
     """An error that reads `file:line: message`."""
 
@@ -42,7 +47,7 @@ class InputError(LocatedError):
 
     def __str__(self) -> str:
         # It quotes files, and goes to terminals and logs.
-        return "\n".join(map(printable, super().__str__().split("\n")))
+        return printable_lines(super().__str__())
 
 
 class TreeError(InputError):

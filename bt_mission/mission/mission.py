@@ -10,14 +10,13 @@ from typing import Any, NamedTuple, Protocol
 from uuid import uuid4
 
 from bt_mission.engine.debugger import Debugger
-from bt_mission.engine.errors import TickError
+from bt_mission.engine.errors import TickError, printable_lines
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.mission.bridge import Bridge
 from bt_mission.mission.journal_writer import JournalWriter
-from bt_mission.mission.output import printable_lines
 from bt_mission.mission.readiness import Readiness
 from bt_mission.mission.stopping import Stopping, Verdict
 from bt_mission.protocol.failure import failure_report

@@ -15,9 +15,9 @@ from weakref import WeakKeyDictionary
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
+from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.node import Node
 from bt_mission.mission.left_goals import left_goal_may_end
-from bt_mission.mission.output import printable_lines
 from bt_mission.node.node import MissionNode
 from bt_mission.node.runner import MissionRunner
 from bt_mission.ros.context import StopSignals

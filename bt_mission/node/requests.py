@@ -17,8 +17,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bt_mission.config.schema import Choice, Item, Record
-from bt_mission.engine.errors import InputError, printable
-from bt_mission.mission.output import printable_lines
+from bt_mission.engine.errors import InputError, printable, printable_lines
 from bt_mission.node.action_server import create_deferred_service
 from bt_mission.node.commands import Commands
 from bt_mission.protocol import requests

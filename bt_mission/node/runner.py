@@ -13,12 +13,12 @@ from typing import Any, Protocol
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.mission.bridge import Bridge
 from bt_mission.mission.loader import MissionSpec, load_mission
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
-from bt_mission.mission.output import printable_lines
 from bt_mission.mission.ticker import RESULT_COST, Ticker
 from bt_mission.node.diagnostics import Diagnostics
 from bt_mission.node.lease import Lease, Rivals

@@ -22,5 +22,6 @@ def execute(args: argparse.Namespace) -> int:
         if not job.finished:
             with suppress(NoAnswer):
                 job = robot.wait(args.id, _STOPPING_SECONDS)
-    print(f"Job {job.id} {job.state if job.finished else 'is cancelled, and is still stopping'}")
+    outcome = job.state if job.finished else "is cancelled, and is still stopping"
+    print(f"Job {job.id} {outcome}")
     return 0

@@ -8,6 +8,7 @@ from bt_mission.protocol.wire import to_json
 NEEDS_ROS = True
 
 _LATEST_SHOWN, _LATEST_AS_JSON = 20, 1000
+_EVERY_JOB = 2**53
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.ui.job_text import job_table
 
+    latest = _LATEST_AS_JSON if args.json else _LATEST_SHOWN
     with connect(args) as robot:
-        jobs = robot.jobs(2**53 if args.all else _LATEST_AS_JSON if args.json else _LATEST_SHOWN)
+        jobs = robot.jobs(_EVERY_JOB if args.all else latest)
     print(to_json(jobs) if args.json else job_table(jobs))
     return 0

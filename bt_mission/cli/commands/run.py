@@ -52,7 +52,7 @@ def add_node_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.cli.missions import exit_code, make_node, start_as_configured
-    from bt_mission.mission.output import ignore_output_errors
+    from bt_mission.cli.output import ignore_output_errors
     from bt_mission.node.executor import spin
     from bt_mission.ros.context import StopSignals, ros_context
 

@@ -24,7 +24,7 @@ def execute(args: argparse.Namespace) -> int:
     from rclpy.node import Node
 
     from bt_mission.cli.namespaces import namespace_arguments
-    from bt_mission.mission.output import ignore_output_errors
+    from bt_mission.cli.output import ignore_output_errors
     from bt_mission.ros.context import StopSignals, ros_context
     from bt_mission.watchdog.process import Watchdog, read_settings
 

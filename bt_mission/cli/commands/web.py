@@ -53,7 +53,7 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.ui.web.server import serve
 
     access = Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
-    state = args.state and args.state.expanduser()
+    state = args.state
     if state and not state.is_dir():
         raise InputError(f"--state: {state} is not a folder")
     signals = StopSignals()

@@ -16,8 +16,8 @@ from rclpy.clock import Clock, ClockType
 from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import make_fleet, make_node
+from bt_mission.cli.output import ignore_output_errors
 from bt_mission.engine.errors import InputError
-from bt_mission.mission.output import ignore_output_errors
 from bt_mission.node.executor import spin
 from bt_mission.ros.context import StopSignals, ros_context
 from bt_mission.share import share_path

@@ -18,7 +18,7 @@ from bt_mission.cli.demo.progress import Account, Progress, log_line
 from bt_mission.cli.demo.simulator import SimulatorProcess
 from bt_mission.cli.fleets import numbered_robots
 from bt_mission.cli.missions import exit_code, make_fleet, make_node
-from bt_mission.mission.output import ignore_output_errors
+from bt_mission.cli.output import ignore_output_errors
 from bt_mission.node.executor import spin
 from bt_mission.node.node import MissionNode
 from bt_mission.node.parameters import parameter

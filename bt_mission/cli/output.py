@@ -1,4 +1,4 @@
-"""Output that never raises: a closed terminal must not keep a clean-up from the robot."""
+"""The set-up of standard output and error."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from bt_mission.treefile.problems import printable
-
 
 class _LossyFile(io.FileIO):
+    """A file that drops what it cannot write."""
+
     def write(self, data: Any) -> int:
         with suppress(OSError):
             if written := super().write(data):
@@ -20,8 +20,18 @@ class _LossyFile(io.FileIO):
         return len(data)
 
 
+def tolerate_any_character() -> None:
+    """Let standard output take characters that its encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A screen keeps its columns, and a pipe loses nothing.
+        sys.stdout.reconfigure(errors="replace" if sys.stdout.isatty() else "backslashreplace")
+
+
 def ignore_output_errors() -> None:
-    """From here on, what standard output or error cannot take is dropped or escaped."""
+    """From here on, what standard output or error cannot take is dropped or escaped.
+
+    It is for commands that move a robot: a closed terminal must not keep a clean-up from running.
+    """
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     if sys.stdout is sys.__stdout__:
         sys.stdout = _lossy(sys.stdout, 1)
@@ -43,8 +53,3 @@ def _lossy(stream: Any, descriptor: int) -> io.TextIOWrapper:
         line_buffering=stream.line_buffering,
         write_through=stream.write_through,
     )
-
-
-def printable_lines(text: str) -> str:
-    """For ROS's log, which raises on a lone surrogate."""
-    return "\n".join(map(printable, text.split("\n")))
