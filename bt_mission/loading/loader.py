@@ -89,7 +89,9 @@ class Expansion:
                 _refuse_excess(_Size(nodes, 0, attributes, characters), element.source)
             if element.attributes:
                 attributes += len(element.attributes)
-                characters += sum([len(v) for v in element.attributes.values() if type(v) is str])
+                for value in element.attributes.values():
+                    if type(value) is str:
+                        characters += len(value)
             if depth > deepest:
                 deepest = depth
                 if depth_above + depth > limits.MAX_DEPTH:

@@ -120,7 +120,9 @@ class Rules:
         if cls.bt_ports:
             fits &= self._check_required(element, cls)
         if fits:
-            children = [(each.type, each.label) for each in element.children]
+            children = []
+            for child in element.children:
+                children.append((child.type, child.label))
             for message in cls.bt_check(element.attributes, children):
                 named = message.startswith(element.type)
                 self._problems.error(

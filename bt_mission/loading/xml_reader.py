@@ -96,7 +96,7 @@ class XmlReader:
     def _element(self, written: XmlElement, file: str) -> Element:
         """Derive a node and those below it. What identifies one is not among its attributes."""
         tag = written.tag
-        attributes = dict(written.values)
+        attributes = written.values.copy()
         element = Element(tag, attributes, Source(file, written.line))
         element.origin = written
         if "name" in attributes:
@@ -252,7 +252,7 @@ def _sections(root: XmlElement, tag: str) -> list[XmlElement]:
 
 def _declared_format(root: XmlElement, file: str) -> str:
     """The format that a file says it has; empty if it does not say."""
-    declared = dict(root.values).get("BTCPP_format")
+    declared = root.values.get("BTCPP_format")
     if declared is None:
         return ""
     major = declared.strip().partition(".")[0]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from bt_mission.treefile.files import with_newlines
@@ -58,8 +59,8 @@ class XmlElement(NamedTuple):
     """An element of an XML file. `text` is the beginning of the text that stands directly in it."""
 
     tag: str
-    # The name and the value of each attribute, with its escapes resolved.
-    values: tuple[tuple[str, str], ...]
+    # Each attribute's value by its name, with its escapes resolved.
+    values: MappingProxyType[str, str]
     # As it is spelt.
     start_tag: str
     line: int
@@ -76,7 +77,7 @@ class XmlElement(NamedTuple):
         line, counted = self.line, 0
         position = self.start_tag.index(self.tag) + len(self.tag)
         matches = ATTRIBUTE.finditer(self.start_tag, position)
-        for (name, value), match in zip(self.values, matches, strict=False):
+        for (name, value), match in zip(self.values.items(), matches, strict=False):
             line += with_newlines(self.start_tag[counted : match.start(1)]).count("\n")
             counted = match.start(1)
             offsets = (self.start + offset for offset in (match.start(1), *match.span(2)))
@@ -95,7 +96,7 @@ class XmlElement(NamedTuple):
 
     def get(self, name: str) -> str:
         """The value of an attribute; empty if there is none."""
-        return dict(self.values).get(name, "")
+        return self.values.get(name, "")
 
 
 class JsonObject(NamedTuple):

@@ -72,6 +72,8 @@ class _Parser:
 
     def only_value(self) -> Any:
         self._advance()
+        if not self._token:
+            raise self._error("the file is empty")
         if self._token == "`":
             raise self._error("remove the ``` lines, which are Markdown")
         if self._kind == _WORD and self._token not in _CONSTANTS:

@@ -5,7 +5,9 @@ parser refuses. This one knows no entities beyond XML's five, so there is nothin
 """
 
 import re
+from collections import Counter
 from sys import intern
+from types import MappingProxyType
 
 from bt_mission.engine.errors import Source, TreeError
 from bt_mission.treefile import limits
@@ -27,6 +29,7 @@ _ASIDES = (
 # <root> and <BehaviorTree> are not nodes.
 _MAX_OPEN = limits.MAX_DEPTH + 2
 _MAX_TEXT = 1000
+_NO_VALUES: MappingProxyType[str, str] = MappingProxyType({})
 
 
 def _referenced(match: re.Match[str]) -> str:
@@ -68,7 +71,7 @@ class XmlParser:
         self._file, self._text, self._line = file, text, 1
         lines = aligned(text)
         comments: list[Span] = []
-        parent = _Open(XmlElement("", (), "", 1, 0, 0, 0))
+        parent = _Open(XmlElement("", _NO_VALUES, "", 1, 0, 0, 0))
         above: list[_Open] = []
         position = counted = 0
         while (start := text.find("<", position)) >= 0:
@@ -95,7 +98,7 @@ class XmlParser:
                 raise self._error(f"more than the limit of {limits.MAX_NODES:,} elements")
             if len(above) >= _MAX_OPEN:
                 raise self._error(f"nested deeper than the limit of {limits.MAX_DEPTH} levels")
-            values = self._read_attributes(name, spelling) if spelling else ()
+            values = self._read_attributes(name, spelling) if spelling else _NO_VALUES
             element = XmlElement(intern(name), values, tag[0], self._line, start, end, end)
             if is_empty:
                 parent.children.append(element)
@@ -110,20 +113,23 @@ class XmlParser:
         root, *strays = parent.children
         return Document(file, text, root, tuple(comments), tuple(strays))
 
-    def _read_attributes(self, tag: str, spelling: str) -> tuple[tuple[str, str], ...]:
+    def _read_attributes(self, tag: str, spelling: str) -> MappingProxyType[str, str]:
         if "\r" in spelling:
             spelling = with_newlines(spelling)
-        values: dict[str, str] = {}
-        for name, in_quotes in ATTRIBUTE.findall(spelling):
-            value = in_quotes[1:-1]
-            if name in values:
-                raise self._error(f"<{tag}> has '{name}' twice")
-            if len(value) > limits.MAX_VALUE_LENGTH:
+        pairs = ATTRIBUTE.findall(spelling)
+        values = {intern(name): in_quotes[1:-1] for name, in_quotes in pairs}
+        self._count(len(pairs))
+        if len(values) < len(pairs):
+            ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+            raise self._error(f"<{tag}> has '{name}' twice")
+        if len(spelling) > limits.MAX_VALUE_LENGTH:
+            name = max(values, key=lambda each: len(values[each]))
+            if len(values[name]) > limits.MAX_VALUE_LENGTH:
                 limit = f"the limit of {limits.MAX_VALUE_LENGTH:,} characters"
                 raise self._error(f"'{name}' is longer than {limit}")
-            values[intern(name)] = self._unescaped(value) if "&" in value else value
-        self._count(len(values))
-        return tuple(values.items())
+        if "&" in spelling:
+            values = {name: self._unescaped(value) for name, value in values.items()}
+        return MappingProxyType(values)
 
     def _add_text(self, parent: _Open, text: str) -> None:
         if len(parent.text) < _MAX_TEXT:

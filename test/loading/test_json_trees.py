@@ -50,6 +50,7 @@ def test_comments_wrapper_and_byte_order_mark(tmp_path):
         ('{"type": "Filter", "func": "AlwaysSuccess"}', "Filter takes exactly 1 child, but has 0"),
         ('{"type": "SubTree"}', "a subtree is called as"),
         ('{"type": "AlwaysSuccess"} {}', "expected the end of the file"),
+        ("// nothing", "the file is empty"),
         ("[]", "a JSON tree is one object"),
     ],
 )

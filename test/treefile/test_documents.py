@@ -95,6 +95,8 @@ def test_the_parts_of_an_xml_file():
     assert attribute.value_span.of(text) == "'1\r\n&lt;2'"
     assert element.content_span == child.span
     assert stray.span.of(text) == "<D/>"
+    with pytest.raises(TypeError):
+        element.values["b"] = "3"
 
 
 def test_the_parts_of_a_json_file():
@@ -142,8 +144,6 @@ def test_loading_checking_and_running_leave_documents_as_they_were(tmp_path, nam
     for document in documents:
         fresh = parse(FILES[Path(document.path).name], document.path)
         assert document == fresh
-        # Only what holds no list or dict, at any depth, has a hash.
-        assert hash(document) == hash(fresh)
 
 
 @pytest.mark.parametrize("name", ["old.xml", "new.xml", "tree.json", "calls.xml"])
