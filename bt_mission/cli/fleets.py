@@ -12,6 +12,7 @@ def numbered_robots(count: int) -> list[str]:
 
 
 def parse_namespace(text: str) -> str:
+    """Parse a namespace that is given on a command line."""
     if text == "/":
         return text
     try:

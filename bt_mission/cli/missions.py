@@ -6,13 +6,12 @@ from typing import Any
 
 from rclpy.parameter import Parameter
 
-from bt_mission.cli.namespaces import namespace_arguments
 from bt_mission.factory import prepare_factory
 from bt_mission.node.executor import spin
 from bt_mission.node.node import MissionNode
 from bt_mission.node.parameters import parameter
 from bt_mission.protocol.states import MissionState
-from bt_mission.ros.context import INTERRUPTED, StopSignals
+from bt_mission.ros.context import INTERRUPTED, StopSignals, namespace_arguments
 
 
 def make_node(defaults: Mapping[str, Any], **options: Any) -> MissionNode:

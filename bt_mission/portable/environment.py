@@ -77,8 +77,12 @@ class Environment:
         ros_python = _python_of_sourced_ros()
         sourced = os.environ.get("ROS_DISTRO", "ros") if ros_python else None
         distribution = chosen_distribution(sourced)
-        name = ".venv" if distribution == DEFAULT_DISTRIBUTION else f".venv-pypi-{distribution}"
-        name = f".venv-{sourced}" if sourced else name
+        if sourced:
+            name = f".venv-{sourced}"
+        elif distribution == DEFAULT_DISTRIBUTION:
+            name = ".venv"
+        else:
+            name = f".venv-pypi-{distribution}"
         python = ros_python or Path(sys.executable).resolve()
         local = cls(checkout, _ours(checkout / name), python, bool(ros_python), distribution)
         writable = os.access(local.prefix if local.prefix.exists() else checkout, os.W_OK)

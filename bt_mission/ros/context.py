@@ -12,6 +12,7 @@ from types import FrameType
 
 import rclpy
 from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from bt_mission.engine.errors import InputError
@@ -64,3 +65,13 @@ def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
         raise InputError(str(error)) from None
     finally:
         rclpy.try_shutdown()
+
+
+def namespace_arguments(robots: Sequence[str]) -> list[list[str]]:
+    """`cli_args` for each robot's node. A relative namespace goes below the one that ROS has."""
+    probe = Node("mission", start_parameter_services=False, enable_rosout=False)
+    parent = probe.get_namespace().rstrip("/")
+    probe.destroy_node()
+    namespaces = (robot if robot.startswith("/") else f"{parent}/{robot}" for robot in robots)
+    # Only a node's own rule wins over the process's.
+    return [["--ros-args", "-r", f"__ns:={namespace}"] for namespace in namespaces]

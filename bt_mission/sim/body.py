@@ -26,7 +26,7 @@ INITIAL_CHARGE, DRIVING_DRAIN, CHARGING_RATE = 0.52, 0.005, 0.06
 
 
 class Velocity(NamedTuple):
-    """Metres and radians per second."""
+    """A speed and a turn rate, in metres and radians per second."""
 
     linear: float = 0.0
     angular: float = 0.0
@@ -95,5 +95,6 @@ def touches(pose: Pose, gap: float, solid: Capsule, margin: float = 0.0) -> bool
 
 
 def between_fingers(pose: Pose, gap: float, cube: Pose) -> bool:
+    """Whether closing the fingers would grasp the cube."""
     x, y = pose.to_local(cube.point)
     return abs(x - REACH) <= FINGER_LENGTH / 2 and abs(y) <= gap / 2 and gap > CUBE_SIZE / 2

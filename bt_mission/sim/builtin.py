@@ -34,7 +34,10 @@ _LONGEST_ADVANCE = 0.1  # wall seconds; a machine that cannot keep up simulates 
 
 
 class BuiltinBody:
-    """Walls stop it, it pushes loose cubes, and it holds only a cube between its fingers."""
+    """A kinematic differential drive with a gripper and a battery.
+
+    Walls stop it, it pushes loose cubes, and it holds only a cube between its fingers.
+    """
 
     def __init__(self, world: World) -> None:
         self.time = 0.0

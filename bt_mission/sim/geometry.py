@@ -43,7 +43,7 @@ class Capsule(NamedTuple):
         if dx == dy == 0.0:
             return self.a
         along = ((point[0] - ax) * dx + (point[1] - ay) * dy) / (dx * dx + dy * dy)
-        along = 0.0 if along < 0.0 else 1.0 if along > 1.0 else along
+        along = min(max(along, 0.0), 1.0)
         return ax + along * dx, ay + along * dy
 
     def distance(self, point: Point) -> float:
@@ -73,8 +73,10 @@ def wrap(angle: float) -> float:
 
 
 def clamp(value: float, limit: float) -> float:
-    return -limit if value < -limit else limit if value > limit else value
+    """The nearest value from -limit to limit."""
+    return min(max(value, -limit), limit)
 
 
 def move_towards(value: float, target: float, step: float) -> float:
-    return target if abs(target - value) <= step else value + math.copysign(step, target - value)
+    """The value after it has moved by at most `step`."""
+    return min(max(target, value - step), value + step)

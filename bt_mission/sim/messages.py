@@ -9,10 +9,12 @@ from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import BatteryState
 
+from bt_mission.ros.settings import Qos
 from bt_mission.sim.body import BATTERY_VOLTAGE, Body
 from bt_mission.sim.geometry import Pose
 
 FRAME, BASE_FRAME = "map", "base_link"
+QUEUED, LATEST = Qos("reliable", "volatile", 10), Qos("reliable", "volatile", 1)
 
 
 def _whole_and_nanoseconds(seconds: float) -> dict[str, int]:
@@ -58,6 +60,7 @@ def path(poses: Iterable[Pose], seconds: float) -> Path:
 
 
 def transform(body: Body) -> TransformStamped:
+    """The robot's pose as the transform from the map to its base."""
     at = pose_stamped(body.pose, body.time)
     message = TransformStamped(header=at.header, child_frame_id=BASE_FRAME)
     message.transform.translation.x, message.transform.translation.y = map(float, body.pose.point)
@@ -73,6 +76,7 @@ def odometry(body: Body) -> Odometry:
 
 
 def battery_state(body: Body, charging: bool) -> BatteryState:
+    """The battery's reading, with NaN for what is not simulated."""
     unmeasured = ("temperature", "current", "charge", "capacity", "design_capacity")
     message = BatteryState(present=True, **dict.fromkeys(unmeasured, math.nan))
     message.header.stamp = to_time(body.time)

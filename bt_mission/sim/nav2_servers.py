@@ -28,7 +28,7 @@ _UNDOCKING_SPEED = 0.25
 
 
 class MotionServer(TaskServer[TaskT]):
-    """A new goal aborts the running one, at whichever of its `group` that is."""
+    """A server that moves the base. A new goal aborts the running one of its whole `group`."""
 
     type_name: ClassVar[str]
     name: ClassVar[str]
@@ -83,12 +83,15 @@ def are_finite(poses: Iterable[Any]) -> bool:
 
 
 def require_our_frame(poses: Iterable[Any], code: int | str = _TF_ERROR) -> None:
+    """Raise TaskError for a pose in another frame than the map."""
     for frame in (stamped.header.frame_id for stamped in poses):
         if frame not in (messages.FRAME, ""):
             raise TaskError(f"the only frame is '{messages.FRAME}', not '{frame}'", code)
 
 
 class TourServer(MotionServer[Tour]):
+    """A server that plans its way to one pose or several."""
+
     @property
     def route(self) -> list[Pose]:
         return self._task.route if self.busy else []
@@ -104,7 +107,7 @@ class TourServer(MotionServer[Tour]):
             raise TaskError("the goal has no pose", _NO_VIAPOINTS_GIVEN)
         require_our_frame(self._poses(goal))
 
-    def _make_job(self, goal: Any) -> Tour:
+    def _make_task(self, goal: Any) -> Tour:
         poses = list(map(pose_of, self._poses(goal)))
         first, loops = getattr(goal, "goal_index", 0), getattr(goal, "number_of_loops", 0)
         return Tour(self._body, self._world, poses, first, loops)
@@ -126,6 +129,8 @@ class TourServer(MotionServer[Tour]):
 
 
 class NavigateToPoseServer(TourServer):
+    """Serves NavigateToPose."""
+
     type_name, name = "NavigateToPose", NAVIGATION
 
     def _poses(self, goal: Any) -> list[Any]:
@@ -133,14 +138,17 @@ class NavigateToPoseServer(TourServer):
 
 
 class NavigateThroughPosesServer(TourServer):
+    """Serves NavigateThroughPoses. It comes to a stop at each pose."""
+
     type_name, name = "NavigateThroughPoses", "navigate_through_poses"
 
     def _code(self, error: TaskError) -> int:
-        return super()._code(error) + 100 * (error.code in _PLANNER_CODES)
+        code = super()._code(error)
+        return code + 100 if code in _PLANNER_CODES else code
 
 
 class FollowWaypointsServer(TourServer):
-    """Gives up at the first miss, as with Navigation2's `stop_on_failure`."""
+    """Serves FollowWaypoints. It gives up at a miss, as with Navigation2's `stop_on_failure`."""
 
     type_name, name = "FollowWaypoints", "follow_waypoints"
 
@@ -180,12 +188,14 @@ def _limits(goal: Any) -> tuple[float, bool]:
 
 
 class SpinServer(MotionServer[Maneuver]):
+    """Serves Spin."""
+
     type_name, name = "Spin", "spin"
 
     def _is_valid(self, goal: Any) -> bool:
         return math.isfinite(goal.target_yaw)
 
-    def _make_job(self, goal: Any) -> Maneuver:
+    def _make_task(self, goal: Any) -> Maneuver:
         return Turn(self._body, self._world, goal.target_yaw, *_limits(goal))
 
     def _feedback(self, task: Maneuver) -> Any:
@@ -193,6 +203,8 @@ class SpinServer(MotionServer[Maneuver]):
 
 
 class DriveOnHeadingServer(MotionServer[Maneuver]):
+    """Serves DriveOnHeading."""
+
     type_name, name = "DriveOnHeading", "drive_on_heading"
 
     def _is_valid(self, goal: Any) -> bool:
@@ -208,7 +220,7 @@ class DriveOnHeadingServer(MotionServer[Maneuver]):
         if (distance > 0) != (speed > 0):
             raise TaskError("the distance and the speed differ in sign", "INVALID_INPUT")
 
-    def _make_job(self, goal: Any) -> Maneuver:
+    def _make_task(self, goal: Any) -> Maneuver:
         distance, speed = self._command(goal)
         return Straight(self._body, self._world, distance, *_limits(goal)).at(speed)
 
@@ -217,6 +229,8 @@ class DriveOnHeadingServer(MotionServer[Maneuver]):
 
 
 class BackUpServer(DriveOnHeadingServer):
+    """Serves BackUp, which ignores the signs of the distance and the speed."""
+
     type_name, name = "BackUp", "backup"
 
     def _command(self, goal: Any) -> tuple[float, float]:
@@ -224,10 +238,12 @@ class BackUpServer(DriveOnHeadingServer):
 
 
 class _NotDockedError(TaskError):
-    """Navigation2 aborts such a goal, and leaves its result untouched."""
+    """Undocking off the dock. Navigation2 aborts that, and leaves the result untouched."""
 
 
 class DockRobotServer(MotionServer[Docking]):
+    """Serves DockRobot. The one dock has the id `dock`, and is of any type."""
+
     type_name, name = "DockRobot", "dock_robot"
 
     def _is_valid(self, goal: Any) -> bool:
@@ -240,7 +256,7 @@ class DockRobotServer(MotionServer[Docking]):
             problem = f"the only dock is '{_DOCK_ID}', not '{goal.dock_id}'"
             raise TaskError(problem, "DOCK_NOT_IN_DB")
 
-    def _make_job(self, goal: Any) -> Docking:
+    def _make_task(self, goal: Any) -> Docking:
         dock = self._world.dock if goal.use_dock_id else pose_of(goal.dock_pose)
         staging_time = goal.max_staging_time if goal.navigate_to_staging_pose else None
         return Docking(self._body, self._world, dock, staging_time)
@@ -256,6 +272,8 @@ class DockRobotServer(MotionServer[Docking]):
 
 
 class UndockRobotServer(MotionServer[Maneuver]):
+    """Serves UndockRobot, by backing away to the staging pose."""
+
     type_name, name = "UndockRobot", "undock_robot"
 
     def _is_valid(self, goal: Any) -> bool:
@@ -265,7 +283,7 @@ class UndockRobotServer(MotionServer[Maneuver]):
         if not self._world.at_dock(self._body.pose):
             raise _NotDockedError("the robot is not docked")
 
-    def _make_job(self, goal: Any) -> Maneuver:
+    def _make_task(self, goal: Any) -> Maneuver:
         body, allowance = self._body, goal.max_undocking_time
         return Straight(body, self._world, -STAGING_DISTANCE, allowance).at(_UNDOCKING_SPEED)
 
@@ -292,9 +310,10 @@ _FURTHER_SERVERS: tuple[type[MotionServer[Any]], ...] = (
 
 
 class Nav2Stack:
-    """With `on_demand`, only navigate_to_pose is served before it has a client.
+    """One robot's Navigation2 servers.
 
-    Each server takes eight DDS endpoints, and time on every spin of the executor.
+    With `on_demand`, only navigate_to_pose is served before it has a client. Each server takes
+    eight DDS endpoints, and time on every spin of the executor.
     """
 
     def __init__(self, node: Node, body: Body, world: World, on_demand: bool) -> None:

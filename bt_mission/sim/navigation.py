@@ -42,7 +42,7 @@ _STAGING_TOLERANCE = 0.5
 
 
 class Route(NamedTuple):
-    """Drive straight to `exit`, then along `path`, then straight to `end` if that is elsewhere."""
+    """A plan: straight to `exit`, along `path`, then straight to `end` if that is elsewhere."""
 
     exit: Pose
     path: list[Point]
@@ -50,7 +50,10 @@ class Route(NamedTuple):
 
 
 class Planner:
-    """Plans among the walls and the given loose cubes, with the fingers `gap` apart."""
+    """Plans among the walls and the given loose cubes, with the fingers `gap` apart.
+
+    The robot needs room to turn, and may leave or enter a tight spot only in a line.
+    """
 
     def __init__(self, world: World, cubes: Sequence[Pose], gap: float) -> None:
         self._world = world
@@ -150,7 +153,10 @@ def _line(start: Pose, distance: float) -> Iterator[Pose]:
 
 
 class Drive:
-    """One navigation goal. It plans again whenever a loose cube has moved."""
+    """One navigation goal. It plans again whenever a loose cube has moved.
+
+    The gains allow for commands that take effect 0.2 s late.
+    """
 
     def __init__(self, body: Body, world: World, goal: Pose) -> None:
         self._body = body
@@ -291,12 +297,15 @@ class Tour:
         return [self._body.pose, *(Pose(*point) for point in bends), *self.poses[self.index :]]
 
     def run(self) -> Iterator[None]:
-        for lap in range(self._loops + 1):
-            if lap:
-                yield  # Laps round a single pose would take no time.
-            for index in range(0 if lap else self.index, len(self.poses)):
-                self.index, self._drive = index, Drive(self._body, self._world, self.poses[index])
-                yield from self._drive.run()
+        yield from self._lap(self.index)
+        for _ in range(self._loops):
+            yield  # Laps round a single pose would take no time.
+            yield from self._lap(0)
+
+    def _lap(self, first: int) -> Iterator[None]:
+        for index in range(first, len(self.poses)):
+            self.index, self._drive = index, Drive(self._body, self._world, self.poses[index])
+            yield from self._drive.run()
 
     def halt(self) -> Iterator[None]:
         return come_to_rest(self._body)

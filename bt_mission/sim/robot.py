@@ -13,12 +13,13 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity, touches
 from bt_mission.sim.geometry import clamp
+from bt_mission.sim.messages import LATEST, QUEUED
 from bt_mission.sim.nav2_servers import Nav2Stack
 from bt_mission.sim.servers import GripperServer, TaskServer
-from bt_mission.sim.topics import LATCHED, publisher, subscribe
 from bt_mission.sim.visualization import Display
 from bt_mission.sim.world import World
 
@@ -49,7 +50,8 @@ class Referee:
             touching = any(
                 touches(body.pose, body.gap, wall, _CONTACT_DISTANCE) for wall in self._world.walls
             )
-            self._wall_contacts += touching and not self._touching
+            if touching and not self._touching:
+                self._wall_contacts += 1
             self._touching = touching
         if not self._world.at_dock(body.pose):
             self._lowest_charge = body.battery
@@ -82,7 +84,7 @@ class Referee:
         }
 
 
-class Every:
+class Throttled:
     """Calls a function at most once a period of wall time, however fast the simulation runs."""
 
     def __init__(self, period: float, function: Callable[[], None]) -> None:
@@ -98,7 +100,10 @@ class Every:
 
 
 class Robot:
-    """Call `control` once a control period of simulated time, and `publish` often in wall time."""
+    """One robot's servers and topics, on a body.
+
+    Call `control` once a control period of simulated time, and `publish` often in wall time.
+    """
 
     def __init__(self, node: Node, body: Body, world: World, fleet_size: int = 1) -> None:
         self._logger = node.get_logger()
@@ -111,26 +116,28 @@ class Robot:
         self._charging = False
         self._closed = False
         self._published_counts: dict[str, Any] = {}
-        self._odometry = publisher(node, Odometry, "odom")
-        self._battery = publisher(node, BatteryState, "battery_state")
-        self._state = publisher(node, String, "sim/state", LATCHED)
+        self._odometry = advertise(node, Odometry, "odom", QUEUED)
+        self._battery = advertise(node, BatteryState, "battery_state", QUEUED)
+        self._state = advertise(node, String, "sim/state", LATCHED)
         self._objects = {
-            name: publisher(node, PoseStamped, f"objects/{name}/pose", LATCHED)
+            name: advertise(node, PoseStamped, f"objects/{name}/pose", LATCHED)
             for name in world.objects
         }
-        subscribe(node, Twist, "cmd_vel", self._on_command)
-        subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, depth=10)
+        subscribe(node, Twist, "cmd_vel", self._on_command, LATEST)
+        subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, QUEUED)
         slower = max(1.0, fleet_size / _FULL_RATE_ROBOTS)
         display = Display(node, body, world)
         self._periodic = [
-            Every(0.05 * slower, display.publish_transform),
-            Every(0.25 * min(slower, 3.0), lambda: display.publish_scene(self._navigation.route)),
-            Every(0.05 * slower, self._publish_odometry),
-            Every(0.1 * min(slower, 3.0), self._publish_battery),
-            Every(0.2 * slower, self._publish_feedback),
-            Every(0.2 * slower, self._publish_state),
-            Every(0.5 * slower, self._publish_objects),
-            Every(0.5 * min(slower, 3.0), self._serve_more),
+            Throttled(0.05 * slower, display.publish_transform),
+            Throttled(
+                0.25 * min(slower, 3.0), lambda: display.publish_scene(self._navigation.route)
+            ),
+            Throttled(0.05 * slower, self._publish_odometry),
+            Throttled(0.1 * min(slower, 3.0), self._publish_battery),
+            Throttled(0.2 * slower, self._publish_feedback),
+            Throttled(0.2 * slower, self._publish_state),
+            Throttled(0.5 * slower, self._publish_objects),
+            Throttled(0.5 * min(slower, 3.0), self._serve_more),
         ]
 
     @property

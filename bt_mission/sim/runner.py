@@ -12,11 +12,12 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 
 from bt_mission.engine.errors import InputError
-from bt_mission.ros.context import ros_context
+from bt_mission.ros.context import namespace_arguments, ros_context
+from bt_mission.ros.transport.qos import advertise
 from bt_mission.sim import messages
-from bt_mission.sim.robot import Every, Robot
+from bt_mission.sim.messages import LATEST
+from bt_mission.sim.robot import Robot, Throttled
 from bt_mission.sim.servers import NAVIGATION
-from bt_mission.sim.topics import publisher
 from bt_mission.sim.world import World
 
 READY = "Simulated robot ready"
@@ -73,23 +74,18 @@ def _stop_requests() -> Iterator[Callable[[], bool]]:
 
 
 def _make_nodes(count: int) -> list[Node]:
-    first = Node(_NODE_NAME)
     if count == 1:
-        return [first]
-    parent = first.get_namespace().rstrip("/")
-    first.destroy_node()
+        return [Node(_NODE_NAME)]
+    robots = [f"robot{number}" for number in range(1, count + 1)]
     return [
-        Node(
-            _NODE_NAME,
-            # Only a node's own rule wins over the process's.
-            cli_args=["--ros-args", "-r", f"__ns:={parent}/robot{number}"],
-            start_parameter_services=False,
-        )
-        for number in range(1, count + 1)
+        Node(_NODE_NAME, cli_args=arguments, start_parameter_services=False)
+        for arguments in namespace_arguments(robots)
     ]
 
 
 class _Session:
+    """The simulator's nodes and their executor, from the first look at the graph to the end."""
+
     def __init__(self, nodes: list[Node], stop_requested: Callable[[], bool]) -> None:
         self._nodes = nodes
         self._stop_requested = stop_requested
@@ -117,8 +113,8 @@ class _Session:
 
     def _serve(self, simulator: Simulator) -> None:
         host = self._nodes[0]
-        clock = publisher(host, ClockMessage, "/clock", 1)
-        check_graph = Every(
+        clock = advertise(host, ClockMessage, "/clock", LATEST)
+        check_graph = Throttled(
             0.2 * len(self._nodes), lambda: refuse_other_servers(self._nodes, own=1)
         )
 
@@ -161,6 +157,7 @@ class _Session:
 
 
 def refuse_other_servers(nodes: Sequence[Node], own: int) -> None:
+    """Raise InputError if a node sees more navigation servers than our `own`."""
     for node in nodes:
         name = node.resolve_topic_name(NAVIGATION)
         if node.count_publishers(f"{name}/_action/status") > own:

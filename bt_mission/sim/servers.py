@@ -87,7 +87,7 @@ class TaskServer(ABC, Generic[TaskT]):
         self.abandon("a newer goal took its place")
         handle.execute()
         self._handle, self._error, self._halting = handle, None, False
-        self._task = self._make_job(handle.request)
+        self._task = self._make_task(handle.request)
         self._steps = self._work()
 
     def _work(self) -> Iterator[None]:
@@ -124,7 +124,7 @@ class TaskServer(ABC, Generic[TaskT]):
     def _is_valid(self, goal: Any) -> bool: ...
 
     @abstractmethod
-    def _make_job(self, goal: Any) -> TaskT: ...
+    def _make_task(self, goal: Any) -> TaskT: ...
 
     @abstractmethod
     def _feedback(self, task: TaskT) -> Any: ...
@@ -143,7 +143,7 @@ class GripperServer(TaskServer[Grip]):
     def _is_valid(self, goal: Any) -> bool:
         return math.isfinite(goal.command.position)
 
-    def _make_job(self, goal: Any) -> Grip:
+    def _make_task(self, goal: Any) -> Grip:
         return Grip(self._body, goal.command.position)
 
     def _feedback(self, task: Grip) -> Any:

@@ -27,7 +27,7 @@ class TaskError(Exception):
 
 
 class Task(Protocol):
-    """Each generator yields once a control period, and may raise TaskError."""
+    """The work of one goal. Each generator yields once a control period, or raises TaskError."""
 
     def run(self) -> Iterator[None]:
         """Do the work."""
@@ -37,6 +37,7 @@ class Task(Protocol):
 
 
 def come_to_rest(body: Body) -> Iterator[None]:
+    """Brake until the robot stands."""
     while True:
         body.drive(STOP)
         if body.velocity.at_rest:
@@ -96,7 +97,7 @@ class Maneuver:
 
 
 class Turn(Maneuver):
-    """`amount` is radians to the left."""
+    """A turn on the spot. `amount` is radians to the left."""
 
     tolerance = 0.01
 
@@ -114,7 +115,7 @@ class Turn(Maneuver):
 
 
 class Straight(Maneuver):
-    """`amount` is metres forwards."""
+    """A straight drive. `amount` is metres forwards."""
 
     tolerance = 0.004
     speed = MAX_SPEED

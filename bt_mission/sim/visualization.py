@@ -13,11 +13,11 @@ from std_msgs.msg import ColorRGBA
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
+from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.sim import messages
 from bt_mission.sim.body import BASE_FRONT, BASE_HALF_WIDTH, BASE_REAR, CUBE_SIZE, Body
 from bt_mission.sim.geometry import Capsule, Pose
-from bt_mission.sim.messages import FRAME
-from bt_mission.sim.topics import LATCHED, publisher
+from bt_mission.sim.messages import FRAME, LATEST, QUEUED
 from bt_mission.sim.world import World
 
 _FINEST, _MOST_CELLS, _MARGIN = 0.02, 400_000, 0.06
@@ -30,14 +30,17 @@ _BASE = (BASE_FRONT - BASE_REAR, 2 * BASE_HALF_WIDTH, 0.1)
 
 
 class Display:
-    """`tf` is in the robot's namespace, as with Navigation2, so a fleet's frames never meet."""
+    """The publishers that serve viewers, each only while someone subscribes.
+
+    `tf` is in the robot's namespace, as with Navigation2, so a fleet's frames never meet.
+    """
 
     def __init__(self, node: Node, body: Body, world: World) -> None:
         self._body, self._world = body, world
-        self._transforms = publisher(node, TFMessage, "tf")
-        self._markers = publisher(node, MarkerArray, "markers", 1)
-        self._plan = publisher(node, Path, "plan", 1)
-        self._map = publisher(node, OccupancyGrid, "map", LATCHED)
+        self._transforms = advertise(node, TFMessage, "tf", QUEUED)
+        self._markers = advertise(node, MarkerArray, "markers", LATEST)
+        self._plan = advertise(node, Path, "plan", LATEST)
+        self._map = advertise(node, OccupancyGrid, "map", LATCHED)
         self._has_map = self._has_plan = False
 
     def publish_transform(self) -> None:
@@ -59,6 +62,7 @@ class Display:
 def occupancy_grid(
     walls: tuple[Capsule, ...], bounds: tuple[float, float, float, float]
 ) -> OccupancyGrid:
+    """The room as a map."""
     left, bottom = bounds[0] - _MARGIN, bounds[1] - _MARGIN
     width, height = bounds[2] + _MARGIN - left, bounds[3] + _MARGIN - bottom
     step = max(_FINEST, math.sqrt(width * height / _MOST_CELLS))
@@ -79,6 +83,7 @@ def occupancy_grid(
 
 
 def markers(places: Mapping[str, Pose], objects: Mapping[str, Pose]) -> MarkerArray:
+    """The robot, the places and the objects, as RViz and the console draw them."""
     robot = _marker("robot", Marker.CUBE, Pose((BASE_FRONT + BASE_REAR) / 2, 0), _BASE, _ROBOT)
     robot.header.frame_id, robot.frame_locked = messages.BASE_FRAME, True
     shown = [robot, *_things(places, objects)]

@@ -38,6 +38,7 @@ class WorldMission(NamedTuple):
 
 
 def mission_for(world: World) -> WorldMission:
+    """Write a tree that delivers the world's objects, or else tours its places."""
     folder = Path(tempfile.mkdtemp(prefix="bt_mission_world_"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     tree, config = folder / "mission.xml", folder / "mission.yaml"

@@ -13,10 +13,10 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import String
 
+from bt_mission.ros.transport.qos import LATCHED, profile
 from bt_mission.share import share_path
 from bt_mission.sim import messages
 from bt_mission.sim.geometry import Pose
-from bt_mission.sim.topics import LATCHED
 from support.waiting import wait_until
 
 READY = "Simulated robot ready"
@@ -40,7 +40,7 @@ class SimClient:
         self._executor.add_node(self.node)
         self.states = []
         self.node.create_subscription(
-            String, "sim/state", lambda m: self.states.append(json.loads(m.data)), LATCHED
+            String, "sim/state", lambda m: self.states.append(json.loads(m.data)), profile(LATCHED)
         )
         self._mover = self.node.create_publisher(TransformStamped, "sim/move_object", 10)
         self._navigation = ActionClient(self.node, NavigateToPose, "navigate_to_pose")
@@ -82,7 +82,7 @@ class SimClient:
                 statuses[bytes(goal.goal_info.goal_id.uuid)] = goal.status
 
         topic = f"{action}/_action/status"
-        self.node.create_subscription(GoalStatusArray, topic, note, LATCHED)
+        self.node.create_subscription(GoalStatusArray, topic, note, profile(LATCHED))
         return statuses
 
     def done(self, future):

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sim.add_arguments(
         parser, default_speed=_SPEED, gui="open the panel; with --gazebo, Gazebo's window"
     )
+    parser.set_defaults(speed=None)  # it depends on --web
     parser.add_argument(
         "--journal",
         metavar="FILE",
@@ -48,19 +49,34 @@ def execute(args: argparse.Namespace) -> int:
     keep_discovery_local()
 
     from bt_mission.cli.demo.session import Demo
-    from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.world import load_worlds
     from bt_mission.sim.world_mission import mission_for
 
     own = _own_parameters(args)
-    if args.web is not None:
-        if own:
-            raise InputError("--web runs the hospital. For your own missions, use serve and web.")
-        if args.world or args.journal or (args.gui and not args.gazebo):
-            raise InputError("--web runs the hospital, so it takes no --world, --journal or panel.")
-        args.speed = _WEB_SPEED if args.speed is _SPEED else args.speed  # `is`: it was not given
-    mission = mission_for(load_worlds(path=args.world)[0]) if args.world else None
-    options = []
+    panel = args.gui and not args.gazebo
+    if args.web is None:
+        mission = mission_for(load_worlds(path=args.world)[0]) if args.world else None
+        options = _prepare_simulator(args, _SPEED)
+        return Demo(args.robots, args.journal, args.ros_args, mission, own).run(options, panel)
+
+    if own:
+        raise InputError("--web runs the hospital. For your own missions, use serve and web.")
+    if args.world or args.journal or panel:
+        raise InputError("--web runs the hospital, so it takes no --world, --journal or panel.")
+    from bt_mission.cli.demo.hospital import serve_hospital
+
+    options = _prepare_simulator(args, _WEB_SPEED)
+    return serve_hospital(args.web, args.robots, options, args.ros_args)
+
+
+def _prepare_simulator(args: argparse.Namespace, default_speed: float) -> list[str]:
+    """Install Gazebo if it is wanted, and give the options of `bt-mission sim`."""
+    from bt_mission.portable.gazebo import prepare_gazebo
+
+    options = [f"--speed={args.speed or default_speed}"]
+    for name in ("seed", "robots", "world"):
+        if getattr(args, name) is not None:
+            options.append(f"--{name}={getattr(args, name)}")
     if args.gazebo:
         options.append("--gazebo")
         if args.gui:
@@ -68,16 +84,7 @@ def execute(args: argparse.Namespace) -> int:
             options.append("--gui")
         # Here rather than in the simulator, so that Ctrl-C reaches an installation.
         prepare_gazebo()
-    for name in ("speed", "seed", "robots", "world"):
-        if getattr(args, name) is not None:
-            options.append(f"--{name}={getattr(args, name)}")
-    if args.web is not None:
-        from bt_mission.cli.demo.hospital import serve_hospital
-
-        return serve_hospital(args.web, args.robots, options, args.ros_args)
-    return Demo(args.robots, args.journal, args.ros_args, mission, own).run(
-        options, panel=args.gui and not args.gazebo
-    )
+    return options
 
 
 def _own_parameters(args: argparse.Namespace) -> dict[str, object]:

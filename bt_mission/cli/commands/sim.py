@@ -22,7 +22,8 @@ def add_arguments(
         type=speed,
         default=default_speed,
         metavar="X",
-        help="simulated seconds per second, as far as the machine keeps up (default: %(default)g)",
+        help="simulated seconds per second, as far as the machine keeps up "
+        f"(default: {default_speed:g})",
     )
     parser.add_argument("--world", metavar="FILE", help="your own walls, places and objects")
     parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")

@@ -23,9 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from rclpy.node import Node
 
-    from bt_mission.cli.namespaces import namespace_arguments
     from bt_mission.cli.output import ignore_output_errors
-    from bt_mission.ros.context import StopSignals, ros_context
+    from bt_mission.ros.context import StopSignals, namespace_arguments, ros_context
     from bt_mission.watchdog.process import Watchdog, read_settings
 
     settings = read_settings(args.config)

@@ -25,7 +25,7 @@ _LOW_BATTERY = 0.3
 
 
 class Account(NamedTuple):
-    """From `sim/state`."""
+    """The simulator's own account of one robot, from `sim/state`."""
 
     time: float = 0.0
     delivered: int = 0
@@ -37,6 +37,8 @@ class Account(NamedTuple):
 
 
 class Progress:
+    """Follows the missions and their robots, and draws or narrates them."""
+
     def __init__(self, screen: Screen) -> None:
         self.accounts: dict[str, Account] = {}
         self._screen = screen
@@ -79,7 +81,7 @@ class Progress:
 
 def log_line(line: str, in_fleet: bool) -> Text | None:
     """A line of ROS's log without its stamp; None for the routine lines of a fleet."""
-    found = _LOG_LINE.fullmatch(re.sub(r"\x1b\[[\d;]*m", "", line))
+    found = _LOG_LINE.fullmatch(line)
     if found is None:
         return Text(display_text(line))
     level, logger, text = found.groups()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import sys
 import threading
 import time
@@ -13,11 +11,9 @@ from contextlib import ExitStack, closing
 
 from rich.text import Text
 
-from bt_mission.cli.demo.capture import Capture
 from bt_mission.cli.demo.progress import Account, Progress, log_line
-from bt_mission.cli.demo.simulator import SimulatorProcess
-from bt_mission.cli.fleets import numbered_robots
-from bt_mission.cli.missions import exit_code, make_fleet, make_node
+from bt_mission.cli.demo.simulator import SIM_TIME, SimulatorProcess, mission_nodes
+from bt_mission.cli.missions import exit_code
 from bt_mission.cli.output import ignore_output_errors
 from bt_mission.node.executor import spin
 from bt_mission.node.node import MissionNode
@@ -25,17 +21,17 @@ from bt_mission.node.parameters import parameter
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.context import INTERRUPTED, StopSignals, ros_context
 from bt_mission.share import share_path
-from bt_mission.sim.children import Child
-from bt_mission.sim.runner import refuse_other_servers
+from bt_mission.sim.children import Capture, Child, start_command
 from bt_mission.sim.world_mission import WorldMission
 from bt_mission.ui.terminal.screen import Screen
 
 _FRAME_SECONDS = 0.1
 _LAST_ACCOUNT_SECONDS = 5.0
-_SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
 
 
 class Demo:
+    """One run of a mission on each simulated robot, shown in the terminal."""
+
     def __init__(
         self,
         robots: int,
@@ -58,12 +54,12 @@ class Demo:
         self._fault = ""
 
     def run(self, simulator_options: Sequence[str], panel: bool) -> int:
-        """Returns the exit code. Raises InputError."""
+        """Run it to its end, and give the exit code. Raises InputError."""
         if self._mission and "tree" not in self._own:
             self._screen.say(Text(self._mission.plan))
         self._screen.say(Text("Starting the simulator ...", "dim"))
         simulator = SimulatorProcess([*simulator_options, *self._ros_args], self._show_log)
-        with closing(simulator), ros_context([*_SIM_TIME, *self._ros_args]):
+        with closing(simulator), ros_context([*SIM_TIME, *self._ros_args]):
             # Made first, so that ROS's discovery runs for all the time that the simulator takes.
             progress = Progress(self._screen)
             with closing(progress.connection), ExitStack() as stack:
@@ -85,8 +81,7 @@ class Demo:
         robot = progress.connection.node.get_namespace()
         if self._robots > 1:
             robot = f"{robot.rstrip('/')}/robot1"
-        command = [sys.executable, "-m", "bt_mission", "gui", robot]
-        return Child("The panel", command, os.environ, may_quit=True, stop_signal=signal.SIGTERM)
+        return start_command("The panel", "gui", robot, may_quit=True)
 
     def _run_missions(self, simulator: SimulatorProcess, progress: Progress) -> None:
         stopped = threading.Event()
@@ -134,10 +129,7 @@ class Demo:
         if self._mission:
             defaults |= {"tree": self._mission.tree, "config": self._mission.config}
         defaults |= self._own
-        names = numbered_robots(self._robots)
-        self._nodes = make_fleet(defaults, names) if self._robots > 1 else [make_node(defaults)]
-        # The simulator has looked too, but one process's discovery can lag by seconds.
-        refuse_other_servers(self._nodes, own=1)
+        self._nodes = mission_nodes(self._robots, defaults)
         for node in self._nodes:
             if parameter(node, "autostart"):
                 node.start()

@@ -1,41 +1,29 @@
-"""`bt-mission sim` as a child that ends with this process, however that ends."""
+"""The simulator under a demo: its process, and the mission nodes for its robots."""
 
-from __future__ import annotations
-
-import signal
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from bt_mission.cli.demo.capture import Capture
+from bt_mission.cli.fleets import numbered_robots
+from bt_mission.cli.missions import make_fleet, make_node
 from bt_mission.engine.errors import InputError
-from bt_mission.sim.children import ending, ending_with_parent
-from bt_mission.sim.runner import READY
+from bt_mission.node.node import MissionNode
+from bt_mission.sim.children import start_command
+from bt_mission.sim.runner import READY, refuse_other_servers
 
-_START_SECONDS, _STOP_SECONDS = 300.0, 6.0
+SIM_TIME = ("--ros-args", "-p", "use_sim_time:=true", "--")
+_START_SECONDS = 300.0
 _ERROR = "bt-mission: error: "
 
 
 class SimulatorProcess:
-    """In a session of its own, so that Ctrl-C leaves it serving while the mission stops."""
+    """`bt-mission sim` as a child process. `show` is given what it prints, but its last error."""
 
     def __init__(self, arguments: Sequence[str], show: Callable[[str], None]) -> None:
-        """`show` is given what the simulator prints, except its last error."""
         self._show = show
-        self._output = Capture()
         self._ready = False
         self._error: list[str] = []
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", "-m", "bt_mission", "sim", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=self._output.descriptor,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            # Not SIGKILL: it has files to remove.
-            preexec_fn=ending_with_parent(signal.SIGTERM),
-        )
+        self._child = start_command("The simulator", "sim", *arguments)
 
     def wait_until_ready(self, given_up: Callable[[], object]) -> None:
         """Raises InputError if the simulator does not start."""
@@ -49,22 +37,28 @@ class SimulatorProcess:
 
     def fault(self) -> str:
         """Why the simulator has ended; empty while it runs."""
-        code = self._process.poll()
-        for line in self._output.new_lines():
+        fault = self._child.fault()
+        for line in self._child.output.new_lines():
             if line == READY:
                 self._ready = True
             elif self._error or line.startswith(_ERROR):
                 self._error.append(line.removeprefix(_ERROR))
             else:
                 self._show(line)
-        if code is None:
-            return ""
-        return "\n".join(self._error) or f"The simulator {ending(code)}."
+        if fault and self._error:
+            return "\n".join(self._error)
+        return fault
 
     def close(self) -> None:
-        self._process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_STOP_SECONDS)
-        self._process.kill()
-        self._process.wait()
-        self._output.close()
+        self._child.close()
+
+
+def mission_nodes(robots: int, defaults: Mapping[str, Any], **options: Any) -> list[MissionNode]:
+    """Make a node for each simulated robot. Raises InputError."""
+    if robots > 1:
+        nodes = make_fleet(defaults, numbered_robots(robots), **options)
+    else:
+        nodes = [make_node(defaults, **options)]
+    # The simulator has looked too, but one process's discovery can lag by seconds.
+    refuse_other_servers(nodes, own=1)
+    return nodes

@@ -20,7 +20,8 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
-from bt_mission.sim.topics import publisher, subscribe
+from bt_mission.ros.transport.qos import advertise, subscribe
+from bt_mission.sim.messages import LATEST, QUEUED
 
 
 def _fill(message: Any, fields: Mapping[str, Any]) -> Any:
@@ -52,9 +53,9 @@ def main(topics_file: str, *ros_args: str) -> None:
         message_type = getattr(import_module(f"{package}.msg"), name)
         topic = entry["ros_topic_name"]
         if entry["direction"] == "ROS_TO_GZ":
-            subscribe(node, message_type, topic, partial(_send, relay, index))
+            subscribe(node, message_type, topic, partial(_send, relay, index), LATEST)
         else:
-            publishers[index] = publisher(node, message_type, topic), message_type
+            publishers[index] = advertise(node, message_type, topic, QUEUED), message_type
 
     def publish_all() -> None:
         try:

@@ -45,8 +45,10 @@ class Room:
 
 
 def lay_out(worlds: Sequence[World], namespaces: Sequence[str]) -> list[Room]:
-    for name in (name for name in worlds[0].objects if name in _OWN_MODELS):
-        raise ConfigError(f"In Gazebo, an object cannot be called '{name}'. Rename it.")
+    """Put the robots' worlds side by side. Raises ConfigError."""
+    for name in worlds[0].objects:
+        if name in _OWN_MODELS:
+            raise ConfigError(f"In Gazebo, an object cannot be called '{name}'. Rename it.")
     _, bottom, _, top = worlds[0].bounds
     return [
         Room(

@@ -29,6 +29,7 @@ _VOLTS, _AMPERE_HOURS = body.BATTERY_VOLTAGE, 0.1
 
 
 def tag(kind: str, *content: object, **attributes: str) -> str:
+    """An XML element, as text."""
     opening = " ".join([kind, *(f'{key}="{value}"' for key, value in attributes.items())])
     return f"<{opening}>{''.join(map(_text, content))}</{kind}>\n"
 
@@ -40,10 +41,12 @@ def _text(content: object) -> str:
 
 
 def values(**children: object) -> str:
+    """An element for each keyword, which holds its value."""
     return "".join(tag(name, value) for name, value in children.items())
 
 
 def at(x: float = 0.0, y: float = 0.0, z: float = 0.0, yaw: float = 0.0) -> str:
+    """A pose element."""
     return tag("pose", (x, y, z, 0, 0, yaw))
 
 
@@ -93,6 +96,7 @@ def inertial(mass: float, size: Vector, pose: str = at()) -> str:
 
 
 def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
+    """The whole SDF file, with a room and a robot for each of `rooms`."""
     # Gazebo's own limit is set higher, so that the pacer can make up for delays.
     physics = values(max_step_size=_PHYSICS_STEP, real_time_factor=speed * (2 if paced else 1))
     floor = Shape(tag("plane", values(normal=(0, 0, 1), size=(1000, 1000))))
@@ -225,6 +229,7 @@ def _window(rooms: Sequence[Room]) -> str:
 
 
 def rover(name: str, pose: Pose) -> str:
+    """The robot's model: a differential drive, a lift, two fingers and a battery."""
     return tag(
         "model",
         at(pose.x, pose.y, 0.0, pose.yaw),

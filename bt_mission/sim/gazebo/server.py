@@ -13,9 +13,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from bt_mission.engine.errors import InputError
+from bt_mission.portable.gazebo import Gazebo
 from bt_mission.sim.body import CUBE_SIZE
 from bt_mission.sim.children import Child
 from bt_mission.sim.gazebo.rooms import Room, bridged_topics
@@ -27,31 +28,12 @@ _INSIDE = Path(__file__).with_name("inside")
 _SERVICE_TIMEOUT = 10
 
 
-class Installation(Protocol):
-    """What `bt_mission.portable.gazebo` finds."""
-
-    @property
-    def gz(self) -> str: ...
-
-    @property
-    def env(self) -> Mapping[str, str]: ...
-
-    @property
-    def ros_gz_bridge(self) -> str | None: ...
-
-    @property
-    def bindings(self) -> tuple[str, str, str] | None: ...
-
-    @property
-    def runs_python_systems(self) -> bool: ...
-
-
 class Server:
-    """Starts at once, in a partition of its own, on loopback."""
+    """Gazebo and its bridge. They start at once, in a partition of its own, on loopback."""
 
     def __init__(
         self,
-        gazebo: Installation,
+        gazebo: Gazebo,
         rooms: Sequence[Room],
         gui: bool,
         ros_args: Sequence[str],
@@ -136,6 +118,7 @@ class Server:
         topics = self._folder / "bridge.yaml"
         topics.write_text(json.dumps(bridged_topics(rooms)))  # JSON is YAML
         ros_env = {**os.environ, **self._isolation}
+        # SIGTERM lets a ROS program leave the graph and /dev/shm.
         start_node = partial(self._start, env=ros_env, stop_signal=signal.SIGTERM)
         if self._gazebo.ros_gz_bridge:
             command = [self._gazebo.ros_gz_bridge, "--ros-args", "-p", f"config_file:={topics}"]

@@ -13,13 +13,15 @@ from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Bool, Float64
 
 from bt_mission.engine.errors import InputError
+from bt_mission.portable.gazebo import Gazebo
+from bt_mission.ros.transport.qos import advertise, subscribe
 from bt_mission.sim import messages
 from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, MAX_GAP, STOP, Velocity, between_fingers
 from bt_mission.sim.gazebo.rooms import Room, lay_out
-from bt_mission.sim.gazebo.server import Installation, Server
+from bt_mission.sim.gazebo.server import Server
 from bt_mission.sim.geometry import Pose, move_towards
+from bt_mission.sim.messages import LATEST, QUEUED
 from bt_mission.sim.robot import Robot
-from bt_mission.sim.topics import publisher, subscribe
 from bt_mission.sim.world import World
 
 _FINGER_SPEED, _LIFT_SPEED = 0.15, 0.1
@@ -30,10 +32,10 @@ _START_TIMEOUT, _SILENCE = 120.0, 0.5
 
 
 class _Command:
-    """Sent when it changes, and now and then in case the bridge was not listening yet."""
+    """A topic to Gazebo. Sent when it changes, and now and then in case the bridge missed it."""
 
     def __init__(self, node: Node, message_type: Any, topic: str) -> None:
-        self._publisher = publisher(node, message_type, f"gazebo/{topic}")
+        self._publisher = advertise(node, message_type, f"gazebo/{topic}", QUEUED)
         self._sent: tuple[Any, float] = (None, 0.0)
 
     def send(self, message: Any, now: float) -> None:
@@ -46,16 +48,25 @@ class _Command:
 
 
 class GazeboBody:
-    """Calls `on_step` for each odometry message, then sends what that has asked of it."""
+    """A robot in Gazebo, reached through the topics of config/gazebo_bridge.yaml.
 
-    def __init__(self, node: Node, room: Room, set_pose: Callable[[str, Pose], None]) -> None:
+    It calls `on_step` for each odometry message, and then sends what that has asked of it.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        room: Room,
+        set_pose: Callable[[str, Pose], None],
+        on_step: Callable[[], None],
+    ) -> None:
         self.time = 0.0
         self.pose = room.world.start
         self.velocity = STOP
         self.gap = self.lift = self.battery = 0.0
         self.objects = dict(room.world.objects)
         self.holding: str | None = None
-        self.on_step: Callable[[], None] = lambda: None
+        self._on_step = on_step
         self.await_readings()
         self._room = room
         self._set_pose = set_pose
@@ -65,12 +76,15 @@ class GazeboBody:
         self._wheels = _Command(node, Twist, "cmd_vel")
         self._fingers = _Command(node, Float64, "fingers")
         self._lift = _Command(node, Float64, "lift")
-        self._chargers = [_Command(node, Bool, f"{verb}_charging") for verb in ("stop", "start")]
-        subscribe(node, Odometry, "gazebo/odometry", self._on_odometry)
-        subscribe(node, JointState, "gazebo/joint_states", self._on_joints)
-        subscribe(node, BatteryState, "gazebo/battery", self._on_battery)
+        self._start_charging = _Command(node, Bool, "start_charging")
+        self._stop_charging = _Command(node, Bool, "stop_charging")
+        subscribe(node, Odometry, "gazebo/odometry", self._on_odometry, LATEST)
+        subscribe(node, JointState, "gazebo/joint_states", self._on_joints, LATEST)
+        subscribe(node, BatteryState, "gazebo/battery", self._on_battery, LATEST)
         for name in self.objects:
-            subscribe(node, PoseStamped, f"gazebo/objects/{name}", partial(self._on_object, name))
+            subscribe(
+                node, PoseStamped, f"gazebo/objects/{name}", partial(self._on_object, name), LATEST
+            )
 
     def await_readings(self) -> None:
         """`awaited` names what Gazebo has still to report."""
@@ -101,7 +115,7 @@ class GazeboBody:
         self.pose = self._in_room(message.pose.pose)
         self.velocity = Velocity(twist.linear.x, twist.angular.z)
         self.awaited.discard("odometry")
-        self.on_step()
+        self._on_step()
         self._send_commands()
 
     def _send_commands(self) -> None:
@@ -114,8 +128,12 @@ class GazeboBody:
         self._servo_lift = move_towards(self._servo_lift, self._wanted_lift, lift_step)
         self._fingers.send(Float64(data=self._servo_gap / 2), self.time)
         self._lift.send(Float64(data=self._servo_lift), self.time)
-        self._chargers[self._charging].send(Bool(data=True), self.time)
-        self._chargers[not self._charging].forget()
+        if self._charging:
+            self._start_charging.send(Bool(data=True), self.time)
+            self._stop_charging.forget()
+        else:
+            self._stop_charging.send(Bool(data=True), self.time)
+            self._start_charging.forget()
 
     def _on_joints(self, message: JointState) -> None:
         joints = dict(zip(message.name, message.position, strict=True))
@@ -124,7 +142,8 @@ class GazeboBody:
         # The fingers start closed, so their opening shows that commands get through.
         if math.isclose(self.gap, MAX_GAP, abs_tol=0.002):
             self.awaited.discard("gripper")
-        if not (self._wanted_gap < CUBE_SIZE and 0.8 < self.gap / CUBE_SIZE < 1.4):
+        is_closing, is_cube_wide = self._wanted_gap < CUBE_SIZE, 0.8 < self.gap / CUBE_SIZE < 1.4
+        if not (is_closing and is_cube_wide):
             self.holding = None
         elif self.holding is None:
             cubes = self.objects.items()
@@ -150,7 +169,7 @@ class GazeboSimulator:
         self,
         nodes: Sequence[Node],
         worlds: Sequence[World],
-        gazebo: Installation,
+        gazebo: Gazebo,
         speed: float,
         gui: bool,
         ros_args: Sequence[str],
@@ -163,12 +182,10 @@ class GazeboSimulator:
         self._start(paced=gazebo.runs_python_systems)
         self._bodies: list[GazeboBody] = []
         self.robots: list[Robot] = []
-        for node, room in zip(nodes, rooms, strict=True):
-            body = GazeboBody(node, room, lambda model, pose: self._server.set_pose(model, pose))
-            robot = Robot(node, body, room.world, len(nodes))
-            body.on_step = partial(self._step, robot)
+        for index, (node, room) in enumerate(zip(nodes, rooms, strict=True)):
+            body = GazeboBody(node, room, self._set_pose, partial(self._step, index))
             self._bodies.append(body)
-            self.robots.append(robot)
+            self.robots.append(Robot(node, body, room.world, len(nodes)))
 
     @property
     def time(self) -> float:
@@ -217,9 +234,13 @@ class GazeboSimulator:
             for body in self._bodies:
                 body.await_readings()
 
-    def _step(self, robot: Robot) -> None:
+    def _set_pose(self, model: str, pose: Pose) -> None:
+        self._server.set_pose(model, pose)  # the server may have been replaced
+
+    def _step(self, index: int) -> None:
         if not self.ready:
             return
+        robot = self.robots[index]
         self._stepped = time.monotonic()
         robot.notice_cancels()
         robot.control()

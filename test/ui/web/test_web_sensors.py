@@ -10,9 +10,9 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import BatteryState
 from tf2_msgs.msg import TFMessage
 
+from bt_mission.ros.transport.qos import LATCHED, profile
 from bt_mission.sim import messages
 from bt_mission.sim.geometry import Pose
-from bt_mission.sim.topics import LATCHED
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
 from support.waiting import wait_until
@@ -31,7 +31,7 @@ class Rig:
         def step():
             for topic, message in self.sent.items():
                 if topic not in self._publishers:
-                    made = self.node.create_publisher(type(message), topic, LATCHED)
+                    made = self.node.create_publisher(type(message), topic, profile(LATCHED))
                     self._publishers[topic] = made
                 self._publishers[topic].publish(message)
             self.site.poll()

@@ -17,7 +17,7 @@ _CATCH_UP = 0.3  # wall seconds of delay that are made good
 
 
 class Pacer:
-    """Also keeps the mean speed. Gazebo's own pacing never makes up for a late step."""
+    """The system. It also keeps the mean speed, as Gazebo never makes up for a late step."""
 
     def __init__(self, controller: socket.socket, speed: float) -> None:
         self._controller = controller
