@@ -11,13 +11,16 @@ import pytest
 
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError
+from bt_mission.jobs.file import read_folder_id
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
+from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.protocol.requests import Submit
 from bt_mission.protocol.values import plain_json
 from support.odd_values import Colour, Parcel, Slot, Stop
+from support.scripted_robot import ScriptedRobot
 
 NOON = datetime(2030, 1, 31, 12).timestamp()
 
@@ -71,6 +74,25 @@ def test_a_timed_job_waits_whatever_its_priority(queue, clock):
 @pytest.mark.parametrize("phase", Phase)
 def test_the_file_keeps_each_phase(queue, phase):
     assert queue.store.update(add(queue, "a"), phase=phase).phase is phase
+
+
+def test_a_state_folder_keeps_an_id_of_its_own(tmp_path):
+    ids = []
+    for name in "aab":
+        with closing(JobQueue(tmp_path / name, JobSettings()).store) as store:
+            ids.append(store.folder_id)
+    assert ids[0] == ids[1] == read_folder_id(tmp_path / "a") != ids[2]
+    assert read_folder_id(tmp_path) == ""
+
+
+def test_a_cancel_that_format_1_holds_for_a_queued_job_is_carried_out(queue):
+    add(queue, "a")
+    queue.store.connection.execute("UPDATE jobs SET cancelling = 1, reason = 'not needed'")
+    robot = ScriptedRobot(print, print)
+    scheduler = Scheduler(queue, robot, robot, robot, robot, print)
+    scheduler.recover()
+    scheduler.crash_marker.close()
+    assert (queue.get("a").phase, queue.get("a").reason) == (Phase.CANCELLED, "not needed")
 
 
 def test_an_id_outlives_its_journal(queue, clock):

@@ -7,6 +7,7 @@ import pytest
 from std_msgs.msg import String
 
 from bt_mission.client import Client, NoAnswer, Refused
+from bt_mission.jobs.file import read_folder_id
 from support.operating import LATCHED
 from support.serving import LIBRARY, to
 from support.waiting import wait_until
@@ -44,6 +45,10 @@ BAD = [
     ('{"request": "r", "command": "cancel", "id": "\\ud800"}', "r", "no job"),
     ('{"request": "r", "command": "answer", "choice": "yes"}', "r", "question"),
     ('{"request": "r", "command": "event", "event": "x"}', "r", "'x'"),
+    ('{"request": "r", "command": "abort", "id": "second"}', "r", "'second' is not running"),
+    ('{"request": "r", "command": "start"}', "r", "serves jobs"),
+    ('{"request": "r", "command": "step"}', "r", "no job is paused"),
+    ('{"request": "r", "command": "breakpoints", "nodes": {}}', "r", "list"),
 ]
 
 
@@ -55,6 +60,7 @@ def test_over_plain_topics(serving, navigation, robot):
     listings = robot.collect(String, "mission/jobs", LATCHED)
     first = submit(request="mine", id="first", mission="Go", inputs=to(1))
     wait_until(lambda: replies or requests.publish(String(data=first)), interval=0.3)
+    navigation.saw("accepted", 1)
 
     def reply_to(text):
         count = len(replies)
@@ -66,8 +72,12 @@ def test_over_plain_topics(serving, navigation, robot):
         reply = reply_to(text)
         assert (reply["ok"], reply["request"]) == (False, request_id), text[:80]
         assert cause in reply["error"], text[:80]
+    assert reply_to('{"request": "b", "command": "breakpoints", "nodes": ["absent"]}')["ok"]
+    # A late copy of the pause does not undo the resume.
+    for name, state in (("pause", "paused"), ("resume", "running"), ("pause", "paused")):
+        assert reply_to(json.dumps({"request": name, "command": name}))["state"] == state
     assert reply_to(submit())["job"]["id"] == reply_to(submit())["job"]["id"]
-    navigation.goal(1).end()
+    navigation.goal(2).end()
     ended = [("mine", "succeeded"), ("r", "succeeded")]
 
     def last_two():
@@ -75,7 +85,8 @@ def test_over_plain_topics(serving, navigation, robot):
 
     wait_until(lambda: [(r["request"], r["job"]["state"]) for r in last_two()] == ended)
     wait_until(lambda: json.loads(listings[-1].data)["counts"]["succeeded"] == 2)
-    assert len(navigation.goals) == 1
+    assert len(navigation.goals) == 2
+    assert json.loads(listings[-1].data)["folder_id"] == read_folder_id(serving.folder / "state")
 
 
 def test_a_full_queue_refuses_new_jobs(serving, navigation):

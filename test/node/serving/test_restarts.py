@@ -56,6 +56,23 @@ def test_a_pause_survives(serving, navigation, operator, number):
     assert [goal.x for goal in navigation.goals] == [1, 2, 1, 9]
 
 
+def test_a_resume_during_the_start_waits_for_recovery(serving, navigation, operator):
+    robot = serving.start()
+    job = robot.submit("Go", to(1))
+    navigation.saw("accepted", 1)
+    operator.do("pause")
+    serving.stop()
+    operator.state("suspended")
+    serving.process = serving.launch()
+    operator.state("idle", "waiting", "paused")
+    operator.do("resume")
+    navigation.saw("accepted", 2)
+    assert robot.job(job.id).state == "running"
+    operator.do("abort")
+    assert robot.wait(job.id, 60).state == "cancelled"
+    assert visited(navigation) == [(1, "canceled")] * 2
+
+
 def test_a_failure_can_hold_the_queue_until_someone_resumes_it(serving, navigation, operator):
     serving.configure(jobs={"hold_on_failure": True})
     robot = serving.start()
