@@ -18,6 +18,8 @@ from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 
 
 class _Route:
+    """One key and its topic."""
+
     def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
         self.bridged = bridged
         self.entry: Entry | None = None
@@ -35,6 +37,8 @@ class _Route:
 
 
 class _Inbound(_Route):
+    """Writes each message of a topic to a key."""
+
     bridged: InboundTopic
 
     def __init__(self, connections: Connections, bridged: InboundTopic) -> None:
@@ -64,6 +68,8 @@ class _Inbound(_Route):
 
 
 class _Outbound(_Route):
+    """Publishes each change of a key."""
+
     def __init__(self, connections: Connections, bridged: BridgedTopic) -> None:
         super().__init__(connections, bridged)
         self.writer = connections.writer(self._type, bridged.topic, bridged.qos)
@@ -91,7 +97,10 @@ class _Outbound(_Route):
 
 
 class Bridge:
-    """Lives as long as the node, so a mission also gets what arrived before it began."""
+    """Connects the running mission's blackboard to the configuration's topics.
+
+    It lives as long as the node, so a mission also gets what arrived before it began.
+    """
 
     def __init__(self, connections: Connections) -> None:
         self._inbound = [

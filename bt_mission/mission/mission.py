@@ -290,7 +290,7 @@ class Mission:
         self.summary = self._summarise(self.state, message)
 
     def _summarise(self, state: State, message: str) -> dict[str, Any]:
-        verdict = self.verdict and (self.verdict.state.value, self.verdict.message)
+        verdict = (self.verdict.state.value, self.verdict.message) if self.verdict else None
         return {
             "state": state.value,
             "message": message,

@@ -32,6 +32,8 @@ class Verdict(NamedTuple):
 
 
 class Stopping:
+    """Halts a tree, runs its clean-ups, and waits for its cancelled goals."""
+
     def __init__(self, tree: Tree, connections: Connections) -> None:
         self._tree = tree
         self._connections = connections
@@ -40,18 +42,22 @@ class Stopping:
         self._goals_deadline = self._exit_deadline = math.inf
 
     def halt(self) -> None:
+        """Halt the tree. That makes its clean-ups due."""
         self._halted_at = time.monotonic()
         self._tree.now.start()
         self._attempt("halting", self._tree.halt)
 
     def end_within(self, seconds: float) -> None:
+        """Be over in this time, whatever the robot does."""
         self._exit_deadline = min(self._exit_deadline, time.monotonic() + seconds)
 
     def abort(self) -> None:
+        """Give up on the clean-ups, unless the halt was only just now."""
         if time.monotonic() - self._halted_at >= _CLEAN_UP_SECONDS:
             self.give_up_cleanups("was aborted")
 
     def clean_up(self) -> None:
+        """Tick the clean-ups once."""
         self._attempt("cleaning up", self._tree.clean_up)
         if time.monotonic() > self._exit_deadline - _LAST_CANCEL_SECONDS:
             self.give_up_cleanups("was cut short by the shutdown")

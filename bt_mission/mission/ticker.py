@@ -26,7 +26,10 @@ RESULT_COST = 0.2
 
 
 class WakeBudget:
-    """A token bucket: a lone wake-up is served at once, and a flood at a steady rate."""
+    """The limit on ticks between the timer's.
+
+    It is a token bucket: a lone wake-up is served at once, and a flood at a steady rate.
+    """
 
     def __init__(self) -> None:
         self._tokens = _BURST
@@ -50,6 +53,12 @@ _ROUNDS = 2
 
 
 class Stalls:
+    """Lets waiting messages come before the next tick, after the node's thread was held up.
+
+    rclpy serves timers first. A tick would then find every reading stale, and a poll every answer
+    overdue, while they are in the queue.
+    """
+
     def __init__(self) -> None:
         self.alive_at = time.monotonic()
         self._waiting_until = 0.0
@@ -65,7 +74,7 @@ class Stalls:
         self._rounds += 1
 
     def catching_up(self) -> bool:
-        """A stall during the wait does not prolong it, so that an overloaded node still ticks."""
+        """Whether ticks must wait. A new stall does not prolong it, so a slow node ticks too."""
         now = time.monotonic()
         if self._waiting_until:
             self.alive_at = now
@@ -212,17 +221,16 @@ class Ticker:
         with self.held():
             self._beat()
         self._beats += 1
-        self._poll_due |= self._beats % self._beats_per_poll == 0
+        if self._beats % self._beats_per_poll == 0:
+            self._poll_due = True
         self._serve_beat(tick=self._beats % self._beats_per_tick == 0)
 
     def _serve_beat(self, tick: bool) -> None:
         polling = self._poll_due and not self.stalls.catching_up()
         if polling:
-            self._poll_due, self._held = False, True
-            try:
+            self._poll_due = False
+            with self.held():
                 self._poll()
-            finally:
-                self._held = False
         running = self.mission is not None and self.mission.state is MissionState.RUNNING
         if tick or self._woken or not running:
             self.advance()

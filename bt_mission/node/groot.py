@@ -37,10 +37,13 @@ _NOT_IN_XML_NAMES = re.compile(r"[^A-Za-z0-9_.-]|^(?![A-Za-z_])|^(?=xmlns$)")
 
 
 def uid(node: Node) -> int:
+    """A node's number in the protocol, which counts from 1."""
     return node.bt_index + 1
 
 
 class GrootTree:
+    """A tree as Groot2 wants it: XML with a block for each instance of a subtree, and statuses."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._document = ElementTree.Element("root", BTCPP_format="4")
@@ -107,7 +110,7 @@ def _status_code(node: Node) -> int:
     if outcome is IDLE:
         return 0
     was_reset = node.bt_state is IDLE and (outcome is SUCCESS or outcome is FAILURE)
-    return STATUS_CODES[outcome] + _IDLE_AFTER * was_reset
+    return STATUS_CODES[outcome] + (_IDLE_AFTER if was_reset else 0)
 
 
 def _plain(value: Any) -> Any:
@@ -135,6 +138,8 @@ class _RequestError(Exception):
 
 
 class Responder:
+    """Makes the reply to each of Groot2's requests."""
+
     def __init__(self) -> None:
         self._shown: GrootTree | None = None
         self._why_not_shown = "no mission has been started"
@@ -224,7 +229,10 @@ class Responder:
         for node, outcome, _, mark in changes:
             resumed = outcome is RUNNING and node in self._running
             if mark is CURRENT and not resumed:
-                (self._running.add if outcome is RUNNING else self._running.discard)(node)
+                if outcome is RUNNING:
+                    self._running.add(node)
+                else:
+                    self._running.discard(node)
                 self._transitions.append(
                     stamp + struct.pack("<HB", uid(node), STATUS_CODES[outcome])
                 )
@@ -241,6 +249,8 @@ _ports_of_this_process: set[int] = set()
 
 
 class GrootServer:
+    """Answers Groot2 between ticks, on the thread that ticks, and never waits for a viewer."""
+
     def __init__(self, node: RosNode, host: str, port: int) -> None:
         """Raises InputError if the port cannot be had. Further robots take the next ports."""
         while port in _ports_of_this_process:

@@ -16,6 +16,8 @@ from bt_mission.ros.rclpy_internals import given_parameters
 
 
 class _Parameter(NamedTuple):
+    """How one of the node's parameters is declared and checked."""
+
     default: Any
     description: str
     read_only: bool = False
@@ -56,7 +58,7 @@ _PATHS = ("tree", "journal", "missions", "state", "config", "plugins", "trees")
 
 
 def declare_parameters(node: Node, defaults: Mapping[str, Any]) -> None:
-    """`defaults` come from the command line; ROS's own overrides still win."""
+    """Declare and check them all. `defaults` come from the command line; ROS's overrides win."""
     for name, (default, description, read_only, _) in _PARAMETERS.items():
         # Dynamic, so that 20 passes for 20.0, and since an empty list has no type.
         descriptor = ParameterDescriptor(
@@ -77,6 +79,7 @@ def _refuse_near_misses(given: Iterable[str]) -> None:
 
 
 def parameter(node: Node, name: str) -> Any:
+    """A parameter's checked value, with `~` expanded in paths. Raises InputError."""
     value = checked_value(name, node.get_parameter(name).value)
     if name not in _PATHS:
         return value

@@ -37,7 +37,10 @@ _UNNAMED_POLICY = type("", (common.ParallelPolicy.Base,), {})()
 
 
 class Shadow:
-    """All of a small tree; of a large one, what runs or has failed, and what is nearest to it."""
+    """A tree's present state as stock behaviours.
+
+    It has all of a small tree; of a large one, what runs or has failed, and what is nearest to it.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._root = tree.root
@@ -164,7 +167,10 @@ def _status(behaviour: Behaviour) -> common.Status:
 
 
 class Mirror:
-    """Each mission node in a process has a namespace of its own. Empty until `refresh`."""
+    """Previews of a mission's entries on py_trees' global blackboard, for py_trees_ros to copy.
+
+    Each mission node in a process has a namespace of its own. It is empty until `refresh`.
+    """
 
     def __init__(self, node_name: str) -> None:
         self.namespace = f"/mirror{node_name}/"

@@ -41,6 +41,8 @@ class _Audience:
 
 
 class PyTreesStreams:
+    """Feeds py_trees_ros' viewers, while any of them subscribes."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._mission: Mission | None = None
@@ -120,7 +122,9 @@ class PyTreesStreams:
     def _subscribers(self, stream: Any) -> int:
         # The library closes a view whose subscriber the graph does not list yet.
         matched = stream.publisher.get_subscription_count()
-        return int(matched and min(matched, self._node.count_subscribers(stream.topic_name)))
+        if not matched:
+            return 0
+        return int(min(matched, self._node.count_subscribers(stream.topic_name)))
 
     def _close_stream(self, stream: Any) -> None:
         if stream in self._exchange.views:

@@ -182,7 +182,9 @@ class MissionRunner:
             mission.supervisor.mission_finished(mission)
 
     def _announce(self, mission: Mission) -> None:
-        text = printable(": ".join(filter(None, [f"Mission {mission.state}", mission.message])))
+        text = f"Mission {mission.state}"
+        if mission.message:
+            text += f": {printable(mission.message)}"
         if mission.state is MissionState.SUCCEEDED:
             self.log.info(text)
         elif mission.state is not MissionState.FAILED:

@@ -26,6 +26,8 @@ _SHARE = 0.1
 
 
 class CpuBudget:
+    """Keeps the work done for viewers to a small share of the thread that ticks."""
+
     def __init__(self) -> None:
         self._resting_until = 0.0
 
@@ -72,7 +74,7 @@ _HEARTBEAT = 1.0
 
 
 class BlackboardTopic:
-    """Every message is complete in itself."""
+    """Publishes `mission/blackboard`, while someone subscribes. Each message is complete."""
 
     def __init__(self, node: Node) -> None:
         qos = Qos("reliable", "volatile", 1)
@@ -119,7 +121,10 @@ _MAX_LINES = 5
 
 
 class LeafLog:
-    """Writes between ticks, a few lines at a time, so that a fast loop floods nothing."""
+    """Logs which actions run, and which failures the mission got over.
+
+    It writes between ticks, a few lines at a time, so that a fast loop floods nothing.
+    """
 
     def __init__(self, node: Node) -> None:
         self._log = node.get_logger()
@@ -145,7 +150,8 @@ class LeafLog:
         for leaf, outcome, reason, _ in current[:_MAX_LINES]:
             what = "is running" if outcome is RUNNING else f"failed: {reason}"
             self._log.info(f"{printable(str(leaf.bt_source))}: {short(f'{leaf.bt_label} {what}')}")
-            failures -= outcome is FAILURE
+            if outcome is FAILURE:
+                failures -= 1
         if failures:
             self._log.info(f"... and {failures} more {'failure' if failures == 1 else 'failures'}")
 
@@ -160,4 +166,5 @@ class LeafLog:
                 and change.outcome in (RUNNING, FAILURE)
             ):
                 self._news[change.node, change.outcome] = change
-                self._failures += change.outcome is FAILURE
+                if change.outcome is FAILURE:
+                    self._failures += 1

@@ -14,13 +14,15 @@ from bt_mission.protocol.wire import to_plain
 
 @dataclass(frozen=True)
 class PathStep:
+    """A node on the way from the root to a failure, with its own reason."""
+
     node: int
     reason: str = ""
 
 
 @dataclass(frozen=True)
 class PortValue:
-    """`key` is empty for a literal, and `value` is None for a key that held nothing."""
+    """What a port held. `key` is empty for a literal; `value` is None for an empty key."""
 
     port: str = ""
     key: str = ""
@@ -29,7 +31,7 @@ class PortValue:
 
 @dataclass(frozen=True)
 class FailureReport:
-    """Of the node that failed first. `path` leads from the root to it."""
+    """The node that failed first, and why. `path` leads from the root to it."""
 
     text: str = ""
     node: int | None = None
@@ -48,7 +50,7 @@ class FailureReport:
 
 
 def failure_report(failure: Failure) -> dict[str, Any]:
-    """To be taken at the moment of the failure, while the values are those that the node saw."""
+    """A `FailureReport` as JSON. Take it at once, while the values are those the node saw."""
     node, steps = failure.node, zip(failure.path, failure.reasons, strict=True)
     report = FailureReport(
         text=str(failure),

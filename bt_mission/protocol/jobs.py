@@ -14,7 +14,7 @@ from bt_mission.protocol.wire import VERSION
 
 @stored_as("JobState")
 class JobState(str, Enum):
-    """The values are those on the wire and in the queue's file."""
+    """A job's state as clients see it. The values are those on the wire and in the queue's file."""
 
     QUEUED = "queued"
     RUNNING = "running"
@@ -85,7 +85,7 @@ class Job:
 
 @dataclass(frozen=True)
 class JobList:
-    """`jobs` has the started ones, then the next in their order, then the latest that ended."""
+    """The queue at a glance: the started jobs, the next in line, and the latest that ended."""
 
     counts: Mapping[str, int]
     jobs: tuple[Job, ...] = ()

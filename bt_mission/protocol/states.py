@@ -9,7 +9,7 @@ from bt_mission.engine.user_types import stored_as
 
 @stored_as("MissionState")
 class MissionState(str, Enum):
-    """The values are those of `mission/status` and of journals."""
+    """A mission's state. The values are those of `mission/status` and of journals."""
 
     WAITING = "waiting"
     RUNNING = "running"

@@ -22,6 +22,8 @@ def _known_letters(value: Any) -> str | None:
 
 @dataclass(frozen=True)
 class RunningLeaf:
+    """A leaf that is running, and what it says of its progress."""
+
     node: int
     name: str = ""
     message: str = ""
@@ -30,7 +32,7 @@ class RunningLeaf:
 @stored_as("OpenQuestion")
 @dataclass(frozen=True)
 class OpenQuestion:
-    """`deadline` is the status's `time` at which it fails unanswered."""
+    """A question that waits. `deadline` is the status's `time` at which it fails unanswered."""
 
     node: int
     question: str = ""
@@ -40,7 +42,7 @@ class OpenQuestion:
 
 @dataclass(frozen=True)
 class MissionStatus:
-    """For a reader, its node numbers come from outside, so may not be in the tree."""
+    """A mission at one moment. Its node numbers come from outside, so may not be in the tree."""
 
     state: str
     message: str = ""

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from enum import Enum
 from itertools import islice
 from typing import Any
 
+from bt_mission.engine.values import field_names
 from bt_mission.protocol.wire import VERSION
 
 _LIMIT = 200
@@ -18,7 +19,10 @@ _DEPTH = 3
 
 
 def preview(value: Any) -> str:
-    """Never copies or pickles the value, and never calls a foreign `__repr__`."""
+    """A short text for a value, at a cost that does not depend on the value's size.
+
+    It never copies or pickles the value, and never calls a foreign `__repr__`.
+    """
     try:
         text = _text(value, _DEPTH)
     except Exception:
@@ -70,7 +74,7 @@ _CHARACTERS_AN_ITEM = 16
 
 
 def plain_json(value: Any) -> Any:
-    """A value that is too large, or that JSON cannot hold, is given as its preview."""
+    """A value as ordinary JSON. One that is too large, or no JSON, is given as its preview."""
     try:
         return _Converter().plain(value)
     except (OverflowError, RecursionError):
@@ -78,6 +82,8 @@ def plain_json(value: Any) -> Any:
 
 
 class _Converter:
+    """Makes one value plain, and raises OverflowError once it has grown too large."""
+
     def __init__(self) -> None:
         self._room = _MAX_ITEMS
 
@@ -93,24 +99,13 @@ class _Converter:
             return value
         if hasattr(value, "tolist"):
             return self.plain(value.tolist())
-        if (named := _fields_of(value)) is not None:
-            return {str(name): self.plain(item) for name, item in named.items()}
+        if isinstance(value, Mapping):
+            return {str(key): self.plain(item) for key, item in value.items()}
+        if not isinstance(value, type) and (names := field_names(value)) != ():
+            return {name: self.plain(getattr(value, name)) for name in names}
         if isinstance(value, (list, tuple, set, frozenset, deque)):
             return [self.plain(item) for item in value]
         return preview(value)
-
-
-def _fields_of(value: Any) -> Mapping[Any, Any] | None:
-    if isinstance(value, Mapping):
-        return value
-    if isinstance(value, type):
-        return None
-    if hasattr(value, "get_fields_and_field_types"):
-        names = value.get_fields_and_field_types()
-    else:
-        names = [each.name for each in fields(value)] if is_dataclass(value) else None
-    names = getattr(value, "_fields", names)
-    return None if names is None else {name: getattr(value, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -125,6 +120,8 @@ class Value:
 
 @dataclass(frozen=True)
 class Values:
+    """A message of `mission/blackboard`."""
+
     entries: tuple[Value, ...]
     run: str | None = None
     omitted: int = 0

@@ -1,6 +1,6 @@
 """Messages to and from JSON. A message is a dataclass, and each of its fields is a key.
 
-Reading never raises. An unknown key is ignored, and a value of the wrong type gives way to the
+Reading never raises. An unknown key is ignored, and a value of the wrong type is replaced by the
 field's default. A field without a default is required: lacking it, the message is None, or is
 left out of its list. Numbers are not negative, and every text has been through `display_text`.
 """
@@ -49,16 +49,19 @@ def to_plain(message: Any) -> dict[str, Any]:
 
 
 def from_json(kind: type[_Message], text: str) -> _Message | None:
+    """The message that a text holds, or None."""
     return from_plain(kind, decoded(text))
 
 
 def from_plain(kind: type[_Message], content: Any) -> _Message | None:
+    """The message that decoded JSON holds, or None."""
     hint: Any = kind
     message: _Message | None = _reader(hint)(content)
     return message
 
 
 def decoded(text: str) -> Any:
+    """What a JSON text holds, or None."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
