@@ -81,7 +81,8 @@ class Served:
         columns = ", ".join(str(changes.get(name, name)) for name in COLUMNS)
         numbers = f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT {count})"
         self.change(
-            f"{numbers} INSERT INTO jobs SELECT {columns} FROM c, jobs WHERE id = '{job_id}'"
+            f"{numbers} INSERT INTO jobs ({', '.join(COLUMNS)}) "
+            f"SELECT {columns} FROM c, jobs WHERE id = '{job_id}'"
         )
 
     def change(self, statement: str) -> None:
