@@ -219,8 +219,10 @@ def _for_one_tree(values: Mapping[str, str]) -> Parameters:
             "sim:=none commands a real robot, so it needs your own mission: give tree:=FILE or "
             "missions:=FOLDER. The default mission is only for the simulated room."
         )
+    tree = values["tree"] or str(share_path("config/mission.xml"))
     parameters: Parameters = {
-        "tree": _file("tree", values["tree"] or str(share_path("config/mission.xml"))),
+        # A resume needs no file, since the journal holds its tree.
+        "tree": str(_absolute(tree)) if values["resume"] == "true" else _file("tree", tree),
         "autostart": values["autostart"] == "true",
     }
     if values["main_tree"]:

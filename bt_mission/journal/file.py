@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from bt_mission.journal.database import Database, DatabaseError
 from bt_mission.journal.state_tables import make_tables_anew, read_entries
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"BTMJ", "big")
 # What reading a journal's damaged contents raises.
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
@@ -53,6 +53,12 @@ def write_run(connection: sqlite3.Connection, values: Mapping[str, Any]) -> None
     connection.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
 
 
+def add_tree_files(connection: sqlite3.Connection, files: Mapping[str, Any] | None) -> None:
+    """Make the table that holds `Tree.bt_files`."""
+    connection.execute("CREATE TABLE files (content TEXT NOT NULL)")
+    connection.execute("INSERT INTO files VALUES (?)", [json.dumps(files)])
+
+
 class JournalFile(Database):
     """An existing journal, open for writing by this process alone."""
 
@@ -74,6 +80,7 @@ class JournalFile(Database):
         path: Path,
         run: Mapping[str, Any],
         outline: Mapping[str, Any],
+        files: Mapping[str, Any] | None,
         goals: list[GoalRow],
     ) -> JournalFile:
         """The file appears complete or not at all, and never in another's place."""
@@ -89,6 +96,7 @@ class JournalFile(Database):
                         connection.execute("BEGIN")
                         make_tables_anew(connection)
                         write_run(connection, run)
+                        add_tree_files(connection, files)
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
                         connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
                     connection.execute("PRAGMA journal_mode = WAL")

@@ -1,4 +1,8 @@
-"""Reads what earlier releases stored: their names for our classes, and journal format 1."""
+"""Reads what earlier releases stored.
+
+Format 1 stored a node's fields by position, and format 2 named our classes by module. Neither
+stored the text of the tree.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +10,22 @@ import json
 import sqlite3
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import product
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
 
+from bt_mission.engine.clock import Clock
+from bt_mission.engine.errors import Source, TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import CURRENT, RUNNING, Status
 from bt_mission.engine.tree import Tree
+from bt_mission.journal.file import FORMAT_VERSION, add_tree_files
+from bt_mission.loading.factory import BaseFactory
 
-# Format 2 named our classes by module, and so did a queue's kept keys. This table never changes.
+# As format 2 and a queue's kept keys have them. This table never changes.
 RENAMED_CLASSES = {
     "bt_mission.engine.errors:errors.py:Source": "Source",
     "bt_mission.engine.listeners:listeners.py:Question": "Question",
@@ -29,8 +40,7 @@ RENAMED_CLASSES = {
     "bt_mission.ros.messages.spatial:spatial.py:Pose3D": "Pose3D",
 }
 
-# Format 1 stored a node's fields by position.
-# The fields in their order, and the classes that had them. This table never changes.
+# Format 1's fields in their order, and the classes that had them. This table never changes.
 _CLASSES = {
     "active": "Switch2",
     "began body_result handed_over_until": "Finally",
@@ -57,6 +67,64 @@ _CLASSES = {
 _FIELDS = {name: fields.split() for fields, names in _CLASSES.items() for name in names.split()}
 # The only fields that could hold a value which format 1 was unable to store.
 _LISTS = ("copy", "waiting")
+
+
+def upgrade(connection: sqlite3.Connection, tree: Tree) -> None:
+    """Bring a journal to today's format. The caller writes the state anew in this transaction."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version < 3:
+        add_tree_files(connection, tree.bt_files)
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def has_fingerprint(tree: Tree, fingerprint: str) -> bool:
+    """Whether a run with that fingerprint is of `tree`. Format 1 hashed JSON's lists otherwise."""
+    return fingerprint in (tree.fingerprint, tree.bt_earlier_fingerprint or None)
+
+
+def tree_from_outline(
+    outline: Mapping[str, Any], fingerprint: str, factory: BaseFactory, clock: Clock
+) -> Tree:
+    """Make a tree again from its outline, for a journal without its text. Raises TreeError.
+
+    An outline does not say which format the file had, nor whether a node's name was written
+    out. So each reading is tried, and only one with the run's fingerprint is taken.
+    """
+    for dialect, writes_names in product("43", (False, True)):
+        with suppress(TreeError):
+            text = _as_xml(outline, dialect, writes_names)
+            tree = factory.create_tree_from_text(text, main_tree=outline["name"], clock=clock)
+            if tree.fingerprint == fingerprint:
+                # The made-up text has none of the files' lines, so it is neither cited nor stored.
+                for node, stored in zip(tree.nodes, outline["nodes"], strict=True):
+                    node.bt_source = Source(stored["file"], stored["line"])
+                tree.bt_files, tree.warnings = None, []
+                return tree
+    raise TreeError("the journal holds only an outline, from which it cannot be made exactly")
+
+
+def _as_xml(outline: Mapping[str, Any], dialect: str, writes_names: bool) -> str:
+    root = Element("root", BTCPP_format=dialect)
+    parents: dict[int | None, Element] = {
+        None: SubElement(root, "BehaviorTree", ID=outline["name"])
+    }
+    defined = {outline["name"]}
+    for index, node in enumerate(outline["nodes"]):
+        element = SubElement(parents[node["parent"]], node["type"], node["attributes"])
+        parents[index] = element
+        if node["kind"] == "SubTree":
+            # A call without a name of its own is named after its tree.
+            element.set("ID", node["name"])
+            parents[index] = Element("BehaviorTree", ID=node["name"])
+            if node["name"] not in defined:
+                defined.add(node["name"])
+                root.append(parents[index])
+        elif node["kind"] == "Condition":
+            element.tag = "Condition"
+            element.set("ID", node["type"])
+        if writes_names or node["name"] != element.get("ID", node["type"]):
+            element.set("name", node["name"])
+    return tostring(root, "unicode")
 
 
 def read_format_1(connection: sqlite3.Connection, run: Mapping[str, Any], tree: Tree) -> Snapshot:

@@ -77,7 +77,7 @@ class JournalOpener:
             "state": "waiting",
             "message": "",
         }
-        file = JournalFile.create(path, run, outline(self._tree), orphans)
+        file = JournalFile.create(path, run, outline(self._tree), self._tree.bt_files, orphans)
         return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
 
     def resume_or_start(self, path: Path) -> OpenJournal:
@@ -97,8 +97,7 @@ class JournalOpener:
                 raise JournalError(
                     f"this run has finished ({run['state']}): nothing to resume", path
                 )
-            tree = self._tree
-            if run["fingerprint"] not in (tree.fingerprint, tree.bt_earlier_fingerprint or None):
+            if not migrations.has_fingerprint(self._tree, run["fingerprint"]):
                 raise JournalError(
                     "the tree has changed since this run began. Resume it with the tree as it "
                     "was, or cancel its goals and begin anew with --start-over.",

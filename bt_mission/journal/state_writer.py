@@ -23,8 +23,8 @@ from bt_mission.engine.state import (
 )
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
-from bt_mission.journal import state_tables
-from bt_mission.journal.file import FORMAT_VERSION, write_run
+from bt_mission.journal import migrations, state_tables
+from bt_mission.journal.file import write_run
 from bt_mission.journal.state_tables import ConsumedQueues, write_count
 
 # Sensor data is too costly to store again and again, and its topic will bring it anew.
@@ -67,8 +67,8 @@ class StateWriter:
         tree, store = self._tree, self._tree.blackboard.store
         if self._is_first:
             self._is_first, written = False, store.entries()
+            migrations.upgrade(connection, tree)
             state_tables.make_tables_anew(connection)
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         with store.lock.between_ticks():
             now = tree.now()
             nodes = tuple(self._changed_nodes(now))

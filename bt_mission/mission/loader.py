@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +13,9 @@ from bt_mission.engine.errors import InputError, TickError, TreeError
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
+from bt_mission.journal.stored_tree import tree_to_resume
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import declared_defaults, parse_inputs
-from bt_mission.mission.earlier_missions import as_the_run_began
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.transport.connections import Connections
@@ -70,12 +69,17 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
 
 
 def _read(spec: MissionSpec, factory: BaseFactory, connections: Connections) -> Tree:
-    read = partial(factory.create_tree_from_file, main_tree=spec.main_tree, clock=connections.clock)
-    tree = read(str(spec.tree))
+    def warn(text: str) -> None:
+        connections.node.get_logger().warning(text)
+
+    file, clock = str(spec.tree), connections.clock
     if (spec.resume or spec.persist) and not spec.start_over:
-        tree = as_the_run_began(tree, Path(os.path.expanduser(spec.journal)), read)
+        journal = Path(os.path.expanduser(spec.journal))
+        tree = tree_to_resume(journal, file, spec.main_tree, factory, clock, warn)
+    else:
+        tree = factory.create_tree_from_file(file, main_tree=spec.main_tree, clock=clock)
     for warning in tree.warnings:
-        connections.node.get_logger().warning(warning)
+        warn(warning)
     tree.blackboard.update(declared_defaults(tree))
     return tree
 

@@ -14,7 +14,6 @@ from bt_mission.journal.file import JournalError
 from bt_mission.journal.migrations import read_format_1
 from bt_mission.journal.opening import JournalOpener
 from bt_mission.journal.reader import read_journal
-from bt_mission.share import share_path
 from support.random_trees import BUILT_IN
 from support.recorded import resume
 
@@ -64,7 +63,7 @@ def test_format_1_is_read_whole(format_1):
     assert contents.open_goals == ["/navigate_to_pose"]
 
 
-def test_a_resume_migrates_to_format_2_and_loses_nothing(format_1):
+def test_a_resume_migrates_to_format_3_and_loses_nothing(format_1):
     before = read_journal(format_1)
     for _ in range(2):
         clock = ManualClock()
@@ -73,7 +72,7 @@ def test_a_resume_migrates_to_format_2_and_loses_nothing(format_1):
         opened.recorder.record(opened.run, lambda: opened.orphans)  # noqa: B023
         opened.recorder.close()
         with closing(sqlite3.connect(format_1)) as connection:
-            assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+            assert connection.execute("PRAGMA user_version").fetchone() == (3,)
     after = read_journal(format_1)
     assert after.history[: len(before.history)] == before.history
     assert (after.outline, after.open_goals) == (before.outline, before.open_goals)
@@ -105,14 +104,3 @@ def test_nodes_keep_the_names_of_their_stored_fields():
     for name, fields in json.loads((RELEASED / "progress.json").read_text()).items():
         kept = {*classes[name].bt_progress, *classes[name].bt_deadlines}
         assert set(fields) - {"handed_over_until"} <= kept, name
-
-
-def test_a_run_of_the_first_default_mission_resumes_with_that_version(tmp_path, spawn):
-    tree = Factory().create_tree_from_file(share_path("config/earlier/mission-1.xml"))
-    assert tree.fingerprint == "9978c3590bd1ac158af0e29fec4d0d3174b52fd0ffc2a68f45e64bc0a8ef64a0"
-    path = tmp_path / "run.db"
-    JournalOpener(tree, (), print).start(path, False).recorder.close()
-    run = spawn(
-        "bt-mission", "run", share_path("config/mission.xml"), "--journal", path, "--resume"
-    )
-    run.wait_for_line("earlier/mission-1.xml:")

@@ -63,10 +63,9 @@ def test_resume_cancels_the_orphan_and_sends_the_same_waypoint(
 
 def test_unfinished_run_is_only_set_aside_on_request(killed, mission, navigation, tmp_path):
     changed = PATROL.replace("a;b;c;d;e", "e")
-    for flags, message in [((), "holds an unfinished run"), (("--resume",), "tree has changed")]:
-        refused = mission(changed, *JOURNAL, *flags, places=PLACES)
-        assert refused.wait() == 2
-        assert message in refused.stderr
+    refused = mission(changed, *JOURNAL, places=PLACES)
+    assert refused.wait() == 2
+    assert "holds an unfinished run" in refused.stderr
     assert navigation.running() == [navigation.goal(3)]
 
     assert mission(changed, *JOURNAL, "--start-over", places=PLACES).wait() == 0
@@ -74,6 +73,14 @@ def test_unfinished_run_is_only_set_aside_on_request(killed, mission, navigation
     state = "SELECT value FROM run WHERE key = 'state'"
     assert query(tmp_path / "run.1.db", state) == [('"running"',)]
     assert query(tmp_path / "run.db", state) == [('"succeeded"',)]
+
+
+@pytest.mark.parametrize("flag", ["--resume", "--persist"])
+def test_a_run_goes_on_with_its_own_tree_after_an_edit(killed, mission, navigation, flag):
+    resumed = mission(PATROL.replace("a;b;c;d;e", "e"), *JOURNAL, flag, places=PLACES)
+    assert resumed.wait() == 0
+    assert "The tree in tree.xml has changed since this run began" in resumed.output
+    assert [goal.x for goal in navigation.goals] == [1, 2, 3, 3, 4, 5]
 
 
 def test_journal_in_use_is_refused(at_third_waypoint, mission, navigation):
