@@ -76,6 +76,7 @@ class Readiness:
         self._heard = None if heard is None else {*heard} & (connections.asked_topics | bridged)
         self._began = self._said_at = time.monotonic()
         self._said = ""
+        self._leaves = [node for node in tree.nodes if isinstance(node, RosLeaf)]
         self._clients = _needed_clients(tree)
         connections.lifecycle.forget()
         # The other leaves' nodes are asked now, so that no leaf has to wait for a good answer.
@@ -90,7 +91,7 @@ class Readiness:
             or self._inactive_node()
             or self._bridge.awaited()
             or self._topic_of_a_guard()
-            or self._connections.transforms.awaited(self._connections.config.timeouts.server)
+            or self._missing_for_a_leaf()
         )
 
     def worth_saying(self, awaited: str) -> bool:
@@ -132,6 +133,13 @@ class Readiness:
                 return f"a first message on '{reader.name}' ({reader.diagnose()})"
         writers = self._connections.entities(TopicWriter)
         return next((f"the subscribers of '{w.name}'" for w in writers if not w.discovered()), "")
+
+    def _missing_for_a_leaf(self) -> str:
+        if time.monotonic() - self._began < self._connections.config.timeouts.server:
+            for leaf in self._leaves:
+                if missing := leaf.bt_missing_at_start():
+                    return missing
+        return ""
 
     def _inactive_node(self) -> str:
         lifecycle = self._connections.lifecycle

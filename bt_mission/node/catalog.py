@@ -46,6 +46,8 @@ class MissionCatalog:
         self._errors: list[str] = []
         # Each mission by its name, with the newest library in which it was sound.
         self._sound: dict[str, Library] = {}
+        # The missions whose files are sound but which cannot run here, each with the reason.
+        self._refusals: dict[str, str] = {}
         self._looked_at = 0.0
         self._release_at = time.monotonic() + _RELEASE_SECONDS
         self._take(Library.read(paths, factory, self._provided))
@@ -97,6 +99,8 @@ class MissionCatalog:
     def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""
         self.refresh()
+        if name in self._refusals and name not in self._sound:
+            raise InputError(f"the mission '{name}' cannot run here: {self._refusals[name]}")
         library = self._sound.get(name, self._newest)
         library.check_inputs(name, _with_messages(inputs))
         return library.source_of(name)
@@ -138,14 +142,7 @@ class MissionCatalog:
     def connect(self) -> None:
         """Have the shipped leaves make their clients now, so that no job waits for discovery."""
         for name, library in self._sound.items():
-            # Whatever fails here fails again when a job needs it, and is reported then.
-            with suppress(Exception):
-                tree = library.create_tree(name, clock=self._connections.clock)
-                tree.resources = {"node": self._connections.node, "connections": self._connections}
-                for node in tree.nodes:
-                    if _has_shipped_setup(type(node)):
-                        node.setup(**tree.resources)
-                        node.shutdown()
+            self._set_up(name, library)
 
     def release_unused_if_due(self) -> None:
         """Drop the clients for names that only some job's inputs gave. Only between jobs."""
@@ -161,17 +158,34 @@ class MissionCatalog:
             return library
         return Library.from_source(files, self._factory, self._provided)
 
+    def _set_up(self, name: str, library: Library) -> str:
+        """Why no job of the mission could start here, as for a missing package; else empty."""
+        # Whatever else fails here fails again when a job needs it, and is reported then.
+        with suppress(Exception):
+            tree = library.create_tree(name, clock=self._connections.clock)
+            tree.resources = {"node": self._connections.node, "connections": self._connections}
+            for node in tree.nodes:
+                if _has_shipped_setup(type(node)):
+                    try:
+                        node.setup(**tree.resources)
+                    except ValueError as error:
+                        return f"{node.bt_source}: {node.bt_label}: {error}"
+                    node.shutdown()
+        return ""
+
     def _take(self, library: Library) -> None:
         errors = [str(problem) for problem in library.problems if problem.is_error]
         for problem in library.problems:
             if not problem.is_error:
                 self._log.warning(str(problem))
+        built = [name for name, mission in library.missions.items() if not mission.errors]
+        self._refusals = {name: why for name in built if (why := self._set_up(name, library))}
+        errors += dict.fromkeys(self._refusals.values())
         # A mission that is missing beside a broken file may well have been in that file.
         old = self._sound if errors else {}
-        self._sound = old | {n: library for n, each in library.missions.items() if not each.errors}
+        self._sound = old | {name: library for name in built if name not in self._refusals}
         self._newest = library
         self._report(errors)
-        self.connect()
 
     def _report(self, errors: list[str]) -> None:
         for error in errors:

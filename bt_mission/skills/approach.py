@@ -78,11 +78,12 @@ def _lacks_orientation(target: Pose3D, origin: Pose3D, stand_off: float) -> bool
 
 async def _approach(leaf: Node, target: Pose3D, stand_off: float) -> Goal:
     (x, y, _), heading = target.position, target.heading
+    frame = leaf.tree.settings(NavigationSettings).frame
     if heading is None:
-        robot = await patiently(leaf, lambda: robot_pose(leaf))
+        robot = await patiently(leaf, lambda: robot_pose(leaf, frame))
         east, north = x - robot.position[0], y - robot.position[1]
         distance = math.hypot(east, north)
         heading = math.atan2(north, east) if distance > _SAME_SPOT else robot.heading or 0.0
         stand_off = min(stand_off, distance)
-    pose = Pose2D(x, y, heading, leaf.tree.settings(NavigationSettings).frame)
+    pose = Pose2D(x, y, heading, frame)
     return Goal(Pose2D.of(pose.backed_off(stand_off)), took_tf=True)

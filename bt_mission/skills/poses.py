@@ -20,39 +20,59 @@ from bt_mission.skills.frames import lead_over_tf, origin_of, robot_pose
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
 
+# For a static transform, whose publisher may be found a little after the others.
+_SETTLE_SECONDS = 0.5
 _FRAME = "Unless given: `navigation.frame`."
 _ROBOT_FRAME = "Unless given: `navigation.robot_frame`."
 
 
 class FrameLeaf(TargetLeaf):
-    """The mission's first tick waits for TF, so that these leaves need not."""
+    """A leaf that asks TF. The mission's first tick waits for TF, so that the leaf need not."""
 
     # The last stamped pose and its frame's origin, which TF forgets while a guard still needs it.
     _last: tuple[Pose3D, Pose3D] | None = None
 
-    def expect_robot(self, frame: str = "") -> None:
-        navigation = self.tree.settings(NavigationSettings)
-        robot_frame = self.literal("robot_base_frame") or navigation.robot_frame
-        frames = (frame or navigation.frame).lstrip("/"), robot_frame.lstrip("/")
-        connections_of(self).transforms.expect(frames)
+    def connect(self) -> None:
+        connections_of(self).transforms.listen()
+
+    def missing_robot(self, frame: str = "") -> str:
+        """For `bt_missing_at_start`, in a leaf that needs the robot's pose."""
+        wanted = (frame or self.tree.settings(NavigationSettings).frame).lstrip("/")
+        try:
+            pose = robot_pose(self, frame, self.literal("robot_base_frame"))
+        except Failed:
+            return f"the robot's pose in '{wanted}', from TF, 'amcl_pose' or 'odom'"
+        if pose.frame != wanted and not connections_of(self).transforms.is_absent():
+            return f"the robot's pose in '{wanted}'"
+        return self.missing_publishers()
+
+    def missing_publishers(self) -> str:
+        is_new = connections_of(self).transforms.listened() < _SETTLE_SECONDS
+        return "TF's other publishers" if is_new else ""
 
     def literal(self, port_name: str) -> str:
+        """The port's text, or nothing if that is not known at load."""
         return getattr(self, port_name) if self.is_literal(port_name) else ""
 
     def remembered_origin(self, pose: Pose3D, frame: str) -> Pose3D | None:
-        if self._last and pose.stamp and (pose, frame) == (self._last[0], self._last[1].frame):
-            return self._last[1]
-        return None
+        """Where the pose's frame lay in `frame`, if this is the pose that was last asked about."""
+        if self._last is None or not pose.stamp:
+            return None
+        last_pose, origin = self._last
+        return origin if pose == last_pose and frame == origin.frame else None
 
 
 def _pose_stamped(pose: Pose3D) -> Any:
-    if not all(map(math.isfinite, (*pose.position, *(pose.orientation or ())))):
+    if not pose.is_finite:
         raise Failed(f"the pose in '{pose.frame}' is not finite")
     return to_message(pose.stamped_fields(), interface_type("geometry_msgs/PoseStamped", "msg"))
 
 
 class GetRobotPose(FrameLeaf):
-    """Give the robot's pose, from TF. FAILURE if that is unknown or stale; never RUNNING."""
+    """Give the robot's pose, from TF, or else `amcl_pose`, or else `odom`.
+
+    FAILURE if that is unknown or stale; never RUNNING.
+    """
 
     bt_answers = (Status.SUCCESS, Status.FAILURE)
 
@@ -60,8 +80,8 @@ class GetRobotPose(FrameLeaf):
     robot_base_frame = FilledText(str, default="", description=_ROBOT_FRAME)
     current_pose = Output[Any](description="A `PoseStamped`.")
 
-    def connect(self) -> None:
-        self.expect_robot(self.literal("global_frame"))
+    def bt_missing_at_start(self) -> str:
+        return self.missing_robot(self.literal("global_frame"))
 
     async def run(self) -> None:
         pose = robot_pose(self, self.global_frame, self.robot_base_frame)
@@ -88,9 +108,19 @@ class TransformPose(FrameLeaf):
         return target_problems(attributes, "input_pose", required=True)
 
     def connect(self) -> None:
-        # What already lies in the navigation frame, as a place does, needs no TF.
-        if not self.is_literal("target_frame") or self.target_frame:
-            connections_of(self).transforms.expect(None)
+        if self._needs_tf():
+            super().connect()
+
+    def bt_missing_at_start(self) -> str:
+        if not self._needs_tf():
+            return ""
+        if not connections_of(self).transforms.has_heard:
+            return "a first transform from TF"
+        return self.missing_publishers()
+
+    def _needs_tf(self) -> bool:
+        """What already lies in the navigation frame, as a place does, needs none."""
+        return not self.is_literal("target_frame") or bool(self.target_frame)
 
     async def run(self) -> None:
         frame = (self.target_frame or self.tree.settings(NavigationSettings).frame).lstrip("/")
@@ -111,7 +141,7 @@ class TransformPose(FrameLeaf):
 class IsNear(AsksAgain, FrameLeaf):
     """SUCCESS if the robot is within `tolerance` metres of a target, measured along the floor.
 
-    FAILURE also if TF is unknown or stale. Once it has answered, it never waits for TF.
+    FAILURE also if the robot's pose is unknown or stale. Once it has answered, it never waits.
     """
 
     target_ports = ("target",)
@@ -129,8 +159,8 @@ class IsNear(AsksAgain, FrameLeaf):
     ) -> Iterable[str]:
         return target_problems(attributes, "target", required=True)
 
-    def connect(self) -> None:
-        self.expect_robot()
+    def bt_missing_at_start(self) -> str:
+        return self.missing_robot()
 
     async def run(self) -> None:
         while (distance := self._measure((await self.read_target("target"))[0])) is None:

@@ -15,7 +15,7 @@
        So a robot that was moved during a pause or a restart drives back, and repeats the rest. -->
   <BehaviorTree ID="BeAt">
     <Fallback>
-      <!-- This needs no tf2_ros. On a real robot, use <IsNear target="{pose}"/>. -->
+      <!-- The simulator's odometry is on the map. On a real robot, use <IsNear target="{pose}"/>. -->
       <ScriptCondition name="within 0.5 m" code="
           dx := @robot.x - pose.pose.position.x;
           dy := @robot.y - pose.pose.position.y;

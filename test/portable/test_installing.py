@@ -68,7 +68,7 @@ def test_pip_with_the_ros_extra_gives_a_working_demo(spawn, tmp_path):
 
 def test_the_manifest_declares_whatever_is_imported():
     keys = {key.text for key in ElementTree.parse(CHECKOUT / "package.xml").iter("exec_depend")}
-    key_of = {"gz": "ros_gz_sim", "tf2_ros": "tf2_ros_py"}
+    key_of = {"gz": "ros_gz_sim"}
     imported = set()
     for path in [*CHECKOUT.glob("bt_mission/**/*.py"), *CHECKOUT.glob("launch/*.py")]:
         for statement in ast.walk(ast.parse(path.read_text())):

@@ -1,4 +1,4 @@
-"""Targets in other frames, and the leaves that ask TF. Most need upstream's tf2_ros."""
+"""Targets in other frames, and the leaves that ask TF."""
 
 import math
 import signal
@@ -11,7 +11,7 @@ from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 
-from support.frames import HAS_TF, OPTICAL, Broadcaster, detection, goal_pose, needs_tf
+from support.frames import OPTICAL, Broadcaster, detection, goal_pose
 from support.operating import LATCHED
 from support.waiting import wait_until
 
@@ -48,8 +48,7 @@ def moved(tf, pose):
     wait_until(lambda: tf.sent > sent + 5)
 
 
-@pytest.mark.skipif(HAS_TF, reason="tf2_ros is installed")
-def test_without_tf2_ros_another_frame_is_refused_by_name(mission, robot, navigation, operator):
+def test_without_tf_another_frame_is_refused_by_name(mission, robot, navigation, operator):
     navigation.defaults["runs_for"] = 0
     seen = detection(OPTICAL, z=2)
     on_map = detection("map", 3, 1, orientation=None)
@@ -70,21 +69,67 @@ def test_without_tf2_ros_another_frame_is_refused_by_name(mission, robot, naviga
         bridge=bridged(robot, {"bare": "pose"}, cup=seen, bare=seen, on_map=on_map),
     )
     reasons = reasons_of(operator)
-    assert reasons == [f"no transform from '{OPTICAL}' to 'map': tf2_ros is not installed"] * 4
+    cause = "nothing has arrived on '/tf' or '/tf_static'"
+    assert reasons == [f"no transform from '{OPTICAL}' to 'map': {cause}"] * 4
     assert len(navigation.goals) == 2
     assert goal_pose(navigation.goal(1)) == (2, 1, 0)
     process.wait_for_line("the target has no heading, and is approached along the x axis of 'map'")
     assert navigation.goal(2).request.pose.header.frame_id == "odom"
 
 
-@pytest.mark.skipif(HAS_TF, reason="tf2_ros is installed")
-def test_without_tf2_ros_a_tree_that_asks_tf_does_not_start(mission):
-    process = mission('<Inverter><IsNear target="0;0"/></Inverter>')
-    assert process.wait() == 2
-    assert "this leaf needs TF, but tf2_ros is not installed" in process.output
+def located(message, frame, x):
+    message.header.frame_id, message.pose.pose.position.x = frame, float(x)
+    return message
 
 
-@needs_tf
+def test_without_tf_the_pose_is_amcls(mission, robot, navigation, tmp_path):
+    (tmp_path / "where.py").write_text(
+        "from bt_mission import Tree\n"
+        "from bt_mission.skills.frames import where_is_robot\n"
+        "def where(tree: Tree): print('at', tuple(where_is_robot(tree)))\n"
+        "def register(factory): factory.register('Where', where)\n"
+    )
+    navigation.defaults["runs_for"] = 0
+    estimate = located(PoseWithCovarianceStamped(), "map", 2)
+    robot.publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED).publish(estimate)
+    robot.stream("odom", located(Odometry(), "odom", 9))
+    leaves = '<GetRobotPose current_pose="{p}"/><IsNear target="2;0"/><NavigateToPose goal="{p}"/>'
+    process = mission(steps(leaves, "<Where/>"), plugins=["where.py"])
+    assert process.wait() == 0
+    assert goal_pose(navigation.goal(1)) == (2, 0, 0)
+    assert "at (2.0, 0.0, 0.0, 'map')" in process.output
+
+
+def test_odometry_alone_gives_a_pose_that_is_not_taken_for_one_on_the_map(mission, robot):
+    robot.stream("odom", located(Odometry(), "odom", 9))
+    process = mission(
+        steps(
+            '<GetRobotPose current_pose="{start}"/><IsNear target="{start}"/>',
+            """<ScriptCondition code="start.header.frame_id == 'odom'"/>""",
+            '<IsNear name="on the map" target="9;0"/>',
+        )
+    )
+    assert process.wait() == 1
+    assert "IsNear 'on the map': no transform from 'map' to 'odom'" in process.output
+
+
+def test_a_robot_that_has_lost_its_localization_has_no_pose(mission, robot, operator):
+    tf = Broadcaster(robot)
+    estimate = located(PoseWithCovarianceStamped(), "map", 1)
+    robot.publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED).publish(estimate)
+    robot.stream("odom", located(Odometry(), "odom", 1))
+    wait_until_lost = "<KeepRunningUntilFailure><GetRobotPose/></KeepRunningUntilFailure>"
+    later = '<WaitForEvent event="go"/><GetRobotPose/>'
+    mission(steps(f"<ForceSuccess>{wait_until_lost}</ForceSuccess>", later), stay=True)
+    operator.state("running")
+    operator.after_heartbeats(4)
+    robot.call(tf.timer.cancel)
+    operator.running("WaitForEvent")
+    operator.after_ticks(10)
+    operator.fire("go")
+    assert "the robot's pose in 'map' is unknown or stale" in operator.state("failed")["message"]
+
+
 def test_every_kind_of_message_is_transformed_before_it_is_flattened(mission, robot, navigation):
     navigation.defaults["runs_for"] = 0
     Broadcaster(robot)
@@ -114,7 +159,6 @@ def test_every_kind_of_message_is_transformed_before_it_is_flattened(mission, ro
     assert [goal_pose(goal) for goal in navigation.goals] == [case[2] for case in cases.values()]
 
 
-@needs_tf
 def test_a_target_is_taken_at_its_stamp_and_once_for_each_run(mission, robot, navigation, operator):
     tf = Broadcaster(robot, (0, 0, 0))
     cups = robot.publisher(PoseStamped, "cup")
@@ -145,7 +189,6 @@ def test_a_target_is_taken_at_its_stamp_and_once_for_each_run(mission, robot, na
     assert goal_pose(navigation.goal(4)) == (6.5, 0, 0)
 
 
-@needs_tf
 def test_the_goal_outlives_an_event_handler_and_a_crash(mission, robot, navigation, operator):
     tf = Broadcaster(robot)
     guarded = f'<ReactiveSequence><IsNear target="0;0" tolerance="9"/>{APPROACH}</ReactiveSequence>'
@@ -163,7 +206,6 @@ def test_the_goal_outlives_an_event_handler_and_a_crash(mission, robot, navigati
     assert [goal_pose(goal) for goal in navigation.goals] == [(1, 2.6, NORTH)] * 3
 
 
-@needs_tf
 def test_a_missing_transform_names_both_frames_and_the_cause(mission, robot, navigation, operator):
     Broadcaster(robot)
     old = detection(OPTICAL, z=2, stamp=Time(sec=5))
@@ -181,7 +223,6 @@ def test_a_missing_transform_names_both_frames_and_the_cause(mission, robot, nav
     assert not navigation.goals
 
 
-@needs_tf
 def test_a_detection_from_before_listening_gives_way_to_the_next(
     mission, robot, navigation, operator
 ):
@@ -195,7 +236,6 @@ def test_a_detection_from_before_listening_gives_way_to_the_next(
     assert goal_pose(navigation.goal(1)) == (1, 2.6, NORTH)
 
 
-@needs_tf
 def test_tf_is_heard_only_while_a_tree_needs_it(mission, robot, navigation, operator, tmp_path):
     listeners = Broadcaster(robot).publisher.get_subscription_count
     mission(
@@ -217,7 +257,6 @@ def test_tf_is_heard_only_while_a_tree_needs_it(mission, robot, navigation, oper
     wait_until(lambda: not listeners())
 
 
-@needs_tf
 def test_pose_leaves(mission, robot):
     Broadcaster(robot)
     poses = {key: robot.collect(PoseStamped, key, LATCHED) for key in ("robot", "moved")}
@@ -241,7 +280,6 @@ def test_pose_leaves(mission, robot):
         assert (message.header.frame_id, (at.x, at.y, at.z)) == ("map", pytest.approx(expected))
 
 
-@needs_tf
 @pytest.mark.parametrize(
     ("prefix", "arguments"), [("/r1/", ()), ("/other/", ("-r", "/tf:=/other/tf"))]
 )
@@ -269,7 +307,6 @@ def test_a_guard_holds_until_tf_is_stale(mission, robot, prefix, arguments):
     assert len(navigation.goals) == 1
 
 
-@needs_tf
 def test_tf_causes_no_ticks_and_starts_anew_with_the_simulation(
     mission, robot, navigation, operator
 ):
@@ -288,7 +325,6 @@ def test_tf_causes_no_ticks_and_starts_anew_with_the_simulation(
     assert process.wait() == 0
 
 
-@needs_tf
 def test_a_guard_holds_on_detections_that_are_ahead_of_tf(mission, robot, navigation, operator):
     tf, cup = Broadcaster(robot), detection(OPTICAL, z=2)
 

@@ -1,15 +1,13 @@
 """A robot's TF tree, as a test moves it: map > base_link > camera_link > camera_optical_frame."""
 
 import math
-from importlib.util import find_spec
 
 import pytest
 from geometry_msgs.msg import PointStamped, PoseStamped, TransformStamped
+from tf2_msgs.msg import TFMessage
 
 from support.operating import LATCHED
 
-HAS_TF = find_spec("tf2_ros") is not None
-needs_tf = pytest.mark.skipif(not HAS_TF, reason="tf2_ros is not installed")
 OPTICAL = "camera_optical_frame"
 
 
@@ -46,11 +44,8 @@ class Broadcaster:
     """Set `pose` to move the robot, and cancel `timer` for silence. The camera is 0.1 m ahead."""
 
     def __init__(self, robot, pose=(1, 1, math.pi / 2), prefix="/", now=None):
-        from tf2_msgs.msg import TFMessage
-
         self.pose, self.sent = pose, 0
         self.now = now or (lambda: robot.node.get_clock().now().to_msg())
-        self._type = TFMessage
         self.publisher = robot.publisher(TFMessage, prefix + "tf", 100)
         mounts = [
             transform("base_link", "camera_link", (0.1, 0, 0.3), (0, 0, 0, 1)),
@@ -66,5 +61,5 @@ class Broadcaster:
             "map", "base_link", (x, y, 0), (0, 0, math.sin(yaw / 2), math.cos(yaw / 2))
         )
         base.header.stamp = self.now()
-        self.publisher.publish(self._type(transforms=[base]))
+        self.publisher.publish(TFMessage(transforms=[base]))
         self.sent += 1

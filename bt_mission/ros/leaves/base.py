@@ -37,6 +37,10 @@ class RosLeaf(AsyncAction):
     def connect(self) -> None:
         """Make the ROS entities at load, so that discovery is over when the leaf runs."""
 
+    def bt_missing_at_start(self) -> str:
+        """What the mission's first tick should wait for, on this leaf's behalf; else empty."""
+        return ""
+
     def use_action(self, action_type: Any, name: str) -> GoalTracker:
         """The client of an action that this leaf sends goals to. The type is a class or a name."""
         client = connections_of(self).action(resolved_type(action_type, "action"), name)

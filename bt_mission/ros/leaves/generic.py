@@ -179,6 +179,8 @@ class WaitForMessage(GenericLeaf, SubscriberLeaf):
     def connect(self) -> None:
         if self.is_literal("reliability") and self.is_literal("durability"):
             super().connect()
+        elif self.is_literal("type"):
+            self.interface()
 
     def qos(self) -> Qos:
         return Qos(self.reliability.name, self.durability.name)

@@ -58,6 +58,24 @@ class Pose3D(NamedTuple):
         orientation = self.orientation and _product(rotation, self.orientation)
         return Pose3D((x, y, z), orientation, origin.frame, self.stamp or origin.stamp)
 
+    def inverse(self, frame: str) -> Pose3D:
+        """Where this pose's frame lies, seen from the pose, whose own frame is named `frame`."""
+        x, y, z, w = self.orientation or IDENTITY
+        rotation = (-x, -y, -z, w)
+        east, north, up = _rotated(self.position, rotation)
+        return Pose3D((-east, -north, -up), rotation, frame, self.stamp)
+
+    def towards(self, later: Pose3D, stamp: int) -> Pose3D:
+        """The pose at a stamp between this one's and a later one's, if it moved steadily."""
+        part = (stamp - self.stamp) / (later.stamp - self.stamp)
+        x, y, z = (a + (b - a) * part for a, b in zip(self.position, later.position, strict=True))
+        rotation = _slerp(self.orientation or IDENTITY, later.orientation or IDENTITY, part)
+        return Pose3D((x, y, z), rotation, self.frame, stamp)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(map(math.isfinite, (*self.position, *(self.orientation or ()))))
+
     @property
     def heading(self) -> float | None:
         """The way that the x axis points along the floor, if it points along it at all."""
@@ -104,6 +122,18 @@ def _product(left: Quaternion, right: Quaternion) -> Quaternion:
         d * z + a * y - b * x + c * w,
         d * w - a * x - b * y - c * z,
     )
+
+
+def _slerp(start: Quaternion, end: Quaternion, part: float) -> Quaternion:
+    """The rotation after that part of the shorter turn from `start` to `end`."""
+    x, y, z, w = start
+    x, y, z, w = _product((-x, -y, -z, w), end)
+    sine = math.hypot(x, y, z)
+    if not sine:
+        return start
+    half_angle = math.atan2(sine, abs(w)) * part
+    scale = math.copysign(math.sin(half_angle) / sine, w)
+    return _product(start, (x * scale, y * scale, z * scale, math.cos(half_angle)))
 
 
 def _rotated(vector: Vector, rotation: Quaternion) -> Vector:

@@ -14,6 +14,7 @@ from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.lifecycle import Lifecycle
+from bt_mission.ros.transport.locator import Locator
 from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.servers import action_types
 from bt_mission.ros.transport.services import ServiceClient
@@ -41,6 +42,7 @@ class Connections:
         self.clock = ForwardClock(time.monotonic)
         self.use_sim_time(bool(node.get_parameter("use_sim_time").value))
         self.transforms = Transforms(node)
+        self.locator = Locator(node, self.transforms, clock=self.clock)
         self.lifecycle = Lifecycle(node, self.service)
         self.trackers: list[GoalTracker] = []
         self.readers: list[TopicReader] = []
@@ -146,6 +148,7 @@ class Connections:
         for entity in list(self._entities.values()):
             entity.poll(now)
         self.transforms.poll()
+        self.locator.poll()
 
     def release_unused(self) -> None:
         """Destroy what nothing has asked for since the last call, so that nothing piles up."""

@@ -1,16 +1,21 @@
 """Subscriptions that are read on demand."""
 
+import math
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
+from bt_mission.engine.clock import Clock
 from bt_mission.ros.rclpy_internals import take_message
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 
 _REPORT_SECONDS = 5.0
+# It matches every publisher.
+_SENSOR = Qos("best_effort", "volatile", 1)
 
 
 class _NeverServed(ReentrantCallbackGroup):
@@ -37,6 +42,37 @@ class Inbox:
 
     def destroy(self) -> None:
         self._node.destroy_subscription(self._subscription)
+
+
+class Polled:
+    """A topic's latest message, and its age."""
+
+    def __init__(
+        self, node: Node, kind: Any, topic: str, qos: Qos = _SENSOR, clock: Clock = time.monotonic
+    ) -> None:
+        self.message: Any = None
+        self._node, self._clock = node, clock
+        self._inbox = Inbox(node, kind, topic, qos)
+        self._arrived = -math.inf
+
+    @property
+    def age(self) -> float:
+        """Seconds since the last message arrived. Stamps are of the robot's own clock."""
+        return self._clock() - self._arrived
+
+    @property
+    def is_published(self) -> bool:
+        return bool(self._node.count_publishers(self._inbox.topic))
+
+    def poll(self) -> list[Any]:
+        """The messages since the last call."""
+        messages = self._inbox.take()
+        if messages:
+            self.message, self._arrived = messages[-1], self._clock()
+        return messages
+
+    def close(self) -> None:
+        self._inbox.destroy()
 
 
 def waiting_messages(node: Node, subscription: Any, most: int) -> Iterator[Any]:

@@ -10,8 +10,8 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
 from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
-from bt_mission.ui.web.topics import Polled
 
 
 class FloorPlan(NamedTuple):

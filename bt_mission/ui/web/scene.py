@@ -15,9 +15,9 @@ from bt_mission.client.robot import SILENCE_SECONDS
 from bt_mission.protocol.wire import display_text
 from bt_mission.ros.messages.spatial import Pose3D, nanoseconds
 from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ui.web.sensors import Sensors, flat
-from bt_mission.ui.web.topics import Polled
 
 _SHAPES = (Marker.CUBE, Marker.SPHERE, Marker.CYLINDER)
 _UNDER_WAY = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)

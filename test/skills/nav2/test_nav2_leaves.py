@@ -8,6 +8,7 @@ from nav2_msgs import action, msg
 from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionClient
 
+from support.operating import tree_text
 from support.waiting import wait_until
 
 PLACES = {"a": [1, 0, 0], "b": [2, 0, 0], "c": [3, 0, 0], "d": [4, 0, 0]}
@@ -241,3 +242,10 @@ def test_only_the_leaf_whose_type_is_missing_is_refused(mission, navigation, tmp
     assert mission('<NavigateToPose goal="1;2"/>', plugins=["older.py"]).wait() == 0
     process = mission('<DockRobot dock_id="home"/>', plugins=["older.py"])
     assert process.wait() == 2 and "nav2_msgs has no action 'DockRobot'" in process.output
+
+
+def test_serve_refuses_a_mission_whose_package_is_missing(spawn, tmp_path):
+    (tmp_path / "lift.xml").write_text(tree_text('<SendGoal action="lift" type="lift_msgs/Lift"/>'))
+    process = spawn("bt-mission", "serve", "lift.xml", "--state", "state", cwd=tmp_path)
+    assert process.wait() == 2
+    assert "lift.xml:2: SendGoal: type 'lift_msgs/Lift' is not installed" in process.output

@@ -120,5 +120,7 @@ def test_a_plan_shows_until_its_goal_ends_and_nonsense_shows_never(rig):
     rig.sent["/r1/battery_state"] = BatteryState(percentage=55.0)
     assert rig.until(lambda: rig.sensors.plan).cells == bytes([0, 100, 255, 0])
     assert rig.until(lambda: rig.sensors.battery)["level"] == 0.55
+    rig.sent["/r1/battery_state"] = BatteryState(percentage=104.5)
+    rig.until(lambda: rig.sensors.battery["level"] == 1)
     grid.info.width, rig.sent["/r1/battery_state"] = 3, BatteryState(percentage=math.nan)
     rig.until(lambda: rig.sensors.plan is None and rig.sensors.battery is None)
