@@ -61,8 +61,10 @@ async def with_origin(
 
     async def read_again_if_too_old() -> None:
         nonlocal target
+        # Asked before the wait, in which TF may catch up with a target that was ahead of it.
+        is_too_old = lead_over_tf(leaf, target, frame) < 0
         await next_tick()
-        if lead_over_tf(leaf, target, frame) < 0:
+        if is_too_old:
             target = Pose3D.of((await read())[0])
 
     origin = await patiently(leaf, lambda: origin_of(leaf, target, frame), read_again_if_too_old)
