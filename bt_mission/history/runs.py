@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.history.recording import Event, Recording
-from bt_mission.jobs.file import FILE_NAME, QueueError, check_format, explained
+from bt_mission.jobs.store import FILE_NAME, QueueError, check_format, explained
 from bt_mission.journal.file import DAMAGE, JournalError
 from bt_mission.journal.reader import copy_database, is_database
 from bt_mission.protocol.jobs import JobState

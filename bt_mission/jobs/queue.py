@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import InputError
-from bt_mission.jobs.file import explained
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.settings import JobSettings
-from bt_mission.jobs.store import JobStore
+from bt_mission.jobs.store import JobStore, explained
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.journal.file import delete_journal
 from bt_mission.protocol.requests import Submit

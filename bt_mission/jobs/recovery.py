@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bt_mission.jobs.file import explained
 from bt_mission.jobs.interfaces import Catalog, Goals
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.store import explained
 from bt_mission.journal.file import JournalError, RunEnd, read_end
 from bt_mission.protocol.states import FINISHED, MissionState
 

@@ -11,12 +11,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bt_mission.engine.errors import InputError, printable
-from bt_mission.jobs.file import QueueError, explained
 from bt_mission.jobs.interfaces import Catalog, Goals, Log, MissionFiles, Runner
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.recovery import IDLE_JOURNAL, CrashMarker, Ending, Recovery
+from bt_mission.jobs.store import QueueError, explained
 from bt_mission.journal.file import JournalError, delete_journal
 from bt_mission.protocol.requests import RefusedError, Submit
 from bt_mission.protocol.states import MissionState

@@ -11,11 +11,11 @@ import pytest
 
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError
-from bt_mission.jobs.file import read_folder_id
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
 from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.jobs.settings import JobSettings
+from bt_mission.jobs.store import read_folder_id
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.protocol.requests import Submit
 from bt_mission.protocol.values import plain_json

@@ -11,7 +11,7 @@ from typing import Any
 
 from aiohttp import web
 
-from bt_mission.jobs.file import read_folder_id
+from bt_mission.jobs.store import read_folder_id
 from bt_mission.jobs.times import read_span
 from bt_mission.protocol.wire import decoded
 from bt_mission.ui.web.access import ApiError

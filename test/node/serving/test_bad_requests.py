@@ -7,7 +7,7 @@ import pytest
 from std_msgs.msg import String
 
 from bt_mission.client import Client, NoAnswer, Refused
-from bt_mission.jobs.file import read_folder_id
+from bt_mission.jobs.store import read_folder_id
 from support.operating import LATCHED
 from support.serving import LIBRARY, to
 from support.waiting import wait_until
