@@ -53,6 +53,13 @@ CREATE TABLE sources (digest TEXT PRIMARY KEY, files TEXT NOT NULL);
 CREATE TABLE robot (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 COMMIT;
 """
+# Format 1 spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
+_PHASE_COLUMNS = ("state", "waits", "is_open", "gave_way", "cancelling")
+COLUMNS = (*JobRecord._fields[:-1], *_PHASE_COLUMNS)
+_COLUMNS = ", ".join(COLUMNS)
+# Each query of a busy queue has an index, so that none slows as jobs pile up.
+_READY = "state = 'queued' AND NOT waits"
+_IN_TURN = "ORDER BY priority DESC, number"
 
 
 class QueueError(DatabaseError):
@@ -67,8 +74,12 @@ def read_folder_id(folder: Path) -> str:
         return ""
 
 
-class QueueFile(Database):
-    """A state folder's queue, made if there is none, and open to this process alone."""
+class JobStore(Database):
+    """A state folder's queue file, made if there is none, and open to this process alone.
+
+    Every method raises QueueError. One that writes is durable, unless it is in a transaction.
+    The rules for jobs are `JobQueue`'s.
+    """
 
     noun = "job queue"
     application_id = APPLICATION_ID
@@ -77,11 +88,13 @@ class QueueFile(Database):
     in_use = "this state folder is in use by another bt-mission serve"
 
     def __init__(self, folder: Path) -> None:
+        # It grows with every write, so that a viewer can tell when to look again.
+        self.revision = 0
         self.folder = folder.expanduser().absolute()
-        with explained(self.folder, "opened"):
+        with self.explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
         super().__init__(self.folder / FILE_NAME, lock=self.folder, schema=_SCHEMA)
-        with explained(self.path, "opened"):
+        with self.explained(self.path, "opened"):
             self.connection.execute("PRAGMA journal_mode = WAL")
             self.folder_id = read_folder_id(self.folder)
             if not self.folder_id:
@@ -89,30 +102,8 @@ class QueueFile(Database):
                 (self.folder / "id").write_text(f"{self.folder_id}\n", "ascii")
 
     def free_bytes(self) -> int:
-        with explained(self.folder, "written"):
+        with self.explained(self.folder, "written"):
             return shutil.disk_usage(self.folder).free
-
-
-explained = QueueFile.explained
-check_format = QueueFile.check_format
-
-
-# Format 1 spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
-_PHASE_COLUMNS = ("state", "waits", "is_open", "gave_way", "cancelling")
-COLUMNS = (*JobRecord._fields[:-1], *_PHASE_COLUMNS)
-_COLUMNS = ", ".join(COLUMNS)
-_READY = "state = 'queued' AND NOT waits"
-_IN_TURN = "ORDER BY priority DESC, number"
-
-
-class JobStore(QueueFile):
-    """Reads and writes the queue's tables. The rules for jobs are `JobQueue`'s.
-
-    Every method raises QueueError. One that writes is durable, unless it is in a transaction.
-    """
-
-    # It grows with every write, so that a viewer can tell when to look again.
-    revision = 0
 
     def find(self, job_id: str) -> JobRecord | None:
         return next(iter(self._select("id = ?", _storable(job_id))), None)
@@ -165,7 +156,7 @@ class JobStore(QueueFile):
         return job._replace(number=number)
 
     def update(self, job: JobRecord, **changes: Any) -> JobRecord:
-        """Gives the job as it then is in the file."""
+        """Change a job's fields, and return it as it then is in the file."""
         if "phase" in changes:
             changes.update(zip(_PHASE_COLUMNS, _spelt(changes.pop("phase")), strict=True))
         assignments = ", ".join(f"{column} = ?" for column in changes)
@@ -202,13 +193,17 @@ class JobStore(QueueFile):
         return [JobRecord._make((*row[:split], _phase_of(*row[split:]))) for row in rows]
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
-        with explained(self.path, "read"):
+        with self.explained(self.path, "read"):
             return self.connection.execute(query, values).fetchall()
 
     def _write(self, statement: str, *values: Any) -> int | None:
         self.revision += 1
         with self.transaction():
             return self.connection.execute(statement, list(map(_storable, values))).lastrowid
+
+
+explained = JobStore.explained
+check_format = JobStore.check_format
 
 
 def _spelt(phase: Phase) -> tuple[str, bool, bool, bool, bool]:
