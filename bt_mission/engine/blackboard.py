@@ -103,7 +103,7 @@ class Blackboard(MutableMapping[str, Any]):
     def set(
         self, key: str, value: Any, *, lifetime: float | None = None, fallback: Any = EMPTY
     ) -> None:
-        """Write a value. After `lifetime` seconds it gives way to `fallback`, or to nothing."""
+        """Write a value. After `lifetime` seconds it becomes `fallback`, or is removed."""
         with self._writing():
             self.store.refresh()
             entry = self.entry(key, pin=False)

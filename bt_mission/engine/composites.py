@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from typing import Any, ClassVar
 
-from py_trees import behaviours, common, composites, decorators
+from py_trees import common, composites, decorators
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import Failed
@@ -45,21 +45,10 @@ class ControlNode(Node):
     # py_trees reads these of a composite. Without memory, each tick starts at the first child.
     memory = True
     current_child = None
-    _marks_of_success: tuple[Behaviour, ...] = ()
 
     def add_child(self, child: Behaviour) -> None:
-        """`idioms.oneshot` appends its mark of success to whatever passes for a sequence."""
-        if not isinstance(child, behaviours.SetBlackboardVariable):
-            raise TypeError(f"{self.bt_label} takes no further child: a tree keeps its shape")
-        self._marks_of_success += (child,)
-
-    def tick(self) -> Iterator[Behaviour]:
-        reached = list(super().tick())
-        if self.bt_outcome is SUCCESS:
-            for mark in self._marks_of_success:
-                mark.tick_once()
-        # Last, since a py_trees parent may read no further than its child.
-        yield from reached
+        """Refuse py_trees' helpers, which call this on whatever passes for a composite."""
+        raise TypeError(f"{self.bt_label} takes no further child: a tree keeps its shape")
 
 
 class DecoratorNode(Node):

@@ -57,7 +57,7 @@ async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goa
 async def with_origin(
     leaf: Node, target: Pose3D, read: ReadTarget, frame: str
 ) -> tuple[Pose3D, Pose3D]:
-    """The target, and where its frame lay. One from before TF's history gives way to a newer."""
+    """The target, and where its frame lay. One from before TF's history is replaced by a newer."""
 
     async def read_again_if_too_old() -> None:
         nonlocal target

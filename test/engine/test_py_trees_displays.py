@@ -3,8 +3,7 @@
 from textwrap import dedent
 
 import pytest
-from py_trees import behaviours, common, composites, decorators, display, idioms
-from py_trees.blackboard import Blackboard
+from py_trees import behaviours, common, composites, decorators, display
 
 from bt_mission import Control, Decorator, Factory, ManualClock, Status
 from bt_mission.nodes import AlwaysSuccess
@@ -72,13 +71,12 @@ def test_a_users_control_is_drawn_as_a_selector():
 
 
 @pytest.mark.parametrize("policy", common.OneShotPolicy)
-def test_oneshot_wraps_a_sequence(policy, request):
+def test_py_trees_own_decorator_runs_a_tree_once(policy):
     clock = ManualClock()
     body = '<Sequence><Script code="runs += 1"/><Sleep msec="1500"/></Sequence>'
     tree = Factory().create_tree_from_text(document(body), clock=clock)
     tree.blackboard["runs"] = 0
-    oneshot = idioms.oneshot(tree.root, variable_name=f"done_{policy.name}", policy=policy)
-    request.addfinalizer(Blackboard.clear)
+    oneshot = decorators.OneShot("once", tree.root, policy)
     statuses = []
     for _ in range(5):
         oneshot.tick_once()
