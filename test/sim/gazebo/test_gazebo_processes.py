@@ -133,6 +133,15 @@ def test_runs_in_different_domains_do_not_see_each_other(start):
     assert standing.positions()["rover"][0] == pytest.approx(0.0, abs=0.001)
 
 
+def test_the_bridge_shares_the_simulators_namespace_and_remappings(start):
+    start("--ros-args", "-r", "__ns:=/site", "-r", "gazebo/battery:=cell")
+    with sim_client("site") as client:
+        client.wait(lambda: client.node.count_publishers("cell"))
+        nodes = client.node.get_node_names_and_namespaces
+        client.wait(lambda: len(nodes()) == 3)
+        assert {namespace for _, namespace in nodes()} == {"/site"}
+
+
 def test_a_gazebo_that_fails_to_start_is_quoted(start, users_gazebo):
     sim, _ = start(ready=False, env=users_gazebo("echo 'no physics engine' >&2; exit 3"))
     assert sim.wait() == 2
