@@ -13,17 +13,24 @@ from bt_mission.engine.errors import ConfigError, InputError, Source
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.journal.migrations import RENAMED_CLASSES
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.ros import registry as ros_registry
+from bt_mission.ros import CallService, Publish, SendGoal, WaitForMessage
 from bt_mission.ros.leaves.declared import DeclaredLeaves
-from bt_mission.ros.messages.conversion import convert_message
-from bt_mission.ros.messages.framed import framed_within
+from bt_mission.ros.messages.conversion import convert_message, framed_within
 from bt_mission.ros.messages.storing import MESSAGES
 from bt_mission.ros.messages.templates import has_fields
-from bt_mission.ros.packages import find_package
 from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config
+from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.skills import registry as skills_registry
 
+_GENERIC_LEAVES = (CallService, Publish, SendGoal, WaitForMessage)
+_SECTIONS = {
+    **skills_registry.SECTIONS,
+    "leaves": DeclaredLeaves,
+    "watchdog": WatchdogSettings,
+    "jobs": JobSettings,
+    "actions": ServedActions,
+}
 _CONFIG = Record(Config)
 _PLUGIN_ADVICE = " If it is a plugin's section, name the plugin in 'plugins' or with --plugin."
 
@@ -36,14 +43,12 @@ class Factory(BaseFactory):
     """
 
     def __init__(self) -> None:
-        shipped = {**ros_registry.NODES, **skills_registry.NODES}
-        owned = {**skills_registry.SECTIONS, **ros_registry.SECTIONS, "jobs": JobSettings}
-        owned["actions"] = ServedActions
+        shipped = {leaf.__name__: leaf for leaf in _GENERIC_LEAVES} | skills_registry.NODES
         # `plugins` is read before any plugin is there.
-        sections = Sections(owned, reserved=["plugins"])
+        sections = Sections(dict(_SECTIONS), reserved=["plugins"])
         codec = Codec([MESSAGES], RENAMED_CLASSES)
         super().__init__(
-            shipped, [convert_message], find_package, sections, has_fields, codec, framed_within
+            shipped, [convert_message], _find_package, sections, has_fields, codec, framed_within
         )
 
 
@@ -83,6 +88,18 @@ def config_schema(factory: Factory) -> Schema:
     """The configuration's JSON Schema, with the sections of the factory's plugins."""
     schema = _CONFIG.json_schema()
     return {**schema, "properties": schema["properties"] | factory.bt_sections.json_schemas()}
+
+
+def _find_package(name: str) -> Path:
+    """The share folder of an installed package, for `<include ros_pkg=...>`.
+
+    This reads the ament index directly, so that `check` needs no ROS Python modules.
+    """
+    for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
+        share = Path(prefix, "share")
+        if name.isidentifier() and (share / "ament_index/resource_index/packages" / name).is_file():
+            return share / name
+    raise LookupError(f"no ROS package '{name}' is installed; source its workspace first")
 
 
 def _beside(source: Source, path: str) -> Path:

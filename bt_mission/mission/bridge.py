@@ -9,7 +9,7 @@ from typing import Any
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import ConfigError
 from bt_mission.engine.store import EMPTY, Entry
-from bt_mission.ros.leaves.field_ports import read_field
+from bt_mission.ros.leaves.base import read_field
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.settings import BridgedTopic, InboundTopic

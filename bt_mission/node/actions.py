@@ -21,10 +21,10 @@ from bt_mission.node.runner import MissionRunner
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import MissionInfo, Submit, read_object
 from bt_mission.protocol.states import MissionState
-from bt_mission.ros.leaves.field_ports import read_field
+from bt_mission.ros.leaves.base import read_field
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.tagged import tagged
+from bt_mission.ros.messages.storing import tagged
 from bt_mission.ros.served_actions import ServedAction, ServedActions
 
 

@@ -20,7 +20,7 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import MissionPort
 from bt_mission.loading.library import Library
 from bt_mission.protocol.requests import MissionInfo, MissionInput
-from bt_mission.ros.messages.tagged import untagged
+from bt_mission.ros.messages.storing import untagged
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.places import Places
 from bt_mission.treefile.problems import printable

@@ -11,8 +11,13 @@ from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, or_nul
 from bt_mission.config.schema import Item, Kind, MapOf, Number, Record
 from bt_mission.engine.errors import Source
 from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
-from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.messages.interfaces import (
+    Field,
+    NotInstalledError,
+    checked_name,
+    field_at,
+    interface_type,
+)
 
 # The keys that name one string field, and those that map names to fields, with their message.
 _TEXTS = {

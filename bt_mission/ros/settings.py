@@ -21,8 +21,13 @@ from bt_mission.config.schema import (
 from bt_mission.engine.errors import NOWHERE, Source, printable
 from bt_mission.engine.store import EMPTY
 from bt_mission.ros.messages.conversion import field_value
-from bt_mission.ros.messages.interfaces import Field, NotInstalledError, field_at, interface_type
-from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.messages.interfaces import (
+    Field,
+    NotInstalledError,
+    checked_name,
+    field_at,
+    interface_type,
+)
 
 if TYPE_CHECKING:
     from rclpy.node import Node

@@ -11,9 +11,7 @@ from bt_mission.config.schema import Converted, KeyValueError, MapOf, Number, Po
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import FilledText, Input
-from bt_mission.ros.leaves.field_ports import FromField
-from bt_mission.ros.leaves.interface import ActionLeaf
-from bt_mission.ros.leaves.success import Expected
+from bt_mission.ros.leaves.base import ActionLeaf, Expected, FromField
 from bt_mission.ros.settings import RosName
 
 

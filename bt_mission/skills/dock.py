@@ -16,7 +16,7 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import GoalFailed, connections_of, require_success, send_goal
-from bt_mission.ros.messages.codes import constant_name, error_name
+from bt_mission.ros.messages.interfaces import constant_name, error_name
 from bt_mission.ros.settings import RosName
 from bt_mission.skills.battery import BatteryReader
 from bt_mission.skills.places import NavigationSettings

@@ -10,8 +10,8 @@ from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import send_goal
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.approach import ReadTarget, goal_for
 from bt_mission.skills.dock import connect_undocking, leave_dock
+from bt_mission.skills.frames import ReadTarget, goal_for
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
 

@@ -14,9 +14,8 @@ from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.spatial import Pose3D
-from bt_mission.skills.approach import with_origin
-from bt_mission.skills.frames import lead_over_tf, origin_of, robot_pose
+from bt_mission.ros.messages.poses import Pose3D
+from bt_mission.skills.frames import lead_over_tf, origin_of, robot_pose, with_origin
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
 

@@ -6,7 +6,7 @@ from bt_mission.skills.arm import ArmSettings, MoveJoints
 from bt_mission.skills.battery import BatterySettings
 from bt_mission.skills.dock import DockingSettings
 from bt_mission.skills.gripper import GripperSettings
-from bt_mission.skills.nav2 import behaviors, docking, navigate, waypoints
+from bt_mission.skills.nav2 import behaviors, docking, navigate
 from bt_mission.skills.places import NavigationSettings, Places
 
 NODES: dict[str, type[Node]] = {name: getattr(skills, name) for name in skills.__all__}
@@ -15,7 +15,7 @@ NODES |= {
     for leaf in (
         navigate.NavigateToPose,
         navigate.NavigateThroughPoses,
-        waypoints.FollowWaypoints,
+        navigate.FollowWaypoints,
         behaviors.Spin,
         behaviors.BackUp,
         behaviors.DriveOnHeading,

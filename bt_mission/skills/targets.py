@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from copy import copy
 from typing import Any, ClassVar
 
+from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.node import Surroundings
-from bt_mission.engine.ports import is_json, keys_in_text, reference
+from bt_mission.engine.ports import FilledText, is_json, keys_in_text, reference
+from bt_mission.engine.values import list_items, read_float
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import connections_of
-from bt_mission.ros.messages.interfaces import is_message
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.messages.interfaces import interface_type, is_message
+from bt_mission.ros.messages.poses import Pose2D, yaw_of
 from bt_mission.skills.places import Places
-from bt_mission.skills.target_doubts import name_doubts, pose_doubts
+from bt_mission.treefile.problems import quoted
 
 _NUMBER = r"\s*[-+]?[0-9.][0-9.eE+-]*\s*"
 _WITH_COMMAS = re.compile(rf"\s*[(\[]?({_NUMBER}(?:,{_NUMBER})+)[)\]]?\s*")
@@ -138,3 +143,103 @@ class TargetLeaf(RosLeaf):
             if root_key not in self.blackboard:
                 raise Failed(f"the topic bridged to '{name}' gave no fresh value in {patience:g} s")
         return root_key if root_key in self.blackboard else None
+
+
+# A full turn, as people round it.
+_MOST_RADIANS = 6.3
+
+
+def name_doubts(name: str, around: Surroundings) -> Iterator[str]:
+    places = around.settings.get(Places)
+    if places is None or name.removeprefix("@") in around.written_keys():
+        return
+    if name in places:
+        yield from _yaw_doubts(places[name].yaw, f"the yaw of the place {quoted(name)}")
+        return
+    listing = f" The places are: {', '.join(list(places)[:20])}." if places else ""
+    hint = suggest(name, [*places, *around.written_keys()]) or listing or " Add it to 'places'."
+    yield f"{quoted(name)} is neither a configured place nor a key that is written.{hint}"
+
+
+def pose_doubts(target: Any) -> Iterator[str]:
+    with suppress(ValueError):  # What is no pose is an error, and reported as such.
+        yield from _yaw_doubts(Pose2D.of(target).yaw, "the yaw")
+
+
+def _yaw_doubts(yaw: float, title: str) -> Iterator[str]:
+    if abs(yaw) > _MOST_RADIANS:
+        yield in_degrees(yaw, title)
+
+
+def in_degrees(angle: float, title: str) -> str:
+    radians = f"{math.radians(angle):.3g}"
+    return f"{title} is {angle:g}, which looks like degrees. In radians that is {radians}."
+
+
+# nanoseconds;frame;x;y;z;qx;qy;qz;qw. The first two may be left out of a single pose.
+_STAMPED_PARTS, _HEADER_PARTS = 9, 2
+
+
+class PosePort(FilledText[Any]):
+    def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        if is_name(given):
+            refuse_commas(given)
+        return as_target(given)
+
+
+class RoutePort(FilledText[Any]):
+    def _literal(self, given: Any, blackboard: Blackboard) -> Any:
+        return as_targets(given)
+
+
+def as_target(value: Any) -> Any:
+    """Text that spells a pose, as that pose. Anything else is left as it is."""
+    if not isinstance(value, str) or is_name(value):
+        return value
+    parts = value.split(";")
+    if len(parts) not in (_STAMPED_PARTS, _STAMPED_PARTS - _HEADER_PARTS):
+        return Pose2D.of(value)
+    x, y, _, qx, qy, qz, qw = map(float, parts[-7:])
+    pose = Pose2D.of([x, y, yaw_of(qx, qy, qz, qw)])
+    return pose._replace(frame=parts[1].strip() if len(parts) == _STAMPED_PARTS else "")
+
+
+def as_targets(value: Any) -> list[Any]:
+    """From text, a list, or a message that holds poses. Raises ValueError."""
+    if isinstance(value, str) and (is_json(value) or "|" in value):
+        value = [_row_as_pose(item) for item in list_items(value, takes_bars=True)]
+    elif isinstance(value, str):
+        value = _split(value.strip().removeprefix("[").removesuffix("]"))
+    elif hasattr(value, "poses") or hasattr(value, "goals"):
+        poses = value.poses if hasattr(value, "poses") else value.goals
+        value = [_stamped(pose, value.header) for pose in poses]
+    elif isinstance(value, Mapping | Pose2D) or not isinstance(value, Iterable):
+        value = [value]
+    return [as_target(item) for item in value]
+
+
+def _row_as_pose(item: Any) -> Any:
+    return item if isinstance(item, str) else Pose2D.of(item)
+
+
+def _split(text: str) -> list[str]:
+    if "," in text:
+        return [item.strip() for item in text.split(",")]
+    parts = [part.strip() for part in text.split(";")] if text.strip() else []
+    if all(read_float(part) is None for part in parts):
+        return parts
+    first = len(parts) % _STAMPED_PARTS  # Kilted puts the list's own header first.
+    if len(parts) < _STAMPED_PARTS or first not in (0, _HEADER_PARTS):
+        return [text]
+    starts = range(first, len(parts), _STAMPED_PARTS)
+    return [";".join(parts[start : start + _STAMPED_PARTS]) for start in starts]
+
+
+def _stamped(pose: Any, header: Any) -> Any:
+    """A pose that names no frame is in that of its list."""
+    if not hasattr(pose, "header"):
+        return interface_type("geometry_msgs/msg/PoseStamped", "msg")(header=header, pose=pose)
+    if not pose.header.frame_id:
+        pose = copy(pose)
+        pose.header = header
+    return pose

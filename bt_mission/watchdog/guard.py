@@ -13,7 +13,7 @@ from std_msgs.msg import Bool, String
 
 from bt_mission.protocol.lease import LEASE_TOPIC, WATCHDOG_TOPIC, OpenGoal, Renewal, WatchdogReport
 from bt_mission.protocol.wire import from_json, to_json
-from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.messages.interfaces import checked_name
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED, advertise

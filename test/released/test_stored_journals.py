@@ -26,9 +26,8 @@ from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import OpenQuestion
-from bt_mission.ros.messages.framed import framed
-from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.ros.messages.spatial import Pose3D
+from bt_mission.ros.messages.conversion import framed
+from bt_mission.ros.messages.poses import Pose2D, Pose3D
 from support.recorded import database_from, resume
 
 STORED = Path(__file__).parent / "stored"

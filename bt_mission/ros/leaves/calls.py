@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING, Any
 from bt_mission.engine.coroutines import next_tick, running_leaf
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
-from bt_mission.ros.leaves.missing_result import MissingResult
-from bt_mission.ros.messages.codes import error_name
 from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.messages.interfaces import error_name, interface_type
 from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
     from bt_mission.ros.transport.goal_tracker import GoalTracker
     from bt_mission.ros.transport.lifecycle import Client
     from bt_mission.ros.transport.topics import TopicReader
+
 
 _QUIET_SECONDS = 1.0
 _DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "message")
@@ -224,3 +223,29 @@ async def next_message(reader: TopicReader, max_age: float | None, timeout: floa
     finally:
         leaf.feedback_message = ""
     return reader.message
+
+
+# On success these hold nothing, so their defaults are no guess.
+_ERROR_FIELDS = ("error_code", "error_msg", "error_string", "error_message")
+
+
+class MissingResult:
+    """A leaf that does not need the result succeeds. One that reads a field fails, and says why."""
+
+    def __init__(self, result_type: Any, server: str) -> None:
+        self._empty = result_type()
+        self._server = server
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        default = getattr(self._empty, name)
+        if name in _ERROR_FIELDS:
+            return default
+        raise self.bt_failure()
+
+    def bt_failure(self) -> Failed:
+        return Failed(
+            f"the action server '{self._server}' lists the goal as succeeded, but its result, "
+            "which this leaf needs, did not come or could not be read"
+        )

@@ -13,15 +13,18 @@ from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter
-from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, ToArray, ToField
-from bt_mission.ros.leaves.interface import (
+from bt_mission.ros.leaves.base import (
     ActionLeaf,
+    Expected,
+    FromFeedback,
+    FromField,
     InterfaceLeaf,
     PublisherLeaf,
     ServiceLeaf,
     SubscriberLeaf,
+    ToArray,
+    ToField,
 )
-from bt_mission.ros.leaves.success import Expected
 from bt_mission.ros.messages.conversion import convert_message, python_type, to_message
 from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
 from bt_mission.ros.settings import RosName

@@ -10,17 +10,23 @@ from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Failed, MissingInput
 from bt_mission.engine.ports import FilledText, Input, Output, fill, keys_in_text, reference
 from bt_mission.engine.store import EMPTY
-from bt_mission.ros.leaves.field_ports import FromFeedback, FromField, read_field
-from bt_mission.ros.leaves.interface import (
+from bt_mission.ros.leaves.base import (
     ActionLeaf,
+    FromFeedback,
+    FromField,
     InterfaceLeaf,
     PublisherLeaf,
     ServiceLeaf,
     SubscriberLeaf,
+    read_field,
 )
 from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import NotInstalledError, field_at, interface_type
-from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.messages.interfaces import (
+    NotInstalledError,
+    checked_name,
+    field_at,
+    interface_type,
+)
 from bt_mission.ros.messages.templates import Key, Text, filled, keys_in, parse_template
 from bt_mission.ros.settings import DURABILITIES, RELIABILITIES, Qos
 

@@ -1,10 +1,11 @@
-"""ROS messages in snapshots. Fields go by name, so that one outlives a field's being added."""
+"""ROS messages as plain data: in snapshots, and as JSON in the inputs of a job."""
+
+from __future__ import annotations
 
 from typing import Any
 
 from bt_mission.engine.codec import Extension
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.framed import Framed, framed
+from bt_mission.ros.messages.conversion import Framed, framed, to_message
 from bt_mission.ros.messages.interfaces import interface_type, is_message, name_of
 
 # No field can have this name.
@@ -30,3 +31,33 @@ def _join(type_name: str, fields: dict[str, Any]) -> Any:
 
 
 MESSAGES = Extension("message", _split, _join)
+
+
+_JSON_TYPE, _JSON_HEADER = "__type", "__header"
+
+
+def tagged(value: Any, names_type: bool = True) -> Any:
+    """A field's value, whole. Only the outermost messages need to name their type."""
+    if is_message(value):
+        names = value.get_fields_and_field_types()
+        fields = {name: tagged(getattr(value, name), False) for name in names}
+        if isinstance(value, Framed):
+            fields[_JSON_HEADER] = tagged(value.header)
+        return {_JSON_TYPE: name_of(type(value)), **fields} if names_type else fields
+    if isinstance(value, list):
+        return [tagged(item, names_type) for item in value]
+    if isinstance(value, bytes):  # An octet.
+        return value[0]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def untagged(value: Any) -> Any:
+    """Each object that names a message's type becomes that message. Raises ValueError."""
+    if isinstance(value, list):
+        return list(map(untagged, value))
+    # BehaviorTree.CPP's JSON names C++ types under the same key.
+    if not (isinstance(value, dict) and "/msg/" in str(value.get(_JSON_TYPE))):
+        return value
+    fields = {name: item for name, item in value.items() if name not in (_JSON_TYPE, _JSON_HEADER)}
+    message = to_message(fields, interface_type(str(value[_JSON_TYPE]), "msg"))
+    return framed(message, untagged(value.get(_JSON_HEADER)))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from rclpy.node import Node
 
 from bt_mission.engine.clock import ForwardClock
-from bt_mission.ros.messages.names import checked_name
+from bt_mission.ros.messages.interfaces import checked_name
 from bt_mission.ros.settings import Config, Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goal_tracker import GoalTracker

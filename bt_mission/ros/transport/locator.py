@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.clock import Clock
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.spatial import Pose3D
+from bt_mission.ros.messages.poses import Pose3D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ros.transport.topics import SETTLE_SECONDS

@@ -16,7 +16,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.errors import Failed
 from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.spatial import IDENTITY, Pose3D
+from bt_mission.ros.messages.poses import IDENTITY, Pose3D
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS

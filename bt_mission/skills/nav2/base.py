@@ -6,9 +6,8 @@ from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import FilledText, Input, Output
+from bt_mission.ros.leaves.base import ActionLeaf, ToField
 from bt_mission.ros.leaves.calls import GoalFailed
-from bt_mission.ros.leaves.field_ports import ToField
-from bt_mission.ros.leaves.interface import ActionLeaf
 from bt_mission.ros.messages.interfaces import fields_of
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking, leave_dock

@@ -10,10 +10,9 @@ from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
-from bt_mission.ros.leaves.field_ports import ToField
-from bt_mission.ros.leaves.interface import ServiceLeaf
+from bt_mission.ros.leaves.base import ServiceLeaf, ToField
 from bt_mission.skills.nav2.base import IGNORED_TIMEOUT, Nav2Action
-from bt_mission.skills.target_doubts import in_degrees
+from bt_mission.skills.targets import in_degrees
 
 
 class RelativeMotion(Nav2Action):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from bt_mission.engine.errors import Failed
+from bt_mission.ros.leaves.base import FromField, ToField
 from bt_mission.ros.leaves.calls import require_success
-from bt_mission.ros.leaves.field_ports import FromField, ToField
 from bt_mission.skills import dock
 from bt_mission.skills.nav2.base import Nav2Action
-from bt_mission.skills.nav2.pose_ports import PosePort, as_target
+from bt_mission.skills.targets import PosePort, as_target
 
 
 class DockingLeaf(Nav2Action):

@@ -13,7 +13,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from bt_mission.client.robot import SILENCE_SECONDS
 from bt_mission.protocol.wire import display_text
-from bt_mission.ros.messages.spatial import Pose3D, nanoseconds
+from bt_mission.ros.messages.poses import Pose3D, nanoseconds
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED

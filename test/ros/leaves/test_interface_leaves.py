@@ -172,8 +172,8 @@ def test_async_function_awaits_ros_and_a_halt_cancels_its_goal(
 
 MAPPED_PLUGIN = """
 from dataclasses import dataclass
-from bt_mission.ros.leaves.field_ports import FromField, ToField
-from bt_mission.ros.leaves.interface import ActionLeaf
+from bt_mission.ros.leaves.base import FromField, ToField
+from bt_mission.ros.leaves.base import ActionLeaf
 
 @dataclass
 class Counter:

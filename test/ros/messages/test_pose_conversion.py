@@ -9,9 +9,9 @@ from geometry_msgs.msg import Pose, PoseArray, PoseStamped
 from rclpy.serialization import deserialize_message, serialize_message
 
 from bt_mission.engine.codec import Codec
-from bt_mission.ros.leaves.field_ports import read_field
+from bt_mission.ros.leaves.base import read_field
 from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.spatial import Pose3D
+from bt_mission.ros.messages.poses import Pose3D
 from bt_mission.ros.messages.storing import MESSAGES
 from support.frames import OPTICAL, detection, transform
 
