@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections import defaultdict, deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import islice
 from operator import is_
 from typing import Any
@@ -14,69 +15,6 @@ from typing import Any
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import Mark, Status
 from bt_mission.engine.store import Entry
-
-TABLE = """(
-    board INTEGER, key TEXT, items INTEGER NOT NULL, writes INTEGER NOT NULL, wall REAL NOT NULL,
-    PRIMARY KEY (board, key)
-) WITHOUT ROWID"""
-# A shorter queue costs no more to write again than its count does.
-_MIN_ITEMS = 32
-_SCALARS = (bool, int, float, str)
-
-
-class ConsumedQueues:
-    """The long queues of scalars, each as its row in `entries` has it."""
-
-    def __init__(self) -> None:
-        self._stored: dict[Entry, tuple[deque[Any], tuple[Any, ...], Any]] = {}
-
-    def remember(self, entry: Entry) -> None:
-        queue = entry.value
-        is_long = type(queue) is deque and len(queue) >= _MIN_ITEMS
-        if is_long and all(type(item) in _SCALARS for item in queue):
-            self._stored[entry] = queue, tuple(queue), entry.type
-
-    def forget(self, connection: sqlite3.Connection, entry: Entry) -> bool:
-        """True if it was remembered. Its row must then be written anew."""
-        if self._stored.pop(entry, None) is None:
-            return False
-        place = entry.board, json.dumps(entry.key)
-        connection.execute("DELETE FROM consumed WHERE board = ? AND key = ?", place)
-        return True
-
-    def count_gone(self, entry: Entry) -> int | None:
-        """How many items have left the front; None if anything else has changed."""
-        queue, items, kind = self._stored.get(entry, (None, (), None))
-        if queue is None or entry.value is not queue or entry.type is not kind:
-            return None
-        gone = len(items) - len(queue)
-        # A leaf may have changed the queue in place. Comparing addresses is cheap beside a commit.
-        is_rest = gone >= 0 and all(map(is_, queue, islice(items, gone, None)))
-        return gone if is_rest and entry not in entry.store.expiring else None
-
-
-def write_count(connection: sqlite3.Connection, entry: Entry, gone: int) -> None:
-    written_at = time.time() - (entry.store.now - entry.stamp)
-    row = entry.board, json.dumps(entry.key), gone, entry.writes, written_at
-    connection.execute("INSERT OR REPLACE INTO consumed VALUES (?, ?, ?, ?, ?)", row)
-
-
-def without_consumed(
-    connection: sqlite3.Connection, entries: tuple[EntryState, ...]
-) -> tuple[EntryState, ...]:
-    """The entries as they were at the last commit."""
-    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'consumed'").fetchone():
-        return entries
-    rows = connection.execute("SELECT * FROM consumed")
-    counts = {(board, json.loads(key)): rest for board, key, *rest in rows}
-    return tuple(_rest(each, *counts[each[:2]]) if each[:2] in counts else each for each in entries)
-
-
-def _rest(entry: EntryState, gone: int, writes: int, wall: float) -> EntryState:
-    items, max_length = json.loads(entry.value.text or "")["queue"]
-    text = json.dumps({"queue": [items[gone:], max_length]}, separators=(",", ":"))
-    return entry._replace(value=Stored(text), writes=writes, age=max(0.0, time.time() - wall))
-
 
 TABLES = {
     "nodes": """(
@@ -91,8 +29,14 @@ TABLES = {
         declared INTEGER NOT NULL, writes INTEGER NOT NULL, age REAL NOT NULL, lifetime REAL,
         fallback TEXT, wall REAL NOT NULL, PRIMARY KEY (board, key)
     ) WITHOUT ROWID""",
-    "consumed": TABLE,
+    "consumed": """(
+        board INTEGER, key TEXT, items INTEGER NOT NULL, writes INTEGER NOT NULL,
+        wall REAL NOT NULL, PRIMARY KEY (board, key)
+    ) WITHOUT ROWID""",
 }
+# A shorter queue costs no more to write again than its count does.
+_MIN_ITEMS = 32
+_SCALARS = (bool, int, float, str)
 
 
 def make_tables_anew(connection: sqlite3.Connection) -> None:
@@ -149,7 +93,73 @@ def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: 
 
 def read_entries(connection: sqlite3.Connection) -> tuple[EntryState, ...]:
     entries = tuple(map(_entry, connection.execute("SELECT * FROM entries")))
-    return without_consumed(connection, entries)
+    return _without_consumed(connection, entries)
+
+
+@dataclass
+class _StoredQueue:
+    """A queue, the items and the type in its row, and how many of those are counted as gone."""
+
+    queue: deque[Any]
+    items: tuple[Any, ...]
+    type: Any
+    gone: int = 0
+
+
+class ConsumedQueues:
+    """Stores a long queue that a loop consumes once, and then only how many items have gone."""
+
+    def __init__(self) -> None:
+        self._stored: dict[Entry, _StoredQueue] = {}
+
+    def remember(self, entry: Entry) -> None:
+        """Note an entry whose row is being written, if it holds a long queue of scalars."""
+        queue = entry.value
+        is_long = type(queue) is deque and len(queue) >= _MIN_ITEMS
+        if is_long and all(type(item) in _SCALARS for item in queue):
+            self._stored[entry] = _StoredQueue(queue, tuple(queue), entry.type)
+
+    def forget(self, connection: sqlite3.Connection, entry: Entry) -> bool:
+        """Drop the entry's count. True if it had one, and so its row must be written anew."""
+        if self._stored.pop(entry, None) is None:
+            return False
+        place = entry.board, json.dumps(entry.key)
+        connection.execute("DELETE FROM consumed WHERE board = ? AND key = ?", place)
+        return True
+
+    def write_count(self, connection: sqlite3.Connection, entry: Entry, is_assigned: bool) -> bool:
+        """Store how many items have left the front. False if anything else has changed."""
+        stored = self._stored.get(entry)
+        if stored is None or entry in entry.store.expiring:
+            return False
+        if entry.value is not stored.queue or entry.type is not stored.type:
+            return False
+        gone = len(stored.items) - len(stored.queue)
+        # A leaf may have changed the queue in place. Comparing addresses is cheap beside a commit.
+        if gone < 0 or not all(map(is_, stored.queue, islice(stored.items, gone, None))):
+            return False
+        if is_assigned or gone != stored.gone:
+            stored.gone = gone
+            written_at = time.time() - (entry.store.now - entry.stamp)
+            row = entry.board, json.dumps(entry.key), gone, entry.writes, written_at
+            connection.execute("INSERT OR REPLACE INTO consumed VALUES (?, ?, ?, ?, ?)", row)
+        return True
+
+
+def _without_consumed(
+    connection: sqlite3.Connection, entries: tuple[EntryState, ...]
+) -> tuple[EntryState, ...]:
+    """The entries, each queue without the items that had left it at the last commit."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'consumed'").fetchone():
+        return entries
+    by_place = {(entry.board, entry.key): entry for entry in entries}
+    for board, key, gone, writes, wall in connection.execute("SELECT * FROM consumed"):
+        place = board, json.loads(key)
+        items, max_length = json.loads(by_place[place].value.text or "")["queue"]
+        rest = Stored(json.dumps({"queue": [items[gone:], max_length]}, separators=(",", ":")))
+        age = max(0.0, time.time() - wall)
+        by_place[place] = by_place[place]._replace(value=rest, writes=writes, age=age)
+    return tuple(by_place.values())
 
 
 def _node_row(node: NodeState, now: float) -> tuple[Any, ...]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import pickle
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from operator import is_
-from typing import Any
-from weakref import WeakSet
+from typing import Any, NamedTuple
 
 from bt_mission.engine.codec import MAX_ITEMS
 from bt_mission.engine.node import Node
@@ -25,13 +25,18 @@ from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import migrations, state_tables
 from bt_mission.journal.file import write_run
-from bt_mission.journal.state_tables import ConsumedQueues, write_count
+from bt_mission.journal.state_tables import ConsumedQueues
 
 # Sensor data is too costly to store again and again, and its topic will bring it anew.
 _MAX_LIVE_ITEMS = 500
-# Values that a leaf could change in place are encoded at every commit, up to this much text.
-_MAX_WATCHED_TEXT = 20_000
 _UNCHANGING = (type(None), bool, int, float, str, bytes, tuple, frozenset, Enum, type(EMPTY))
+
+
+class _Seen(NamedTuple):
+    """A value as the journal has it, and its `_signature` then."""
+
+    stored: Stored
+    signature: bytes | None
 
 
 class StateWriter:
@@ -46,10 +51,8 @@ class StateWriter:
         self._run_keys: dict[str, Any] = {}
         # For each node in the journal: the objects that it held then, and the state written.
         self._saved: dict[Node, tuple[tuple[Any, ...], NodeState]] = {}
-        self._watched: dict[Entry, Stored] = {}
-        self._watched_text = 0
-        # Those that were seen to change in place, which no limit may then hide.
-        self._growing: WeakSet[Entry] = WeakSet()
+        # The entries that a leaf could change in place, each as it was last seen.
+        self._watched: dict[Entry, _Seen] = {}
         self._queues = ConsumedQueues()
 
     def moved(self) -> bool:
@@ -116,40 +119,33 @@ class StateWriter:
     ) -> Iterator[EntryState]:
         assigned = dict.fromkeys(written)
         for entry in [*assigned, *(each for each in self._watched if each not in assigned)]:
-            if (gone := self._queues.count_gone(entry)) is not None:
-                if entry in assigned or gone:
-                    write_count(connection, entry, gone)
+            if self._queues.write_count(connection, entry, entry in assigned):
                 continue
             was_queue = self._queues.forget(connection, entry)
-            before = self._unwatch(entry)
+            seen = self._watched.pop(entry, None)
             if entry.value is EMPTY and not entry.pinned and not entry.lost:
                 state_tables.delete_entry(connection, entry.board, entry.key)
             elif entry.path in self._live_keys:
                 yield entry_state(entry, _MAX_LIVE_ITEMS)
-            else:
-                state = entry_state(entry, MAX_ITEMS)
-                is_changed_in_place = entry not in assigned and state.value != before
-                self._watch(entry, state.value, is_changed_in_place or entry in self._growing)
-                if state.value.text and state.lifetime is None:
-                    self._queues.remember(entry)
-                if entry in assigned or was_queue or state.value != before:
-                    for value in () if entry.lost else (state.value, state.fallback):
-                        self._warn_if_lost(value, f"the blackboard entry '{entry.path}'")
-                    yield state
+            elif seen is None or entry in assigned or was_queue:
+                yield self._take(entry)
+            elif seen.signature is not None and seen.signature == _signature(entry.value):
+                self._watched[entry] = seen
+            elif (state := self._take(entry)).value != seen.stored:
+                yield state
 
-    def _watch(self, entry: Entry, value: Stored, at_any_size: bool) -> None:
-        size = len(value.text or "")
-        fits = at_any_size or self._watched_text + size <= _MAX_WATCHED_TEXT
-        if size and fits and _can_change(entry.value):
-            if at_any_size:
-                self._growing.add(entry)
-            self._watched[entry] = value
-            self._watched_text += size
-
-    def _unwatch(self, entry: Entry) -> Stored:
-        value = self._watched.pop(entry, Stored())
-        self._watched_text -= len(value.text or "")
-        return value
+    def _take(self, entry: Entry) -> EntryState:
+        """Encode the entry, and watch it from here on if it can change in place."""
+        state = entry_state(entry, MAX_ITEMS)
+        if state.value.text and _can_change(entry.value):
+            self._watched[entry] = _Seen(state.value, _signature(entry.value))
+            if state.lifetime is None:
+                self._queues.remember(entry)
+        # A value that was lost before the resume has been reported already.
+        if not entry.lost:
+            for value in (state.value, state.fallback):
+                self._warn_if_lost(value, f"the blackboard entry '{entry.path}'")
+        return state
 
     def _warn_if_lost(self, value: Stored, subject: str) -> None:
         if value.lost and subject not in self._warned:
@@ -170,3 +166,14 @@ def _can_change(value: Any) -> bool:
     if isinstance(value, (tuple, frozenset)):
         return any(map(_can_change, value))
     return not isinstance(value, _UNCHANGING)
+
+
+def _signature(value: Any) -> bytes | None:
+    """Bytes that differ once the value does, or None. They are only compared, never loaded.
+
+    Pickling is several times faster than the codec, which counts since every commit does it.
+    """
+    try:
+        return pickle.dumps(value)
+    except Exception:  # A user's class may refuse in any way.
+        return None

@@ -3,10 +3,13 @@
 import shutil
 import sqlite3
 import threading
+from collections import deque
 from contextlib import closing
+from dataclasses import dataclass
 
 import numpy
 import pytest
+from sensor_msgs.msg import JointState
 
 from bt_mission import Status, TickError
 from bt_mission.journal.file import JournalError
@@ -192,3 +195,70 @@ def test_a_list_that_grows_in_place_is_followed_at_any_size_and_inside_a_tuple(t
         run.tick()
     run.resume()
     assert len(run.bench.blackboard["log"][1]) == 500
+
+
+@dataclass
+class Stops:
+    names: list
+
+
+@dataclass
+class Unpicklable(Stops):
+    def __reduce__(self):
+        raise RuntimeError("not this one")
+
+
+@pytest.mark.parametrize(
+    ("make", "change"),
+    [
+        (list, lambda value: value.pop(0)),
+        (list, lambda value: value.__setitem__(1500, "other")),
+        (list, list.reverse),
+        (deque, lambda value: value.append("more")),
+        (set, set.pop),
+        (lambda names: {name: [1] for name in names}, lambda v: v["shelf_7"].__setitem__(0, 1.0)),
+        (lambda names: (1, names), lambda value: value[1].clear()),
+        (Stops, lambda value: value.names.pop()),
+        (Unpicklable, lambda value: value.names.pop()),
+        (lambda names: numpy.zeros(9000), lambda value: value.put(4000, 1)),
+        (lambda names: JointState(name=names), lambda value: value.name.pop()),
+    ],
+)
+def test_a_large_value_that_changes_in_place_is_right_after_a_restart(tmp_path, make, change):
+    value = make([f"shelf_{number}" for number in range(3000)])
+
+    def leaf():
+        change(value)
+
+    body = "<Sequence><Work/><Change/><Last/></Sequence>"
+    run = Journaled(tmp_path, body, {"v": value}, Change=leaf, Last="R")
+    encode = run.bench.blackboard.store.codec.encode
+    run.tick()
+    before = encode(value)
+    run.tick()
+    run.resume()
+    assert (encode(run.bench.blackboard["v"]), run.warnings) == (encode(value), [])
+    assert encode(value) != before
+
+
+def test_many_small_values_that_change_in_place_are_all_stored(tmp_path):
+    lists = {f"k{number}": list(range(100)) for number in range(200)}
+    run = Journaled(tmp_path, "<Work/>", lists, Work="R")
+    run.tick()
+    for each in lists.values():
+        each.pop()
+    run.tick()
+    run.resume()
+    assert dict(run.bench.blackboard) == lists
+
+
+def test_an_item_that_is_put_back_in_a_long_queue_is_there_after_a_restart(tmp_path):
+    queue = deque(range(100))
+    run = Journaled(tmp_path, "<Work/>", {"q": queue}, Work="R")
+    run.tick()
+    first = queue.popleft()
+    run.tick()
+    queue.appendleft(first)
+    run.tick()
+    run.resume()
+    assert run.bench.blackboard["q"] == deque(range(100))
