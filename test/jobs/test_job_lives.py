@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -45,7 +46,7 @@ class JobLives(RuleBasedStateMachine):
 
     def start_process(self):
         self.disk_works = True
-        self.robot = robot = ScriptedRobot(self.note_work, self.check_turn)
+        self.robot = robot = ScriptedRobot(self.note_work, self.note_load)
         self.queue = JobQueue(Path(self.folder.name), self.settings, lambda: self.now)
         self.scheduler = Scheduler(
             self.queue, robot, robot, robot, robot, self.note_end, lambda: self.now
@@ -78,6 +79,13 @@ class JobLives(RuleBasedStateMachine):
         told = self.results.get(job.id, job.state)
         assert job.state == told or (told, job.state) == ("cancelled", "succeeded")
         self.results[job.id] = job.state
+
+    def note_load(self, job_id):
+        try:
+            self.check_turn(job_id)
+        except AssertionError as error:
+            # The scheduler would take an ordinary exception for the job's own, and go on.
+            pytest.fail(f"{job_id} is out of turn: {error}")
 
     def check_turn(self, job_id):
         jobs = self.jobs()
