@@ -43,6 +43,8 @@ class JobLives(RuleBasedStateMachine):
         self.results = {}
         self.is_paused = False
         self.start_process()
+        self.submit(0, False, {})
+        self.submit(1, False, {})
 
     def start_process(self):
         self.disk_works = True
@@ -124,7 +126,7 @@ class JobLives(RuleBasedStateMachine):
         assert self.jobs() == before
 
     @precondition(lambda self: self.robot.active)
-    @rule(ticks=st.integers(1, 3), fails=st.sampled_from([False, False, False, True]))
+    @rule(ticks=st.sampled_from([1, 2, 5]), fails=st.booleans())
     def tick(self, ticks, fails):
         for _ in range(ticks):
             if self.robot.active and self.robot.active.tick(fails):

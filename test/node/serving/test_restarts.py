@@ -66,6 +66,7 @@ def test_a_resume_during_the_start_waits_for_recovery(serving, navigation, opera
     serving.process = serving.launch()
     operator.state("idle", "waiting", "paused")
     operator.do("resume")
+    serving.process.wait_for_line("Ready for jobs")
     navigation.saw("accepted", 2)
     assert robot.job(job.id).state == "running"
     operator.do("abort")
