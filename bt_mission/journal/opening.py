@@ -23,8 +23,7 @@ from bt_mission.journal.file import (
     explained,
     read_summary,
 )
-from bt_mission.journal.recorder import Recorder
-from bt_mission.journal.state_writer import StateWriter
+from bt_mission.journal.recorder import Recorder, StateWriter
 from bt_mission.loading.keys import entries_read
 from bt_mission.protocol.outline import outline
 from bt_mission.protocol.states import FINISHED
@@ -41,9 +40,11 @@ class OpenJournal(NamedTuple):
 
 
 class JournalOpener:
-    def __init__(self, tree: Tree, live_keys: Collection[str], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, tree: Tree, bridged_keys: Collection[str], warn: Callable[[str], None]
+    ) -> None:
         self._tree = tree
-        self._live_keys = live_keys
+        self._bridged_keys = bridged_keys
         self._warn = warn
         # The run's inputs. If it removes one, the journal must say so, or a resume would set it.
         for entry in tree.blackboard.store.entries():
@@ -103,22 +104,22 @@ class JournalOpener:
                     "was, or cancel its goals and begin anew with --start-over.",
                     path,
                 )
-            restore_tree(self._tree, file, run, self._live_keys, self._warn)
+            restore_tree(self._tree, file, run, self._bridged_keys, self._warn)
             on_error.pop_all()
         recorder = self._recorder(file)
         self._tree.suspend()
         return OpenJournal(recorder, run, orphans, age, resumed=True)
 
     def _recorder(self, file: JournalFile) -> Recorder:
-        state = StateWriter(self._tree, self._live_keys, self._warn)
-        return Recorder(file, self._tree, state, self._live_keys)
+        state = StateWriter(self._tree, self._bridged_keys, self._warn)
+        return Recorder(file, self._tree, state, self._bridged_keys)
 
 
 def restore_tree(
     tree: Tree,
     file: JournalFile,
     run: Mapping[str, Any],
-    live_keys: Collection[str],
+    bridged_keys: Collection[str],
     warn: Callable[[str], None],
 ) -> None:
     """Raises JournalError, and leaves the file as it was."""
@@ -132,7 +133,7 @@ def restore_tree(
             else:
                 snapshot = state_tables.read_snapshot(file.connection, run, tree.random.first_seed)
             restore(tree, snapshot, keep_other_entries=True)
-            lost = [e for e in tree.blackboard.store.lost if e.path not in live_keys]
+            lost = [e for e in tree.blackboard.store.lost if e.path not in bridged_keys]
             # A run with a verdict has only its clean-ups left.
             _require_inputs_of_parents(
                 list(tree.cleanups) if run.get("verdict") else [tree.root], lost
