@@ -33,7 +33,10 @@ class Extension(NamedTuple):
 
 
 class Codec:
-    """Equal values of one type give equal text. A JSON object has one tag: what it holds."""
+    """Turns values into JSON text and back.
+
+    Equal values of one type give equal text. A JSON object has one tag: what it holds.
+    """
 
     def __init__(
         self, extensions: Iterable[Extension] = (), renamed: Mapping[str, str] | None = None
@@ -44,7 +47,7 @@ class Codec:
         self._extensions = {each.tag: each for each in (*extensions, records)}
 
     def encode(self, value: Any, max_items: int = MAX_ITEMS) -> str:
-        """Raises UnstorableError."""
+        """The value's text. Raises UnstorableError."""
         try:
             return _dumps(_Encoder(self._extensions.values(), max_items).tagged(value))
         except RecursionError:
@@ -53,7 +56,7 @@ class Codec:
             raise UnstorableError(str(error)) from None
 
     def decode(self, text: str) -> Any:
-        """Raises ValueError."""
+        """The value that `encode` gave this text for. Raises ValueError."""
         try:
             return json.loads(text, object_hook=self._untagged)
         except (LookupError, TypeError, AttributeError, ImportError, RecursionError) as error:
@@ -74,6 +77,8 @@ _dumps = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class _Encoder:
+    """Makes one value fit for JSON, and counts its items against a limit."""
+
     def __init__(self, extensions: Iterable[Extension], max_items: int) -> None:
         self._extensions = extensions
         self._room = self._max_items = max_items

@@ -34,6 +34,7 @@ def is_ours(cls: type) -> bool:
 
 
 def split_member(value: Any) -> list[Any] | None:
+    """An enum member's class and name, or None for any other value."""
     if not isinstance(value, Enum):
         return None
     # Flags that are combined have no name of their own.
@@ -41,6 +42,7 @@ def split_member(value: Any) -> list[Any] | None:
 
 
 def join_member(class_name: str, member: str | int) -> Any:
+    """The enum member that `split_member` took apart. Raises ValueError."""
     cls = _class_named(class_name)
     if issubclass(cls, Flag) and type(member) is int:
         return cls(member)
@@ -50,6 +52,7 @@ def join_member(class_name: str, member: str | int) -> Any:
 
 
 def split_record(value: Any) -> tuple[str, dict[str, Any]] | None:
+    """A dataclass's or named tuple's class and fields, or None for any other value."""
     cls = type(value)
     if _is_named_tuple(cls):
         return _name_of(cls), value._asdict()
@@ -62,7 +65,7 @@ def split_record(value: Any) -> tuple[str, dict[str, Any]] | None:
 
 
 def join_record(class_name: str, fields: dict[str, Any]) -> Any:
-    """A field that the class has gained since takes its default."""
+    """The value that `split_record` took apart. A new field of its class takes its default."""
     cls = _class_named(class_name)
     if _is_named_tuple(cls):
         given = cls._field_defaults | fields
@@ -91,7 +94,7 @@ def _is_named_tuple(cls: Any) -> bool:
 
 
 def _is_plain_dataclass(cls: Any) -> bool:
-    """One that derives from a list, for example, holds more than its fields."""
+    """Whether it holds only its fields, as one that derives from a list does not."""
     return dataclasses.is_dataclass(cls) and cls.__new__ is object.__new__
 
 

@@ -22,6 +22,7 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 # A goal's UUID, action and type, and whether its server has accepted it.
 GoalRow = tuple[bytes, str, str, bool]
 
+_LOG_SUFFIXES = ("-wal", "-shm")
 _UNSYNCED = "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -45,10 +46,12 @@ class JournalError(DatabaseError):
 
 
 def read_run(connection: sqlite3.Connection) -> dict[str, Any]:
+    """The table `run`, decoded."""
     return {key: json.loads(value) for key, value in connection.execute("SELECT * FROM run")}
 
 
 def write_run(connection: sqlite3.Connection, values: Mapping[str, Any]) -> None:
+    """Set these keys of the table `run`."""
     rows = [(key, json.dumps(value)) for key, value in values.items()]
     connection.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
 
@@ -83,7 +86,7 @@ class JournalFile(Database):
         files: Mapping[str, Any] | None,
         goals: list[GoalRow],
     ) -> JournalFile:
-        """The file appears complete or not at all, and never in another's place."""
+        """Make a journal. It appears complete or not at all, and never in another's place."""
         draft = path.with_name(f".{path.name}.{os.getpid()}.new")
         with explained(path, "created"):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,15 +105,16 @@ class JournalFile(Database):
                     connection.execute("PRAGMA journal_mode = WAL")
                 _sync(draft)
                 # A log left beside a deleted journal would be taken for this one's.
-                for suffix in () if path.exists() else ("-wal", "-shm"):
-                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                if not path.exists():
+                    for suffix in _LOG_SUFFIXES:
+                        Path(f"{path}{suffix}").unlink(missing_ok=True)
                 _publish(draft, path)
             finally:
                 draft.unlink(missing_ok=True)
         return cls(path)
 
     def close(self, tidy: bool = False) -> None:
-        """`tidy` folds the log back in, which leaves one file that opens anywhere."""
+        """Close it. `tidy` folds the log back in, which leaves one file that opens anywhere."""
         if tidy:
             with suppress(sqlite3.Error):
                 self.connection.execute("PRAGMA busy_timeout = 0")
@@ -124,7 +128,7 @@ class JournalFile(Database):
             number += 1
         self.close(tidy=True)
         with explained(path, "set aside"):
-            for suffix in ("-wal", "-shm"):
+            for suffix in _LOG_SUFFIXES:
                 with suppress(FileNotFoundError):
                     os.rename(f"{path}{suffix}", f"{kept}{suffix}")
             path.rename(kept)
@@ -135,7 +139,8 @@ explained = JournalFile.explained
 
 
 def delete_journal(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    """Delete a journal with its log, if it is there."""
+    for suffix in ("", *_LOG_SUFFIXES):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
@@ -152,6 +157,8 @@ def _publish(draft: Path, path: Path) -> None:
 
 
 class RunSummary(NamedTuple):
+    """What a journal says of its run, without its tree."""
+
     run: dict[str, Any]
     # Goals that an earlier process may have left running.
     goals: list[GoalRow]
@@ -160,6 +167,8 @@ class RunSummary(NamedTuple):
 
 
 class RunEnd(NamedTuple):
+    """Where a run stopped, for a queue that recovers its jobs."""
+
     summary: RunSummary
     # The history's last row in which a node ended. It grows as the run gets further.
     last_step: int
@@ -168,6 +177,7 @@ class RunEnd(NamedTuple):
 
 
 def read_summary(file: JournalFile) -> RunSummary:
+    """The run's keys and its open goals. Raises JournalError."""
     with explained(file.path, "read"):
         try:
             run = read_run(file.connection)
@@ -179,13 +189,12 @@ def read_summary(file: JournalFile) -> RunSummary:
         except DAMAGE as error:
             raise JournalError(f"the journal is damaged: {error}", file.path) from None
     written = run.get("written")
-    return RunSummary(
-        run, goals, max(0.0, time.time() - written) if type(written) is float else 0.0
-    )
+    age = max(0.0, time.time() - written) if type(written) is float else 0.0
+    return RunSummary(run, goals, age)
 
 
 def read_end(path: Path) -> RunEnd:
-    """Where a run of this release's format stopped. Raises JournalError."""
+    """Read where a run of format 2 or later stopped. Raises JournalError."""
     steps = "SELECT max(id) FROM history WHERE kind = 'node' AND value IN ('S', 'F')"
     with closing(JournalFile(path)) as file, explained(path, "read"):
         (last_step,) = file.connection.execute(steps).fetchone()

@@ -142,6 +142,7 @@ def read_format_1(connection: sqlite3.Connection, run: Mapping[str, Any], tree: 
 
 
 def _fields_of(node: Node) -> list[str]:
+    """The names of the node's fields, in the order that format 1 stored them."""
     shipped = [cls for cls in type(node).__mro__ if is_shipped(cls)]
     skills = [cls for cls in shipped if getattr(cls, "bt_needs_ros", False)]
     built_in = (cls for cls in shipped if cls not in skills)
@@ -157,13 +158,14 @@ def _fields_of(node: Node) -> list[str]:
 def _node(node: Node, saved: list[Any], now: float) -> NodeState:
     state, outcome, reason, cause, place = saved
     names = _fields_of(node)
-    fields = dict(zip(names, place, strict=bool(place)))
+    fields = dict(zip(names, place, strict=True)) if place else {}
     fields.pop("handed_over_until", None)  # The run's `cleanups` say the same.
     deadlines = [(name, fields.pop(name, None)) for name in node.bt_deadlines]
     progress = {name: Stored(_text(value)) for name, value in fields.items()}
     if not place and Status[state] is RUNNING:
         lost = Stored(None, "it held a value that could not be stored")
-        progress = {name: lost for name in names if name in _LISTS} or dict.fromkeys(names, lost)
+        lists = [name for name in names if name in _LISTS]
+        progress = dict.fromkeys(lists or names, lost)
     timers = tuple((name, deadline - now) for name, deadline in deadlines if deadline is not None)
     shown = Status[state], Status[outcome], CURRENT, reason, cause
     return NodeState(node.bt_index, *shown, tuple(progress.items()), timers)

@@ -30,6 +30,8 @@ from bt_mission.protocol.states import FINISHED
 
 
 class OpenJournal(NamedTuple):
+    """A journal that is ready to record, with what it knew of an earlier process."""
+
     recorder: Recorder
     run: dict[str, Any]
     # Goals that an earlier process may have left running.
@@ -40,6 +42,8 @@ class OpenJournal(NamedTuple):
 
 
 class JournalOpener:
+    """Starts or resumes the journal of one tree. Its methods raise JournalError."""
+
     def __init__(
         self, tree: Tree, bridged_keys: Collection[str], warn: Callable[[str], None]
     ) -> None:
@@ -51,7 +55,7 @@ class JournalOpener:
             entry.pinned = True
 
     def start(self, path: Path, start_over: bool) -> OpenJournal:
-        """An earlier journal at `path` is kept under another name, never overwritten."""
+        """Begin a new run. An earlier journal at `path` is kept under another name."""
         orphans: list[GoalRow] = []
         age = 0.0
         with explained(path, "created"):
@@ -82,14 +86,18 @@ class JournalOpener:
         return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
 
     def resume_or_start(self, path: Path) -> OpenJournal:
+        """Resume the journal's run if that is unfinished, and otherwise begin a new one."""
         with explained(path, "opened"):
             exists = path.exists() and path.stat().st_size > 0
         if exists:
             with closing(JournalFile(path)) as file:
-                exists = read_summary(file).run["state"] not in FINISHED
-        return self.resume(path) if exists else self.start(path, start_over=False)
+                state = read_summary(file).run["state"]
+            if state not in FINISHED:
+                return self.resume(path)
+        return self.start(path, start_over=False)
 
     def resume(self, path: Path) -> OpenJournal:
+        """Put the tree where the journal left it, suspended."""
         file = JournalFile(path)
         with ExitStack() as on_error:
             on_error.callback(file.close)
@@ -104,7 +112,7 @@ class JournalOpener:
                     "was, or cancel its goals and begin anew with --start-over.",
                     path,
                 )
-            restore_tree(self._tree, file, run, self._bridged_keys, self._warn)
+            _restore_tree(self._tree, file, run, self._bridged_keys, self._warn)
             on_error.pop_all()
         recorder = self._recorder(file)
         self._tree.suspend()
@@ -115,14 +123,14 @@ class JournalOpener:
         return Recorder(file, self._tree, state, self._bridged_keys)
 
 
-def restore_tree(
+def _restore_tree(
     tree: Tree,
     file: JournalFile,
     run: Mapping[str, Any],
     bridged_keys: Collection[str],
     warn: Callable[[str], None],
 ) -> None:
-    """Raises JournalError, and leaves the file as it was."""
+    """Restore the journal's state into `tree`. Raises JournalError, and never writes."""
     with explained(file.path, "read"):
         (verdict,) = file.connection.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
@@ -135,9 +143,8 @@ def restore_tree(
             restore(tree, snapshot, keep_other_entries=True)
             lost = [e for e in tree.blackboard.store.lost if e.path not in bridged_keys]
             # A run with a verdict has only its clean-ups left.
-            _require_inputs_of_parents(
-                list(tree.cleanups) if run.get("verdict") else [tree.root], lost
-            )
+            branches = list(tree.cleanups) if run.get("verdict") else [tree.root]
+            _require_inputs_of_parents(branches, lost)
         except RestoreError as error:
             problem = f"this run cannot be resumed: {error}. Begin anew with --start-over."
             raise JournalError(problem, file.path) from None
@@ -148,7 +155,10 @@ def restore_tree(
 
 
 def _require_inputs_of_parents(branches: list[Node], lost: list[Entry]) -> None:
-    """A loop without its list, for one, would skip work. A leaf that lacks an input says so."""
+    """Refuse if an unfinished control or decorator needs a lost entry.
+
+    A loop without its list, for one, would skip work. A leaf that lacks an input says so.
+    """
     while lost and branches:
         node = branches.pop()
         if node.children and node.bt_state not in (SUCCESS, FAILURE):

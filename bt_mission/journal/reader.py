@@ -25,7 +25,10 @@ _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 class Row(NamedTuple):
-    """`time` is the tree's clock and `wall` the calendar's. `kind` is state, node or value."""
+    """One change in the history, of a `kind` of subject: state, node or value.
+
+    `time` is the tree's clock and `wall` the calendar's.
+    """
 
     id: int
     time: float
@@ -38,6 +41,8 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
+    """What viewers need of a journal."""
+
     run: dict[str, Any]
     outline: Any
     history: list[Row]
@@ -52,7 +57,7 @@ def read_journal(path: Path) -> Contents:
     with explained(path, "read"), TemporaryDirectory(prefix="bt_mission-") as folder:
         if not path.exists():
             hint = suggest(path.name, (each.name for each in path.parent.glob("*")))
-            raise JournalError(f"there is no such journal.{hint or _of_a_job(path)}", path)
+            raise JournalError(f"there is no such journal.{hint or _job_hint(path)}", path)
         if (path / "journals").is_dir():
             where = f"The journal of the job ID is {path / 'journals' / 'ID.db'}"
             raise JournalError(f"this is a state folder, not a journal. {where}", path)
@@ -75,10 +80,13 @@ def read_journal(path: Path) -> Contents:
 
 
 def is_database(path: Path) -> bool:
+    """Whether the file starts as an SQLite file does."""
     return path.is_file() and _start_of(path, len(_MAGIC)) == _MAGIC
 
 
 class _Reader:
+    """Reads as many rows as it can, and notes whether it met damage."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.damaged = False
@@ -101,8 +109,8 @@ def _is_sound(row: Any) -> bool:
     return type(row.id) is int and times and texts
 
 
-def _of_a_job(path: Path) -> str:
-    """For a bare name, which may be a job's id."""
+def _job_hint(path: Path) -> str:
+    """A hint for a bare name, which may be a job's id."""
     is_bare = path.name == str(path) and path.suffix != ".db"
     return f" A job's is journals/{path}.db in the folder of `serve --state`." if is_bare else ""
 
@@ -113,7 +121,10 @@ def _decoded(text: Any) -> Any:
 
 
 def copy_database(path: Path, copy: Path) -> None:
-    """While a log keeps its header, it holds every page that changes in the main file."""
+    """Copy an SQLite file and its log, although another process may be writing them.
+
+    While a log keeps its header, it holds every page that changes in the main file.
+    """
     if not is_database(path):
         raise JournalError("this is not a bt_mission journal", path)
     log, log_copy = Path(f"{path.resolve()}-wal"), Path(f"{copy}-wal")
@@ -141,7 +152,7 @@ def _page_size(header: bytes) -> int:
 
 
 def _fill_missing_pages(copy: Path) -> bool:
-    """SQLite refuses a file that is shorter than its header says; with zeros it reads on."""
+    """Pad a file that is shorter than its header says, so that SQLite reads on. True if it was."""
     header, size = _start_of(copy, _HEADER_BYTES), copy.stat().st_size
     page = _page_size(header)
     expected = page * int.from_bytes(header[28:32], "big")

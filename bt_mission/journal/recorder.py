@@ -37,9 +37,14 @@ _MAX_REASON = 500
 # How long values, and the tree's time, may wait for a commit while no node moves.
 _VALUES_SECONDS = 1.0
 _TIME_SECONDS = 5.0
+# Sensor data is too costly to store again and again, and its topic will bring it anew.
+_MAX_BRIDGED_ITEMS = 500
+_UNCHANGING = (type(None), bool, int, float, str, bytes, tuple, frozenset, Enum, type(EMPTY))
 
 
 class Recorder:
+    """Decides when a run is committed to its journal, and writes its history and its goals."""
+
     def __init__(
         self, file: JournalFile, tree: Tree, state: StateWriter, bridged_keys: Collection[str]
     ) -> None:
@@ -74,10 +79,14 @@ class Recorder:
             self._note("state", "mission", run["state"], run["message"])
         rows = goals()
         goals_changed = rows != self._goals
-        unsent = goals_changed and not all(accepted for *_, accepted in rows)
-        durable = self._leaf_started or self._sync_owed or unsent or run is not self._run
-        durable |= self._leaf_changed and not tick_follows
-        self._sync_owed = self._leaf_changed and not durable
+        has_unsent_goal = goals_changed and not all(accepted for *_, accepted in rows)
+        robot_may_act = self._leaf_started or has_unsent_goal
+        if robot_may_act or self._sync_owed or run is not self._run:
+            durable, self._sync_owed = True, False
+        elif tick_follows:
+            durable, self._sync_owed = False, self._leaf_changed
+        else:
+            durable = self._leaf_changed
         waited = time.monotonic() - self._committed_at
         values_due = bool(self._unsaved) and waited >= _VALUES_SECONDS
         if durable or goals_changed or values_due or self._node_changed or self._state.moved():
@@ -99,9 +108,10 @@ class Recorder:
         for node, outcome, reason, mark in changes:
             if node.bt_kind == "Action" and mark is Mark.CURRENT:
                 self._leaf_changed = True
-                self._leaf_started |= outcome is RUNNING
+                if outcome is RUNNING:
+                    self._leaf_started = True
             self._history.append(
-                (*stamp, "node", node.bt_index, history_letter(outcome, mark), _kept(reason))
+                (*stamp, "node", node.bt_index, history_letter(outcome, mark), _shortened(reason))
             )
 
     def _take_writes(self) -> None:
@@ -118,10 +128,10 @@ class Recorder:
             self._previews[entry] = shown
             if shown is None:
                 del self._previews[entry]
-            self._note("value", _kept(entry.path), shown, "")
+            self._note("value", _shortened(entry.path), shown, "")
 
     def _note(self, kind: str, subject: int | str, value: str | None, reason: str) -> None:
-        self._history.append((*self._stamp(), kind, subject, value, _kept(reason)))
+        self._history.append((*self._stamp(), kind, subject, value, _shortened(reason)))
 
     def _stamp(self) -> tuple[float, float]:
         return self._tree.now(), time.time()
@@ -167,13 +177,9 @@ class Recorder:
             write_run(connection, {"trimmed_up_to": cut})
 
 
-def _kept(reason: str) -> str:
-    return reason[:_MAX_REASON].encode(errors="replace").decode()
-
-
-# Sensor data is too costly to store again and again, and its topic will bring it anew.
-_MAX_BRIDGED_ITEMS = 500
-_UNCHANGING = (type(None), bool, int, float, str, bytes, tuple, frozenset, Enum, type(EMPTY))
+def _shortened(text: str) -> str:
+    """The start of a text, without the half surrogate pairs that SQLite refuses."""
+    return text[:_MAX_REASON].encode(errors="replace").decode()
 
 
 class _Seen(NamedTuple):
@@ -184,7 +190,7 @@ class _Seen(NamedTuple):
 
 
 class StateWriter:
-    """`bridged_keys` are those that topics write."""
+    """Writes what has changed of a tree's state. `bridged_keys` are those that topics write."""
 
     def __init__(
         self, tree: Tree, bridged_keys: Collection[str], warn: Callable[[str], None]
@@ -204,15 +210,19 @@ class StateWriter:
     def moved(self) -> bool:
         """Whether a running node has moved on, as a loop does without any change of outcome."""
         for node in self._tree.running:
-            if (node.bt_progress or node.bt_deadlines) and self._news(node, 0.0) is not None:
+            if (node.bt_progress or node.bt_deadlines) and self._new_state(node, 0.0) is not None:
                 return True
         return False
 
     def write_time(self, connection: sqlite3.Connection) -> None:
+        """Write only how far the tree's clock has come."""
         self._write_run_keys(connection, snapshot_of(self._tree, self._tree.now()))
 
     def write(self, connection: sqlite3.Connection, written: Collection[Entry]) -> None:
-        """The first time it writes everything, which also takes over from an earlier format."""
+        """Write the changes since the last call; `written` are the entries assigned since.
+
+        The first call writes everything, which also takes over from an earlier format.
+        """
         tree, store = self._tree, self._tree.blackboard.store
         if self._is_first:
             self._is_first, written = False, store.entries()
@@ -232,7 +242,7 @@ class StateWriter:
 
     def _changed_nodes(self, now: float) -> Iterator[NodeState]:
         for node in self._tree.nodes:
-            if (state := self._news(node, now)) is not None:
+            if (state := self._new_state(node, now)) is not None:
                 before = self._saved[node][1].progress if node in self._saved else ()
                 self._saved[node] = _held_by(node), state
                 fields = tuple(field for field in state.progress if field not in before)
@@ -240,7 +250,7 @@ class StateWriter:
                     self._warn_if_lost(value, f"'{name}' of {node.bt_label} ({node.bt_source})")
                 yield state._replace(progress=fields)
 
-    def _news(self, node: Node, now: float) -> NodeState | None:
+    def _new_state(self, node: Node, now: float) -> NodeState | None:
         """The node's state, if it is not the one in the journal."""
         if node not in self._saved:
             return None if is_as_new(node) else node_state(node, now)
@@ -303,9 +313,12 @@ class StateWriter:
 
 
 def _held_by(node: Node) -> tuple[Any, ...]:
+    """The objects that make up a node's state, its progress first, to compare by identity."""
     shown = node.bt_state, node.bt_outcome, node.bt_mark, node.bt_reason, node.bt_cause
     fields = (*node.bt_progress, *node.bt_deadlines)
-    return (*[getattr(node, name) for name in fields], *shown) if fields else shown
+    if not fields:
+        return shown
+    return (*[getattr(node, name) for name in fields], *shown)
 
 
 def _can_change(value: Any) -> bool:

@@ -40,6 +40,7 @@ _SCALARS = (bool, int, float, str)
 
 
 def make_tables_anew(connection: sqlite3.Connection) -> None:
+    """Replace the state's tables by empty ones."""
     for name, columns in TABLES.items():
         connection.execute(f"DROP TABLE IF EXISTS {name}")
         connection.execute(f"CREATE TABLE {name} {columns}")
@@ -51,22 +52,23 @@ def run_keys(snapshot: Snapshot) -> dict[str, Any]:
         "time": snapshot.time,
         "written": time.time(),
         "cleanups": snapshot.cleanups,
-        "held_result": snapshot.held_result and snapshot.held_result.name,
+        "held_result": None if snapshot.held_result is None else snapshot.held_result.name,
         "chance": snapshot.chance,
     }
 
 
 def write_rows(connection: sqlite3.Connection, changes: Snapshot) -> None:
-    """Whatever `changes` leaves out stays as it is."""
+    """Write the nodes and entries of `changes`. Whatever it leaves out stays as it is."""
     nodes, wall = changes.nodes, time.time()
     rows = {
         "nodes": [_node_row(node, changes.time) for node in nodes],
         "progress": [(node.node, name, *value) for node in nodes for name, value in node.progress],
         "entries": [_entry_row(entry, wall) for entry in changes.entries],
     }
-    for table in filter(rows.get, rows):
-        marks = ", ".join("?" * len(rows[table][0]))
-        connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows[table])
+    for table, its_rows in rows.items():
+        if its_rows:
+            marks = ", ".join("?" * len(its_rows[0]))
+            connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", its_rows)
 
 
 def delete_entry(connection: sqlite3.Connection, board: int, key: str) -> None:
@@ -74,7 +76,10 @@ def delete_entry(connection: sqlite3.Connection, board: int, key: str) -> None:
 
 
 def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: int) -> Snapshot:
-    """Lifetimes and ages have gone on since they were written; the tree's own time has not."""
+    """Read the stored state. `seed` is for a run that has none stored.
+
+    Lifetimes and ages have gone on since they were written; the tree's own time has not.
+    """
     now = float(run.get("time", 0))
     progress = defaultdict(list)
     for node, name, text, lost in connection.execute("SELECT * FROM progress"):
@@ -92,6 +97,7 @@ def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: 
 
 
 def read_entries(connection: sqlite3.Connection) -> tuple[EntryState, ...]:
+    """The blackboard as it was at the last commit."""
     entries = tuple(map(_entry, connection.execute("SELECT * FROM entries")))
     return _without_consumed(connection, entries)
 

@@ -14,7 +14,7 @@ from bt_mission.ros.transport.connections import Connections
 
 
 class JournalWriter:
-    """Does nothing without a journal, or once that is closed. It never raises."""
+    """Commits a mission to its journal, if it has one that is open. It never raises."""
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class JournalWriter:
         self._run: dict[str, Any] = {}
 
     def record(self, summary: dict[str, Any], tick_follows: bool = False) -> None:
+        """Commit what has happened, with the mission's `summary` and the topics heard so far."""
         recorder = self._recorder
         if recorder is None:
             return

@@ -37,7 +37,10 @@ class MissionSpec(NamedTuple):
 
 
 def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContext) -> Mission:
-    """Set a tree up and open its journal. Raises InputError, before the robot hears anything."""
+    """Load the tree, set it up and open its journal.
+
+    Raises InputError, before anything has been sent to the robot.
+    """
     connections = context.connections
     if not spec.tree:
         raise InputError("no tree file is given: set the parameter 'tree'")
