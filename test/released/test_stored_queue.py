@@ -14,6 +14,9 @@ def test_it_stays_held_and_then_goes_on_in_its_order(serving, navigation, operat
     serving.configure(jobs={"keep": ["home"]})
     navigation.defaults["runs_for"] = 0
     robot = serving.start()
+    # The paused job is loaded again, so that a resume finds it, and shows as running meanwhile.
+    operator.state("paused")
+    serving.state("paused", "suspended")
     waiting = ("sooner", "rounds@1", "home", "scheduled")
     assert {job.id: job.state for job in robot.jobs()} == {
         "learnt": "succeeded",

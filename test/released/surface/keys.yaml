@@ -34,10 +34,10 @@ config: [actions, actions.*.feedback, actions.*.feedback.*.description, actions.
   watchdog.lock_topic, watchdog.stop, watchdog.stop.*.fields, watchdog.stop.*.service, watchdog.stop.*.topic,
   watchdog.stop.*.type, watchdog.timeout]
 scenario: [at, at.*.answer, at.*.expire, at.*.fire, at.*.node, at.*.pause, at.*.payload, at.*.restart,
-  at.*.set, at.*.set=, at.*.tick, at=, blackboard, blackboard=, clock, clock=running, clock=stopped, draws,
-  effects, effects.*.on_failure, effects.*.on_halted, effects.*.on_success, effects.*.requires, leaves,
-  leaves.*.keeps_result, leaves.*.outcomes, leaves.*.outputs, leaves.*.outputs=, leaves.*.outputs_in_turn,
-  leaves=, rules, rules.*.after, rules.*.eventually, rules.*.never, rules.*.possible, ticks]
+  at.*.set, at.*.tick, blackboard, clock, clock=running, clock=stopped, draws, effects, effects.*.on_failure,
+  effects.*.on_halted, effects.*.on_success, effects.*.requires, leaves, leaves.*.keeps_result, leaves.*.outcomes,
+  leaves.*.outputs, leaves.*.outputs_in_turn, rules, rules.*.after, rules.*.eventually, rules.*.never,
+  rules.*.possible, ticks]
 rules: [blackboard, events, inputs, leaves, leaves.*.answers, leaves.*.answers.*=failure, leaves.*.answers.*=running,
   leaves.*.answers.*=success, leaves.*.answers=failure, leaves.*.answers=running, leaves.*.answers=success,
   leaves.*.chance, leaves.*.on_failure, leaves.*.on_halted, leaves.*.on_success, leaves.*.outputs, leaves.*.requires,
