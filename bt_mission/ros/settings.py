@@ -66,7 +66,7 @@ class Timeouts:
     response: Positive = 10.0
     """For a service's answer, or the result of a goal that has ended."""
     startup: Positive = 60.0
-    """For `wait_for` nodes, required topics, and goals left by an earlier run."""
+    """For lifecycle nodes to be active, required topics, and goals left by an earlier run."""
 
 
 @dataclass(frozen=True)

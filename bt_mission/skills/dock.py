@@ -29,7 +29,7 @@ SendUndock = Callable[[str], Awaitable[None]]
 
 @dataclass(frozen=True)
 class DockingSettings:
-    """With this section, Recharge uses Navigation2's docking server, and drives undock first."""
+    """The configuration's `docking`. With it, Recharge uses Navigation2's docking server."""
 
     # Required, as the server cannot otherwise undock a robot that it has not docked itself.
     dock_type: str
@@ -58,11 +58,12 @@ class Visit:
     # Whether the robot has left the staging pose for the dock.
     has_begun: bool = False
     has_arrived: bool = False
+    # The goal's `dock_pose`, for a dock that has no id.
     pose: Any = None
 
     @classmethod
     def of(cls, goal: Mapping[str, Any], undock_action: str) -> Visit:
-        """From the goal's fields."""
+        """The visit that a goal with these fields begins."""
         dock_type = goal.get("dock_type", "")
         if goal.get("use_dock_id", True):
             return cls(goal["dock_id"], dock_type, undock_action)
@@ -108,6 +109,7 @@ class LeavesRobotDocked(Node):
 
 
 def dock_state_of(leaf: Node) -> DockState:
+    """What the leaf's mission node knows of the docks."""
     return connections_of(leaf).kept(DockState, DockState)
 
 
@@ -184,7 +186,7 @@ async def undock(leaf: Node, send: SendUndock, dock_type: str = "") -> None:
 
 
 async def _undock_as_known(leaf: Node, send: SendUndock, dock_type: str) -> bool:
-    """False if the server says that the robot is not docked.
+    """Undock by the dock's type. False if the server says that the robot is not docked.
 
     The server asks only the plugin of the type that the goal names. Given none, it takes the type
     that it last docked at, or its only one.
@@ -206,7 +208,9 @@ async def _undock_as_known(leaf: Node, send: SendUndock, dock_type: str) -> bool
                 raise
     if await _ask_to_undock(send, last_try):
         return True
-    if first_tries and visit and visit.has_arrived and not (dock_type or visit.dock_type):
+    # The charger's plugin knows nothing of another dock, so a guess at the type proves nothing.
+    is_guess = bool(first_tries) and not dock_type
+    if is_guess and visit is not None and visit.has_arrived and not visit.dock_type:
         is_charger = docking is not None and visit.dock_id == docking.dock_id
         if not (is_charger or _is_charging(leaf)):
             raise GoalFailed(

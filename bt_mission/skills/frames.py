@@ -17,6 +17,11 @@ from bt_mission.ros.messages.interfaces import is_message
 from bt_mission.ros.messages.poses import IDENTITY, Pose2D, Pose3D
 from bt_mission.skills.places import NavigationSettings
 
+# Gives a target's value as it is at present, and whether that is a place.
+ReadTarget = Callable[[], Awaitable[tuple[Any, bool]]]
+# Metres. There is no line from the robot to a point that is nearer.
+_SAME_SPOT = 1e-3
+
 
 def origin_of(leaf: Node, pose: Pose3D, frame: str) -> Pose3D:
     """Where the pose's frame lay in `frame`, at the pose's stamp. Raises Failed."""
@@ -33,7 +38,8 @@ def lead_over_tf(leaf: Node, pose: Pose3D, frame: str) -> float:
     """Seconds by which the pose's stamp is later than TF's latest; 0 if that is unknown."""
     with suppress(Failed):
         latest = origin_of(leaf, pose._replace(stamp=0), frame).stamp
-        return (pose.stamp - latest) / 1e9 if pose.stamp and latest else 0.0
+        if pose.stamp and latest:
+            return (pose.stamp - latest) / 1e9
     return 0.0
 
 
@@ -47,7 +53,10 @@ def where_is_robot(tree: Tree) -> Pose2D | None:
         return None
     frame, robot_frame = navigation.frame.lstrip("/"), navigation.robot_frame.lstrip("/")
     pose = connections.locator.pose(frame, robot_frame, navigation.transform_max_age)
-    return None if pose is None else Pose2D(*pose.position[:2], pose.heading or 0.0, frame)
+    if pose is None:
+        return None
+    x, y, _ = pose.position
+    return Pose2D(x, y, pose.heading or 0.0, frame)
 
 
 def robot_pose(leaf: Node, frame: str = "", robot_frame: str = "") -> Pose3D:
@@ -80,7 +89,8 @@ async def patiently(
                 return ask()
             except Failed:
                 is_overdue = time.monotonic() - began >= connections.config.timeouts.server
-                if is_overdue or connections.transforms.is_absent():
+                may_come = connections.locator.discovering or not connections.transforms.is_absent()
+                if is_overdue or not may_come:
                     raise
             leaf.feedback_message = "waiting for TF"
             await between()
@@ -88,20 +98,19 @@ async def patiently(
         leaf.feedback_message = ""
 
 
-# Gives a target's value as it is at present, and whether that is a place.
-ReadTarget = Callable[[], Awaitable[tuple[Any, bool]]]
-# Metres. There is no line from the robot to a point that is nearer.
-_SAME_SPOT = 1e-3
-
-
 class Goal(NamedTuple):
+    """Where to drive for a target, and whether TF was needed to work that out."""
+
     pose: Pose2D
     is_place: bool = False
     took_tf: bool = False
 
 
 async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goal:
-    """Without a `stand_off`, a place has none and any other target the configured one."""
+    """The goal for a target: first its frame, then its heading, then the stand-off.
+
+    Without a `stand_off`, a place has none and any other target the configured one.
+    """
     navigation = leaf.tree.settings(NavigationSettings)
     value, is_place = await read()
     if stand_off is None:
@@ -121,7 +130,8 @@ async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goa
         except Failed as error:
             connections_of(leaf).node.get_logger().warning(
                 f"{leaf.bt_label} ({leaf.bt_source}): the target has no heading, and is "
-                f"approached along the x axis of '{navigation.frame}', as there is {error}"
+                f"approached along the x axis of '{navigation.frame}', as the robot's pose is unknown: "
+                f"{error}"
             )
     return as_given
 
@@ -129,7 +139,7 @@ async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goa
 async def with_origin(
     leaf: Node, target: Pose3D, read: ReadTarget, frame: str
 ) -> tuple[Pose3D, Pose3D]:
-    """The target, and where its frame lay. One from before TF's history gives way to a newer."""
+    """The target, and where its frame lay. One from before TF's history is replaced by a newer."""
 
     async def read_again_if_too_old() -> None:
         nonlocal target
@@ -157,7 +167,10 @@ async def _approach(leaf: Node, target: Pose3D, stand_off: float) -> Goal:
         robot = await patiently(leaf, lambda: robot_pose(leaf, frame))
         east, north = x - robot.position[0], y - robot.position[1]
         distance = math.hypot(east, north)
-        heading = math.atan2(north, east) if distance > _SAME_SPOT else robot.heading or 0.0
+        if distance > _SAME_SPOT:
+            heading = math.atan2(north, east)
+        else:
+            heading = robot.heading or 0.0
         stand_off = min(stand_off, distance)
     pose = Pose2D(x, y, heading, frame)
     return Goal(Pose2D.of(pose.backed_off(stand_off)), took_tf=True)

@@ -61,6 +61,7 @@ class NavigationLeaf(TargetLeaf):
         return goal.pose, goal.is_place
 
     async def drive(self, pose: Pose2D, on_distance: Callable[[float], None] | None = None) -> None:
+        """Undock if need be, and drive to the pose. `on_distance` is told the metres left."""
         navigation = self.tree.settings(NavigationSettings)
         pose = pose._replace(frame=pose.frame or navigation.frame)
         has_path = False
@@ -84,7 +85,7 @@ class NavigationLeaf(TargetLeaf):
 
 
 def _straight_distance(robot: Any, goal: Pose2D) -> float:
-    """0 if the two are in different frames."""
+    """Metres from the robot to the goal, or 0 if the two are in different frames."""
     at = robot.pose.position
     return math.dist((at.x, at.y), goal[:2]) if robot.header.frame_id == goal.frame else 0.0
 

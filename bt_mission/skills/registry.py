@@ -9,10 +9,10 @@ from bt_mission.skills.gripper import GripperSettings
 from bt_mission.skills.nav2 import behaviors, docking, navigate
 from bt_mission.skills.places import NavigationSettings, Places
 
-NODES: dict[str, type[Node]] = {name: getattr(skills, name) for name in skills.__all__}
-NODES |= {
+NODES: dict[str, type[Node]] = {
     leaf.__name__: leaf
     for leaf in (
+        *(getattr(skills, name) for name in skills.__all__),
         navigate.NavigateToPose,
         navigate.NavigateThroughPoses,
         navigate.FollowWaypoints,

@@ -11,7 +11,8 @@ from bt_mission.treefile.problems import printable
 
 
 class _Speech(FilledText[str]):
-    # A remark on what is missing, such as `No {item} found`, must not fail for the lack of it.
+    """A port whose keys may be unset, so that a remark such as `No {item} found` can be made."""
+
     needs_values = False
 
 

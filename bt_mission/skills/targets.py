@@ -23,11 +23,16 @@ from bt_mission.ros.messages.poses import Pose2D, yaw_of
 from bt_mission.skills.places import Places
 from bt_mission.treefile.problems import quoted
 
+# A full turn, as people round it.
+_MOST_RADIANS = 6.3
+# nanoseconds;frame;x;y;z;qx;qy;qz;qw. The first two may be left out of a single pose.
+_STAMPED_PARTS, _HEADER_PARTS = 9, 2
 _NUMBER = r"\s*[-+]?[0-9.][0-9.eE+-]*\s*"
 _WITH_COMMAS = re.compile(rf"\s*[(\[]?({_NUMBER}(?:,{_NUMBER})+)[)\]]?\s*")
 
 
 def is_name(target: Any) -> bool:
+    """Whether the target is the name of a key or a place, and not a written pose."""
     return isinstance(target, str) and ";" not in target and not _is_a_list(target)
 
 
@@ -36,7 +41,7 @@ def _is_a_list(text: str) -> bool:
 
 
 def refuse_commas(name: str) -> None:
-    """Numbers with commas between them would be taken for a name. Raises ValueError."""
+    """Raise ValueError for numbers with commas between them, which would be taken for a name."""
     if match := _WITH_COMMAS.fullmatch(name):
         meant = "".join(match[1].split()).replace(",", ";")
         raise ValueError(f"{name!r:.80} is not a pose; write it with semicolons: {meant:.80}")
@@ -76,16 +81,18 @@ class TargetLeaf(RosLeaf):
         yield from super().bt_warnings(around)
         for port in self.target_ports:
             for target in self.literal_targets(port, around):
-                found = (
-                    name_doubts(target.strip(), around) if is_name(target) else pose_doubts(target)
-                )
+                if is_name(target):
+                    found = _name_warnings(target.strip(), around)
+                else:
+                    found = _pose_warnings(target)
                 yield from (f"port '{port}': {message}" for message in found)
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
+        """The targets that the tree file itself puts behind the port."""
         entry = self.bt_entries[self.bt_ports[port_name]]
-        # In the port itself, commas are an error already.
-        is_error = not entry.key and is_name(entry.value) and _WITH_COMMAS.fullmatch(entry.value)
-        return [] if is_error else around.literals_in(entry)
+        if not entry.key and is_name(entry.value) and _WITH_COMMAS.fullmatch(entry.value):
+            return []  # In the port itself, commas are an error already.
+        return around.literals_in(entry)
 
     def _may_be_message(self, port_name: str) -> bool:
         port = self.bt_ports[port_name]
@@ -108,6 +115,7 @@ class TargetLeaf(RosLeaf):
         return await self.look_up(getattr(self, self.bt_ports[port_name].attribute))
 
     async def wait_for_port(self, port_name: str) -> None:
+        """Wait for a value of each bridged key that is behind the port."""
         for entry in self.bt_entries[self.bt_ports[port_name]].origins:
             if entry.path in connections_of(self).config.bridged_keys:
                 await self._key_for("@" + entry.path)
@@ -145,42 +153,39 @@ class TargetLeaf(RosLeaf):
         return root_key if root_key in self.blackboard else None
 
 
-# A full turn, as people round it.
-_MOST_RADIANS = 6.3
-
-
-def name_doubts(name: str, around: Surroundings) -> Iterator[str]:
+def _name_warnings(name: str, around: Surroundings) -> Iterator[str]:
     places = around.settings.get(Places)
     if places is None or name.removeprefix("@") in around.written_keys():
         return
     if name in places:
-        yield from _yaw_doubts(places[name].yaw, f"the yaw of the place {quoted(name)}")
+        yield from _yaw_warnings(places[name].yaw, f"the yaw of the place {quoted(name)}")
         return
-    listing = f" The places are: {', '.join(list(places)[:20])}." if places else ""
-    hint = suggest(name, [*places, *around.written_keys()]) or listing or " Add it to 'places'."
+    advice = " Add it to 'places'."
+    if places:
+        advice = f" The places are: {', '.join(list(places)[:20])}."
+    hint = suggest(name, [*places, *around.written_keys()]) or advice
     yield f"{quoted(name)} is neither a configured place nor a key that is written.{hint}"
 
 
-def pose_doubts(target: Any) -> Iterator[str]:
+def _pose_warnings(target: Any) -> Iterator[str]:
     with suppress(ValueError):  # What is no pose is an error, and reported as such.
-        yield from _yaw_doubts(Pose2D.of(target).yaw, "the yaw")
+        yield from _yaw_warnings(Pose2D.of(target).yaw, "the yaw")
 
 
-def _yaw_doubts(yaw: float, title: str) -> Iterator[str]:
+def _yaw_warnings(yaw: float, title: str) -> Iterator[str]:
     if abs(yaw) > _MOST_RADIANS:
         yield in_degrees(yaw, title)
 
 
 def in_degrees(angle: float, title: str) -> str:
+    """The warning for an angle that seems to be in degrees."""
     radians = f"{math.radians(angle):.3g}"
     return f"{title} is {angle:g}, which looks like degrees. In radians that is {radians}."
 
 
-# nanoseconds;frame;x;y;z;qx;qy;qz;qw. The first two may be left out of a single pose.
-_STAMPED_PARTS, _HEADER_PARTS = 9, 2
-
-
 class PosePort(FilledText[Any]):
+    """A port for one target, which also reads Navigation2's spelling of a pose."""
+
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
         if is_name(given):
             refuse_commas(given)
@@ -188,6 +193,8 @@ class PosePort(FilledText[Any]):
 
 
 class RoutePort(FilledText[Any]):
+    """A port for a list of targets, which also reads Navigation2's spelling of one."""
+
     def _literal(self, given: Any, blackboard: Blackboard) -> Any:
         return as_targets(given)
 
@@ -205,7 +212,7 @@ def as_target(value: Any) -> Any:
 
 
 def as_targets(value: Any) -> list[Any]:
-    """From text, a list, or a message that holds poses. Raises ValueError."""
+    """The targets in a text, a list, or a message that holds poses. Raises ValueError."""
     if isinstance(value, str) and (is_json(value) or "|" in value):
         value = [_row_as_pose(item) for item in list_items(value, takes_bars=True)]
     elif isinstance(value, str):

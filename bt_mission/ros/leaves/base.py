@@ -36,6 +36,11 @@ if TYPE_CHECKING:
     from bt_mission.ros.transport.goal_tracker import GoalTracker
     from bt_mission.ros.transport.services import ServiceClient
 
+T = TypeVar("T")
+_convert = Converter()
+# What a float32 keeps of a number that a file spells.
+_FLOAT_TOLERANCE = 1e-6
+
 
 class RosLeaf(AsyncAction):
     """A leaf whose missing or unfit input is a FAILURE that the tree can handle."""
@@ -85,9 +90,6 @@ class RosLeaf(AsyncAction):
         return not entry.key and entry.value is not EMPTY
 
 
-T = TypeVar("T")
-
-
 class ToField(FilledText[T]):
     """Fills a field of the goal, request or message. None leaves the field at its default."""
 
@@ -131,6 +133,7 @@ class FromFeedback(FromField[T]):
 
 
 def read_field(message: Any, path: str) -> Any:
+    """The value at a dotted path of a message. A pose keeps the message's frame."""
     if isinstance(message, MissingResult) and not path:
         raise message.bt_failure()
     try:
@@ -139,16 +142,11 @@ def read_field(message: Any, path: str) -> Any:
         raise ValueError(f"the message has no '{path}': the list is too short") from None
 
 
-_convert = Converter()
-# What a float32 keeps of a number that a file spells.
-_FLOAT_TOLERANCE = 1e-6
-
-
 class Expected(dict[str, Any]):
     """For each field's path, a value or a list of them. A constant's name stands for its value."""
 
     def allowed(self, reply_type: type, path: str) -> list[Any]:
-        """Raises ValueError if there is no such field, or a value does not fit it."""
+        """The values that the field at `path` may have. Raises ValueError if one does not fit."""
         field, given = field_at(reply_type, path), self[path]
         if field.many or field.is_message:
             raise ValueError(f"'{path}' is not a single value; name a field or an item in it")
@@ -183,6 +181,8 @@ def _same(value: Any, wanted: Any) -> bool:
 
 
 class InterfaceLeaf(RosLeaf):
+    """A leaf that uses one action, service or topic, and maps its ports to fields."""
+
     interface_kind: ClassVar[str]
     # For each group of ports, the attribute of the interface that holds their message.
     parts: ClassVar[Mapping[str, str]]
@@ -195,6 +195,7 @@ class InterfaceLeaf(RosLeaf):
 
     @classmethod
     def message_type(cls, interface: Any, group: str) -> Any:
+        """The type of the message that a group of ports belongs to."""
         return getattr(interface, cls.parts[group]) if cls.parts[group] else interface
 
     def interface(self) -> Any:
@@ -212,20 +213,17 @@ class InterfaceLeaf(RosLeaf):
         raise NotImplementedError
 
     def fields(self) -> Any:
-        """What is sent. Asked at each start."""
+        """The fields that are sent. Asked at each start."""
         ports = (port for port in self.bt_ports.values() if isinstance(port, ToField))
         values = {port.path: getattr(self, port.attribute) for port in ports}
         return {**self.constants, **{path: v for path, v in values.items() if v is not None}}
 
     def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        """A port's type is wider than its field's: 300 is an int, but no uint8."""
+        """Literals that fit their port but not its field: 300 is an int, but no uint8."""
         for port, entry in self.bt_entries.items():
-            is_given = isinstance(port, ToField) and port.name in self.bt_attributes
-            if (
-                is_given
-                and self.is_literal(port.name)
-                and (misfit := self._misfit(port, entry.value))
-            ):
+            if not (isinstance(port, ToField) and port.name in self.bt_attributes):
+                continue
+            if self.is_literal(port.name) and (misfit := self._misfit(port, entry.value)):
                 yield f"port '{port.name}': {misfit}. The leaf will fail."
 
     def _misfit(self, port: Any, value: Any) -> str:
@@ -241,7 +239,7 @@ class InterfaceLeaf(RosLeaf):
         return ""
 
     def write_outputs(self, message: Any, is_feedback: bool = False) -> None:
-        """Runs for each feedback, and for the result, response or message."""
+        """Copy the fields of a result, response, message or feedback to their ports."""
         for port in self.bt_ports.values():
             if isinstance(port, FromField) and port.of_feedback == is_feedback:
                 if isinstance(message, MissingResult) and not self.bt_entries[port].key:
@@ -250,6 +248,8 @@ class InterfaceLeaf(RosLeaf):
 
 
 class ActionLeaf(InterfaceLeaf):
+    """A leaf that sends one goal, and ends with it."""
+
     interface_kind = "action"
     parts: ClassVar = {"inputs": "Goal", "outputs": "Result", "feedback": "Feedback"}
 
@@ -291,6 +291,8 @@ class ActionLeaf(InterfaceLeaf):
 
 
 class ServiceLeaf(InterfaceLeaf):
+    """A leaf that makes one call, and ends with its response."""
+
     interface_kind = "srv"
     parts: ClassVar = {"inputs": "Request", "outputs": "Response"}
 
@@ -310,15 +312,18 @@ class ServiceLeaf(InterfaceLeaf):
 
 
 class PublisherLeaf(InterfaceLeaf):
+    """A leaf that publishes one message."""
+
     interface_kind = "msg"
     parts: ClassVar = {"inputs": ""}
 
     def entity(self, interface: Any) -> Any:
-        is_known = not isinstance(getattr(type(self), "latch", None), Port) or self.is_literal(
-            "latch"
-        )
-        qos = calls.publishing_qos(is_known and getattr(self, "latch", False))
-        return calls.connections_of(self).writer(interface, self.interface_name(), qos)
+        latch_is_port = isinstance(getattr(type(self), "latch", None), Port)
+        if latch_is_port and not self.is_literal("latch"):
+            qos = calls.publishing_qos(latch=False)
+        else:
+            qos = calls.publishing_qos(getattr(self, "latch", False))
+        return connections_of(self).writer(interface, self.interface_name(), qos)
 
     async def run(self) -> None:
         latch = getattr(self, "latch", False)
@@ -326,6 +331,8 @@ class PublisherLeaf(InterfaceLeaf):
 
 
 class SubscriberLeaf(InterfaceLeaf):
+    """A leaf that takes one message."""
+
     interface_kind = "msg"
     parts: ClassVar = {"outputs": ""}
 
@@ -333,7 +340,7 @@ class SubscriberLeaf(InterfaceLeaf):
         return Qos()
 
     def entity(self, interface: Any) -> Any:
-        return calls.connections_of(self).reader(interface, self.interface_name(), self.qos())
+        return connections_of(self).reader(interface, self.interface_name(), self.qos())
 
     async def receive(self, reader: Any) -> Any:
         max_age, timeout = getattr(self, "max_age", None), getattr(self, "timeout", None)

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 
 _QUIET_SECONDS = 1.0
-_DETAIL_FIELDS = ("error_code", "error_msg", "error_string", "error_message", "message")
+# On success these hold nothing, so their defaults are no guess.
+_ERROR_FIELDS = ("error_code", "error_msg", "error_string", "error_message")
+_DETAIL_FIELDS = (*_ERROR_FIELDS, "message")
 
 
 class GoalFailed(Failed):
@@ -63,8 +65,10 @@ def details(reply: Any) -> str:
     given = [(name, getattr(reply, name, None)) for name in _DETAIL_FIELDS]
     parts = [f"{name} {getattr(value, 'val', value)!r:.300}" for name, value in given if value]
     is_explained = any(value for field, value in given if field != "error_code")
-    name = "" if is_explained else error_name(reply)
-    return (f" ({', '.join(parts)})" if parts else "") + (f": {name}" if name else "")
+    text = f" ({', '.join(parts)})" if parts else ""
+    if not is_explained and (name := error_name(reply)):
+        text += f": {name}"
+    return text
 
 
 async def send_goal(
@@ -184,7 +188,7 @@ async def call_service(
 
 
 def require_success(name: str, reply: Any) -> None:
-    """Many services and some actions report failure in a `success` field."""
+    """Raise Failed if the reply has a `success` field, and that is false."""
     if getattr(reply, "success", True) is False:
         raise Failed(f"'{name}' answered success=False{details(reply)}")
 
@@ -203,6 +207,7 @@ async def publish(message_type: Any, name: str, message: Any, latch: bool = Fals
 
 
 def publishing_qos(latch: bool) -> Qos:
+    """The QoS with which a leaf publishes."""
     return Qos("reliable", "transient_local", 1) if latch else Qos("reliable", "volatile", 10)
 
 
@@ -225,12 +230,11 @@ async def next_message(reader: TopicReader, max_age: float | None, timeout: floa
     return reader.message
 
 
-# On success these hold nothing, so their defaults are no guess.
-_ERROR_FIELDS = ("error_code", "error_msg", "error_string", "error_message")
-
-
 class MissingResult:
-    """A leaf that does not need the result succeeds. One that reads a field fails, and says why."""
+    """What stands for the result of a goal that succeeded, if the result itself never came.
+
+    A leaf that does not need it succeeds. One that reads a field fails, and says why.
+    """
 
     def __init__(self, result_type: Any, server: str) -> None:
         self._empty = result_type()

@@ -41,6 +41,8 @@ _VERDICTS = ("succeeds_if", "succeeds_if_aborted")
 
 @dataclass(frozen=True)
 class _Output:
+    """An output port of a declared leaf."""
+
     field: str | None = None
     """The dotted path of the message's field. Without one, the port's name."""
     description: str | None = None
@@ -49,6 +51,8 @@ class _Output:
 
 @dataclass(frozen=True)
 class _Input(_Output):
+    """An input port of a declared leaf."""
+
     default: Any = None
     """The value if a tree gives none."""
     required: bool = False
@@ -80,6 +84,8 @@ _Outputs = Annotated[dict[str, _Output], MapOf(_PortKind(Record(_Output)), _chec
 
 @dataclass(frozen=True)
 class _Declaration:
+    """One entry of the configuration's `leaves`."""
+
     type: str
     """The interface, such as std_srvs/srv/SetBool."""
     action: RosName = ""
@@ -114,6 +120,8 @@ class _Declaration:
 
 @dataclass(frozen=True)
 class _LeavesKind(Kind):
+    """Reads the configuration's `leaves`, and makes a class of each."""
+
     record: Record
 
     def read(self, item: Item) -> dict[str, tuple[type[Node], Source]]:
@@ -154,9 +162,10 @@ def _leaf_class(name: str, key: str, declared: _Declaration, item: Item) -> type
     with item["type"].blamed(), suppress(NotInstalledError):
         interface = interface_type(declared.type, base.interface_kind)
         messages = {group: base.message_type(interface, group) for group in base.parts}
-    for path, value in declared.fields.items() if messages else ():
-        with item["fields"][path].blamed():
-            to_message({path: value}, messages["inputs"])
+    if messages:
+        for path, value in declared.fields.items():
+            with item["fields"][path].blamed():
+                to_message({path: value}, messages["inputs"])
     ports = []
     for group in base.parts:
         for port_name, port in getattr(declared, group).items():
@@ -180,9 +189,10 @@ def _expected(declared: _Declaration, key: str, item: Item, reply_type: Any) -> 
     expected = Expected(getattr(declared, key))
     if key in item.names() and not expected:
         raise item[key].error(f"'{key}' needs at least one 'field: value'")
-    for path in expected if reply_type else ():
-        with item[key][path].blamed():
-            expected.allowed(reply_type, path)
+    if reply_type is not None:
+        for path in expected:
+            with item[key][path].blamed():
+                expected.allowed(reply_type, path)
     return expected
 
 

@@ -41,6 +41,7 @@ _POSE, _STAMPED_POSE = "geometry_msgs/msg/Pose", "geometry_msgs/msg/PoseStamped"
 # YAML 1.1's truth values, which `ros2 topic pub` takes too.
 _YAML_TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 _UNKNOWN = (Key, Text)
+_BARE = {f"geometry_msgs/msg/{name}" for name in ("Pose", "Point", "PoseWithCovariance")}
 _TIMES = ("builtin_interfaces/msg/Time", "builtin_interfaces/msg/Duration")
 
 
@@ -50,9 +51,9 @@ def convert_message(value: Any, kind: Any) -> Any:
         return NotImplemented
     if isinstance(value, LiteralText):
         value = parse_template(str(value)) if has_fields(value) else str(value)
-        for key in keys_in(value):
+        if keys := list(keys_in(value)):
             raise ValueError(
-                f"this port takes a whole key or a literal, not {{{key}}} in a literal"
+                f"this port takes a whole key or a literal, not {{{keys[0]}}} in a literal"
             )
     return to_message(value, kind)
 
@@ -82,9 +83,12 @@ def _warn_of_lost_frame(frame: str) -> None:
 def _require_one_frame(message: Any) -> None:
     """A header would otherwise relabel a pose that came from another frame."""
     named = frame_of(getattr(message, "header", None))
-    for name in message.get_fields_and_field_types() if named else ():
+    if not named:
+        return
+    for name in message.get_fields_and_field_types():
         value = getattr(message, name)
-        for item in value if isinstance(value, list) else (value, getattr(value, "pose", None)):
+        items = value if isinstance(value, list) else [value, getattr(value, "pose", None)]
+        for item in items:
             if isinstance(item, Framed) and frame_of(item.header) != named:
                 raise ValueError(
                     f"field '{name}': it is in the frame '{frame_of(item.header)}', "
@@ -107,10 +111,9 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> None:
                 setattr(message, name, field_value(value, field))
         except (ValueError, AssertionError, OverflowError) as error:
             inner = str(error)
-            joined = inner.replace("field '", f"field '{name}.", 1)
-            raise ValueError(
-                joined if inner.startswith("field '") else f"field '{name}': {inner}"
-            ) from None
+            if inner.startswith("field '"):
+                raise ValueError(inner.replace("field '", f"field '{name}.", 1)) from None
+            raise ValueError(f"field '{name}': {inner}") from None
     _require_one_frame(message)
 
 
@@ -163,6 +166,7 @@ def _pose_fields(value: Any, stamped: bool, frame: str) -> Mapping[str, Any]:
 
 
 def field_value(value: Any, field: Field) -> Any:
+    """The value as a message's field of that type holds it. Raises ValueError."""
     if not field.many:
         return _item(value, field.base)
     if isinstance(value, str):
@@ -223,11 +227,11 @@ def python_type(field: Field) -> Any:
     return {"boolean": bool, "float": float, "double": float, "octet": object}.get(field.base, str)
 
 
-_BARE = {f"geometry_msgs/msg/{name}" for name in ("Pose", "Point", "PoseWithCovariance")}
-
-
 class Framed:
-    """Mixed into a message's class. To ROS, to scripts and to `==` it is still that message."""
+    """A bare pose or point that remembers the header of the message that it was taken from.
+
+    It is mixed into the message's class. To ROS, to scripts and to `==` it is still that message.
+    """
 
     header: Any
     plain_type: Any
@@ -263,17 +267,21 @@ def framed_value_at(message: Any, path: str) -> Any:
 
 def framed_within(value: Any, owners: Sequence[Any]) -> Any:
     """Likewise for a value that was taken out of `owners`, which are listed from the outermost."""
-    for owner in reversed(owners) if is_message(value) else ():
+    if not is_message(value):
+        return value
+    for owner in reversed(owners):
         if frame_of(header := getattr(owner, "header", None)):
             return framed(value, header)
     return value
 
 
 def frame_of(header: Any) -> str:
+    """The frame that a header names. Empty if it names none, or is None."""
     return str(getattr(header, "frame_id", "")).lstrip("/")
 
 
 def unframed(value: Any) -> Any:
+    """The plain message, without the header that it remembers."""
     return _copy_as(value.plain_type, value) if isinstance(value, Framed) else value
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from bt_mission.engine.errors import suggest
 
 _TYPE_NAME = re.compile(r"([a-z][a-z0-9_]*)/(?:(msg|srv|action)/)?([A-Z]\w*)", re.ASCII)
+_NAME = re.compile(r"(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _SEQUENCE = re.compile(r"sequence<(.+?)(?:, *(\d+))?>$")
 _ARRAY = re.compile(r"(.+)\[(\d+)\]$")
 _EXAMPLES = {
@@ -26,7 +27,7 @@ class NotInstalledError(ValueError):
 
 
 class Field(NamedTuple):
-    """`base` is a primitive's IDL name or a message's `package/Name`."""
+    """The type of a message's field. `base` is a primitive's IDL name, or `package/Name`."""
 
     base: str
     many: bool = False
@@ -44,6 +45,7 @@ def is_message(item: Any) -> bool:
 
 
 def name_of(interface: type) -> str:
+    """An interface class's name, as `package/kind/Name`."""
     package, kind = interface.__module__.split(".")[:2]
     return f"{package}/{kind}/{interface.__name__}"
 
@@ -76,7 +78,9 @@ def _is_generated(package: str, kind: str) -> bool:
         spec = find_spec(package)
     except ValueError:
         return False
-    for folder in (spec.submodule_search_locations or []) if spec else []:
+    if spec is None or not spec.submodule_search_locations:
+        return False
+    for folder in spec.submodule_search_locations:
         for module in Path(folder, kind).glob("_[a-z]*.py"):
             with module.open("rb") as file:
                 if b"generated from rosidl_generator_py" in file.readline():
@@ -86,6 +90,7 @@ def _is_generated(package: str, kind: str) -> bool:
 
 @cache
 def fields_of(message_type: Any) -> dict[str, Field]:
+    """A message type's fields by name."""
     return {
         name: _parse_field(text) for name, text in message_type.get_fields_and_field_types().items()
     }
@@ -100,6 +105,7 @@ def _parse_field(text: str) -> Field:
 
 
 def field_of(message_type: Any, name: str) -> Field:
+    """One field of a message type. Raises ValueError, which names the others."""
     fields = fields_of(message_type)
     if name not in fields:
         hint = suggest(name, fields) or f" Its fields: {', '.join(fields) or 'none'}."
@@ -132,10 +138,8 @@ def value_at(message: Any, path: str) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-_NAME = re.compile(r"(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
-
-
 def checked_name(name: str) -> str:
+    """The name, if it is valid for a topic, service or action. Raises ValueError."""
     if not _NAME.fullmatch(name) or len(name) > 200:
         raise ValueError(
             f"{name[:80]!r} is not a ROS name: it takes letters, digits, '_' and single '/', "
@@ -180,13 +184,14 @@ _NAV2_CODES = {
 
 
 def constants_of(message_type: type) -> dict[str, Any]:
+    """A message type's constants by name."""
     names = (name for name in dir(message_type) if name.isupper() and "__" not in name)
     values = {name: getattr(message_type, name) for name in names}
     return {name: value for name, value in values.items() if isinstance(value, int | float | str)}
 
 
 def constant_name(message: Any, value: Any) -> str:
-    """Empty unless exactly one constant of the message's type has that value."""
+    """The name of the message's constant with that value. Empty unless exactly one has it."""
     names = [name for name, each in constants_of(type(message)).items() if each == value]
     return names[0] if len(names) == 1 else ""
 
@@ -198,5 +203,7 @@ def error_name(reply: Any) -> str:
         reply, code = code, code.val
     if not isinstance(code, int) or not code:
         return ""
-    is_nav2 = type(reply).__module__.startswith("nav2_msgs.")
-    return constant_name(reply, code) or (_NAV2_CODES.get(code, "") if is_nav2 else "")
+    name = constant_name(reply, code)
+    if not name and type(reply).__module__.startswith("nav2_msgs."):
+        return _NAV2_CODES.get(code, "")
+    return name

@@ -11,6 +11,14 @@ from bt_mission.engine.user_types import stored_as
 from bt_mission.engine.values import list_items
 from bt_mission.ros.messages.interfaces import is_message
 
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
+# An axis whose shadow on the floor is shorter than this is within 10 degrees of the vertical.
+_UPRIGHT = math.sin(math.radians(10))
+
+
+@stored_as("Pose3D")
 # A mapping with one of these keys holds a message's fields, as `ros2 topic echo` prints them.
 MESSAGE_KEYS = ("pose", "position", "point")
 # The other fields of the messages that hold a pose.
@@ -23,7 +31,7 @@ class _Unreadable(ValueError):
 
 @stored_as("Pose2D")
 class Pose2D(NamedTuple):
-    """Metres and radians. An empty frame stands for the configured one."""
+    """A pose on the floor, in metres and radians. An empty frame stands for the configured one."""
 
     x: float
     y: float
@@ -171,16 +179,11 @@ def _level_yaw(x: float, y: float, z: float, w: float) -> float:
     return yaw_of(x, y, z, w)
 
 
-Vector = tuple[float, float, float]
-Quaternion = tuple[float, float, float, float]
-IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
-# An axis whose shadow on the floor is shorter than this is within 10 degrees of the vertical.
-_UPRIGHT = math.sin(math.radians(10))
-
-
-@stored_as("Pose3D")
 class Pose3D(NamedTuple):
-    """A point has no `orientation`. `stamp` is in nanoseconds, and 0 stands for the latest."""
+    """A pose in space, with its frame and stamp: what TF needs before it can be laid flat.
+
+    A point has no `orientation`. `stamp` is in nanoseconds, and 0 stands for the latest.
+    """
 
     position: Vector
     orientation: Quaternion | None = None
@@ -217,7 +220,7 @@ class Pose3D(NamedTuple):
         """This pose in the frame of `origin`, which is where this pose's own frame lies."""
         rotation = origin.orientation or IDENTITY
         x, y, z = map(sum, zip(origin.position, _rotated(self.position, rotation), strict=True))
-        orientation = self.orientation and _product(rotation, self.orientation)
+        orientation = None if self.orientation is None else _product(rotation, self.orientation)
         return Pose3D((x, y, z), orientation, origin.frame, self.stamp or origin.stamp)
 
     def inverse(self, frame: str) -> Pose3D:
@@ -241,7 +244,9 @@ class Pose3D(NamedTuple):
     @property
     def heading(self) -> float | None:
         """The way that the x axis points along the floor, if it points along it at all."""
-        x, y, _ = _rotated((1, 0, 0), self.orientation) if self.orientation else (0, 0, 0)
+        if self.orientation is None:
+            return None
+        x, y, _ = _rotated((1, 0, 0), self.orientation)
         return math.atan2(y, x) if math.hypot(x, y) >= _UPRIGHT else None
 
     @property
@@ -264,6 +269,7 @@ class Pose3D(NamedTuple):
 
 
 def nanoseconds(stamp: Any) -> int:
+    """A Time or Duration message as a number."""
     return int(stamp.sec * 10**9 + stamp.nanosec)
 
 

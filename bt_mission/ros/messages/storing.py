@@ -10,6 +10,7 @@ from bt_mission.ros.messages.interfaces import interface_type, is_message, name_
 
 # No field can have this name.
 _HEADER = "^header"
+_JSON_TYPE, _JSON_HEADER = "__type", "__header"
 
 
 def _split(value: Any) -> tuple[str, dict[str, Any]] | None:
@@ -17,7 +18,9 @@ def _split(value: Any) -> tuple[str, dict[str, Any]] | None:
     if not is_message(kind):
         return None
     fields = {name: getattr(value, name) for name in kind.get_fields_and_field_types()}
-    return name_of(kind), fields | ({_HEADER: value.header} if isinstance(value, Framed) else {})
+    if isinstance(value, Framed):
+        fields[_HEADER] = value.header
+    return name_of(kind), fields
 
 
 def _join(type_name: str, fields: dict[str, Any]) -> Any:
@@ -30,14 +33,12 @@ def _join(type_name: str, fields: dict[str, Any]) -> Any:
     return to_message(fields, getattr(interface_type(whole, kind), part))
 
 
+# Fields go by name, so that a stored message outlives a field's being added.
 MESSAGES = Extension("message", _split, _join)
 
 
-_JSON_TYPE, _JSON_HEADER = "__type", "__header"
-
-
 def tagged(value: Any, names_type: bool = True) -> Any:
-    """A field's value, whole. Only the outermost messages need to name their type."""
+    """A value as JSON data, in which each outermost message names its type."""
     if is_message(value):
         names = value.get_fields_and_field_types()
         fields = {name: tagged(getattr(value, name), False) for name in names}

@@ -24,6 +24,8 @@ _MAX_DEPTH = 32
 
 
 class Key(NamedTuple):
+    """A `{key}` that stands for a field's whole value."""
+
     name: str
 
 
@@ -74,8 +76,10 @@ def _as_written(marked: str) -> str:
 def _refuse_excess(text: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if isinstance(event, yaml.AliasEvent) or depth > _MAX_DEPTH:
             raise ValueError(f"a message literal takes no aliases, and {_MAX_DEPTH} levels at most")
 
@@ -108,16 +112,19 @@ def _mapping(node: yaml.MappingNode, marked: str) -> dict[str, Any]:
 
 
 def keys_in(template: Any, in_text: bool = True) -> Iterator[str]:
+    """The keys in a parsed literal. Without `in_text`, only those that are a whole value."""
     if isinstance(template, Key):
         yield template.name
-    elif isinstance(template, Text):
-        yield from keys_in_text(template.text) if in_text else ()
+    elif isinstance(template, Text) and in_text:
+        yield from keys_in_text(template.text)
     elif isinstance(template, (dict, list)):
-        for part in template.values() if isinstance(template, dict) else template:
+        parts = template.values() if isinstance(template, dict) else template
+        for part in parts:
             yield from keys_in(part, in_text)
 
 
 def filled(template: Any, look_up: Callable[[Key | Text], Any]) -> Any:
+    """A parsed literal, with each Key and Text replaced by what `look_up` gives."""
     if isinstance(template, (Key, Text)):
         return look_up(template)
     if isinstance(template, dict) and not isinstance(template, JsonObject):

@@ -14,7 +14,7 @@ from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose3D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
-from bt_mission.ros.transport.topics import SETTLE_SECONDS
+from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 from bt_mission.ros.transport.transforms import NoTransform, Transforms
 
 # For this long TF alone is asked, so that most robots' other topics are never subscribed to.
@@ -104,6 +104,13 @@ class Locator:
                 origin = transforms.current(frame, found.pose.frame or frame, max_age)
                 return found._replace(pose=found.pose.seen_from(origin))
         return found
+
+    @property
+    def discovering(self) -> bool:
+        """Whether the topics' publishers may only seem to be missing."""
+        if self._topics is None:
+            return False
+        return time.monotonic() - self._topics.opened_at < DISCOVERY_SECONDS
 
     def is_localized_in(self, frame: str) -> bool:
         """Whether anything is there to place the robot in that frame, even if it does not now."""

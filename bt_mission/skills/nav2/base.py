@@ -36,6 +36,7 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
         return self.server_name or self.usual_name()
 
     def usual_name(self) -> str:
+        """The action's name, unless `server_name` gives another."""
         return self.ros_name
 
     def entity(self, interface: Any) -> Any:
@@ -73,10 +74,11 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
             )
 
     def stamped(self, pose: Pose2D) -> dict[str, Any]:
+        """The fields of a PoseStamped, in the navigation frame unless the pose names another."""
         return pose.stamped_fields(self.tree.settings(NavigationSettings).frame)
 
     async def goal_fields(self) -> dict[str, Any] | None:
-        """Runs at each start, also after a pause. None if nothing is left to do."""
+        """The goal's fields, or None if nothing is left to do. Asked at each start and resume."""
         return self.fields()
 
     async def run(self) -> None:
