@@ -130,20 +130,26 @@ async def prepare_to_dock(leaf: Node, visit: Visit) -> None:
     """Awaited before a DockRobot goal, whose server would drive away from another dock as it is."""
     state = dock_state_of(leaf)
     current = state.visit
-    if current is not None and (current.dock_id, current.pose) == (visit.dock_id, visit.pose):
-        visit.has_begun = True
-    elif current is not None or not _may_be_there_already(leaf, visit):
+    if current is None:
+        can_stay = _is_charger(leaf, visit) and not BatteryReader(leaf).says("DISCHARGING")
+    elif (current.dock_id, current.pose) == (visit.dock_id, visit.pose):
+        # The server leaves a robot where it is only on a charger.
+        can_stay = _is_charger(leaf, visit) or not current.has_arrived
+        visit.has_begun = can_stay
+    else:
+        can_stay = False
+    if not can_stay:
         await leave_dock(leaf)
     state.last_visit, state.undocked_for = visit, None
 
 
-def _may_be_there_already(leaf: Node, visit: Visit) -> bool:
-    """The server leaves a robot that is on its charger where it is."""
+def _is_charger(leaf: Node, visit: Visit) -> bool:
+    """Whether the dock is known to be the configuration's charger, or one of its type."""
     docking = docking_of(leaf)
-    if docking is None or BatteryReader(leaf).says("DISCHARGING"):
+    if docking is None:
         return False
-    if visit.dock_id:
-        return visit.dock_id == docking.dock_id
+    if visit.dock_id and visit.dock_id == docking.dock_id:
+        return True
     return visit.dock_type == docking.dock_type
 
 
@@ -199,24 +205,26 @@ async def _undock_as_known(leaf: Node, send: SendUndock, dock_type: str) -> bool
         types = ["", dock_type or visit.dock_type or charger]
     else:
         types = [visit.dock_type, dock_type or charger or visit.dock_type]
-    *first_tries, last_try = dict.fromkeys(types)
-    for each in first_tries:
+    types = list(dict.fromkeys(types))
+    for each in types:
         try:
-            return await _ask_to_undock(send, each)
+            if await _ask_to_undock(send, each):
+                return True
+            break
         except GoalFailed as failure:
-            if error_name(failure.result) != "DOCK_NOT_VALID":
+            # The server remembers no type from a docking that did not succeed.
+            may_go_on = each != types[-1] or (visit is not None and not visit.has_arrived)
+            if error_name(failure.result) != "DOCK_NOT_VALID" or not may_go_on:
                 raise
-    if await _ask_to_undock(send, last_try):
-        return True
     # The charger's plugin knows nothing of another dock, so a guess at the type proves nothing.
-    is_guess = bool(first_tries) and not dock_type
-    if is_guess and visit is not None and visit.has_arrived and not visit.dock_type:
-        is_charger = docking is not None and visit.dock_id == docking.dock_id
-        if not (is_charger or _is_charging(leaf)):
-            raise GoalFailed(
-                f"the docking server has forgotten the type of the dock '{visit.dock_id}'. "
-                "Give DockRobot or UndockRobot its dock_type"
-            )
+    was_guess = bool(charger) and each == charger and not dock_type
+    if not was_guess or visit is None or not visit.has_arrived:
+        return False
+    if not (_is_charger(leaf, visit) or _is_charging(leaf)):
+        raise GoalFailed(
+            f"the docking server has forgotten the type of the dock '{visit.dock_id}'. "
+            "Give DockRobot or UndockRobot its dock_type"
+        )
     return False
 
 

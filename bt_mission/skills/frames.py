@@ -129,8 +129,8 @@ async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goa
             return await _approach(leaf, target, stand_off)
         except Failed as error:
             connections_of(leaf).node.get_logger().warning(
-                f"{leaf.bt_label} ({leaf.bt_source}): the target has no heading, and is "
-                f"approached along the x axis of '{navigation.frame}', as the robot's pose is unknown: "
+                f"{leaf.bt_label} ({leaf.bt_source}): the target has no heading, and is approached "
+                f"along the x axis of '{navigation.frame}'. The robot's pose is unknown: "
                 f"{error}"
             )
     return as_given
@@ -167,10 +167,9 @@ async def _approach(leaf: Node, target: Pose3D, stand_off: float) -> Goal:
         robot = await patiently(leaf, lambda: robot_pose(leaf, frame))
         east, north = x - robot.position[0], y - robot.position[1]
         distance = math.hypot(east, north)
+        heading = robot.heading or 0.0
         if distance > _SAME_SPOT:
             heading = math.atan2(north, east)
-        else:
-            heading = robot.heading or 0.0
         stand_off = min(stand_off, distance)
     pose = Pose2D(x, y, heading, frame)
     return Goal(Pose2D.of(pose.backed_off(stand_off)), took_tf=True)

@@ -100,7 +100,7 @@ class DockingServer:
     def _dock(self, goal):
         request = goal.request
         kind = DOCK_TYPES[request.dock_id] if request.use_dock_id else request.dock_type
-        if request.navigate_to_staging_pose and self.at != kind:
+        if request.navigate_to_staging_pose and not self.at == kind == "charger":
             self.moves.append(f"crash out of {self.at}" if self.at else f"dock {kind}")
         self.at = self.last_type = kind
         self.sees_charger = True
@@ -128,10 +128,11 @@ class DockingServer:
 def test_the_robot_undocks_from_the_dock_that_it_is_at(mission, robot, battery, config):
     server = DockingServer(robot, battery)
     by_pose = '<DockRobot use_dock_id="false" dock_pose="2;0" dock_type="conveyor"/>'
-    leaves = f'{BELT}{DRIVE}{by_pose}<DockRobot dock_id="home"/><UndockRobot/>{DRIVE}'
+    leaves = f'{BELT}{BELT}{DRIVE}{by_pose}<DockRobot dock_id="home"/><UndockRobot/>{DRIVE}'
     assert mission(f"<Sequence>{leaves}</Sequence>", **config).wait() == 0
     conveyor = ["dock conveyor", "undock conveyor"]
     assert server.moves == [
+        *conveyor,
         *conveyor,
         "drive",
         *conveyor,
@@ -139,6 +140,22 @@ def test_the_robot_undocks_from_the_dock_that_it_is_at(mission, robot, battery, 
         "undock charger",
         "drive",
     ]
+
+
+def test_a_docking_that_failed_does_not_hold_the_robot_for_ever(mission, robot, operator, battery):
+    server = DockingServer(robot, battery)
+    server.dock.script = lambda goal: None
+    process = mission(f"<Fallback>{BELT}{DRIVE}</Fallback>")
+    goal = server.dock.saw("accepted", 1)
+    feedback = action.DockRobot.Feedback(state=action.DockRobot.Feedback.CONTROLLING)
+    timer = robot.call(
+        robot.node.create_timer, 0.05, lambda: goal.handle.publish_feedback(feedback)
+    )
+    operator.status(lambda status: "docking: controlling" in str(status))
+    robot.call(timer.cancel)
+    goal.end("abort", success=False, error_code=905)
+    assert process.wait() == 0
+    assert server.moves == ["drive"]
 
 
 def test_a_resumed_run_knows_its_dock(mission, robot, operator, battery):

@@ -18,7 +18,6 @@ IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 _UPRIGHT = math.sin(math.radians(10))
 
 
-@stored_as("Pose3D")
 # A mapping with one of these keys holds a message's fields, as `ros2 topic echo` prints them.
 MESSAGE_KEYS = ("pose", "position", "point")
 # The other fields of the messages that hold a pose.
@@ -179,6 +178,7 @@ def _level_yaw(x: float, y: float, z: float, w: float) -> float:
     return yaw_of(x, y, z, w)
 
 
+@stored_as("Pose3D")
 class Pose3D(NamedTuple):
     """A pose in space, with its frame and stamp: what TF needs before it can be laid flat.
 
