@@ -24,7 +24,7 @@ SIGNALS = {signal.SIGKILL: "kills", signal.SIGSTOP: "freezes"}
 
 
 class Robot:
-    """A namespace with a server, a watchdog with the default settings, and a mission."""
+    """A namespace with a server, a standalone watchdog with the default settings, and a mission."""
 
     def __init__(self, setting: Bench, stack: ExitStack, number: int) -> None:
         self._setting, self._name = setting, f"robot{number}"
@@ -42,7 +42,8 @@ class Robot:
             self._next_goal = len(self.server.goals) + 1
             self._operator.statuses.clear()
             namespace = ("--ros-args", "-r", f"__ns:=/{self._name}")
-            self.mission = self._setting.spawn("bt-mission", "run", "tree.xml", *namespace)
+            command = ("bt-mission", "run", "tree.xml", "--no-watchdog", *namespace)
+            self.mission = self._setting.spawn(*command)
             wait_until(lambda: GUARDED in self.mission.output, 30, self._describe)
 
     def interrupt_a_drive(self, number: signal.Signals) -> float:

@@ -15,6 +15,8 @@ from support.workspace import colcon_workspace
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+# It would double the processes of hundreds of tests. Those that are about it ask for it.
+os.environ["BT_MISSION_WATCHDOG"] = "false"
 os.environ["GZ_IP"] = "127.0.0.1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 for _way_out in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):

@@ -1,5 +1,6 @@
 """What the commands that run missions share. Needs ROS."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,10 @@ from bt_mission.ros.context import INTERRUPTED, StopSignals, namespace_arguments
 
 
 def make_node(defaults: Mapping[str, Any], **options: Any) -> MissionNode:
+    """A mission node. `defaults` are for its parameters, and None stands for not given."""
     given = {name: value for name, value in defaults.items() if value is not None}
+    if os.environ.get("BT_MISSION_WATCHDOG") == "false":
+        given.setdefault("watchdog", False)
     return MissionNode(prepare_factory, given, **options)
 
 
@@ -39,7 +43,7 @@ def _journal_of(robot: str, shared: Path) -> str:
 
 
 def start_as_configured(nodes: Sequence[MissionNode]) -> None:
-    """For `run` and `node`, whose progress shows in the log."""
+    """Start each node's tree, or leave that to `mission/start`."""
     for node in nodes:
         if parameter(node, "autostart") and parameter(node, "tree"):
             node.start()
@@ -48,7 +52,7 @@ def start_as_configured(nodes: Sequence[MissionNode]) -> None:
 
 
 def stay_up(nodes: Sequence[MissionNode], signals: StopSignals) -> None:
-    """For `node` and `serve`. A node that has `missions` serves jobs. Raises InputError."""
+    """Spin until a signal. A node that has `missions` serves jobs. Raises InputError."""
     start_as_configured([node for node in nodes if node.jobs is None])
     servers = [node.jobs for node in nodes if node.jobs is not None]
     spin(nodes, signals, until=lambda: any(server.refusal for server in servers))
@@ -58,6 +62,7 @@ def stay_up(nodes: Sequence[MissionNode], signals: StopSignals) -> None:
 
 
 def exit_code(nodes: list[MissionNode], signals: StopSignals) -> int:
+    """The exit code for missions that have ended: 0 only if all have succeeded."""
     if all(node.mission and node.mission.state is MissionState.SUCCEEDED for node in nodes):
         return 0
     return INTERRUPTED if signals.received else 1

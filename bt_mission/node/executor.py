@@ -19,6 +19,7 @@ from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.node import Node
 from bt_mission.mission.left_goals import left_goal_may_end
 from bt_mission.node.node import MissionNode
+from bt_mission.node.own_watchdog import OwnWatchdog
 from bt_mission.node.runner import MissionRunner
 from bt_mission.ros.context import StopSignals
 from bt_mission.ros.rclpy_internals import release_after_failed_take
@@ -27,6 +28,11 @@ from bt_mission.ros.transport.topics import STALL_SECONDS
 from bt_mission.treefile.problems import printable
 
 _REPORT_SECONDS = 5.0
+# A leaf has to be seen this often in a row, so that a stopped process puts the blame on none.
+_SIGHTINGS = 3
+_WARN_AGAIN_SECONDS = 30.0
+# launch sends SIGTERM 5 s after SIGINT.
+_SHUTDOWN_SECONDS = 4.0
 
 
 class MissionExecutor(SingleThreadedExecutor):
@@ -86,13 +92,11 @@ class MissionExecutor(SingleThreadedExecutor):
             self._serving.get_logger().error(printable_lines(text))
 
 
-# A leaf has to be seen this often in a row, so that a stopped process puts the blame on none.
-_SIGHTINGS = 3
-_WARN_AGAIN_SECONDS = 30.0
-
-
 class BlockingWatch:
-    """Made on the thread that spins the runners' nodes."""
+    """Names a leaf that blocks the thread on which this is made.
+
+    It looks on from another thread, so ticks pay nothing.
+    """
 
     def __init__(self, runners: Sequence[MissionRunner]) -> None:
         self._runners = runners
@@ -111,7 +115,8 @@ class BlockingWatch:
         while not self._closed.wait(STALL_SECONDS):
             stalled = time.monotonic() - self._runners[0].ticker.stalls.alive_at > STALL_SECONDS
             leaf = self._leaf_being_run() if stalled else None
-            last, sightings = leaf, sightings + 1 if leaf is last else 1
+            sightings = sightings + 1 if leaf is last else 1
+            last = leaf
             if leaf is not None and sightings >= _SIGHTINGS:
                 self._report(leaf)
 
@@ -140,10 +145,6 @@ class BlockingWatch:
             )
 
 
-# launch sends SIGTERM 5 s after SIGINT.
-_SHUTDOWN_SECONDS = 4.0
-
-
 def _is_stopping(node: MissionNode) -> bool:
     """A goal that an earlier process left may have no mission to wait for it."""
     return node.busy or left_goal_may_end(node.runner.connections)
@@ -156,12 +157,18 @@ def spin(
 
     `until` may give the reason as a text. Several nodes share this one thread, so that neither
     plugins nor py_trees' global blackboard need a lock.
+    Raises InputError for a stop call that would not arrive.
     """
     executor = MissionExecutor(nodes)
     watch = BlockingWatch([node.runner for node in nodes])
+    watchdog = OwnWatchdog([node.runner.lease.link for node in nodes if node.runner.lease.link])
     ending: bool | str = False
     try:
         while not (ending := signals.reason or until()):
+            watchdog.poll()
+            if watchdog.refusal is not None:
+                ending = str(watchdog.refusal)
+                raise watchdog.refusal
             executor.serve_once()
     finally:
         why = ending if isinstance(ending, str) else "the process is ending"
@@ -171,6 +178,7 @@ def spin(
         while any(map(_is_stopping, nodes)) and time.monotonic() < deadline:
             executor.serve_once()
         watch.close()
+        watchdog.close()
         executor.shutdown(timeout_sec=0)
         for node in nodes:
             node.close()

@@ -88,7 +88,7 @@ class JobServer:
     def shut_down(self) -> None:
         """The process is ending. If it never came to serve, it still stops the robot."""
         # Not beside another node, whose goals a copy of its state folder would name.
-        if self.scheduler.is_recovered or self.refusal or self._runner.rivals.present():
+        if self.scheduler.is_recovered or self.refusal or self._runner.other_nodes.present():
             return
         with suppress(InputError):  # The next start meets the same, and reports it.
             self.scheduler.stop_robot()
@@ -128,10 +128,10 @@ class JobServer:
         return tuple(map(self.shown, page)), None if is_last else page[-1].number
 
     def _start_if_alone(self) -> None:
-        if self.refusal or self._runner.closing or not self._runner.rivals.known():
+        if self.refusal or self._runner.closing or not self._runner.other_nodes.known():
             return
         try:
-            if self._runner.rivals.present():
+            if self._runner.other_nodes.present():
                 raise InputError(
                     f"another mission node runs in the namespace '{self._node.get_namespace()}'. "
                     "Stop it, or give each robot a namespace of its own."

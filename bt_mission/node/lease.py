@@ -1,12 +1,13 @@
-"""The mission node's lease: renewing it, noticing its loss, and hearing another node's."""
+"""The mission node's lease: renewing it, noticing its loss, and hearing another node's.
+
+Only the node's own thread renews, so that a leaf that blocks is silence too. Times are steady.
+"""
 
 from __future__ import annotations
 
 import math
-import socket
 import time
-from collections.abc import Callable
-from hashlib import sha256
+from collections.abc import Callable, Sequence
 from uuid import uuid4
 
 from rclpy.duration import Duration
@@ -14,73 +15,45 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 from bt_mission.mission.mission import Mission
+from bt_mission.node.own_watchdog import WatchdogLink
 from bt_mission.protocol.lease import LEASE_TOPIC, WATCHDOG_TOPIC, OpenGoal, Renewal, WatchdogReport
 from bt_mission.protocol.states import MissionState as State
 from bt_mission.protocol.wire import from_json, to_json
 from bt_mission.ros.settings import Qos
-from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.goal import Goal
+from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
-
-_GONE_SECONDS = 2.0
-
-
-class WatchdogPresence:
-    """Times are steady. Without a watchdog, `timeout` and `confirmed_until` are infinite."""
-
-    def __init__(self, node: Node, holder: str) -> None:
-        self.timeout = math.inf
-        # The watchdog cannot raise an alarm before this.
-        self.confirmed_until = math.inf
-        self.revoked_term = 0
-        self._holder = holder
-        self._log = node.get_logger()
-        self._inbox = Inbox(node, String, WATCHDOG_TOPIC, Qos("reliable", "volatile", 10))
-        self._heard_at = 0.0
-
-    def listen(self, now: float, awake_at: float) -> None:
-        """Its silence counts only up to `awake_at`, since the node's own stall is no proof."""
-        for text in [message.data for message in self._inbox.take()]:
-            if report := from_json(WatchdogReport, text):
-                self._take(report, now)
-        if awake_at - self._heard_at > _GONE_SECONDS:
-            self._leave("has gone silent")
-
-    def _take(self, report: WatchdogReport, now: float) -> None:
-        self.revoked_term = max(self.revoked_term, report.revoked.get(self._holder, 0))
-        if report.closing:
-            self._leave("has exited")
-        elif self._holder in report.heard:
-            if self.timeout == math.inf:
-                self._log.info(
-                    f"A watchdog guards this node, with a timeout of {report.timeout:g} s"
-                )
-            self._heard_at, self.timeout = now, report.timeout
-            self.confirmed_until = report.heard[self._holder] + report.timeout
-
-    def _leave(self, how: str) -> None:
-        if self.timeout < math.inf:
-            self.timeout = self.confirmed_until = math.inf
-            self._log.warning(f"The watchdog {how}: nothing stops the robot if this node dies")
-
+from bt_mission.ros.watchdog_settings import WatchdogSettings
 
 # Every second beat renews. A tick does so only when the beat is late.
 _RENEW_SECONDS = 0.15
 _LATE_SECONDS = 0.3
+# After this much silence, a watchdog or another mission node counts as gone.
+_GONE_SECONDS = 2.0
 _UNDER_WAY = (State.RUNNING, State.PAUSED, State.STOPPING)
 
 
 class Lease:
-    """One for each runner, whatever missions it runs."""
+    """A mission node's heartbeat, which lists its open goals. It lasts across missions."""
 
-    def __init__(self, connections: Connections, wake: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        node: Node,
+        trackers: Callable[[], Sequence[GoalTracker]],
+        wake: Callable[[], None],
+        own_watchdog: WatchdogSettings | None,
+    ) -> None:
+        """With `own_watchdog`, `link` leads to a watchdog with those settings."""
         self.holder = uuid4().hex
-        self._connections = connections
+        self._trackers = trackers
         self._wake = wake
-        self._publisher = advertise(connections.node, String, LEASE_TOPIC, LATCHED)
-        self._watchdog = WatchdogPresence(connections.node, self.holder)
+        self._publisher = advertise(node, String, LEASE_TOPIC, LATCHED)
+        self._watchdog = _WatchdogPresence(node, self.holder)
+        self.link: WatchdogLink | None = None
+        if own_watchdog is not None:
+            self.link = WatchdogLink(node, self.holder, own_watchdog, self._watchdog.is_standalone)
         self._mission: Mission | None = None
         self._state: State | None = None
         self._sent = Renewal(self.holder, stamp=time.monotonic())
@@ -89,25 +62,24 @@ class Lease:
         self._check_at = 0.0
         # Those that the watchdog may have ended without this node having heard so yet.
         self._exposed: set[Goal] = set()
-        connections.may_send = self._may_send
-        connections.announce_goal = self._announce_goal
 
     def follow(self, mission: Mission) -> None:
         self._mission = mission
 
     def feed(self) -> None:
-        """Due on each beat of the ticker, with wake-ups held."""
+        """Renew the lease if that is due. Called on each beat of the ticker, with wake-ups held."""
         if time.monotonic() - self._sent.stamp >= _RENEW_SECONDS:
             self.renew()
 
     def check(self) -> bool:
         """Whether the mission may act. It is paused here if the lease turns out to be lost."""
-        mission = self._mission
-        if time.monotonic() >= self._check_at or (mission and mission.state is not self._state):
+        state_changed = self._mission is not None and self._mission.state is not self._state
+        if state_changed or time.monotonic() >= self._check_at:
             self.renew()
         return not (self._lost or self._in_doubt)
 
     def renew(self) -> None:
+        """Hear the watchdog, pause the mission if it has stopped the robot, and publish."""
         now, mission, was_in_doubt = time.monotonic(), self._mission, self._in_doubt
         if not self._lost and (why := self._why_lost(now)):
             self._lost = True
@@ -123,19 +95,60 @@ class Lease:
         if was_in_doubt and not self._in_doubt:
             self._wake()
 
+    def may_send(self) -> bool:
+        """Whether a command may go to the robot now, in mid-tick."""
+        if self._lost:
+            return False
+        now = time.monotonic()
+        return now < self._check_at or not self._why_lost(now)
+
+    def announce_goal(self, goal: Goal) -> bool:
+        """Tell the watchdog of a goal that is about to be sent. False holds the goal back."""
+        if not self.may_send():
+            return False
+        self._exposed.add(goal)
+        if link := self._link_in_use():
+            link.send(self._next_renewal(time.monotonic()))
+            self._check_at = 0.0  # The topic can wait until the goal has gone.
+        elif self._publisher.get_subscription_count() > 1:  # One is that of OtherNodes.
+            self._publish(time.monotonic())
+        else:
+            self._check_at = 0.0  # Nobody listens yet, so the goal may go first.
+        return True
+
     def close(self, timeout: Duration) -> None:
+        """Tell the watchdog that the node is exiting."""
         self._mission = None
         self._publish(time.monotonic(), closing=True)
         self._publisher.wait_for_all_acked(timeout)
+        if self.link is not None:
+            self.link.close()
+
+    def _link_in_use(self) -> WatchdogLink | None:
+        return None if self._watchdog.is_standalone() else self.link
 
     def _why_lost(self, now: float) -> str:
         self._watchdog.listen(now, self._sent.stamp)
-        silence = now - self._sent.stamp
-        if self._sent.armed and silence >= self._watchdog.timeout:
-            return f"by the watchdog: the mission node was silent for {silence:.1f} s"
-        if self._watchdog.revoked_term >= self._term:
-            return "by the watchdog: it did not hear from the mission node in time"
-        return ""
+        link, silence = self._link_in_use(), now - self._sent.stamp
+        # The node's own watchdog can stop the robot before discovery has connected the two.
+        timeout = link.settings.timeout if link else self._watchdog.timeout
+        if self._sent.armed and silence >= timeout:
+            why = f"by the watchdog: the mission node was silent for {silence:.1f} s"
+        elif self._watchdog.revoked_term >= self._term:
+            why = "by the watchdog: it did not hear from the mission node in time"
+        else:
+            return ""
+        if link and not link.settings.stop and not self._alarm_reached_a_goal():
+            self._term = self._sent.term + 1  # The alarm stopped nothing, so the mission goes on.
+            return ""
+        return why
+
+    def _alarm_reached_a_goal(self) -> bool:
+        listed = {goal.uuid for goal in self._sent.goals}
+        for tracker in self._trackers():
+            if any(not goal.done and goal.uuid.hex() in listed for goal in tracker.goals()):
+                return True
+        return any(goal.problem for goal in self._exposed)
 
     def _weigh_failed_goals(self, now: float) -> None:
         """A cancel's result can overtake the news of the alarm, so a failure waits for news."""
@@ -143,23 +156,15 @@ class Lease:
             self._exposed = {goal for goal in self._exposed if not goal.done}
         self._in_doubt = any(goal.problem for goal in self._exposed)
 
-    def _may_send(self) -> bool:
-        now = time.monotonic()
-        return not (self._lost or (now >= self._check_at and self._why_lost(now)))
-
-    def _announce_goal(self, goal: Goal) -> bool:
-        if not self._may_send():
-            return False
-        self._exposed.add(goal)
-        # One subscription is the node's own, which looks for rivals.
-        if self._publisher.get_subscription_count() > 1:
-            self._publish(time.monotonic())
-        else:
-            self._check_at = 0.0  # Nobody listens yet, so the goal may go first.
-        return True
-
     def _publish(self, now: float, closing: bool = False) -> None:
-        trackers, mission = self._connections.trackers, self._mission
+        text = self._next_renewal(now, closing)
+        if self.link is not None:
+            self.link.send(text)
+        self._publisher.publish(String(data=text))
+        self._check_at = min(now + _LATE_SECONDS, self._watchdog.confirmed_until)
+
+    def _next_renewal(self, now: float, closing: bool = False) -> str:
+        trackers, mission = self._trackers(), self._mission
         self._sent = Renewal(
             self.holder,
             self._term,
@@ -170,96 +175,100 @@ class Lease:
             lost=self._lost,
             closing=closing,
         )
-        self._publisher.publish(String(data=to_json(self._sent)))
-        self._check_at = min(now + _LATE_SECONDS, self._watchdog.confirmed_until)
+        return to_json(self._sent)
 
 
-class LocalClaim:
-    """An abstract socket's address, which carries no data. Only Linux has those."""
+class _WatchdogPresence:
+    """What a mission node has heard from the watchdogs that guard it."""
 
-    def __init__(self, name: str) -> None:
-        self._address = f"\0bt_mission-{sha256(name.encode()).hexdigest()}"
-        self._socket: socket.socket | None = None
+    def __init__(self, node: Node, holder: str) -> None:
+        # Both are infinite while none is heard. No alarm can come before `confirmed_until`.
+        self.timeout = self.confirmed_until = math.inf
+        self.revoked_term = 0
+        self._holder = holder
+        self._log = node.get_logger()
+        self._inbox = Inbox(node, String, WATCHDOG_TOPIC, Qos("reliable", "volatile", 10))
+        self._heard_at = 0.0
+        self._standalone_heard_at: float | None = None
 
-    def take(self) -> None:
-        """Hold it, unless another does."""
-        if self._socket is None:
-            candidate = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-            try:
-                candidate.bind(self._address)
-                self._socket = candidate
-            except OSError:
-                candidate.close()
+    def is_standalone(self) -> bool:
+        """Whether one of them was started by someone else."""
+        return self._standalone_heard_at is not None
 
-    def held_by_another(self) -> bool:
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as probe:
-            return self._socket is None and probe.connect_ex(self._address) == 0
+    def listen(self, now: float, awake_at: float) -> None:
+        """Read their reports. Silence counts up to `awake_at`: the node's own stall is no proof."""
+        for message in self._inbox.take():
+            report = from_json(WatchdogReport, message.data)
+            if report is not None and self._holder in report.heard:
+                self._take(report, now)
+        if self._standalone_heard_at and awake_at - self._standalone_heard_at > _GONE_SECONDS:
+            self._standalone_heard_at = None
+        if awake_at - self._heard_at > _GONE_SECONDS:
+            self._leave("has gone silent")
 
-    def release(self) -> None:
-        if self._socket is not None:
-            self._socket.close()
-            self._socket = None
+    def _take(self, report: WatchdogReport, now: float) -> None:
+        self.revoked_term = max(self.revoked_term, report.revoked.get(self._holder, 0))
+        if report.standalone:
+            self._standalone_heard_at = None if report.closing else now
+        if report.closing:
+            self._leave("has exited")
+            return
+        if self.timeout == math.inf:
+            self._log.info(f"A watchdog guards this node, with a timeout of {report.timeout:g} s")
+        self._heard_at, self.timeout = now, report.timeout
+        self.confirmed_until = report.heard[self._holder] + report.timeout
+
+    def _leave(self, how: str) -> None:
+        if self.timeout < math.inf:
+            self.timeout = self.confirmed_until = math.inf
+            self._log.warning(f"The watchdog {how}: nothing stops the robot if this node dies")
 
 
-_ALIVE_SECONDS = 2.0
-# Discovery gets its full time only if the graph, or a process on this machine, hints at a node.
-_USUAL_SECONDS = 1.5
+class OtherNodes:
+    """The other mission nodes of this namespace: those that are heard to renew a lease.
 
-
-class Rivals:
-    """Counts those that renew a lease, since the graph and latched messages outlast a killed node.
-
-    It never blocks, and needs no spinning. Ask it often: a message is as old as its reading.
+    The graph and latched messages would not do, since they outlast a killed node.
+    Ask often, as a renewal counts as heard when it is read.
     """
 
-    def __init__(self, node: Node, own_holder: str = "") -> None:
-        """`own_holder` is that of the node's own lease, if it has one yet."""
+    def __init__(self, node: Node, own_holder: str) -> None:
         self._node = node
-        self._own = own_holder
+        self._own_holder = own_holder
         self._inbox = Inbox(node, String, LEASE_TOPIC, Qos("reliable", "volatile", 20))
         self._began = time.monotonic()
         self._heard_at: dict[str, float] = {}
-        self._said = False
-        self._topic = node.resolve_topic_name(LEASE_TOPIC)
-        self._claim = LocalClaim(f"{node.context.get_domain_id()}{self._topic}")
-        if own_holder:
-            self._claim.take()
+        self._was_present = False
 
     def present(self) -> bool:
+        """Whether there is one."""
         now = time.monotonic()
-        for text in [message.data for message in self._inbox.take()]:
-            if not (self._own and self._own in text) and (renewal := from_json(Renewal, text)):
-                self._heard_at[renewal.holder] = now - _ALIVE_SECONDS * renewal.closing
-        self._heard_at = {
-            key: at for key, at in self._heard_at.items() if now - at < _ALIVE_SECONDS
-        }
+        for message in self._inbox.take():
+            if self._own_holder not in message.data:
+                self._take(from_json(Renewal, message.data), now)
+        self._heard_at = {key: at for key, at in self._heard_at.items() if now - at < _GONE_SECONDS}
         return bool(self._heard_at)
 
     def known(self) -> bool:
-        """Whether `present` can be believed: one was heard, or discovery has had its time.
-
-        A node on another machine may still be discovered after that.
-        """
-        waited = time.monotonic() - self._began
-        if self.present() or waited >= DISCOVERY_SECONDS:
-            return True
-        on_graph = self._node.count_publishers(self._topic) > bool(self._own)
-        return waited >= _USUAL_SECONDS and not (on_graph or self._claim.held_by_another())
-
-    def close(self) -> None:
-        self._claim.release()
+        """Whether `present` can be believed: one was heard, or discovery has had its time."""
+        return self.present() or time.monotonic() - self._began >= DISCOVERY_SECONDS
 
     def report(self) -> str:
-        """For a node with a lease: the problem, if there is one. The log gets each change."""
-        self._claim.take()
+        """The problem for the diagnostics, if there is one. The log gets each change."""
         present, where = self.present(), f"the namespace '{self._node.get_namespace()}'"
-        problem = f"another mission node runs in {where}" if present else ""
-        if present and not self._said:
+        if present and not self._was_present:
             self._node.get_logger().error(
                 f"Another mission node runs in {where}. Both command the robot, and both answer "
                 "its services: stop one, or give each robot a namespace of its own"
             )
-        elif self._said and not present:
+        elif self._was_present and not present:
             self._node.get_logger().info(f"The other mission node has left {where}")
-        self._said = present
-        return problem
+        self._was_present = present
+        return f"another mission node runs in {where}" if present else ""
+
+    def _take(self, renewal: Renewal | None, now: float) -> None:
+        if renewal is None:
+            return
+        if renewal.closing:
+            self._heard_at.pop(renewal.holder, None)
+        else:
+            self._heard_at[renewal.holder] = now

@@ -26,6 +26,7 @@ from bt_mission.node.runner import MissionRunner, Watcher
 from bt_mission.node.watchers import BlackboardTopic, LeafLog
 from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config, warn_of_misplaced_keys
+from bt_mission.ros.watchdog_settings import WatchdogSettings
 
 PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 
@@ -64,6 +65,7 @@ class MissionNode(Node):
             parameter(self, "config") or None, parameter(self, "plugins"), parameter(self, "trees")
         )
         warn_of_misplaced_keys(self, config_keys(self.factory))
+        watchdog = self.factory.bt_sections.settings[WatchdogSettings]
         self.runner = MissionRunner(
             self,
             self.factory,
@@ -72,6 +74,7 @@ class MissionNode(Node):
             self._make_watchers(logs_leaves),
             on_poll=self._poll,
             on_shut_down=self._shut_down,
+            own_watchdog=watchdog if parameter(self, "watchdog") else None,
         )
         self.add_on_set_parameters_callback(self._check_parameters)
         self._replies = advertise_replies(self)

@@ -40,6 +40,7 @@ _PARAMETERS = {
     "plugins": _Parameter([], "Modules or .py files that register leaves.", read_only=True),
     "trees": _Parameter([], "Folders or files whose trees can be called.", read_only=True),
     "autostart": _Parameter(True, "Start a mission as soon as the node is up.", read_only=True),
+    "watchdog": _Parameter(True, "Start a watchdog, unless one guards the node.", read_only=True),
     "tick_rate": _Parameter(
         10.0,
         "Ticks a second of steady time, 0.01 to 1000.",

@@ -21,13 +21,14 @@ from bt_mission.mission.loader import MissionSpec, load_mission
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.mission.ticker import RESULT_COST, Ticker
 from bt_mission.node.diagnostics import Diagnostics
-from bt_mission.node.lease import Lease, Rivals
+from bt_mission.node.lease import Lease, OtherNodes
 from bt_mission.node.status import StatusPublisher
 from bt_mission.protocol.requests import RefusedError
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import TopicWriter
+from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.treefile.problems import printable
 
 _DRAIN_SECONDS = 0.15
@@ -58,6 +59,7 @@ class MissionRunner:
         watchers: Iterable[Watcher],
         on_poll: Callable[[], None],
         on_shut_down: Callable[[], None],
+        own_watchdog: WatchdogSettings | None = None,
     ) -> None:
         """`on_poll` runs about ten times a second, whatever the mission does.
 
@@ -79,14 +81,16 @@ class MissionRunner:
             finish=self._finish,
         )
         wake = self.ticker.wake
-        self.connections: Connections = Connections(node, config, lambda: wake(RESULT_COST), wake)
+        self.lease = Lease(node, lambda: self.connections.trackers, wake, own_watchdog)
+        self.connections: Connections = Connections(
+            node, config, lambda: wake(RESULT_COST), wake, self.lease
+        )
         bridge = Bridge(self.connections)
         self.diagnostics = Diagnostics(node, self.connections, 1 / tick_rate)
-        self.lease = Lease(self.connections, wake)
         self._context = MissionContext(
             self.connections, bridge, self.lease.check, self.ticker.is_woken
         )
-        self.rivals = Rivals(node, self.lease.holder)
+        self.other_nodes = OtherNodes(node, self.lease.holder)
 
     @property
     def mission(self) -> Mission | None:
@@ -157,7 +161,6 @@ class MissionRunner:
     def close(self) -> None:
         """Before the node is destroyed: let subscribers get the last messages."""
         self.ticker.close()
-        self.rivals.close()
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
         self.lease.close(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
@@ -166,7 +169,7 @@ class MissionRunner:
             writer.drain(max(0.01, deadline - time.monotonic()))
 
     def _report(self) -> None:
-        self.diagnostics.update(self.mission, self.rivals.report())
+        self.diagnostics.update(self.mission, self.other_nodes.report())
         self._tell_watchers(_UPDATE)
         self._on_poll()
 

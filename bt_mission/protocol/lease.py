@@ -27,6 +27,8 @@ def _uuid(value: Any) -> str | None:
 
 @dataclass(frozen=True)
 class OpenGoal:
+    """A goal that is, or is about to be, at its action server."""
+
     server: str
     uuid: Annotated[str, _uuid]
 
@@ -58,10 +60,15 @@ class Renewal:
 
 @dataclass(frozen=True)
 class WatchdogReport:
+    """A watchdog's answer to the mission nodes that it guards."""
+
     timeout: float
     # For each holder, its latest stamp. No alarm comes until `timeout` after that.
     heard: Mapping[str, float] = field(default_factory=dict)
     # For each holder, the latest term that ended in an alarm.
     revoked: Mapping[str, int] = field(default_factory=dict)
     closing: _Flag = False
+    alarm: _Flag = False
+    # It was not started by a mission node, and guards every one in its namespace.
+    standalone: _Flag = True
     version: int = VERSION

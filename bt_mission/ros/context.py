@@ -19,22 +19,26 @@ from bt_mission.engine.errors import InputError
 from bt_mission.ros.transport.udp import prefer_udp
 
 INTERRUPTED = 130
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # One Ctrl-C may arrive twice: from the terminal, and passed on by launch.
 _SAME_KEYPRESS_SECONDS = 1.0
 _NO_CONFIG_HERE = ". If this is the mission's configuration, give it with --config instead."
+_arguments: list[str] = []
 
 
 class StopSignals:
-    """Notes the first signal. A further one, a second or more later, exits at once."""
+    """The signals that end a process. A second one, 1 s or more after the first, exits at once."""
 
     def __init__(self) -> None:
         self.received = ""
         self._received_at = 0.0
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._take)
                 # Python drops its handlers as it exits, just when launch may repeat a Ctrl-C.
                 atexit.register(signal.signal, number, signal.SIG_IGN)
+        # A mission node starts its watchdog with them blocked.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
     @property
     def reason(self) -> str:
@@ -51,6 +55,8 @@ class StopSignals:
 
 @contextmanager
 def ros_context(ros_args: Sequence[str]) -> Iterator[None]:
+    """Start ROS with these arguments, and shut it down afterwards. Raises InputError."""
+    _arguments[:] = ros_args
     prefer_udp()
     try:
         # rclpy's own handler would shut the context down before any goal could be cancelled.
@@ -75,3 +81,8 @@ def namespace_arguments(robots: Sequence[str]) -> list[list[str]]:
     namespaces = (robot if robot.startswith("/") else f"{parent}/{robot}" for robot in robots)
     # Only a node's own rule wins over the process's.
     return [["--ros-args", "-r", f"__ns:={namespace}"] for namespace in namespaces]
+
+
+def ros_arguments() -> list[str]:
+    """The arguments that `ros_context` was given. rclpy does not give them back."""
+    return list(_arguments)

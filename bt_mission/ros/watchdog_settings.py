@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from bt_mission.config.schema import KeyValueError, Number
-from bt_mission.engine.errors import NOWHERE, Source
+from bt_mission.engine.errors import NOWHERE, ConfigError, Source
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import NotInstalledError, interface_type
 from bt_mission.ros.settings import RosName
@@ -18,7 +18,7 @@ class StopCall:
     """A message for a topic, or a request for a service. Fields that are left out are zero."""
 
     type: str
-    """The message's or the service's type, such as geometry_msgs/msg/Twist."""
+    """The message's or the service's type, such as geometry_msgs/msg/TwistStamped."""
     topic: RosName = ""
     """The topic to publish on."""
     service: RosName = ""
@@ -49,7 +49,7 @@ class StopCall:
 
 @dataclass(frozen=True)
 class WatchdogSettings:
-    """When and how `bt-mission watchdog` stops the robot."""
+    """When and how the watchdog stops the robot."""
 
     timeout: Annotated[float, Number(least=0.5, most=3600)] = 1.0
     """Seconds of silence before an alarm."""
@@ -57,3 +57,19 @@ class WatchdogSettings:
     """Where the lock is published."""
     stop: tuple[StopCall, ...] = ()
     """What to send on an alarm. Each has a `topic` or a `service`."""
+
+    def require_installed_types(self) -> None:
+        """Raise ConfigError for a stop call that cannot be made on this computer."""
+        for call in self.stop:
+            try:
+                call.message()
+            except ValueError as error:
+                raise ConfigError(f"a stop call cannot be made: {error}", call.source) from None
+
+    def to_plain(self) -> dict[str, Any]:
+        """The section as it would be written in a file."""
+        calls = []
+        for call in self.stop:
+            receiver = {"topic": call.topic} if call.topic else {"service": call.service}
+            calls.append({**receiver, "type": call.type, "fields": call.fields})
+        return {"timeout": self.timeout, "lock_topic": self.lock_topic, "stop": calls}

@@ -2,6 +2,7 @@
 
 import argparse
 
+from bt_mission.cli.commands.run import add_watchdog_argument
 from bt_mission.cli.fleets import parse_robots
 from bt_mission.cli.offline import add_trees_argument
 
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "or a number N for robot1 to robotN",
     )
     add_trees_argument(parser)
+    add_watchdog_argument(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -27,7 +29,7 @@ def execute(args: argparse.Namespace) -> int:
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
-        given = {"trees": args.trees}
+        given = {"trees": args.trees, "watchdog": args.watchdog}
         options = {"may_serve_jobs": True, "logs_leaves": True}
         if args.robots:
             stay_up(make_fleet(given, args.robots, **options), signals)

@@ -48,6 +48,18 @@ def add_node_arguments(parser: argparse.ArgumentParser) -> None:
         "--groot-host", metavar="ADDRESS", help="where to listen for Groot2 (default: 127.0.0.1)"
     )
     add_trees_argument(parser)
+    add_watchdog_argument(parser)
+
+
+def add_watchdog_argument(parser: argparse.ArgumentParser) -> None:
+    """Add `--no-watchdog`, which `serve` and `node` have too."""
+    parser.add_argument(
+        "--no-watchdog",
+        dest="watchdog",
+        action="store_const",
+        const=False,
+        help="start no watchdog: if this process dies, the robot drives on",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:

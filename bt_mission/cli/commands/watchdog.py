@@ -1,4 +1,4 @@
-"""Stop the robot when its mission node is killed, frozen or stuck."""
+"""Run a standalone watchdog, in place of the one that a mission node starts."""
 
 import argparse
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config", metavar="FILE", help="the mission's configuration, for its 'watchdog' section"
     )
+    parser.add_argument("--for-node", action="append", help=argparse.SUPPRESS)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -31,7 +32,11 @@ def execute(args: argparse.Namespace) -> int:
     ignore_output_errors()
     signals = StopSignals()
     with ros_context(args.ros_args):
-        places = namespace_arguments(list(dict.fromkeys(args.robot))) if args.robot else [[]]
-        nodes = [Node("watchdog", cli_args=each, start_parameter_services=False) for each in places]
-        Watchdog(nodes, settings).run(interrupted=lambda: signals.received)
+        if args.for_node:
+            watchdog = Watchdog.for_nodes(args.for_node)
+        else:
+            places = namespace_arguments(list(dict.fromkeys(args.robot))) if args.robot else [[]]
+            nodes = [Node("watchdog", cli_args=at, start_parameter_services=False) for at in places]
+            watchdog = Watchdog.standalone(nodes, settings)
+        watchdog.run(interrupted=lambda: signals.received)
     return 0

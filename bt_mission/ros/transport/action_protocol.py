@@ -20,18 +20,27 @@ from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED
 
+Reply = Callable[[Any], None]
+
 # A goal that has run beside another for longer was not ended to make room for it.
 _TAKEOVER_SECONDS = 2.0
 _RUNNING = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
+_MAX_REPEATS = 16
+# Deep enough that the feedback of other clients' goals does not push ours out.
+_FEEDBACK_QOS = Qos("best_effort", "volatile", 16)
 
 
 class _Listed(NamedTuple):
+    """A goal in a server's status list."""
+
     status: int
     accepted_at: tuple[int, int]  # on the server's clock
     noticed_at: float
 
 
 class StatusList:
+    """An action server's list of its recent goals. It can be long, so it is read on demand."""
+
     def __init__(self, node: Node, topic: str) -> None:
         self.inbox = Inbox(node, GoalStatusArray, topic, LATCHED)
         self._goals: dict[bytes, _Listed] = {}
@@ -62,14 +71,9 @@ class StatusList:
                 self._goals[uuid] = _Listed(goal.status, (stamp.sec, stamp.nanosec), noticed_at)
 
 
-Reply = Callable[[Any], None]
-
-_MAX_REPEATS = 16
-# Deep enough that the feedback of other clients' goals does not push ours out.
-_FEEDBACK_QOS = Qos("best_effort", "volatile", 16)
-
-
 class ActionProtocol:
+    """The clients and subscriptions that reach one action server."""
+
     def __init__(self, node: Node, action_type: Any, name: str) -> None:
         self._node = node
         self._types = action_type.Impl

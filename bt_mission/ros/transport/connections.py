@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from rclpy.node import Node
 
@@ -29,13 +29,24 @@ T = TypeVar("T")
 _EXCUSED_SECONDS = 1.0
 
 
+class SendingLease(Protocol):
+    """The watchdog's lease, as the transport asks it. Both answers are false once it is lost."""
+
+    def may_send(self) -> bool: ...
+
+    def announce_goal(self, goal: Goal) -> bool: ...
+
+
 class Connections:
+    """The clients, subscriptions and publishers of one mission node, each made once."""
+
     def __init__(
         self,
         node: Node,
         config: Config,
         on_result: Callable[[], None],
         on_message: Callable[[], None],
+        lease: SendingLease | None = None,
     ) -> None:
         self.node = node
         self.config = config
@@ -50,9 +61,7 @@ class Connections:
         self.heard: set[str] = set()
         # Those that a leaf has asked for since the last mission began to load.
         self.asked_topics: set[str] = set()
-        # The watchdog's lease sets these. Both are false once it is lost.
-        self.may_send: Callable[[], bool] = lambda: True
-        self.announce_goal: Callable[[Goal], bool] = lambda _: True
+        self._lease = lease
         self._callers: list[ServiceClient] = []
         self._polled_at = time.monotonic()
         self._on_result = on_result
@@ -80,7 +89,9 @@ class Connections:
         self._make_room(action_type, name)
         return self._shared(
             (action_type, name),
-            lambda: GoalTracker(self.node, action_type, name, config, motion, self._on_result),
+            lambda: GoalTracker(
+                self.node, action_type, name, config, motion, self._on_result, self._announce
+            ),
         )
 
     def action_types(self, name: str) -> set[str]:
@@ -124,6 +135,10 @@ class Connections:
 
     def entities(self, kind: type[E]) -> Iterator[E]:
         return (entity for entity in self._entities.values() if isinstance(entity, kind))
+
+    def may_send(self) -> bool:
+        """Whether a message may go to the robot: not after the watchdog has stopped it."""
+        return self._lease is None or self._lease.may_send()
 
     def flush(self) -> None:
         """Send the goals and calls that the last tick asked for."""
@@ -176,19 +191,20 @@ class Connections:
                     self._entities.pop(key).destroy()
             self._sort()
 
+    def _announce(self, goal: Goal) -> bool:
+        return self._lease is None or self._lease.announce_goal(goal)
+
     def _take_message(self, topic: str) -> None:
         self.heard.add(topic)
         self._on_message()
 
     def _sort(self) -> None:
         self.trackers = list(self.entities(GoalTracker))
-        for tracker in self.trackers:
-            tracker.announce = self.announce_goal
         self.readers = list(self.entities(TopicReader))
         self._callers = list(self.entities(ServiceClient))
 
     def _resolve(self, name: str, service: bool = False) -> str:
-        """The full name after remapping, so that two spellings of one server share an tracker."""
+        """The full name after remapping, so that two spellings of one server share a tracker."""
         if (name, service) not in self._resolved:
             resolve = self.node.resolve_service_name if service else self.node.resolve_topic_name
             self._resolved[name, service] = resolve(checked_name(name))

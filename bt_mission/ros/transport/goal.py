@@ -13,6 +13,8 @@ from action_msgs.msg import GoalStatus
 
 
 class GoalState(Enum):
+    """Where a goal stands between its leaf and its server."""
+
     NEW = auto()  # asked for in this tick, and not yet in the journal
     QUEUED = auto()  # waits for its server, or for the goal before it
     SENT = auto()  # not acknowledged yet
@@ -64,6 +66,8 @@ _MOMENTS = (
 
 @dataclass(eq=False)
 class Goal:
+    """One goal, from its leaf's request until its server has ended it."""
+
     # None for a goal that an earlier process sent.
     message: Any
     uuid: bytes = field(default_factory=lambda: uuid4().bytes)
@@ -109,7 +113,7 @@ class Goal:
 
     @property
     def done(self) -> bool:
-        """For the leaf. The server may still have to end the goal."""
+        """Whether the goal is over for its leaf. The server may still have to end the goal."""
         return self.state not in AWAITED
 
     @property
@@ -122,7 +126,7 @@ class Goal:
 
     @property
     def aborted(self) -> bool:
-        """With a result, which callers then read."""
+        """Whether the server aborted the goal, and gave a result."""
         return self.status == GoalStatus.STATUS_ABORTED and self.result is not None
 
     @property
@@ -135,7 +139,11 @@ _CLOSE_SECONDS = 0.5
 
 
 class StartWatch:
-    """For one server."""
+    """Notices a goal that one server accepted and never started.
+
+    Navigation2 does that to a goal that arrives while the thread of the one before is exiting.
+    Silence is the only sign, and is also normal for many servers, so little is suspected.
+    """
 
     def __init__(self, patience: float) -> None:
         self._patience = patience

@@ -60,6 +60,8 @@ _ENDINGS = {
 
 
 class GoalTracker:
+    """Sends one server its goals, one at a time, and follows each to its end."""
+
     def __init__(
         self,
         node: Node,
@@ -68,10 +70,11 @@ class GoalTracker:
         config: Config,
         motion: MotionGroup,
         on_result: Callable[[], None],
+        announce: Callable[[Goal], bool],
     ) -> None:
+        """`announce` runs just before a goal is sent, and holds it back by returning False."""
         self.name = name
-        # Runs just before a goal is sent. False holds the goal back.
-        self.announce: Callable[[Goal], bool] = lambda _: True
+        self._announce = announce
         self.type_name = name_of(action_type)
         self.moves = self.type_name in MOTION_TYPES
         self._log = node.get_logger()
@@ -96,6 +99,7 @@ class GoalTracker:
 
     @property
     def lost(self) -> bool:
+        """Whether the server has been off the graph for too long."""
         since = self._missing_since
         patience = _LOST_SECONDS if self.presence.was_seen else DISCOVERY_SECONDS
         return since is not None and time.monotonic() - since >= patience
@@ -156,6 +160,7 @@ class GoalTracker:
         return feedback
 
     def flush(self) -> None:
+        """Release the goals that the last tick asked for."""
         if self._goals:
             for goal in self._in((NEW,)):
                 goal.become(QUEUED)
@@ -163,6 +168,7 @@ class GoalTracker:
             self._send_next()
 
     def poll(self, now: float) -> None:
+        """Watch the server and the deadlines, and repeat what has gone unanswered."""
         if self.busy or self.presence.since is None:
             present = self.presence.check(now)
             for goal in self._in((DENIED,)):
@@ -201,7 +207,7 @@ class GoalTracker:
         if not queued or self._in(OPEN) or not self.presence.usable(now):
             return
         goal = queued[0]
-        if self._motion.blocker(self, goal.waiting_since) or not self.announce(goal):
+        if self._motion.blocker(self, goal.waiting_since) or not self._announce(goal):
             return
         goal.become(SENT)
         goal.sent_at, goal.waiting_for = now, ""
@@ -362,7 +368,7 @@ class GoalTracker:
 
     def _take_feedback(self) -> None:
         latest = self._protocol.take_feedback()
-        for goal in self._goals if latest else ():
+        for goal in self._goals:
             if goal.uuid in latest:
                 goal.unread_feedback, goal.feedback_at = latest[goal.uuid], time.monotonic()
                 self._starts.note_feedback(goal)

@@ -25,16 +25,22 @@ MOTION_TYPES = frozenset(
 
 
 class Server(Protocol):
+    """The client of an action or a service, as the group sees it."""
+
     name: str
     # Before the configuration has its say.
     moves: bool
 
 
 class ActionServer(Server, Protocol):
+    """A `Server` whose goals can outlast a halt."""
+
     def may_be_moving(self, asked_at: float) -> bool: ...
 
 
 class MotionGroup:
+    """The servers that move the robot, by their type or by the configuration."""
+
     def __init__(
         self,
         settings: GoalSettings,

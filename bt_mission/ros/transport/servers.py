@@ -8,17 +8,29 @@ from typing import NamedTuple
 
 from rclpy.node import Node
 
+from bt_mission.engine.errors import ConfigError
+from bt_mission.ros.messages.interfaces import name_of
 from bt_mission.ros.settings import Timeouts
+from bt_mission.ros.watchdog_settings import StopCall
+
+# These mean the same, and twist_mux, Navigation2 and ros2_control changed from one to the other.
+_VELOCITIES = {"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"}
+# Discovery is not mutual at once: a server that has only just appeared may not yet know where to
+# send its answer, and then drops it.
+_SETTLE_SECONDS = 0.25
+_LOOK_SECONDS = 0.5
+# Time for discovery to find a server of the right type beside one of another.
+_MISMATCH_SECONDS = 1.0
 
 
 def action_types(node: Node, name: str) -> set[str]:
-    """`name` is a full name."""
+    """The types of the servers of the action with this full name."""
     publishers = node.get_publishers_info_by_topic(f"{name}/_action/feedback")
     return {publisher.topic_type.removesuffix("_FeedbackMessage") for publisher in publishers}
 
 
 def service_types(node: Node, name: str) -> set[str]:
-    """Each node is asked, since the graph's own list also holds the types of clients."""
+    """The types of a service's servers. The graph's own list would include those of clients."""
     types: set[str] = set()
     for other in node.get_node_names_and_namespaces():
         with suppress(RuntimeError):  # That node has just left.
@@ -26,13 +38,29 @@ def service_types(node: Node, name: str) -> set[str]:
     return types
 
 
-# Discovery is not mutual at once: a server that has only just appeared may not yet know where to
-# send its answer, and then drops it.
-_SETTLE_SECONDS = 0.25
-_LOOK_SECONDS = 0.5
+def stop_call_type(node: Node, call: StopCall) -> str:
+    """The type in which a stop call reaches its receiver. Raises ConfigError if there is none."""
+    if call.topic:
+        name = node.resolve_topic_name(call.topic)
+        taken: set[str] = {each.topic_type for each in node.get_subscriptions_info_by_topic(name)}
+    else:
+        name = node.resolve_service_name(call.service)
+        taken = service_types(node, name)
+    given = name_of(call.interface())
+    if not taken or given in taken:
+        return given
+    if given in _VELOCITIES and taken & _VELOCITIES:
+        return min(taken & _VELOCITIES)
+    raise ConfigError(
+        f"the stop call would not arrive: '{name}' takes {' or '.join(sorted(taken))}, "
+        f"not {given}. Change its 'type'",
+        call.source,
+    )
 
 
 class ServerPresence:
+    """Whether a server is there, and has been for long enough to be asked."""
+
     def __init__(
         self, ready: Callable[[], bool], type_name: str, offered_types: Callable[[], set[str]]
     ) -> None:
@@ -46,6 +74,7 @@ class ServerPresence:
         self.created = time.monotonic()
 
     def check(self, now: float) -> bool:
+        """Look whether the server is there."""
         if not self._ready():
             self.since = None
         elif self.since is None:
@@ -53,7 +82,9 @@ class ServerPresence:
         return self.since is not None
 
     def usable(self, now: float) -> bool:
-        return self.check(now) and now - (self.since or now) >= _SETTLE_SECONDS
+        """Whether the server would answer a request now."""
+        self.check(now)
+        return self.since is not None and now - self.since >= _SETTLE_SECONDS
 
     def mismatch(self, now: float) -> str:
         """If only servers of other types have the name: that, as what follows the name."""
@@ -66,11 +97,9 @@ class ServerPresence:
         return f"is of type {' and '.join(sorted(self._offered))}, not {self._type_name}"
 
 
-# Time for discovery to find a server of the right type beside one of another.
-_MISMATCH_SECONDS = 1.0
-
-
 class Wait(NamedTuple):
+    """What a goal or call waits for, for how long, and what its leaf is told after that."""
+
     seconds: float
     awaited: str
     # Follows the server's name, once the time is over.

@@ -25,6 +25,8 @@ _LOST_SECONDS = 1.0
 
 @dataclass(eq=False)
 class Call:
+    """One request, from its leaf's asking until the response."""
+
     request: Any
     timeout: float
     done: bool = False
@@ -38,6 +40,8 @@ class Call:
 
 
 class ServiceClient:
+    """Sends one service its calls, and watches their deadlines."""
+
     def __init__(
         self,
         node: Node,
@@ -142,7 +146,8 @@ class ServiceClient:
         self._drop(call)
         if not call.done:
             call.done = True
-            call.problem = problem and f"the service '{self.name}' {problem}"
+            if problem:
+                call.problem = f"the service '{self.name}' {problem}"
             self._on_result()
 
     def _drop(self, call: Call) -> None:

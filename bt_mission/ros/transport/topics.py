@@ -27,6 +27,8 @@ STALL_SECONDS = 0.25
 
 
 class TopicReader:
+    """A topic's latest message, read with whatever QoS its publishers offer."""
+
     def __init__(
         self,
         node: Node,
@@ -60,7 +62,7 @@ class TopicReader:
         return bool(self.listeners)
 
     def age(self) -> float:
-        """Of `message`, which this brings up to date if a leaf has blocked earlier in the tick."""
+        """The age of `message`. It is first renewed if a leaf has blocked earlier in the tick."""
         now = self._clock()
         if now - self._polled_at <= STALL_SECONDS:
             return now - self.received
@@ -117,8 +119,9 @@ class TopicReader:
         missing = wanted - set(self._subscriptions)
         for qos in missing:
             self._subscriptions[qos] = subscribe(self._node, self._type, self.name, self._take, qos)
-        for qos in () if missing else set(self._subscriptions) - wanted:
-            self._node.destroy_subscription(self._subscriptions.pop(qos))
+        if not missing:
+            for qos in set(self._subscriptions) - wanted:
+                self._node.destroy_subscription(self._subscriptions.pop(qos))
         return publishers
 
     def _mismatch(self, publishers: list[Any]) -> str:
@@ -146,6 +149,8 @@ def _chosen(configured: str, followed: str) -> str:
 
 
 class TopicWriter:
+    """A publisher that knows whether a message would arrive."""
+
     def __init__(self, node: Node, message_type: Any, name: str, qos: Qos) -> None:
         self.name = name
         self.busy = False
