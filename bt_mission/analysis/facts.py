@@ -8,7 +8,7 @@ from bt_mission.engine.errors import Source
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.nodes.attachments import wrap_own_tick
+from bt_mission.nodes.attachments import has_scripts
 
 FACTS = ("running", "started", "succeeded", "failed", "halted")
 _OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed"}
@@ -114,7 +114,8 @@ class Watched:
         self._facts = facts
         self._has_own_result = False
         add_progress(node, "bt_at_work")
-        if wrap_own_tick(node, self._own_tick):
+        node.bt_wrap_tick(self._own_tick)
+        if has_scripts(node):
             node.bt_tick = self._with_forced_results(node.bt_tick)
         if node.children:
             node.bt_halt = self._halting(node.bt_halt)

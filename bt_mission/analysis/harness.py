@@ -4,6 +4,7 @@ The harness leaves open what the world would decide: leaves' answers, random dra
 disturbances. A dry run makes these choices from a scenario, and `verify` makes them by search.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -192,7 +193,7 @@ class Timers:
                 )
                 yield Timer(name, f"the time of {node.bt_label}", node.bt_source, time, move)
         for node, time in sorted(self._tree.cleanups.items(), key=lambda due: due[0].bt_index):
-            if time > 0:
+            if 0 < time < math.inf:
                 label = f"the time for the clean-up {node.bt_label}"
                 move = partial(self._tree.cleanups.__setitem__, node)
                 yield Timer(f"clean-up of node {node.bt_index}", label, node.bt_source, time, move)

@@ -10,7 +10,7 @@ from py_trees import common, composites, decorators
 from py_trees.behaviour import Behaviour
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 
 # py_trees' displays choose a symbol by `isinstance`, and draw what they do not know as a leaf. Our
@@ -151,6 +151,9 @@ class Control(Composite, ControlNode):
     Attributes:
         children: Its child nodes, in the order of the tree file.
     """
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.ALTERNATIVE
 
     def tick_child(self, index: int) -> Status:
         """In `on_tick`, tick one child and return its status. One that ended starts anew."""

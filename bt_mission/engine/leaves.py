@@ -19,6 +19,7 @@ class Action(Node):
     """
 
     bt_keeps_result = True
+    bt_is_step = True
     bt_suspended = False
 
     def on_start(self) -> Status:
@@ -83,6 +84,7 @@ class AsksAgain(Node):
     """
 
     bt_keeps_result = False
+    bt_is_step = False
 
     def bt_tick(self) -> Status:
         if self.bt_state is not RUNNING:

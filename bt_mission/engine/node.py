@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
 
@@ -27,10 +29,12 @@ from bt_mission.engine.status import (
     Mark,
     Status,
 )
+from bt_mission.engine.store import Entry
+from bt_mission.engine.values import as_text
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard
-    from bt_mission.engine.store import Entry
+    from bt_mission.engine.robot import Place, Pose
     from bt_mission.engine.tree import Tree
 
 _TO_PY_TREES = {
@@ -40,6 +44,27 @@ _TO_PY_TREES = {
     SUCCESS: common.Status.SUCCESS,
     FAILURE: common.Status.FAILURE,
 }
+
+
+# What a leaf's `bt_motion` can be.
+TO_POSE, ERRAND, RELATIVE, STAYS = MOTIONS = ("to_pose", "errand", "relative", "none")
+
+
+class Role(Enum):
+    """What a child is to a parent that does not simply run one child after another."""
+
+    # Is ticked again while a later child runs, and can interrupt it.
+    GUARD = "guard"
+    # Interrupts the guarded child when something happens.
+    HANDLER = "handler"
+    GUARDED = "guarded"
+    # Runs at the same time as its siblings.
+    PARALLEL = "parallel"
+    # May be halted for a sibling, and later be started again.
+    ALTERNATIVE = "alternative"
+    # Is started again after a halt or a failure, without those before it.
+    STAGE = "stage"
+    CLEANUP = "clean-up"
 
 
 class Surroundings(NamedTuple):
@@ -98,6 +123,19 @@ class Node(Behaviour):
     bt_wraps_users_code: ClassVar[bool] = False
     # What `verify` lets a leaf answer in place of running it. Empty: all that its kind can.
     bt_answers: ClassVar[tuple[Status, ...]] = ()
+    # How a leaf moves the robot's base: one of MOTIONS, or empty if it does not say.
+    bt_motion: ClassVar[str] = ""
+    # The holder with which a leaf takes a load or lets it go, such as "gripper".
+    bt_takes: ClassVar[str] = ""
+    bt_releases: ClassVar[str] = ""
+    # Whether a leaf acts or waits where the robot is. One that only computes or tests does not.
+    bt_is_step: ClassVar[bool] = False
+    # Whether a leaf tests where the robot is.
+    bt_checks_place: ClassVar[bool] = False
+    # Whether the steps below it drive back, whoever has moved the robot.
+    bt_returns: ClassVar[bool] = False
+    # The type of a leaf that comes before its children, and gets its ports.
+    bt_first_child: ClassVar[str] = ""
 
     children: list[Node]  # type: ignore[assignment]
     parent: Node | None
@@ -120,6 +158,12 @@ class Node(Behaviour):
     bt_unreached = False
     # Kept only for nodes with attached scripts: marked RUNNING, but last returned SKIPPED.
     bt_skipped = False
+    # True of a RUNNING step that waits for the robot to be back at its place.
+    bt_waits = False
+    # Up to when its timers have been made good for that.
+    bt_waited_until: float | None = None
+    # Why its clean-up did not succeed, the last time that it ran.
+    bt_cleanup_problem = ""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -225,6 +269,54 @@ class Node(Behaviour):
         """What the running leaf occupies, and cannot share with another; empty if nothing."""
         return ""
 
+    @classmethod
+    def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:
+        """`bt_motion`, for a leaf whose ports decide it."""
+        return cls.bt_motion
+
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        """The name of the place that a drive goes to, and its pose if that is known."""
+        for port, entry in self.bt_entries.items():
+            is_given = port.name in self.bt_attributes or isinstance(port.default, str)
+            if port.direction != "output" and is_given:
+                is_plain = isinstance(entry.value, (str, int, float, Enum))
+                return (as_text(entry.value) if is_plain else entry.key) or self.name, None
+        return self.name, None
+
+    def bt_way_back(self, place: Place) -> Node | None:
+        """A leaf that drives to the place, if this one knows how. By default, itself once more."""
+        if place.leaf != self.bt_index or not place.inputs:
+            return None
+        _, inputs = self.blackboard.store.codec.decode(place.inputs)
+        return self.bt_double(inputs)
+
+    def bt_double(self, inputs: Mapping[str, Any]) -> Node:
+        """A copy of this leaf that is no part of the tree. Its outputs go nowhere."""
+        double = copy(self)
+        for wrapper in ("bt_tick", "bt_wrap_tick", "bt_halt", "bt_stop", "bt_suspend"):
+            vars(double).pop(wrapper, None)
+        vars(double).update(bt_show=lambda *_: None, bt_suspended=False, bt_waits=False)
+        double.bt_state = double.bt_outcome = IDLE
+        store = self.blackboard.store
+        double.bt_entries = {port: Entry(store) for port in self.bt_entries}
+        for name, value in inputs.items():
+            port = self.bt_ports[name]
+            # With a key, since a port converts only what it reads from one.
+            double.bt_entries[port] = Entry(store, self.bt_entries[port].key, value=value)
+        return double
+
+    def bt_has_lost_load(self) -> bool:
+        """Whether a sensor says that this leaf's holder is empty. It is asked on every tick."""
+        return False
+
+    def bt_role(self, child: Node) -> Role | None:
+        """What the child is to this node. None if it runs only after the children before it."""
+        return None
+
+    def bt_wrap_tick(self, wrap: Callable[[Callable[[], Status]], Callable[[], Status]]) -> None:
+        """Wrap the node's own tick, inside the scripts that may forestall it."""
+        vars(self)["bt_tick"] = wrap(self.bt_tick)
+
     def bt_prepare(self) -> None:
         """Runs once, when the tree is complete and ports are bound. May raise TreeError."""
 
@@ -260,6 +352,10 @@ class Node(Behaviour):
         return False
 
     def bt_is_active(self) -> bool:
+        """Whether it has its turn, and does not wait for the robot to drive back."""
+        return not self.bt_waits and self.bt_has_turn()
+
+    def bt_has_turn(self) -> bool:
         """Whether it is running, and no node above has put it aside. A pause changes nothing."""
         if self.bt_state is not RUNNING:
             return False
@@ -285,11 +381,14 @@ class Node(Behaviour):
 
     def bt_postpone(self, seconds: float) -> None:
         """Move deadlines on by the time for which this branch alone was suspended."""
+        self.bt_postpone_own(seconds)
+        for child in self.bt_own_children():
+            child.bt_postpone(seconds)
+
+    def bt_postpone_own(self, seconds: float) -> None:
         for name in self.bt_deadlines:
             if (deadline := getattr(self, name)) is not None:
                 setattr(self, name, deadline + seconds)
-        for child in self.bt_own_children():
-            child.bt_postpone(seconds)
 
     def bt_children_to_run(self) -> list[Node]:
         """The children, but for those whose results still count when the node starts again."""

@@ -13,6 +13,7 @@ from bt_mission.engine.codec import MAX_ITEMS, Codec, UnstorableError
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import RobotState
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, Mark, Status
 from bt_mission.engine.store import EMPTY, Entry, Store
 from bt_mission.engine.tree import Tree
@@ -71,6 +72,8 @@ class Snapshot(NamedTuple):
     held_result: Status | None
     # The seed of the random choices, and how far they have come.
     chance: tuple[int, int]
+    # None in a journal that was written before trees knew this.
+    robot: RobotState | None = None
 
 
 def take_snapshot(tree: Tree) -> Snapshot:
@@ -89,7 +92,8 @@ def snapshot_of(
     """The tree's own state, with whichever nodes and entries the caller has taken."""
     cleanups = sorted((node.bt_index, deadline - now) for node, deadline in tree.cleanups.items())
     chance = tree.random.first_seed, tree.random.words
-    return Snapshot(now, nodes, entries, tuple(cleanups), tree.held_result, chance)
+    robot = tree.steps.state()
+    return Snapshot(now, nodes, entries, tuple(cleanups), tree.held_result, chance, robot)
 
 
 def node_state(node: Node, now: float, known: dict[str, Stored] | None = None) -> NodeState:
@@ -149,6 +153,7 @@ def restore(tree: Tree, snapshot: Snapshot, keep_other_entries: bool = False) ->
                 restore_node(node, saved.get(node.bt_index) or NodeState(node.bt_index))
         tree.cleanups = {tree.nodes[i]: snapshot.time + left for i, left in snapshot.cleanups}
         tree.held_result = snapshot.held_result
+        tree.steps.restore(snapshot.robot or RobotState())
         tree.failure = Failure.below(tree.root) if tree.root.bt_outcome is FAILURE else None
         tree.random.go_to(*snapshot.chance)
         tree.notify()

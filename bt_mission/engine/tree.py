@@ -20,7 +20,9 @@ from bt_mission.engine.listeners import (
     why_not_taken,
 )
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import Pose, Robot
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Mark, Status
+from bt_mission.engine.steps import Steps
 
 _MAX_PROBLEMS = 100
 
@@ -35,6 +37,14 @@ class Change(NamedTuple):
 
 
 _Settings = TypeVar("_Settings")
+
+
+class Host:
+    """What runs a tree, and is told or asked of things outside it. This one has no robot."""
+
+    def robot_pose(self) -> Pose | None:
+        """Where the robot is measured to be; None if that is not known."""
+        return None
 
 
 class Tree:
@@ -102,6 +112,9 @@ class Tree:
         self._unreached: list[Node] = []
         for node in self.nodes:
             node.bt_prepare()
+        self.host = Host()
+        self.robot = Robot()
+        self.steps = Steps(self)
 
     def _adopt_nodes(self) -> list[Node]:
         """Number the nodes in document order."""
@@ -117,8 +130,9 @@ class Tree:
                 pending.append(child)
         return nodes
 
-    def setup(self, **resources: Any) -> None:
+    def setup(self, host: Host | None = None, /, **resources: Any) -> None:
         """Call this before the first tick. Every node's `setup` gets the `resources`."""
+        self.host = host or self.host
         self.resources = resources
         for node in self.nodes:
             self._guarded(node, lambda: node.setup(**resources))  # noqa: B023
@@ -272,7 +286,10 @@ class Tree:
     def _end_cleanup(self, node: Node, problem: str) -> None:
         del self.cleanups[node]
         if problem:
-            self.note_problem(node, f"clean-up {node.bt_label} {problem}")
+            problem = f"clean-up {node.bt_label} {problem}"
+            self.note_problem(node, problem)
+        assert node.parent is not None
+        node.parent.bt_cleanup_problem = problem
         node.bt_reset()
         self.wake()
 
@@ -327,12 +344,20 @@ class Tree:
         self.wake()
         return choice
 
-    def bt_is_interruptible(self) -> bool:
-        """Whether another job may pre-empt: no Uninterruptible is under way, and no clean-up due.
+    def bt_preemption_bar(self) -> str:
+        """Why another job may not take the robot now; empty if it may. A pause changes nothing."""
+        if self.cleanups:
+            return "a clean-up is under way"
+        if any(bar() for bar in self.interruption_bars):
+            return "an Uninterruptible is under way"
+        return self.steps.preemption_bar()
 
-        One that is merely paused, or restored, still counts as under way.
-        """
-        return not self.cleanups and not any(bar() for bar in self.interruption_bars)
+    def bt_is_interruptible(self) -> bool:
+        return not self.bt_preemption_bar()
+
+    def bt_failed_cleanups(self) -> list[str]:
+        """What went wrong in each clean-up whose last run did not succeed."""
+        return [node.bt_cleanup_problem for node in self.nodes if node.bt_cleanup_problem]
 
     def wake(self) -> None:
         """Ask for another tick soon, ahead of the timer."""

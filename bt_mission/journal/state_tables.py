@@ -12,6 +12,7 @@ from itertools import islice
 from operator import is_
 from typing import Any
 
+from bt_mission.engine.robot import RobotState
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import Mark, Status
 from bt_mission.engine.store import Entry
@@ -54,6 +55,7 @@ def run_keys(snapshot: Snapshot) -> dict[str, Any]:
         "cleanups": snapshot.cleanups,
         "held_result": None if snapshot.held_result is None else snapshot.held_result.name,
         "chance": snapshot.chance,
+        "robot": snapshot.robot,
     }
 
 
@@ -93,6 +95,7 @@ def read_snapshot(connection: sqlite3.Connection, run: Mapping[str, Any], seed: 
         cleanups=tuple((node, float(left)) for node, left in run.get("cleanups", ())),
         held_result=Status[run["held_result"]] if run.get("held_result") else None,
         chance=(seed, words),
+        robot=RobotState.of(run["robot"]) if "robot" in run else None,
     )
 
 

@@ -38,6 +38,8 @@ class Builder:
             entries[port] = self._bind(element, port, blackboard)
         # A loop and not a comprehension, which would cost a frame for each level.
         children = node.children = []
+        if element.first_child is not None:
+            children.append(self.build(element.first_child, blackboard))
         for child in element.children:
             children.append(self.build(child, blackboard))
         if element.body is not None:

@@ -52,6 +52,8 @@ class Element:
     node_class: type[Node] | None = None
     programs: Mapping[str, Program] = {}
     instance: Node | None = None
+    # The leaf that its class puts before its children.
+    first_child: Element | None = None
 
     def __init__(self, type: str, attributes: Mapping[str, Any], source: Source) -> None:
         self.type = type

@@ -27,6 +27,7 @@ class _Call(Node):
     """A leaf that calls a function, and takes its status and outputs from the result."""
 
     bt_wraps_users_code = True
+    bt_is_step = True
     bt_outputs: ClassVar[Sequence[Output[Any]]]
 
     def bt_call(self) -> Any:

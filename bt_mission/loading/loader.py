@@ -228,8 +228,15 @@ class Loader:
         self._expansion.add_root(name)
         for element in self._expansion.elements[self._resolved :]:
             self._rules.resolve(element)
+            if element.node_class is not None and element.node_class.bt_first_child:
+                self._add_first_child(element, element.node_class)
         self._resolved = len(self._expansion.elements)
         return self.description.trees[name]
+
+    def _add_first_child(self, element: Element, cls: type[Node]) -> None:
+        ports = {name: given for name, given in element.attributes.items() if name in cls.bt_ports}
+        element.first_child = Element(cls.bt_first_child, ports, element.source)
+        self._rules.resolve(element.first_child)
 
     def build(self, name: str, blackboard: Blackboard) -> Node | None:
         root = self.resolve(name)

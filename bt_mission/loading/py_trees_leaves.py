@@ -34,6 +34,7 @@ class BehaviourLeaf(Node):
     """
 
     bt_wraps_users_code = True
+    bt_is_step = True
     bt_make: ClassVar[Callable[[str], Behaviour]]
     bt_keys_of_ports: ClassVar[Mapping[Port[Any], str]]
 

@@ -44,6 +44,7 @@ from bt_mission.nodes.loops import (
 )
 from bt_mission.nodes.navigation import PipelineSequence, RateController, RecoveryNode, RoundRobin
 from bt_mission.nodes.parallel import Parallel, ParallelAll
+from bt_mission.nodes.robot import At, IsHolding
 from bt_mission.nodes.sequences import (
     AsyncFallback,
     AsyncSequence,
@@ -63,6 +64,7 @@ __all__ = [
     "Ask",
     "AsyncFallback",
     "AsyncSequence",
+    "At",
     "Attempt",
     "Cooldown",
     "Delay",
@@ -75,6 +77,7 @@ __all__ = [
     "HighestScore",
     "IfThenElse",
     "Inverter",
+    "IsHolding",
     "KeepRunningUntilFailure",
     "Loop",
     "LoopBool",

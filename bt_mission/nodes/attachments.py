@@ -30,20 +30,16 @@ def attach(node: Node, programs: Mapping[str, Program], blackboard: Blackboard) 
         overrides = {
             "bt_tick": scripts.tick,
             "bt_halt": scripts.halt,
+            "bt_wrap_tick": scripts.wrap_tick,
             "bt_progress": (*node.bt_progress, "bt_skipped"),
         }
         for name, value in overrides.items():
             setattr(node, name, value)
 
 
-def wrap_own_tick(node: Any, wrap: Callable[[Callable[[], Status]], Callable[[], Status]]) -> bool:
-    """Wrap the node's tick inside its scripts, which may forestall it. True if it has any."""
-    scripts = getattr(node.bt_tick, "__self__", None)
-    if isinstance(scripts, _Attached):
-        scripts._tick = wrap(scripts._tick)
-    else:
-        node.bt_tick = wrap(node.bt_tick)
-    return isinstance(scripts, _Attached)
+def has_scripts(node: Node) -> bool:
+    """Whether scripts are attached to the node."""
+    return "bt_skipped" in node.bt_progress
 
 
 class _Attached:
@@ -73,6 +69,9 @@ class _Attached:
         self._on_success = bound("_onSuccess", "_post")
         self._on_failure = bound("_onFailure", "_post")
         self._on_halted = bound("_onHalted")
+
+    def wrap_tick(self, wrap: Callable[[Callable[[], Status]], Callable[[], Status]]) -> None:
+        self._tick = wrap(self._tick)
 
     def tick(self) -> Status:
         node = self._node

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bt_mission.engine.composites import SEQUENCE, ControlNode
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.node import Node, Reachability, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, read_or
@@ -53,6 +53,9 @@ class WhileDoElse(ControlNode):
     memory = False
     bt_child_range = (2, 3)
 
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARD if child is self.children[0] else Role.ALTERNATIVE
+
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
         children = self.children
@@ -89,6 +92,9 @@ class Switch(ControlNode):
         self.cases = [self.bt_ports[f"case_{number}"] for number in range(1, len(self.children))]
         self._last_texts: list[str | None] = []
         self._last_match = 0
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.ALTERNATIVE
 
     def bt_step(self) -> Status:
         match = self._match()
@@ -187,6 +193,9 @@ class WithPrecondition(ControlNode):
     memory = False
     bt_child_range = (2, 2)
 
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARDED if child is self.children[-1] else Role.GUARD
+
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
         condition, action = self.children
@@ -226,6 +235,9 @@ class SelectorMonitor(ControlNode):
             if later is branch:
                 break
             later.bt_reset()
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.ALTERNATIVE
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING

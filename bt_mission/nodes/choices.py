@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from bt_mission.engine.composites import SEQUENCE, ControlNode
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
@@ -144,6 +145,9 @@ class HighestScore(OneChildControl):
             {key for program in programs for key in program.reads},
             {key for program in programs for key in program.writes},
         )
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.ALTERNATIVE
 
     def bt_step(self) -> Status:
         if self.chosen is not None and self.reactive:

@@ -9,7 +9,7 @@ from typing import Any
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.listeners import Asker, Listener, Question, plain
-from bt_mission.engine.node import Node, Surroundings
+from bt_mission.engine.node import STAYS, Node, Role, Surroundings
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import (
@@ -96,6 +96,9 @@ class OnEvent(OneEventListener, ControlNode):
     def _transfers(self) -> bool:
         return read_or(self, OnEvent.mode, None) is Mode["transfer"]
 
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARDED if child is self.children[0] else Role.HANDLER
+
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
         body, handler = self.children
@@ -148,6 +151,7 @@ class WaitForEvent(OneEventListener):
 
     bt_gives_way = True
     bt_keeps_result = True
+    bt_motion = STAYS
     bt_progress = ("waiting",)
 
     def bt_refusal(self, event: str) -> str:
@@ -202,6 +206,7 @@ class Ask(Asker, Timed):
 
     bt_gives_way = True
     bt_keeps_result = True
+    bt_motion = STAYS
     bt_progress = ("text", "offered", "chosen")
     text = ""
     offered: tuple[str, ...] = ()

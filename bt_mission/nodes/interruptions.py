@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from traceback import walk_tb
 
 from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
 from bt_mission.engine.errors import MissingInput, TickError
 from bt_mission.engine.failure import Failure
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.node import Node, Reachability, Role
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
@@ -32,6 +33,9 @@ class SuspendingSequence(ControlNode):
     position = 0
     # Up to when their timers have been made good; None if there are none.
     since: float | None = None
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARDED if child is self.children[-1] else Role.GUARD
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
@@ -104,7 +108,9 @@ class Uninterruptible(DecoratorNode):
     def _lets_job_go_first(self) -> bool:
         # What the pre-emption waits for may in turn be waiting for this node.
         tree = self.tree
-        return not tree.in_cleanup(self) and not any(bar() for bar in tree.interruption_bars)
+        if tree.in_cleanup(self) or tree.steps.preemption_bar():
+            return False
+        return not any(bar() for bar in tree.interruption_bars)
 
     def bt_step(self) -> Status:
         if not self.entered and self.tree.bt_wants_interruption and self._lets_job_go_first():
@@ -128,17 +134,22 @@ class Finally(ControlNode):
     whatever runs next; until that is over, this node waits before it starts again.
     """
 
-    timeout = Input(float, default=3.0, description="Seconds that the clean-up gets after a halt")
+    timeout = Input(
+        float, default=None, description="Seconds that the clean-up gets after a halt, if limited"
+    )
 
     bt_shape = SEQUENCE
     bt_child_range = (2, 2)
-    bt_progress = ("began", "body_result")
+    bt_progress = ("began", "body_result", "bt_cleanup_problem")
     began = False
     body_result = ""
 
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
         return below(attributes, cls.timeout, 0)
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.CLEANUP if child is self.children[1] else None
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
@@ -160,7 +171,9 @@ class Finally(ControlNode):
         self.began = False
         result = Status[self.body_result]
         if status is not FAILURE:
+            self.bt_cleanup_problem = ""
             return conclude(self, result, body)
+        self.bt_cleanup_problem = f"clean-up {cleanup.bt_label} failed: {Failure.below(cleanup)}"
         if result is FAILURE:
             return conclude(self, self.bt_fail("its clean-up failed too", body), body)
         return conclude(self, self.bt_fail("its clean-up failed", cleanup), cleanup)
@@ -172,7 +185,8 @@ class Finally(ControlNode):
             body.bt_reset()
         finally:
             if due:
-                self.tree.adopt(cleanup, read_or(self, Finally.timeout, Finally.timeout.default))
+                limit = read_or(self, Finally.timeout, None)
+                self.tree.adopt(cleanup, math.inf if limit is None else limit)
             elif cleanup not in self.tree.cleanups:
                 cleanup.bt_reset()
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Reachability, Surroundings
+from bt_mission.engine.node import Node, Reachability, Role, Surroundings
 from bt_mission.engine.ports import InOut, Input, Output, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY
@@ -300,6 +300,9 @@ class ForEach(DecoratorNode):
                 list_items(text)
             except ValueError as error:
                 yield f"port 'items': {error}"
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.STAGE
 
     def bt_step(self) -> Status:
         ended_at_once = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, literal
@@ -25,6 +26,9 @@ class PipelineSequence(ControlNode):
     memory = False
     bt_progress = ("furthest",)
     furthest = 0
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARDED if child is self.children[-1] else Role.GUARD
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bt_mission.engine.composites import PARALLEL, ControlNode
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, literal
@@ -24,6 +25,9 @@ class ParallelBase(ControlNode):
             count = literal(attributes, port)
             if count is not None and count > len(children):
                 yield f"port '{port.name}' is {count}, more than its {len(children)} children"
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.PARALLEL
 
     def threshold(self, count: int) -> int:
         total = len(self.children)

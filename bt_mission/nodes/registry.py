@@ -81,6 +81,8 @@ EXTRA_NODES: Mapping[str, type[Node]] = _by_name(
     nodes.SuspendingSequence,
     nodes.Uninterruptible,
     nodes.WaitForEvent,
+    nodes.At,
+    nodes.IsHolding,
 ) | {
     "Selector": nodes.Fallback,
     "Succeeder": nodes.ForceSuccess,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from bt_mission.engine.composites import SELECTOR, SEQUENCE, ControlNode
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.node import Node, Reachability, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
@@ -149,6 +149,9 @@ class SequenceWithMemory(AsyncInOrder):
     def bt_children_to_run(self) -> list[Node]:
         return self.children[self.position :]
 
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.STAGE
+
     def bt_kept_place(self) -> str:
         return self.children[0].bt_label if self.position else ""
 
@@ -166,6 +169,9 @@ class Reactive(ControlNode):
 
     memory = False
     proceeds_on: ClassVar[Status] = SUCCESS
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.GUARDED if child is self.children[-1] else Role.GUARD
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
@@ -228,6 +234,9 @@ class TryCatch(ControlNode):
     phase = ""
     position = 0
     skipped = 0
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.CLEANUP if child is self.children[-1] else None
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING

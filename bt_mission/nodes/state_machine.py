@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import TreeError, suggest
 from bt_mission.engine.listeners import Listener
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal
@@ -181,6 +182,9 @@ class StateMachine(Listener, ControlNode):
 
     def bt_take(self, event: str, payload: Any) -> None:
         self.waiting = (*self.waiting, (event, payload))
+
+    def bt_role(self, child: Node) -> Role | None:
+        return Role.ALTERNATIVE
 
     def bt_step(self) -> Status:
         self.bt_state = RUNNING

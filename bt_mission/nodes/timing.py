@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.node import STAYS, Node, Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below
@@ -42,6 +42,7 @@ class SleepOrWait(Timed):
     """A leaf that only lets time pass."""
 
     bt_keeps_result = True
+    bt_motion = STAYS
 
     def duration(self) -> float:
         raise NotImplementedError

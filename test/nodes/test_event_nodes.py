@@ -145,8 +145,16 @@ def test_the_body_starts_again_only_after_the_clean_up():
     assert bench.ticks(3) == ["R Off:start", "R Off:running", "R On:start Drive:start"]
 
 
-def test_a_clean_up_is_halted_at_its_timeout():
+def test_a_clean_up_has_no_limit_unless_it_is_given_one():
     bench = Bench(LIGHTS, On="S", Drive="R", Off="R")
+    bench.tick()
+    bench.halt()
+    bench.clock.advance(1e6)
+    assert not bench.tree.clean_up()
+
+
+def test_a_clean_up_is_halted_at_its_timeout():
+    bench = Bench(LIGHTS.replace("<Finally>", '<Finally timeout="3">'), On="S", Drive="R", Off="R")
     bench.tick()
     bench.halt()
     bench.clock.advance(2.9)

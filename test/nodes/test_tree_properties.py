@@ -62,7 +62,7 @@ def test_every_failure_has_a_reason(seed):
 
     def check(node, tick):
         status = tick()
-        if status is Status.FAILURE and node.bt_type not in ("Act", "Holds"):
+        if status is Status.FAILURE and not hasattr(node, "salt"):
             cause = node.bt_cause
             assert node.bt_reason or (cause.parent is node and cause.bt_outcome is Status.FAILURE)
         return status

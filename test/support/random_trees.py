@@ -112,6 +112,8 @@ SHAPES = {
     "ConditionalCall": ((1, 2), {}),
     "InTurn": (_ANY, {}),
     "Patience": (_ONE, {}),
+    "At": ((1, 2), {"target": [1, 2, 3]}),
+    "IsHolding": (_NONE, {}),
     "SetBlackboard": (_NONE, {"output_key": ["copy", "item"], "value": ["{odd}", "a: b"]}),
     "SetExpiring": (
         _NONE,
@@ -130,7 +132,8 @@ SHAPES = {
     "WasEntryUpdated": (_NONE, {"entry": ["n"]}),
 }
 _BRANCHES = [name for name, (children, _) in SHAPES.items() if children != _NONE]
-_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 20 + ["Holds"] * 5
+_LEAVES = [name for name in SHAPES if name not in _BRANCHES] + ["Act"] * 14 + ["Holds"] * 5
+_LEAVES += ["Drive"] * 3 + ["Grasp", "Release"]
 _ATTACHMENTS = {
     **dict.fromkeys(("_guard", "_failureIf", "_successIf", "_skipIf", "_while"), _CONDITIONS),
     **{name: ["n += 1"] for name in ("_onSuccess", "_onFailure", "_post", "_onHalted")},
@@ -243,10 +246,23 @@ class RandomRun:
             def check(self):
                 return run.answer(self, [True, True, False])
 
+        class Drive(Act):
+            bt_motion = "to_pose"
+
+        class ApproachObject(Drive):
+            salt = Input(int, alias="target")
+
+        class Grasp(Act):
+            bt_takes = "gripper"
+
+        class Release(Act):
+            bt_releases = "gripper"
+
+        leaves = Act, Holds, Drive, ApproachObject, Grasp, Release
         odds = random.Random(self.seed).sample(ODD_VALUES, 3)
         values = {"t": 0, "n": 0, "list": [4, 5], "odd": odds[0], "odds": tuple(odds)}
         values |= {"array": numpy.array([0.5, 2]), "queue": deque([1, 2, 3], 5), "words": ["ü"]}
-        nodes = {cls.__name__: cls for cls in (*_OTHER_DIALECTS, InTurn, Patience, Act, Holds)}
+        nodes = {cls.__name__: cls for cls in (*_OTHER_DIALECTS, InTurn, Patience, *leaves)}
         self.bench = Bench(self.xml, values=values if fresh else {}, seed=int(fresh), **nodes)
         self.active.clear()
         self.tree = self.bench.tree

@@ -1,0 +1,237 @@
+"""Which place the steps of each branch belong to.
+
+A branch's place is where its last motion ended. Most parents run one child after another, so
+their children are one branch. A parent that does otherwise says what each child is to it, and that
+child is a branch of its own.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from bt_mission.engine.node import ERRAND, Node, Role
+from bt_mission.engine.robot import BranchState, Place
+from bt_mission.engine.status import RUNNING, SUCCESS, Status
+
+if TYPE_CHECKING:
+    from bt_mission.engine.tree import Tree
+
+# A branch's phases. No node is told of a halt above it, so a halted branch is still BEGUN.
+_NEW, _BEGUN, _ENDED = "", "begun", "ended"
+# Of an alternative that another has interrupted, and that the control may come back to.
+_INTERRUPTED = "interrupted"
+
+
+class Outline:
+    """Which leaves lie in which part of a tree, by their positions in document order."""
+
+    def __init__(self, nodes: Sequence[Node], motions: dict[int, str]) -> None:
+        self.nodes = nodes
+        self.motions = motions
+        self.moving = sorted(motions)
+        self.steps = [node.bt_index for node in nodes if is_step(node)]
+        self.taking = [node.bt_index for node in nodes if node.bt_takes]
+        self.handling_loads = [n.bt_index for n in nodes if n.bt_takes or n.bt_releases]
+        self._ends = [0] * len(nodes)
+        for node in reversed(nodes):
+            last = self._ends[node.children[-1].bt_index] if node.children else node.bt_index + 1
+            self._ends[node.bt_index] = last
+
+    def contains(self, top: Node, index: int | None) -> bool:
+        return index is not None and top.bt_index <= index < self._ends[top.bt_index]
+
+    def has_any(self, indexes: list[int], top: Node, after: int = -1) -> bool:
+        """Whether one of the sorted `indexes` lies in `top`, and later than `after`."""
+        first = bisect_left(indexes, max(top.bt_index, after + 1))
+        return first < len(indexes) and indexes[first] < self._ends[top.bt_index]
+
+    def moves_before(self, leaf: Node, top: Node) -> bool:
+        """Whether a motion lies in `top`, ahead of `leaf`."""
+        return bisect_left(self.moving, top.bt_index) < bisect_left(self.moving, leaf.bt_index)
+
+    def is_errand(self, motion: int, top: Node) -> bool:
+        """Whether `top` has work of its own to do where this motion of it ends."""
+        return self.motions.get(motion) == ERRAND or self.has_any(self.steps, top, after=motion)
+
+
+def is_step(node: Node) -> bool:
+    """Whether the node is a leaf that acts or waits, and so belongs to a place."""
+    if node.children:
+        return False
+    if node.bt_motion_with(node.bt_attributes) or node.bt_takes or node.bt_releases:
+        return True
+    return node.bt_kind == "Action" and node.bt_is_step
+
+
+class Branch:
+    """A part of a tree whose steps follow one another, and the place that they have come to."""
+
+    def __init__(
+        self, node: Node, outer: Branch | None, role: Role | None, outline: Outline
+    ) -> None:
+        self.node = node
+        self.outer = outer
+        self.role = role
+        self.phase = _NEW
+        self.place: Place | None = None
+        # Where it began. For a node that keeps its position, where the child at that position did.
+        self.start: Place | None = None
+        # The node's children that have a role.
+        self._parts: list[Branch] = []
+        self._outline = outline
+        self._tree: Tree = node.tree
+        if outer is not None and role is not None:
+            outer._parts.append(self)
+        node.bt_wrap_tick(self._wrapped)
+
+    def move_to(self, place: Place | None) -> None:
+        """Make this the place of the steps that follow, here and in the branches around."""
+        branch: Branch | None = self
+        while branch is not None:
+            branch.place = place
+            # A clean-up that outlives its branch is followed by nothing.
+            branch = None if branch.node in self._tree.cleanups else branch.outer
+
+    def state(self) -> BranchState | None:
+        """What a snapshot must hold of it. None if no later tick depends on it."""
+        node = self.node
+        if node.bt_state is RUNNING:
+            return BranchState(node.bt_index, self.phase, self.start, self.place)
+        if node.bt_kept_place():
+            return BranchState(node.bt_index, self.phase, self.start, None)
+        if self.phase == _NEW or self.role not in (Role.GUARDED, Role.ALTERNATIVE):
+            return None
+        if self._parent().node.bt_state is not RUNNING:
+            return None
+        if self.role is Role.ALTERNATIVE and self.phase == _ENDED:
+            return None
+        return BranchState(node.bt_index, self.phase, self.start, self.place)
+
+    def restore(self, state: BranchState | None) -> None:
+        _, self.phase, self.start, self.place = state or (0, _NEW, None, None)
+
+    def _parent(self) -> Branch:
+        """The branch of the node that gave this one its role."""
+        assert self.outer is not None
+        return self.outer
+
+    def _wrapped(self, tick: Callable[[], Status]) -> Callable[[], Status]:
+        node, is_guarded = self.node, self.role is Role.GUARDED
+
+        def tick_in_place() -> Status:
+            if node.bt_state is not RUNNING:
+                self._begin()
+            if is_guarded and self._parent().place is not self.place:
+                # Whatever a guard did meanwhile is over.
+                self.move_to(self.place)
+            status = tick()
+            if status is not RUNNING:
+                self._end(status)
+            return status
+
+        return tick_in_place
+
+    def _begin(self) -> None:
+        is_returning = self.role is Role.ALTERNATIVE and self._returns_from_errand()
+        if self.node.bt_kept_place():
+            self.move_to(self.start)
+        else:
+            if is_returning:
+                self.move_to(self.start)
+            else:
+                self.start = self.place = self._first_place()
+            self._leave_loads_over()
+        self.phase = _BEGUN
+        for part in self._parts:
+            part.phase = _NEW
+
+    def _first_place(self) -> Place | None:
+        if self.outer is None:
+            return self._tree.robot.place
+        if self.role in (Role.GUARD, Role.HANDLER):
+            return None
+        if self.role is Role.GUARDED:
+            return self.outer.start
+        if self.role is Role.PARALLEL:
+            return None if self._runs_beside_motion() else self.outer.start
+        return self.outer.place
+
+    def _runs_beside_motion(self) -> bool:
+        outline = self._outline
+        others = (part.node for part in self._parent()._parts if part is not self)
+        return any(outline.has_any(outline.moving, other) for other in others)
+
+    def _returns_from_errand(self) -> bool:
+        """Whether this alternative goes back to where another one interrupted it.
+
+        Only the first to be interrupted does. Else a state such as "stopped" would drive off.
+        """
+        parts = self._parent()._parts
+        waiting = next((part for part in parts if part.phase == _INTERRUPTED), None)
+        if waiting is not None and not waiting._is_worth_going_back():
+            waiting.phase, waiting = _NEW, None
+        for part in parts:
+            if part is not self and part.phase == _BEGUN and part.node.bt_state is not RUNNING:
+                part.phase = _INTERRUPTED if waiting is None else _NEW
+        return waiting is self
+
+    def _is_worth_going_back(self) -> bool:
+        """False once another alternative has driven on purpose to where the work goes on."""
+        parent, outline = self._parent(), self._outline
+        motion = self._tree.robot.last_motion
+        if motion is None or parent.place == self.place or outline.motions.get(motion) == ERRAND:
+            return True
+        # Any other errand may be meant to leave the robot there, unless a load is at stake.
+        if not outline.has_any(outline.handling_loads, self.node):
+            return False
+        movers = (part.node for part in parent._parts if outline.contains(part.node, motion))
+        return any(outline.is_errand(motion, mover) for mover in movers)
+
+    def _end(self, status: Status) -> None:
+        self.phase = _ENDED
+        for part in self._parts:
+            if part.role is Role.GUARDED and part.phase == _ENDED:
+                self.move_to(part.place)
+        if self.role is Role.GUARD and self.place is not None:
+            self._bring_guarded_here(self.place)
+        if status is SUCCESS:
+            if self.role is Role.STAGE:
+                self._parent().start = self.place
+            self._keep_loads()
+
+    def _bring_guarded_here(self, place: Place) -> None:
+        """A guard such as "be near it, or drive there" gives the guarded work its place."""
+        parent, outline = self._parent(), self._outline
+        guarded = parent._parts[-1]
+        if guarded.role is not Role.GUARDED:
+            return
+        if not _first_leaf(self.node).bt_checks_place:
+            if outline.is_errand(place.leaf, self.node):
+                return
+            gave_last_place = parent.start and outline.contains(self.node, parent.start.leaf)
+            if guarded.phase != _NEW and not gave_last_place:
+                return
+        if guarded.place == parent.start:
+            guarded.place = place
+        parent.start = place
+
+    def _keep_loads(self) -> None:
+        """A branch that succeeds with a load meant to."""
+        taken = self._tree.robot.taken
+        for holder, load in taken.items():
+            if self._outline.contains(self.node, load.taker):
+                taken[holder] = load._replace(taker=self.node.bt_index)
+
+    def _leave_loads_over(self) -> None:
+        taken = self._tree.robot.taken
+        for holder, load in taken.items():
+            if load.taker > self.node.bt_index and self._outline.contains(self.node, load.taker):
+                taken[holder] = load._replace(is_left_over=True)
+
+
+def _first_leaf(node: Node) -> Node:
+    while node.children:
+        node = node.children[0]
+    return node

@@ -1,0 +1,178 @@
+"""What a tree knows of its robot: where it is, and what it holds.
+
+Leaves declare how they change the two, and `engine/steps.py` keeps them up to date.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+Pose = tuple[float, float, float, str]
+"""x, y, yaw and frame."""
+
+MOVED_METRES = 0.5
+"""A robot that is further than this from where it stopped has been moved."""
+
+# Two goals that differ by less are one place.
+_SAME_METRES = 0.05
+_SAME_RADIANS = 0.1
+
+
+def distance(first: Pose, second: Pose) -> float:
+    """Metres between two poses. Infinite if their frames differ."""
+    return math.dist(first[:2], second[:2]) if first[3] == second[3] else math.inf
+
+
+def pose_text(pose: Pose) -> str:
+    return f"({pose[0]:.2f}, {pose[1]:.2f})"
+
+
+class Place(NamedTuple):
+    """Where a motion ended."""
+
+    name: str
+    # The leaf that drove there, by its position in document order.
+    leaf: int = -1
+    pose: Pose | None = None
+    # Of a drive that names no pose: its type and inputs as the codec's text, to run it again.
+    inputs: str = ""
+
+    @classmethod
+    def of(cls, stored: Any) -> Place | None:
+        """The place that was stored as JSON."""
+        if stored is None:
+            return None
+        name, leaf, pose, inputs = stored
+        return cls(name, leaf, _pose(pose), inputs)
+
+    def is_same(self, other: Place | None) -> bool:
+        """Whether a robot that is at one of the two is at the other."""
+        if other is None:
+            return False
+        if self.pose and other.pose:
+            turn = abs(math.remainder(self.pose[2] - other.pose[2], math.tau))
+            return distance(self.pose, other.pose) < _SAME_METRES and turn < _SAME_RADIANS
+        if self.inputs:
+            return self.inputs == other.inputs
+        return self == other
+
+
+class Load(NamedTuple):
+    """What the robot has taken, and not yet let go."""
+
+    # What holds it, such as "gripper" or "lift".
+    holder: str
+    origin: Place | None = None
+    # The leaf that took it, or the largest branch around that leaf which has succeeded since.
+    taker: int = -1
+    # False until the grasp has succeeded.
+    is_certain: bool = False
+    # The work that took it was broken off, and has started again from its top.
+    is_left_over: bool = False
+    # Where it was found to be gone, in words; empty while it is held.
+    lost: str = ""
+    lost_at: Place | None = None
+    is_loss_reported: bool = False
+
+    @classmethod
+    def of(cls, stored: Any) -> Load:
+        """The load that was stored as JSON."""
+        load = cls(*stored)
+        return load._replace(origin=Place.of(load.origin), lost_at=Place.of(load.lost_at))
+
+    def __str__(self) -> str:
+        origin = f" from '{self.origin.name}'" if self.origin else ""
+        holder = "" if self.holder == "gripper" else f" on its {self.holder}"
+        return f"a load{origin}{holder}"
+
+
+class BranchState(NamedTuple):
+    """A branch's part of a snapshot."""
+
+    node: int
+    phase: str
+    start: Place | None
+    place: Place | None
+
+
+class RobotState(NamedTuple):
+    """The robot's part of a snapshot. Nodes are positions in document order."""
+
+    place: Place | None = None
+    stopped_at: Pose | None = None
+    loads: tuple[Load, ...] = ()
+    last_motion: int | None = None
+    missed_by: int | None = None
+    branches: tuple[BranchState, ...] = ()
+    # Each step that waits for the robot, and whether it had started.
+    waiting: tuple[tuple[int, bool], ...] = ()
+
+    @classmethod
+    def of(cls, stored: Any) -> RobotState:
+        """The state that was stored as JSON."""
+        state = cls(*stored)
+        return state._replace(
+            place=Place.of(state.place),
+            stopped_at=_pose(state.stopped_at),
+            loads=tuple(map(Load.of, state.loads)),
+            branches=tuple(
+                BranchState(node, phase, Place.of(start), Place.of(place))
+                for node, phase, start, place in state.branches
+            ),
+            waiting=tuple((node, had_started) for node, had_started in state.waiting),
+        )
+
+
+def _pose(stored: Any) -> Pose | None:
+    return None if stored is None else (stored[0], stored[1], stored[2], stored[3])
+
+
+class Robot:
+    """Where a tree's robot is, and what it holds."""
+
+    def __init__(self) -> None:
+        # None before the first motion, during one, and after one that did not arrive.
+        self.place: Place | None = None
+        # Its measured pose on arriving, which differs from the goal by the planner's tolerance.
+        self.stopped_at: Pose | None = None
+        # The leaf that moved it last; None if this run has not moved it.
+        self.last_motion: int | None = None
+        # The step that has failed because the robot was not at its place.
+        self.missed_by: int | None = None
+        # By holder. A lost load stays until it is released or replaced, so that the release fails.
+        self.taken: dict[str, Load] = {}
+
+    @property
+    def loads(self) -> list[Load]:
+        """What it holds now, or may hold after a halted grasp."""
+        return [load for load in self.taken.values() if not load.lost]
+
+    def take_over(self, loads: Iterable[Load]) -> None:
+        """Hold what another run has left, in place of whatever this one knew."""
+        self.taken = {}
+        for load in loads:
+            origin = load.origin and Place(load.origin.name, pose=load.origin.pose)
+            self.taken[load.holder] = Load(load.holder, origin, is_certain=load.is_certain)
+
+    def let_go(self, holder: str) -> None:
+        """Note that a holder is empty."""
+        self.taken.pop(holder, None)
+
+    def leave(self) -> None:
+        """Note that the robot is no longer where it was, as when another job gets it."""
+        self.place = self.stopped_at = None
+
+    def arrive(self, place: Place, measured: Pose | None) -> None:
+        self.place, self.stopped_at, self.missed_by = place, measured, None
+
+    def is_moved(self, measured: Pose | None) -> bool:
+        """Whether a robot with this pose is no longer at the place where it stopped."""
+        if self.place is None or measured is None:
+            return False
+        if self.stopped_at is None or self.stopped_at[3] != measured[3]:
+            self.stopped_at = measured
+        # The pose on arriving may have been an old one, so the goal counts too.
+        known = filter(None, (self.stopped_at, self.place.pose))
+        return all(distance(pose, measured) > MOVED_METRES for pose in known)

@@ -1,0 +1,479 @@
+"""Holds each step of a tree to its place, and keeps the robot's place and loads up to date.
+
+Only a tree with a leaf that moves the robot or handles a load has any of this.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from bt_mission.engine.codec import UnstorableError
+from bt_mission.engine.composites import SEQUENCE
+from bt_mission.engine.errors import Failed, TreeError
+from bt_mission.engine.node import ERRAND, MOTIONS, RELATIVE, STAYS, TO_POSE, Node, Role
+from bt_mission.engine.places import Branch, Outline, is_step
+from bt_mission.engine.robot import Load, Place, RobotState, pose_text
+from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
+
+if TYPE_CHECKING:
+    from bt_mission.engine.tree import Tree
+
+
+class Steps:
+    """A tree's steps and branches."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._steps: dict[Node, Step] = {}
+        self._branches: list[Branch] = []
+        self._returning: list[Node] = []
+        # For each holder, a leaf that can tell whether its load is still there.
+        self._witnesses: dict[str, Node] = {}
+        self.holders_that_take = {node.bt_takes for node in tree.nodes}
+        motions = {leaf.bt_index: motion for leaf, motion in _motions(tree.nodes)}
+        if motions or any(node.bt_takes or node.bt_releases for node in tree.nodes):
+            self.outline = Outline(tree.nodes, motions)
+            self._attach()
+
+    def _attach(self) -> None:
+        outline = self.outline
+        restarts = {top for node in outline.nodes for top in self._opened_by(node)}
+        leading = {node for node in outline.nodes if any(self._opened_by(node))}
+        pending: list[tuple[Node, Branch | None, Role | None]] = [(self._tree.root, None, None)]
+        while pending:
+            node, branch, role = pending.pop()
+            # The step first, so that its branch has begun before it looks for its place.
+            step = Step(node, self, node in leading) if is_step(node) else None
+            roles = [node.bt_role(child) for child in node.children]
+            if branch is None or role or any(roles) or node in restarts:
+                branch = Branch(node, branch, role, outline)
+                self._branches.append(branch)
+            if step is not None:
+                step.join(branch)
+                self._steps[node] = step
+                self._witnesses.setdefault(node.bt_takes or node.bt_releases, node)
+            if node.bt_returns:
+                self._returning.append(node)
+            for child, role in reversed(list(zip(node.children, roles, strict=True))):
+                if role is Role.GUARDED or outline.has_any(outline.steps, child):
+                    pending.append((child, branch, role))
+
+    def _opened_by(self, leaf: Node) -> Iterator[Node]:
+        """The sequences that begin with this release, before any motion, and then take a load."""
+        if not leaf.bt_releases:
+            return
+        outline = self.outline
+        for top in leaf.bt_ancestors():
+            if outline.moves_before(leaf, top):
+                return
+            if top.bt_shape is SEQUENCE and outline.has_any(outline.taking, top, leaf.bt_index):
+                yield top
+
+    def state(self) -> RobotState:
+        """The robot's part of the tree's snapshot."""
+        robot = self._tree.robot
+        waiting = (step for step in self._running() if step.node.bt_waits)
+        return RobotState(
+            robot.place,
+            robot.stopped_at,
+            tuple(load for _, load in sorted(robot.taken.items())),
+            robot.last_motion,
+            robot.missed_by,
+            tuple(filter(None, (branch.state() for branch in self._branches))),
+            tuple(sorted((step.node.bt_index, step.had_started) for step in waiting)),
+        )
+
+    def restore(self, state: RobotState) -> None:
+        """The inverse of `state`, but that a drive back starts again."""
+        robot = self._tree.robot
+        robot.place, robot.stopped_at = state.place, state.stopped_at
+        robot.last_motion, robot.missed_by = state.last_motion, state.missed_by
+        robot.taken = {load.holder: load for load in state.loads}
+        branches = {branch.node: branch for branch in state.branches}
+        for branch in self._branches:
+            branch.restore(branches.get(branch.node.bt_index))
+        waiting = dict(state.waiting)
+        for node, step in self._steps.items():
+            step.restore(waiting.get(node.bt_index))
+
+    def preemption_bar(self) -> str:
+        """What another job must wait for, before it may take the robot; empty if nothing."""
+        robot = self._tree.robot
+        if robot.loads:
+            return f"the robot carries {robot.loads[0]}"
+        if robot.last_motion is None or any(node.bt_has_turn() for node in self._returning):
+            return ""
+        active = self._active()
+        if any(step.drives_to_pose or step.way_back is not None for step in active):
+            return ""
+        doing = f"{active[0].node.bt_label} is under way" if active else "the robot is at work"
+        return f"{doing} at '{robot.place.name}'" if robot.place else doing
+
+    def whereabouts(self) -> str:
+        """Where the robot is or is going, in a few words. Empty if the tree does not know."""
+        for step in self._active():
+            if step.goal is not None:
+                return f"driving back to {step.goal.name}"
+            if step.drives_to_pose and not step.node.bt_waits:
+                return f"on the way to {step.node.bt_destination()[0]}"
+        place = self._tree.robot.place
+        return f"at {place.name}" if place else ""
+
+    def check_loads(self) -> None:
+        """Note each load that is gone, and where that was."""
+        robot = self._tree.robot
+        for load in robot.loads:
+            witness = self._witnesses.get(load.holder)
+            if load.is_certain and witness is not None and witness.bt_has_lost_load():
+                measured = self._tree.host.robot_pose()
+                where = (self.whereabouts(), measured and f"at {pose_text(measured)}")
+                lost = ", ".join(filter(None, where)) or "since it was taken"
+                robot.taken[load.holder] = load._replace(lost=lost, lost_at=robot.place)
+
+    def others(self, step: Step) -> list[Step]:
+        """The steps that run beside this one."""
+        return [other for other in self._active() if other is not step]
+
+    def is_base_kept_from(self, node: Node) -> bool:
+        """Whether a clean-up that moves the robot must end first. Inner clean-ups go first."""
+        outline = self.outline
+        for cleanup in sorted(self._tree.cleanups, key=lambda each: each.bt_index):
+            if outline.contains(cleanup, node.bt_index):
+                return False
+            if outline.has_any(outline.moving, cleanup):
+                return True
+        return False
+
+    def way_back(self, place: Place) -> Node | None:
+        """A leaf that drives to the place. The one that first went there is asked first."""
+        indexes = [place.leaf] if place.leaf >= 0 else []
+        ways = (self._tree.nodes[i].bt_way_back(place) for i in indexes + self.outline.moving)
+        return next((way for way in ways if way is not None), None)
+
+    def _running(self) -> list[Step]:
+        return [self._steps[node] for node in self._tree.running if node in self._steps]
+
+    def _active(self) -> list[Step]:
+        return [step for step in self._running() if step.node.bt_has_turn()]
+
+
+def _motions(nodes: list[Node]) -> Iterator[tuple[Node, str]]:
+    for node in nodes:
+        motion = node.bt_motion_with(node.bt_attributes)
+        if motion and motion not in MOTIONS:
+            problem = f"bt_motion is {motion!r}, but must be one of: {', '.join(MOTIONS)}"
+            raise TreeError(f"{node.bt_label}: {problem}", node.bt_source)
+        if motion and motion != STAYS:
+            yield node, motion
+
+
+class Step:
+    """A leaf that acts or waits. It runs only where it belongs, and else waits or fails."""
+
+    def __init__(self, node: Node, steps: Steps, opens_for_grasp: bool) -> None:
+        self.node = node
+        self.motion = node.bt_motion_with(node.bt_attributes)
+        self.drives_to_pose = self.motion in (TO_POSE, ERRAND)
+        self.moves = self.drives_to_pose or self.motion == RELATIVE
+        # While it waits: whether its leaf had started, and the drive back that is under way.
+        self.had_started = False
+        self.way_back: Node | None = None
+        self.goal: Place | None = None
+        self._opens_for_grasp = opens_for_grasp
+        self._steps, self._tree, self._robot = steps, node.tree, node.tree.robot
+        self._stop, self._suspend = node.bt_stop, node.bt_suspend
+        deadlines = (*node.bt_deadlines, "bt_waited_until")
+        vars(node).update(bt_stop=self._halted, bt_suspend=self._suspended, bt_deadlines=deadlines)
+        node.bt_wrap_tick(self._wrapped)
+
+    def join(self, branch: Branch) -> None:
+        """Become a step of this branch."""
+        self._branch = branch
+        self._is_in_at = any(above.bt_returns for above in self.node.bt_ancestors())
+        roles = set()
+        around: Branch | None = branch
+        while around is not None:
+            roles.add(around.role)
+            around = around.outer
+        self._is_in_guard, self._is_in_cleanup = Role.GUARD in roles, Role.CLEANUP in roles
+
+    def restore(self, had_started: bool | None) -> None:
+        """`had_started` is None for a step that does not wait."""
+        self.way_back = self.goal = None
+        self.node.bt_waits, self.had_started = had_started is not None, bool(had_started)
+
+    def _wrapped(self, tick: Callable[[], Status]) -> Callable[[], Status]:
+        node = self.node
+
+        def tick_in_place() -> Status:
+            if node.bt_keeps_result and node.bt_state not in (IDLE, RUNNING):
+                return tick()
+            is_going = self._is_going()
+            try:
+                if self._robot.taken:
+                    self._require_loads()
+                if self._must_wait(is_going):
+                    return self._wait()
+            except Failed as failure:
+                return self._fail(str(failure))
+            if node.bt_waits:
+                self._end_wait()
+            self._before_tick(is_going)
+            status = tick()
+            if status is not RUNNING:
+                self._after_end(status, is_going)
+            return status
+
+        return tick_in_place
+
+    def _is_going(self) -> bool:
+        """Whether its leaf has been running without a break since the last tick."""
+        node = self.node
+        return node.bt_state is RUNNING and node.bt_mark is CURRENT and not node.bt_waits
+
+    def _require_loads(self) -> None:
+        """Raise Failed in the first motion after a load was lost, and in that load's release."""
+        self._steps.check_loads()
+        robot = self._robot
+        for holder, load in list(robot.taken.items()):
+            if not load.lost or self._is_in_guard or self._is_in_cleanup:
+                continue
+            if holder == self.node.bt_releases:
+                robot.let_go(holder)
+                # Someone who takes it out of the gripper at its place has done no harm.
+                is_delivered = load.lost_at is not None and load.lost_at.is_same(robot.place)
+                if is_delivered or self._opens_for_grasp:
+                    continue
+            elif load.is_loss_reported or not (self.moves or self.way_back):
+                continue
+            else:
+                robot.taken[holder] = load._replace(is_loss_reported=True)
+            raise Failed(f"the robot has lost {load}, {load.lost}")
+
+    def _must_wait(self, is_going: bool) -> bool:
+        """Bring the robot to the step's place. False once it is there. Raises Failed."""
+        robot, host = self._robot, self._tree.host
+        # A leaf that has not said otherwise may be what moves the robot.
+        may_move = is_going and not self.motion and not self._is_in_at
+        if may_move and robot.is_moved(host.robot_pose()):
+            self._set_off()
+        place = self._place(is_going)
+        if place is None and not self.moves:
+            return False
+        if self._tree.cleanups and not self._take_base():
+            self._stop_driving_back()
+            return True
+        if place is None or self._runs_beside_motion():
+            return False
+        if self.way_back is None:
+            if place.is_same(robot.place):
+                measured = host.robot_pose()
+                if measured is None or not robot.is_moved(measured):
+                    return False
+                if not self._is_in_at:
+                    robot.missed_by = self.node.bt_index
+                    was = robot.stopped_at and f" {pose_text(robot.stopped_at)}"
+                    now = pose_text(measured)
+                    raise Failed(f"the robot was moved from '{place.name}'{was or ''} to {now}")
+            if any(other.way_back is not None for other in self._steps.others(self)):
+                return True
+        return self._drive_back(place)
+
+    def _place(self, is_going: bool) -> Place | None:
+        """Where the step belongs; None if it may run anywhere."""
+        if self.drives_to_pose or (self.moves and is_going):
+            return None
+        if holder := self.node.bt_releases:
+            load = self._robot.taken.get(holder)
+            if load is None and holder in self._steps.holders_that_take:
+                return None
+            if load is not None and self._puts_back(load):
+                return load.origin
+        place = self._branch.place
+        if place is None or self._tree.halts_under_way or self._deals_with_missed_place():
+            return None
+        outline = self._steps.outline
+        for cleanup in self._tree.cleanups:
+            # After a halt, a clean-up goes nowhere but where its own drives take it.
+            if outline.contains(cleanup, self.node.bt_index):
+                return place if outline.contains(cleanup, place.leaf) else None
+        return place
+
+    def _puts_back(self, load: Load) -> bool:
+        """Whether this release opens work that starts over, with the load of its last attempt."""
+        is_before_grasp = self._opens_for_grasp and self.node.bt_index < load.taker
+        return load.is_left_over and is_before_grasp and not load.lost
+
+    def _deals_with_missed_place(self) -> bool:
+        """Whether it runs because another step failed to be at its place, as a call for help."""
+        node, missed_by, outline = self.node, self._robot.missed_by, self._steps.outline
+        if missed_by is None or missed_by >= node.bt_index or node.bt_takes or node.bt_releases:
+            return False
+        if self.motion != STAYS and not self._is_in_cleanup:
+            return False
+        failed = self._tree.nodes[missed_by]
+        while failed.parent is not None and not outline.contains(failed.parent, node.bt_index):
+            failed = failed.parent
+        return failed.bt_outcome is FAILURE
+
+    def _take_base(self) -> bool:
+        """False while a clean-up has the robot. A clean-up's own step stops the others."""
+        if self._steps.is_base_kept_from(self.node):
+            return False
+        for other in self._steps.others(self):
+            is_moving = other.moves or other.way_back is not None
+            if is_moving and self._steps.is_base_kept_from(other.node):
+                other._stop_driving_back()
+                other._begin_wait()
+        return True
+
+    def _runs_beside_motion(self) -> bool:
+        """A step that its parent runs while the robot drives has no place, nor have the next."""
+        if any(other.moves and not other.node.bt_waits for other in self._steps.others(self)):
+            self._branch.place = None
+            return True
+        return False
+
+    def _drive_back(self, place: Place) -> bool:
+        """One tick of the way back. False once the robot is there. Raises Failed."""
+        node, robot = self.node, self._robot
+        self._begin_wait()
+        if self.way_back is None:
+            self.way_back, self.goal = self._steps.way_back(place), place
+            if self.way_back is None:
+                robot.missed_by = node.bt_index
+                raise Failed(f"the robot has left '{place.name}', and no leaf can drive back there")
+        robot.leave()
+        node.feedback_message = f"driving back to {place.name}"
+        status = self.way_back.bt_tick()
+        if status is RUNNING:
+            return True
+        reason, self.way_back, self.goal = self.way_back.bt_reason, None, None
+        if status is not SUCCESS:
+            robot.missed_by = node.bt_index
+            raise Failed(f"the robot could not drive back to '{place.name}': {reason}")
+        robot.arrive(place, self._tree.host.robot_pose())
+        self._branch.move_to(place)
+        return False
+
+    def _stop_driving_back(self) -> None:
+        way_back, self.way_back, self.goal = self.way_back, None, None
+        if way_back is not None:
+            way_back.bt_reset()
+
+    def _begin_wait(self) -> None:
+        node = self.node
+        if not node.bt_waits:
+            self.had_started = node.bt_state is RUNNING
+            if self.had_started:
+                self._suspended()
+            node.bt_waits, node.bt_state = True, RUNNING
+            node.bt_waited_until = self._tree.now()
+
+    def _wait(self) -> Status:
+        self._begin_wait()
+        self._postpone_timers()
+        return self.node.bt_settle(RUNNING)
+
+    def _end_wait(self) -> None:
+        node = self.node
+        self._stop_driving_back()
+        self._postpone_timers()
+        if not self.had_started:
+            node.bt_state = IDLE
+        node.bt_waits, node.feedback_message, node.bt_waited_until = False, "", None
+
+    def _postpone_timers(self) -> None:
+        """The way back is part of the interruption, so the timers that it stopped still stand."""
+        assert self.node.bt_waited_until is not None
+        seconds = self._tree.now() - self.node.bt_waited_until
+        for node in (self.node, *self.node.bt_ancestors()):
+            if node.bt_returns:
+                return
+            node.bt_postpone_own(seconds)
+            if node.parent and node.parent.bt_role(node) not in (None, Role.STAGE, Role.PARALLEL):
+                return
+
+    def _fail(self, reason: str) -> Status:
+        node = self.node
+        if node.bt_state is RUNNING:
+            try:
+                self._halted()
+            except Exception as error:
+                node.bt_raised(error)
+        return node.bt_settle(node.fail(reason))
+
+    def _halted(self) -> None:
+        node = self.node
+        has_started = self.had_started or not node.bt_waits
+        if node.bt_waits:
+            node.bt_waits, node.feedback_message, node.bt_waited_until = False, "", None
+        self._stop_driving_back()
+        if has_started:
+            self._stop()
+
+    def _suspended(self) -> None:
+        if self.node.bt_waits:
+            self._stop_driving_back()
+            Node.bt_suspend(self.node)
+            return
+        if self.motion == RELATIVE and self._is_going():
+            # The rest of the motion belongs where it was broken off.
+            self._arrive(self._here("was interrupted"))
+        self._suspend()
+
+    def _before_tick(self, is_going: bool) -> None:
+        robot = self._robot
+        if self.moves and (not is_going or robot.place is not None):
+            self._set_off()
+        if holder := self.node.bt_takes:
+            load = robot.taken.get(holder)
+            if load is None or load.lost:
+                # From the start, since a halt may come while the fingers close.
+                robot.taken[holder] = Load(holder, robot.place, self.node.bt_index)
+
+    def _after_end(self, status: Status, was_going: bool) -> None:
+        node, robot = self.node, self._robot
+        has_moved = self.moves or (robot.last_motion == node.bt_index and robot.place is None)
+        if has_moved and status is SUCCESS:
+            self._arrive(self._destination() if self.drives_to_pose else self._here("ended"))
+        elif was_going and not self.motion and robot.place is not None and not self._is_in_at:
+            robot.stopped_at = self._tree.host.robot_pose()
+        if (load := robot.taken.get(node.bt_takes)) is not None:
+            if status is SUCCESS:
+                robot.taken[load.holder] = load._replace(is_certain=True, is_left_over=False)
+            elif not load.is_certain:
+                robot.let_go(load.holder)
+        if node.bt_releases and status is SUCCESS:
+            robot.let_go(node.bt_releases)
+
+    def _set_off(self) -> None:
+        self._robot.leave()
+        self._robot.last_motion = self.node.bt_index
+        self._branch.move_to(None)
+
+    def _arrive(self, place: Place) -> None:
+        self._robot.arrive(place, self._tree.host.robot_pose())
+        self._branch.move_to(place)
+
+    def _here(self, event: str) -> Place:
+        name = f"where {self.node.bt_label} {event}"
+        return Place(name, self.node.bt_index, self._tree.host.robot_pose())
+
+    def _destination(self) -> Place:
+        node = self.node
+        name, pose = node.bt_destination()
+        if pose is not None:
+            return Place(name, node.bt_index, (pose[0], pose[1], pose[2], pose[3]))
+        inputs = {
+            port.name: entry.value
+            for port, entry in node.bt_entries.items()
+            if port.direction != "output" and entry.value is not EMPTY
+        }
+        try:
+            text = node.blackboard.store.codec.encode((node.bt_type, inputs))
+        except UnstorableError:
+            return Place(name, node.bt_index, self._tree.host.robot_pose())
+        return Place(name, node.bt_index, None, text)
