@@ -116,7 +116,7 @@ class Blackboard(MutableMapping[str, Any]):
         with self.store.lock.between_ticks():
             yield
         if self.store.lock.on_other_thread:
-            self.store.on_write_from_thread()
+            self.store.host.wake()
 
     def _expire(self) -> None:
         if self.store.expiring:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import RLock, get_ident
 from typing import TYPE_CHECKING, Any, Final
 
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
+from bt_mission.engine.robot import Pose
 from bt_mission.engine.values import Converter, missing_field, values_along
 
 if TYPE_CHECKING:
@@ -17,6 +18,20 @@ if TYPE_CHECKING:
 
 
 _PATIENCE_SECONDS = 0.25
+
+
+class Host:
+    """What runs a tree. This one stands for a program that only ticks it, and has no robot."""
+
+    def wake(self) -> None:
+        """Tick the tree soon, ahead of the timer. Any thread may call this."""
+
+    def report(self, problem: str) -> None:
+        """Tell someone of a problem that has just been added to the tree's `problems`."""
+
+    def robot_pose(self) -> Pose | None:
+        """Where the robot is measured to be; None if that is not known."""
+        return None
 
 
 class TreeLock:
@@ -88,7 +103,7 @@ class Store:
         self.lost: dict[Entry, tuple[int, str]] = {}
         # Entry: (when it expires, its write count then, the value to fall back to).
         self.expiring: dict[Entry, tuple[float, int, Any]] = {}
-        self.on_write_from_thread: Callable[[], None] = lambda: None
+        self.host = Host()
 
     def refresh(self) -> None:
         """Read the clock, and expire what is due."""

@@ -20,9 +20,10 @@ from bt_mission.engine.listeners import (
     why_not_taken,
 )
 from bt_mission.engine.node import Node
-from bt_mission.engine.robot import Pose, Robot
+from bt_mission.engine.robot import Robot
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Mark, Status
 from bt_mission.engine.steps import Steps
+from bt_mission.engine.store import Host
 
 _MAX_PROBLEMS = 100
 
@@ -37,14 +38,6 @@ class Change(NamedTuple):
 
 
 _Settings = TypeVar("_Settings")
-
-
-class Host:
-    """What runs a tree, and is told or asked of things outside it. This one has no robot."""
-
-    def robot_pose(self) -> Pose | None:
-        """Where the robot is measured to be; None if that is not known."""
-        return None
 
 
 class Tree:
@@ -96,25 +89,26 @@ class Tree:
         # While this is set, no such work begins. It is the queue's wish, and so is not stored.
         self.bt_wants_interruption = False
         self.resources: dict[str, Any] = {}
-        self.on_wake: Callable[[], None] = lambda: None
         self.cleanups: dict[Node, float] = {}
-        # What went wrong without changing the result. Whoever reports them empties it.
+        # What went wrong without changing the result.
         self.problems: list[str] = []
-        self.on_problem: Callable[[str], object] = lambda problem: self.problems.append(problem)
         self.halts_under_way = 0
         self.crashed: Node | None = None
         # The root's result, while it waits for clean-ups to end.
         self.held_result: Status | None = None
         self._store = blackboard.store
-        self._store.on_write_from_thread = self.wake
         self._lock = self._store.lock
         self._changes: list[Change] = []
         self._unreached: list[Node] = []
         for node in self.nodes:
             node.bt_prepare()
-        self.host = Host()
         self.robot = Robot()
         self.steps = Steps(self)
+
+    @property
+    def host(self) -> Host:
+        """What runs the tree, as `setup` was told."""
+        return self._store.host
 
     def _adopt_nodes(self) -> list[Node]:
         """Number the nodes in document order."""
@@ -132,7 +126,7 @@ class Tree:
 
     def setup(self, host: Host | None = None, /, **resources: Any) -> None:
         """Call this before the first tick. Every node's `setup` gets the `resources`."""
-        self.host = host or self.host
+        self._store.host = host or self.host
         self.resources = resources
         for node in self.nodes:
             self._guarded(node, lambda: node.setup(**resources))  # noqa: B023
@@ -306,7 +300,8 @@ class Tree:
 
     def note_problem(self, node: Node, problem: str) -> None:
         del self.problems[: 1 - _MAX_PROBLEMS]
-        self.on_problem(f"{node.bt_source}: {problem}" if node.bt_source.file else problem)
+        self.problems.append(f"{node.bt_source}: {problem}" if node.bt_source.file else problem)
+        self.host.report(self.problems[-1])
 
     def fire(self, event: str, payload: Any = None) -> bool:
         """Offer an event to the running nodes, innermost first. True if one took it.
@@ -361,7 +356,7 @@ class Tree:
 
     def wake(self) -> None:
         """Ask for another tick soon, ahead of the timer."""
-        self.on_wake()
+        self.host.wake()
 
     def report(self, node: Node) -> None:
         outcome = node.bt_outcome

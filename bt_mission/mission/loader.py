@@ -9,7 +9,8 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bt_mission.engine.errors import InputError, TickError, TreeError
+from bt_mission.engine.errors import InputError, TickError, TreeError, printable
+from bt_mission.engine.store import Host
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
@@ -18,7 +19,9 @@ from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import declared_defaults, parse_inputs
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
+from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.transport.connections import Connections
+from bt_mission.skills.frames import where_is_robot
 
 
 class MissionSpec(NamedTuple):
@@ -34,6 +37,23 @@ class MissionSpec(NamedTuple):
     main_tree: str = ""
     job: str = ""
     supervisor: Supervisor | None = None
+
+
+class NodeHost(Host):
+    """What a mission node is to its tree."""
+
+    def __init__(self, tree: Tree, connections: Connections) -> None:
+        self._tree = tree
+        self._connections = connections
+
+    def wake(self) -> None:
+        self._connections.wake()
+
+    def report(self, problem: str) -> None:
+        self._connections.node.get_logger().warning(printable(problem))
+
+    def robot_pose(self) -> Pose2D | None:
+        return where_is_robot(self._tree)
 
 
 def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContext) -> Mission:
@@ -90,7 +110,7 @@ def _read(spec: MissionSpec, factory: BaseFactory, connections: Connections) -> 
 def _set_up(tree: Tree, connections: Connections) -> None:
     connections.asked_topics.clear()
     try:
-        tree.setup(node=connections.node, connections=connections)
+        tree.setup(NodeHost(tree, connections), node=connections.node, connections=connections)
     except TickError as error:
         raise TreeError(error.message, error.source) from None
 

@@ -367,8 +367,6 @@ class Mission:
             return self._fail_by_exception(error)
         self.tick_seconds = time.perf_counter() - started
         self.ticks += 1
-        if self.tree.problems:
-            self._stopping.report_cleanups()
         if status is None:
             held = self.debugger.held_at
             self._pause_now(

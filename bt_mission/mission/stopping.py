@@ -61,11 +61,6 @@ class Stopping:
         self._attempt("cleaning up", self._tree.clean_up)
         if time.monotonic() > self._exit_deadline - _LAST_CANCEL_SECONDS:
             self.give_up_cleanups("was cut short by the shutdown")
-        self.report_cleanups()
-
-    def report_cleanups(self) -> None:
-        while self._tree.problems:
-            self._log.warning(printable(self._tree.problems.pop(0)))
 
     def is_over(self, keeps_cleanups: bool) -> bool:
         """Whether the clean-ups and the cancelled goals have ended, or had their time."""
@@ -83,9 +78,6 @@ class Stopping:
         self._attempt("shutting down", self._tree.shutdown)
         self._connections.transforms.stop()
         self._tree.now.stop()
-        self.report_cleanups()
-        # A leaf's thread may yet raise, when nobody reads the tree any more.
-        self._tree.on_problem = lambda problem: self._log.warning(printable(problem))
 
     def suspend_cleanups(self) -> None:
         self._attempt("suspending a clean-up", self._tree.suspend)

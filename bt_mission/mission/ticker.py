@@ -137,7 +137,6 @@ class Ticker:
     def follow(self, mission: Mission) -> None:
         """Tick this mission from now on."""
         self.mission = mission
-        mission.tree.on_wake = self.wake
         self.wake_through_executor()
 
     @contextmanager

@@ -33,7 +33,7 @@ def test_one_mission_can_follow_another(tmp_path):
     assert results == ["succeeded", "failed", "succeeded"]
     # A thread of the user's may outlive the node.
     with ThreadPoolExecutor() as thread:
-        thread.submit(runner.mission.tree.on_wake).result()
+        thread.submit(runner.mission.tree.wake).result()
 
 
 def test_run_takes_one_of_several_trees(spawn, tmp_path):

@@ -2,7 +2,7 @@
 
 from bt_mission import Action, Condition, Factory, Input, ManualClock, Status
 from bt_mission.engine.state import restore, take_snapshot
-from bt_mission.engine.tree import Host
+from bt_mission.engine.store import Host
 from support.trees import document
 
 PLACES = {name: 2.0 * number for number, name in enumerate(["dock", "a", "b", "c", "d", "exit"])}

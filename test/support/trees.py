@@ -3,6 +3,7 @@
 import itertools
 
 from bt_mission import Action, Condition, Factory, Input, ManualClock, Status
+from bt_mission.engine.store import Host
 
 STATUS = {"R": Status.RUNNING, "S": Status.SUCCESS, "F": Status.FAILURE}
 LETTER = {**{status: letter for letter, status in STATUS.items()}, Status.SKIPPED: "-"}
@@ -43,7 +44,7 @@ def scripted_condition(name, letters, calls):
     return ScriptedCondition
 
 
-class Bench:
+class Bench(Host):
     """A tree whose leaves are given as `Drive="RRS"` (letters) or as classes and functions.
 
     The leaf `<Note value="{key}"/>` puts what it reads among the calls.
@@ -72,9 +73,9 @@ class Bench:
         self.blackboard = self.tree.blackboard
         self.blackboard.update(values)
         self.wakes = 0
-        self.tree.on_wake = self._count_wake
+        self.tree.blackboard.store.host = self
 
-    def _count_wake(self):
+    def wake(self):
         self.wakes += 1
 
     def tick(self, after=0.0):

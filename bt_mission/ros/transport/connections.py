@@ -65,7 +65,7 @@ class Connections:
         self._callers: list[ServiceClient] = []
         self._polled_at = time.monotonic()
         self._on_result = on_result
-        self._on_message = on_message
+        self.wake = on_message
         self._entities: dict[tuple[Any, ...], Any] = {}
         self._kept: dict[Hashable, Any] = {}
         self._used: set[tuple[Any, ...]] = set()
@@ -196,7 +196,7 @@ class Connections:
 
     def _take_message(self, topic: str) -> None:
         self.heard.add(topic)
-        self._on_message()
+        self.wake()
 
     def _sort(self) -> None:
         self.trackers = list(self.entities(GoalTracker))
