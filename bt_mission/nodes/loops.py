@@ -8,7 +8,7 @@ from typing import Any, ClassVar, cast
 
 from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.node import Node, Reachability, Role, Surroundings
-from bt_mission.engine.ports import InOut, Input, Output, is_json
+from bt_mission.engine.ports import InOut, Input, Output, Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import is_indexed, list_items
@@ -41,7 +41,7 @@ class CountingDecorator(DecoratorNode):
             self.done = 0
 
     def counted_results(
-        self, check: Reachability, count: Input[int], *for_ever: Status | None
+        self, check: Reachability, count: Port[int], *for_ever: Status | None
     ) -> set[Status] | None:
         """For `bt_results`. `for_ever` is what a loop without end makes of SUCCESS and FAILURE."""
         rounds = literal(self.bt_attributes, count)
