@@ -79,6 +79,11 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
     return config
 
 
+def written_keys(factory: BaseFactory, config: Config) -> set[str]:
+    """The keys that the configuration sets, bridges, or keeps from job to job."""
+    return {*config.provided_keys, *factory.bt_sections.settings[JobSettings].keep}
+
+
 def config_keys(factory: BaseFactory) -> list[str]:
     """Every key that may stand at the top of a configuration."""
     return [*factory.bt_sections.kinds, *_CONFIG.kinds]

@@ -16,7 +16,7 @@ from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.factory import Factory, read_config
+from bt_mission.factory import Factory, read_config, written_keys
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
 from bt_mission.ros.settings import Config
@@ -114,7 +114,8 @@ def check_tree(
     """The errors and warnings of `bt-mission check`. `inputs` are keys written from outside."""
     factory, settings = _configured(factory, config)
     read, known = _reading(factory, tree), read_models(models, factory)
-    found = check(factory, read, known, {*settings.provided_keys, *inputs}, settings.consumed_keys)
+    provided = {*written_keys(factory, settings), *inputs}
+    found = check(factory, read, known, provided, settings.consumed_keys)
     return [str(problem) for problem in found]
 
 

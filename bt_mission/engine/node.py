@@ -67,19 +67,52 @@ class Role(Enum):
     CLEANUP = "clean-up"
 
 
-class Surroundings(NamedTuple):
-    """What `check` tells a node about the place where it will run."""
+class Surroundings(Protocol):
+    """What a node is told of its tree and robot, for finding its slips. It also takes the reports.
+
+    Each `message` follows the node's label, so it begins with a space or a comma.
+    """
 
     # The configuration's sections, by their classes. Empty if `check` was given no configuration.
     settings: Mapping[type, Any]
-    # The keys that the tree, the configuration or the command line write.
-    written_keys: Callable[[], Collection[str]]
-    # What the tree file puts behind a port: itself, through a SubTree, or as a ForEach's items.
-    literals_in: Callable[[Entry], list[Any]]
+    reachability: Reachability
+
+    def literals_in(self, node: Node, entry: Entry) -> list[Any]:
+        """What the file puts behind a port: itself, through a SubTree, or as a loop's items."""
+
+    def is_key(self, name: str) -> bool:
+        """Whether the tree, the configuration, the command line or a job writes this key."""
+
+    def slip(self, node: Node, message: str) -> None:
+        """Report what would make the robot do something else than was meant."""
+
+    def report_unknown(
+        self, node: Node, message: str, name: str, known: Collection[str], advice: str
+    ) -> None:
+        """Report a name that is neither `known` nor a key. A plugin's code might yet write it."""
+
+    def report_if_unhandled(self, node: Node, event: str) -> None:
+        """Report an event that this node fires, unless some node handles it."""
+
+
+class Sequel(NamedTuple):
+    """What a parent does once a child has ended, as far as the file tells."""
+
+    # The result that it can pass on.
+    result: Status
+    # Whether it may run that child again, before it ends.
+    repeats: bool = False
+    # What the child's next run is for, if that is other work than the last one's.
+    other_work: str = ""
+    # Whether it makes the nodes below forget their places.
+    forgets: bool = False
 
 
 class Reachability(Protocol):
     """What `check` offers a node, for saying which results it can give and which children run."""
+
+    def results(self, node: Node) -> set[Status]:
+        """Every result with which the node might end. In doubt, all of them."""
 
     def in_order(self, node: Node, proceeds_on: Status) -> set[Status] | None:
         """The results of a node that goes from child to child while they give `proceeds_on`."""
@@ -95,8 +128,11 @@ class Reachability(Protocol):
     def truth(self, node: Node, attribute: str) -> bool | None:
         """The value of the script in this attribute, if that is always the same."""
 
-    def never_runs(self, node: Node, why: str) -> None:
-        """Report a node that cannot be reached."""
+    def is_spelt_out(self, node: Node, attribute: str) -> bool:
+        """Whether the script in this attribute is a bare value, such as `false`."""
+
+    def never_runs(self, node: Node, why: str, is_meant: bool = False) -> None:
+        """Report a node that cannot be reached. It `is_meant` if the file plainly turns it off."""
 
 
 class Node(Behaviour):
@@ -248,9 +284,24 @@ class Node(Behaviour):
         """Messages for the class's own rules that are broken. `children` are (type, name)."""
         return ()
 
-    def bt_warnings(self, around: Surroundings) -> Iterable[str]:
-        """Warnings for `check`, about literals that are valid but will not do what is meant."""
+    def bt_find_slips(self, around: Surroundings) -> None:
+        """Report what is valid, but will not do what is meant. It runs before `bt_prepare`."""
+
+    def bt_literals_for(self, entry: Entry) -> Sequence[Any]:
+        """The values that it writes to this entry for its children, if the file spells them out."""
         return ()
+
+    def bt_events_named(self) -> Iterable[str | None]:
+        """The events that it handles, as the file tells. None is one that only a run can tell."""
+        return ()
+
+    def bt_writes_any_key(self) -> bool:
+        """Whether only a run can tell which key it writes."""
+        return False
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        """What it does once this child has given SUCCESS or FAILURE."""
+        return Sequel(result)
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         """For `check`, every result with which it might end. None if there is no telling.

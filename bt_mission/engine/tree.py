@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import Stopwatch
-from bt_mission.engine.errors import TickError
+from bt_mission.engine.errors import Source, TickError
 from bt_mission.engine.failure import Failure, reason_of
 from bt_mission.engine.listeners import (
     Asker,
@@ -69,6 +69,8 @@ class Tree:
         # For a tree from a file: a hash of what the file means, and what its reader doubted.
         self.fingerprint = self.bt_earlier_fingerprint = ""
         self.warnings: list[str] = []
+        # Those of the warnings for which it must not command a robot.
+        self.bt_slips: list[tuple[Source, str]] = []
         # The texts that it was loaded from, as JSON-able data for `bt_create_from_files`.
         self.bt_files: dict[str, Any] | None = None
         self.bt_settings: dict[type, Any] = {}

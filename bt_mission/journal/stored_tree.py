@@ -65,6 +65,15 @@ def tree_to_resume(
     return stored
 
 
+def has_unfinished_run(journal: Path) -> bool:
+    """Whether there is a journal, whose run has begun and not ended. Raises JournalError."""
+    with explained(journal, "read"):
+        if not journal.exists() or not journal.stat().st_size:
+            return False
+        with closing(JournalFile(journal)) as file:
+            return read_summary(file).run["state"] not in FINISHED
+
+
 class _StoredTree:
     """What a journal holds of its tree."""
 
@@ -88,14 +97,9 @@ class _StoredTree:
 
 def _tree_of_unfinished_run(journal: Path) -> _StoredTree | None:
     """The tree of the journal's run, unless that has finished or there is no journal yet."""
-    with explained(journal, "read"):
-        if not journal.exists() or not journal.stat().st_size:
-            return None
-        with closing(JournalFile(journal)) as file:
-            run = read_summary(file).run
-            if run["state"] in FINISHED:
-                return None
-            # With a damaged copy of its tree, the run can still go on with an unchanged file.
-            with suppress(*DAMAGE):
-                return _StoredTree(file, run["fingerprint"])
+    if not has_unfinished_run(journal):
+        return None
+    # With a damaged copy of its tree, the run can still go on with an unchanged file.
+    with explained(journal, "read"), closing(JournalFile(journal)) as file, suppress(*DAMAGE):
+        return _StoredTree(file, read_summary(file).run["fingerprint"])
     return None

@@ -122,7 +122,7 @@ class Catalog:
         self.texts = files
         self.files: list[TreeFile] = []
         self.owners: dict[str, TreeFile] = {}
-        # For an ID that several files define, a warning about each that is not taken.
+        # For an ID that several files define, a slip about each that is not taken.
         self.duplicates: dict[str, list[Problem]] = {}
         # What is wrong with files that gave no tree.
         self.problems: list[Problem] = []
@@ -219,7 +219,9 @@ class Catalog:
                 f"the tree '{name}' is also defined at {taken}, which is the one used. "
                 "Only this file's own calls reach this one. Rename one of them."
             )
-            self.duplicates.setdefault(name, []).append(Problem(other, message, False))
+            self.duplicates.setdefault(name, []).append(
+                Problem(other, message, False, is_slip=True)
+            )
 
 
 class Linker:

@@ -48,6 +48,8 @@ class Element:
     calls = ""
     body: Element | None = None
     shares_blackboard = False
+    # What its reader has found. It is reported if a load reaches the element.
+    slips: tuple[tuple[Source, str], ...] = ()
     # What the node turns out to be.
     node_class: type[Node] | None = None
     programs: Mapping[str, Program] = {}

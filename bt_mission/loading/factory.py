@@ -280,7 +280,9 @@ class BaseFactory:
             raise problems.as_error()
         tree = prepared(lambda: Tree(root, blackboard, name=name, seed=seed), description)
         tree.bt_settings = dict(self.bt_sections.settings)
-        tree.warnings = [str(problem) for problem in problems.in_order()]
+        found = problems.in_order()
+        tree.warnings = [str(problem) for problem in found]
+        tree.bt_slips = [(problem.source, problem.message) for problem in found if problem.is_slip]
         if model := description.subtree_models.get(name):
             tree.bt_model = {key: port for key, port in model.ports.items() if key[:1] != "_"}
         if description.source.file:
@@ -303,6 +305,7 @@ class BaseFactory:
         tree = prepared(lambda: Tree(root, blackboard, name=first.name, seed=seed), description)
         tree.bt_settings = dict(self.bt_sections.settings)
         tree.warnings, tree.fingerprint = list(first.warnings), first.fingerprint
+        tree.bt_slips = first.bt_slips
         return tree
 
     def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:

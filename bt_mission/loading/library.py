@@ -141,6 +141,15 @@ class Library:
         first, description, _ = self._built[self.mission(mission).name]
         return self._factory.bt_create_again(first, description, clock, seed)
 
+    def examined_tree(self, mission: str) -> Tree:
+        """The tree that was built to check the mission. It is to be read, and never ticked."""
+        return self._built[self.mission(mission).name][0]
+
+    def called(self) -> set[str]:
+        """The trees that another of its missions calls."""
+        reached = ((name, built[1].trees) for name, built in self._built.items())
+        return {called for name, trees in reached for called in trees if called != name}
+
     def source_of(self, mission: str) -> dict[str, Any]:
         """The texts that the mission needs, as JSON-able data for `from_source`.
 
@@ -164,10 +173,6 @@ class Library:
             self.problems += problems.in_order()
             errors = (str(problem) for problem in problems.in_order() if problem.is_error)
             return LibraryMission(name, source, errors=tuple(errors))
-        for key in use.unwritten:
-            if key not in inputs and key not in self._provided:
-                reads = f"the tree '{name}' reads the key {quoted(key)}, which nothing writes"
-                problems.warning(source, f"{reads}. Add it to the tree's model as an input_port.")
         self.problems += problems.in_order()
         outputs = {port.name: port for port in use.outputs(model)}
         return LibraryMission(name, source, inputs, outputs, tree.fingerprint)
@@ -179,6 +184,7 @@ class Library:
 
         def read(_: Problems) -> Description:
             linker.take(file, name)
+            problems.extend(self._catalog.duplicates.get(name, ()))
             return description
 
         tree = self._factory.bt_create(read, name, time.monotonic, None, problems=problems)

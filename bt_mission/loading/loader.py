@@ -3,7 +3,7 @@
 import gc
 import hashlib
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
 from operator import attrgetter
@@ -139,10 +139,18 @@ class Expansion:
                 continue
             if declared.default:
                 defaults[port] = declared.default
+                self._report_misspelt(call, port, model.ports)
             else:
                 message = f"the tree '{call.calls}' needs its port '{port}': add {port}=\"...\""
                 self._problems.gap(call.source, message, "It is left without a value.")
         call.attributes = {**call.attributes, **defaults}
+
+    def _report_misspelt(self, call: Element, port: str, ports: Container[str]) -> None:
+        """A port gets its default, although the call has an attribute of nearly its name."""
+        for name in call.attributes:
+            if name not in ports and (hint := misspelling(name, [port])):
+                message = f"the tree '{call.calls}' has no port {quoted(name)}.{hint}"
+                self._problems.slip(call.source_of(name), f"{message} Else add it to its model.")
 
 
 def _refuse_excess(size: _Size, source: Source) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import LocatedError, Source, nearest, suggest
 from bt_mission.engine.node import Node
+from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.ports import KEY_NAME, Port, is_json, keys_in_text, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.loading.description import FORMAT_3, FORMAT_4, JSON, Element
@@ -56,6 +57,9 @@ _BUILT_IN = frozenset(
 # Groot2 and BehaviorTree.CPP's exporter write these.
 _ANNOTATIONS = ("_description", "_uid", "_fullpath")
 _CALL_FLAGS = ("_autoremap", "__shared_blackboard")
+# "guard" and "post" are ordinary words, which may well be a subtree's keys.
+_WITHOUT_UNDERSCORE = {name[1:] for name in ATTACHMENTS} - {"guard", "post"}
+_SCRIPT_OPERATOR = re.compile(r"\w\s*(?:[=!:<>]=|&&|\|\|)\s*[\w'!(-]")
 _SHAPES = {"Control": (1, None), "Decorator": (1, 1)}
 
 
@@ -101,6 +105,8 @@ class Rules:
             self._check_children(element, _SHAPES.get(cls.bt_kind, (0, 0)))
 
     def resolve(self, element: Element) -> None:
+        for source, message in element.slips:
+            self._problems.slip(source, message)
         cls = element.node_class = element.node_class or self._find_class(element)
         if cls is None:
             self._parse_attachments(element)
@@ -115,7 +121,7 @@ class Rules:
             if "" in element.attributes.values():
                 element.attributes = element.without(*self._unfilled(element, cls))
             self._check_attributes(element, cls)
-            warn_of_braces(element, cls, self._problems)
+            report_braces(element, cls, self._problems)
             self._parse_attachments(element)
         if cls.bt_ports:
             fits &= self._check_required(element, cls)
@@ -185,9 +191,12 @@ class Rules:
             if name in cls.bt_ports or name in ATTACHMENTS or name in _ANNOTATIONS:
                 continue
             if not names_a_port(name):
-                self._note_ignored(element, name)
+                self._report_ignored(element, name, cls)
             elif not element.calls:
                 self._report_port(element, name, cls)
+            elif name in _WITHOUT_UNDERSCORE:
+                message = f"{name} is taken for a key of the subtree. Did you mean '_{name}'?"
+                self._problems.slip(element.source_of(name), f"{message} Else rename the key.")
 
     def _report_port(self, element: Element, name: str, cls: type[Node]) -> None:
         known, ports = [*cls.bt_ports, *ATTACHMENTS, "name"], ", ".join(cls.bt_ports)
@@ -203,17 +212,31 @@ class Rules:
         else:
             self._problems.gap(element.source_of(name), message, "It is ignored.", message)
 
-    def _note_ignored(self, element: Element, name: str) -> None:
+    def _report_ignored(self, element: Element, name: str, cls: type[Node]) -> None:
+        """An attribute that is no port: a misspelt condition, or else an editor's own."""
         flags: tuple[str, ...] = ()
         if element.calls:
             flags = _CALL_FLAGS if element.dialect == FORMAT_3 else ("_autoremap",)
+        if name in flags or not self._problems.takes_slips:
+            return
+        hint = ""
+        if not _is_prefixed(name):
+            unused = (port for port in cls.bt_ports if port not in element.attributes)
+            hint = successor(name) or misspelling(name, [*ATTACHMENTS, *flags], cutoff=0.75)
+            hint = hint or misspelling(name.lstrip("_"), unused)
+            if not hint and _SCRIPT_OPERATOR.search(str(element.attributes[name])[:200]):
+                hint = f" A script goes in one of {', '.join(ATTACHMENTS)}."
+        if hint:
+            message = f"the unknown attribute {quoted(name)} is ignored.{hint}{_own_name(name)}"
+            self._problems.slip(element.source_of(name), message)
+        else:
+            self._note_ignored(element, name)
+
+    def _note_ignored(self, element: Element, name: str) -> None:
         _, noted = self._ignored.get(element.source.file, (element.source, []))
-        if name in flags or name in noted or not self._problems.takes_warnings:
+        if name in noted or not self._problems.takes_warnings:
             return
         place = element.source_of(name)
-        if hint := successor(name) or misspelling(name, [*ATTACHMENTS, *flags], cutoff=0.75):
-            self._problems.warning(place, f"the unknown attribute {quoted(name)} is ignored.{hint}")
-            return
         # An editor puts its own on every node, so a file gets one warning for all of them.
         first, noted = self._ignored.setdefault(place.file, (place, []))
         noted.append(name)
@@ -225,13 +248,19 @@ class Rules:
         if cls not in self._required:
             self._required[cls] = required_ports(cls)
         missing = [name for name in self._required[cls] if name not in element.attributes]
-        # A user's leaf may expect MissingInput, and deal with it.
+        # In a program of the user's own, a leaf may expect MissingInput and deal with it.
         is_fatal = bool(missing) and not _BUILT_IN.isdisjoint(cls.__mro__)
         for name in missing:
             message = f"{element.type} needs its port '{name}': add {name}=\"...\""
-            # A project's own node of this name lacks it wherever it is used.
-            topic = message if is_fatal and unknown_ports(element, cls) else ""
-            self._problems.add(Problem(element.source, message, is_fatal, topic=topic))
+            if is_fatal:
+                # A project's own node of this name lacks it wherever it is used.
+                topic = message if unknown_ports(element, cls) else ""
+                self._problems.add(Problem(element.source, message, True, topic=topic))
+            elif is_shipped(cls):
+                self._problems.slip(element.source, message)
+            else:
+                advice = "If the leaf can do without, give the port a default."
+                self._problems.slip(element.source, f"{message}. {advice}")
         return not is_fatal
 
     def _parse_attachments(self, element: Element) -> None:
@@ -275,8 +304,8 @@ _SPACED_KEY = re.compile(rf"\{{(?= |{KEY_NAME} ) *({KEY_NAME}) *\}}")
 _NEAR = 0.8
 
 
-def warn_of_braces(element: Element, cls: type[Node], problems: Problems) -> None:
-    """Warn of braces that look like a key, but are not read as one."""
+def report_braces(element: Element, cls: type[Node], problems: Problems) -> None:
+    """Report braces that look like a key, but are not read as one."""
     for name, given in element.attributes.items():
         if not isinstance(given, str) or "{" not in given or _PLAIN_KEY.fullmatch(given):
             continue
@@ -285,8 +314,8 @@ def warn_of_braces(element: Element, cls: type[Node], problems: Problems) -> Non
             is_value = port.type is not Program
         else:
             is_value = bool(element.calls) and not name.startswith("_")
-        if is_value and problems.takes_warnings and (cause := _wrong_braces(given, name, port)):
-            problems.warning(element.source_of(name), f"{element.type}, port '{name}': {cause}")
+        if is_value and problems.takes_slips and (cause := _wrong_braces(given, name, port)):
+            problems.slip(element.source_of(name), f"{element.type}, port '{name}': {cause}")
 
 
 def _wrong_braces(given: str, name: str, port: Port[object] | None) -> str:
@@ -296,7 +325,7 @@ def _wrong_braces(given: str, name: str, port: Port[object] | None) -> str:
     is_whole_key = key is not None and "{" not in key
     if is_whole_key or (port and port.fills_keys) or not (keys := keys_in_text(given)):
         return ""
-    fix = "Join the string in a Script, with '..'"
+    fix = "Build the string in a Script, which joins with '..' and keeps braces"
     return f"'{{{keys[0]}}}' is not filled in, as this port takes a whole key or a literal. {fix}."
 
 
@@ -304,16 +333,26 @@ def report_near_misses(element: Element, cls: type[Node], problems: Problems) ->
     """Report a JSON node's keys that nearly name a port. For a needed port that is an error."""
     known = (*cls.bt_ports, *ATTACHMENTS, *STRUCTURE)
     for key in element.spare:
-        if key in element.attributes or not problems.takes_warnings:
+        if key in element.attributes or not problems.takes_slips:
             continue
-        if name := nearest(key, known, _NEAR):
+        if not _is_prefixed(key) and (name := nearest(key, known, _NEAR)):
             port = cls.bt_ports.get(name)
             hint = f"{quoted(key)}. Did you mean '{name}'?"
             is_needed = port and port.default is EMPTY and port.direction != "output"
             if is_needed and name not in element.attributes:
                 problems.error(element.source_of(key), f"{element.type} has no port {hint}")
             else:
-                problems.warning(element.source_of(key), f"{element.type} ignores the key {hint}")
+                message = f"{element.type} ignores the key {hint}{_own_name(key)}"
+                problems.slip(element.source_of(key), message)
+
+
+def _is_prefixed(name: str) -> bool:
+    return "." in name[1:] or ":" in name[1:]
+
+
+def _own_name(name: str) -> str:
+    """How to write a name that only looks like one of ours."""
+    return f" If it is a note of your own, call it {quoted('my.' + name.lstrip('_'))}."
 
 
 def names_a_port(attribute: str) -> bool:

@@ -31,6 +31,7 @@ _DIRECTIONS = {
 _LEFT_OUT = "The file is left out."
 _READ_ONCE = "Each is read once."
 _IGNORED = "It is ignored."
+_MOVE_IT = " Move it into a tree, or into a comment."
 _AS_ONE = "They are taken as one."
 
 
@@ -70,9 +71,10 @@ class XmlReader:
         for section in root.children:
             if section.tag == "include":
                 self._include(section, chain, dialect)
-            elif section.tag not in _SECTIONS and self._problems.takes_warnings:
-                message = f"<{section.tag}> is ignored here.{suggest(section.tag, _SECTIONS)}"
-                self._problems.warning(Source(file, section.line), message)
+            elif section.tag not in _SECTIONS and self._problems.takes_slips:
+                hint = suggest(section.tag, _SECTIONS) or _MOVE_IT
+                message = f"<{section.tag}> is ignored here.{hint}"
+                self._problems.slip(Source(file, section.line), message)
         for section in _sections(root, "TreeNodesModel"):
             self._read_models(section, file)
         for tree, its_tops in zip(trees, tops, strict=True):
@@ -84,8 +86,8 @@ class XmlReader:
         document = self._parser.parse(text, file)
         self._description.documents.append(document)
         for stray in document.strays[:1]:
-            message = f"<{stray.tag}> is outside <root>: it is ignored"
-            self._problems.warning(Source(file, stray.line), message)
+            message = f"<{stray.tag}> is outside <root>: it is ignored.{_MOVE_IT}"
+            self._problems.slip(Source(file, stray.line), message)
         root = document.root
         assert isinstance(root, XmlElement)
         if root.tag != "root":
@@ -102,8 +104,8 @@ class XmlReader:
         if "name" in attributes:
             element.name = attributes.pop("name")
         if written.text:
-            message = f"the text {quoted(written.text)} inside <{tag}> is ignored"
-            self._problems.warning(element.source, message)
+            message = f"the text {quoted(written.text)} inside <{tag}> is ignored."
+            element.slips = ((element.source, f"{message} Move it into a port, or a comment."),)
         if tag in _KINDS or tag in _CALLS:
             identifier = attributes.pop("ID", "")
             if not identifier:
@@ -139,11 +141,11 @@ class XmlReader:
         for call in (element for element in elements if element.calls):
             for port in format3.bare_remappings(call):
                 word = call.attributes[port]
-                self._problems.warning(
-                    call.source_of(port),
+                message = (
                     f"{port}=\"{word}\" is read as the text '{word}', but format 3 means the key "
-                    f'{{{word}}}. Put BTCPP_format="4" or BTCPP_format="3" on <root>.',
+                    f'{{{word}}}. Put BTCPP_format="4" or BTCPP_format="3" on <root>.'
                 )
+                call.slips += ((call.source_of(port), message),)
         return FORMAT_4
 
     def _define(self, name: str, source: Source, tops: list[Element], is_alone: bool) -> None:
@@ -152,9 +154,9 @@ class XmlReader:
                 message = "<BehaviorTree> needs an ID, as it is not alone"
                 self._problems.gap(source, message, "It is given one.")
             name = f"BehaviorTree_{len(self._defined_at)}"
-        if name in self._defined_at:
-            message = f"this tree replaces the tree '{name}' of {self._defined_at[name]}"
-            self._problems.warning(source, message)
+        if name in self._defined_at and tops:
+            message = f"this tree replaces the tree '{name}' of {self._defined_at[name]}."
+            tops[0].slips += ((source, f"{message} Rename or remove one of them."),)
         self._defined_at[name] = source
         needs = f"the tree '{name}' needs exactly 1 node at its top, but has {len(tops)}"
         if len(tops) == 1:

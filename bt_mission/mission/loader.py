@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bt_mission.analysis.check.slips import Outside, slips_of
 from bt_mission.engine.errors import InputError, TickError, TreeError, printable
 from bt_mission.engine.store import Host
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
-from bt_mission.journal.stored_tree import tree_to_resume
+from bt_mission.journal.stored_tree import has_unfinished_run, tree_to_resume
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import declared_defaults, parse_inputs
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.frames import where_is_robot
 
@@ -72,7 +74,7 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
         raise InputError("--resume and --start-over exclude each other")
     given = spec.inputs if isinstance(spec.inputs, dict) else parse_inputs(spec.inputs)
     inputs = {**deepcopy(connections.config.blackboard), **given}
-    tree = spec.tree if isinstance(spec.tree, Tree) else _read(spec, factory, connections)
+    tree = spec.tree if isinstance(spec.tree, Tree) else _read(spec, factory, connections, inputs)
     for key, value in inputs.items():
         _set_input(tree, key, value)
     try:
@@ -91,20 +93,34 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
     return mission
 
 
-def _read(spec: MissionSpec, factory: BaseFactory, connections: Connections) -> Tree:
+def _read(
+    spec: MissionSpec, factory: BaseFactory, connections: Connections, given: Collection[str]
+) -> Tree:
     def warn(text: str) -> None:
         connections.node.get_logger().warning(text)
 
     file, clock = str(spec.tree), connections.clock
+    goes_on = False
     if (spec.resume or spec.persist) and not spec.start_over:
         journal = Path(os.path.expanduser(spec.journal))
+        goes_on = has_unfinished_run(journal)
         tree = tree_to_resume(journal, file, spec.main_tree, factory, clock, warn)
     else:
         tree = factory.create_tree_from_file(file, main_tree=spec.main_tree, clock=clock)
+    defaults = declared_defaults(tree)
+    # A run that has begun must be able to end, although an earlier release may have begun it.
+    if not goes_on:
+        _refuse_slips(tree, connections.config, [*given, *defaults])
     for warning in tree.warnings:
         warn(warning)
-    tree.blackboard.update(declared_defaults(tree))
+    tree.blackboard.update(defaults)
     return tree
+
+
+def _refuse_slips(tree: Tree, config: Config, given: Collection[str]) -> None:
+    outside = Outside(tree.bt_settings, {*config.provided_keys, *given}, config.consumed_keys)
+    if slips := slips_of(tree, outside):
+        raise TreeError("\n".join(map(str, slips)))
 
 
 def _set_up(tree: Tree, connections: Connections) -> None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from bt_mission.analysis.check.slips import Outside, slips_of
 from bt_mission.config.schema import Item, kind_of
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source, suggest
@@ -50,7 +51,7 @@ class MissionCatalog:
         self._refusals: dict[str, str] = {}
         self._looked_at = 0.0
         self._release_at = time.monotonic() + _RELEASE_SECONDS
-        self._take(Library.read(paths, factory, self._provided))
+        self._take(self._read())
 
     @property
     def names(self) -> list[str]:
@@ -82,19 +83,21 @@ class MissionCatalog:
     def refresh(self) -> None:
         """Take up any edits to the missions and the places."""
         self._looked_at = time.monotonic()
-        if self._places.refresh():
-            self.revision += 1
-            if self._places.problem:
-                self._log.error(printable(f"The old places stay in use: {self._places.problem}"))
-            else:
-                self._log.info("Reloaded the places. The configuration's other keys need a restart")
-        if self._newest.has_changed():
+        library, has_new_places = self._newest, self._places.refresh()
+        if library.has_changed():
             try:
-                self._take(Library.read(self._paths, self._factory, self._provided))
+                library = self._read()
             except InputError as error:
                 self._report([str(error)])
-            else:
-                self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
+        if library is self._newest and not has_new_places:
+            return
+        # A place may be renamed in the configuration and in its missions, in either order.
+        if self._places.edited is not None or has_new_places:
+            self._take_places(library)
+        has_new_missions = library is not self._newest
+        self._take(library)
+        if has_new_missions:
+            self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
 
     def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""
@@ -173,19 +176,57 @@ class MissionCatalog:
                     node.shutdown()
         return ""
 
-    def _take(self, library: Library) -> None:
-        errors = [str(problem) for problem in library.problems if problem.is_error]
+    def _read(self) -> Library:
+        library = Library.read(self._paths, self._factory, self._provided)
         for problem in library.problems:
-            if not problem.is_error:
+            if not problem.is_error and not problem.is_slip:
                 self._log.warning(str(problem))
+        return library
+
+    def _slips(self, name: str, library: Library, is_main: bool = True) -> list[str]:
+        """They are sought here and not for each job, so that an accepted job runs all the same."""
+        provided = {*self._provided, *library.mission(name).inputs}
+        settings = self._factory.bt_sections.settings
+        outside = Outside(settings, provided, self._connections.config.consumed_keys, is_main)
+        return [str(slip) for slip in slips_of(library.examined_tree(name), outside)]
+
+    def _take(self, library: Library) -> None:
+        broken = [str(problem) for problem in library.problems if problem.is_error]
         built = [name for name, mission in library.missions.items() if not mission.errors]
-        self._refusals = {name: why for name in built if (why := self._set_up(name, library))}
-        errors += dict.fromkeys(self._refusals.values())
+        errors, called = list(broken), library.called()
+        self._refusals = {}
+        for name in built:
+            if slips := self._slips(name, library):
+                self._refusals[name] = "\n".join(slips)
+                # A tree that relies on its caller is no mission, but nothing is wrong with it.
+                errors += self._slips(name, library, is_main=False) if name in called else slips
+            elif why := self._set_up(name, library):
+                self._refusals[name] = why
+                errors.append(why)
         # A mission that is missing beside a broken file may well have been in that file.
-        old = self._sound if errors else {}
+        old = {n: each for n, each in self._sound.items() if broken or n in self._refusals}
         self._sound = old | {name: library for name in built if name not in self._refusals}
         self._newest = library
-        self._report(errors)
+        self._report(list(dict.fromkeys(errors)))
+
+    def _take_places(self, library: Library) -> None:
+        """Use the edited places, unless a mission on offer would have a slip with them."""
+        self._places.take(lambda: self._first_new_slip(library))
+        self.revision += 1
+        if self._places.problem:
+            self._log.error(printable(f"The old places stay in use: {self._places.problem}"))
+        else:
+            self._log.info("Reloaded the places. The configuration's other keys need a restart")
+
+    def _first_new_slip(self, library: Library) -> str:
+        is_broken = any(problem.is_error for problem in library.problems)
+        for name, sound in self._sound.items():
+            newest = library.missions.get(name)
+            is_deleted = newest is None and not is_broken
+            is_sound = newest is not None and not newest.errors and not self._slips(name, library)
+            if not is_deleted and not is_sound and (slips := self._slips(name, sound)):
+                return slips[0]
+        return ""
 
     def _report(self, errors: list[str]) -> None:
         for error in errors:
@@ -220,6 +261,8 @@ class LivePlaces:
 
     def __init__(self, config: str, factory: BaseFactory) -> None:
         self.problem = ""
+        # Those of the file, for as long as they are not in use.
+        self.edited: Places | None = None
         self._path, self._factory = config, factory
         self._seen = self._stamp()
 
@@ -229,19 +272,32 @@ class LivePlaces:
         return places
 
     def refresh(self) -> bool:
-        """True if the file has changed. Trees that are made from then on get its places."""
+        """Read the places into `edited`. True if the file has changed."""
         seen, self._seen = self._seen, self._stamp()
         if seen == self._seen:
             return False
+        self.edited = None
         try:
             top = Item(read_yaml(self._path), "the configuration", Source(self._path))
             # An editor that has only begun to write leaves an empty file.
             if top.names():
-                self._factory.configure(kind_of(Places).read(top["places"]))
+                self.edited = kind_of(Places).read(top["places"])
             self.problem = ""
         except InputError as error:
             self.problem = str(error)
         return True
+
+    def take(self, objection: Callable[[], str]) -> None:
+        """Give new trees the edited places, unless there is an `objection` once they have them."""
+        if self.edited is None:
+            return
+        old = self.poses
+        self._factory.configure(self.edited)
+        self.problem = objection()
+        if self.problem:
+            self._factory.configure(old)
+        else:
+            self.edited = None
 
     def _stamp(self) -> tuple[int, ...]:
         with suppress(OSError):

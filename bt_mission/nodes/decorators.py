@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Reachability
+from bt_mission.engine.node import Node, Reachability, Sequel, Surroundings
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import (
@@ -15,6 +15,7 @@ from bt_mission.nodes.support import (
     chosen_result,
     not_a_result,
     read_or,
+    report_assignments,
     script_of,
 )
 from bt_mission.script import Program
@@ -34,6 +35,13 @@ class SubTree(DecoratorNode):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.mapped(self, SUCCESS, FAILURE)
+
+    def bt_events_named(self) -> list[str | None]:
+        # A tree that is missing may handle any.
+        return [] if self.children else [None]
+
+    def bt_writes_any_key(self) -> bool:
+        return not self.children
 
 
 class Inverter(DecoratorNode):
@@ -57,6 +65,9 @@ class Inverter(DecoratorNode):
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.mapped(self, FAILURE, SUCCESS)
 
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(SUCCESS if result is FAILURE else FAILURE)
+
 
 class ForceSuccess(DecoratorNode):
     """Succeeds when its child ends, with either result."""
@@ -72,6 +83,9 @@ class ForceSuccess(DecoratorNode):
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.mapped(self, SUCCESS, SUCCESS)
 
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(SUCCESS)
+
 
 class ForceFailure(DecoratorNode):
     """Fails when its child ends, with either result."""
@@ -84,6 +98,9 @@ class ForceFailure(DecoratorNode):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.mapped(self, FAILURE, FAILURE)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(FAILURE)
 
 
 class RunOnce(DecoratorNode):
@@ -153,4 +170,8 @@ class Precondition(Gate):
 
     def bt_results(self, check: Reachability) -> None:
         if self.children and check.truth(self, "if") is False:
-            check.never_runs(self.children[0], "the Precondition is always false")
+            is_meant = check.is_spelt_out(self, "if")
+            check.never_runs(self.children[0], "the Precondition is always false", is_meant)
+
+    def bt_find_slips(self, around: Surroundings) -> None:
+        report_assignments(around, self, "if", self.bt_entries[Precondition.if_].value)

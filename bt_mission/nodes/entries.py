@@ -56,6 +56,9 @@ class SetBlackboard(Node):
     def bt_keys(cls, attributes: Attributes) -> tuple[set[str], set[str]]:
         return set(), _bare_key(attributes, cls.output_key)
 
+    def bt_writes_any_key(self) -> bool:
+        return bool(self.bt_entries[SetBlackboard.output_key].key)
+
     def bt_step(self) -> Status:
         self.write()
         return SUCCESS

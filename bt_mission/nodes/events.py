@@ -9,17 +9,18 @@ from typing import Any
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.listeners import Asker, Listener, Question, plain
-from bt_mission.engine.node import STAYS, Node, Role, Surroundings
+from bt_mission.engine.node import STAYS, Node, Reachability, Role, Sequel, Surroundings
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import (
     Attributes,
     Children,
     below,
-    commas_in,
     conclude,
+    known_text,
     literal,
     read_or,
+    report_commas,
 )
 from bt_mission.nodes.timing import Timed
 
@@ -39,6 +40,9 @@ class OneEventListener(Listener):
             return (self.event,)
         except (MissingInput, ValueError):
             return ()
+
+    def bt_events_named(self) -> list[str | None]:
+        return [known_text(self, OneEventListener.event)]
 
     def bt_take(self, event: str, payload: Any) -> None:
         self.waiting = (*self.waiting, payload)
@@ -92,6 +96,13 @@ class OnEvent(OneEventListener, ControlNode):
 
     def bt_suspends(self, child: Node) -> bool:
         return self.since is not None and child is self.children[0]
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        if child is self.children[0]:
+            return Sequel(result)
+        returns = literal(self.bt_attributes, OnEvent.mode) is not Mode["transfer"]
+        repeats = returns and result is SUCCESS and not literal(self.bt_attributes, OnEvent.once)
+        return Sequel(result, repeats, f"the next event of {self.bt_label}")
 
     def _transfers(self) -> bool:
         return read_or(self, OnEvent.mode, None) is Mode["transfer"]
@@ -182,6 +193,10 @@ class FireEvent(Node):
         self.tree.fire(self.event, self.payload)
         return SUCCESS
 
+    def bt_find_slips(self, around: Surroundings) -> None:
+        if (event := known_text(self, FireEvent.event)) is not None:
+            around.report_if_unhandled(self, event)
+
 
 def _choice_problems(choices: Sequence[str]) -> Iterator[str]:
     distinct = set(map(plain, choices))
@@ -264,5 +279,5 @@ class Ask(Asker, Timed):
             self.tree.note_problem(self, f"{problem}: {self.bt_label} was halted")
         self._close()
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        return commas_in(self.bt_attributes, Ask.choices)
+    def bt_find_slips(self, around: Surroundings) -> None:
+        report_commas(around, self, Ask.choices)

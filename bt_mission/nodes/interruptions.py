@@ -9,7 +9,7 @@ from traceback import walk_tb
 from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
 from bt_mission.engine.errors import MissingInput, TickError
 from bt_mission.engine.failure import Failure
-from bt_mission.engine.node import Node, Reachability, Role
+from bt_mission.engine.node import Node, Reachability, Role, Sequel
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or
@@ -85,6 +85,9 @@ class SuspendingSequence(ControlNode):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.in_order(self, SUCCESS)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(result, forgets=True)
 
 
 class Uninterruptible(DecoratorNode):
@@ -228,6 +231,9 @@ class Attempt(DecoratorNode):
                 raise error
             self.tree.crashed = None
             self.tree.note_problem(self, f"while halting: {error}")
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(result, forgets=result is FAILURE)
 
     def bt_catches(self, error: TickError) -> bool:
         cause = error.__cause__

@@ -1,9 +1,9 @@
 """Leaves with a fixed result, and leaves that run a script."""
 
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.node import Node, Reachability, Surroundings
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, SUCCESS, Status
-from bt_mission.nodes.support import script_of
+from bt_mission.nodes.support import report_assignments, script_of
 from bt_mission.script import Program
 
 
@@ -69,3 +69,6 @@ class ScriptCondition(Node):
         if truth is None:
             return None
         return {SUCCESS if truth else FAILURE}
+
+    def bt_find_slips(self, around: Surroundings) -> None:
+        report_assignments(around, self, "code", self.bt_entries[ScriptCondition.code].value)

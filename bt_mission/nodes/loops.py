@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Node, Reachability, Role, Surroundings
+from bt_mission.engine.errors import MissingInput
+from bt_mission.engine.node import Node, Reachability, Role, Sequel, Surroundings
 from bt_mission.engine.ports import InOut, Input, Output, Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
-from bt_mission.engine.store import EMPTY
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import is_indexed, list_items
 from bt_mission.nodes.support import (
     Attributes,
     Children,
     below,
     chosen_result,
-    commas_in,
     literal,
     not_a_result,
     read_or,
+    report_commas,
 )
 
 FOREVER = -1
@@ -46,7 +47,7 @@ class CountingDecorator(DecoratorNode):
         """For `bt_results`. `for_ever` is what a loop without end makes of SUCCESS and FAILURE."""
         rounds = literal(self.bt_attributes, count)
         if rounds == 0 and self.children:
-            check.never_runs(self.children[0], f"{count.name} is 0")
+            check.never_runs(self.children[0], f"{count.name} is 0", is_meant=True)
         return check.mapped(self, *for_ever) if rounds == FOREVER else None
 
 
@@ -91,6 +92,9 @@ class RepeatOrRetry(CountingDecorator):
             return self.fail("it is allowed no attempt")
         attempts = "1 attempt" if done == 1 else f"{done} attempts"
         return self.bt_fail(f"gave up after {attempts}", child)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(result, repeats=result is self.repeats_on)
 
 
 class Repeat(RepeatOrRetry):
@@ -142,6 +146,9 @@ class KeepRunningUntilFailure(DecoratorNode):
         results = check.mapped(self, None, FAILURE)
         return None if results is None else results - {SKIPPED}
 
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(result, repeats=result is SUCCESS)
+
 
 class Loop(CountingDecorator):
     """Runs its child `count` times, whether it succeeds or fails, and then succeeds.
@@ -170,6 +177,9 @@ class Loop(CountingDecorator):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return self.counted_results(check, Loop.count, None, None)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(SUCCESS, repeats=True)
 
 
 def _queue(kind: Any) -> Any:
@@ -220,6 +230,14 @@ class QueueLoop(DecoratorNode):
         self.copy = None
         self.child.bt_reset()
 
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return Sequel(result, result is SUCCESS, f"another item of {self.bt_label}")
+
+    def bt_literals_for(self, entry: Entry) -> Sequence[Any]:
+        items = self.bt_entries[self.bt_ports["queue"]].value
+        is_item = entry is self.bt_entries[self.bt_ports["value"]]
+        return items if is_item and isinstance(items, list) else ()
+
     def _take(self) -> Any:
         port = self.bt_ports["queue"]
         entry = self.bt_entries[port]
@@ -267,6 +285,9 @@ class LoopString(QueueLoop):
 
     queue = _queue(list[str])
     value = _value(str)
+
+    def bt_find_slips(self, around: Surroundings) -> None:
+        report_commas(around, self, LoopString.queue)
 
 
 def _items_in(text: str) -> list[Any]:
@@ -353,5 +374,19 @@ class ForEach(DecoratorNode):
         self.position = 0
         super().bt_forget()
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        return commas_in(self.bt_attributes, ForEach.items)
+    def bt_find_slips(self, around: Surroundings) -> None:
+        report_commas(around, self, ForEach.items)
+
+    def bt_literals_for(self, entry: Entry) -> Sequence[Any]:
+        return self._known_items() if entry is self.bt_entries[ForEach.item] else ()
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        items = self._known_items()
+        example = f", such as {items[1]!r:.60}," if len(items) > 1 else ""
+        return Sequel(result, result is SUCCESS, f"another item of {self.bt_label}{example}")
+
+    def _known_items(self) -> Sequence[Any]:
+        try:
+            return self.bt_items()
+        except (MissingInput, TypeError, ValueError):
+            return ()

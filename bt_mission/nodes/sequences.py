@@ -5,10 +5,21 @@ from __future__ import annotations
 from typing import ClassVar
 
 from bt_mission.engine.composites import SELECTOR, SEQUENCE, ControlNode
-from bt_mission.engine.node import Node, Reachability, Role
+from bt_mission.engine.node import Node, Reachability, Role, Sequel, Surroundings
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or
+
+
+def _sequel_in_order(
+    node: InOrder | Reactive, child: Node, result: Status, check: Reachability
+) -> Sequel:
+    """A fallback makes up for a child's failure, if a later child can succeed."""
+    if result is FAILURE and node.proceeds_on is FAILURE:
+        later = node.children[node.children.index(child) + 1 :]
+        if any(SUCCESS in check.results(each) for each in later):
+            return Sequel(SUCCESS)
+    return Sequel(result)
 
 
 class InOrder(ControlNode):
@@ -34,6 +45,9 @@ class InOrder(ControlNode):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.in_order(self, self.proceeds_on)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return _sequel_in_order(self, child, result, check)
 
 
 class SequenceOrFallback(InOrder):
@@ -163,6 +177,29 @@ class SequenceWithMemory(AsyncInOrder):
     def bt_stop(self) -> None:
         self.bt_reset_children()
 
+    def bt_find_slips(self, around: Surroundings) -> None:
+        if len(self.children) > 1 and (work := self._work_after_a_failure(around.reachability)):
+            first, second = (child.bt_label for child in self.children[:2])
+            around.slip(
+                self,
+                f" keeps its place after a failure, so {work} can start at {second} and skip "
+                f"{first}. Put it in an Attempt, or use a Sequence in a SuspendingSequence.",
+            )
+
+    def _work_after_a_failure(self, check: Reachability) -> str:
+        """The other work for which it may run again, while it has a failed run's place."""
+        child: Node = self
+        result, work = FAILURE, ""
+        for parent in self.bt_ancestors():
+            sequel = parent.bt_sequel(child, result, check)
+            if sequel.forgets:
+                break
+            work = work or sequel.other_work
+            if work and sequel.repeats:
+                return work
+            child, result = parent, sequel.result
+        return ""
+
 
 class Reactive(ControlNode):
     """Starts from the first child on every tick."""
@@ -201,6 +238,9 @@ class Reactive(ControlNode):
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         return check.in_order(self, self.proceeds_on)
+
+    def bt_sequel(self, child: Node, result: Status, check: Reachability) -> Sequel:
+        return _sequel_in_order(self, child, result, check)
 
 
 class ReactiveSequence(Reactive):

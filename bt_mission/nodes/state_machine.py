@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import TreeError, suggest
 from bt_mission.engine.listeners import Listener
-from bt_mission.engine.node import Node, Role
+from bt_mission.engine.node import Node, Role, Surroundings
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
-from bt_mission.nodes.support import Attributes, Children, conclude, literal
+from bt_mission.nodes.support import Attributes, Children, conclude, literal, report_assignments
 from bt_mission.script import Program
 
 ANY_STATE = "*"
@@ -142,6 +142,15 @@ class StateMachine(Listener, ControlNode):
             {key for program in programs for key in program.reads},
             {key for program in programs for key in program.writes},
         )
+
+    def bt_find_slips(self, around: Surroundings) -> None:
+        for row in literal(self.bt_attributes, StateMachine.transitions) or ():
+            place = f"the transition {row.source} -> {row.target}"
+            report_assignments(around, self, place, row.condition)
+
+    def bt_events_named(self) -> list[str | None]:
+        table = literal(self.bt_attributes, StateMachine.transitions)
+        return [None] if table is None else [row.trigger for row in table]
 
     def bt_prepare(self) -> None:
         self._states = {child.name: child for child in self.children}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.node import Node
-from bt_mission.engine.ports import Port
+from bt_mission.engine.node import Node, Surroundings
+from bt_mission.engine.ports import Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, SKIPPED, Status
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter
@@ -42,13 +43,38 @@ def not_a_result(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
         yield f"port '{port.name}' must be SUCCESS, FAILURE, RUNNING or SKIPPED, not IDLE"
 
 
-def commas_in(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
-    """The warning about a list that is written with commas, and so has one item."""
-    given = attributes.get(port.name)
-    if isinstance(given, str) and re.fullmatch(r"\w+(?:, ?\w+)+", given):
-        meant = re.sub(", ?", ";", given)
-        problem = f"{given!r:.80} is one item, as only ';' separates"
-        yield f"port '{port.name}': {problem}. Did you mean {meant!r:.80}?"
+def report_commas(around: Surroundings, node: Node, port: Port[Any]) -> None:
+    """Report a list that is written with commas, and so has one item."""
+    entry = node.bt_entries[port]
+    written: Any = node.bt_attributes.get(port.name)
+    is_key = port.key_in(written) is not None
+    for given in around.literals_in(node, entry) if is_key else [written]:
+        has_only_commas = isinstance(given, str) and "," in given and not re.search("[;|]", given)
+        if has_only_commas and not is_json(given):
+            meant = ";".join(filter(None, map(str.strip, given.split(","))))
+            as_one = "json:" + json.dumps([given], ensure_ascii=False)
+            around.slip(
+                node,
+                f", port '{port.name}': {given!r:.80} is one item, as only ';' separates. "
+                f"Did you mean {meant!r:.80}? For one item, write {as_one!r:.100}.",
+            )
+
+
+def report_assignments(around: Surroundings, node: Node, place: str, condition: Any) -> None:
+    """Report `=` in a condition, where `==` is meant. What is no script is passed over."""
+    if isinstance(condition, Program):
+        for key in condition.keys_assigned_as_a_test():
+            around.slip(
+                node,
+                f", {place}: \"{condition}\" assigns to '{key}', and tests the new value. "
+                "Write '==' to compare, or ':=' if you mean to assign.",
+            )
+
+
+def known_text(node: Node, port: Port[Any]) -> str | None:
+    """A port's literal, also one that a SubTree passes in. None if only a run can tell."""
+    value = node.bt_entries[port].value
+    return value if isinstance(value, str) and "{" not in value else None
 
 
 def read_or(node: Node, port: Port[Any], fallback: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -78,12 +78,31 @@ class Program:
         except ScriptError:
             return None
 
+    def is_bare_value(self) -> bool:
+        """Whether the whole script is one literal, such as `true`."""
+        return len(self._statements) == 1 and isinstance(self._statements[0], syntax.Constant)
+
+    def keys_assigned_as_a_test(self) -> list[str]:
+        """The keys of the assignments with `=` whose value a condition would take for its truth."""
+        return list(_assigned_as_a_test(self._statements[-1]))
+
     def __str__(self) -> str:
         line = " ".join(self.text.split())
         return line if len(line) <= 120 else line[:117] + "..."
 
     def __repr__(self) -> str:
         return f"Program({self.text!r})"
+
+
+def _assigned_as_a_test(expression: syntax.Expression) -> Iterator[str]:
+    match expression:
+        case syntax.Assignment(key, "="):
+            yield key
+        case syntax.Unary("!", tested) | syntax.Choice(tested):
+            yield from _assigned_as_a_test(tested)
+        case syntax.Chain(_, rest) if rest[0][0] in ("&&", "||"):
+            for part in syntax.parts(expression):
+                yield from _assigned_as_a_test(part)
 
 
 def _compile(expression: syntax.Expression, blackboard: Blackboard) -> Evaluate:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -87,10 +87,11 @@ class MoveJoints(ActionLeaf):
         if self.is_literal("posture"):
             self._positions()
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        arm = around.settings.get(ArmSettings)
-        if arm and self.is_literal("posture") and self.posture not in arm.postures:
-            yield f"port 'posture': {_no_posture(self.posture, arm.postures)}"
+    def bt_find_slips(self, around: Surroundings) -> None:
+        if arm := around.settings.get(ArmSettings):
+            for name in around.literals_in(self, self.bt_entries[MoveJoints.posture]):
+                if str(name) not in arm.postures:
+                    around.slip(self, f", port 'posture': {_no_posture(str(name), arm.postures)}")
 
     def _positions(self) -> dict[str, float]:
         name, postures = self.posture, self.tree.settings(ArmSettings).postures

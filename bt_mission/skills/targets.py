@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.node import Surroundings
+from bt_mission.engine.node import Node, Surroundings
 from bt_mission.engine.ports import FilledText, is_json, keys_in_text, reference
 from bt_mission.engine.values import list_items, read_float
 from bt_mission.ros.leaves.base import RosLeaf
@@ -77,22 +77,21 @@ class TargetLeaf(RosLeaf):
         if "connections" in resources and any(map(self._may_be_message, self.bt_ports)):
             connections_of(self).transforms.listen()
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        yield from super().bt_warnings(around)
+    def bt_find_slips(self, around: Surroundings) -> None:
+        super().bt_find_slips(around)
         for port in self.target_ports:
             for target in self.literal_targets(port, around):
                 if is_name(target):
-                    found = _name_warnings(target.strip(), around)
+                    _check_name(self, port, target.strip(), around)
                 else:
-                    found = _pose_warnings(target)
-                yield from (f"port '{port}': {message}" for message in found)
+                    _check_pose(self, port, target, around)
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
         """The targets that the tree file itself puts behind the port."""
         entry = self.bt_entries[self.bt_ports[port_name]]
         if not entry.key and is_name(entry.value) and _WITH_COMMAS.fullmatch(entry.value):
             return []  # In the port itself, commas are an error already.
-        return around.literals_in(entry)
+        return around.literals_in(self, entry)
 
     def _may_be_message(self, port_name: str) -> bool:
         port = self.bt_ports[port_name]
@@ -153,28 +152,33 @@ class TargetLeaf(RosLeaf):
         return root_key if root_key in self.blackboard else None
 
 
-def _name_warnings(name: str, around: Surroundings) -> Iterator[str]:
+def _check_name(leaf: Node, port: str, name: str, around: Surroundings) -> None:
+    """Report a name that stands for nothing, or for a place whose yaw is in degrees."""
     places = around.settings.get(Places)
-    if places is None or name.removeprefix("@") in around.written_keys():
+    if places is None or around.is_key(name):
         return
-    if name in places:
-        yield from _yaw_warnings(places[name].yaw, f"the yaw of the place {quoted(name)}")
-        return
-    advice = " Add it to 'places'."
-    if places:
-        advice = f" The places are: {', '.join(list(places)[:20])}."
-    hint = suggest(name, [*places, *around.written_keys()]) or advice
-    yield f"{quoted(name)} is neither a configured place nor a key that is written.{hint}"
+    if name not in places:
+        message = f"{quoted(name)} is neither a configured place nor a key that is written."
+        listing = f" The places are: {', '.join(list(places)[:20])}."
+        advice = listing if places else " Add it to 'places'."
+        around.report_unknown(leaf, f", port '{port}': {message}", name, places, advice)
+    elif slip := yaw_slip(places[name].yaw, f"the yaw of the place {quoted(name)}"):
+        around.slip(leaf, f", port '{port}': {slip}")
 
 
-def _pose_warnings(target: Any) -> Iterator[str]:
+def _check_pose(leaf: Node, port: str, target: Any, around: Surroundings) -> None:
+    """Report a pose whose yaw is in degrees."""
     with suppress(ValueError):  # What is no pose is an error, and reported as such.
-        yield from _yaw_warnings(Pose2D.of(target).yaw, "the yaw")
+        if slip := yaw_slip(Pose2D.of(target).yaw, "the yaw"):
+            around.slip(leaf, f", port '{port}': {slip}")
 
 
-def _yaw_warnings(yaw: float, title: str) -> Iterator[str]:
-    if abs(yaw) > _MOST_RADIANS:
-        yield in_degrees(yaw, title)
+def yaw_slip(yaw: float, title: str) -> str:
+    """What to say of a yaw of more than a full turn; empty for any other."""
+    if abs(yaw) <= _MOST_RADIANS:
+        return ""
+    same_way = math.remainder(yaw, math.tau)
+    return f"{in_degrees(yaw, title)} If you do mean {yaw:g} radians, write {same_way:.3g}."
 
 
 def in_degrees(angle: float, title: str) -> str:

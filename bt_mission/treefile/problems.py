@@ -24,6 +24,12 @@ class Problem(NamedTuple):
     assumed: str = ""
     # Problems with one topic are one piece of news, in however many places they are found.
     topic: str = ""
+    # A slip lets the tree load, but would change what a robot does.
+    is_slip: bool = False
+
+    def strictly(self) -> "Problem":
+        """As `check` and the commands that move a robot take it: a slip is an error."""
+        return self._replace(is_error=True) if self.is_slip else self
 
     def __str__(self) -> str:
         place = f"{self.source}: " if self.source.file else ""
@@ -40,7 +46,7 @@ class Problems:
         self._errors: dict[Problem, None] = {}
         self._warnings: dict[Problem | str, Problem] = {}
         # Repeats count too, since each costs a search for the nearest name.
-        self._error_reports = self._warning_reports = 0
+        self._error_reports = self._warning_reports = self._slip_reports = 0
 
     @property
     def has_errors(self) -> bool:
@@ -50,12 +56,20 @@ class Problems:
     def takes_warnings(self) -> bool:
         return self._warning_reports < MAX_PROBLEMS
 
+    @property
+    def takes_slips(self) -> bool:
+        return self._slip_reports < MAX_PROBLEMS
+
     def error(self, source: Source, message: str) -> None:
         self.add(Problem(source, message, True))
 
     def gap(self, source: Source, message: str, assumed: str, topic: str = "") -> None:
         """An error that a tolerant tool gets past, in the way that `assumed` says."""
         self.add(Problem(source, message, True, assumed, topic))
+
+    def slip(self, source: Source, message: str) -> None:
+        """A warning to whoever only draws or simulates the tree, and an error to the others."""
+        self.add(Problem(source, message, False, is_slip=True))
 
     def warning(self, source: Source, message: str, topic: str = "") -> None:
         """Add a warning, in the place of any earlier one on the same topic."""
@@ -67,6 +81,11 @@ class Problems:
             if self._error_reports > MAX_PROBLEMS:
                 raise TreeError(f"stopped after {MAX_PROBLEMS} errors", problem.source)
             self._errors[problem] = None
+        elif problem.is_slip:
+            # Counted apart, so that no number of warnings can hide one.
+            if self.takes_slips:
+                self._slip_reports += 1
+                self._warnings[problem] = problem
         elif self.takes_warnings:
             self._warning_reports += 1
             self._warnings[problem.topic or problem] = problem

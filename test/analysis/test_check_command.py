@@ -29,13 +29,11 @@ def write(tmp_path, monkeypatch):
 
 
 def test_exit_codes_and_output(write):
-    doubtful = write("doubtful.xml", document('<AlwaysSuccess _skipif="1"/>'))
+    doubtful = write("doubtful.xml", document('<AlwaysSuccess _folded="1"/>'))
     bad = write("bad.xml", document("<Sequnce/>"))
-    warning = "doubtful.xml:2: warning: the unknown attribute '_skipif' is ignored."
-    assert command("check", doubtful)[:2] == (
-        0,
-        f"{warning} Did you mean '_skipIf'?\nChecked 1 file: 0 errors, 1 warning\n",
-    )
+    warning = "doubtful.xml:2: warning: the unknown attribute '_folded' is ignored."
+    summary = "Checked 1 file: 0 errors, 1 warning"
+    assert command("check", doubtful)[:2] == (0, f"{warning}\n{summary}\n")
     code, out, _ = command("check", bad, doubtful, write("cut.xml", "<root>"))
     assert code == 1 and "bad.xml:2: unknown node 'Sequnce'" in out and "cut.xml:1:" in out
     code, out, err = command("check", "absent.xml", bad)

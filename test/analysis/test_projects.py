@@ -84,10 +84,10 @@ def test_a_file_that_is_reached_by_several_paths_is_reported_once():
 def test_of_two_trees_with_one_id_the_first_is_used_and_the_other_reported():
     write({f"lib/{n}.xml": library(subtree("Park", f'<AlwaysSuccess name="{n}"/>')) for n in "ab"})
     write({"main.xml": document('<SubTree ID="Park"/>')})
-    warning, _ = lines("lib")
-    assert warning.startswith("lib/b.xml:1: warning: the tree 'Park' is also defined at lib/a.xml")
+    error, _ = lines("lib")
+    assert error.startswith("lib/b.xml:1: the tree 'Park' is also defined at lib/a.xml")
     _, out, err = command("draw", "main.xml", "--trees", "lib")
-    assert "AlwaysSuccess 'a'" in out and warning in err
+    assert "AlwaysSuccess 'a'" in out and error.replace(": the", ": warning: the") in err
     assert command("check", "lib/a.xml", "lib/b.xml").out.endswith(CLEAN)
 
 

@@ -62,12 +62,12 @@ def test_near_misses_of_ports_and_conditions_are_named(tmp_path):
     path = tmp_path / "tree.json"
     path.write_text('{"type": "SaySomething", "message": "a",\n"_skipif": "1",\n"Mesage": "b"}')
     code, out, _ = command("check", path)
-    assert code == 0
-    assert ":2: warning: SaySomething ignores the key '_skipif'. Did you mean '_skipIf'?" in out
-    assert ":3: warning: SaySomething ignores the key 'Mesage'. Did you mean 'message'?" in out
+    assert code == 1
+    assert ":2: SaySomething ignores the key '_skipif'. Did you mean '_skipIf'?" in out
+    assert ":3: SaySomething ignores the key 'Mesage'. Did you mean 'message'?" in out
 
 
-def test_a_near_miss_is_an_error_only_if_the_node_lacks_that_port():
+def test_a_near_miss_stops_the_load_only_if_the_node_lacks_that_port():
     text = '{"type": "SaySomething", "mesage": "a"}'
     assert "SaySomething has no port 'mesage'. Did you mean 'message'?" in refusal(text)
     text = '{"type": "AlwaysSuccess", "colour": "red", "title": "a", "description": "b"}'

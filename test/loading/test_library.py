@@ -115,8 +115,6 @@ def test_a_request_is_refused_with_its_cause(read, mission, inputs, message):
 def test_a_model_that_does_not_fit_its_tree_is_reported(read, write):
     write("missions/deliver.xml", DELIVER.replace('default="1"', 'default="one"'))
     assert "the default of the input 'knocks'" in read().missions["Deliver"].errors[0]
-    write("missions/deliver.xml", DELIVER.replace('name="ward"', 'name="room"'))
-    assert "reads the key 'ward', which nothing writes" in str(read().problems[0])
 
 
 @pytest.mark.parametrize("broken", [KNOCK.replace("</Repeat>", ""), KNOCK.replace("Repeat", "Rep")])

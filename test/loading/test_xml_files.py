@@ -101,7 +101,8 @@ def test_entities_are_refused_and_never_read(tmp_path):
 
 def test_stray_text_is_a_warning():
     tree = Factory().create_tree_from_text(document("<Sequence>Wait/><AlwaysSuccess/></Sequence>"))
-    assert tree.warnings == ["<text>:2: warning: the text 'Wait/>' inside <Sequence> is ignored"]
+    (warning,) = tree.warnings
+    assert warning.startswith("<text>:2: warning: the text 'Wait/>' inside <Sequence> is ignored")
 
 
 def test_unusable_paths(tmp_path):

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from bt_mission.analysis.check.reachability import warn_of_dead_branches
-from bt_mission.analysis.check.warnings import KeyUsage, warn_of_slips
+from bt_mission.analysis.check.slips import Outside, find_slips
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
@@ -41,6 +40,8 @@ def check(
     """Check every tree of a file. Outside it, `provided` keys are written and `consumed` read."""
     project = project or Project()
     problems = project.new_problems()
+    sections = factory.bt_sections
+    settings = sections.settings if sections.is_configured else {}
     try:
         description = read(problems)
         modelled = ModelSubstitute(factory, models or {}, description, problems)
@@ -51,19 +52,12 @@ def check(
             if root is None:
                 continue
             given = {*provided, *_declared_inputs(description.subtree_models.get(name))}
-            keys = KeyUsage(root, blackboard, problems)
-            if is_main:
-                keys.warn_of_unwritten(given)
-                keys.warn_of_unpublished(consumed, provided)
-            else:
-                keys.warn_of_unwritten(list(blackboard.local))
-            warn_of_dead_branches(root, problems)
-            warn_of_slips(root, factory, given, is_main, problems)
+            find_slips(root, blackboard, Outside(settings, given, consumed, is_main), problems)
             if not problems.has_errors:
                 prepared(lambda: Tree(root, blackboard), description)  # noqa: B023
     except TreeError as error:
         problems.fatal(error)
-    return problems.in_order()
+    return [problem.strictly() for problem in problems.in_order()]
 
 
 def _declared_inputs(model: NodeModel | None) -> list[str]:

@@ -58,7 +58,7 @@ class CheckedFiles:
         """A file may be reached by several paths, and a problem from several files."""
         file = self._files.get(self._identity(problem.source.file))
         source = Source(file.path, problem.source.line) if file else problem.source
-        return problem._replace(source=source, assumed="")
+        return problem._replace(source=source, assumed="").strictly()
 
     def _check_named(self, path: str) -> None:
         try:

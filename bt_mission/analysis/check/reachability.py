@@ -9,20 +9,19 @@ from bt_mission.treefile.problems import Problems
 _VERBS = {SUCCESS: "succeeds", FAILURE: "fails"}
 
 
-def warn_of_dead_branches(root: Node, problems: Problems) -> None:
-    """Warn of each node that can never run, and say why."""
-    _Reachability(problems).results(root)
+class BranchCheck(Reachability):
+    """Goes down a tree once, asks each node for its `bt_results`, and reports dead branches.
 
-
-class _Reachability(Reachability):
-    """Goes down a tree once, and asks each node for its `bt_results`."""
+    One is a slip, unless the file plainly turns it off.
+    """
 
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
         self._known: dict[Node, set[Status]] = {}
+        # The nodes whose fixed result is written out, as that of AlwaysFailure is.
+        self._plain: set[Node] = set()
 
     def results(self, node: Node) -> set[Status]:
-        """Every result with which the node might end. In doubt, all of them."""
         if node in self._known:
             return self._known[node]
         found = self._known[node] = set()
@@ -33,13 +32,16 @@ class _Reachability(Reachability):
             if truth is None or truth is fires_at:
                 found.add(forced)
             if truth is fires_at:
-                self.never_runs(node, f"its {attribute} is always {str(truth).lower()}")
+                why = f"its {attribute} is always {str(truth).lower()}"
+                self.never_runs(node, why, self.is_spelt_out(node, attribute))
                 return found
         own = node.bt_results(self)
         if own is None:
             for child in node.children:
                 self.results(child)
             own = {SUCCESS, FAILURE, SKIPPED} if node.children else {SUCCESS, FAILURE}
+        elif not node.children and not node.bt_ports:
+            self._plain.add(node)
         found |= own
         return found
 
@@ -53,8 +55,7 @@ class _Reachability(Reachability):
             found |= results - {SKIPPED, proceeds_on}
             skips_all &= SKIPPED in results
             if results.isdisjoint((proceeds_on, SKIPPED)):
-                if index < len(node.children):
-                    self.never_runs(node.children[index], _never(child, proceeds_on))
+                self._cut_off(node.children[index:], child, proceeds_on)
                 return found
         return found | ({proceeds_on, SKIPPED} if skips_all else {proceeds_on})
 
@@ -70,16 +71,35 @@ class _Reachability(Reachability):
     def branches(self, node: Node) -> None:
         for branch, needed in zip(node.children[1:], (SUCCESS, FAILURE), strict=False):
             if self.results(node.children[0]).isdisjoint((needed, SKIPPED)):
-                self.never_runs(branch, _never(node.children[0], needed))
+                self._cut_off([branch], node.children[0], needed)
 
     def truth(self, node: Node, attribute: str) -> bool | None:
         program = program_in(node, attribute)
-        return None if program is None else program.constant_truth()
+        # `=` in place of `==` is reported as that.
+        if program is None or program.keys_assigned_as_a_test():
+            return None
+        if program.is_bare_value():
+            self._plain.add(node)
+        return program.constant_truth()
 
-    def never_runs(self, node: Node, why: str) -> None:
-        message = f"{node.bt_label} can never run, because {why}. Change that, or remove it."
-        self._problems.warning(node.bt_source, message)
+    def is_spelt_out(self, node: Node, attribute: str) -> bool:
+        program = program_in(node, attribute)
+        return program is not None and program.is_bare_value()
 
+    def never_runs(self, node: Node, why: str, is_meant: bool = False) -> None:
+        message = f"{node.bt_label} can never run, because {why}."
+        if is_meant or self._is_turned_off(node):
+            self._problems.warning(node.bt_source, f"{message} Change that, or remove it.")
+        else:
+            advice = 'Change that, or mark it with _skipIf="true".'
+            self._problems.slip(node.bt_source, f"{message} {advice}")
 
-def _never(node: Node, result: Status) -> str:
-    return f"{node.bt_label} on line {node.bt_source.line} never {_VERBS[result]}"
+    def _is_turned_off(self, node: Node) -> bool:
+        return self.is_spelt_out(node, "_skipIf") and self.truth(node, "_skipIf") is True
+
+    def _cut_off(self, branches: list[Node], cause: Node, needed: Status) -> None:
+        """Report the first of the branches that is meant to run, or else the first."""
+        if branches:
+            first = next((each for each in branches if not self._is_turned_off(each)), branches[0])
+            why = f"{cause.bt_label} on line {cause.bt_source.line} never {_VERBS[needed]}"
+            self.never_runs(first, why, cause in self._plain)

@@ -1,7 +1,8 @@
 """List every problem of tree files, without running them.
 
 Files, folders and Groot2 projects that are given together know each other's trees and models.
-Exits with 1 if there are errors. Warnings alone leave the exit code 0.
+Exits with 1 if there are errors, which include the slips for which a robot refuses a mission.
+Warnings alone leave the exit code 0.
 """
 
 import argparse
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.check.checker import Project, check
     from bt_mission.analysis.check.files import CheckedFiles, as_json, as_lines
-    from bt_mission.factory import prepare_factory
+    from bt_mission.factory import prepare_factory, written_keys
     from bt_mission.loading.factory import Reading
     from bt_mission.loading.inputs import parse_inputs
     from bt_mission.loading.models import read_models
@@ -41,7 +42,7 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("this file exists already: choose another name", Source(models_file))
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
-    provided = {*config.provided_keys, *parse_inputs(args.set)}
+    provided = {*written_keys(factory, config), *parse_inputs(args.set)}
 
     def check_file(read: Reading, project: Project) -> list[Problem]:
         return check(factory, read, models, provided, config.consumed_keys, project=project)

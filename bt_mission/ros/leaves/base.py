@@ -14,7 +14,7 @@ A leaf names its interface, and maps its ports to fields:
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -218,13 +218,13 @@ class InterfaceLeaf(RosLeaf):
         values = {port.path: getattr(self, port.attribute) for port in ports}
         return {**self.constants, **{path: v for path, v in values.items() if v is not None}}
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
+    def bt_find_slips(self, around: Surroundings) -> None:
         """Literals that fit their port but not its field: 300 is an int, but no uint8."""
         for port, entry in self.bt_entries.items():
             if not (isinstance(port, ToField) and port.name in self.bt_attributes):
                 continue
             if self.is_literal(port.name) and (misfit := self._misfit(port, entry.value)):
-                yield f"port '{port.name}': {misfit}. The leaf will fail."
+                around.slip(self, f", port '{port.name}': {misfit}. The leaf would fail.")
 
     def _misfit(self, port: Any, value: Any) -> str:
         try:

@@ -175,6 +175,8 @@ def _leaf_class(name: str, key: str, declared: _Declaration, item: Item) -> type
         raise item.error(f"leaf '{name}' has two ports of the same name")
     members = {
         "__doc__": declared.description or f"{key.capitalize()} '{ros_name}'.",
+        # This makes it count as shipped, since no code of a user's runs in it.
+        "__module__": __name__,
         "ros_name": ros_name,
         "type_name": declared.type,
         "constants": declared.fields,

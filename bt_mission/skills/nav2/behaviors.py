@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
+from bt_mission.engine.values import read_float
 from bt_mission.ros.leaves.base import ServiceLeaf, ToField
 from bt_mission.skills.nav2.base import IGNORED_TIMEOUT, Nav2Action
 from bt_mission.skills.targets import in_degrees
@@ -65,11 +65,14 @@ class Spin(RelativeMotion):
     spin_dist = ToField("target_yaw", float, default=1.57, description="Radians to the left.")
     is_recovery = Input(bool, default=True, description="Has no effect.")
 
-    def bt_warnings(self, around: Surroundings) -> Iterator[str]:
-        yield from super().bt_warnings(around)
-        # Two or three full turns can be meant, but hardly five.
-        if self.is_literal("spin_dist") and abs(self.spin_dist or 0) >= 30:
-            yield in_degrees(self.spin_dist, "port 'spin_dist': the angle")
+    def bt_find_slips(self, around: Surroundings) -> None:
+        super().bt_find_slips(around)
+        for given in around.literals_in(self, self.bt_entries[Spin.spin_dist]):
+            angle = read_float(str(given)) or 0.0
+            # Two or three full turns can be meant, but hardly five.
+            if abs(angle) >= 30:
+                slip = in_degrees(angle, ", port 'spin_dist': the angle")
+                around.slip(self, f"{slip} For so many turns, put a Spin in a Repeat.")
 
 
 class BackUp(RelativeMotion):

@@ -67,7 +67,7 @@ class RouteLeaf(Nav2Action):
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
         try:
-            routes = around.literals_in(self.bt_entries[RouteLeaf.goals])
+            routes = around.literals_in(self, self.bt_entries[RouteLeaf.goals])
             return [target for route in routes for target in as_targets(route)]
         except ValueError:
             return []

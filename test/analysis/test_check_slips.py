@@ -1,7 +1,8 @@
-"""`check`'s warnings about what is valid, but seldom meant."""
+"""Slips: what loads, but would make the robot do something else than was meant."""
 
 import pytest
 
+from bt_mission import Factory
 from bt_mission.share import share_path
 from bt_mission.testing import check_tree
 from support.tree_files import command, document, refusal, subtree
@@ -17,6 +18,7 @@ leaves:
   Absent: {{publish: other, type: no_such_msgs/msg/Thing, inputs: {{to: data}}}}
 """
 EACH = '<ForEach items="{}" item="{{to}}"><ApproachObject target="{{to}}"/></ForEach>'
+DRIVE = '<ApproachObject target="{to}"/>'
 OK = "<AlwaysSuccess/>"
 
 
@@ -31,9 +33,10 @@ def check(tmp_path):
     return check
 
 
-def assert_warns(found, expected):
+def assert_slip(found, expected):
     assert len(found) == bool(expected), found
-    assert all(":2: warning: " in line and expected in line for line in found), found
+    assert all(":2: " in line and expected in line for line in found), found
+    assert not any(": warning: " in line for line in found), found
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def assert_warns(found, expected):
     ],
 )
 def test_targets_are_held_against_the_configuration(check, body, expected):
-    assert_warns(check(body), expected)
+    assert_slip(check(body), expected)
 
 
 def test_a_place_that_a_subtree_is_given(check):
@@ -87,7 +90,7 @@ def test_a_place_that_a_subtree_is_given(check):
 def test_names_are_judged_only_with_a_configuration(check):
     body = '<ApproachObject target="pantry"/>'
     assert check_tree(document(body)) == []
-    assert_warns(check(body, config=""), "Add it to 'places'.")
+    assert_slip(check(body, config=""), "Add it to 'places'.")
     assert check("<Recharge/>", config="docking: {dock_type: plain, dock_id: home}") == []
 
 
@@ -101,7 +104,7 @@ def test_names_are_judged_only_with_a_configuration(check):
 )
 def test_what_can_be_no_pose_is_an_error(check, leaf, text, fix):
     (error,) = check(f'<{leaf}="{text}"/>')
-    assert "warning" not in error and error.endswith(fix)
+    assert ": warning: " not in error and error.endswith(fix)
     assert fix in refusal(document(f'<{leaf}="{text}"/>'))
 
 
@@ -119,7 +122,7 @@ def test_what_can_be_no_pose_is_an_error(check, leaf, text, fix):
     ],
 )
 def test_a_declared_leafs_literal_must_fit_its_field(check, body, expected):
-    assert_warns(check(body), expected)
+    assert_slip(check(body), expected)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,7 @@ def test_a_declared_leafs_literal_must_fit_its_field(check, body, expected):
 )
 def test_an_assignment_in_a_condition(body, key):
     found = check_tree(document(body), inputs=["mode", "ok"])
-    assert_warns([line for line in found if "never run" not in line], key and f"assigns to '{key}'")
+    assert_slip(found, key and f"assigns to '{key}'")
 
 
 @pytest.mark.parametrize(
@@ -168,7 +171,7 @@ def test_an_assignment_in_a_condition(body, key):
 def test_an_event_that_is_never_handled(handler, expected):
     listen = subtree("Listen", '<WaitForEvent event="{for}"/>')
     text = document(f'<Parallel>{handler}<FireEvent event="alarm"/></Parallel>', listen)
-    assert_warns(check_tree(text, inputs=["any"]), expected)
+    assert_slip(check_tree(text, inputs=["any"]), expected)
 
 
 def test_a_tree_that_others_may_call_can_fire_for_them():
@@ -181,6 +184,158 @@ def test_a_place_that_one_item_leaves_for_the_next():
     (warning,) = check_tree(document(f'<ForEach items="mail;linen">{body}</ForEach>'))
     assert "such as 'linen', can start at OpenGripper 'unload'" in warning
     assert "SuspendingSequence" in warning
+
+
+MEMORY = "<SequenceWithMemory><OpenGripper/><CloseGripper/></SequenceWithMemory>"
+SAY = '<SaySomething message="no"/>'
+
+
+def nested(*parents, inner=MEMORY):
+    """A parent is its start tag's text, and then maybe `|` and a later child."""
+    for parent in reversed(parents):
+        start, _, later = parent.partition("|")
+        inner = f"<{start}>{inner}{later}</{start.split()[0]}>"
+    return inner
+
+
+ITEMS, RETRY = 'ForEach items="a;b"', 'RetryUntilSuccessful num_attempts="2"'
+
+
+@pytest.mark.parametrize(
+    ("body", "is_stale"),
+    [
+        (nested(ITEMS, f"Fallback|{SAY}"), True),
+        (nested(ITEMS, "Inverter"), True),
+        (nested(RETRY, ITEMS), True),
+        (nested('Loop count="2"', ITEMS), True),
+        (nested('Repeat num_cycles="2"', "ForceSuccess", ITEMS), True),
+        (nested(ITEMS, "Attempt", "ForceSuccess"), True),
+        (nested('LoopInt queue="1;2"', "ForceSuccess"), True),
+        (f'<OnEvent event="e">{SAY}{nested("ForceSuccess")}</OnEvent>', True),
+        (f'<OnEvent event="e" once="true">{SAY}{nested("ForceSuccess")}</OnEvent>', False),
+        (nested(ITEMS), False),
+        (nested(ITEMS, RETRY), False),
+        (nested(ITEMS, "ForceSuccess", "Attempt"), False),
+        (nested(ITEMS, "ForceSuccess", "SuspendingSequence"), False),
+        (nested(ITEMS, f"Fallback|<ForceFailure>{SAY}</ForceFailure>"), False),
+        (nested(f"Fallback|{SAY}", ITEMS), False),
+    ],
+)
+def test_a_kept_place_is_a_slip_only_if_other_work_can_meet_it(check, body, is_stale):
+    assert_slip(check(body), "keeps its place" if is_stale else None)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<Sequence><Level to="1"/><Sleep msec="{wait}"/></Sequence>', "'wait', which nothing"),
+        (f'<LoopString queue="{{stops}}">{SAY}</LoopString>', "'stops', which nothing writes"),
+        (f'<LoopString queue="a,b">{SAY}</LoopString>', "Did you mean 'a;b'?"),
+        ('<Ask question="?" choices="ward a, ward b"/>', "Did you mean 'ward a;ward b'?"),
+        (nested('LoopString queue="dok" value="{to}"', inner=DRIVE), "Did you mean 'dock'?"),
+        ('<Recharge _until="0.9"/>', "Did you mean 'until'?"),
+        # Only the loops above a leaf give it its items.
+        (
+            nested("Sequence|" + EACH.format("dock"), 'ForEach items="a" item="{to}"', inner=SAY),
+            None,
+        ),
+    ],
+)
+def test_other_slips_of_these_kinds(check, body, expected):
+    assert_slip(check(body), expected)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ('too="dock"', "has no port 'too'. Did you mean 'to'?"),
+        ('skipIf="true"', "Did you mean '_skipIf'?"),
+        ('to="dock" note="x"', None),
+    ],
+)
+def test_a_call_that_would_lose_an_attribute(check, attributes, expected):
+    model = '<SubTree ID="Go"><input_port name="to" default="pantry"/></SubTree>'
+    rest = f"{subtree('Go', DRIVE)}<TreeNodesModel>{model}</TreeNodesModel>"
+    assert_slip(check(f'<SubTree ID="Go" {attributes}/>', rest), expected)
+
+
+def test_a_first_value_that_the_tree_replaces_is_no_target(check):
+    go = subtree("Go", f'<Sequence><GetRobotPose current_pose="{{to}}"/>{DRIVE}</Sequence>')
+    assert check('<SubTree ID="Go" to="none"/>', go) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "is_slip"),
+    [
+        (f"<Fallback><ForceSuccess>{SAY}</ForceSuccess>{SAY}</Fallback>", True),
+        (f'<Sequence><Repeat num_cycles="-1">{SAY}</Repeat>{SAY}</Sequence>', True),
+        (f'<Precondition if="1 == 2">{SAY}</Precondition>', True),
+        (f'<Switch2 variable="{{home}}" case_1="a" case_2="a">{SAY * 3}</Switch2>', True),
+        ('<Fallback><Sleep msec="1"/><OpenGripper _skipIf="true"/></Fallback>', False),
+        (f'<Fallback><Sleep msec="1"/><OpenGripper _skipIf="true"/>{SAY}</Fallback>', True),
+        ('<OpenGripper _skipIf="true"/>', False),
+        (f"<Sequence><AlwaysFailure/>{SAY}</Sequence>", False),
+        (f'<Precondition if="false">{SAY}</Precondition>', False),
+        (f'<Repeat num_cycles="0">{SAY}</Repeat>', False),
+    ],
+)
+def test_a_dead_branch_is_a_slip_unless_it_is_plainly_turned_off(check, body, is_slip):
+    (found,) = check(body)
+    assert "can never run" in found and (": warning: " not in found) == is_slip
+
+
+@pytest.mark.parametrize(
+    "writer",
+    ["<Look/>", '<SetBlackboard output_key="{home}" value="1"/>', '<Script code="{home}"/>'],
+)
+@pytest.mark.parametrize(
+    ("reader", "is_slip"),
+    [
+        ('<Sleep msec="{patience}"/>', False),
+        ('<Sleep msec="{hom}"/>', True),
+        ('<ApproachObject target="shelf"/>', False),
+        ('<ApproachObject target="pantri"/>', True),
+    ],
+)
+def test_where_code_may_write_a_key_only_a_near_miss_is_a_slip(tmp_path, writer, reader, is_slip):
+    factory = Factory()
+    factory.register("Look", lambda: True)
+    (tmp_path / "robot.yaml").write_text(CONFIG)
+    text = document(f"<Sequence>{writer}{reader}</Sequence>")
+    (found,) = check_tree(text, factory=factory, config=tmp_path / "robot.yaml")
+    assert (": warning: " not in found) == is_slip
+
+
+def test_a_key_that_jobs_keep_is_written(check):
+    assert check('<Sleep msec="{wait}"/>', config="jobs: {keep: [wait]}") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<Scrpt code="counter := 1"/><Sleep msec="{counters}"/>',
+        '<Scrpt code="shelf := 1"/><ApproachObject target="shelf1"/>',
+        '<Listen when="alarm == 1"/><FireEvent event="alarm"/>',
+    ],
+)
+def test_a_script_is_never_offered_as_a_name(check, body):
+    found = check(f"<Sequence>{body}</Sequence>")
+    assert len(found) == 2 and not any("= 1" in line for line in found), found
+
+
+def test_no_number_of_warnings_hides_a_slip(check):
+    notes = "".join(f'<AlwaysSuccess _note{number}="x"/>' for number in range(300))
+    found = check(f'<Sequence>{notes}<Sleep msec="{{wait}}" _skipif="true"/></Sequence>')
+    assert len([line for line in found if ": warning: " not in line]) == 2
+
+
+def test_a_slip_in_one_tree_is_not_held_against_another_of_its_file():
+    others = subtree("Twice", OK) * 2 + subtree("Text", "<OpenGripper>now</OpenGripper>")
+    text = document(OK, others)
+    assert Factory().create_tree_from_text(text).bt_slips == []
+    for name in ("Twice", "Text"):
+        assert len(Factory().create_tree_from_text(text, main_tree=name).bt_slips) == 1
+    assert len(check_tree(text)) == 2
 
 
 def test_the_hospital_is_clean():
