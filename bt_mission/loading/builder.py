@@ -82,7 +82,7 @@ class Builder:
             cause = f"{type(error).__name__}: {error}"
         if isinstance(given, str) and (given.count("{") != given.count("}") or given[:2] == "${"):
             cause += f'. A key is written {port.name}="{{key}}"'
-        message = f"{element.type}, port '{port.name}': {cause}"
+        message = f"{element.written_type}, port '{port.name}': {cause}"
         self._problems.error(element.source_of(port.name), message)
         return Entry(blackboard.store)
 

@@ -56,6 +56,8 @@ class Element:
     instance: Node | None = None
     # The leaf that its class puts before its children.
     first_child: Element | None = None
+    # For such a leaf: the type of the element that implies it.
+    implied_by = ""
 
     def __init__(self, type: str, attributes: Mapping[str, Any], source: Source) -> None:
         self.type = type
@@ -67,6 +69,11 @@ class Element:
     def label(self) -> str:
         """The name that the node gets."""
         return self.name or self.calls or self.type
+
+    @property
+    def written_type(self) -> str:
+        """What the file calls it, for messages."""
+        return self.implied_by or self.type
 
     def source_of(self, attribute: str) -> Source:
         """Where an attribute is written, which may be on a later line than the element."""

@@ -16,7 +16,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading import format3
 from bt_mission.loading.builder import Builder
 from bt_mission.loading.description import FORMAT_3, Description, Element
-from bt_mission.loading.rules import TREE_ADVICE, Rules, misspelling
+from bt_mission.loading.rules import TREE_ADVICE, Rules, misspelling, required_ports
 from bt_mission.treefile import limits
 from bt_mission.treefile.problems import Problems, quoted
 
@@ -243,8 +243,13 @@ class Loader:
 
     def _add_first_child(self, element: Element, cls: type[Node]) -> None:
         ports = {name: given for name, given in element.attributes.items() if name in cls.bt_ports}
-        element.first_child = Element(cls.bt_first_child, ports, element.source)
-        self._rules.resolve(element.first_child)
+        if any(name not in ports for name in required_ports(cls)):
+            return  # That is reported, and the leaf would only complain of its own default.
+        child = element.first_child = Element(cls.bt_first_child, ports, element.source)
+        # A mistake that both find then reads the same, and is kept once.
+        child.implied_by = element.type
+        child.origin, child.ports_origin = element.origin, element.ports_origin
+        self._rules.resolve(child)
 
     def build(self, name: str, blackboard: Blackboard) -> Node | None:
         root = self.resolve(name)

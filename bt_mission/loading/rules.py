@@ -132,7 +132,7 @@ class Rules:
             for message in cls.bt_check(element.attributes, children):
                 named = message.startswith(element.type)
                 self._problems.error(
-                    element.source, message if named else f"{element.type}: {message}"
+                    element.source, message if named else f"{element.written_type}: {message}"
                 )
 
     def _find_class(self, element: Element) -> type[Node] | None:
@@ -315,7 +315,9 @@ def report_braces(element: Element, cls: type[Node], problems: Problems) -> None
         else:
             is_value = bool(element.calls) and not name.startswith("_")
         if is_value and problems.takes_slips and (cause := _wrong_braces(given, name, port)):
-            problems.slip(element.source_of(name), f"{element.type}, port '{name}': {cause}")
+            problems.slip(
+                element.source_of(name), f"{element.written_type}, port '{name}': {cause}"
+            )
 
 
 def _wrong_braces(given: str, name: str, port: Port[object] | None) -> str:

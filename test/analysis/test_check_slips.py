@@ -306,6 +306,23 @@ def test_where_code_may_write_a_key_only_a_near_miss_is_a_slip(tmp_path, writer,
     assert (": warning: " not in found) == is_slip
 
 
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ('target="pantry" stand_off="0.5"', None),
+        ('target="pantri"', "At, port 'target': 'pantri' is neither"),
+        ('target="1;2;90"', "At, port 'target': the yaw is 90"),
+        ('target="1,2"', "At: port 'target': '1,2' is not a pose"),
+        ('target="{ home }"', "At, port 'target': '{ home }' has spaces"),
+        ('target="{hom}"', "At reads the key 'hom'"),
+        ('target="dock" stand_off="far"', "At, port 'stand_off'"),
+        ("", "At needs its port 'target'"),
+    ],
+)
+def test_a_mistake_in_at_is_one_error_of_at(check, attributes, expected):
+    assert_slip(check(f"<At {attributes}>\n<IsHolding/></At>"), expected)
+
+
 def test_a_key_that_jobs_keep_is_written(check):
     assert check('<Sleep msec="{wait}"/>', config="jobs: {keep: [wait]}") == []
 

@@ -66,7 +66,8 @@ def test_serve_refuses_only_the_missions_with_slips(serving, navigation):  # noq
         with pytest.raises(Refused, match=cause):
             robot.submit(name)
     assert robot.wait(robot.submit("Listen").id, 60).state == "succeeded"
-    assert "'kichen'" in serving.process.output and "'alarm'" not in serving.process.output
+    errors = [line for line in serving.process.output.splitlines() if "[ERROR]" in line]
+    assert len(errors) == 2 and "'kichen'" in errors[0] and "'Twice'" in errors[1]
     assert not navigation.goals
 
 

@@ -199,7 +199,8 @@ def test_targets_of_every_kind_and_stand_off(mission, robot, navigation):
           <ApproachObject target="shelf" stand_off="1"/>
           <ApproachObject target="{cup}"/>
           <ApproachObject target="{which}" stand_off="0"/>
-          <ApproachObject target="shelff"/>
+          <Script code="typed := 'shelff'"/>
+          <ApproachObject target="{typed}"/>
         </Sequence>""",
         "--set",
         "which=cup",

@@ -75,6 +75,14 @@ def _adopted(root: Node) -> Iterator[Node]:
             pending.append(child)
 
 
+def _label(node: Node) -> str:
+    """A leaf that the file only implies, as At does its drive, goes by its parent's label."""
+    parent = node.parent
+    if parent and parent.bt_first_child == node.bt_type and parent.children[0] is node:
+        return parent.bt_label
+    return node.bt_label
+
+
 class _Surroundings(Surroundings):
     """Answers what nodes ask about their tree, and takes their reports."""
 
@@ -91,7 +99,7 @@ class _Surroundings(Surroundings):
         self._nodes, self._keys, self._outside, self._problems = nodes, keys, outside, problems
 
     def slip(self, node: Node, message: str) -> None:
-        self._problems.slip(node.bt_source, f"{node.bt_label}{message}")
+        self._problems.slip(node.bt_source, f"{_label(node)}{message}")
 
     def literals_in(self, node: Node, entry: Entry) -> list[Any]:
         values = [] if self._keys.is_written(entry) else [entry.value]
@@ -113,7 +121,7 @@ class _Surroundings(Surroundings):
         elif hint := misspelling(name, names):
             self.slip(node, message + hint + self._keys.how_to_mean(name))
         else:
-            self._problems.warning(node.bt_source, f"{node.bt_label}{message}{advice}")
+            self._problems.warning(node.bt_source, f"{_label(node)}{message}{advice}")
 
     def report_if_unhandled(self, node: Node, event: str) -> None:
         if None in self._events or event in self._events or event in self._maybe_events:
