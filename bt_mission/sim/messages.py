@@ -7,7 +7,7 @@ from typing import Any
 from builtin_interfaces.msg import Duration, Time
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import Odometry, Path
-from sensor_msgs.msg import BatteryState
+from sensor_msgs.msg import BatteryState, JointState
 
 from bt_mission.ros.settings import Qos
 from bt_mission.sim.body import BATTERY_VOLTAGE, Body
@@ -72,6 +72,13 @@ def odometry(body: Body) -> Odometry:
     message = Odometry(child_frame_id=BASE_FRAME)
     _fill(message.header, message.pose.pose, body.pose, body.time)
     message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, body.velocity)
+    return message
+
+
+def joint_state(body: Body) -> JointState:
+    """The gap between the fingers, as the gripper's action gives it."""
+    message = JointState(name=["gripper_joint"], position=[float(body.gap)])
+    message.header.stamp = to_time(body.time)
     return message
 
 

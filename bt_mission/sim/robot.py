@@ -9,7 +9,7 @@ from typing import Any
 from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import BatteryState
+from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import String
 
 from bt_mission.engine.errors import InputError, suggest
@@ -117,6 +117,7 @@ class Robot:
         self._closed = False
         self._published_counts: dict[str, Any] = {}
         self._odometry = advertise(node, Odometry, "odom", QUEUED)
+        self._joints = advertise(node, JointState, "joint_states", QUEUED)
         self._battery = advertise(node, BatteryState, "battery_state", QUEUED)
         self._state = advertise(node, String, "sim/state", LATCHED)
         self._objects = {
@@ -126,13 +127,12 @@ class Robot:
         subscribe(node, Twist, "cmd_vel", self._on_command, LATEST)
         subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, QUEUED)
         slower = max(1.0, fleet_size / _FULL_RATE_ROBOTS)
-        display = Display(node, body, world)
+        display = self._display = Display(node, body, world)
         self._periodic = [
-            Throttled(0.05 * slower, display.publish_transform),
+            Throttled(0.05 * slower, self._publish_readings),
             Throttled(
                 0.25 * min(slower, 3.0), lambda: display.publish_scene(self._navigation.route)
             ),
-            Throttled(0.05 * slower, self._publish_odometry),
             Throttled(0.1 * min(slower, 3.0), self._publish_battery),
             Throttled(0.2 * slower, self._publish_feedback),
             Throttled(0.2 * slower, self._publish_state),
@@ -155,7 +155,11 @@ class Robot:
         if not self._navigation.busy:
             body.drive(self._command)
         for server in self.servers:
+            was_busy = server.busy
             server.step()
+            if was_busy and not server.busy:
+                # Before the result. At a high speed, the last ones are from far before the end.
+                self._publish_readings()
         self._charging = body.velocity.at_rest and self._world.at_dock(body.pose)
         body.set_charging(self._charging)
         self._referee.observe()
@@ -215,7 +219,10 @@ class Robot:
                 self._logger.error(str(error))
             self._publish_objects()
 
-    def _publish_odometry(self) -> None:
+    def _publish_readings(self) -> None:
+        self._display.publish_transform()
+        if self._joints.get_subscription_count():
+            self._joints.publish(messages.joint_state(self._body))
         if self._odometry.get_subscription_count():
             self._odometry.publish(messages.odometry(self._body))
 
