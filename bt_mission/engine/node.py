@@ -29,7 +29,7 @@ from bt_mission.engine.status import (
     Mark,
     Status,
 )
-from bt_mission.engine.store import Entry
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import as_text
 
 if TYPE_CHECKING:
@@ -47,7 +47,10 @@ _TO_PY_TREES = {
 
 
 # What a leaf's `bt_motion` can be.
-TO_POSE, ERRAND, RELATIVE, STAYS = MOTIONS = ("to_pose", "errand", "relative", "none")
+TO_POSE, ERRAND, RELATIVE, STAYS = "to_pose", "errand", "relative", "none"
+# The robot moves after the leaf has ended, as for a published velocity. So it gives no place.
+UNTRACKED = "untracked"
+MOTIONS = (TO_POSE, ERRAND, RELATIVE, UNTRACKED, STAYS)
 
 
 class Role(Enum):
@@ -161,6 +164,8 @@ class Node(Behaviour):
     bt_answers: ClassVar[tuple[Status, ...]] = ()
     # How a leaf moves the robot's base: one of MOTIONS, or empty if it does not say.
     bt_motion: ClassVar[str] = ""
+    # The ports that can name where a drive goes. Empty: any input.
+    bt_place_ports: ClassVar[tuple[str, ...]] = ()
     # The holder with which a leaf takes a load or lets it go, such as "gripper".
     bt_takes: ClassVar[str] = ""
     bt_releases: ClassVar[str] = ""
@@ -328,11 +333,21 @@ class Node(Behaviour):
     def bt_destination(self) -> tuple[str, Pose | None]:
         """The name of the place that a drive goes to, and its pose if that is known."""
         for port, entry in self.bt_entries.items():
+            if self.bt_place_ports and port.name not in self.bt_place_ports:
+                continue
             is_given = port.name in self.bt_attributes or isinstance(port.default, str)
             if port.direction != "output" and is_given:
                 is_plain = isinstance(entry.value, (str, int, float, Enum))
                 return (as_text(entry.value) if is_plain else entry.key) or self.name, None
         return self.name, None
+
+    def bt_inputs(self) -> dict[str, Any]:
+        """The values, by port, with which `bt_double` would do the same again."""
+        return {
+            port.name: entry.value
+            for port, entry in self.bt_entries.items()
+            if port.direction != "output" and entry.value is not EMPTY
+        }
 
     def bt_way_back(self, place: Place) -> Node | None:
         """A leaf that drives to the place, if this one knows how. By default, itself once more."""

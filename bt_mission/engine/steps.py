@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 from bt_mission.engine.codec import UnstorableError
 from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import Failed, TreeError
-from bt_mission.engine.node import ERRAND, MOTIONS, RELATIVE, STAYS, TO_POSE, Node, Role
+from bt_mission.engine.node import ERRAND, MOTIONS, RELATIVE, STAYS, TO_POSE, UNTRACKED, Node, Role
 from bt_mission.engine.places import Branch, Outline, is_step
 from bt_mission.engine.robot import Load, Place, RobotState, pose_text
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, Status
-from bt_mission.engine.store import EMPTY
 
 if TYPE_CHECKING:
     from bt_mission.engine.tree import Tree
@@ -33,6 +32,7 @@ class Steps:
         self._witnesses: dict[str, Node] = {}
         self.holders_that_take = {node.bt_takes for node in tree.nodes}
         motions = {leaf.bt_index: motion for leaf, motion in _motions(tree.nodes)}
+        self.has_motion = bool(motions)
         if motions or any(node.bt_takes or node.bt_releases for node in tree.nodes):
             self.outline = Outline(tree.nodes, motions)
             self._attach()
@@ -176,7 +176,7 @@ class Step:
         self.node = node
         self.motion = node.bt_motion_with(node.bt_attributes)
         self.drives_to_pose = self.motion in (TO_POSE, ERRAND)
-        self.moves = self.drives_to_pose or self.motion == RELATIVE
+        self.moves = self.drives_to_pose or self.motion in (RELATIVE, UNTRACKED)
         # While it waits: whether its leaf had started, and the drive back that is under way.
         self.had_started = False
         self.way_back: Node | None = None
@@ -437,7 +437,7 @@ class Step:
     def _after_end(self, status: Status, was_going: bool) -> None:
         node, robot = self.node, self._robot
         has_moved = self.moves or (robot.last_motion == node.bt_index and robot.place is None)
-        if has_moved and status is SUCCESS:
+        if has_moved and status is SUCCESS and self.motion != UNTRACKED:
             self._arrive(self._destination() if self.drives_to_pose else self._here("ended"))
         elif was_going and not self.motion and robot.place is not None and not self._is_in_at:
             robot.stopped_at = self._tree.host.robot_pose()
@@ -467,13 +467,8 @@ class Step:
         name, pose = node.bt_destination()
         if pose is not None:
             return Place(name, node.bt_index, (pose[0], pose[1], pose[2], pose[3]))
-        inputs = {
-            port.name: entry.value
-            for port, entry in node.bt_entries.items()
-            if port.direction != "output" and entry.value is not EMPTY
-        }
         try:
-            text = node.blackboard.store.codec.encode((node.bt_type, inputs))
+            text = node.blackboard.store.codec.encode((node.bt_type, node.bt_inputs()))
         except UnstorableError:
             return Place(name, node.bt_index, self._tree.host.robot_pose())
         return Place(name, node.bt_index, None, text)

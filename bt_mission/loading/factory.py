@@ -94,11 +94,17 @@ class BaseFactory:
         *,
         outputs: str | Sequence[str] = (),
         behaviour: bool = False,
+        motion: str = "",
+        takes: str = "",
+        releases: str = "",
     ) -> None:
         """Make a class, a function or a py_trees behaviour available to trees as `name`.
 
         A function's parameters are its input ports, and `outputs` names the ports that take what
         it returns. `behaviour=True` says that the function makes a py_trees behaviour.
+
+        `motion` says how the leaf moves the robot's base: "to_pose", "errand", "relative",
+        "untracked" or "none". `takes` or `releases` names the holder of a load, such as "lift".
         """
         if not isinstance(name, str) or not re.fullmatch(NAME, name) or name in _TAGS:
             raise TreeError(f"{name!r} cannot be the name of a node")
@@ -107,7 +113,9 @@ class BaseFactory:
         if name in self._registered:
             raise TreeError(f"'{name}' is already registered")
         outputs = (outputs,) if isinstance(outputs, str) else tuple(outputs)
-        self._registered[name] = node_class(name, leaf, outputs, behaviour)
+        self._registered[name] = node_class(
+            name, leaf, outputs, behaviour, motion=motion, takes=takes, releases=releases
+        )
 
     def register_enum(self, members: type[Enum] | Mapping[str, int]) -> None:
         """Let scripts and number ports use these names for whole numbers."""

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from py_trees.behaviour import Behaviour
 
@@ -20,7 +20,7 @@ from bt_mission.engine.composites import Composite
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import InputError, LocatedError, Source, TreeError
 from bt_mission.engine.leaves import Action, Condition
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import MOTIONS, Node
 from bt_mission.engine.origins import ENGINE_CLASSES
 from bt_mission.engine.ports import Port
 from bt_mission.loading.function_leaves import function_class, is_port_name, return_type
@@ -30,8 +30,13 @@ _HOOKS = ((AsyncAction, "run"), (Action, "on_start"), (Condition, "check"), (Com
 _MEMBERS = frozenset([*dir(Node()), "tree", "blackboard"])
 
 
-def node_class(name: str, leaf: Any, outputs: Sequence[str], behaviour: bool) -> type[Node]:
-    """The node class for whatever a user registers. Raises TreeError if there can be none."""
+def node_class(
+    name: str, leaf: Any, outputs: Sequence[str], behaviour: bool, **declared: str
+) -> type[Node]:
+    """The node class for whatever a user registers. Raises TreeError if there can be none.
+
+    `declared` has its `motion`, and what it `takes` or `releases`.
+    """
     made: Any = leaf.func if isinstance(leaf, functools.partial) else leaf
     is_class = isinstance(made, type) and issubclass(made, Behaviour)
     if isinstance(leaf, Node):
@@ -50,7 +55,32 @@ def node_class(name: str, leaf: Any, outputs: Sequence[str], behaviour: bool) ->
     if outputs:
         raise TreeError(f"'{name}': outputs= is for functions; a class declares Output ports")
     _check_ports(name, cls)
+    if members := {f"bt_{key}": value for key, value in declared.items() if value}:
+        cls = _with_members(cls, members)
+    _check_declarations(name, cls)
     return cls
+
+
+def _with_members(cls: type[Node], members: dict[str, Any]) -> type[Node]:
+    """A subclass, since one class may be registered under several names."""
+    members = {"__doc__": cls.__doc__, **members}
+    subclass: Any = type(cls.__name__, (cls,), members)
+    if condition := getattr(cls, "bt_as_condition", None):
+        subclass.bt_as_condition = type(cls.__name__, (condition,), members)
+    return cast(type[Node], subclass)
+
+
+def _check_declarations(name: str, cls: type[Node]) -> None:
+    if cls.bt_motion and cls.bt_motion not in MOTIONS:
+        problem = f"is {cls.bt_motion!r}, but must be one of: {', '.join(MOTIONS)}"
+        raise TreeError(f"the motion of '{name}' {problem}")
+    for verb, holder in (("takes", cls.bt_takes), ("releases", cls.bt_releases)):
+        if not isinstance(holder, str):
+            raise TreeError(f"'{name}' must name the holder: {verb}=\"lift\", not {holder!r}")
+    if cls.bt_takes and cls.bt_releases:
+        raise TreeError(f"'{name}' cannot both take a load and release one")
+    if issubclass(cls, Composite) and (cls.bt_motion or cls.bt_takes or cls.bt_releases):
+        raise TreeError(f"'{name}' has children, but only a leaf can move the robot or a load")
 
 
 def _makes_behaviour(function: Any) -> bool:

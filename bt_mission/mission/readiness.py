@@ -78,6 +78,10 @@ class Readiness:
         self._said = ""
         self._leaves = [node for node in tree.nodes if isinstance(node, RosLeaf)]
         self._clients = _needed_clients(tree)
+        self._tree = tree
+        if tree.steps.has_motion:
+            # This starts the listening, so that there is a pose by the first arrival.
+            tree.host.robot_pose()
         connections.lifecycle.forget()
         # The other leaves' nodes are asked now, so that no leaf has to wait for a good answer.
         for client in _clients_of(tree.nodes):
@@ -136,6 +140,9 @@ class Readiness:
 
     def _missing_for_a_leaf(self) -> str:
         if time.monotonic() - self._began < self._connections.config.timeouts.server:
+            # Its first step must know whether the robot was moved while no mission ran.
+            if self._tree.robot.stopped_at and self._tree.host.robot_pose() is None:
+                return "the robot's pose"
             for leaf in self._leaves:
                 if missing := leaf.bt_missing_at_start():
                     return missing

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from bt_mission.config.schema import Converted, KeyValueError, MapOf, Number, Positive
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.node import Surroundings
+from bt_mission.engine.node import STAYS, Surroundings
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.ros.leaves.base import ActionLeaf, Expected, FromField
 from bt_mission.ros.settings import RosName
@@ -64,6 +64,7 @@ class MoveJoints(ActionLeaf):
     """
 
     bt_gives_way = True
+    bt_motion = STAYS
     type_name = "control_msgs/action/FollowJointTrajectory"
     succeeds_if = Expected(error_code=0)
 

@@ -44,8 +44,9 @@ def lead_over_tf(leaf: Node, pose: Pose3D, frame: str) -> float:
 
 
 def where_is_robot(tree: Tree) -> Pose2D | None:
-    """Where the robot is now, in the navigation frame. None if that is unknown or stale.
+    """Where the robot is now. None if that is unknown or stale.
 
+    It is in the navigation frame, or for a robot that has only odometry, in that frame.
     It is cheap, and never waits. The first call starts the listening, and so may give None.
     """
     connections, navigation = tree.resources.get("connections"), tree.settings(NavigationSettings)
@@ -56,7 +57,7 @@ def where_is_robot(tree: Tree) -> Pose2D | None:
     if pose is None:
         return None
     x, y, _ = pose.position
-    return Pose2D(x, y, pose.heading or 0.0, frame)
+    return Pose2D(x, y, pose.heading or 0.0, pose.frame)
 
 
 def robot_pose(leaf: Node, frame: str = "", robot_frame: str = "") -> Pose3D:

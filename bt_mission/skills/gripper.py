@@ -1,13 +1,16 @@
-"""Opening and closing a gripper, through whichever interface the configuration names."""
+"""Opening and closing a gripper through the configured interface, and watching its load."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 from bt_mission.config.schema import Choice, KeyValueError, Positive
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import STAYS
+from bt_mission.engine.places import is_step
 from bt_mission.engine.ports import Output
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (
@@ -17,7 +20,8 @@ from bt_mission.ros.leaves.calls import (
     require_success,
     send_goal,
 )
-from bt_mission.ros.settings import RosName
+from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.ros.settings import Qos, RosName
 
 _PARALLEL = "control_msgs/action/ParallelGripperCommand"
 _ACTIONS = {
@@ -29,6 +33,9 @@ _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigge
 # otherwise. One whose joint is in radians is usually given more.
 _CONTROLLER_TOLERANCE, _CONTROLLER_TOLERANCE_OF_TRAVEL = 0.01, 0.05
 _DIGITS = 9
+_GRIPPER_JOINT = re.compile("gripper|finger", re.IGNORECASE)
+# Deep enough for the gripper's message to be among those of the robot's other joints.
+_JOINT_QOS = Qos("best_effort", "volatile", 20)
 _NEEDS = {
     "gripper_command": (),
     "parallel_gripper_command": (),
@@ -54,7 +61,9 @@ class GripperSettings:
     max_effort: float = 10.0
     """Passed on in the goal."""
     joint: str | None = None
-    """The joint that a ParallelGripperCommand names."""
+    """The fingers' joint, in a ParallelGripperCommand and on `joint_states`."""
+    joint_states: RosName = "joint_states"
+    """A sensor_msgs/msg/JointState topic. If it has the fingers' joint, a lost load is noticed."""
     service: RosName = ""
     """With `interface: set_bool`, the service. True closes."""
     open_service: RosName = ""
@@ -70,8 +79,22 @@ class GripperSettings:
         for key in ("service", "open_service", "close_service"):
             if getattr(self, key) and key not in needed:
                 raise KeyValueError(key, f"'{key}' has no meaning with interface: {self.interface}")
-        if abs(self.open - self.closed) <= self.tolerance:
+        if self.travel <= self.tolerance:
             raise KeyValueError("open", "'open' and 'closed' must differ by more than 'tolerance'")
+
+    @property
+    def travel(self) -> float:
+        return abs(self.open - self.closed)
+
+    @property
+    def slack(self) -> float:
+        """How far short of closed an empty grip may end."""
+        of_travel = _CONTROLLER_TOLERANCE_OF_TRAVEL * self.travel
+        return max(self.tolerance, _CONTROLLER_TOLERANCE, of_travel)
+
+    def gap(self, position: float) -> float:
+        """How far from closed. A gripper may close towards either end of its joint's range."""
+        return position - self.closed if self.open > self.closed else self.closed - position
 
 
 class GripperState(NamedTuple):
@@ -82,10 +105,58 @@ class GripperState(NamedTuple):
     reached_goal: bool
 
 
+class GraspWatch:
+    """Follows the fingers' joint from a grasp to the next command. One serves all missions.
+
+    A joint counts only once it has shown the position at which the grasp ended. So a message from
+    before the grasp raises no alarm, nor does a joint in other units, or one that is always 0.
+    """
+
+    def __init__(self, node: Any, gripper: GripperSettings) -> None:
+        from bt_mission.ros.transport.inbox import Inbox
+
+        kind = interface_type("sensor_msgs/msg/JointState", "msg")
+        self._inbox = Inbox(node, kind, gripper.joint_states, _JOINT_QOS)
+        self._gripper = gripper
+        self._positions: dict[str, float] = {}
+        # Where the grasp ended, and the joint that has shown that.
+        self.held_at: float | None = None
+        self.joint = ""
+
+    def begin(self, held_at: float | None, joint: str = "") -> None:
+        """Watch a new grasp, or for None, none."""
+        self.held_at, self.joint = held_at, joint
+        self._positions = {}
+        if held_at is None:
+            self._inbox.take()
+
+    def position(self) -> float | None:
+        """The joint's latest position. None while no joint counts, or it has not been heard."""
+        if self.held_at is None:
+            return None
+        for message in self._inbox.take():
+            self._positions.update(zip(message.name, message.position, strict=False))
+        self.joint = self.joint or self._joint_at(self.held_at)
+        return self._positions.get(self.joint)
+
+    def _joint_at(self, position: float) -> str:
+        gripper = self._gripper
+        for name, shown in self._positions.items():
+            may_be_it = name == gripper.joint if gripper.joint else _GRIPPER_JOINT.search(name)
+            if may_be_it and abs(shown - position) <= gripper.tolerance:
+                return name
+        return ""
+
+
 class GripperLeaf(RosLeaf):
     """A leaf that moves the fingers to one end of their travel."""
 
+    bt_motion = STAYS
+    bt_progress = ("grasp",)
     closes: ClassVar[bool]
+
+    # The watch's `held_at` and `joint`, for a run that is resumed.
+    grasp: tuple[float, str] | None = None
 
     position = Output(float, description="Where the fingers stopped, if the gripper says so.")
 
@@ -97,15 +168,19 @@ class GripperLeaf(RosLeaf):
         gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
             self.use_action(self._action_type(gripper), gripper.action)
+            self._watch()
         else:
             self.use_service(_SERVICES[gripper.interface], self._service(gripper), moves=True)
 
     async def run(self) -> None:
         gripper = self.tree.settings(GripperSettings)
         if gripper.interface in _ACTIONS:
+            self._watch_grasp(None)
             fingers = await self._move(gripper, gripper.closed if self.closes else gripper.open)
             self.position = fingers.position
             self.judge(gripper, fingers)
+            if self.closes:
+                self._watch_grasp(fingers.position)
         else:
             name = self._service(gripper)
             request = {"data": self.closes} if gripper.interface == "set_bool" else {}
@@ -114,6 +189,54 @@ class GripperLeaf(RosLeaf):
     def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
         """Raise Failed unless the fingers ended where this leaf wants them."""
         raise NotImplementedError
+
+    def bt_has_lost_load(self) -> bool:
+        gripper = self.tree.settings(GripperSettings)
+        if gripper.interface not in _ACTIONS:
+            return False
+        watch = self._watch()
+        position = watch.position()
+        if position is None or watch.held_at is None:
+            return False
+        self.grasp = self.grasp or (watch.held_at, watch.joint)
+        gap, held_gap = gripper.gap(position), gripper.gap(watch.held_at)
+        is_open = gap > max(held_gap + gripper.tolerance, gripper.travel - gripper.tolerance)
+        if is_open and self._may_be_opened_by_another_leaf():
+            self._watch_grasp(None)
+            self.tree.robot.let_go(self.bt_takes or self.bt_releases)
+            return False
+        return is_open or gap <= min(gripper.slack, held_gap / 2)
+
+    def bt_restored(self) -> None:
+        super().bt_restored()
+        if self.grasp is not None and "connections" in self.tree.resources:
+            watch = self._watch()
+            if watch.held_at is None:
+                watch.begin(*self.grasp)
+
+    def bt_missing_at_start(self) -> str:
+        if self.grasp is None or not self.tree.robot.loads or self._watch().position() is not None:
+            return ""
+        return f"the joint '{self.grasp[1]}', which shows whether the load is still there"
+
+    def _watch(self) -> GraspWatch:
+        connections, gripper = connections_of(self), self.tree.settings(GripperSettings)
+        return connections.kept(
+            (GraspWatch, gripper), lambda: GraspWatch(connections.node, gripper)
+        )
+
+    def _watch_grasp(self, held_at: float | None) -> None:
+        self._watch().begin(held_at)
+        # At once, so that a load that slips right away is noticed too.
+        self._watch().position()
+        for node in self.tree.nodes:
+            if isinstance(node, GripperLeaf) and node.grasp is not None:
+                node.grasp = None
+
+    def _may_be_opened_by_another_leaf(self) -> bool:
+        """One that declares nothing, such as a SendGoal, may have let the load go on purpose."""
+        steps = filter(is_step, self.tree.nodes)
+        return any(not step.bt_motion_with(step.bt_attributes) for step in steps)
 
     def _service(self, gripper: GripperSettings) -> str:
         if gripper.interface == "set_bool":
@@ -163,6 +286,7 @@ def _joint_position(state: Any, joint: str | None) -> float:
 class OpenGripper(GripperLeaf):
     """Open the gripper. FAILURE if it is blocked on the way."""
 
+    bt_releases = "gripper"
     closes = False
 
     def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
@@ -175,18 +299,13 @@ class OpenGripper(GripperLeaf):
 class CloseGripper(GripperLeaf):
     """Close the gripper. SUCCESS if it then holds something; FAILURE if it closed on nothing."""
 
+    bt_takes = "gripper"
     closes = True
 
     def judge(self, gripper: GripperSettings, fingers: GripperState) -> None:
-        # A gripper may close towards either end of its joint's range.
-        opening = 1 if gripper.open > gripper.closed else -1
-        gap = (fingers.position - gripper.closed) * opening
-        empty_gap = gripper.tolerance
-        if not fingers.stalled:
-            travel = abs(gripper.open - gripper.closed)
-            slack = max(_CONTROLLER_TOLERANCE, _CONTROLLER_TOLERANCE_OF_TRAVEL * travel)
-            empty_gap = max(empty_gap, slack)
-        if not round(gap, _DIGITS) > empty_gap:
+        empty_gap = gripper.tolerance if fingers.stalled else gripper.slack
+        if not round(gripper.gap(fingers.position), _DIGITS) > empty_gap:
+            self.tree.robot.let_go(self.bt_takes)
             raise Failed("the gripper closed on nothing")
         if not (fingers.stalled or fingers.reached_goal):
             raise Failed(f"the gripper stopped at {fingers.position:.3f} without gripping anything")

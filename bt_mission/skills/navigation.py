@@ -6,9 +6,12 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from bt_mission.engine.node import TO_POSE, Node
 from bt_mission.engine.ports import FilledText, Input, Output
+from bt_mission.engine.robot import Place, Pose
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import send_goal
+from bt_mission.ros.leaves.motions import DriveBack, lasting_pose
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking, leave_dock
 from bt_mission.skills.frames import ReadTarget, goal_for
@@ -22,11 +25,15 @@ class NavigationLeaf(TargetLeaf):
     """A leaf that drives to targets."""
 
     bt_progress: ClassVar[tuple[str, ...]] = ("goals_from_tf",)
+    bt_motion = TO_POSE
 
     # (number, x, y, yaw) for each target of this run that took TF. After a pause the robot is
     # elsewhere and TF may have forgotten the stamp, so these are not worked out again.
     goals_from_tf: tuple[tuple[int, float, float, float], ...] = ()
     _targets_located = 0
+    # Where this run leads, once that is worked out.
+    _goal_name = ""
+    _goal_pose: Pose2D | None = None
 
     @classmethod
     def bt_server(cls, attributes: Mapping[str, Any]) -> str:
@@ -39,9 +46,28 @@ class NavigationLeaf(TargetLeaf):
 
     def on_start(self) -> Status:
         self._targets_located = 0
+        self._goal_name, self._goal_pose = "", None
         if self.bt_state is not Status.RUNNING:
             self.goals_from_tf = ()
         return super().on_start()
+
+    def head_for(self, pose: Pose2D, name: str = "") -> None:
+        """Note where this run leads. The name is kept, since its key may change on the way."""
+        self._goal_name, self._goal_pose = name or Node.bt_destination(self)[0], pose
+
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        frame = self.tree.settings(NavigationSettings).frame
+        name = self._goal_name or Node.bt_destination(self)[0]
+        return name, lasting_pose(self, self._goal_pose, frame)
+
+    def bt_way_back(self, place: Place) -> Node | None:
+        return place.pose and DriveBack(self, self.drive_back, place.pose)
+
+    async def drive_back(self, pose: Pose2D) -> None:
+        """A plain drive to the pose, which writes no port and does nothing there."""
+        await leave_dock(self)
+        action = self.tree.settings(NavigationSettings).action
+        await send_goal(_NAVIGATE_TO_POSE, action, {"pose": pose.stamped_fields()})
 
     async def locate(self, target: Any) -> tuple[Pose2D, bool]:
         """The target's pose, and whether that is a place of the configuration.
@@ -64,6 +90,7 @@ class NavigationLeaf(TargetLeaf):
         """Undock if need be, and drive to the pose. `on_distance` is told the metres left."""
         navigation = self.tree.settings(NavigationSettings)
         pose = pose._replace(frame=pose.frame or navigation.frame)
+        self.head_for(pose)
         has_path = False
 
         def report(feedback: Any) -> None:
@@ -97,7 +124,7 @@ class ApproachObject(NavigationLeaf):
     along the line from the robot. An unknown name is FAILURE. A halt cancels the drive.
     """
 
-    target_ports = ("target",)
+    target_ports = bt_place_ports = ("target",)
 
     target = FilledText[Any](
         default="object",

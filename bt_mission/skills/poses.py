@@ -28,6 +28,8 @@ _ROBOT_FRAME = "Unless given: `navigation.robot_frame`."
 class FrameLeaf(TargetLeaf):
     """A leaf that asks TF. The mission's first tick waits for TF, so that the leaf need not."""
 
+    bt_is_step = False
+
     # The last stamped pose and its frame's origin, which TF forgets while a guard still needs it.
     _last: tuple[Pose3D, Pose3D] | None = None
 
@@ -143,6 +145,7 @@ class IsNear(AsksAgain, FrameLeaf):
     FAILURE also if the robot's pose is unknown or stale. Once it has answered, it never waits.
     """
 
+    bt_checks_place = True
     target_ports = ("target",)
 
     target = FilledText[Any](description="A place, or any other target of ApproachObject.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import Surroundings
+from bt_mission.engine.node import ERRAND, Surroundings
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import require_success, send_goal
@@ -36,8 +36,9 @@ class Recharge(NavigationLeaf):
     """
 
     bt_progress = (*NavigationLeaf.bt_progress, "is_charged")
+    bt_motion = ERRAND
 
-    target_ports = ("dock",)
+    target_ports = bt_place_ports = ("dock",)
 
     is_charged = False
 

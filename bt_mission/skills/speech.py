@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
+from bt_mission.engine.node import STAYS
 from bt_mission.engine.ports import FilledText
 from bt_mission.engine.status import Status
 from bt_mission.treefile.problems import printable
@@ -18,6 +19,8 @@ class _Speech(FilledText[str]):
 
 class SaySomething(Action):
     """Print `Robot says: <message>`."""
+
+    bt_motion = STAYS
 
     message = _Speech(str, description="What to say. Each {key} in it is filled in.")
 

@@ -21,15 +21,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput, suggest
-from bt_mission.engine.node import Surroundings
+from bt_mission.engine.node import STAYS, Node, Surroundings
 from bt_mission.engine.ports import FilledText, Output, Port
+from bt_mission.engine.robot import Place, Pose
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY
-from bt_mission.engine.values import Converter, list_items
-from bt_mission.ros.leaves import calls
+from bt_mission.engine.values import Converter, list_items, read_float
+from bt_mission.ros.leaves import calls, motions
 from bt_mission.ros.leaves.calls import MissingResult, connections_of, resolved_type
 from bt_mission.ros.messages.conversion import framed_value_at, python_type, to_message
-from bt_mission.ros.messages.interfaces import constants_of, field_at, interface_type
+from bt_mission.ros.messages.interfaces import constants_of, field_at, fields_of, interface_type
+from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
@@ -198,6 +200,15 @@ class InterfaceLeaf(RosLeaf):
         """The type of the message that a group of ports belongs to."""
         return getattr(interface, cls.parts[group]) if cls.parts[group] else interface
 
+    @classmethod
+    def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:
+        return cls.bt_motion or motions.motion_of_call(cls.type_given(attributes))
+
+    @classmethod
+    def type_given(cls, attributes: Mapping[str, Any]) -> str:
+        """The interface's type, as far as the tree file tells it."""
+        return getattr(cls, "type_name", "")
+
     def interface(self) -> Any:
         return interface_type(self.type_name, self.interface_kind)
 
@@ -253,16 +264,47 @@ class ActionLeaf(InterfaceLeaf):
     interface_kind = "action"
     parts: ClassVar = {"inputs": "Goal", "outputs": "Result", "feedback": "Feedback"}
 
+    # Where the last goal leads, if it is one of Navigation2's drives.
+    _goal_pose: Pose2D | None = None
+
     @classmethod
     def bt_server(cls, attributes: Mapping[str, Any]) -> str:
         name = attributes.get(getattr(cls, "name_port", "")) or getattr(cls, "ros_name", "")
         return f"the action '{name or cls.__name__}'"
 
     def entity(self, interface: Any) -> Any:
-        return self.use_action(interface, self.interface_name())
+        tracker = self.use_action(interface, self.interface_name())
+        tracker.moves |= self.bt_motion not in ("", STAYS)
+        return tracker
 
     async def run(self) -> None:
-        await self.send(self.fields())
+        fields = self.fields()
+        if motions.drives_to_any_pose(self.type_given(self.bt_attributes)):
+            self._goal_pose = motions.last_pose(to_message(fields, self.interface().Goal))
+        await self.send(fields)
+
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        name, type_name = super().bt_destination()[0], self.type_given(self.bt_attributes)
+        if motions.drives_to_any_pose(type_name) or motions.is_one_way(type_name):
+            return name, motions.lasting_pose(self, self._goal_pose, "map")
+        return name, None
+
+    def bt_way_back(self, place: Place) -> Node | None:
+        type_name = self.type_given(self.bt_attributes)
+        if motions.drives_to_any_pose(type_name):
+            return place.pose and motions.DriveBack(self, self.drive_back, place.pose)
+        return None if motions.is_one_way(type_name) else super().bt_way_back(place)
+
+    async def drive_back(self, pose: Pose2D) -> None:
+        """Send this leaf's server, with its behavior tree, to the one pose."""
+        interface = self.interface()
+        goal = motions.goal_through(interface.Goal, [pose.stamped_fields()])
+        usual = to_message(self.fields(), interface.Goal)
+        if getattr(usual, "behavior_tree", ""):
+            goal["behavior_tree"] = usual.behavior_tree
+        result = await calls.send_goal(interface, self.interface_name(), goal)
+        if "missed_waypoints" in fields_of(interface.Result) and result.missed_waypoints:
+            raise Failed(f"'{self.interface_name()}' missed the waypoint")
 
     async def send(self, fields: Any) -> Any:
         """Give the result if it counts as success. Raises GoalFailed."""
@@ -317,6 +359,20 @@ class PublisherLeaf(InterfaceLeaf):
     interface_kind = "msg"
     parts: ClassVar = {"inputs": ""}
 
+    @classmethod
+    def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:
+        return cls.bt_motion or motions.motion_of_message(
+            cls.type_given(attributes), *cls.topic_and_fields(attributes)
+        )
+
+    @classmethod
+    def topic_and_fields(cls, attributes: Mapping[str, Any]) -> tuple[str, str]:
+        """What it publishes where, as the tree file and the declaration spell it."""
+        ports = (port for port in cls.bt_ports.values() if isinstance(port, ToField))
+        values = [attributes.get(port.name, port.default) for port in ports]
+        given = [value for value in values if value is not EMPTY]
+        return getattr(cls, "ros_name", ""), str([*cls.constants.values(), *given])
+
     def entity(self, interface: Any) -> Any:
         latch_is_port = isinstance(getattr(type(self), "latch", None), Port)
         if latch_is_port and not self.is_literal("latch"):
@@ -335,6 +391,14 @@ class SubscriberLeaf(InterfaceLeaf):
 
     interface_kind = "msg"
     parts: ClassVar = {"outputs": ""}
+
+    bt_is_step = False
+
+    @classmethod
+    def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:
+        """One that takes only the next message always waits, and does that at its place."""
+        max_age = attributes.get("max_age", getattr(cls, "max_age", None))
+        return cls.bt_motion or (STAYS if read_float(str(max_age)) == 0 else "")
 
     def qos(self) -> Qos:
         return Qos()

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, given, or_null
-from bt_mission.config.schema import Item, Kind, MapOf, Positive, Record
+from bt_mission.config.schema import Choice, Item, Kind, MapOf, Positive, Record
 from bt_mission.engine.errors import Source
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import MOTIONS, Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter
@@ -37,6 +37,7 @@ _BASES: dict[str, tuple[type[InterfaceLeaf], tuple[str, ...]]] = {
     "subscribe": (SubscriberLeaf, ("timeout", "max_age")),
 }
 _VERDICTS = ("succeeds_if", "succeeds_if_aborted")
+_ROBOT_KEYS = ("motion", "takes", "releases")
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,12 @@ class _Declaration:
     """Seconds. A message that is no older is taken at once."""
     latch: bool = False
     """Keep the message for later subscribers."""
+    motion: Annotated[str, Choice(MOTIONS)] = ""
+    """How the leaf moves the robot's base. Navigation2's types need not say it."""
+    takes: str = ""
+    """The holder with which the leaf takes a load, such as lift."""
+    releases: str = ""
+    """The holder whose load the leaf lets go."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +153,7 @@ class _LeavesKind(Kind):
 
 def _keys_beside(interface_key: str) -> list[str]:
     base, options = _BASES[interface_key]
-    return [interface_key, "type", "description", *options, *base.parts]
+    return [interface_key, "type", "description", *_ROBOT_KEYS, *options, *base.parts]
 
 
 class DeclaredLeaves(dict[str, tuple[type[Node], Source]]):
@@ -173,6 +180,8 @@ def _leaf_class(name: str, key: str, declared: _Declaration, item: Item) -> type
                 ports.append(_port(port_name, port, group, messages.get(group)))
     if len({port.name for port in ports}) < len(ports):
         raise item.error(f"leaf '{name}' has two ports of the same name")
+    if declared.takes and declared.releases:
+        raise item["releases"].error(f"leaf '{name}' cannot both take a load and release one")
     members = {
         "__doc__": declared.description or f"{key.capitalize()} '{ros_name}'.",
         # This makes it count as shipped, since no code of a user's runs in it.
@@ -182,6 +191,7 @@ def _leaf_class(name: str, key: str, declared: _Declaration, item: Item) -> type
         "constants": declared.fields,
         **{key: _expected(declared, key, item, messages.get("outputs")) for key in _VERDICTS},
         **{option: getattr(declared, option) for option in ("timeout", "max_age", "latch")},
+        **{f"bt_{key}": getattr(declared, key) for key in _ROBOT_KEYS},
         **{f"port_{port.name}": port for port in ports},
     }
     return type(name, (base,), members)

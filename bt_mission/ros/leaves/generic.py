@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import Any, ClassVar
 
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Failed, MissingInput
 from bt_mission.engine.ports import FilledText, Input, Output, fill, keys_in_text, reference
+from bt_mission.engine.robot import Pose
 from bt_mission.engine.store import EMPTY
 from bt_mission.ros.leaves.base import (
     ActionLeaf,
@@ -100,6 +102,18 @@ class GenericLeaf(InterfaceLeaf):
         except ValueError:
             return None  # The port itself reports this.
 
+    @classmethod
+    def type_given(cls, attributes: Mapping[str, Any]) -> str:
+        return str(attributes.get("type", ""))
+
+    def bt_inputs(self) -> dict[str, Any]:
+        inputs = super().bt_inputs()
+        if self.fields_port:
+            # The keys in the fields may have other values by the time of a drive back.
+            with suppress(Failed):
+                inputs[self.fields_port] = self.fields()
+        return inputs
+
     def connect(self) -> None:
         if self.is_literal("type"):
             interface = self.interface()
@@ -144,6 +158,10 @@ class SendGoal(GenericLeaf, ActionLeaf):
     result = FromField[Any]("", description="The result, also of a goal that was aborted.")
     feedback = FromFeedback[Any]("", description="The latest feedback.")
 
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        """No port of it names a place."""
+        return f"the goal of {self.bt_label}", super().bt_destination()[1]
+
 
 class CallService(GenericLeaf, ServiceLeaf):
     """Call any service. FAILURE if it is missing, does not answer, or answers `success=False`."""
@@ -166,6 +184,10 @@ class Publish(GenericLeaf, PublisherLeaf):
     topic = FilledText(str, description="The topic's name.")
     message = Fields("The message's fields, as in `data: {text}`.")
     latch = Input(bool, default=False, description="Keep it for later subscribers.")
+
+    @classmethod
+    def topic_and_fields(cls, attributes: Mapping[str, Any]) -> tuple[str, str]:
+        return str(attributes.get("topic", "")), str(attributes.get("message", ""))
 
 
 class WaitForMessage(GenericLeaf, SubscriberLeaf):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -59,18 +60,26 @@ class Locator:
         self._node, self._transforms, self._prefix, self._clock = node, transforms, prefix, clock
         self._topics: _Topics | None = None
         self._last_by_tf: Pose3D | None = None
+        self._tf_answered_at = -math.inf
+        # The arguments of a call of `pose` that has had no answer yet.
+        self._unanswered: tuple[str, str, float] | None = None
 
     def poll(self) -> None:
         """Due about ten times a second."""
-        if self._topics is not None:
-            for topic in self._topics.all:
-                topic.poll()
+        self._poll_topics()
+        if self._unanswered is not None:
+            self.pose(*self._unanswered)
 
     def pose(self, frame: str, robot_frame: str, max_age: float) -> Pose3D | None:
-        """Where the robot is now, in `frame`. None if that is unknown or stale."""
+        """Where the robot is now: in `frame`, unless nothing is there to place it in that.
+
+        None if that is unknown or stale. The search for a source then goes on until the next call.
+        """
+        self._unanswered = frame, robot_frame, max_age
         with suppress(NoTransform):
             found = self.locate(frame, [(self._transforms, robot_frame)], max_age).pose
-            if found.frame == frame:
+            if found.frame == frame or not self.is_localized_in(frame):
+                self._unanswered = None
                 return found
         return None
 
@@ -94,6 +103,7 @@ class Locator:
             except NoTransform as failure:
                 failures.append(failure)
             else:
+                self._tf_answered_at = time.monotonic()
                 self._close_topics()
                 return Location(self._last_by_tf, "tf")
         found = self._by_topics(max_age, is_alive)
@@ -118,11 +128,13 @@ class Locator:
         return has_amcl or frame in self._transforms.frames
 
     def _by_topics(self, max_age: float, is_alive: bool) -> Location | None:
-        if self._transforms.listened() < _WAIT_FOR_TF_SECONDS:
+        # In a fast simulation, TF is often stale for a moment.
+        silence = min(self._transforms.listened(), time.monotonic() - self._tf_answered_at)
+        if silence < _WAIT_FOR_TF_SECONDS:
             return None
         if self._topics is None:
             self._topics = _Topics(self._node, self._prefix, self._clock)
-        self.poll()
+        self._poll_topics()
         amcl, odom = self._topics.amcl, self._topics.odom
         # A lost robot's publishers stay on the graph for a while.
         is_there = is_alive or min(amcl.age, odom.age) <= max_age
@@ -137,6 +149,11 @@ class Locator:
             with suppress(ValueError):
                 return Location(_pose_in(odom.message), "odom")
         return None
+
+    def _poll_topics(self) -> None:
+        if self._topics is not None:
+            for topic in self._topics.all:
+                topic.poll()
 
     def _close_topics(self) -> None:
         if self._topics is not None:

@@ -28,8 +28,9 @@ _DEPTH = 1000
 _STATIC_QOS = Qos("reliable", "transient_local", _DEPTH)
 # A stamp that goes back further than this is from a simulation that has started again.
 _RESTART_NANOSECONDS = 10**9
-# A lookup first takes what has arrived, unless that was done so recently.
-_FRESH_SECONDS = 0.02
+# A lookup first takes what has arrived, unless that was done so recently. It is short, so that
+# the pose on arriving is no older than the drive's result, also in a fast simulation.
+_FRESH_SECONDS = 0.001
 _STAMP = attrgetter("stamp")
 
 

@@ -6,8 +6,9 @@ import math
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import Surroundings
+from bt_mission.engine.node import RELATIVE, Node, Surroundings
 from bt_mission.engine.ports import FilledText, Input
+from bt_mission.engine.robot import Place
 from bt_mission.engine.status import Status
 from bt_mission.engine.values import read_float
 from bt_mission.ros.leaves.base import ServiceLeaf, ToField
@@ -19,6 +20,7 @@ class RelativeMotion(Nav2Action):
     """A motion by so much from where the robot stands. After a pause, only the rest is asked."""
 
     bt_progress = (*Nav2Action.bt_progress, "covered")
+    bt_motion = RELATIVE
     # The field of the goal that says how far, and that of the feedback.
     amount_field: ClassVar[str] = "target.x"
     covered_field: ClassVar[str] = "distance_traveled"
@@ -38,6 +40,10 @@ class RelativeMotion(Nav2Action):
             self.covered = 0.0
         self._covered_before = self.covered
         return super().on_start()
+
+    def bt_way_back(self, place: Place) -> Node | None:
+        """That is left to the tree's drives, which know the server for it."""
+        return None
 
     async def goal_fields(self) -> dict[str, Any] | None:
         fields = self.fields()
@@ -99,6 +105,7 @@ class ClearEntireCostmap(ServiceLeaf):
     """Make one of Navigation2's costmaps forget its obstacles."""
 
     bt_gives_way = True
+    bt_is_step = False
     type_name = "nav2_msgs/srv/ClearEntireCostmap"
 
     service_name = FilledText(

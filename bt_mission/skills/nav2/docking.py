@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from bt_mission.engine.errors import Failed
+from bt_mission.engine.node import RELATIVE, Node
+from bt_mission.engine.robot import Place, Pose
 from bt_mission.ros.leaves.base import FromField, ToField
 from bt_mission.ros.leaves.calls import require_success
 from bt_mission.skills import dock
@@ -20,6 +22,10 @@ class DockingLeaf(Nav2Action):
     dock_type = ToField("dock_type", str, default=None, description="The dock's plugin.")
     success = FromField("success", bool, description="The result's `success`.")
 
+    def bt_way_back(self, place: Place) -> Node | None:
+        """Only the docking server can take the robot back onto a dock."""
+        return Node.bt_way_back(self, place)
+
 
 class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
     """Drive onto a dock, with Navigation2's docking server. It does not wait for a full battery.
@@ -31,6 +37,7 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
     type_name = dock.DOCK_ROBOT
     delegates = True
     target_ports = ("dock_pose",)
+    bt_place_ports = ("dock_id", "dock_pose")
 
     use_dock_id = ToField("use_dock_id", bool, default=True, description="Else `dock_pose`.")
     dock_id = ToField("dock_id", str, default=None, description="A dock that the server knows.")
@@ -48,6 +55,10 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
     def usual_name(self) -> str:
         return (dock.docking_of(self) or dock.DockingSettings).dock_action
 
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        """With no pose, so that no plain drive is sent into the dock."""
+        return Node.bt_destination(self)
+
     async def goal_fields(self) -> dict[str, Any]:
         if self.use_dock_id and self.dock_id:
             return self.fields()
@@ -61,7 +72,9 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
         await dock.prepare_to_dock(self, visit)
         require_success(self.interface_name(), await super().send(fields))
         visit.has_begun = visit.has_arrived = True
-        self.docked_at = visit.dock_id, visit.dock_type, visit.undock_action
+        # On a drive back, this is a copy that the journal does not know.
+        leaf = cast(DockRobot, self.tree.nodes[self.bt_index])
+        leaf.docked_at = visit.dock_id, visit.dock_type, visit.undock_action
 
     def take_feedback(self, feedback: Any) -> None:
         self.feedback_message = self._visit.take_feedback(feedback)
@@ -77,6 +90,7 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
 class UndockRobot(DockingLeaf):
     """Drive off a dock, with Navigation2's docking server. SUCCESS also if it was not on one."""
 
+    bt_motion = RELATIVE
     type_name = dock.UNDOCK_ROBOT
 
     max_undocking_time = ToField(

@@ -10,10 +10,12 @@ from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import Output
 from bt_mission.engine.status import Status
-from bt_mission.ros.leaves.base import ToField
+from bt_mission.ros.leaves.base import ActionLeaf, ToField
 from bt_mission.ros.leaves.calls import GoalFailed, connections_of, details
-from bt_mission.ros.messages.interfaces import fields_of, interface_type
+from bt_mission.ros.leaves.motions import goal_through
+from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.skills.dock import leave_dock
 from bt_mission.skills.nav2.base import Nav2Action
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import PosePort, RoutePort, as_target, as_targets, is_name
@@ -30,7 +32,7 @@ class NavigateToPose(Nav2Action):
     """Drive to a pose with Navigation2. A halt cancels the drive."""
 
     type_name = "nav2_msgs/action/NavigateToPose"
-    target_ports = ("goal",)
+    target_ports = bt_place_ports = ("goal",)
 
     goal = PosePort(description="`x;y;yaw`, a pose, or the name of a key or a place.")
     behavior_tree = ToField("behavior_tree", str, default=None, description=_BEHAVIOR_TREE)
@@ -44,7 +46,12 @@ class NavigateToPose(Nav2Action):
             return as_target(target), is_place
 
         pose, _ = await self._goal(read, 0.0)
+        self.head_for(pose)
         return {**self.fields(), "pose": self.stamped(pose)}
+
+    async def drive_back(self, pose: Pose2D) -> None:
+        await leave_dock(self)
+        await ActionLeaf.drive_back(self, pose)
 
     def take_feedback(self, feedback: Any) -> None:
         if feedback.distance_remaining:
@@ -55,7 +62,7 @@ class RouteLeaf(Nav2Action):
     """A leaf that visits poses in order, and keeps its place over a pause."""
 
     bt_progress = (*Nav2Action.bt_progress, "route", "visited")
-    target_ports = ("goals",)
+    target_ports = bt_place_ports = ("goals",)
 
     goals = RoutePort(description="Poses or names with commas between them, a list, or a Path.")
 
@@ -84,8 +91,11 @@ class RouteLeaf(Nav2Action):
 
     async def read_route(self) -> None:
         """Set `route`, unless it was kept over a pause."""
-        if self.route:
-            return
+        self.route = self.route or await self._located_route()
+        last = self.route[-1]
+        self.head_for(Pose2D(*last[:4]), name=last[4].strip("'"))
+
+    async def _located_route(self) -> tuple[tuple[float, float, float, str, str], ...]:
         await self.wait_for_port("goals")
         route = []
         for target in as_targets(self.goals):
@@ -93,7 +103,7 @@ class RouteLeaf(Nav2Action):
             route.append((*pose, f"'{target}'" if is_name(target) else str(pose)))
         if not route:
             raise Failed("port 'goals' holds no pose")
-        self.route = tuple(route)
+        return tuple(route)
 
 
 class NavigateThroughPoses(RouteLeaf):
@@ -119,7 +129,8 @@ class NavigateThroughPoses(RouteLeaf):
         self._end = len(self.route)
         while True:
             self._feedback = None
-            await super().send({**fields, "poses": self._poses_field()})
+            poses = goal_through(self.interface().Goal, self.poses_until(self._end))
+            await super().send({**fields, **poses})
             if self._has_ended_early():
                 # The robot stands on the goal's last pose, so the same goal would end at once.
                 self._end -= 1
@@ -138,11 +149,9 @@ class NavigateThroughPoses(RouteLeaf):
             self.visited += 1
         self.feedback_message = f"pose {self.visited + 1} of {len(self.route)}"
 
-    def _poses_field(self) -> Any:
-        poses = self.poses_until(self._end)
-        if fields_of(self.interface().Goal)["poses"].many:
-            return poses
-        return {"header": poses[0]["header"], "goals": poses}
+    async def drive_back(self, pose: Pose2D) -> None:
+        await leave_dock(self)
+        await ActionLeaf.drive_back(self, pose)
 
     def _is_at_next_pose(self, robot: Any) -> bool:
         x, y, _, frame, _ = self.route[self.visited]
