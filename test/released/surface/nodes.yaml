@@ -143,7 +143,7 @@ format 4:
     entry: input | any | required
   Finally:
     _is: Control with 2 children
-    timeout: input | float | 3
+    timeout: input | float | optional
   HighestScore:
     _is: Control with 1 or more children
     scores: input | Scores | required
