@@ -13,6 +13,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import rclpy
+from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 
 from bt_mission.engine.errors import printable_lines
@@ -64,6 +65,8 @@ class MissionExecutor(SingleThreadedExecutor):
             task()
             self._awaiting[task] = self._serving
             self._raise_errors_of_ended_tasks()
+            if isinstance(entity, Client):
+                self._serving.runner.connections.deliver_replies()
         except (Exception, SystemExit) as error:
             if not rclpy.ok():
                 raise

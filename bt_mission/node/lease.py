@@ -108,8 +108,7 @@ class Lease:
             return False
         self._exposed.add(goal)
         if link := self._link_in_use():
-            link.send(self._next_renewal(time.monotonic()))
-            self._check_at = 0.0  # The topic can wait until the goal has gone.
+            link.send(self._next_renewal(time.monotonic()))  # The topic gets the next renewal.
         elif self._publisher.get_subscription_count() > 1:  # One is that of OtherNodes.
             self._publish(time.monotonic())
         else:

@@ -261,6 +261,7 @@ class OwnGuard(Guard):
         self._parent = parent
         self._other_watchdogs = Inbox(node, String, WATCHDOG_TOPIC, Qos("reliable", "volatile", 10))
         self._successor_heard_at = self._standalone_heard_at = self._other_alarm_at = -math.inf
+        self._standalone_since = math.inf
 
     def needed(self) -> bool:
         if any(holder.is_armed for holder in self._holders.values()) or self.alarm.unconfirmed():
@@ -278,7 +279,10 @@ class OwnGuard(Guard):
             super().close()
 
     def _is_relieved(self) -> bool:
-        return time.monotonic() - self._standalone_heard_at < _HEARD_SECONDS
+        """Whether a standalone watchdog guards the node, and the node has had time to hear it."""
+        now = time.monotonic()
+        is_there = now - self._standalone_heard_at < _HEARD_SECONDS
+        return is_there and now - self._standalone_since >= _HEARD_SECONDS
 
     def _new_leases(self) -> list[str]:
         self._hear_others()
@@ -302,6 +306,8 @@ class OwnGuard(Guard):
                 continue
             guards_parent = self._parent.holder in report.heard
             if guards_parent and report.standalone:
+                if now - self._standalone_heard_at >= _HEARD_SECONDS:
+                    self._standalone_since = now
                 self._standalone_heard_at = -math.inf if report.closing else now
             elif report.alarm and not guards_parent:
                 self._other_alarm_at = now

@@ -71,6 +71,14 @@ class StatusList:
                 self._goals[uuid] = _Listed(goal.status, (stamp.sec, stamp.nanosec), noticed_at)
 
 
+class _Request(NamedTuple):
+    """A request about a goal, until it is answered."""
+
+    service: str
+    uuid: bytes
+    reply: Reply
+
+
 class ActionProtocol:
     """The clients and subscriptions that reach one action server."""
 
@@ -85,7 +93,8 @@ class ActionProtocol:
         }
         # Each new request would build a whole default goal. Sending copies it, so one does for all.
         self._goal_request = self._types.SendGoalService.Request()
-        self._unanswered: dict[tuple[str, bytes], list[Any]] = {}
+        # Oldest first, by rclpy's future.
+        self._unanswered: dict[Any, _Request] = {}
         self._feedback = Inbox(node, self._types.FeedbackMessage, f"{base}/feedback", _FEEDBACK_QOS)
         self.statuses = StatusList(node, f"{base}/status")
         # The list of the server that this one sends goals to.
@@ -127,9 +136,15 @@ class ActionProtocol:
 
     def forget(self, uuid: bytes) -> None:
         """Expect no more answers about this goal."""
-        for service, client in self._clients.items():
-            for future in self._unanswered.pop((service, uuid), ()):
-                client.remove_pending_request(future)
+        for future, request in list(self._unanswered.items()):
+            if request.uuid == uuid:
+                self._drop(future)
+
+    def deliver_replies(self) -> None:
+        """Act on the answers that have come, ahead of their futures' callbacks."""
+        for future in list(self._unanswered):
+            if future.done():
+                self._deliver(future)
 
     def destroy(self) -> None:
         for client in self._clients.values():
@@ -141,17 +156,20 @@ class ActionProtocol:
 
     def _ask(self, service: str, uuid: bytes, request: Any, reply: Reply) -> None:
         """A repeat does not replace the first request, whose answer may only be slow."""
+        future = self._clients[service].call_async(request)
+        self._unanswered[future] = _Request(service, uuid, reply)
+        future.add_done_callback(self._deliver)
+        repeats = [
+            each
+            for each, asked in self._unanswered.items()
+            if asked.service == service and asked.uuid == uuid
+        ]
+        if len(repeats) > _MAX_REPEATS:
+            self._drop(repeats[1])
 
-        def answered(future: Any) -> None:
-            if future in pending:
-                pending.remove(future)
-            if not pending and self._unanswered.get((service, uuid)) is pending:
-                del self._unanswered[service, uuid]
-            reply(future.result())
+    def _deliver(self, future: Any) -> None:
+        if future in self._unanswered:
+            self._unanswered.pop(future).reply(future.result())
 
-        client = self._clients[service]
-        pending = self._unanswered.setdefault((service, uuid), [])
-        pending.append(client.call_async(request))
-        pending[-1].add_done_callback(answered)
-        if len(pending) > _MAX_REPEATS:
-            client.remove_pending_request(pending.pop(1))
+    def _drop(self, future: Any) -> None:
+        self._clients[self._unanswered.pop(future).service].remove_pending_request(future)

@@ -140,6 +140,11 @@ class Connections:
         """Whether a message may go to the robot: not after the watchdog has stopped it."""
         return self._lease is None or self._lease.may_send()
 
+    def deliver_replies(self) -> None:
+        """Act now on the action servers' answers, which would else wait for the next round."""
+        for tracker in self.trackers:
+            tracker.deliver_replies()
+
     def flush(self) -> None:
         """Send the goals and calls that the last tick asked for."""
         for tracker in self.trackers:

@@ -182,6 +182,9 @@ class GoalTracker:
             for goal in self._in(UNSENT):
                 self._watch_waiting(goal, now)
 
+    def deliver_replies(self) -> None:
+        self._protocol.deliver_replies()
+
     def postpone(self, seconds: float, now: float) -> None:
         for goal in self._goals:
             goal.postpone(seconds, now)
