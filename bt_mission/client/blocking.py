@@ -10,6 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from bt_mission.engine.errors import InputError
+from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.requests import MissionInfo, Reply
 from bt_mission.ros.messages.interfaces import checked_name
@@ -124,6 +125,13 @@ class Client:
             found += page.jobs
             after = page.after
         return found
+
+    def events(self, after: str = "") -> list[RobotEvent]:
+        """The next events after the one with this id, oldest first; empty if there are none yet.
+
+        It gives up to 100. Call it again with the last one's `id`, and you miss none.
+        """
+        return list(self._ask("events", after=after).events)
 
     def wait(self, id: str, timeout: float | None = None) -> Job:
         """Block until the job has finished, through any restart of the robot, and return it.

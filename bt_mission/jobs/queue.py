@@ -16,6 +16,7 @@ from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
 from bt_mission.jobs.times import read_span, read_time
 from bt_mission.journal.file import delete_journal
+from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.requests import Submit
 from bt_mission.treefile.problems import quoted
 
@@ -41,7 +42,7 @@ class JobQueue:
     def __init__(
         self, folder: Path, settings: JobSettings, clock: Callable[[], float] = time.time
     ) -> None:
-        self.store = JobStore(folder)
+        self.store = JobStore(folder, clock)
         self.settings = settings
         self._clock = clock
 
@@ -92,7 +93,9 @@ class JobQueue:
     def hold(self, why: str) -> None:
         """Let nothing start, pre-empt or clean up until `release`."""
         if why != self.held:
-            self.store.remember("held", why)
+            with self.store.transaction():
+                self.store.remember("held", why)
+                self.store.add_event(EventKind.QUEUE_HELD, f"The queue is held: {why}")
 
     def release(self) -> None:
         """End a hold."""

@@ -109,6 +109,12 @@ class JobRecord(NamedTuple):
     # All crashes since it last finished a step, and that step's row in the journal's history.
     crashes_in_a_row: int = 0
     last_step: int = 0
+    # If it has not started by then, it never does.
+    until: float | None = None
+    # The JSON of its `Schedule`, from which `at` and `until` follow. Empty if it has none.
+    schedule: str = ""
+    # Counts the jobs in the order in which they ended, whatever the clock said.
+    end_number: int | None = None
     phase: Phase = Phase.READY
 
     @property

@@ -18,6 +18,8 @@ from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.recovery import IDLE_JOURNAL, CrashMarker, Ending, Recovery
 from bt_mission.jobs.store import QueueError, explained
 from bt_mission.journal.file import JournalError, delete_journal
+from bt_mission.protocol.events import EventKind
+from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.requests import RefusedError, Submit
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.values import plain_json
@@ -96,6 +98,10 @@ class Scheduler:
             self.problem = ""
         except InputError as error:
             self._note_problem(str(error))
+
+    def add_event(self, kind: EventKind, message: str, job: Job | None, **details: object) -> None:
+        """Add an event to the feed, as soon as the disk allows. It never raises."""
+        self._write(partial(self.queue.store.add_event, kind, message, job, details))
 
     def close(self) -> None:
         """Give the state folder up."""

@@ -1,65 +1,33 @@
-"""A state folder's queue file: its format, and the queries on its tables."""
+"""A state folder's queue file: the queries on its tables."""
 
 from __future__ import annotations
 
 import json
 import shutil
+import time
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from bt_mission.jobs.formats import APPLICATION_ID, FORMAT_1, FORMAT_VERSION, migrate
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.journal.database import Database, DatabaseError
+from bt_mission.protocol.events import EventKind, RobotEvent
+from bt_mission.protocol.jobs import Job
+from bt_mission.protocol.wire import from_json, to_json
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"BTMQ", "big")
 FILE_NAME = "jobs.db"
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE jobs (
-    id TEXT NOT NULL UNIQUE, mission TEXT NOT NULL, request TEXT NOT NULL, inputs TEXT NOT NULL,
-    source TEXT NOT NULL, submitted REAL NOT NULL, number INTEGER PRIMARY KEY,
-    reply_to TEXT NOT NULL, priority INTEGER NOT NULL, preempt INTEGER NOT NULL, at REAL,
-    every REAL, runs INTEGER NOT NULL, waits INTEGER NOT NULL, state TEXT NOT NULL,
-    reason TEXT NOT NULL, outputs TEXT NOT NULL, started REAL, ended REAL,
-    has_journal INTEGER NOT NULL, is_open INTEGER NOT NULL, gave_way INTEGER NOT NULL,
-    cancelling INTEGER NOT NULL, at_work INTEGER NOT NULL, crashes INTEGER NOT NULL,
-    crashes_in_a_row INTEGER NOT NULL, last_step INTEGER NOT NULL
-);
-CREATE INDEX ready ON jobs (priority DESC, number) WHERE state = 'queued' AND NOT waits;
-CREATE INDEX urgent ON jobs (priority DESC, number)
-    WHERE state = 'queued' AND NOT waits AND preempt;
-CREATE INDEX timed ON jobs (at) WHERE waits;
-CREATE INDEX opened ON jobs (priority DESC, number) WHERE is_open;
-CREATE INDEX unfinished ON jobs (number) WHERE ended IS NULL;
-CREATE INDEX finished ON jobs (ended) WHERE ended IS NOT NULL;
-CREATE INDEX prunable ON jobs (ended) WHERE has_journal AND NOT is_open;
-CREATE TABLE counts (state TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
-INSERT INTO counts VALUES
-    ('queued', 0), ('running', 0), ('suspended', 0),
-    ('succeeded', 0), ('failed', 0), ('cancelled', 0);
-CREATE TRIGGER added AFTER INSERT ON jobs BEGIN
-    UPDATE counts SET count = count + 1 WHERE state = new.state;
-END;
-CREATE TRIGGER moved AFTER UPDATE OF state ON jobs BEGIN
-    UPDATE counts SET count = count - 1 WHERE state = old.state;
-    UPDATE counts SET count = count + 1 WHERE state = new.state;
-END;
-CREATE TABLE sources (digest TEXT PRIMARY KEY, files TEXT NOT NULL);
-CREATE TABLE robot (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-COMMIT;
-"""
-# Format 1 spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
+# The file spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
 _PHASE_COLUMNS = ("state", "waits", "is_open", "gave_way", "cancelling")
 COLUMNS = (*JobRecord._fields[:-1], *_PHASE_COLUMNS)
 _COLUMNS = ", ".join(COLUMNS)
 # Each query of a busy queue has an index, so that none slows as jobs pile up.
 _READY = "state = 'queued' AND NOT waits"
 _IN_TURN = "ORDER BY priority DESC, number"
+_PAGE_EVENTS, _PAGE_TEXT = 100, 100_000
 
 
 class QueueError(DatabaseError):
@@ -87,19 +55,23 @@ class JobStore(Database):
     error = QueueError
     in_use = "this state folder is in use by another bt-mission serve"
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
+        self._clock = clock
         # It grows with every write, so that a viewer can tell when to look again.
         self.revision = 0
         self.folder = folder.expanduser().absolute()
         with self.explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
-        super().__init__(self.folder / FILE_NAME, lock=self.folder, schema=_SCHEMA)
+        super().__init__(self.folder / FILE_NAME, lock=self.folder, schema=FORMAT_1)
         with self.explained(self.path, "opened"):
             self.connection.execute("PRAGMA journal_mode = WAL")
             self.folder_id = read_folder_id(self.folder)
             if not self.folder_id:
                 self.folder_id = uuid4().hex
                 (self.folder / "id").write_text(f"{self.folder_id}\n", "ascii")
+        if self.version < FORMAT_VERSION:
+            with self.transaction() as connection:
+                migrate(connection)
 
     def free_bytes(self) -> int:
         with self.explained(self.folder, "written"):
@@ -132,11 +104,11 @@ class JobStore(Database):
         return self._select("ended IS NULL AND cancelling AND NOT is_open")
 
     def latest_finished(self, count: int) -> list[JobRecord]:
-        return self._select("ended IS NOT NULL ORDER BY ended DESC LIMIT ?", count)
+        return self._select("end_number IS NOT NULL ORDER BY end_number DESC LIMIT ?", count)
 
     def prunable(self, keep: int, count: int) -> list[JobRecord]:
         """Finished jobs whose journals are beyond the latest `keep`."""
-        query = "has_journal AND NOT is_open ORDER BY ended DESC LIMIT ? OFFSET ?"
+        query = "has_journal AND NOT is_open ORDER BY end_number DESC LIMIT ? OFFSET ?"
         return self._select(query, count, keep)
 
     def page(self, after: int, latest: int, count: int) -> list[JobRecord]:
@@ -156,12 +128,58 @@ class JobStore(Database):
         return job._replace(number=number)
 
     def update(self, job: JobRecord, **changes: Any) -> JobRecord:
-        """Change a job's fields, and return it as it then is in the file."""
+        """Change a job's fields, and return it as it then is in the file.
+
+        If that ends the job, or changes its result, the same transaction adds the event.
+        """
+        with self.transaction():
+            changed = self._change(job, changes)
+            if changed.ended is None or (job.ended is not None and changed.state == job.state):
+                return changed
+            ((last,),) = self._rows("SELECT max(end_number) FROM jobs WHERE end_number IS NOT NULL")
+            changed = self._change(changed, {"end_number": (last or 0) + 1})
+            message = f"Job {job.id} {changed.state}: {changed.reason}".removesuffix(": ")
+            self.add_event(EventKind.JOB_ENDED, message, changed.shown(self.folder))
+            return changed
+
+    def _change(self, job: JobRecord, changes: dict[str, Any]) -> JobRecord:
         if "phase" in changes:
             changes.update(zip(_PHASE_COLUMNS, _spelt(changes.pop("phase")), strict=True))
         assignments = ", ".join(f"{column} = ?" for column in changes)
         self._write(f"UPDATE jobs SET {assignments} WHERE id = ?", *changes.values(), job.id)
         return self._select("id = ?", job.id)[0]
+
+    def add_event(
+        self,
+        kind: EventKind,
+        message: str,
+        job: Job | None = None,
+        details: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Add an event to the feed, in the transaction of the change that it tells of."""
+        # Random, since a copy of this folder would count on from the same number.
+        event = RobotEvent(uuid4().hex, kind.value, self._clock(), message, job, details or {})
+        self._write("INSERT INTO events (id, content) VALUES (?, ?)", event.id, to_json(event))
+
+    def events(self, after: str) -> list[RobotEvent]:
+        """A page of the events that follow the one with this id.
+
+        An id that is not here is of another folder, or was lost with a restore. Its reader may
+        have missed any event, and so begins again with the first.
+        """
+        start = "coalesce((SELECT number FROM events WHERE id = ?), 0)"
+        query = f"SELECT content FROM events WHERE number > {start} ORDER BY number LIMIT ?"
+        page, size = [], 0
+        for (content,) in self._rows(query, _storable(after), _PAGE_EVENTS):
+            if size < _PAGE_TEXT and (event := from_json(RobotEvent, content)):
+                page.append(event)
+                size += len(content)
+        return page
+
+    def newest_event_id(self) -> str:
+        """Empty while there is no event."""
+        rows = self._rows("SELECT id FROM events ORDER BY number DESC LIMIT 1")
+        return rows[0][0] if rows else ""
 
     def add_source(self, files: Any) -> str:
         """Store a mission's files, and return the digest by which `source` finds them."""

@@ -38,6 +38,7 @@ class Commands:
             requests.Cancel: self._cancel,
             requests.Get: self._get,
             requests.List: self._list,
+            requests.Events: self._list_events,
             requests.Missions: self._describe_missions,
         }
 
@@ -111,6 +112,8 @@ class Commands:
         except RefusedError as error:
             raise RefusedError(f"{error}, so it has no open question") from None
         self._act(mission.answer, command.choice, command.node, request_id)
+        if self._jobs is not None:
+            self._jobs.note_answer(command.node)
         return Reply(ok=True)
 
     def _submit(self, command: requests.Submit, request_id: str) -> Reply:
@@ -129,6 +132,9 @@ class Commands:
     def _list(self, command: requests.List, _: str) -> Reply:
         page, after = self._job_server().page(command.after, command.latest)
         return Reply(ok=True, jobs=page, after=after)
+
+    def _list_events(self, command: requests.Events, _: str) -> Reply:
+        return Reply(ok=True, events=tuple(self._job_server().queue.store.events(command.after)))
 
     def _describe_missions(self, *_: object) -> Reply:
         catalog = self._job_server().catalog

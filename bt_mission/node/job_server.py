@@ -20,6 +20,7 @@ from bt_mission.node.actions import JobAction, checked_actions
 from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
+from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import Job, JobList, JobState, Values
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
@@ -65,6 +66,8 @@ class JobServer:
         self._published: object = None
         self._published_at = self._step_at = 0.0
         self._pruned_revision = -1
+        # The open questions that the feed has, by run, node and text, with their seconds left.
+        self._asked: dict[tuple[str, int, str], float] = {}
 
     def update(self) -> None:
         """Due about ten times a second."""
@@ -76,6 +79,7 @@ class JobServer:
         if now >= self._step_at:
             self._step_at = now + _STEP_SECONDS
             self.scheduler.step()
+        self._report_questions()
         with suppress(InputError):  # The scheduler meets the same, and reports it.
             if now - self._published_at >= _PUBLISH_SECONDS:
                 self._publish_news()
@@ -101,6 +105,20 @@ class JobServer:
             with suppress(InputError):
                 self._publish_news()
         self.scheduler.close()
+
+    def report(self, kind: EventKind, message: str, **details: object) -> None:
+        """Add an event to the feed, with the job that has the robot. It never raises."""
+        record = self.scheduler.job
+        job = None
+        if record is not None:
+            job = record.shown(self.queue.store.folder)
+            with suppress(InputError):  # The job as it was at its start will do.
+                job = self.shown(self.queue.get(record.id))
+        self.scheduler.add_event(kind, message, job, **details)
+
+    def note_answer(self, node: int | None) -> None:
+        """A question was answered. If a loop asks it again at once, that is a new event."""
+        self._asked = {key: left for key, left in self._asked.items() if node not in (None, key[1])}
 
     def shown(self, record: JobRecord) -> Job:
         """A job as clients see it, with its questions and what it waits for."""
@@ -157,6 +175,20 @@ class JobServer:
         for action in self._actions:
             action.follow(job)
 
+    def _report_questions(self) -> None:
+        mission = self._runner.active
+        before, self._asked = self._asked, {}
+        if mission is None:
+            return
+        for node, text, choices, left in mission.tree.bt_questions():
+            key = mission.id, node, text
+            self._asked[key] = left or 0.0
+            # With more time left than before, it has timed out and is asked again.
+            if key not in before or self._asked[key] > before[key] + _STEP_SECONDS:
+                who = f"Job {mission.job}" if mission.job else "The idle mission"
+                details = {"node": node, "question": text, "choices": choices}
+                self.report(EventKind.JOB_ASKS, f"{who} asks: {text}", **details)
+
     def _publish_news(self) -> None:
         problems = tuple(self.catalog.problems)
         if self.scheduler.problem:
@@ -181,6 +213,7 @@ class JobServer:
             library=self.catalog.revision,
             folder=str(store.folder),
             folder_id=store.folder_id,
+            cursor=store.newest_event_id(),
         )
 
     def _shown_briefly(self, record: JobRecord) -> Job:

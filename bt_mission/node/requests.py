@@ -31,7 +31,7 @@ _QOS = Qos("reliable", "volatile", _DEPTH)
 _MAX_ID = 200
 _ID_IN_TEXT = re.compile(rf'"request"\s*:\s*"([^"\\]{{1,{_MAX_ID}}})"')
 _KINDS = {name: Record(kind) for name, kind in requests.COMMANDS.items()}
-_QUERIES = (requests.Get, requests.List, requests.Missions)
+_QUERIES = (requests.Get, requests.List, requests.Events, requests.Missions)
 
 
 def advertise_replies(node: Node) -> Publisher:

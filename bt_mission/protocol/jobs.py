@@ -98,4 +98,6 @@ class JobList:
     # The state folder's path on the robot, and the id by which a copy of it is known.
     folder: str = ""
     folder_id: str = ""
+    # The id of the feed's newest event. A reader with another cursor has events to ask for.
+    cursor: str = ""
     version: int = VERSION

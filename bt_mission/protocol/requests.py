@@ -16,6 +16,7 @@ from typing import Annotated, Any
 from bt_mission.config.schema import Anything, Converted, ListOf, Number, Text
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.user_types import stored_as
+from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job, Values
 from bt_mission.protocol.wire import VERSION
 
@@ -93,6 +94,16 @@ class List:
 
 
 @dataclass(frozen=True)
+class Events:
+    """Asks for a page of the `events` that follow the one whose id is `after`, oldest first.
+
+    Without that id, or with one that the robot does not know, it starts with the first event.
+    """
+
+    after: str = ""
+
+
+@dataclass(frozen=True)
 class Missions:
     """Asks for the `missions` that can be submitted, the `places` and their `poses`."""
 
@@ -147,6 +158,7 @@ COMMANDS: Mapping[str, type] = {
         Event,
         Get,
         List,
+        Events,
         Missions,
         Breakpoints,
         *CONTROLS.values(),
@@ -194,6 +206,7 @@ class Reply:
     job: Job | None = None
     jobs: tuple[Job, ...] = ()
     after: int | None = None
+    events: tuple[RobotEvent, ...] = ()
     missions: tuple[MissionInfo, ...] = ()
     places: tuple[str, ...] = ()
     # Each place as [x, y, yaw, frame]. An empty frame stands for the configured one.

@@ -41,6 +41,8 @@ class JobLives(RuleBasedStateMachine):
         self.work = defaultdict(list)
         self.cancelled = set()
         self.results = {}
+        self.ends = []
+        self.feed = []
         self.is_paused = False
         self.start_process()
         self.submit(0, False, {})
@@ -80,6 +82,8 @@ class JobLives(RuleBasedStateMachine):
         # Only work that was done before a cancel came can change a result.
         told = self.results.get(job.id, job.state)
         assert job.state == told or (told, job.state) == ("cancelled", "succeeded")
+        if self.results.get(job.id) != job.state:
+            self.ends.append((job.id, job.state))
         self.results[job.id] = job.state
 
     def note_load(self, job_id):
@@ -224,6 +228,13 @@ class JobLives(RuleBasedStateMachine):
                 assert self.work[job.id] == [1, 2] and job.outputs == '{"done": 2}'
 
     @invariant()
+    def each_end_has_exactly_one_event(self):
+        while page := self.queue.store.events(self.feed[-1].id if self.feed else ""):
+            self.feed += page
+        ended = [event.job for event in self.feed if event.kind == "job_ended"]
+        assert [(job.id, job.state) for job in ended] == self.ends
+
+    @invariant()
     def runs_of_a_series_do_not_pile_up(self):
         runs = (job.id.partition("@") for job in self.jobs() if job.ended is None)
         counts = Counter(series for series, at, _ in runs if at)
@@ -257,6 +268,7 @@ class JobLives(RuleBasedStateMachine):
             if job.started and job.phase is not Phase.SUCCEEDED:
                 assert self.work[job.id][-1] == "clean-up"
         self.results_are_true_and_stand()
+        self.each_end_has_exactly_one_event()
 
 
 def test_the_queue_keeps_its_promises_through_every_phase():

@@ -126,7 +126,7 @@ def test_a_nearly_full_disk_refuses_new_jobs(queue, monkeypatch):
 
 def test_a_deleted_file_acknowledges_nothing(queue):
     queue.store.path.unlink()
-    with pytest.raises(InputError, match="the job queue cannot be"):
+    with pytest.raises(InputError, match="the job queue was deleted"):
         add(queue, "a")
 
 
