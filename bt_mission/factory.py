@@ -13,6 +13,7 @@ from bt_mission.engine.errors import ConfigError, InputError, Source
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.journal.migrations import RENAMED_CLASSES
 from bt_mission.loading.factory import BaseFactory
+from bt_mission.loading.inputs import Presets
 from bt_mission.ros import CallService, Publish, SendGoal, WaitForMessage
 from bt_mission.ros.leaves.declared import DeclaredLeaves
 from bt_mission.ros.messages.conversion import convert_message, framed_within
@@ -22,6 +23,7 @@ from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config
 from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.skills import registry as skills_registry
+from bt_mission.skills.targets import ConfiguredPlaces
 
 _GENERIC_LEAVES = (CallService, Publish, SendGoal, WaitForMessage)
 _SECTIONS = {
@@ -48,7 +50,14 @@ class Factory(BaseFactory):
         sections = Sections(dict(_SECTIONS), reserved=["plugins"])
         codec = Codec([MESSAGES], RENAMED_CLASSES)
         super().__init__(
-            shipped, [convert_message], _find_package, sections, has_fields, codec, framed_within
+            shipped,
+            [convert_message],
+            _find_package,
+            sections,
+            has_fields,
+            codec,
+            framed_within,
+            places=ConfiguredPlaces(sections),
         )
 
 
@@ -79,9 +88,9 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
     return config
 
 
-def written_keys(factory: BaseFactory, config: Config) -> set[str]:
-    """The keys that the configuration sets, bridges, or keeps from job to job."""
-    return {*config.provided_keys, *factory.bt_sections.settings[JobSettings].keep}
+def presets_of(factory: BaseFactory, config: Config) -> Presets:
+    """What the configuration gives to every job, with the keys that pass from job to job."""
+    return config.presets(factory.bt_sections.settings[JobSettings].keep)
 
 
 def config_keys(factory: BaseFactory) -> list[str]:

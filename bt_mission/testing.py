@@ -16,7 +16,7 @@ from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.factory import Factory, read_config, written_keys
+from bt_mission.factory import Factory, presets_of, read_config
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
 from bt_mission.ros.settings import Config
@@ -114,8 +114,8 @@ def check_tree(
     """The errors and warnings of `bt-mission check`. `inputs` are keys written from outside."""
     factory, settings = _configured(factory, config)
     read, known = _reading(factory, tree), read_models(models, factory)
-    provided = {*written_keys(factory, settings), *inputs}
-    found = check(factory, read, known, provided, settings.consumed_keys)
+    provided, presets = {*settings.provided_keys, *inputs}, presets_of(factory, settings)
+    found = check(factory, read, known, provided, settings.consumed_keys, presets=presets)
     return [str(problem) for problem in found]
 
 
@@ -155,7 +155,7 @@ def _subject(
 ) -> Subject:
     factory, settings = _configured(factory, config)
     read, known = _reading(factory, tree), read_models(models, factory)
-    return Subject(factory, read, known, main_tree, settings.blackboard, inputs or {})
+    return Subject(factory, read, known, main_tree, presets_of(factory, settings), inputs or {})
 
 
 def _configured(factory: Factory | None, config: FilePath | None) -> tuple[Factory, Config]:

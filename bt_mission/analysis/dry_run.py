@@ -251,6 +251,11 @@ def _inputs(leaf: Node) -> Iterator[tuple[str, Any]]:
             if trace.is_typed(leaf):
                 raise
             value = entry.value
+        if value is not None and (form := leaf.bt_targets().get(port.name)):
+            try:
+                form.read(value)
+            except ValueError as error:
+                raise ValueError(f"port '{port.name}' reads '{entry.key}', but {error}") from None
         if value is not None:
             # A loop empties its queue in place.
             yield port.name, copy(value) if isinstance(value, MutableSequence) else value

@@ -26,7 +26,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Description, Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.foreign import Assumptions, ModelSubstitute
-from bt_mission.loading.inputs import declared_defaults
+from bt_mission.loading.inputs import MissionInputs, Presets
 from bt_mission.treefile.problems import Problems, quoted
 
 DISTURBANCES = {
@@ -46,8 +46,8 @@ class Subject:
     read: Reading
     models: Mapping[str, NodeModel] = field(default_factory=dict)
     main_tree: str = ""
-    # The values of a scenario or rules file go over `defaults`, and `inputs` over those.
-    defaults: Mapping[str, Any] = field(default_factory=dict)
+    # The values of a scenario or rules file go over the `presets`, and `inputs` over those.
+    presets: Presets = field(default_factory=Presets)
     inputs: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -78,11 +78,16 @@ class Harness(ABC):
             subject.read, subject.main_tree, self.clock, seed, classes, problems
         )
         self.stand_ins = [node for node in tree.nodes if isinstance(node, StandIn)]
-        self.first_values = declared_defaults(tree) | {
-            **subject.defaults,
-            **values,
-            **subject.inputs,
-        }
+        factory = subject.factory
+        is_configured = factory.bt_sections.is_configured
+        self.inputs = MissionInputs(
+            tree, factory.bt_places, subject.presets, problems, knows_places=is_configured
+        )
+        if problems.has_errors:
+            raise problems.as_error()
+        tree.warnings = [str(problem) for problem in problems.in_order()]
+        self.inputs.refuse_misspelt(subject.inputs)
+        self.first_values = self.inputs.first_values({**values, **subject.inputs})
         self.write(self.first_values)
         self.timers = Timers(tree)
         self.facts = Facts(tree, observer)

@@ -132,8 +132,11 @@ def _port(tag: str) -> Element:
         tag,
         "A port. The text inside describes it.",
         _attribute("name", "The port's name.", required=True),
-        _attribute("type", "A C++ type, such as bool, int, double or std::string."),
+        _attribute("type", "place, or a C++ type such as bool, int, double or std::string."),
         _attribute("default", "The value if none is given."),
+        _attribute("choices", "For a mission's input: the values that it takes, as in a;b;c."),
+        _attribute("min", "For a mission's input: the least number that it takes."),
+        _attribute("max", "For a mission's input: the greatest number that it takes."),
         _other_attributes(),
     )
 

@@ -65,13 +65,14 @@ def add_subject_arguments(parser: argparse.ArgumentParser) -> None:
 def subject_of(args: argparse.Namespace) -> "Subject":
     """The tree that `dry-run` or `verify` is to examine."""
     from bt_mission.analysis.harness import Subject
-    from bt_mission.factory import prepare_factory
+    from bt_mission.factory import prepare_factory, presets_of
     from bt_mission.loading.inputs import parse_inputs
     from bt_mission.loading.models import read_models
 
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     read, models = factory.bt_file_reading(args.tree), read_models(args.models, factory)
-    return Subject(factory, read, models, args.main_tree, config.blackboard, parse_inputs(args.set))
+    presets = presets_of(factory, config)
+    return Subject(factory, read, models, args.main_tree, presets, parse_inputs(args.set))
 
 
 def add_output_argument(parser: argparse.ArgumentParser) -> None:

@@ -22,7 +22,15 @@ _LOOK_SECONDS = 0.02
 
 
 class Refused(InputError):
-    """Raised when the robot did not carry a request out. The message says why."""
+    """Raised when the robot did not carry a request out. The message says why.
+
+    Attributes:
+        input: The name of the mission's input that was wrong; else empty.
+    """
+
+    def __init__(self, message: str, input: str = "") -> None:
+        super().__init__(message)
+        self.input = input
 
 
 class NoAnswer(InputError):
@@ -206,7 +214,7 @@ class Client:
         if isinstance(reply, NoReply):
             raise NoAnswer(f"the robot '{self._robot}' did not answer in {patience:g} s")
         if not reply.ok:
-            raise Refused(reply.error)
+            raise Refused(reply.error, reply.input)
         return reply
 
     def _notice_end(self, reply: Reply) -> None:

@@ -111,6 +111,22 @@ class Sequel(NamedTuple):
     forgets: bool = False
 
 
+class TargetForm(NamedTuple):
+    """How a port takes places and poses."""
+
+    # Gives the targets in a value: each a name, or a pose. Raises ValueError.
+    read: Callable[[Any], list[Any]]
+    is_list: bool = False
+
+
+class Handover(NamedTuple):
+    """A value that a node only writes to another entry: whole, or as the items from `split`."""
+
+    source: Entry
+    destination: Entry
+    split: Callable[[Any], Iterable[Any]] | None = None
+
+
 class Reachability(Protocol):
     """What `check` offers a node, for saying which results it can give and which children run."""
 
@@ -319,6 +335,15 @@ class Node(Behaviour):
     def bt_keys(cls, attributes: Mapping[str, Any]) -> tuple[set[str], set[str]]:
         """The keys read and the keys written, beyond those that ports name in braces."""
         return set(), set()
+
+    @classmethod
+    def bt_targets(cls) -> Mapping[str, TargetForm]:
+        """The ports that take places and poses. An input that feeds only these is a place."""
+        return {}
+
+    def bt_handover(self) -> Handover | None:
+        """The input that it merely passes on, so that a value can be followed to its use."""
+        return None
 
     @classmethod
     def bt_server(cls, attributes: Mapping[str, Any]) -> str:

@@ -105,6 +105,11 @@ class PortModel(NamedTuple):
     type: str
     default: str
     description: str
+    # Only a tree's own ports have these. Each is as the file spells it.
+    choices: str = ""
+    min: str = ""
+    max: str = ""
+    source: Source = NOWHERE
 
 
 class NodeModel(NamedTuple):
@@ -158,6 +163,11 @@ class Description:
         """Those of the file itself, rather than of one that it includes."""
         file = self.source.file
         return [name for name in self.trees if self.defined_at.get(name, self.source).file == file]
+
+    def ports_of(self, tree: str) -> dict[str, PortModel]:
+        """The ports of a tree's model, without the `_autoremap` that Groot2 adds to some."""
+        ports = self.subtree_models[tree].ports if tree in self.subtree_models else {}
+        return {name: port for name, port in ports.items() if not name.startswith("_")}
 
     def called_trees(self) -> set[str]:
         """The IDs that any of its trees calls, other than its own."""

@@ -36,6 +36,7 @@ from bt_mission.loading.registration import (
     register_of,
 )
 from bt_mission.loading.rules import NodeClasses, Rules, Substitute
+from bt_mission.loading.targets import PlaceRules
 from bt_mission.loading.xml_reader import XmlReader
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.treefile import limits
@@ -68,7 +69,10 @@ class BaseFactory:
         is_parsed: Callable[[str], bool] = lambda text: False,
         codec: Codec | None = None,
         in_context: InContext | None = None,
+        *,
+        places: PlaceRules,
     ) -> None:
+        self.bt_places = places
         self._in_context = in_context
         self._is_parsed = is_parsed
         self.bt_sections = sections or Sections()
@@ -291,8 +295,7 @@ class BaseFactory:
         found = problems.in_order()
         tree.warnings = [str(problem) for problem in found]
         tree.bt_slips = [(problem.source, problem.message) for problem in found if problem.is_slip]
-        if model := description.subtree_models.get(name):
-            tree.bt_model = {key: port for key, port in model.ports.items() if key[:1] != "_"}
+        tree.bt_model = description.ports_of(name)
         if description.source.file:
             tree.fingerprint, tree.bt_earlier_fingerprint = loader.fingerprints()
         if not problems.is_tolerant:

@@ -1,91 +1,46 @@
-"""What a mission takes and gives: its ports, and the values that are written KEY=VALUE."""
+"""What a mission takes and gives, and the one check of the values that it starts with."""
 
 from __future__ import annotations
 
-import json
-import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, get_args, get_origin
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, NamedTuple, get_origin
 
-from bt_mission.engine.errors import InputError
+from bt_mission.engine.errors import NOWHERE, InputError, Source, nearest, suggest
 from bt_mission.engine.ports import FilledEntry, Port, reference
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.tree import Tree
-from bt_mission.engine.values import (
-    Converter,
-    SpeltFloat,
-    as_text,
-    missing_field,
-    read_float,
-    read_int,
-    read_scalar,
-    type_name,
-    values_along,
-)
+from bt_mission.engine.values import type_name
 from bt_mission.loading.builder import subtree_literal
 from bt_mission.loading.description import PortModel
 from bt_mission.loading.keys import keys_of, programs_of
+from bt_mission.loading.mission_port import PLACE, PLACES, MissionPort, json_with, read_value
 from bt_mission.loading.models import python_type
+from bt_mission.loading.targets import KnownTargets, PlaceRules, TargetPath, TargetUse, listed
+from bt_mission.treefile.problems import Problems, quoted
 
-_PLAIN = (bool, int, float, str)
-
-
-@dataclass(frozen=True)
-class MissionPort:
-    """An input or an output. `type` is a Python type's name, such as `list[int]`, or `any`.
-
-    `default` is None if there is none: the input is then `required`, or may be left unset.
-    """
-
-    name: str
-    type: str = "any"
-    default: Any = None
-    required: bool = False
-    description: str = ""
-    # Every type that the value must convert to; the first is its own.
-    kinds: tuple[Any, ...] = field(default=(), repr=False, compare=False)
-    # The fields of it that the tree reads, each with a type that it must convert to.
-    fields: tuple[tuple[tuple[str, ...], Any], ...] = field(default=(), repr=False, compare=False)
-    # Whether a script reads it.
-    is_computed_with: bool = field(default=False, repr=False, compare=False)
-
-    def typed(self, value: Any, convert: Converter) -> Any:
-        """Raises ValueError. What becomes a pose or the like is only tried, and stays as given."""
-        if value is None:
-            raise ValueError("it has no value")
-        if self.fields and not self.kinds:
-            return self._with_fields(value, convert)
-        if self.is_computed_with and not self.kinds and isinstance(value, str):
-            # The command line sends 1e3 as a string, so that a string port gets that spelling.
-            real = read_float(value) if read_int(value) is None else None
-            return real if real is not None and math.isfinite(real) else value
-        converted = [convert(value, kind) for kind in self.kinds]
-        return converted[0] if self.kinds and _is_plain(self.kinds[0]) else value
-
-    def _with_fields(self, value: Any, convert: Converter) -> Any:
-        if isinstance(value, str):  # The command line and forms can give nothing else.
-            try:
-                value = json.loads(value.removeprefix("json:"))
-            except (ValueError, RecursionError):
-                wanted = f"JSON with the fields {_listed(self.fields)}"
-                raise ValueError(f"{value!r:.80} is not {wanted}") from None
-        for names, kind in self.fields:
-            if problem := missing_field(self.name, value, names):
-                raise ValueError(problem)
-            try:
-                convert(values_along(value, names)[-1], kind)
-            except ValueError as error:
-                raise ValueError(f"field '{'.'.join(names)}': {error}") from None
-        return value
+_PLACE_TYPES = {"place": PLACE, "vector<place>": PLACES}
+# The likeness from which a name is taken for a slip, where it might also be meant.
+_NEAR_MISS = 0.8
 
 
-def _listed(fields: Iterable[tuple[tuple[str, ...], Any]]) -> str:
-    return ", ".join(dict.fromkeys(".".join(names) for names, _ in fields))
+class WrongInput(InputError):
+    """A value that a mission cannot start with. `input` is its name, for a form to show it by."""
+
+    def __init__(self, name: str, message: str, source: Source = NOWHERE) -> None:
+        super().__init__(message, source)
+        self.input = name
 
 
-def _is_plain(kind: Any) -> bool:
-    return kind in _PLAIN or (get_origin(kind) is list and get_args(kind)[0] in _PLAIN)
+class Presets(NamedTuple):
+    """What the configuration gives to every mission."""
+
+    values: Mapping[str, Any] = {}
+    # The keys that topics or earlier jobs fill, and those of them that may hold a target.
+    live: Collection[str] = ()
+    live_targets: Collection[str] = ()
 
 
 class KeyUse:
@@ -115,10 +70,11 @@ class KeyUse:
             read += [(entry, object) for entry in updated]
             read += [(e, port.type) for port, e in bound.items() if isinstance(e, FieldEntry)]
             written |= {*map(node.blackboard.entry, writes)} - {e.origins[0] for e in updated}
-        filled = written | {*map(self._board.entry, known)}
+        filled = written | {*filter(None, map(self._board.find, known))}
         holders = [self._holder(source, kind, filled) for source, kind in read]
         self._fields = {e: fields for e, fields in self._fields.items() if e not in written}
         self.unwritten = [e.key for e in dict.fromkeys(holders) if not e.board and e not in written]
+        self.written = written
 
     def _holder(self, source: Entry, kind: Any, filled: Collection[Entry]) -> Entry:
         """The entry that has to hold a value, for `source` to be read."""
@@ -129,11 +85,14 @@ class KeyUse:
             self._fields.setdefault(entry, {})[names, kind] = None
         return entry
 
-    def port(self, name: str, model: PortModel | None = None, **facts: Any) -> MissionPort:
+    def port(self, name: str, model: PortModel | None = None) -> MissionPort:
+        """The key as a port, with the types that the model and the nodes give it."""
         entry = self._board.entry(name)
         ports, fields = self._ports.get(entry, []), tuple(self._fields.get(entry, ()))
         # Text is last, since a number can be read as text, but a script cannot count with that.
         kinds = sorted((port.type for port in ports), key=lambda kind: kind is str)
+        if model and (model.min or model.max) and set(kinds) <= {str, object}:
+            kinds = [float, *kinds]
         kinds = [python_type(model.type), *kinds] if model else kinds
         kinds = [kind for kind in dict.fromkeys(kinds) if kind is not object]
         description = ""
@@ -142,57 +101,267 @@ class KeyUse:
         elif ports:
             description = ports[0].description
         if fields and not description:
-            description = f"JSON with the fields {_listed(fields)}"
-        facts["is_computed_with"] = entry in self._in_scripts
-        shown = type_name(kinds[0]) if kinds else "any"
+            description = json_with(fields)
         return MissionPort(
-            name, shown, description=description, kinds=tuple(kinds), fields=fields, **facts
+            name,
+            type_name(kinds[0]) if kinds else "any",
+            description=description,
+            kinds=tuple(kinds),
+            fields=fields,
+            is_computed_with=entry in self._in_scripts,
         )
 
-    def inputs(
-        self, model: Mapping[str, PortModel], provided: Collection[str]
-    ) -> Iterator[MissionPort]:
-        """Raises ValueError for a default that does not fit."""
-        if not model:
-            yield from (self.port(k, required=True) for k in self.unwritten if k not in provided)
-        for name, declared in model.items():
+
+class MissionInputs:
+    """A tree's inputs, and the values that it starts with: given, else configured, else defaults.
+
+    A model that contradicts itself is reported to `problems`. `provided` are further keys that
+    get their values elsewhere. Unless it `knows_places`, any name passes for a place.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        rules: PlaceRules,
+        presets: Presets,
+        problems: Problems,
+        *,
+        provided: Collection[str] = (),
+        knows_places: bool = True,
+    ) -> None:
+        self._tree, self._rules, self._presets = tree, rules, presets
+        self._knows_places = knows_places
+        self._convert = tree.blackboard.store.convert
+        self._model: Mapping[str, PortModel] = tree.bt_model
+        provided = {*provided, *presets.values, *presets.live}
+        self._keys = KeyUse(tree, [*provided, *self._model])
+        self._targets = TargetUse(tree.nodes, rules)
+        # The keys that the tree reads, and that get no value from it or from the configuration.
+        self.unwritten = [key for key in self._keys.unwritten if key not in provided]
+        self.ports: dict[str, MissionPort] = {}
+        self.outputs: dict[str, MissionPort] = {}
+        for name, declared in self._model.items():
             if declared.direction != "output":
-                default = self._default(name, declared)
-                required = default is EMPTY and name not in provided
-                yield self.port(
-                    name, declared, default=None if default is EMPTY else default, required=required
-                )
+                port = self._declared(name, declared, problems)
+                required = port.default is None and name not in provided
+                self.ports[name] = replace(port, required=required)
+            if declared.direction != "input":
+                self.outputs[name] = self._keys.port(name, declared)
+        if not self._model:
+            self.ports = {key: replace(self._port(key), required=True) for key in self.unwritten}
 
-    def outputs(self, model: Mapping[str, PortModel]) -> Iterable[MissionPort]:
-        return (self.port(name, port) for name, port in model.items() if port.direction != "input")
+    def default_of(self, name: str) -> Any:
+        """What an input is if it is left out; None if that is not known."""
+        configured = self._presets.values.get(name)
+        return self.ports[name].default if configured is None else configured
 
-    def _default(self, name: str, declared: PortModel) -> Any:
+    def places_for(self, name: str) -> list[str]:
+        """The names that an input takes as places now; none if it is no place."""
+        port = self.ports[name]
+        if port.type not in (PLACE, PLACES):
+            return []
+        names = self._known_targets(self._presets.values).names()
+        return [each for each in port.choices if each in names] if port.choices else names
+
+    def for_job(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """As `first_values`, for a job, which gives just the inputs. Raises WrongInput."""
+        for name in given:
+            if name not in self.ports:
+                known = f" Its inputs are: {listed(list(self.ports))}."
+                hint = suggest(str(name), self.ports) or known if self.ports else " It takes none."
+                raise self._unknown(name, hint)
+            if given[name] is None:
+                raise self._misfit(name, "it has no value")
+        self._require([name for name, port in self.ports.items() if port.required], given)
+        return self.first_values(given)
+
+    def for_run(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """As `first_values`, for a new run, which needs the declared inputs that it reads."""
+        self.refuse_misspelt(given)
+        needed = [n for n, port in self.ports.items() if port.required and n in self.unwritten]
+        self._require(needed if self._model else [], given)
+        return self.first_values(given)
+
+    def refuse_misspelt(self, given: Collection[str]) -> None:
+        """Raise WrongInput for a key that the tree does not use, and that is nearly an input."""
+        left_out = [name for name in self.ports if name in self._model and name not in given]
+        for name in given:
+            if not self._is_used(name) and (meant := nearest(name, left_out, _NEAR_MISS)):
+                raise self._unknown(name, f" Did you mean '{meant}'?")
+
+    def first_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The blackboard's first values, each checked. Raises WrongInput.
+
+        Numbers, truth values, texts and lists of them are converted for a declared input. Any other
+        value is tried against its ports but stays as given, so JSON can be stored as JSON.
+        """
+        values = self._merged(given)
+        for wrong in self._check(values, given):
+            raise wrong
+        return values
+
+    def accepted_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The first values of a job that was accepted, whatever the limits and places are now."""
+        values = self._merged(given)
+        for name, port in self.ports.items():
+            if values.get(name) is not None:
+                with self._blaming(name, given):
+                    values[name] = port.typed(values[name], self._convert)
+        return values
+
+    def wrong_values(self, given: Mapping[str, Any]) -> Iterator[WrongInput]:
+        """Each value that `first_values` would refuse, and each choice that is no place."""
+        values = self._merged(given)
+        yield from self._check(values, given)
+        known = self._known_targets(values)
+        for name, port in self.ports.items():
+            for choice in port.choices if port.type in (PLACE, PLACES) else ():
+                try:
+                    for target in port.targets_in(choice):
+                        known.check(target, (name,))
+                except ValueError as error:
+                    message = f"the choices of the input '{name}': {error}"
+                    yield WrongInput(name, message, self._model[name].source)
+
+    def wrong_literals(self) -> Iterator[tuple[Source, str]]:
+        """Each literal that is no pose, and reaches a target through a subtree, loop or copy."""
+        for entry, node in self._targets.first_reader.items():
+            if entry.value is EMPTY or entry.value is None or "{" in str(entry.value):
+                continue
+            if not entry.key and node.bt_targets():
+                continue  # The leaf has checked its own.
+            try:
+                for path in self._targets.paths(entry):
+                    path.targets_in(entry.value)
+            except ValueError as error:
+                yield node.bt_source, f"{node.bt_label} gets a target that does not fit: {error}"
+
+    def source_of(self, name: str) -> Source:
+        """Where a key is declared, or else first read."""
+        if name in self._model:
+            return self._model[name].source
+        reader = self._targets.first_reader.get(self._tree.blackboard.entry(name))
+        return (reader or self._targets.named.get(name) or self._tree.root).bt_source
+
+    def _declared(self, name: str, declared: PortModel, problems: Problems) -> MissionPort:
+        port = self._port(name, declared)
+        try:
+            port = port.limited_by(declared, self._convert)
+        except ValueError as error:
+            problems.error(declared.source, f"the input '{name}' cannot be so: {error}")
         # A default such as {goal} names a key of the calling tree, and a mission has no caller.
         if not declared.default or reference(declared.default, name) is not None:
-            return EMPTY
-        convert, port = self._board.store.convert, self.port(name, declared)
-        if not port.kinds:
-            return subtree_literal(declared.default, convert)
+            return port
+        default: Any = self._convert.kept_literal(declared.default)
+        if not port.kinds and port.type != PLACE:
+            default = subtree_literal(declared.default, self._convert)
         try:
-            return port.typed(convert.kept_literal(declared.default), convert)
+            port.targets_in(default := port.checked(default, self._convert))
         except ValueError as error:
-            raise ValueError(f"the default of the input '{name}' does not fit: {error}") from None
+            message = f"the default of the input '{name}' does not fit: {error}"
+            problems.gap(declared.source, message, "It is taken as it is.")
+        return replace(port, default=default)
 
+    def _port(self, name: str, declared: PortModel | None = None) -> MissionPort:
+        """The key as a port, which is a place if it says so or feeds only targets."""
+        port, entry = self._keys.port(name, declared), self._tree.blackboard.entry(name)
+        # Where the tree writes the key too, its first value may never be driven to.
+        paths = [] if entry in self._keys.written else self._targets.paths(entry)
+        kind = _PLACE_TYPES.get(declared.type.replace("std::", "").strip()) if declared else None
+        if kind == PLACES and not paths:
+            port = replace(port, kinds=(list[str], *port.kinds))
+            paths = [TargetPath(self._rules.form, (list,))]
+        elif kind == PLACE and not paths:
+            paths = [TargetPath(self._rules.form)]
+        depths = {path.depth for path in paths}
+        if depths == {0} and not any(map(get_origin, port.kinds)):
+            kind = PLACE
+        elif depths == {1}:
+            kind = PLACES
+        return replace(port, type=kind or port.type, targets=tuple(paths))
 
-def declared_defaults(tree: Tree) -> dict[str, Any]:
-    """The values that a job would get for the inputs that it leaves out."""
-    with_default = {name: port for name, port in tree.bt_model.items() if port.default}
-    if not with_default:
-        return {}
-    use = KeyUse(tree, tree.bt_model)
-    values: dict[str, Any] = {}
-    for name, declared in with_default.items():
+    def _is_used(self, key: str) -> bool:
+        return self._tree.blackboard.find(key) is not None or key in self._targets.named
+
+    def _merged(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        defaults = {n: port.default for n, port in self.ports.items() if port.default is not None}
+        configured = {
+            name: value
+            for name, value in self._presets.values.items()
+            if value is not None or name not in defaults
+        }
+        return {**deepcopy(defaults | configured), **given}
+
+    def _check(self, values: dict[str, Any], given: Mapping[str, Any]) -> Iterator[WrongInput]:
+        """Convert the values in place, and give the refusal of each that is wrong."""
+        known = self._known_targets(values)
+        for name, value in list(values.items()):
+            # A topic or an earlier job may replace a first value that only holds the key's place.
+            is_placeholder = name not in given and name in self._presets.live
+            if value is None or is_placeholder or not self._is_used(name):
+                continue
+            try:
+                with self._blaming(name, given):
+                    values[name] = self._checked(name, value, known, name in given)
+            except WrongInput as wrong:
+                yield wrong
+
+    def _checked(self, name: str, value: Any, known: KnownTargets, is_given: bool) -> Any:
+        port = self.ports.get(name)
+        if port is None:
+            port = self._port(name)
+            if port.type == PLACE:
+                value = port.typed(value, self._convert)
+        elif is_given or self._presets.values.get(name) is not None:
+            value = port.checked(value, self._convert)
+        targets = port.targets_in(value)
+        if not targets and any(path.form.is_list and not path.steps for path in port.targets):
+            raise ValueError("it holds no place")
+        for target in targets:
+            known.check(target, (name,))
+        return value
+
+    def _known_targets(self, values: Mapping[str, Any]) -> KnownTargets:
+        written = {
+            entry.key
+            for entry in self._keys.written
+            if not entry.board and entry.type not in (bool, int, float, str)
+        }
+        live = self._presets.live_targets
+        return KnownTargets(self._rules, values, live, written, self._knows_places)
+
+    def _require(self, names: Iterable[str], given: Collection[str]) -> None:
+        if missing := [name for name in names if name not in given]:
+            noun = "inputs" if len(missing) > 1 else "input"
+            names = ", ".join(map(quoted, missing))
+            raise WrongInput(
+                missing[0], f"the mission '{self._tree.name}' needs the {noun} {names}"
+            )
+
+    @contextmanager
+    def _blaming(self, name: str, given: Collection[str]) -> Iterator[None]:
         try:
-            values |= {port.name: port.default for port in use.inputs({name: declared}, ())}
-        except ValueError:
-            # It may be overridden. If not, the port that reads it says why it does not fit.
-            values[name] = declared.default
-    return {name: value for name, value in values.items() if value is not None}
+            yield
+        # A plugin's own type may raise anything at a value that it did not expect.
+        except Exception as error:
+            if name in given:
+                raise self._misfit(name, str(error)) from None
+            if self._presets.values.get(name) is not None:
+                message = f"the configuration's blackboard value '{name}' does not fit: {error}"
+            else:
+                message = f"the default of the input '{name}' does not fit: {error}"
+            raise WrongInput(name, message, self.source_of(name)) from None
+
+    def _misfit(self, name: str, why: str) -> WrongInput:
+        mission = self._tree.name
+        return WrongInput(
+            name, f"the input '{name}' of the mission '{mission}' does not fit: {why}"
+        )
+
+    def _unknown(self, name: str, hint: str) -> WrongInput:
+        return WrongInput(
+            name, f"the mission '{self._tree.name}' has no input {quoted(name)}.{hint}"
+        )
 
 
 def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:
@@ -202,17 +371,5 @@ def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:
         key, equals, text = assignment.partition("=")
         if not equals or not key.strip() or key.endswith(":"):
             raise InputError(f"the input '{assignment}' is not of the form KEY=VALUE")
-        inputs[key.strip()] = _value(text)
+        inputs[key.strip()] = read_value(text)
     return inputs
-
-
-def _value(text: str) -> Any:
-    if len(text) >= 2 and text[0] == text[-1] == "'":
-        return text[1:-1]
-    value = read_scalar(text.strip())
-    if value is None or not math.isfinite(value):
-        return text
-    if as_text(value) == text:
-        return value
-    # No spelling is lost: an identifier such as 007 or TRUE stays text.
-    return SpeltFloat(text) if isinstance(value, float) else text

@@ -1,6 +1,6 @@
 """The missions that `serve` offers: the trees of some folders, as they were at one moment.
 
-library = Library.read(["missions"], factory, provided=config.provided_keys)
+library = Library.read(["missions"], factory, config.presets())
 inputs = library.check_inputs("Deliver", {"ward": "3"})
 tree = library.create_tree("Deliver", clock=clock)
 tree.blackboard.update(inputs)
@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,11 +22,15 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading.catalog import Catalog, Linker, TreeFile, existing, files_in
 from bt_mission.loading.description import Description, PortModel
 from bt_mission.loading.factory import BaseFactory, FilePath
-from bt_mission.loading.inputs import KeyUse, MissionPort
+from bt_mission.loading.inputs import MissionInputs, Presets
 from bt_mission.loading.loader import collector_paused
+from bt_mission.loading.mission_port import MissionPort
 from bt_mission.treefile.problems import Problems, quoted
 
 _SOURCE_FORMAT = 1
+# In a source since places, choices and ranges are checked. Earlier ones were accepted without.
+_HAS_LIMITS = "has_limits"
+_NO_PRESETS = Presets()
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,12 @@ class Library:
         catalog: Catalog,
         names: Iterable[str],
         factory: BaseFactory,
-        provided: Collection[str] = (),
+        presets: Presets = _NO_PRESETS,
+        has_limits: bool = True,
     ) -> None:
-        self._catalog, self._factory, self._provided = catalog, factory, provided
-        self._convert = factory.bt_blackboard().store.convert
+        self._catalog, self._factory, self._presets = catalog, factory, presets
+        self._has_limits = has_limits
+        self._inputs: dict[str, MissionInputs] = {}
         self._built: dict[str, tuple[Tree, Description, list[TreeFile]]] = {}
         self.problems = list(catalog.problems)
         self.missions = {name: self._examine(name) for name in sorted(names)}
@@ -69,22 +74,22 @@ class Library:
     @classmethod
     @collector_paused()
     def read(
-        cls, paths: Iterable[FilePath], factory: BaseFactory, provided: Collection[str] = ()
+        cls, paths: Iterable[FilePath], factory: BaseFactory, presets: Presets = _NO_PRESETS
     ) -> Library:
         """Read the folders and files. Only a path that does not exist raises, with TreeError.
 
-        The factory's own `add_trees` paths can be called, but are no missions. `provided` keys
-        get their values elsewhere, so no mission requires them.
+        The factory's own `add_trees` paths can be called, but are no missions. No mission
+        requires a key that the `presets` give.
         """
         own = [existing(path) for path in paths]
         catalog = factory.bt_read_catalog(own)
         files = set(files_in(own))
         names = [name for name, file in catalog.owners.items() if file.is_among(files)]
-        return cls(catalog, names, factory, provided)
+        return cls(catalog, names, factory, presets)
 
     @classmethod
     def from_source(
-        cls, source: Mapping[str, Any], factory: BaseFactory, provided: Collection[str] = ()
+        cls, source: Mapping[str, Any], factory: BaseFactory, presets: Presets = _NO_PRESETS
     ) -> Library:
         """A library of the one mission that `source_of` stored, made without the disk.
 
@@ -96,7 +101,7 @@ class Library:
         catalog = Catalog.from_kept(source, factory.bt_parse)
         if source["mission"] not in catalog.owners:
             raise TreeError(f"the stored files lack the tree {quoted(source['mission'])}")
-        return cls(catalog, [source["mission"]], factory, provided)
+        return cls(catalog, [source["mission"]], factory, presets, _HAS_LIMITS in source)
 
     def has_changed(self) -> bool:
         """Whether a file, or an included one, was added, changed or removed. It reads none."""
@@ -111,28 +116,18 @@ class Library:
             raise TreeError("\n".join([f"the mission '{name}' cannot be built:", *errors]))
         return self.missions[name]
 
-    def check_inputs(self, mission: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
-        """The values for the tree's blackboard, typed and with defaults. Raises InputError.
+    def inputs_of(self, mission: str) -> MissionInputs:
+        """The inputs of a mission that can run. Raises InputError."""
+        return self._inputs[self.mission(mission).name]
 
-        Numbers, truth values, texts and lists of them are converted. Any other value is tried
-        against its ports but stays as given, so what came as JSON can be stored as JSON.
+    def check_inputs(self, mission: str, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """A job's first values: its inputs, else the configured ones, else the defaults.
+
+        Raises InputError, which is a WrongInput if it is about one of the inputs.
         """
-        ports = self.mission(mission).inputs
-        for name in (name for name in inputs if name not in ports):
-            hint = _hint(str(name), ports, "Its inputs are") or " It takes none."
-            raise InputError(f"the mission '{mission}' has no input {quoted(name)}.{hint}")
-        if missing := [f"'{n}'" for n, port in ports.items() if port.required and n not in inputs]:
-            noun = "inputs" if len(missing) > 1 else "input"
-            raise InputError(f"the mission '{mission}' needs the {noun} {', '.join(missing)}")
-        values = {name: deepcopy(p.default) for name, p in ports.items() if p.default is not None}
-        for name, value in inputs.items():
-            try:
-                values[name] = ports[name].typed(value, self._convert)
-            # A plugin's own type may raise anything at a value that it did not expect.
-            except Exception as error:
-                message = f"the input '{name}' of the mission '{mission}' does not fit: {error}"
-                raise InputError(message) from None
-        return values
+        if not self._has_limits:
+            return self.inputs_of(mission).accepted_values(inputs)
+        return self.inputs_of(mission).for_job(inputs)
 
     def create_tree(
         self, mission: str, *, clock: Clock = time.monotonic, seed: int | None = None
@@ -156,15 +151,17 @@ class Library:
         It is equal from one library to the next for as long as those files are.
         """
         used = self._built[self.mission(mission).name][2]
-        return {"format": _SOURCE_FORMAT, "mission": mission, **self._catalog.kept(used)}
+        source = {"format": _SOURCE_FORMAT, "mission": mission, **self._catalog.kept(used)}
+        return {**source, _HAS_LIMITS: True} if self._has_limits else source
 
     def _examine(self, name: str) -> LibraryMission:
         source, problems = self._catalog.owners[name].source_of(name), Problems()
         try:
             tree = self._build(name, problems)
-            model = self._model_of(name)
-            use = KeyUse(tree, [*self._provided, *model])
-            inputs = {port.name: port for port in use.inputs(model, self._provided)}
+            tree.bt_model = self._model_of(name)
+            inputs = MissionInputs(tree, self._factory.bt_places, self._presets, problems)
+            if problems.has_errors and self._has_limits:
+                raise problems.as_error()
         except (TreeError, ValueError) as error:
             if not problems.has_errors:
                 problems.fatal(
@@ -173,9 +170,12 @@ class Library:
             self.problems += problems.in_order()
             errors = (str(problem) for problem in problems.in_order() if problem.is_error)
             return LibraryMission(name, source, errors=tuple(errors))
+        # These are no errors of the mission: the places may change, and a job may give its own.
+        for wrong in inputs.wrong_values({}):
+            problems.warning(wrong.source, wrong.message)
         self.problems += problems.in_order()
-        outputs = {port.name: port for port in use.outputs(model)}
-        return LibraryMission(name, source, inputs, outputs, tree.fingerprint)
+        self._inputs[name] = inputs
+        return LibraryMission(name, source, inputs.ports, inputs.outputs, tree.fingerprint)
 
     def _build(self, name: str, problems: Problems) -> Tree:
         file = self._catalog.owners[name]
@@ -192,12 +192,14 @@ class Library:
         return tree
 
     def _model_of(self, name: str) -> dict[str, PortModel]:
-        """That of the tree's own file, or else of any. Groot2 adds `_autoremap` to some."""
+        """That of the tree's own file, or else of any, which the mission then needs too."""
         owner = self._catalog.owners[name]
         others = [] if name in self._catalog.duplicates else self._catalog.files
         for file in (owner, *others):
-            if model := file.description.subtree_models.get(name):
-                return {key: port for key, port in model.ports.items() if not key.startswith("_")}
+            if name in file.description.subtree_models:
+                if file not in (used := self._built[name][2]):
+                    used.append(file)
+                return file.description.ports_of(name)
         return {}
 
 

@@ -240,12 +240,20 @@ class XmlReader:
             if not port.get("name"):
                 self._problems.gap(Source(file, port.line), f"<{port.tag}> needs a name", _IGNORED)
                 continue
-            model.ports[port.get("name")] = PortModel(
+            declared = PortModel(
                 _DIRECTIONS[port.tag],
                 port.get("type"),
                 port.get("default"),
                 port.text or port.get("description"),
             )
+            if entry.tag in _CALLS:
+                declared = declared._replace(
+                    choices=port.get("choices").strip(),
+                    min=port.get("min").strip(),
+                    max=port.get("max").strip(),
+                    source=Source(file, port.line),
+                )
+            model.ports[port.get("name")] = declared
 
 
 def _sections(root: XmlElement, tag: str) -> list[XmlElement]:

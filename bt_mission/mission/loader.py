@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,13 +16,14 @@ from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.journal.stored_tree import has_unfinished_run, tree_to_resume
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.loading.inputs import declared_defaults, parse_inputs
+from bt_mission.loading.inputs import MissionInputs, parse_inputs
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.frames import where_is_robot
+from bt_mission.treefile.problems import Problems
 
 
 class MissionSpec(NamedTuple):
@@ -73,9 +73,12 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
     if spec.resume and spec.start_over:
         raise InputError("--resume and --start-over exclude each other")
     given = spec.inputs if isinstance(spec.inputs, dict) else parse_inputs(spec.inputs)
-    inputs = {**deepcopy(connections.config.blackboard), **given}
-    tree = spec.tree if isinstance(spec.tree, Tree) else _read(spec, factory, connections, inputs)
-    for key, value in inputs.items():
+    if isinstance(spec.tree, Tree):
+        # A job comes with all of its first values, which were checked when it was accepted.
+        tree, values = spec.tree, given
+    else:
+        tree, values = _read(spec, factory, connections, given)
+    for key, value in values.items():
         _set_input(tree, key, value)
     try:
         _set_up(tree, connections)
@@ -94,8 +97,10 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
 
 
 def _read(
-    spec: MissionSpec, factory: BaseFactory, connections: Connections, given: Collection[str]
-) -> Tree:
+    spec: MissionSpec, factory: BaseFactory, connections: Connections, given: dict[str, Any]
+) -> tuple[Tree, dict[str, Any]]:
+    """The tree of the file or of its journal, and the values that it starts with."""
+
     def warn(text: str) -> None:
         connections.node.get_logger().warning(text)
 
@@ -107,14 +112,19 @@ def _read(
         tree = tree_to_resume(journal, file, spec.main_tree, factory, clock, warn)
     else:
         tree = factory.create_tree_from_file(file, main_tree=spec.main_tree, clock=clock)
-    defaults = declared_defaults(tree)
+    problems = Problems()
+    inputs = MissionInputs(tree, factory.bt_places, connections.config.presets(), problems)
     # A run that has begun must be able to end, although an earlier release may have begun it.
-    if not goes_on:
-        _refuse_slips(tree, connections.config, [*given, *defaults])
+    if goes_on:
+        values = inputs.merged(given)
+    elif problems.has_errors:
+        raise problems.as_error()
+    else:
+        values = inputs.for_run(given)
+        _refuse_slips(tree, connections.config, values)
     for warning in tree.warnings:
         warn(warning)
-    tree.blackboard.update(defaults)
-    return tree
+    return tree, values
 
 
 def _refuse_slips(tree: Tree, config: Config, given: Collection[str]) -> None:

@@ -14,12 +14,12 @@ from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source, suggest
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.tree import Tree
-from bt_mission.engine.values import as_text
 from bt_mission.jobs.interfaces import MissionFiles
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.loading.inputs import MissionPort
+from bt_mission.loading.inputs import MissionInputs
 from bt_mission.loading.library import Library
+from bt_mission.loading.mission_port import spelt
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.ros.messages.storing import untagged
 from bt_mission.ros.transport.connections import Connections
@@ -41,7 +41,7 @@ class MissionCatalog:
         self.codec = factory.bt_blackboard().store.codec
         self.revision = 0
         self._paths, self._factory, self._connections = paths, factory, connections
-        self._provided = {*connections.config.provided_keys, *self.settings.keep}
+        self._presets = connections.config.presets(self.settings.keep)
         self._log = connections.node.get_logger()
         self._places = LivePlaces(config, factory)
         self._errors: list[str] = []
@@ -111,19 +111,23 @@ class MissionCatalog:
     def newest_files(
         self, name: str, inputs: Mapping[str, Any], accepted: MissionFiles
     ) -> MissionFiles:
-        """The files for a job that is about to start. An edit that refuses it does not lose it."""
+        """The files for a job that is about to start. An edit that refuses it does not lose it.
+
+        Raises InputError if one of its places has gone, rather than find that out on the way.
+        """
         try:
             return self.accept(name, inputs)
         except InputError as error:
+            self._library_of(accepted).check_inputs(name, _with_messages(inputs))
             self._log.warning(printable(f"A job runs '{name}' as it was when accepted: {error}"))
             return accepted
 
     def create(
         self, files: MissionFiles, inputs: Mapping[str, Any], kept: Mapping[str, Any]
     ) -> tuple[Tree, dict[str, Any]]:
-        """The tree and its first values: an input wins over a kept key, and that over a default."""
+        """The tree and its first values: inputs, kept keys, the configuration, the defaults."""
         name, library = files["mission"], self._library_of(files)
-        typed = library.check_inputs(name, _with_messages(inputs))
+        typed = library.inputs_of(name).accepted_values(_with_messages(inputs))
         values = {**typed, **kept, **{key: typed[key] for key in inputs}}
         return library.create_tree(name, clock=self._connections.clock), values
 
@@ -137,9 +141,9 @@ class MissionCatalog:
         self.refresh()
         described = []
         for name in self.names:
-            mission = self._sound[name].mission(name)
-            inputs = tuple(map(_described, mission.inputs.values()))
-            described.append(MissionInfo(name, inputs, tuple(mission.outputs)))
+            inputs = self._sound[name].inputs_of(name)
+            ports = tuple(_described(inputs, port) for port in inputs.ports)
+            described.append(MissionInfo(name, ports, tuple(inputs.outputs)))
         return tuple(described)
 
     def connect(self) -> None:
@@ -159,7 +163,7 @@ class MissionCatalog:
         library = self._sound.get(name)
         if library is not None and library.source_of(name) == files:
             return library
-        return Library.from_source(files, self._factory, self._provided)
+        return Library.from_source(files, self._factory, self._presets)
 
     def _set_up(self, name: str, library: Library) -> str:
         """Why no job of the mission could start here, as for a missing package; else empty."""
@@ -177,7 +181,7 @@ class MissionCatalog:
         return ""
 
     def _read(self) -> Library:
-        library = Library.read(self._paths, self._factory, self._provided)
+        library = Library.read(self._paths, self._factory, self._presets)
         for problem in library.problems:
             if not problem.is_error and not problem.is_slip:
                 self._log.warning(str(problem))
@@ -185,7 +189,7 @@ class MissionCatalog:
 
     def _slips(self, name: str, library: Library, is_main: bool = True) -> list[str]:
         """They are sought here and not for each job, so that an accepted job runs all the same."""
-        provided = {*self._provided, *library.mission(name).inputs}
+        provided = {*self._presets.keys, *library.mission(name).inputs}
         settings = self._factory.bt_sections.settings
         outside = Outside(settings, provided, self._connections.config.consumed_keys, is_main)
         return [str(slip) for slip in slips_of(library.examined_tree(name), outside)]
@@ -251,9 +255,19 @@ def _with_messages(inputs: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(f"an input is not the message that it names: {error}") from None
 
 
-def _described(port: MissionPort) -> MissionInput:
-    default = None if port.default is None else as_text(port.default)
-    return MissionInput(port.name, port.type, port.required, default, port.description)
+def _described(inputs: MissionInputs, name: str) -> MissionInput:
+    port, default = inputs.ports[name], inputs.default_of(name)
+    return MissionInput(
+        name,
+        port.type,
+        port.required,
+        None if default is None else spelt(default),
+        port.description,
+        choices=tuple(map(spelt, port.choices)),
+        min=port.min,
+        max=port.max,
+        places=tuple(inputs.places_for(name)),
+    )
 
 
 class LivePlaces:

@@ -18,6 +18,7 @@ from std_srvs.srv import Trigger
 
 from bt_mission.config.schema import Choice, Item, Record
 from bt_mission.engine.errors import InputError, printable, printable_lines
+from bt_mission.loading.inputs import WrongInput
 from bt_mission.node.action_server import create_deferred_service
 from bt_mission.node.commands import Commands
 from bt_mission.protocol import requests
@@ -105,6 +106,8 @@ class RequestServer:
             return self._refusal(error)
 
     def _refusal(self, error: Exception) -> Reply:
+        if isinstance(error, WrongInput):
+            return Reply(ok=False, error=str(error), input=error.input)
         if isinstance(error, (InputError, RefusedError)):
             return Reply(ok=False, error=str(error))
         # A plugin's, most likely. The sender must get an answer.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from bt_mission.engine.errors import Failed, MissingInput
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Handover, Node
 from bt_mission.engine.ports import InOut, Input, Port
 from bt_mission.engine.status import RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry
@@ -58,6 +58,12 @@ class SetBlackboard(Node):
 
     def bt_writes_any_key(self) -> bool:
         return bool(self.bt_entries[SetBlackboard.output_key].key)
+
+    def bt_handover(self) -> Handover | None:
+        key = literal(self.bt_attributes, SetBlackboard.output_key)
+        if not key or (destination := self.blackboard.find(str(key))) is None:
+            return None
+        return Handover(self.bt_entries[SetBlackboard.value], destination)
 
     def bt_step(self) -> Status:
         self.write()

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, cast
 
 from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import MissingInput
-from bt_mission.engine.node import Node, Reachability, Role, Sequel, Surroundings
+from bt_mission.engine.node import Handover, Node, Reachability, Role, Sequel, Surroundings
 from bt_mission.engine.ports import InOut, Input, Output, Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry
-from bt_mission.engine.values import is_indexed, list_items
+from bt_mission.engine.values import Converter, is_indexed, list_items
 from bt_mission.nodes.support import (
     Attributes,
     Children,
@@ -289,10 +289,25 @@ class LoopString(QueueLoop):
     def bt_find_slips(self, around: Surroundings) -> None:
         report_commas(around, self, LoopString.queue)
 
+    def bt_handover(self) -> Handover:
+        entries = self.bt_entries
+        return Handover(entries[LoopString.queue], entries[LoopString.value], _strings_in)
+
+
+def _strings_in(value: Any) -> Iterable[str]:
+    return cast("list[str]", Converter()(value, list[str]))
+
 
 def _items_in(text: str) -> list[Any]:
     items = list_items(text, takes_bars=True)
     return items if is_json(text) else [item.strip() for item in items if item.strip()]
+
+
+def _each_of(value: Any) -> Iterable[Any]:
+    """The items that a ForEach takes from a value. Raises ValueError."""
+    if isinstance(value, str):
+        return _items_in(value)
+    return cast("list[Any]", Converter()(value, list))
 
 
 class ForEach(DecoratorNode):
@@ -366,6 +381,9 @@ class ForEach(DecoratorNode):
     def bt_stop(self) -> None:
         self.busy = False
         self.child.bt_reset()
+
+    def bt_handover(self) -> Handover:
+        return Handover(self.bt_entries[ForEach.items], self.bt_entries[ForEach.item], _each_of)
 
     def bt_kept_place(self) -> str:
         return "its first item" if self.position else ""

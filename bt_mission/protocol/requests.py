@@ -166,12 +166,18 @@ COMMANDS: Mapping[str, type] = {
 }
 
 
+def _signed(value: Any) -> float | None:
+    return value if type(value) in (int, float) and abs(value) < float("inf") else None
+
+
 @stored_as("MissionInput")
 @dataclass(frozen=True)
 class MissionInput:
     """An input of a mission.
 
-    `type` is empty where any value will do. `default` is as a tree file would spell it.
+    `type` is `any`, `place`, or a name such as `int` or `list[place]`. `default` and `choices` are
+    as a tree file would spell them. `places` are the names that it takes now, besides poses.
+    For a list, `choices`, `min` and `max` hold for each item.
     """
 
     name: str
@@ -179,6 +185,10 @@ class MissionInput:
     required: bool = False
     default: str | None = None
     description: str = ""
+    choices: tuple[str, ...] = ()
+    min: Annotated[float | None, _signed] = None
+    max: Annotated[float | None, _signed] = None
+    places: tuple[str, ...] = ()
 
 
 @stored_as("MissionInfo")
@@ -201,6 +211,8 @@ class Reply:
     ok: bool
     request: str = ""
     error: str = ""
+    # The mission's input that the error is about, if it is about one.
+    input: str = ""
     # The mission's state after one of the `CONTROLS`.
     state: str = ""
     job: Job | None = None

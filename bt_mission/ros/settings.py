@@ -20,6 +20,7 @@ from bt_mission.config.schema import (
 )
 from bt_mission.engine.errors import NOWHERE, Source, printable
 from bt_mission.engine.store import EMPTY
+from bt_mission.loading.inputs import Presets
 from bt_mission.ros.messages.conversion import field_value
 from bt_mission.ros.messages.interfaces import (
     Field,
@@ -129,6 +130,16 @@ class InboundTopic(BridgedTopic):
             with _blaming("fallback"):
                 object.__setattr__(self, "fallback", self._typed_fallback())
 
+    @property
+    def may_hold_target(self) -> bool:
+        """False for a number, a truth value or a message that is plainly about something else."""
+        if not self.field:
+            return not self.type.startswith(("std_msgs/", "sensor_msgs/"))
+        with suppress(NotInstalledError):
+            found = field_at(interface_type(self.type, "msg"), self.field)
+            return found.is_message or found.many or "string" in found.base
+        return True
+
     def _typed_fallback(self) -> Any:
         """`no` is a string to YAML 1.2, and would be true to Python. Another word may be a flag."""
         field = field_at(interface_type(self.type, "msg"), self.field)
@@ -174,6 +185,12 @@ class Config:
     @property
     def provided_keys(self) -> set[str]:
         return self.bridged_keys | set(self.blackboard)
+
+    def presets(self, kept: Collection[str] = ()) -> Presets:
+        """What it gives to a mission. `kept` keys get their values from earlier jobs."""
+        bridged = {each.key for each in self.bridge.from_topics if each.may_hold_target}
+        numbers = {key for key, value in self.blackboard.items() if isinstance(value, (int, float))}
+        return Presets(self.blackboard, {*self.bridged_keys, *kept}, bridged | set(kept) - numbers)
 
     @property
     def consumed_keys(self) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import ERRAND, Surroundings
+from bt_mission.engine.node import ERRAND, Surroundings, TargetForm
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import require_success, send_goal
@@ -23,7 +23,7 @@ from bt_mission.skills.dock import (
 )
 from bt_mission.skills.navigation import NavigationLeaf
 from bt_mission.skills.places import NavigationSettings
-from bt_mission.skills.targets import target_problems
+from bt_mission.skills.targets import ONE_TARGET, target_problems
 
 
 class Recharge(NavigationLeaf):
@@ -53,6 +53,14 @@ class Recharge(NavigationLeaf):
     ) -> Iterable[str]:
         yield from fraction_problems("until", attributes.get("until"))
         yield from target_problems(attributes, "dock")
+
+    @classmethod
+    def bt_targets(cls) -> Mapping[str, TargetForm]:
+        def read(dock: Any) -> list[Any]:
+            # The default may stand for the docking server's own dock, which is no place.
+            return [each for each in ONE_TARGET.read(dock) if each != Recharge.dock.default]
+
+        return {"dock": TargetForm(read)}
 
     def literal_targets(self, port_name: str, around: Surroundings) -> list[Any]:
         docking, given = around.settings.get(DockingSettings), self.bt_entries[Recharge.dock].value

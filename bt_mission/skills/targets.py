@@ -10,10 +10,11 @@ from contextlib import suppress
 from copy import copy
 from typing import Any, ClassVar
 
+from bt_mission.config.sections import Sections
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.node import Node, Surroundings
+from bt_mission.engine.node import Node, Surroundings, TargetForm
 from bt_mission.engine.ports import FilledText, is_json, keys_in_text, reference
 from bt_mission.engine.values import list_items, read_float
 from bt_mission.ros.leaves.base import RosLeaf
@@ -70,6 +71,11 @@ class TargetLeaf(RosLeaf):
 
     # The ports whose literals `check` holds against the configuration's places.
     target_ports: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def bt_targets(cls) -> Mapping[str, TargetForm]:
+        ports = (cls.bt_ports[name] for name in cls.target_ports)
+        return {port.name: _FORMS.get(type(port), ONE_TARGET) for port in ports}
 
     def setup(self, **resources: Any) -> None:
         super().setup(**resources)
@@ -254,3 +260,34 @@ def _stamped(pose: Any, header: Any) -> Any:
         pose = copy(pose)
         pose.header = header
     return pose
+
+
+def _name_or_pose(target: Any) -> str | Pose2D:
+    if not is_name(target):
+        return Pose2D.of(target)
+    refuse_commas(target)
+    return str(target).strip()
+
+
+ONE_TARGET = TargetForm(lambda value: [_name_or_pose(value)])
+_FORMS: dict[type, TargetForm] = {
+    PosePort: TargetForm(lambda value: [_name_or_pose(as_target(value))]),
+    RoutePort: TargetForm(lambda value: list(map(_name_or_pose, as_targets(value))), is_list=True),
+}
+
+
+class ConfiguredPlaces:
+    """A factory's places, against which a mission's inputs are checked."""
+
+    form = ONE_TARGET
+
+    def __init__(self, sections: Sections) -> None:
+        self._sections = sections
+
+    def places(self) -> Places:
+        places: Places = self._sections.settings[Places]
+        return places
+
+    def check_pose(self, pose: Pose2D, title: str) -> None:
+        for doubt in _yaw_doubts(pose.yaw, title):
+            raise ValueError(doubt)

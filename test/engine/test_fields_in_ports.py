@@ -9,6 +9,7 @@ import pytest
 from bt_mission import Factory, TickError
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.state import restore, take_snapshot
+from bt_mission.loading.inputs import Presets
 from bt_mission.loading.library import Library
 from support.tree_files import command, document, subtree
 from support.trees import Bench
@@ -143,7 +144,7 @@ def test_a_missions_input_is_the_key_and_its_fields_are_checked(fetch):
 
 
 def test_a_dotted_key_that_is_provided_is_no_field(fetch):
-    library = Library.read([fetch], Factory(), provided=["job.src", "job.n"])
+    library = Library.read([fetch], Factory(), Presets(live=["job.src", "job.n"]))
     assert not library.mission("Main").inputs
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from bt_mission import Factory, Status
 from bt_mission.engine.errors import InputError
+from bt_mission.loading.inputs import Presets
 from bt_mission.loading.library import Library
 
 
@@ -88,7 +89,7 @@ def test_without_a_model_the_inputs_are_the_keys_that_nothing_writes(read, write
       <SubTree ID="Knock" times="{count}"/><Ask question="Is {item} at {dock}?"/>
       <LoopInt queue="{beds}"><AlwaysSuccess/></LoopInt></Sequence>"""
     write("missions/round.xml", xml(tree("Round", body)))
-    assert facts(read(provided={"dock"}).missions["Round"].inputs) == [
+    assert facts(read(presets=Presets(live={"dock"})).missions["Round"].inputs) == [
         ("limit", "any", None, True),
         ("count", "int", None, True),
         ("item", "any", None, True),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from xml.etree import ElementTree
 
 from bt_mission.analysis.check.slips import Outside, find_slips
@@ -14,6 +15,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.foreign import ModelSubstitute, difference
+from bt_mission.loading.inputs import MissionInputs, Presets
 from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.models import guessed_kind
 from bt_mission.loading.rules import Substitute, names_a_port
@@ -36,8 +38,13 @@ def check(
     consumed: Collection[str] = (),
     *,
     project: Project | None = None,
+    presets: Presets | None = None,
+    inputs: Mapping[str, Any] | None = None,
 ) -> list[Problem]:
-    """Check every tree of a file. Outside it, `provided` keys are written and `consumed` read."""
+    """Check every tree of a file. Outside it, `provided` keys are written and `consumed` read.
+
+    The main tree starts with the values of `presets` and `inputs`.
+    """
     project = project or Project()
     problems = project.new_problems()
     sections = factory.bt_sections
@@ -54,10 +61,31 @@ def check(
             given = {*provided, *_declared_inputs(description.subtree_models.get(name))}
             find_slips(root, blackboard, Outside(settings, given, consumed, is_main), problems)
             if not problems.has_errors:
-                prepared(lambda: Tree(root, blackboard), description)  # noqa: B023
+                tree = prepared(lambda: Tree(root, blackboard, name=name), description)  # noqa: B023
+                tree.bt_model = description.ports_of(name)
+                _check_values(tree, factory, presets or Presets(), inputs or {}, is_main, problems)
     except TreeError as error:
         problems.fatal(error)
     return [problem.strictly() for problem in problems.in_order()]
+
+
+def _check_values(
+    tree: Tree,
+    factory: BaseFactory,
+    presets: Presets,
+    given: Mapping[str, Any],
+    is_main: bool,
+    problems: Problems,
+) -> None:
+    """Report a model that contradicts itself, and each value that does not fit where it goes."""
+    # A tree that is called gets its values from its caller, whose keys its targets may name.
+    knows_places = is_main and factory.bt_sections.is_configured
+    inputs = MissionInputs(tree, factory.bt_places, presets, problems, knows_places=knows_places)
+    for source, message in inputs.wrong_literals():
+        problems.error(source, message)
+    for wrong in inputs.wrong_values(given) if is_main else ():
+        source = wrong.source if wrong.source.file else inputs.source_of(wrong.input)
+        problems.error(source, wrong.message)
 
 
 def _declared_inputs(model: NodeModel | None) -> list[str]:

@@ -63,6 +63,9 @@ class Machine(Harness):
         rules = self.rules = rules or Rules()
         values = {key: each[0] for key, each in rules.inputs.items()} | rules.blackboard
         super().__init__(subject, values, rules.leaves, rules.rules, is_tolerant=False)
+        for key, each in rules.inputs.items():
+            for value in each if key in self.tree.bt_model else ():
+                self.inputs.first_values({**values, **subject.inputs, key: value})
         tree = self.tree
         tree.random = CountableDraws(self.draw)
         for name, given in rules.leaves.items():

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.check.checker import Project, check
     from bt_mission.analysis.check.files import CheckedFiles, as_json, as_lines
-    from bt_mission.factory import prepare_factory, written_keys
+    from bt_mission.factory import prepare_factory, presets_of
     from bt_mission.loading.factory import Reading
     from bt_mission.loading.inputs import parse_inputs
     from bt_mission.loading.models import read_models
@@ -42,10 +42,20 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("this file exists already: choose another name", Source(models_file))
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
-    provided = {*written_keys(factory, config), *parse_inputs(args.set)}
+    inputs, presets = parse_inputs(args.set), presets_of(factory, config)
+    provided = {*config.provided_keys, *inputs}
 
     def check_file(read: Reading, project: Project) -> list[Problem]:
-        return check(factory, read, models, provided, config.consumed_keys, project=project)
+        return check(
+            factory,
+            read,
+            models,
+            provided,
+            config.consumed_keys,
+            project=project,
+            presets=presets,
+            inputs=inputs,
+        )
 
     checked = CheckedFiles(factory, args.files, check_file, args.main_tree)
     for line in [as_json(checked)] if args.format == "json" else as_lines(checked):

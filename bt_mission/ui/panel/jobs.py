@@ -273,6 +273,8 @@ def _value(given: MissionInput, text: str) -> Any:
 
 
 def _suggestions(given: MissionInput, places: Sequence[str]) -> Sequence[str]:
+    if given.choices or given.places:
+        return given.choices or given.places
     if given.type == "bool":
         return "true", "false"
     return places if given.type in (*_UNTYPED, "str") or given.type.startswith("Pose") else ()

@@ -38,11 +38,15 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
 class ApiError(Exception):
-    """Raised to refuse a request. It becomes a response with `{"error": message}`."""
+    """Raised to refuse a request. It becomes a response with `{"error": message}`.
 
-    def __init__(self, status: int, message: str) -> None:
+    If it is about one of a mission's inputs, the response names that as `input`.
+    """
+
+    def __init__(self, status: int, message: str, input: str = "") -> None:
         super().__init__(message)
         self.status = status
+        self.input = input
 
 
 class Access:
@@ -134,7 +138,7 @@ class Gate:
             self._access.check(request)
             response = await handler(request)
         except ApiError as error:
-            response = _error(error.status, str(error))
+            response = _error(error.status, str(error), error.input)
         except web.HTTPException as error:
             response = _error(error.status, error.reason.lower())
             if "Allow" in error.headers:
@@ -172,9 +176,10 @@ class Gate:
             await asyncio.sleep(_ROUND_SECONDS)
 
 
-def _error(status: int, message: str) -> web.Response:
+def _error(status: int, message: str, input: str = "") -> web.Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    response = web.json_response({"error": message}, status=status, headers=headers)
+    body = {"error": message, "input": input} if input else {"error": message}
+    response = web.json_response(body, status=status, headers=headers)
     if status in (401, 403, 408, 413, 503):
         response.force_close()
     return response

@@ -78,7 +78,7 @@ class RobotGateway:
             doubt = ". It may have been carried out" if reply.sent else ""
             raise ApiError(504, f"{reply.error}{doubt}")
         if not reply.ok:
-            raise ApiError(422, reply.error)
+            raise ApiError(422, reply.error, reply.input)
         return reply
 
     async def job(self, job_id: str, name: object) -> tuple[RobotView, Job]:

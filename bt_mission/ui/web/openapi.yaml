@@ -195,7 +195,12 @@ components:
         limit is reached; 504 the robot did not answer, and may have carried the request out.
       content:
         application/json:
-          schema: {type: object, required: [error], properties: {error: {type: string}}}
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {type: string}
+              input: {type: string, description: "The mission's input that is wrong, if one is"}
   schemas:
     # server.py adds the keys and types of the first four, from the protocol's classes.
     Submission:
