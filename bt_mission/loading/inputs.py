@@ -91,9 +91,10 @@ class KeyUse:
         ports, fields = self._ports.get(entry, []), tuple(self._fields.get(entry, ()))
         # Text is last, since a number can be read as text, but a script cannot count with that.
         kinds = sorted((port.type for port in ports), key=lambda kind: kind is str)
-        if model and (model.min or model.max) and set(kinds) <= {str, object}:
-            kinds = [float, *kinds]
-        kinds = [python_type(model.type), *kinds] if model else kinds
+        if model:
+            declared = python_type(model.type)
+            is_number = (model.min or model.max) and set(kinds) <= {str, object}
+            kinds = [float if declared is object and is_number else declared, *kinds]
         kinds = [kind for kind in dict.fromkeys(kinds) if kind is not object]
         description = ""
         if model:

@@ -83,7 +83,7 @@ def _check_values(
     inputs = MissionInputs(tree, factory.bt_places, presets, problems, knows_places=knows_places)
     for source, message in inputs.wrong_literals():
         problems.error(source, message)
-    for wrong in inputs.wrong_values(given) if is_main else ():
+    for wrong in inputs.wrong_values(given) if is_main and not problems.has_errors else ():
         source = wrong.source if wrong.source.file else inputs.source_of(wrong.input)
         problems.error(source, wrong.message)
 
