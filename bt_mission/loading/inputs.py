@@ -16,7 +16,14 @@ from bt_mission.engine.values import type_name
 from bt_mission.loading.builder import subtree_literal
 from bt_mission.loading.description import PortModel
 from bt_mission.loading.keys import keys_of, programs_of
-from bt_mission.loading.mission_port import PLACE, PLACES, MissionPort, json_with, read_value
+from bt_mission.loading.mission_port import (
+    PLACE,
+    PLACES,
+    MissionPort,
+    as_place,
+    json_with,
+    read_value,
+)
 from bt_mission.loading.models import python_type
 from bt_mission.loading.targets import KnownTargets, PlaceRules, TargetPath, TargetUse, listed
 from bt_mission.treefile.problems import Problems, quoted
@@ -174,7 +181,7 @@ class MissionInputs:
             if given[name] is None:
                 raise self._misfit(name, "it has no value")
         self._require([name for name, port in self.ports.items() if port.required], given)
-        return self.first_values(given)
+        return self._all_checked(given, self.ports)
 
     def for_run(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """As `first_values`, for a new run, which needs the declared inputs that it reads."""
@@ -195,11 +202,9 @@ class MissionInputs:
 
         Numbers, truth values, texts and lists of them are converted for a declared input. Any other
         value is tried against its ports but stays as given, so JSON can be stored as JSON.
+        A key that is not declared is checked only as a target.
         """
-        values = self._merged(given)
-        for wrong in self._check(values, given):
-            raise wrong
-        return values
+        return self._all_checked(given, self._model)
 
     def accepted_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The first values of a job that was accepted, whatever the limits and places are now."""
@@ -213,12 +218,12 @@ class MissionInputs:
     def wrong_values(self, given: Mapping[str, Any]) -> Iterator[WrongInput]:
         """Each value that `first_values` would refuse, and each choice that is no place."""
         values = self._merged(given)
-        yield from self._check(values, given)
+        yield from self._check(values, given, self._model)
         known = self._known_targets(values)
         for name, port in self.ports.items():
             for choice in port.choices if port.type in (PLACE, PLACES) else ():
                 try:
-                    for target in port.targets_in(choice):
+                    for target in self._rules.form.read(choice):
                         known.check(target, (name,))
                 except ValueError as error:
                     message = f"the choices of the input '{name}': {error}"
@@ -293,8 +298,16 @@ class MissionInputs:
         }
         return {**deepcopy(defaults | configured), **given}
 
-    def _check(self, values: dict[str, Any], given: Mapping[str, Any]) -> Iterator[WrongInput]:
-        """Convert the values in place, and give the refusal of each that is wrong."""
+    def _all_checked(self, given: Mapping[str, Any], inputs: Collection[str]) -> dict[str, Any]:
+        values = self._merged(given)
+        for wrong in self._check(values, given, inputs):
+            raise wrong
+        return values
+
+    def _check(
+        self, values: dict[str, Any], given: Mapping[str, Any], inputs: Collection[str]
+    ) -> Iterator[WrongInput]:
+        """Convert the values of the `inputs` in place, and give the refusal of each wrong value."""
         known = self._known_targets(values)
         for name, value in list(values.items()):
             # A topic or an earlier job may replace a first value that only holds the key's place.
@@ -303,24 +316,15 @@ class MissionInputs:
                 continue
             try:
                 with self._blaming(name, given):
-                    values[name] = self._checked(name, value, known, name in given)
+                    port = self.ports.get(name) or self._port(name)
+                    is_default = name not in given and self._presets.values.get(name) is None
+                    if name in self.ports and name in inputs and not is_default:
+                        values[name] = port.checked(value, self._convert)
+                    elif port.type == PLACE:
+                        values[name] = as_place(value)
+                    _check_targets(port, values[name], known)
             except WrongInput as wrong:
                 yield wrong
-
-    def _checked(self, name: str, value: Any, known: KnownTargets, is_given: bool) -> Any:
-        port = self.ports.get(name)
-        if port is None:
-            port = self._port(name)
-            if port.type == PLACE:
-                value = port.typed(value, self._convert)
-        elif is_given or self._presets.values.get(name) is not None:
-            value = port.checked(value, self._convert)
-        targets = port.targets_in(value)
-        if not targets and any(path.form.is_list and not path.steps for path in port.targets):
-            raise ValueError("it holds no place")
-        for target in targets:
-            known.check(target, (name,))
-        return value
 
     def _known_targets(self, values: Mapping[str, Any]) -> KnownTargets:
         written = {
@@ -363,6 +367,14 @@ class MissionInputs:
         return WrongInput(
             name, f"the mission '{self._tree.name}' has no input {quoted(name)}.{hint}"
         )
+
+
+def _check_targets(port: MissionPort, value: Any, known: KnownTargets) -> None:
+    targets = port.targets_in(value)
+    if not targets and any(path.form.is_list and not path.steps for path in port.targets):
+        raise ValueError("it holds no place")
+    for target in targets:
+        known.check(target, (port.name,))
 
 
 def parse_inputs(assignments: Iterable[str]) -> dict[str, Any]:

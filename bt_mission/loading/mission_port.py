@@ -89,7 +89,7 @@ class MissionPort:
         if value is None:
             raise ValueError("it has no value")
         if self.type == PLACE:
-            value = _as_place(value)
+            value = as_place(value)
         if self.fields and not self.kinds and self.type != PLACE:
             return self._with_fields(value, convert)
         if self.is_computed_with and not self.kinds and isinstance(value, str):
@@ -195,7 +195,7 @@ def _is_plain(kind: Any) -> bool:
     return kind in _PLAIN or (get_origin(kind) is list and get_args(kind)[0] in _PLAIN)
 
 
-def _as_place(value: Any) -> Any:
+def as_place(value: Any) -> Any:
     """A number can only be a name, such as room 101. A form gives a pose's fields as JSON."""
     if isinstance(value, (int, float)):
         return as_written(value)

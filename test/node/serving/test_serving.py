@@ -142,6 +142,39 @@ def test_any_job_displaces_the_idle_mission_which_then_starts_anew(serving, navi
     assert [job.mission for job in robot.jobs()] == ["Go"]
 
 
+def test_inputs_are_described_and_checked_against_the_places_as_they_are_now(
+    serving, navigation, spawn
+):
+    ports = '<input_port name="to"/><input_port name="cooling" type="int" min="-9" default="5"/>'
+    body = f'<Sequence><ScriptCondition code="cooling == 60"/>{DRIVE}</Sequence>'
+    serving.write({"Go": body}, f'<SubTree ID="Go">{ports}</SubTree>')
+    serving.configure(places={"ward": [1, 0]}, blackboard={"cooling": 60})
+    robot = serving.start()
+    place, cooling = robot.missions()[0].inputs
+    assert (place.type, place.places) == ("place", ("ward",))
+    assert (cooling.default, cooling.min, cooling.max) == ("60", -9, None)
+    with pytest.raises(Refused, match="Did you mean 'ward'") as refusal:
+        robot.submit("Go", {"to": "wrad"})
+    assert refusal.value.input == "to"
+
+    robot.pause()
+    gone = robot.submit("Go", {"to": "ward"})
+    serving.configure(places={"lab": [2, 0]}, blackboard={"cooling": 60})
+    new = robot.submit("Go", {"to": "lab"})
+    assert robot.missions()[0].inputs[0].places == ("lab",)
+    navigation.defaults["runs_for"] = 0
+    robot.resume()
+    assert "the input 'to'" in robot.wait(gone.id, 60).reason
+    assert robot.wait(new.id, 60).state == "succeeded"
+    assert visited(navigation) == [(2, "succeed")]
+
+    command = ("bt-mission", "run", "missions/library.xml", "--config", "config.yaml")
+    serving.stop()
+    run = spawn(*command, "--set", "to=lob", cwd=serving.folder)
+    run.wait_for_line("Did you mean 'lab'")
+    assert run.wait() == 2
+
+
 def test_timed_and_repeating_jobs(serving):
     robot = serving.start()
     later = robot.submit("Nothing", at="+1h")

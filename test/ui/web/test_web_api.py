@@ -33,7 +33,8 @@ def job_when(console, job_id, condition):
 
 def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     ask = '<Ask question="Take {item}?" answer="{taken}"/>'
-    model = '<SubTree ID="Offer"><input_port name="item"/><output_port name="taken"/></SubTree>'
+    ports = '<input_port name="item" choices="tea;milk"/><output_port name="taken"/>'
+    model = f'<SubTree ID="Offer">{ports}</SubTree>'
     serving.write({"Offer": ask}, model)
     serving.configure(places={"lab": [1, 2, 0.5]})
     (copies := tmp_path / "copies").mkdir()
@@ -41,6 +42,10 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     serving.start()
     [robot] = console.robots(lambda robot: robot["serves"])
     assert console.get("/api/missions")["places"] == [{"name": "lab", "at": [1, 2, 0.5, ""]}]
+
+    assert console.get("/api/missions")["missions"][0]["inputs"][0]["choices"] == ["tea", "milk"]
+    wrong = console.request("POST", "/api/jobs", {"mission": "Offer", "inputs": {"item": "tee"}})
+    assert (wrong.status, wrong.json["input"]) == (422, "item")
 
     order = {"mission": "Offer", "inputs": {"item": "tea"}, "id": "a:1"}
     assert console.request("POST", "/api/pause").status == 200
