@@ -123,7 +123,7 @@ def fetch(tmp_path):
 
 def test_check_asks_for_the_key_that_holds_the_fields(fetch):
     out = command("check", fetch).out
-    assert "reads the key 'job', which nothing writes" in out and "1 warning" in out
+    assert "reads the key 'job', which nothing writes" in out and "1 error" in out
     assert "0 warnings" in command("check", fetch, "--set", "job=1").out
     assert "0 warnings" in command("check", fetch, "--set", "job.src=a", "--set", "job.n=1").out
 
