@@ -148,7 +148,7 @@ def test_an_input_that_feeds_only_targets_is_checked_as_such(project, body, kind
     project.write(body)
     assert project.inputs.ports["to"].type == kind
     assert "to" in project.submit(to=right)
-    with pytest.raises(WrongInput, match="'wrad' is not a place. Did you mean 'ward'"):
+    with pytest.raises(WrongInput, match=r"'wrad' is not a place. Did you mean 'ward'"):
         project.submit(to=wrong)
 
 
@@ -228,7 +228,7 @@ def test_a_default_or_a_choice_that_is_no_place_is_found_without_a_job(project):
     project.write(DRIVE, '<input_port name="to" default="wrad" choices="wrad;cup"/>')
     assert [error.count("main.xml:3: ") for error in project.errors()] == [1, 1]
     assert project.submit(to="cup") == {"to": "cup"}
-    with pytest.raises(WrongInput, match="the default of the input 'to' .* 'ward'"):
+    with pytest.raises(WrongInput, match=r"the default of the input 'to' .* 'ward'"):
         project.submit()
 
 
@@ -270,7 +270,7 @@ def test_a_run_needs_its_inputs_and_spelt_right(project):
     assert project.inputs.for_run({"to": "ward", "other": 1})["other"] == 1
     with pytest.raises(WrongInput, match="needs the input 'to'"):
         project.inputs.for_run({})
-    with pytest.raises(WrongInput, match="no input 'patiense'. Did you mean 'patience'"):
+    with pytest.raises(WrongInput, match=r"no input 'patiense'. Did you mean 'patience'"):
         project.inputs.for_run({"to": "ward", "patiense": 5})
 
 
