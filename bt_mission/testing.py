@@ -114,7 +114,8 @@ def check_tree(
     """The errors and warnings of `bt-mission check`. `inputs` are keys written from outside."""
     factory, settings = _configured(factory, config)
     read, known = _reading(factory, tree), read_models(models, factory)
-    provided, presets = {*settings.provided_keys, *inputs}, presets_of(factory, settings)
+    presets = presets_of(factory, settings)
+    provided = {*presets.keys, *inputs}
     found = check(factory, read, known, provided, settings.consumed_keys, presets=presets)
     return [str(problem) for problem in found]
 

@@ -49,6 +49,11 @@ class Presets(NamedTuple):
     live: Collection[str] = ()
     live_targets: Collection[str] = ()
 
+    @property
+    def keys(self) -> set[str]:
+        """Every key that gets its value from them."""
+        return {*self.values, *self.live}
+
 
 class KeyUse:
     """How a tree and its subtrees use the keys of its top blackboard."""
@@ -123,8 +128,8 @@ class KeyUse:
 class MissionInputs:
     """A tree's inputs, and the values that it starts with: given, else configured, else defaults.
 
-    A model that contradicts itself is reported to `problems`. `provided` are further keys that
-    get their values elsewhere. Unless it `knows_places`, any name passes for a place.
+    A model that contradicts itself is reported to `problems`. Unless it `knows_places`, any name
+    passes for a place.
     """
 
     def __init__(
@@ -134,18 +139,17 @@ class MissionInputs:
         presets: Presets,
         problems: Problems,
         *,
-        provided: Collection[str] = (),
         knows_places: bool = True,
     ) -> None:
         self._tree, self._rules, self._presets = tree, rules, presets
         self._knows_places = knows_places
         self._convert = tree.blackboard.store.convert
         self._model: Mapping[str, PortModel] = tree.bt_model
-        provided = {*provided, *presets.values, *presets.live}
+        provided = presets.keys
         self._keys = KeyUse(tree, [*provided, *self._model])
         self._targets = TargetUse(tree.nodes, rules)
         # The keys that the tree reads, and that get no value from it or from the configuration.
-        self.unwritten = [key for key in self._keys.unwritten if key not in provided]
+        self._needed = [key for key in self._keys.unwritten if key not in provided]
         self.ports: dict[str, MissionPort] = {}
         self.outputs: dict[str, MissionPort] = {}
         for name, declared in self._model.items():
@@ -156,7 +160,7 @@ class MissionInputs:
             if declared.direction != "input":
                 self.outputs[name] = self._keys.port(name, declared)
         if not self._model:
-            self.ports = {key: replace(self._port(key), required=True) for key in self.unwritten}
+            self.ports = {key: replace(self._port(key), required=True) for key in self._needed}
 
     def default_of(self, name: str) -> Any:
         """What an input is if it is left out; None if that is not known."""
@@ -186,7 +190,7 @@ class MissionInputs:
     def for_run(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """As `first_values`, for a new run, which needs the declared inputs that it reads."""
         self.refuse_misspelt(given)
-        needed = [n for n, port in self.ports.items() if port.required and n in self.unwritten]
+        needed = [n for n, port in self.ports.items() if port.required and n in self._needed]
         self._require(needed if self._model else [], given)
         return self.first_values(given)
 
@@ -208,16 +212,26 @@ class MissionInputs:
 
     def accepted_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The first values of a job that was accepted, whatever the limits and places are now."""
-        values = self._merged(given)
+        values = self.merged(given)
         for name, port in self.ports.items():
             if values.get(name) is not None:
                 with self._blaming(name, given):
                     values[name] = port.typed(values[name], self._convert)
         return values
 
+    def merged(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given values, over the configured ones, over the defaults. None is checked."""
+        defaults = {n: port.default for n, port in self.ports.items() if port.default is not None}
+        configured = {
+            name: value
+            for name, value in self._presets.values.items()
+            if value is not None or name not in defaults
+        }
+        return {**deepcopy(defaults | configured), **given}
+
     def wrong_values(self, given: Mapping[str, Any]) -> Iterator[WrongInput]:
         """Each value that `first_values` would refuse, and each choice that is no place."""
-        values = self._merged(given)
+        values = self.merged(given)
         yield from self._check(values, given, self._model)
         known = self._known_targets(values)
         for name, port in self.ports.items():
@@ -289,17 +303,8 @@ class MissionInputs:
     def _is_used(self, key: str) -> bool:
         return self._tree.blackboard.find(key) is not None or key in self._targets.named
 
-    def _merged(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        defaults = {n: port.default for n, port in self.ports.items() if port.default is not None}
-        configured = {
-            name: value
-            for name, value in self._presets.values.items()
-            if value is not None or name not in defaults
-        }
-        return {**deepcopy(defaults | configured), **given}
-
     def _all_checked(self, given: Mapping[str, Any], inputs: Collection[str]) -> dict[str, Any]:
-        values = self._merged(given)
+        values = self.merged(given)
         for wrong in self._check(values, given, inputs):
             raise wrong
         return values

@@ -98,10 +98,14 @@ class TargetUse:
         return self._follow(entry, _MAX_HANDOVERS) or []
 
     def _note_readers(self, node: Node) -> None:
+        # The leaf that it implies, as At does its drive, has the same ports.
+        implied = node.children[0].bt_ports if node.bt_first_child and node.children else {}
         forms, handover = node.bt_targets(), node.bt_handover()
         for port, entry in node.bt_entries.items():
             is_text = port.fills_keys and port.type is str
             if port.direction == "output" or is_text or isinstance(entry, FilledEntry):
+                continue
+            if port.name in implied:
                 continue
             if port.name in forms:
                 self._add(node, entry, _Reader(forms[port.name]))

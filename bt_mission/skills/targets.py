@@ -289,5 +289,5 @@ class ConfiguredPlaces:
         return places
 
     def check_pose(self, pose: Pose2D, title: str) -> None:
-        for warning in _yaw_warnings(pose.yaw, title):
-            raise ValueError(warning)
+        if slip := yaw_slip(pose.yaw, title):
+            raise ValueError(slip)

@@ -122,6 +122,7 @@ def each(child):
     ("body", "kind", "right", "wrong"),
     [
         ('<SubTree ID="Go" where="{to}"/>', "place", "1;2;0;0;0;0;1", "wrad"),
+        ('<At target="{to}"><AlwaysSuccess/></At>', "place", "ward", "wrad"),
         ('<IsNear target="{to}"/>', "place", "ward", "wrad"),
         ('<Recharge dock="{to}"/>', "place", "dock", "wrad"),
         (f'<Sequence>{DRIVE}<SaySomething message="{{to}}"/></Sequence>', "place", "ward", "wrad"),

@@ -43,7 +43,7 @@ def execute(args: argparse.Namespace) -> int:
     factory, config = prepare_factory(args.config, args.plugin, args.trees or ())
     models = read_models(args.models, factory)
     inputs, presets = parse_inputs(args.set), presets_of(factory, config)
-    provided = {*config.provided_keys, *inputs}
+    provided = {*presets.keys, *inputs}
 
     def check_file(read: Reading, project: Project) -> list[Problem]:
         return check(
