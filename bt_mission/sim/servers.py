@@ -34,7 +34,7 @@ class TaskServer(ABC, Generic[TaskT]):
         self._server = _DeferringServer(
             node,
             action_type,
-            name,
+            node.resolve_topic_name(name),  # Jazzy's rclpy does not remap an action's name
             execute_callback=lambda _: None,
             goal_callback=self._admit,
             handle_accepted_callback=self._begin,

@@ -136,14 +136,14 @@ def test_outlives_its_terminal_under_nohup_and_refuses_a_second_simulator(spawn)
 
 
 def test_each_robot_of_a_fleet_has_its_own_world(start):
-    ros_args = ("--ros-args", "-r", "__ns:=/site", "-r", "battery_state:=power")
+    ros_args = ("--ros-args", "-r", "__ns:=/site", "-r", "gripper_controller/gripper_cmd:=hand")
     start("--robots", "2", "--seed", "5", "--speed", "20", *ros_args)
     with sim_client("site/robot1") as first, sim_client("site/robot2") as second:
         first.outcome(first.navigate(0.5, 1.0))
         first.state(lambda state: state["pose"][1] > 0.9)
         assert second.state()["pose"] == list(WORLD.start)
         assert first.state()["objects"] != second.state()["objects"]
-        second.wait(lambda: second.node.count_publishers("power"))
+        second.wait(lambda: second.node.count_publishers("hand/_action/status"))
 
 
 @pytest.mark.parametrize(
