@@ -38,6 +38,8 @@ class Port(Generic[T]):
     direction: ClassVar[str]
     # Whether a `{key}` within a literal stands for that key's value.
     fills_keys: ClassVar[bool] = False
+    # Whether it makes its own type of any value, so that it demands nothing of a key.
+    takes_any: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -171,7 +173,12 @@ def keys_in_text(given: Any) -> list[str]:
     return [] if keys and is_json(given) else keys
 
 
-def fill(text: str, source_of: Callable[[str], Entry], needs_values: bool = True) -> str:
+def fill(
+    text: str,
+    source_of: Callable[[str], Entry],
+    needs_values: bool = True,
+    spell: Callable[[Any], str] = as_written,
+) -> str:
     """The text with each `{key}` filled in.
 
     Braces that name no key stay. A key that exists without a value raises MissingInput.
@@ -180,7 +187,7 @@ def fill(text: str, source_of: Callable[[str], Entry], needs_values: bool = True
     def replace(match: re.Match[str]) -> str:
         source = source_of(match[1])
         if (value := source.value) is not EMPTY:
-            return as_written(value)
+            return spell(value)
         if needs_values and any(each.declared or each.lost for each in source.origins):
             raise MissingInput(source.absence)
         return match[0]
@@ -229,7 +236,7 @@ class FilledEntry(Entry):
                 if value is not EMPTY and not isinstance(value, (str, int, float, Enum)):
                     kind = type(value).__name__
                     raise MissingInput(f"'{key}' holds a {kind}, which fits no string")
-        return fill(self.key, self._sources.__getitem__, self._port.needs_values)
+        return fill(self.key, self._sources.__getitem__, self._port.needs_values, self._port.spell)
 
 
 class FilledText(Input[T]):
@@ -240,6 +247,10 @@ class FilledText(Input[T]):
 
     fills_keys = True
     needs_values = True
+
+    def spell(self, value: Any) -> str:
+        """A key's value as it stands in the text."""
+        return as_written(value)
 
     def key_in(self, given: Any) -> str | None:
         key = super().key_in(given)

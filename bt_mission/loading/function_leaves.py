@@ -17,10 +17,18 @@ from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, SUCCESS, Status, status_of
-from bt_mission.engine.store import EMPTY
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 
 _SEQUENCES = (list, collections.abc.Sequence, collections.abc.Iterable)
+
+
+class _OptionalInput(Input[Any]):
+    """A parameter whose default is None, which is also what it gets from a key without a value."""
+
+    def _converted(self, entry: Entry) -> Any:
+        # A value that a restart has lost is not the same as none.
+        return None if entry.value is EMPTY and not entry.lost else super()._converted(entry)
 
 
 class _Call(Node):
@@ -174,7 +182,7 @@ def _arguments(name: str, function: Callable[..., Any]) -> list[tuple[str, Port[
             if default is EMPTY:
                 raise TreeError(f"'{name}' has the positional-only parameter '{parameter.name}'")
         elif isinstance(default, Input):
-            port = Input(
+            port = _input_class(default.default)(
                 default.type,
                 default=default.default,
                 alias=default.name or parameter.name,
@@ -188,9 +196,15 @@ def _arguments(name: str, function: Callable[..., Any]) -> list[tuple[str, Port[
         elif default is EMPTY or is_port_name(parameter.name):
             if annotation is parameter.empty and type(default) in (bool, int, float, str):
                 annotation = type(default)
-            port = Input(port_type(annotation), default=default, alias=parameter.name)
+            port = _input_class(default)(
+                port_type(annotation), default=default, alias=parameter.name
+            )
             found.append((parameter.name, port))
     return found
+
+
+def _input_class(default: Any) -> type[Input[Any]]:
+    return _OptionalInput if default is None else Input
 
 
 def is_port_name(name: str) -> bool:

@@ -80,7 +80,8 @@ class KeyUse:
             reads -= node.blackboard.store.convert.enums.keys()
             read += [(node.blackboard.source(key), object) for key in sorted(reads)]
             read += [(entry, object) for entry in updated]
-            read += [(e, port.type) for port, e in bound.items() if isinstance(e, FieldEntry)]
+            fields = ((port, e) for port, e in bound.items() if isinstance(e, FieldEntry))
+            read += [(e, object if port.takes_any else port.type) for port, e in fields]
             written |= {*map(node.blackboard.entry, writes)} - {e.origins[0] for e in updated}
         filled = written | {*filter(None, map(self._board.find, known))}
         holders = [self._holder(source, kind, filled) for source, kind in read]
@@ -101,8 +102,10 @@ class KeyUse:
         """The key as a port, with the types that the model and the nodes give it."""
         entry = self._board.entry(name)
         ports, fields = self._ports.get(entry, []), tuple(self._fields.get(entry, ()))
+        # A script has only scalars, and one that is also said keeps its spelling.
+        demanding = [p for p in ports if not p.takes_any or entry in self._in_scripts]
         # Text is last, since a number can be read as text, but a script cannot count with that.
-        kinds = sorted((port.type for port in ports), key=lambda kind: kind is str)
+        kinds = sorted((p.type for p in demanding), key=lambda kind: kind is str)
         if model:
             declared = python_type(model.type)
             is_number = (model.min or model.max) and set(kinds) <= {str, object}

@@ -147,9 +147,10 @@ def _set_input(tree: Tree, key: str, value: Any) -> None:
         try:
             tree.blackboard.store.convert(value, entry.type)
         except ValueError as error:
-            raise InputError(
-                f"the input '{key}' does not fit the port that reads it: {error}"
-            ) from None
+            ports = (p for node in tree.nodes for p, e in node.bt_entries.items() if e is entry)
+            if not any(port.takes_any and port.type is entry.type for port in ports):
+                message = f"the input '{key}' does not fit the port that reads it: {error}"
+                raise InputError(message) from None
     tree.blackboard[key] = value
 
 

@@ -2,12 +2,15 @@
 
 import sys
 from contextlib import suppress
+from typing import Any
 
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import STAYS
 from bt_mission.engine.ports import FilledText
 from bt_mission.engine.status import Status
+from bt_mission.engine.store import EMPTY, Entry
+from bt_mission.engine.values import as_written, field_names, is_indexed
 from bt_mission.treefile.problems import printable
 
 
@@ -15,6 +18,17 @@ class _Speech(FilledText[str]):
     """A port whose keys may be unset, so that a remark such as `No {item} found` can be made."""
 
     needs_values = False
+    takes_any = True
+
+    def spell(self, value: Any) -> str:
+        # A named tuple, such as a pose, is one thing and has its own spelling.
+        if is_indexed(value) and not field_names(value):
+            return ", ".join(map(as_written, value))
+        return as_written(value)
+
+    def _converted(self, entry: Entry) -> Any:
+        value = entry.value
+        return super()._converted(entry) if value is EMPTY else self.spell(value)
 
 
 class SaySomething(Action):

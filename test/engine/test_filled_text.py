@@ -12,6 +12,7 @@ VALUES = {
     "room": "hall",
     "n": 2.0,
     "job": {"src": "lab"},
+    "rooms": ["hall", 2.0],
     "raw": "{room}",
     **parse_inputs(["v=1.10"]),
 }
@@ -23,6 +24,8 @@ VALUES = {
         ("Going to {room}", "Going to hall"),
         ("{room} or {job.src}", "hall or lab"),
         ("{n} of {v} in {@room}", "2 of 1.10 in hall"),
+        ("{rooms}", "hall, 2"),
+        ("Left: {rooms}.", "Left: hall, 2."),
         ("{raw}", "{room}"),
         ("It says {raw}", "It says {room}"),
         ("Not {nothing}, {} or {1, 2} in {room}", "Not {nothing}, {} or {1, 2} in hall"),

@@ -296,3 +296,8 @@ def test_check_and_dry_run_refuse_what_is_no_pose(project, body, blackboard, cap
 def test_without_a_configuration_a_dry_run_takes_any_name_for_a_place(project):
     project.write(DRIVE)
     assert DryRun(project.tree, blackboard={"to": "roof"}).run().name == "SUCCESS"
+
+
+def test_an_input_that_is_only_said_may_be_a_list(project):
+    project.write('<SaySomething message="{rooms}"/>')
+    assert project.submit(rooms=["hall", "lab"]) == {"rooms": ["hall", "lab"]}

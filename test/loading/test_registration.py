@@ -221,3 +221,18 @@ def test_a_broken_plugin_gives_cause_and_line(tmp_path, code, line, cause):
 def test_a_missing_plugin(plugin):
     with pytest.raises(InputError, match="there is no such"):
         Factory().load_plugin(plugin)
+
+
+def test_a_parameter_that_may_be_none_is_so_while_its_key_has_no_value():
+    seen = []
+
+    def leaf(order: dict | None = None, speed: float = 0.5):
+        seen.append(order)
+
+    tree = tree_of(leaf, '<Leaf order="{order}"/>')
+    tree.tick()
+    tree.blackboard["order"] = {"to": "lab"}
+    tree.tick()
+    assert seen == [None, {"to": "lab"}]
+    with pytest.raises(TickError, match="nothing is stored under 'speed'"):
+        tree_of(leaf, '<Leaf speed="{speed}"/>').tick()

@@ -46,3 +46,9 @@ def test_a_goal_can_always_end_and_takes_only_listed_steps():
     assert all(ENDED in TRANSITIONS[state] for state in GoalState if state is not ENDED)
     with pytest.raises(RuntimeError, match="from NEW to SENT"):
         Goal(object()).become(GoalState.SENT)
+
+
+def test_run_says_a_configured_list(mission):
+    process = mission('<SaySomething message="{rooms}"/>', blackboard={"rooms": ["hall", "lab"]})
+    assert process.wait() == 0
+    assert "Robot says: hall, lab" in process.output

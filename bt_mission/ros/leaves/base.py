@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput, suggest
+from bt_mission.engine.leaves import AsksAgain
 from bt_mission.engine.node import STAYS, Node, Surroundings
 from bt_mission.engine.ports import FilledText, Output, Port
 from bt_mission.engine.robot import Place, Pose
@@ -386,13 +387,11 @@ class PublisherLeaf(InterfaceLeaf):
         await calls.publish(self.interface(), self.interface_name(), self.fields(), latch)
 
 
-class SubscriberLeaf(InterfaceLeaf):
+class SubscriberLeaf(AsksAgain, InterfaceLeaf):
     """A leaf that takes one message."""
 
     interface_kind = "msg"
     parts: ClassVar = {"outputs": ""}
-
-    bt_is_step = False
 
     @classmethod
     def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:

@@ -98,7 +98,7 @@ class ActionProtocol:
         self._feedback = Inbox(node, self._types.FeedbackMessage, f"{base}/feedback", _FEEDBACK_QOS)
         self.statuses = StatusList(node, f"{base}/status")
         # The list of the server that this one sends goals to.
-        self._delegate: StatusList | None = None
+        self._delegates: dict[str, StatusList] = {}
 
     def ready(self) -> bool:
         return all(client.service_is_ready() for client in self._clients.values())
@@ -113,12 +113,12 @@ class ActionProtocol:
         return {bytes(message.goal_id.uuid): message.feedback for message in self._feedback.take()}
 
     def watch_delegate(self, name: str) -> None:
-        if self._delegate is None:
-            topic = f"{self._node.resolve_topic_name(name)}/_action/status"
-            self._delegate = StatusList(self._node, topic)
+        topic = f"{self._node.resolve_topic_name(name)}/_action/status"
+        if topic not in self._delegates:
+            self._delegates[topic] = StatusList(self._node, topic)
 
     def delegate_is_busy(self) -> bool:
-        return self._delegate is not None and self._delegate.has_running_goal()
+        return any(delegate.has_running_goal() for delegate in self._delegates.values())
 
     def send_goal(self, uuid: bytes, goal: Any, reply: Reply) -> None:
         request = self._goal_request
@@ -151,8 +151,8 @@ class ActionProtocol:
             self._node.destroy_client(client)
         self._feedback.destroy()
         self.statuses.inbox.destroy()
-        if self._delegate is not None:
-            self._delegate.inbox.destroy()
+        for delegate in self._delegates.values():
+            delegate.inbox.destroy()
 
     def _ask(self, service: str, uuid: bytes, request: Any, reply: Reply) -> None:
         """A repeat does not replace the first request, whose answer may only be slow."""

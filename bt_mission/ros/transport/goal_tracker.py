@@ -36,7 +36,7 @@ from bt_mission.ros.transport.goal import (
     GoalState,
     StartWatch,
 )
-from bt_mission.ros.transport.motion import MOTION_TYPES, MotionGroup
+from bt_mission.ros.transport.motion import DELEGATING_TYPES, MOTION_TYPES, MotionGroup
 from bt_mission.ros.transport.servers import (
     ServerPresence,
     Wait,
@@ -83,6 +83,8 @@ class GoalTracker:
         self._motion = motion
         self._on_result = on_result
         self._protocol = ActionProtocol(node, action_type, name)
+        if self.type_name in DELEGATING_TYPES:
+            self.delegates_to(f"{name.rpartition('/')[0]}/navigate_to_pose")
         self.presence = ServerPresence(
             self._protocol.ready, self.type_name, lambda: action_types(node, name)
         )

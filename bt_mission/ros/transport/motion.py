@@ -22,6 +22,8 @@ MOTION_TYPES = frozenset(
         "nav2_msgs/action/UndockRobot",
     )
 )
+# Navigation2's servers of these drive by goals to the `navigate_to_pose` beside them.
+DELEGATING_TYPES = frozenset(("nav2_msgs/action/DockRobot", "nav2_msgs/action/FollowWaypoints"))
 
 
 class Server(Protocol):

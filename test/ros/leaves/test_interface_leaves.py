@@ -108,6 +108,21 @@ def test_wait_for_message_times_out_with_the_cause(mission):
     assert "no message on '/door' in 0.2 s: nothing publishes it" in process.output
 
 
+def test_a_subscriber_reads_again_under_a_parent_that_does_not_reset_it(mission, robot, counter):
+    door = robot.call(robot.node.create_publisher, String, "door", LATCHED)
+    door.publish(String(data="open"))
+    process = mission(
+        """<WhileDoElse>
+             <WaitForMessage topic="door" type="std_msgs/String" field="data" message="{door}"/>
+             <SendGoal action="count" type="test_msgs/Fibonacci" _while="door == 'open'"/>
+           </WhileDoElse>"""
+    )
+    counter.saw("accepted", 1)
+    door.publish(String(data="shut"))
+    counter.saw("cancel", 1)
+    process.wait()
+
+
 def test_leaves_declared_in_the_configuration(mission, robot, counter, lights):
     counter.defaults["runs_for"] = 0
     heard = robot.collect(String, "speech", LATCHED)

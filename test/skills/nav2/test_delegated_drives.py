@@ -12,6 +12,7 @@ from support.waiting import wait_until
 
 FOLLOW = ("FollowWaypoints", "follow_waypoints", '<FollowWaypoints goals="1;0;0"/>')
 DOCK = ("DockRobot", "dock_robot", '<DockRobot dock_id="home"/>')
+PLAIN = (*FOLLOW[:2], '<SendGoal action="follow_waypoints" type="nav2_msgs/FollowWaypoints"/>')
 DRIVE = '<NavigateToPose goal="2;0;0"/>'
 
 
@@ -36,7 +37,7 @@ def halt_in_mid_drive(mission, robot, operator, navigation):
     return halt
 
 
-@pytest.mark.parametrize("server", [FOLLOW, DOCK], ids=["follower", "docking"])
+@pytest.mark.parametrize("server", [FOLLOW, DOCK, PLAIN], ids=["follower", "docking", "plain"])
 def test_the_next_goal_waits_for_the_servers_own_drive(
     halt_in_mid_drive, navigation, operator, server
 ):
