@@ -15,6 +15,7 @@ from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
 from bt_mission.jobs.times import read_span, read_time
+from bt_mission.journal.disk import Disk
 from bt_mission.journal.file import delete_journal
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.requests import Submit
@@ -40,9 +41,13 @@ class JobQueue:
     """
 
     def __init__(
-        self, folder: Path, settings: JobSettings, clock: Callable[[], float] = time.time
+        self,
+        folder: Path,
+        settings: JobSettings,
+        clock: Callable[[], float] = time.time,
+        disk: Disk | None = None,
     ) -> None:
-        self.store = JobStore(folder, clock)
+        self.store = JobStore(folder, clock, disk)
         self.settings = settings
         self._clock = clock
 

@@ -14,6 +14,7 @@ from uuid import uuid4
 from bt_mission.jobs.formats import APPLICATION_ID, FORMAT_1, FORMAT_VERSION, migrate
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.journal.database import Database, DatabaseError
+from bt_mission.journal.disk import Disk
 from bt_mission.protocol.events import EventKind, RobotEvent
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.wire import from_json, to_json
@@ -55,14 +56,16 @@ class JobStore(Database):
     error = QueueError
     in_use = "this state folder is in use by another bt-mission serve"
 
-    def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, folder: Path, clock: Callable[[], float] = time.time, disk: Disk | None = None
+    ) -> None:
         self._clock = clock
         # It grows with every write, so that a viewer can tell when to look again.
         self.revision = 0
         self.folder = folder.expanduser().absolute()
         with self.explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
-        super().__init__(self.folder / FILE_NAME, lock=self.folder, schema=FORMAT_1)
+        super().__init__(self.folder / FILE_NAME, self.folder, disk or Disk(), FORMAT_1)
         with self.explained(self.path, "opened"):
             self.connection.execute("PRAGMA journal_mode = WAL")
             self.folder_id = read_folder_id(self.folder)

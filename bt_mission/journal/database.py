@@ -8,9 +8,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 from typing import ClassVar
 
 from bt_mission.engine.errors import InputError, Source
+from bt_mission.journal.disk import Disk
+
+# The size of the write-ahead log at which SQLite would make a checkpoint by itself.
+_LOG_BYTES = 4 * 2**20
 
 
 class DatabaseError(InputError):
@@ -31,11 +36,17 @@ class Database:
     # The message when another process has the lock.
     in_use: ClassVar[str]
 
-    def __init__(self, path: Path, lock: Path, schema: str = "") -> None:
+    def __init__(self, path: Path, lock: Path, disk: Disk, schema: str = "") -> None:
         """Lock the file or folder `lock`, and open `path`. If that is empty, it gets `schema`."""
         self.path = path
-        # Whether the connection syncs its commits; None before the first.
-        self._durable: bool | None = None
+        self._disk = disk
+        self._has_written = False
+        # Held while the connection writes, which the disk's thread does for a checkpoint.
+        self._writing = Lock()
+        self._checkpoint_at = _LOG_BYTES
+        self._log_bytes = 0
+        self._sync_problem = ""
+        self.is_in_checkpoint = False
         with self.explained(path, "opened"), ExitStack() as opened:
             # The kernel frees this lock however the process ends.
             descriptor = os.open(lock, os.O_RDONLY if lock.is_dir() else os.O_RDWR)
@@ -45,7 +56,9 @@ class Database:
             except BlockingIOError:
                 raise self.error(self.in_use, lock) from None
             # A viewer's lock must not stall a tick.
-            connection = self.connection = sqlite3.connect(path, timeout=1, isolation_level=None)
+            connection = self.connection = sqlite3.connect(
+                path, timeout=1, isolation_level=None, check_same_thread=False
+            )
             opened.callback(connection.close)
             with self.explained(path, "read"):
                 is_empty = not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
@@ -85,31 +98,84 @@ class Database:
     def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """Commit what is written inside, unless it is part of an outer transaction.
 
-        Any commit survives the process; a durable one survives a power cut too.
+        Any commit survives the process. A durable one survives a power cut too, once the disk
+        has done its work. The commit itself waits for no sync.
         """
         connection = self.connection
-        if connection.in_transaction:
+        if not self.is_in_checkpoint and connection.in_transaction:
             yield connection
             return
-        with self.explained(self.path, "written"):
-            if self._durable is None:
-                # With a write-ahead log, readers never block the writer.
-                connection.execute("PRAGMA journal_mode = WAL")
-            if durable is not self._durable:
-                connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                self._durable = durable
+        with self._writing, self.explained(self.path, "written"):
+            self._raise_sync_problem()
+            if not self._has_written:
+                self._prepare_log()
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield connection
                 self._require_in_place()
+        if durable:
+            self._disk.start(self._sync)
+            self._raise_sync_problem()
+
+    @property
+    def checkpoints_due(self) -> float:
+        """The size of the write-ahead log, as a multiple of that at which it is folded back."""
+        return self._log_bytes / self._checkpoint_at
+
+    def checkpoint(self) -> None:
+        """Have the log folded into the file. Until `is_in_checkpoint` is false, any use waits."""
+        self.is_in_checkpoint, self._log_bytes = True, 0
+        self._disk.start(self._checkpoint)
+
+    def wait_for_disk(self) -> None:
+        """Block until each durable commit is on the disk."""
+        self._disk.wait()
+        self._raise_sync_problem()
 
     def close(self) -> None:
+        self._disk.wait()
         self._opened.close()
+
+    def _prepare_log(self) -> None:
+        # With a write-ahead log, readers never block the writer. At NORMAL, SQLite then syncs only
+        # for a checkpoint and for the first commit after one, and that keeps the file sound.
+        self.connection.execute("PRAGMA journal_mode = WAL")
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        self.connection.execute("PRAGMA wal_autocheckpoint = 0")
+        self.connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES // 2}")
+        self._has_written = True
+
+    def _sync(self) -> str:
+        """Sync the log, as SQLite does at FULL. It has no lock there that closing would drop."""
+        try:
+            with self.explained(self.path, "written"), open(f"{self._real_path}-wal", "rb") as log:
+                os.fdatasync(log.fileno())
+        except DatabaseError as error:
+            self._sync_problem = error.message
+            return str(error)
+        return ""
+
+    def _checkpoint(self) -> str:
+        # One that fails loses nothing, and a fault of the disk shows at the next commit.
+        with self._writing, suppress(sqlite3.Error, OSError):
+            self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            # This write starts the log anew, with the sync that the next commit would wait for.
+            (version,) = self.connection.execute("PRAGMA user_version").fetchone()
+            self.connection.execute(f"PRAGMA user_version = {version}")
+            # A reader may have kept the log from shrinking.
+            self._checkpoint_at = os.stat(f"{self._real_path}-wal").st_size + _LOG_BYTES // 2
+        self.is_in_checkpoint = False
+        return ""
+
+    def _raise_sync_problem(self) -> None:
+        problem, self._sync_problem = self._sync_problem, ""
+        if problem:
+            raise self.error(problem, self.path)
 
     def _require_in_place(self) -> None:
         """Refuse to commit to a deleted file, which would succeed and be lost with the process."""
         with suppress(FileNotFoundError):
-            os.stat(f"{self._real_path}-wal")
+            self._log_bytes = os.stat(f"{self._real_path}-wal").st_size
             if os.path.samestat(os.stat(self._real_path), self._identity):
                 return
         raise self.error(f"the {self.noun} was deleted, moved or replaced while in use", self.path)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bt_mission.journal.database import Database, DatabaseError
+from bt_mission.journal.disk import Disk
 from bt_mission.journal.state_tables import make_tables_anew, read_entries
 
 FORMAT_VERSION = 3
@@ -71,11 +72,11 @@ class JournalFile(Database):
     error = JournalError
     in_use = "the journal is in use by a running mission"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, disk: Disk | None = None) -> None:
         with explained(path, "opened"):
             if not path.exists():
                 raise JournalError("there is no such journal", path)
-        super().__init__(path, lock=path)
+        super().__init__(path, path, disk or Disk())
 
     @classmethod
     def create(
@@ -85,6 +86,7 @@ class JournalFile(Database):
         outline: Mapping[str, Any],
         files: Mapping[str, Any] | None,
         goals: list[GoalRow],
+        disk: Disk,
     ) -> JournalFile:
         """Make a journal. It appears complete or not at all, and never in another's place."""
         draft = path.with_name(f".{path.name}.{os.getpid()}.new")
@@ -111,10 +113,11 @@ class JournalFile(Database):
                 _publish(draft, path)
             finally:
                 draft.unlink(missing_ok=True)
-        return cls(path)
+        return cls(path, disk)
 
     def close(self, tidy: bool = False) -> None:
         """Close it. `tidy` folds the log back in, which leaves one file that opens anywhere."""
+        self._disk.wait()
         if tidy:
             with suppress(sqlite3.Error):
                 self.connection.execute("PRAGMA busy_timeout = 0")

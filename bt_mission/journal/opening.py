@@ -15,6 +15,7 @@ from bt_mission.engine.status import FAILURE, SUCCESS
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.journal import migrations, state_tables
+from bt_mission.journal.disk import Disk
 from bt_mission.journal.file import (
     DAMAGE,
     GoalRow,
@@ -45,9 +46,14 @@ class JournalOpener:
     """Starts or resumes the journal of one tree. Its methods raise JournalError."""
 
     def __init__(
-        self, tree: Tree, bridged_keys: Collection[str], warn: Callable[[str], None]
+        self,
+        tree: Tree,
+        bridged_keys: Collection[str],
+        warn: Callable[[str], None],
+        disk: Disk | None = None,
     ) -> None:
         self._tree = tree
+        self._disk = disk or Disk()
         self._bridged_keys = bridged_keys
         self._warn = warn
         # The run's inputs. If it removes one, the journal must say so, or a resume would set it.
@@ -82,7 +88,9 @@ class JournalOpener:
             "state": "waiting",
             "message": "",
         }
-        file = JournalFile.create(path, run, outline(self._tree), self._tree.bt_files, orphans)
+        file = JournalFile.create(
+            path, run, outline(self._tree), self._tree.bt_files, orphans, self._disk
+        )
         return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
 
     def resume_or_start(self, path: Path) -> OpenJournal:
@@ -98,7 +106,7 @@ class JournalOpener:
 
     def resume(self, path: Path) -> OpenJournal:
         """Put the tree where the journal left it, suspended."""
-        file = JournalFile(path)
+        file = JournalFile(path, self._disk)
         with ExitStack() as on_error:
             on_error.callback(file.close)
             run, orphans, age = read_summary(file)

@@ -95,11 +95,17 @@ class Recorder:
             with self.file.transaction(durable=False) as connection:
                 self._state.write_time(connection)
             self._committed_at = time.monotonic()
+        if self.file.checkpoints_due >= 1:
+            self.file.checkpoint()
 
     def close(self) -> None:
+        """Close the journal once all of it is on the disk. Raises JournalError."""
         self._store.is_journaled = False
         self._tree.observers.remove(self._take_changes)
-        self.file.close(tidy=True)
+        try:
+            self.file.wait_for_disk()
+        finally:
+            self.file.close(tidy=True)
 
     def _take_changes(self, changes: list[Change]) -> None:
         self._node_changed = True

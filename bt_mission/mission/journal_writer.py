@@ -22,7 +22,7 @@ class JournalWriter:
         connections: Connections,
         on_failure: Callable[[str], None],
     ) -> None:
-        """`on_failure` gets the cause, once at most; the journal is closed by then."""
+        """`on_failure` gets the cause, once at most; nothing is written after that."""
         self.resumed = journal is not None and journal.resumed
         # The topics that had delivered before a resume, which waits to hear them again.
         self.heard_before = journal.run.get("heard", []) if journal and self.resumed else None
@@ -33,6 +33,11 @@ class JournalWriter:
         self._goals = partial(open_goals, connections)
         self._summary: object = None
         self._run: dict[str, Any] = {}
+
+    @property
+    def is_in_checkpoint(self) -> bool:
+        """Whether a commit would have to wait for the disk."""
+        return self._recorder is not None and self._recorder.file.is_in_checkpoint
 
     def record(self, summary: dict[str, Any], tick_follows: bool = False) -> None:
         """Commit what has happened, with the mission's `summary` and the topics heard so far."""
@@ -45,10 +50,16 @@ class JournalWriter:
         try:
             recorder.record(self._run, self._goals, tick_follows)
         except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
-            self._recorder = None
+            self.give_up(_cause(error))
+
+    def give_up(self, why: str) -> None:
+        """Write no more, since something could not be stored."""
+        recorder, self._recorder = self._recorder, None
+        if recorder is not None:
+            # First, since closing waits for the disk.
+            self._on_failure(why)
             with suppress(Exception):
                 recorder.close()
-            self._on_failure(_cause(error))
 
     def close(self) -> None:
         recorder, self._recorder = self._recorder, None

@@ -82,7 +82,7 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
         _set_input(tree, key, value)
     try:
         _set_up(tree, connections)
-        journal = _open_journal(spec, tree, connections) if spec.journal else None
+        journal = _open_journal(spec, tree, context) if spec.journal else None
     except InputError:
         with suppress(TickError):
             tree.shutdown()
@@ -154,12 +154,14 @@ def _set_input(tree: Tree, key: str, value: Any) -> None:
     tree.blackboard[key] = value
 
 
-def _open_journal(spec: MissionSpec, tree: Tree, connections: Connections) -> OpenJournal:
+def _open_journal(spec: MissionSpec, tree: Tree, context: MissionContext) -> OpenJournal:
+    connections = context.connections
+
     def warn(text: str) -> None:
         connections.node.get_logger().warning(text)
 
     path = Path(os.path.expanduser(spec.journal))
-    opener = JournalOpener(tree, connections.config.bridged_keys, warn)
+    opener = JournalOpener(tree, connections.config.bridged_keys, warn, context.disk)
     if spec.resume:
         opened = opener.resume(path)
     elif spec.persist and not spec.start_over:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from bt_mission.engine.errors import TickError, printable_lines
 from bt_mission.engine.failure import Failure
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
+from bt_mission.journal.disk import Disk
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.mission.bridge import Bridge
 from bt_mission.mission.journal_writer import JournalWriter
@@ -32,6 +34,7 @@ class MissionContext(NamedTuple):
 
     connections: Connections
     bridge: Bridge
+    disk: Disk
     # Whether the mission may command the robot. It may call `Mission.lose_lease`.
     check_lease: Callable[[], bool]
     # Whether the tree has asked for another tick, ahead of the timer.
@@ -72,7 +75,7 @@ class Mission:
         job: str = "",
         supervisor: Supervisor | None = None,
     ) -> None:
-        connections, bridge, self._check_lease, self._is_woken = context
+        connections, bridge, self._disk, self._check_lease, self._is_woken = context
         self.tree = tree
         self.job, self.supervisor = job, supervisor
         # Whether it has stopped, or is stopping, for another job.
@@ -85,6 +88,9 @@ class Mission:
         self.id: str = journal.run["id"] if journal else uuid4().hex
         self.state = State.WAITING
         self.finished = False
+        # True from when the robot has stopped, which is before the journal is closed.
+        self.has_stopped = False
+        self._is_commit_due = False
         self.message = ""
         self.failure: dict[str, Any] | None = None
         self.tick_seconds = 0.0
@@ -127,9 +133,7 @@ class Mission:
             self._preempt_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
-        self._journal.record(self.summary, self._is_woken())
-        # The tick or the disk may have held the thread up.
-        self._check_lease()
+        self._commit_and_send()
         self._connections.flush()
         if self._check_lease():
             self._bridge.publish_changes()
@@ -209,7 +213,8 @@ class Mission:
             self._say(why)
         if self.state is State.STOPPING and not self._suspension:
             self._stopping.give_up_cleanups(f"was cut short {why}")
-        self._journal.record(self.summary)
+        if not self._journal.is_in_checkpoint:
+            self.commit()
         if self.supervisor:
             self.supervisor.mission_paused(why)
 
@@ -267,6 +272,28 @@ class Mission:
             for node in self.tree.nodes
             if not wanted.isdisjoint((node.name, f"#{node.bt_index}"))
         )
+
+    def _commit_and_send(self) -> None:
+        """Commit the journal. Once that is on the disk, send what the tree has asked for."""
+        if not self._journal.is_in_checkpoint:
+            self._journal.record(self.summary, self._is_woken())
+            if asked := self._connections.take_asked():
+                self._disk.then(partial(self._send, asked))
+        elif not self._is_commit_due:
+            self._is_commit_due = True
+            self._disk.then(self._commit_after_checkpoint)
+
+    def _commit_after_checkpoint(self, _: str) -> None:
+        self._is_commit_due = False
+        self._commit_and_send()
+
+    def _send(self, asked: Sequence[Callable[[], None]], problem: str) -> None:
+        if problem:
+            self._journal.give_up(problem)
+        # The tick or the disk may have held the thread up.
+        self._check_lease()
+        for send in asked:
+            send()
 
     def _require(self, *states: State) -> None:
         if self.state not in states:
@@ -428,6 +455,10 @@ class Mission:
 
     def _finish(self) -> None:
         self._stopping.shut_tree_down()
+        # Closing the journal waits for the disk, and that silence must be no alarm.
+        self.has_stopped = True
+        self._check_lease()
+        self._disk.wait()
         # Before the state is entered, since a journal that fails changes the verdict.
         self._journal.record(self._summarise(*self._ending()))
         self._journal.close()

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rclpy.publisher import Publisher
 from std_msgs.msg import String
 
 from bt_mission.engine.errors import InputError, printable
@@ -18,6 +17,7 @@ from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.mission.left_goals import LeftGoals
 from bt_mission.node.actions import JobAction, checked_actions
 from bt_mission.node.catalog import MissionCatalog
+from bt_mission.node.replies import Replies
 from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
 from bt_mission.protocol.events import EventKind
@@ -30,6 +30,7 @@ from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.transport.qos import LATCHED, advertise
 
 _STEP_SECONDS = 0.45
+_CHECKPOINTS_PUT_OFF = 64
 _PUBLISH_SECONDS = 0.2
 _PAGE_JOBS, _PAGE_TEXT = 200, 100_000
 # How many jobs of each kind `mission/jobs` has, so that it does not grow with the queue.
@@ -49,11 +50,11 @@ class JobServer:
         catalog: MissionCatalog,
         folder: Path,
         actions: ServedActions,
-        replies: Publisher,
+        replies: Replies,
     ) -> None:
         self.refusal: InputError | None = None
         self.catalog = catalog
-        self.queue = JobQueue(folder, catalog.settings)
+        self.queue = JobQueue(folder, catalog.settings, disk=runner.disk)
         store = self.queue.store
         catalog.require_usable(has_jobs=bool(store.page(0, 0, 1)))
         remember = partial(store.remember, "goals")
@@ -83,9 +84,7 @@ class JobServer:
         with suppress(InputError):  # The scheduler meets the same, and reports it.
             if now - self._published_at >= _PUBLISH_SECONDS:
                 self._publish_news()
-            if self._pruned_revision != self.queue.store.revision:
-                self._pruned_revision = self.queue.store.revision
-                self.queue.prune()
+            self._tidy_folder()
         for action in self._actions:
             action.update()
 
@@ -168,10 +167,21 @@ class JobServer:
             self._actions.append(JobAction(fields, self.scheduler, self._runner))
         self.scheduler.step()
 
+    def _tidy_folder(self) -> None:
+        store, disk = self.queue.store, self._runner.disk
+        # A journal may go only once its job's end is on the disk.
+        if self._pruned_revision != store.revision and not disk.is_busy:
+            self._pruned_revision = store.revision
+            self.queue.prune()
+        # The queue cannot be used during a checkpoint, so that waits for the robot to stand.
+        if store.checkpoints_due >= (1 if self._runner.active is None else _CHECKPOINTS_PUT_OFF):
+            store.checkpoint()
+            disk.wait()
+
     def _announce(self, job: JobRecord) -> None:
         """Tell whoever submitted a job that it has ended."""
         reply = Reply(ok=True, request=job.reply_to, job=self.shown(job))
-        self._replies.publish(String(data=to_json(reply)))
+        self._replies.when_stored(reply, self._replies.publish)
         for action in self._actions:
             action.follow(job)
 

@@ -73,7 +73,9 @@ class Lease:
 
     def check(self) -> bool:
         """Whether the mission may act. It is paused here if the lease turns out to be lost."""
-        state_changed = self._mission is not None and self._mission.state is not self._state
+        mission = self._mission
+        state_changed = mission is not None and mission.state is not self._state
+        state_changed |= self._sent.under_way and not self._is_under_way()
         if state_changed or time.monotonic() >= self._check_at:
             self.renew()
         return not (self._lost or self._in_doubt)
@@ -123,6 +125,10 @@ class Lease:
         if self.link is not None:
             self.link.close()
 
+    def _is_under_way(self) -> bool:
+        mission = self._mission
+        return mission is not None and mission.state in _UNDER_WAY and not mission.has_stopped
+
     def _link_in_use(self) -> WatchdogLink | None:
         return None if self._watchdog.is_standalone() else self.link
 
@@ -163,12 +169,12 @@ class Lease:
         self._check_at = min(now + _LATE_SECONDS, self._watchdog.confirmed_until)
 
     def _next_renewal(self, now: float, closing: bool = False) -> str:
-        trackers, mission = self._trackers(), self._mission
+        trackers = self._trackers()
         self._sent = Renewal(
             self.holder,
             self._term,
             now,
-            under_way=mission is not None and mission.state in _UNDER_WAY,
+            under_way=self._is_under_way(),
             goals=tuple(OpenGoal(t.name, goal.uuid.hex()) for t in trackers for goal in t.goals()),
             servers=tuple(tracker.name for tracker in trackers),
             lost=self._lost,

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.duration import Duration
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -21,7 +20,8 @@ from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.commands import Commands
 from bt_mission.node.job_server import JobServer
 from bt_mission.node.parameters import checked_value, declare_parameters, parameter
-from bt_mission.node.requests import RequestServer, advertise_replies
+from bt_mission.node.replies import Replies
+from bt_mission.node.requests import RequestServer
 from bt_mission.node.runner import MissionRunner, Watcher
 from bt_mission.node.watchers import BlackboardTopic, LeafLog
 from bt_mission.ros.served_actions import ServedActions
@@ -31,7 +31,6 @@ from bt_mission.ros.watchdog_settings import WatchdogSettings
 PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 
 
-_DRAIN = Duration(seconds=0.05)
 # Each is said once in a process, however many mission nodes that has.
 _py_trees_problems: set[str] = set()
 
@@ -77,7 +76,7 @@ class MissionNode(Node):
             own_watchdog=watchdog if parameter(self, "watchdog") else None,
         )
         self.add_on_set_parameters_callback(self._check_parameters)
-        self._replies = advertise_replies(self)
+        self._replies = Replies(self, self.runner.disk)
         self.jobs = self._make_job_server(state_subfolder) if may_serve_jobs else None
         commands = Commands(self, self.runner, self.jobs, self.start)
         self._requests = RequestServer(self, commands, self._replies)
@@ -103,7 +102,7 @@ class MissionNode(Node):
         if self.jobs is not None:
             self.jobs.close()
         self.runner.close()
-        self._replies.wait_for_all_acked(_DRAIN)
+        self._replies.drain()
         self.destroy_node()
 
     def _make_job_server(self, subfolder: str) -> JobServer | None:

@@ -12,7 +12,6 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.publisher import Publisher
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -21,29 +20,23 @@ from bt_mission.engine.errors import InputError, printable, printable_lines
 from bt_mission.loading.inputs import WrongInput
 from bt_mission.node.action_server import create_deferred_service
 from bt_mission.node.commands import Commands
+from bt_mission.node.replies import QOS, Replies
 from bt_mission.protocol import requests
 from bt_mission.protocol.requests import RefusedError, Reply, read_object
-from bt_mission.protocol.wire import to_json
 from bt_mission.ros.settings import Qos
-from bt_mission.ros.transport.qos import advertise, subscribe
+from bt_mission.ros.transport.qos import subscribe
 
 _DEPTH = 1000
-_QOS = Qos("reliable", "volatile", _DEPTH)
 _MAX_ID = 200
 _ID_IN_TEXT = re.compile(rf'"request"\s*:\s*"([^"\\]{{1,{_MAX_ID}}})"')
 _KINDS = {name: Record(kind) for name, kind in requests.COMMANDS.items()}
 _QUERIES = (requests.Get, requests.List, requests.Events, requests.Missions)
 
 
-def advertise_replies(node: Node) -> Publisher:
-    """The publisher of `mission/replies`."""
-    return advertise(node, String, requests.REPLIES_TOPIC, _QOS)
-
-
 class RequestServer:
     """Turns messages and service calls into commands. Each gets a reply, and none can do harm."""
 
-    def __init__(self, node: Node, commands: Commands, replies: Publisher) -> None:
+    def __init__(self, node: Node, commands: Commands, replies: Replies) -> None:
         self._commands, self._replies = commands, replies
         self._log = node.get_logger()
         # What came before the commands were served, in its order.
@@ -55,7 +48,7 @@ class RequestServer:
             create_deferred_service(node, Trigger, f"mission/{name}", take)
         subscribe(node, String, "mission/events", self._fire, Qos("reliable", "volatile", 100))
         take = partial(self._take, self._serve_message)
-        subscribe(node, String, requests.REQUESTS_TOPIC, take, _QOS)
+        subscribe(node, String, requests.REQUESTS_TOPIC, take, QOS)
 
     def serve_waiting(self) -> None:
         """Serve the requests that had to wait, if they no longer have to."""
@@ -69,6 +62,9 @@ class RequestServer:
 
     def _serve_call(self, name: str, _: Any, respond: Callable[[Any], None]) -> None:
         reply = self._carry_out(requests.CONTROLS[name](), "")
+        self._replies.when_stored(reply, partial(self._respond, name, respond))
+
+    def _respond(self, name: str, respond: Callable[[Any], None], reply: Reply) -> None:
         text = reply.state
         if not reply.ok:
             text = f"Cannot {name}: {reply.error}".encode(errors="replace").decode()
@@ -79,15 +75,21 @@ class RequestServer:
         # So that even the refusal of a broken request may find its sender.
         found = _ID_IN_TEXT.search(message.data)
         request_id = found[1] if found else ""
+        command = None
         try:
             content = read_object(message.data)
             request_id = _pop_id(content)
-            reply = self._carry_out_once(_read_command(content), request_id, hash(message.data))
+            command = _read_command(content)
+            reply = self._carry_out_once(command, request_id, hash(message.data))
         except Exception as error:
             reply = self._refusal(error)
         if not reply.ok:
             self._log.warning(printable(f"Refused a request: {reply.error}"))
-        self._replies.publish(String(data=to_json(replace(reply, request=request_id))))
+        reply = replace(reply, request=request_id)
+        if isinstance(command, _QUERIES):
+            self._replies.publish(reply)
+        else:
+            self._replies.when_stored(reply, self._replies.publish)
 
     def _carry_out_once(self, command: Any, request_id: str, digest: int) -> Reply:
         if (reply := self._given.get((request_id, digest))) is not None:

@@ -15,6 +15,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.tree import Tree
+from bt_mission.journal.disk import BackgroundDisk
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.mission.bridge import Bridge
 from bt_mission.mission.loader import MissionSpec, load_mission
@@ -87,8 +88,9 @@ class MissionRunner:
         )
         bridge = Bridge(self.connections)
         self.diagnostics = Diagnostics(node, self.connections, 1 / tick_rate)
+        self.disk = BackgroundDisk(node.create_guard_condition(self._serve_disk).trigger)
         self._context = MissionContext(
-            self.connections, bridge, self.lease.check, self.ticker.is_woken
+            self.connections, bridge, self.disk, self.lease.check, self.ticker.is_woken
         )
         self.other_nodes = OtherNodes(node, self.lease.holder)
 
@@ -160,6 +162,7 @@ class MissionRunner:
 
     def close(self) -> None:
         """Before the node is destroyed: let subscribers get the last messages."""
+        self.disk.close()
         self.ticker.close()
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
@@ -167,6 +170,12 @@ class MissionRunner:
         self._status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
         for writer in self.connections.entities(TopicWriter):
             writer.drain(max(0.01, deadline - time.monotonic()))
+
+    def _serve_disk(self) -> None:
+        with self.ticker.held():
+            self.disk.serve()
+        if self.ticker.is_woken():
+            self.tick_soon()
 
     def _report(self) -> None:
         self.diagnostics.update(self.mission, self.other_nodes.report())

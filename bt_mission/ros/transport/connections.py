@@ -146,11 +146,16 @@ class Connections:
             tracker.deliver_replies()
 
     def flush(self) -> None:
-        """Send the goals and calls that the last tick asked for."""
+        """Send the goals and calls that have waited for a server, or for the robot to stop."""
         for tracker in self.trackers:
             tracker.flush()
         for caller in self._callers:
             caller.flush()
+
+    def take_asked(self) -> list[Callable[[], None]]:
+        """For each goal and call that was asked for since the last time, what sends it."""
+        clients: list[GoalTracker | ServiceClient] = [*self.trackers, *self._callers]
+        return [send for client in clients for send in client.take_asked()]
 
     def discard_unsent_calls(self, keep_halted: bool = False) -> None:
         for caller in self._callers:

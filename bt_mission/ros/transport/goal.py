@@ -96,6 +96,8 @@ class Goal:
     blocks_until: float = 0.0
     # The server may have restarted, and is to be asked whether it knows the goal.
     doubtful: bool = False
+    # Its tick is over, and it is sent once the journal has it on the disk.
+    is_committed: bool = False
 
     def become(self, state: GoalState) -> None:
         if state not in TRANSITIONS[self.state]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -162,11 +163,20 @@ class GoalTracker:
         return feedback
 
     def flush(self) -> None:
-        """Release the goals that the last tick asked for."""
         if self._goals:
-            for goal in self._in((NEW,)):
-                goal.become(QUEUED)
-                goal.waiting_since = time.monotonic()
+            self._send_next()
+
+    def take_asked(self) -> list[Callable[[], None]]:
+        """For each goal that was asked for since the last time, what lets it go out."""
+        asked = [goal for goal in self._goals if goal.state is NEW and not goal.is_committed]
+        for goal in asked:
+            goal.is_committed = True
+        return [partial(self._release, goal) for goal in asked]
+
+    def _release(self, goal: Goal) -> None:
+        if goal.state is NEW and goal in self._goals:
+            goal.become(QUEUED)
+            goal.waiting_since = time.monotonic()
             self._send_next()
 
     def poll(self, now: float) -> None:
@@ -182,7 +192,8 @@ class GoalTracker:
                     self._watch_goal(goal, now)
             self._send_next()
             for goal in self._in(UNSENT):
-                self._watch_waiting(goal, now)
+                if goal.state is not NEW:
+                    self._watch_waiting(goal, now)
 
     def deliver_replies(self) -> None:
         self._protocol.deliver_replies()

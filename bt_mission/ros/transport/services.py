@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from rclpy.node import Node
@@ -35,6 +36,8 @@ class Call:
     waiting_for: str = ""
     since: float = field(default_factory=time.monotonic)
     server_seen: float = 0.0
+    # Its tick is over, and it is released once the journal has that on the disk.
+    is_committed: bool = False
     released: bool = False
     future: Any = None
 
@@ -69,14 +72,14 @@ class ServiceClient:
         return bool(self._calls)
 
     def submit(self, request: Any, timeout: float | None) -> Call:
-        """Queue a call. It is sent by `flush`, after the journal has had its chance."""
+        """Queue a call. It is sent once the journal has its tick on the disk."""
         self._calls.append(Call(request, self._timeouts.response if timeout is None else timeout))
         return self._calls[-1]
 
     def abandon(self, call: Call) -> None:
         """A call halted within its first tick is still sent, as `catch_on_halt` needs."""
         call.done = True
-        if call.released:
+        if call.is_committed:
             self._drop(call)
 
     def discard_unsent(self, keep_halted: bool) -> None:
@@ -85,10 +88,20 @@ class ServiceClient:
                 self._finish(call, "was not called")
 
     def flush(self) -> None:
-        for call in [call for call in self._calls if call.future is None]:
-            if not call.released:
-                call.released, call.since = True, time.monotonic()
+        for call in [call for call in self._calls if call.released and call.future is None]:
             self._send(call, time.monotonic())
+
+    def take_asked(self) -> list[Callable[[], None]]:
+        """For each call that was asked for since the last time, what lets it go out."""
+        asked = [call for call in self._calls if not call.is_committed]
+        for call in asked:
+            call.is_committed = True
+        return [partial(self._release, call) for call in asked]
+
+    def _release(self, call: Call) -> None:
+        if call in self._calls:
+            call.released, call.since = True, time.monotonic()
+            self._send(call, call.since)
             if call.done:
                 self._drop(call)
 

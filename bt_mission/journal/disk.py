@@ -1,0 +1,104 @@
+"""Waiting for the disk, on a thread of its own, so that the node's thread can stop the robot."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from threading import Condition, Thread
+
+Work = Callable[[], str]
+"""Something that waits for the disk. It gives why it failed, or else an empty text."""
+
+# A healthy disk is done by then, which saves the way through the executor.
+_PATIENCE_SECONDS = 0.003
+
+
+class Disk:
+    """Does each piece of work at once. This suits whoever has no robot to stop."""
+
+    def start(self, work: Work) -> None:
+        work()
+
+    def then(self, callback: Callable[[str], None]) -> None:
+        """Call back when all the work so far is done, with the first problem that it met."""
+        callback("")
+
+    def wait(self) -> None:
+        """Block until all the work so far is done, and called back."""
+
+    @property
+    def is_busy(self) -> bool:
+        return False
+
+
+class BackgroundDisk(Disk):
+    """Does the work on another thread. Only the thread that made it may use it.
+
+    `wake` is called from the other thread when `serve` is due.
+    """
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+        self._changed = Condition()
+        # Work is numbered as it is asked for. One sync of a file does for all that came before it.
+        self._waiting: dict[Work, None] = {}
+        self._asked = self._done = 0
+        self._asked_when_idle = False
+        self._problem = ""
+        self._callbacks: deque[tuple[int, Callable[[str], None]]] = deque()
+        self._is_closed = False
+        Thread(target=self._work, name="disk", daemon=True).start()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._done < self._asked
+
+    def start(self, work: Work) -> None:
+        with self._changed:
+            self._asked_when_idle |= not self.is_busy
+            self._waiting[work] = None
+            self._asked += 1
+            self._changed.notify_all()
+
+    def then(self, callback: Callable[[str], None]) -> None:
+        with self._changed:
+            # A disk that is behind already is not waited for again.
+            if self._asked_when_idle:
+                self._asked_when_idle = False
+                self._changed.wait_for(lambda: not self.is_busy, _PATIENCE_SECONDS)
+            self._callbacks.append((self._asked, callback))
+        self.serve()
+
+    def wait(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self.is_busy)
+        self.serve()
+
+    def serve(self) -> None:
+        """Make the callbacks that are due, in their order."""
+        while self._callbacks and self._callbacks[0][0] <= self._done:
+            self._callbacks.popleft()[1](self._problem)
+        with self._changed:
+            if not self._callbacks and not self.is_busy:
+                self._problem = ""
+
+    def close(self) -> None:
+        self.wait()
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._is_closed)
+                if self._is_closed:
+                    return
+                batch, self._waiting, asked = self._waiting, {}, self._asked
+            problems = [work() for work in batch]
+            with self._changed:
+                self._problem = self._problem or next(filter(None, problems), "")
+                self._done = asked
+                if self._callbacks:
+                    self._wake()
+                self._changed.notify_all()
