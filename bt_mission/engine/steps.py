@@ -5,7 +5,7 @@ Only a tree with a leaf that moves the robot or handles a load has any of this.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bt_mission.engine.codec import UnstorableError
@@ -98,8 +98,11 @@ class Steps:
         for node, step in self._steps.items():
             step.restore(waiting.get(node.bt_index))
 
-    def preemption_bar(self) -> str:
-        """What another job must wait for, before it may take the robot; empty if nothing."""
+    def preemption_bar(self, held: Iterable[Node] = ()) -> str:
+        """What another job must wait for, before it may take the robot; empty if nothing.
+
+        The branches in `held` are about to start. One that begins with a drive needs no place.
+        """
         robot = self._tree.robot
         if robot.loads:
             return f"the robot carries {robot.loads[0]}"
@@ -108,8 +111,16 @@ class Steps:
         active = self._active()
         if any(step.drives_to_pose or step.way_back is not None for step in active):
             return ""
+        if not active and any(map(self._begins_with_drive, held)):
+            return ""
         doing = f"{active[0].node.bt_label} is under way" if active else "the robot is at work"
         return f"{doing} at '{robot.place.name}'" if robot.place else doing
+
+    def _begins_with_drive(self, top: Node) -> bool:
+        for node, step in self._steps.items():
+            if self.outline.contains(top, node.bt_index) and not step.is_in_guard:
+                return step.drives_to_pose
+        return False
 
     def whereabouts(self) -> str:
         """Where the robot is or is going, in a few words. Empty if the tree does not know."""
@@ -197,7 +208,7 @@ class Step:
         while around is not None:
             roles.add(around.role)
             around = around.outer
-        self._is_in_guard, self._is_in_cleanup = Role.GUARD in roles, Role.CLEANUP in roles
+        self.is_in_guard, self._is_in_cleanup = Role.GUARD in roles, Role.CLEANUP in roles
 
     def restore(self, had_started: bool | None) -> None:
         """`had_started` is None for a step that does not wait."""
@@ -238,7 +249,7 @@ class Step:
         self._steps.check_loads()
         robot = self._robot
         for holder, load in list(robot.taken.items()):
-            if not load.lost or self._is_in_guard or self._is_in_cleanup:
+            if not load.lost or self.is_in_guard or self._is_in_cleanup:
                 continue
             if holder == self.node.bt_releases:
                 robot.let_go(holder)

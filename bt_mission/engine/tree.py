@@ -347,7 +347,8 @@ class Tree:
             return "a clean-up is under way"
         if any(bar() for bar in self.interruption_bars):
             return "an Uninterruptible is under way"
-        return self.steps.preemption_bar()
+        held = (n for n in self.running if n.children and n.children[0].bt_state is IDLE)
+        return self.steps.preemption_bar(node for node in held if len(node.children) == 1)
 
     def bt_is_interruptible(self) -> bool:
         return not self.bt_preemption_bar()

@@ -111,7 +111,7 @@ class Uninterruptible(DecoratorNode):
     def _lets_job_go_first(self) -> bool:
         # What the pre-emption waits for may in turn be waiting for this node.
         tree = self.tree
-        if tree.in_cleanup(self) or tree.steps.preemption_bar():
+        if tree.in_cleanup(self) or tree.steps.preemption_bar(held=[self]):
             return False
         return not any(bar() for bar in tree.interruption_bars)
 

@@ -279,6 +279,16 @@ def test_an_uninterruptible_starts_if_the_waiting_job_could_not():
     assert floor.run() is Status.SUCCESS
 
 
+def test_a_loop_of_uninterruptible_drives_does_not_hold_a_job_off():
+    floor = Floor(f'<Repeat num_cycles="-1"><Uninterruptible>{TO_A}</Uninterruptible></Repeat>')
+    floor.tick()
+    floor.tree.bt_wants_interruption = True
+    for _ in range(10):
+        floor.tick()
+    assert floor.log == ["drive a"]
+    assert floor.tree.bt_preemption_bar() == ""
+
+
 def test_a_clean_up_that_drives_has_the_robot_before_a_guard_does():
     put_back = '<At target="a"><Release/></At>'
     work = f"<Finally>{sequence(TO_A, '<Grasp/>', TO_B, SLEEP)}{put_back}</Finally>"
