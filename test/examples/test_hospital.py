@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from bt_mission.client import Client
+from bt_mission.client import Client, Refused
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.share import share_path
 from support.simulated import sim_client
@@ -108,10 +108,10 @@ def test_deliveries_survive_an_urgent_job_a_recharge_and_restarts(hospital):
 @pytest.mark.timeout(400)
 def test_an_item_that_is_not_handed_over_goes_back(hospital):
     sim, client = hospital.sim, hospital.client
-    misspelt = hospital.deliver("linen", "ward_aa")
+    with pytest.raises(Refused, match="Did you mean 'ward_a'"):
+        hospital.deliver("linen", "ward_aa")
     refused = hospital.deliver("linen", "ward_a")
     hospital.simulate(speed=20)
-    assert "Did you mean 'ward_a'?" in hospital.job(misspelt).reason
     hospital.asks(refused, "linen", "ward_a")
 
     # Moved away while nothing serves, the robot drives back before it asks again.
