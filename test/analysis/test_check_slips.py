@@ -275,6 +275,7 @@ def test_a_first_value_that_the_tree_replaces_is_no_target(check):
         (f'<Fallback><Sleep msec="1"/><OpenGripper _skipIf="true"/>{SAY}</Fallback>', True),
         ('<OpenGripper _skipIf="true"/>', False),
         (f"<Sequence><AlwaysFailure/>{SAY}</Sequence>", False),
+        (f"<Fallback><Sequence>{OK}</Sequence>{SAY}</Fallback>", False),
         (f'<Precondition if="false">{SAY}</Precondition>', False),
         (f'<Repeat num_cycles="0">{SAY}</Repeat>', False),
     ],
@@ -321,6 +322,12 @@ def test_where_code_may_write_a_key_only_a_near_miss_is_a_slip(tmp_path, writer,
 )
 def test_a_mistake_in_at_is_one_error_of_at(check, attributes, expected):
     assert_slip(check(f"<At {attributes}>\n<IsHolding/></At>"), expected)
+
+
+@pytest.mark.parametrize("model", ["", '<TreeNodesModel><Action ID="Look"/></TreeNodesModel>'])
+def test_a_foreign_node_may_write_any_key(check, model):
+    found = check('<Sequence><Look/><Sleep msec="{patience}"/></Sequence>', model)
+    assert ": warning: Sleep reads the key 'patience'" in found[-1]
 
 
 def test_a_key_that_jobs_keep_is_written(check):

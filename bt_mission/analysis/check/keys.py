@@ -125,7 +125,7 @@ def _keys_of(node: Node) -> tuple[set[str], set[str]]:
 
 
 def _may_write_any_key(node: Node) -> bool:
-    if not is_shipped(type(node)) or node.bt_writes_any_key():
+    if isinstance(node, Unusable) or not is_shipped(type(node)) or node.bt_writes_any_key():
         return True
     return any(port.type is Program and entry.key for port, entry in node.bt_entries.items())
 

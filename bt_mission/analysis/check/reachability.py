@@ -18,7 +18,7 @@ class BranchCheck(Reachability):
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
         self._known: dict[Node, set[Status]] = {}
-        # The nodes whose fixed result is written out, as that of AlwaysFailure is.
+        # The nodes whose fixed result is written out, as AlwaysFailure's or a stub subtree's is.
         self._plain: set[Node] = set()
 
     def results(self, node: Node) -> set[Status]:
@@ -40,7 +40,7 @@ class BranchCheck(Reachability):
             for child in node.children:
                 self.results(child)
             own = {SUCCESS, FAILURE, SKIPPED} if node.children else {SUCCESS, FAILURE}
-        elif not node.children and not node.bt_ports:
+        elif not node.bt_ports and self._plain.issuperset(node.children):
             self._plain.add(node)
         found |= own
         return found
