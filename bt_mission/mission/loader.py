@@ -20,7 +20,6 @@ from bt_mission.loading.inputs import MissionInputs, parse_inputs
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.frames import where_is_robot
 from bt_mission.treefile.problems import Problems
@@ -58,8 +57,10 @@ class NodeHost(Host):
         return where_is_robot(self._tree)
 
 
-def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContext) -> Mission:
-    """Load the tree, set it up and open its journal.
+def load_mission(
+    spec: MissionSpec, factory: BaseFactory, context: MissionContext, provided: Collection[str]
+) -> Mission:
+    """Load the tree, set it up and open its journal. The configuration writes the `provided` keys.
 
     Raises InputError, before anything has been sent to the robot.
     """
@@ -77,7 +78,7 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
         # A job comes with all of its first values, which were checked when it was accepted.
         tree, values = spec.tree, given
     else:
-        tree, values = _read(spec, factory, connections, given)
+        tree, values = _read(spec, factory, connections, given, provided)
     for key, value in values.items():
         _set_input(tree, key, value)
     try:
@@ -97,7 +98,11 @@ def load_mission(spec: MissionSpec, factory: BaseFactory, context: MissionContex
 
 
 def _read(
-    spec: MissionSpec, factory: BaseFactory, connections: Connections, given: dict[str, Any]
+    spec: MissionSpec,
+    factory: BaseFactory,
+    connections: Connections,
+    given: dict[str, Any],
+    provided: Collection[str],
 ) -> tuple[Tree, dict[str, Any]]:
     """The tree of the file or of its journal, and the values that it starts with."""
 
@@ -121,15 +126,14 @@ def _read(
         raise problems.as_error()
     else:
         values = inputs.for_run(given)
-        _refuse_slips(tree, connections.config, values)
+        _refuse_slips(tree, {*provided, *values}, connections.config.consumed_keys)
     for warning in tree.warnings:
         warn(warning)
     return tree, values
 
 
-def _refuse_slips(tree: Tree, config: Config, given: Collection[str]) -> None:
-    outside = Outside(tree.bt_settings, {*config.provided_keys, *given}, config.consumed_keys)
-    if slips := slips_of(tree, outside):
+def _refuse_slips(tree: Tree, provided: Collection[str], consumed: Collection[str]) -> None:
+    if slips := slips_of(tree, Outside(tree.bt_settings, provided, consumed)):
         raise TreeError("\n".join(map(str, slips)))
 
 

@@ -15,6 +15,7 @@ from rclpy.node import Node
 
 from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.tree import Tree
+from bt_mission.factory import presets_of
 from bt_mission.journal.disk import BackgroundDisk
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.mission.bridge import Bridge
@@ -70,6 +71,7 @@ class MissionRunner:
         self._on_poll, self._on_shut_down = on_poll, on_shut_down
         self.log = node.get_logger()
         self._factory = factory
+        self._provided = presets_of(factory, config).keys
         self.closing = False
         self._status = StatusPublisher(node)
         self.ticker = Ticker(
@@ -120,7 +122,7 @@ class MissionRunner:
         if self.active is not None:
             raise RefusedError(f"a mission is {self.active.state}; abort it first")
         self.lease.renew()  # As idle, so that a long load is no alarm.
-        mission = load_mission(spec, self._factory, self._context)
+        mission = load_mission(spec, self._factory, self._context, self._provided)
         self.lease.follow(mission)
         self.ticker.follow(mission)
         self._status.follow(mission)

@@ -26,6 +26,12 @@ def test_run_refuses_every_slip_at_once_and_leaves_no_journal(mission, navigatio
     assert not navigation.goals and not (tmp_path / "run.db").exists()
 
 
+def test_the_keys_that_the_configuration_writes_are_no_slips(mission, navigation):
+    navigation.defaults["runs_for"] = 0
+    step = '<SaySomething message="{who} has had {rounds}"/>'
+    assert mission(then(step), blackboard={"who": "Ann"}, jobs={"keep": ["rounds"]}).wait() == 0
+
+
 def test_start_is_refused_until_the_slip_is_mended(mission, navigation, operator, tmp_path):
     mission(then('<ApproachObject target="2;0;90"/>'), stay=True, parameters={"autostart": False})
     reply = operator.call("start")
