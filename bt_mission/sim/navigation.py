@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from bt_mission.sim.body import (
     CUBE_SIZE,
+    MAX_GAP,
     MAX_SPEED,
     MAX_TURN_RATE,
+    REACH,
     TURNING_RADIUS,
     Body,
     Velocity,
+    between_fingers,
     touches,
 )
 from bt_mission.sim.geometry import Capsule, Point, Pose, clamp, wrap
@@ -29,6 +32,10 @@ _GOAL_TOLERANCE = 0.3
 _WALL_MARGIN, _CUBE_MARGIN, _STOPPING_MARGIN = 0.015, 0.004, 0.03
 _PROBE_STEP, _LONGEST_LINE = 0.01, 1.0
 _SIDES = 12
+# Cubes are set down side by side. The open fingers then pass 3 cm from the next one.
+_CUBE_PITCH, _MOST_STEPS_ASIDE = 0.1, 10
+# The free floor in front of a cube that the robot needs for fetching it.
+_LANE_LENGTH = 2 * _RUN_IN
 
 FAILED_TO_MAKE_PROGRESS = 105  # Navigation2's code
 
@@ -57,7 +64,8 @@ class Planner:
 
     def __init__(self, world: World, cubes: Sequence[Pose], gap: float) -> None:
         self._world = world
-        self._cubes = [Capsule(cube.point, cube.point, CUBE_SIZE / 2) for cube in cubes]
+        self._cube_poses = cubes
+        self._cubes = [_solid(cube) for cube in cubes]
         self._solids = [*world.walls, *self._cubes]
         self._gap = gap
 
@@ -67,6 +75,26 @@ class Planner:
         entry, end = self._way_in(goal)
         way_out = self._way_out(start)
         return Route(way_out, self._shortest_path(way_out.point, entry.point), end)
+
+    def free_spot(self, goal: Pose) -> Pose:
+        """The goal, or the nearest pose beside it, at which a carried cube is in no other's way."""
+        if self._is_free_spot(goal):
+            return goal
+        sides = [1, -1]
+        for step in range(1, _MOST_STEPS_ASIDE + 1):
+            for side in list(sides):
+                spot = Pose(*goal.to_world((0.0, side * step * _CUBE_PITCH)), goal.yaw)
+                if self._hits(spot, self._world.walls, _WALL_MARGIN):
+                    sides.remove(side)
+                elif self._is_free_spot(spot):
+                    return spot
+        return goal
+
+    def _is_free_spot(self, spot: Pose) -> bool:
+        carried = spot.ahead(REACH)
+        return not any(
+            _blocks(cube, carried) or _blocks(carried, cube) for cube in self._cube_poses
+        )
 
     def _room(self, point: Point) -> float:
         return min(solid.distance(point) for solid in self._solids)
@@ -102,10 +130,17 @@ class Planner:
         for pose in _line(entry, math.dist(entry.point, goal.point)):
             if self._hits(pose, self._cubes, _CUBE_MARGIN):
                 end = pose.ahead(-_STOPPING_MARGIN)
-                if math.dist(end.point, goal.point) > _GOAL_TOLERANCE:
+                if math.dist(end.point, goal.point) > _GOAL_TOLERANCE or self._is_barred(goal):
                     raise TaskError("an object blocks the way to the goal", GOAL_OCCUPIED)
                 return entry, end
         return entry, goal
+
+    def _is_barred(self, goal: Pose) -> bool:
+        """Whether the goal is to grasp a cube, and stopping short would offer another one."""
+        cubes = self._cube_poses
+        wanted = [cube for cube in cubes if between_fingers(goal, self._gap, cube)]
+        grasp = goal.ahead(REACH)
+        return bool(wanted) and any(_blocks(cube, grasp) for cube in cubes if cube not in wanted)
 
     def _corners(self) -> Iterator[Point]:
         """Points from which straight lines lead round the ends of each solid."""
@@ -147,6 +182,20 @@ class Planner:
         raise TaskError("no path leads to the goal", NO_VALID_PATH)
 
 
+def _solid(cube: Pose) -> Capsule:
+    return Capsule(cube.point, cube.point, CUBE_SIZE / 2)
+
+
+def _blocks(cube: Pose, other: Pose) -> bool:
+    """Whether the cube is in the way of a robot that drives up to the other with open fingers."""
+    grasp, solid = other.ahead(-REACH), _solid(cube)
+    if math.dist(cube.point, grasp.point) > _LANE_LENGTH + TURNING_RADIUS + CUBE_SIZE:
+        return False
+    if between_fingers(grasp, MAX_GAP, cube):
+        return True
+    return any(touches(pose, MAX_GAP, solid, _CUBE_MARGIN) for pose in _line(grasp, -_LANE_LENGTH))
+
+
 def _line(start: Pose, distance: float) -> Iterator[Pose]:
     steps = max(1, math.ceil(abs(distance) / _PROBE_STEP))
     return (start.ahead(distance * step / steps) for step in range(steps + 1))
@@ -180,7 +229,10 @@ class Drive:
             yield from self.halt()
             cubes = self._loose_cubes()
             planner = Planner(self._world, list(cubes.values()), self._body.gap)
-            for velocity in self._follow(planner.route(self._body.pose, self._goal)):
+            goal = self._goal
+            if self._body.holding and not self._world.at_dock(goal):
+                goal = planner.free_spot(goal)
+            for velocity in self._follow(planner.route(self._body.pose, goal)):
                 self._check_progress()
                 self._body.drive(velocity)
                 yield

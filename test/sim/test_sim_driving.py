@@ -3,6 +3,7 @@
 import math
 import random
 from collections import deque
+from dataclasses import replace
 
 import pytest
 
@@ -78,6 +79,30 @@ def test_delivers_every_cube_and_disturbs_nothing(seed, delay):
         assert others.items() <= bench.body.objects.items()
     counts = bench.referee.counts()
     assert (counts["delivered"], counts["wall_contacts"]) == (3, 0)
+
+
+@pytest.mark.parametrize("delay", [0, 4])
+def test_each_of_many_cubes_at_one_place_can_be_fetched_again(delay):
+    world, chance = load_worlds()[0], random.Random(2)
+    cubes = {f"cube{number}": Pose(3.0, 0.25 * number - 1.5) for number in range(12)}
+    bench = Bench(delay=delay, world=replace(world, objects=cubes))
+    for places in (dict.fromkeys(cubes, Pose(-0.5, -0.5, math.pi)), cubes):
+        for name in chance.sample(list(cubes), len(cubes)):
+            bench.body.battery = 1.0
+            others = {n: cube for n, cube in bench.body.objects.items() if n != name}
+            bench.pick(name)
+            assert bench.body.holding == name
+            bench.go(places[name].ahead(-REACH))
+            bench.grip(MAX_GAP)
+            assert others.items() <= bench.body.objects.items()
+    assert all(math.dist(bench.body.objects[n].point, cubes[n].point) < 0.05 for n in cubes)
+
+
+def test_a_cube_behind_another_is_refused_rather_than_mistaken():
+    bench = Bench()
+    bench.body.move_object("red", bench.body.objects["green"].ahead(-0.08))
+    with pytest.raises(TaskError, match="an object blocks the way"):
+        bench.pick("green")
 
 
 def test_random_goals_are_reached_or_refused_without_touching_anything():
