@@ -185,6 +185,8 @@ class Node(Behaviour):
     # The holder with which a leaf takes a load or lets it go, such as "gripper".
     bt_takes: ClassVar[str] = ""
     bt_releases: ClassVar[str] = ""
+    # Whether it releases the load where that was taken, and drives there first.
+    bt_puts_back: ClassVar[bool] = False
     # Whether a leaf acts or waits where the robot is. One that only computes or tests does not.
     bt_is_step: ClassVar[bool] = False
     # Whether a leaf tests where the robot is.

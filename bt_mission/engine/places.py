@@ -32,6 +32,7 @@ class Outline:
         self.motions = motions
         self.moving = sorted(motions)
         self.steps = [node.bt_index for node in nodes if is_step(node)]
+        self.putting_back = [node.bt_index for node in nodes if node.bt_puts_back]
         self.taking = [node.bt_index for node in nodes if node.bt_takes]
         self.handling_loads = [n.bt_index for n in nodes if n.bt_takes or n.bt_releases]
         self._ends = [0] * len(nodes)

@@ -153,7 +153,9 @@ class Steps:
         for cleanup in sorted(self._tree.cleanups, key=lambda each: each.bt_index):
             if outline.contains(cleanup, node.bt_index):
                 return False
-            if outline.has_any(outline.moving, cleanup):
+            if any(
+                outline.has_any(each, cleanup) for each in (outline.moving, outline.putting_back)
+            ):
                 return True
         return False
 
@@ -202,7 +204,8 @@ class Step:
     def join(self, branch: Branch) -> None:
         """Become a step of this branch."""
         self._branch = branch
-        self._is_in_at = any(above.bt_returns for above in self.node.bt_ancestors())
+        node = self.node
+        self._is_in_at = node.bt_puts_back or any(above.bt_returns for above in node.bt_ancestors())
         roles = set()
         around: Branch | None = branch
         while around is not None:
@@ -276,8 +279,12 @@ class Step:
         if self._tree.cleanups and not self._take_base():
             self._stop_driving_back()
             return True
-        if place is None or self._runs_beside_motion():
+        if place is None:
             return False
+        if self._runs_beside_motion():
+            # A load that is to go back must not be let go on the way.
+            self._stop_driving_back()
+            return self.node.bt_puts_back
         if self.way_back is None:
             if place.is_same(robot.place):
                 measured = host.robot_pose()
@@ -300,6 +307,8 @@ class Step:
             load = self._robot.taken.get(holder)
             if load is None and holder in self._steps.holders_that_take:
                 return None
+            if self.node.bt_puts_back:
+                return None if load is None or load.lost else self._origin_of(load)
             if load is not None and self._puts_back(load):
                 return load.origin
         place = self._branch.place
@@ -311,6 +320,12 @@ class Step:
             if outline.contains(cleanup, self.node.bt_index):
                 return place if outline.contains(cleanup, place.leaf) else None
         return place
+
+    def _origin_of(self, load: Load) -> Place | None:
+        """None if the robot has stayed where it took the load. Raises Failed."""
+        if load.origin is None and self._robot.last_motion is not None:
+            raise Failed("the load was not taken after a drive, so its place is unknown")
+        return load.origin
 
     def _puts_back(self, load: Load) -> bool:
         """Whether this release opens work that starts over, with the load of its last attempt."""

@@ -1,7 +1,7 @@
 """Leaves for a mobile robot with a gripper and a battery. Importable without ROS."""
 
 from bt_mission.skills.battery import CheckBattery
-from bt_mission.skills.gripper import CloseGripper, OpenGripper
+from bt_mission.skills.gripper import CloseGripper, OpenGripper, PutBack
 from bt_mission.skills.navigation import ApproachObject
 from bt_mission.skills.poses import GetRobotPose, IsNear, TransformPose
 from bt_mission.skills.recharge import Recharge
@@ -14,6 +14,7 @@ __all__ = [
     "GetRobotPose",
     "IsNear",
     "OpenGripper",
+    "PutBack",
     "Recharge",
     "SaySomething",
     "TransformPose",

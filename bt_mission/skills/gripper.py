@@ -296,6 +296,16 @@ class OpenGripper(GripperLeaf):
             )
 
 
+class PutBack(OpenGripper):
+    """Drive back to where the gripper took its load, and open it there.
+
+    Without a load it only opens the gripper, so it suits the clean-up of a Finally.
+    """
+
+    bt_gives_way = True
+    bt_puts_back = True
+
+
 class CloseGripper(GripperLeaf):
     """Close the gripper. SUCCESS if it then holds something; FAILURE if it closed on nothing."""
 

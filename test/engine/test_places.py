@@ -300,6 +300,34 @@ def test_a_clean_up_that_drives_has_the_robot_before_a_guard_does():
     assert not floor.is_charged
 
 
+def test_a_load_goes_back_to_where_it_was_taken_before_a_guard_drives():
+    work = f"<Finally>{sequence(TO_A, '<Grasp/>', TO_B, SLEEP)}<PutBack/></Finally>"
+    floor = Floor(f"<ReactiveSequence>{CHARGED}{work}</ReactiveSequence>")
+    floor.run(until="Sleep")
+    floor.is_charged = False
+    floor.run(until="putback at a")
+    assert not floor.is_charged and floor.tree.robot.loads == []
+
+
+def test_a_load_goes_back_through_a_restart_and_a_shove():
+    floor = Floor(
+        sequence(TO_A, "<Grasp/>", '<Drive target="d"/>', "<PutBack/>", TO_B, "<PutBack/>")
+    )
+    floor.run(until="drive d")
+    floor.run(until="drive a")
+    floor.restart()
+    floor.run(until="PutBack")
+    floor.x += 1
+    assert floor.run() is Status.SUCCESS
+    assert floor.log[-3:] == ["drive a", "putback at a", "drive b"]
+
+
+def test_a_load_of_an_unknown_place_is_kept():
+    floor = Floor(sequence("<Grasp/>", TO_A, "<PutBack/>"))
+    assert floor.run() is Status.FAILURE and floor.is_holding
+    assert floor.tree.failure.reason.endswith("so its place is unknown")
+
+
 def test_a_clean_up_after_a_halt_does_not_drive_back():
     work = f"<Finally>{sequence(TO_B, SLEEP)}<Work/></Finally>"
     floor = Floor(f"<SuspendingSequence>{CHARGED}{work}</SuspendingSequence>")

@@ -14,6 +14,7 @@ from support.trees import document
 from support.waiting import wait_until
 
 WAIT = '<WaitForEvent name="wait" event="go"/>'
+ESTIMATE = "geometry_msgs/PoseWithCovarianceStamped"
 PLACES = {"a": [1, 0], "b": [2, 0], "far": [9, 0]}
 
 
@@ -127,11 +128,11 @@ def motion_of(factory, leaf):
         ('<Publish topic="v" type="geometry_msgs/Twist" message="linear: {x: {v}}"/>', "untracked"),
         ('<Publish topic="v" type="geometry_msgs/Twist" message="linear: {x: 0.0}"/>', ""),
         ('<Publish topic="goal_pose" type="geometry_msgs/PoseStamped"/>', "untracked"),
-        ('<Publish topic="initialpose" type="geometry_msgs/PoseWithCovarianceStamped"/>', "untracked"),
+        (f'<Publish topic="initialpose" type="{ESTIMATE}"/>', "untracked"),
         ('<Publish topic="seen" type="geometry_msgs/PoseStamped"/>', ""),
         ('<WaitForMessage topic="button" type="std_msgs/Empty" max_age="0"/>', "none"),
     ],
-)  # fmt: skip
+)
 def test_a_generic_leaf_moves_as_its_type_says(leaf, motion):
     assert motion_of(Factory(), leaf) == motion
 

@@ -135,6 +135,9 @@ def _leaves(floor):
             floor.is_holding = False
             return super().on_running()
 
+    class PutBack(Release):
+        bt_puts_back = True
+
     class Creep(Work):
         """One metre on, in two ticks."""
 
@@ -145,5 +148,5 @@ def _leaves(floor):
     class Nudge(Creep):
         bt_motion = "relative"
 
-    leaves = Drive, Charge, Charged, Near, Work, Say, Grasp, Release, Creep, Nudge
+    leaves = Drive, Charge, Charged, Near, Work, Say, Grasp, Release, PutBack, Creep, Nudge
     return {leaf.__name__: leaf for leaf in leaves} | {"ApproachObject": Drive}
