@@ -1,22 +1,15 @@
-# bt-mission verify missions/deliver.xml --trees steps.xml --rules deliver.rules.yaml
-blackboard: {item: medicine, to: ward, patience: 600, carrying: false, taken: "", holding: false}
-
-# Before any tick the robot may be at the shelf or at the ward, so every drive back is tried.
-inputs:
-  robot: [{x: 1, y: 0}, {x: 2, y: 0}]
+# bt-mission verify missions/deliver.xml --config robot.yaml --rules deliver.rules.yaml
+blackboard: {item: medicine, to: ward_a, patience: 600, taken: ""}
 
 leaves:
   CheckBattery: {answers: [success, failure]}  # once the first reading has come
-  note where it lay: {outputs: {output_pose: [{pose: {position: {x: 1, y: 0}}}]}}
-  look up the destination: {outputs: {output_pose: [{pose: {position: {x: 2, y: 0}}}]}}
-  grasp: {on_success: "holding := true"}
-  open: {requires: "!holding"}
-  release: {requires: "holding && taken == 'yes'", on_success: "holding := false"}
-  put back: {on_success: "holding := false"}
+  open: {requires: "!robot.loaded"}
+  grasp: {requires: "robot.place == item"}
+  Ask: {requires: "robot.loaded && robot.place == to"}
+  release: {requires: "robot.place == to && taken == 'yes'"}
+  PutBack: {requires: "!robot.loaded || robot.place == item"}
 
 rules:
-  knows_what_it_holds: {never: "holding && !carrying"}
-  empty_when_it_succeeds: {never: "tree.succeeded && holding"}
-  not_interrupted_with_an_item: {never: "holding && tree.running && !Uninterruptible.running"}
-  one_drive_at_a_time: {never: "drive.running && Recharge.running"}
+  empty_when_it_succeeds: {never: "tree.succeeded && robot.loaded"}
+  one_drive_at_a_time: {never: "ApproachObject.running && Recharge.running"}
   can_deliver: {possible: "tree.succeeded"}

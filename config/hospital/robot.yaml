@@ -8,14 +8,8 @@ places:  # as in world.yaml
   theatre: [6.0, -2.2, -1.5708]
   dock: [0.5, 0.0, 3.1416]
 
-trees: [steps.xml]  # missions can call these, but nobody can submit them
-
 jobs:
   idle: Rest
-  keep: [carrying, shelf]  # a job that could not put its item back leaves that to the next
-
-blackboard:
-  carrying: false
 
 navigation:
   stand_off: 0.15  # from the robot's axle to the middle of its fingers
@@ -29,7 +23,6 @@ timeouts:  # in wall time, which goes on while a simulator is paused or slow
 
 bridge:
   from_topics:
-    - {topic: odom, type: nav_msgs/msg/Odometry, field: pose.pose.position, key: robot, required: true}
     - {topic: objects/medicine/pose, type: geometry_msgs/msg/PoseStamped, key: medicine}
     - {topic: objects/linen/pose, type: geometry_msgs/msg/PoseStamped, key: linen}
     - {topic: objects/blood/pose, type: geometry_msgs/msg/PoseStamped, key: blood}

@@ -8,19 +8,22 @@
           <SubTree ID="Patrol"/>
         </Repeat>
         <Fallback>
-          <!-- Even a malformed request only fails, and the next one starts at the top. -->
+          <!-- Even a malformed request only fails. -->
           <Attempt>
             <SubTree ID="Fetch" item="{wanted}"/>
           </Attempt>
-          <SaySomething message="I could not fetch that"/>
+          <Sequence>
+            <SaySomething message="I could not fetch that"/>
+            <PutBack/>
+          </Sequence>
         </Fallback>
       </OnEvent>
       <SaySomething message="The patrol is over"/>
     </Sequence>
   </BehaviorTree>
 
+  <!-- Each has its own guard. A suspended OnEvent would take no requests during a recharge. -->
   <BehaviorTree ID="Patrol">
-    <!-- A recharge suspends the round, which then goes on with the interrupted drive. -->
     <SuspendingSequence>
       <SubTree ID="StayCharged"/>
       <ForEach items="0.5;1.3;0 | 2.0;1.5;-1.57 | 2.0;-1.5;3.14 | 0.5;-1.3;1.57" item="{waypoint}">
@@ -30,11 +33,9 @@
   </BehaviorTree>
 
   <BehaviorTree ID="Fetch">
-    <!-- Here a recharge halts the step, so that it begins again with its drive. -->
-    <ReactiveSequence>
+    <SuspendingSequence>
       <SubTree ID="StayCharged"/>
-      <!-- It keeps its place, so a robot that holds the item does not pick it again. -->
-      <SequenceWithMemory>
+      <Sequence>
         <RetryUntilSuccessful num_attempts="3">
           <Sequence>
             <OpenGripper name="open"/>
@@ -42,12 +43,10 @@
             <CloseGripper name="grasp"/>
           </Sequence>
         </RetryUntilSuccessful>
-        <Sequence>
-          <ApproachObject name="carry" target="drop_off"/>
-          <OpenGripper name="release"/>
-        </Sequence>
-      </SequenceWithMemory>
-    </ReactiveSequence>
+        <ApproachObject name="carry" target="drop_off"/>
+        <OpenGripper name="release"/>
+      </Sequence>
+    </SuspendingSequence>
   </BehaviorTree>
 
   <BehaviorTree ID="StayCharged">

@@ -7,7 +7,7 @@
   </BehaviorTree>
   <TreeNodesModel>
     <SubTree ID="Visit">
-      <input_port name="place" default="door"/>
+      <input_port name="place" type="place" default="door"/>
       <input_port name="greeting" default="Hello"/>
     </SubTree>
   </TreeNodesModel>

@@ -51,6 +51,10 @@ class Hospital:
         state = self.sim.state_after(0)
         assert state["holding"] == item and is_near(state["pose"], PLACES[place], 0.5)
 
+    def has_put_back(self, item):
+        state = self.sim.state_after(0)
+        assert state["holding"] is None and is_near(state["objects"][item], WORLD["objects"][item])
+
     def rests_with(self, **moved):
         state = self.sim.state(lambda s: is_near(s["pose"], PLACES["dock"]) and s["battery"] > 0.9)
         for item, shelf in WORLD["objects"].items():
@@ -71,6 +75,7 @@ def test_the_files_pass_check_and_agree_on_the_places():
     out = command("check", *map(str, (*sorted(HOSPITAL.glob("missions/*")), *CONFIG))).out
     assert out == "Checked 2 files: 0 errors, 0 warnings\n"
     assert read_yaml(HOSPITAL / "robot.yaml")["places"] == PLACES
+    assert len((HOSPITAL / "missions/deliver.xml").read_text().splitlines()) <= 30
 
 
 @pytest.mark.timeout(400)
@@ -108,8 +113,9 @@ def test_deliveries_survive_an_urgent_job_a_recharge_and_restarts(hospital):
 @pytest.mark.timeout(400)
 def test_an_item_that_is_not_handed_over_goes_back(hospital):
     sim, client = hospital.sim, hospital.client
-    with pytest.raises(Refused, match="Did you mean 'ward_a'"):
-        hospital.deliver("linen", "ward_aa")
+    for item, to, meant in [("linen", "ward_aa", "ward_a"), ("linnen", "ward_a", "linen")]:
+        with pytest.raises(Refused, match=f"Did you mean '{meant}'"):
+            hospital.deliver(item, to)
     refused = hospital.deliver("linen", "ward_a")
     hospital.simulate(speed=20)
     hospital.asks(refused, "linen", "ward_a")
@@ -122,14 +128,51 @@ def test_an_item_that_is_not_handed_over_goes_back(hospital):
     hospital.asks(refused, "linen", "ward_a")
     client.answer(refused, "no")
     assert "the item is accepted" in hospital.job(refused).reason
+    hospital.has_put_back("linen")
 
     unanswered = hospital.job(hospital.deliver("linen", "ward_a", patience=1))
     assert unanswered.state == "failed" and "answer" in unanswered.reason
-
-    cancelled = hospital.deliver("linen", "ward_a")
-    hospital.asks(cancelled, "linen", "ward_a")
-    client.cancel(cancelled)
     hospital.rests_with()
+
+    assert "outside the room" in hospital.job(hospital.deliver("linen", "20;0;0")).reason
+    hospital.has_put_back("linen")
+
+    # A signal in the middle of the way back only puts that off.
+    cancelled = hospital.deliver("linen", "ward_b")
+    hospital.asks(cancelled, "linen", "ward_b")
+    client.cancel(cancelled)
+    sim.state(lambda state: state["speed"] > 0)
+    hospital.stop(signal.SIGTERM)
+    hospital.serve()
+    hospital.rests_with()
+
+
+@pytest.mark.timeout(400)
+def test_an_item_that_cannot_go_back_is_kept_and_holds_the_queue(hospital):
+    sim, client = hospital.sim, hospital.client
+    refused, behind = hospital.deliver("linen", "pharmacy"), hospital.deliver("blood", "ward_a")
+    hospital.simulate(speed=10)
+    hospital.asks(refused, "linen", "pharmacy")
+    client.answer(refused, "no")
+    sim.state(lambda state: state["speed"] > 0)
+    # Another client takes the base, so the drive back fails.
+    sim.outcome(sim.navigate(*PLACES["pharmacy"]))
+    assert "a load from 'linen'" in hospital.job(refused).reason
+    state = sim.state_after(30)
+    assert state["holding"] == "linen" and is_near(state["pose"], PLACES["pharmacy"])
+    assert client.job(behind).state == "queued"
+
+
+@pytest.mark.timeout(400)
+def test_the_right_item_is_fetched_from_a_room_that_holds_several(hospital):
+    hospital.simulate(speed=30)
+    orders = [("medicine", "ward_a"), ("blood", "ward_a"), ("linen", "ward_a")]
+    for item, to in [*orders, ("medicine", "theatre")]:
+        job = hospital.deliver(item, to)
+        hospital.asks(job, item, to)
+        hospital.client.answer(job, "yes")
+        assert hospital.job(job).state == "succeeded"
+    hospital.rests_with(medicine="theatre", blood="ward_a", linen="ward_a")
 
 
 @pytest.mark.timeout(400)
@@ -141,5 +184,5 @@ def test_a_job_whose_item_is_gone_after_a_restart_fails_without_asking(hospital)
     simulator.stop()
     hospital.serve()
     hospital.simulate(speed=20)
-    assert "'still holding it': the gripper closed on nothing" in hospital.job(job).reason
+    assert "the robot has lost a load from 'linen'" in hospital.job(job).reason
     hospital.rests_with()

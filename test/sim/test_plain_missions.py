@@ -25,7 +25,9 @@ INTERRUPTED = {
         f"<ReactiveSequence>{GUARD}<SequenceWithMemory>{STEPS}</SequenceWithMemory>"
         "</ReactiveSequence>"
     ),
-    "handler": f'<OnEvent event="low"><Sequence>{FIRING}</Sequence><Recharge until="0.6"/></OnEvent>',
+    "handler": (
+        f'<OnEvent event="low"><Sequence>{FIRING}</Sequence><Recharge until="0.6"/></OnEvent>'
+    ),
 }
 
 

@@ -30,19 +30,17 @@ def test_the_rules_hold(tree):
 
 @pytest.mark.parametrize("tree", sorted(HOSPITAL.glob("missions/*.xml")), ids=lambda p: p.stem)
 def test_the_hospitals_rules_hold(tree):
-    rules, steps = HOSPITAL / f"{tree.stem}.rules.yaml", HOSPITAL / "steps.xml"
-    code, out, err = command("verify", tree, "--rules", rules, "--trees", steps, "--pauses")
+    rules, config = HOSPITAL / f"{tree.stem}.rules.yaml", HOSPITAL / "robot.yaml"
+    code, out, err = command("verify", tree, "--rules", rules, "--config", config, "--pauses")
     assert code == 0, out + err
 
 
-def test_a_patrol_without_its_attempt_delivers_what_it_never_picked_up(tmp_path):
+def test_a_patrol_that_puts_nothing_back_drives_on_with_its_load(tmp_path):
     tree, rules = tmp_path / "patrol.xml", PATROL / "patrol.rules.yaml"
-    tree.write_text(re.sub('</?Attempt>| backlog="5"', "", (PATROL / "patrol.xml").read_text()))
+    tree.write_text(re.sub('<PutBack/>| backlog="5"', "", (PATROL / "patrol.xml").read_text()))
     options = ["--rules", rules, "--counterexamples", tmp_path, "--max-states", 1000]
     code, out, _ = command("verify", tree, *options)
+    assert code == 1 and "broken  patrols_empty" in out
+    code, out, _ = command("dry-run", tree, "--scenario", tmp_path / "patrols_empty.yaml")
     assert code == 1
-    assert "broken  carry requires" in out and "unknown can_deliver" in out
-    assert "SequenceWithMemory can skip RetryUntilSuccessful, because" in out
-    code, out, _ = command("dry-run", tree, "--scenario", tmp_path / "carry_requires.yaml")
-    assert code == 1
-    assert out.endswith("The rule 'carry requires' is broken\n")
+    assert out.endswith("The rule 'patrols_empty' is broken\n")
