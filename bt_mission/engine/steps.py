@@ -53,7 +53,9 @@ class Steps:
             if step is not None:
                 step.join(branch)
                 self._steps[node] = step
-                self._witnesses.setdefault(node.bt_takes or node.bt_releases, node)
+                # The leaf that takes a load knows it better than one that only releases it.
+                if node.bt_takes or node.bt_releases not in self.holders_that_take:
+                    self._witnesses.setdefault(node.bt_takes or node.bt_releases, node)
             if node.bt_returns:
                 self._returning.append(node)
             for child, role in reversed(list(zip(node.children, roles, strict=True))):

@@ -29,6 +29,9 @@ class Host:
     def report(self, problem: str) -> None:
         """Tell someone of a problem that has just been added to the tree's `problems`."""
 
+    async def prepare_to_drive(self, leaf: Any) -> None:
+        """Awaited before each goal that moves the base. Raises Failed."""
+
     def robot_pose(self) -> Pose | None:
         """Where the robot is measured to be; None if that is not known."""
         return None

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from bt_mission.analysis.check.slips import Outside, slips_of
 from bt_mission.engine.errors import InputError, TickError, TreeError, printable
+from bt_mission.engine.node import Node
 from bt_mission.engine.store import Host
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
@@ -21,6 +22,7 @@ from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.transport.connections import Connections
+from bt_mission.skills.dock import leave_dock
 from bt_mission.skills.frames import where_is_robot
 from bt_mission.treefile.problems import Problems
 
@@ -52,6 +54,9 @@ class NodeHost(Host):
 
     def report(self, problem: str) -> None:
         self._connections.node.get_logger().warning(printable(problem))
+
+    async def prepare_to_drive(self, leaf: Node) -> None:
+        await leave_dock(leaf)
 
     def robot_pose(self) -> Pose2D | None:
         return where_is_robot(self._tree)

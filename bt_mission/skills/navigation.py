@@ -13,7 +13,7 @@ from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import send_goal
 from bt_mission.ros.leaves.motions import DriveBack, lasting_pose
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.dock import connect_undocking, leave_dock
+from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.frames import ReadTarget, goal_for
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
@@ -65,7 +65,6 @@ class NavigationLeaf(TargetLeaf):
 
     async def drive_back(self, pose: Pose2D) -> None:
         """A plain drive to the pose, which writes no port and does nothing there."""
-        await leave_dock(self)
         action = self.tree.settings(NavigationSettings).action
         await send_goal(_NAVIGATE_TO_POSE, action, {"pose": pose.stamped_fields()})
 
@@ -106,7 +105,6 @@ class NavigationLeaf(TargetLeaf):
                 if on_distance is not None:
                     on_distance(distance)
 
-        await leave_dock(self)
         goal = {"pose": pose.stamped_fields()}
         await send_goal(_NAVIGATE_TO_POSE, navigation.action, goal, on_feedback=report)
 

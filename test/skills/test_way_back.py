@@ -80,6 +80,17 @@ def test_the_way_back_to_a_dock_docks_again(mission, robot, operator, navigation
     assert [goal.x for goal in navigation.goals] == [9, 1] and len(undock.goals) == 2
 
 
+def test_a_generic_drive_undocks_first(mission, robot, navigation):
+    robot.action(DockRobot, "dock_robot", runs_for=0)
+    undock = robot.action(Undock, "undock_robot")
+    drive = '<SendGoal action="navigate_to_pose" type="nav2_msgs/action/NavigateToPose"/>'
+    mission(f'<Sequence><DockRobot dock_id="belt"/>{drive}</Sequence>')
+    undocking = undock.goal(1)
+    assert navigation.goals == []
+    undocking.end()
+    navigation.goal(1)
+
+
 @pytest.mark.parametrize("source", ["tf", "odom"])
 def test_a_move_by_someone_else_fails_the_step(mission, robot, operator, navigation, source):
     odometry = Odometry()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bt_mission.engine.coroutines import next_tick, running_leaf
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
+from bt_mission.ros.leaves.motions import drives_off
 from bt_mission.ros.messages.conversion import to_message
 from bt_mission.ros.messages.interfaces import error_name, interface_type
 from bt_mission.ros.settings import Qos
@@ -89,6 +90,8 @@ async def send_goal(
     connections = connections_of(leaf)
     client = connections.action(action_type, name)
     message = to_message({} if goal is None else goal, action_type.Goal)
+    if drives_off(leaf, client.type_name):
+        await leaf.tree.host.prepare_to_drive(leaf)
     await _until_active(leaf, client, GoalFailed)
     sent = await _see_through(leaf, client, message, on_feedback)
     if sent.rejected:

@@ -8,7 +8,7 @@ from typing import Any
 
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput
-from bt_mission.engine.node import RELATIVE, TO_POSE, UNTRACKED, Node
+from bt_mission.engine.node import ERRAND, RELATIVE, TO_POSE, UNTRACKED, Node
 from bt_mission.engine.robot import Pose
 from bt_mission.engine.status import CURRENT, Mark, Status
 from bt_mission.ros.messages.interfaces import fields_of
@@ -59,6 +59,13 @@ def motion_of_message(type_name: str, topic: str, fields: str) -> str:
     if _short(type_name) in _POSES and _COMMANDING_TOPIC.search(topic):
         return UNTRACKED
     return ""
+
+
+def drives_off(leaf: Node, type_name: str) -> bool:
+    """Whether a goal of this type moves the base, with no regard for a dock that it is on."""
+    if _short(type_name) in ("nav2_msgs/DockRobot", "nav2_msgs/UndockRobot"):
+        return False
+    return (motion_of_call(type_name) or leaf.bt_motion) in (TO_POSE, ERRAND, RELATIVE)
 
 
 def drives_to_any_pose(type_name: str) -> bool:

@@ -10,7 +10,7 @@ from bt_mission.ros.leaves.base import ActionLeaf, ToField
 from bt_mission.ros.leaves.calls import GoalFailed
 from bt_mission.ros.messages.interfaces import fields_of
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.dock import connect_undocking, leave_dock
+from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.navigation import NavigationLeaf
 from bt_mission.skills.places import NavigationSettings
 
@@ -21,7 +21,6 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
     """A goal that moves the base. The installed type decides which fields there are."""
 
     bt_gives_way = True
-    undocks_first: ClassVar[bool] = True
     # The server drives by sending NavigateToPose goals of its own.
     delegates: ClassVar[bool] = False
 
@@ -85,8 +84,6 @@ class Nav2Action(NavigationLeaf, ActionLeaf):
         self.error_code_id, self.error_msg = 0, ""
         try:
             if (fields := await self.goal_fields()) is not None:
-                if self.undocks_first:
-                    await leave_dock(self)
                 if self.delegates and not self.is_literal("server_name"):
                     self.entity(self.interface())
                 await self.send(fields)

@@ -17,8 +17,6 @@ from bt_mission.skills.targets import PosePort, as_target
 class DockingLeaf(Nav2Action):
     """A goal for the docking server. It sees to undocking by itself."""
 
-    undocks_first = False
-
     dock_type = ToField("dock_type", str, default=None, description="The dock's plugin.")
     success = FromField("success", bool, description="The result's `success`.")
 

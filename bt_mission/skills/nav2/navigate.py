@@ -15,7 +15,6 @@ from bt_mission.ros.leaves.calls import GoalFailed, connections_of, details
 from bt_mission.ros.leaves.motions import goal_through
 from bt_mission.ros.messages.interfaces import interface_type
 from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.dock import leave_dock
 from bt_mission.skills.nav2.base import Nav2Action
 from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import PosePort, RoutePort, as_target, as_targets, is_name
@@ -50,7 +49,6 @@ class NavigateToPose(Nav2Action):
         return {**self.fields(), "pose": self.stamped(pose)}
 
     async def drive_back(self, pose: Pose2D) -> None:
-        await leave_dock(self)
         await ActionLeaf.drive_back(self, pose)
 
     def take_feedback(self, feedback: Any) -> None:
@@ -150,7 +148,6 @@ class NavigateThroughPoses(RouteLeaf):
         self.feedback_message = f"pose {self.visited + 1} of {len(self.route)}"
 
     async def drive_back(self, pose: Pose2D) -> None:
-        await leave_dock(self)
         await ActionLeaf.drive_back(self, pose)
 
     def _is_at_next_pose(self, robot: Any) -> bool:
