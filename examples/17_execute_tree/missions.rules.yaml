@@ -1,7 +1,8 @@
-blackboard: {place: door, greeting: Hello}
+blackboard: {place: door, greeting: Hello, is_there: false}
 
 leaves:
-  SaySomething: {requires: "robot.place == place"}
+  drive: {on_success: "is_there := true"}
+  SaySomething: {requires: "is_there"}
 
 rules:
   greets: {after: "drive.succeeded", eventually: "SaySomething.succeeded"}

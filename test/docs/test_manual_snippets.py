@@ -11,7 +11,9 @@ from support.trees import document
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["reference/scripting.md", "concepts/events.md"])
+@pytest.mark.parametrize(
+    "page", ["reference/scripting.md", "concepts/events.md", "concepts/places-and-loads.md"]
+)
 def test_every_xml_snippet_loads(page):
     snippets = re.findall(r"```xml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
     assert snippets
