@@ -141,6 +141,10 @@ class Client:
         """
         return list(self._ask("events", after=after).events)
 
+    def bt_overview(self) -> Reply:
+        """A reply with no jobs, but with the queue's `held` and the `robot`."""
+        return self._ask("list", after=2**53)
+
     def wait(self, id: str, timeout: float | None = None) -> Job:
         """Block until the job has finished, through any restart of the robot, and return it.
 
@@ -163,6 +167,7 @@ class Client:
         """Cancel a job, and return it.
 
         A running job stays `running` until the robot has stopped and its clean-ups have run.
+        A second call ends those clean-ups, which holds the queue.
         """
         return self._job("cancel", id=id)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bt_mission.history.transcript import state_message
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.outline import Outline
-from bt_mission.protocol.status import MissionStatus, OpenQuestion
+from bt_mission.protocol.status import STARTING, MissionStatus, OpenQuestion
 
 
 class RobotSummary(NamedTuple):
@@ -31,10 +31,16 @@ class RobotSummary(NamedTuple):
 
     @property
     def state(self) -> str:
-        """The mission's state, or `silent` or `unknown`. A result outlasts its node."""
-        if self.status is not None and (self.status.finished or not self.silence):
-            return self.status.state
-        return "silent" if self.silence else "unknown"
+        """The mission's state, or `starting`, `silent` or `unknown`. A result outlasts its node."""
+        status = self.status
+        if status is None or (self.silence and not status.finished):
+            return "silent" if self.silence else "unknown"
+        return STARTING if status.run is None and status.message == STARTING else status.state
+
+    @property
+    def situation(self) -> str:
+        """Where the robot is and what it holds, or was last known to. Empty if nothing is known."""
+        return self.status.robot.text if self.status else ""
 
     @property
     def activity(self) -> str:

@@ -368,6 +368,10 @@ class Node(Behaviour):
                 return (as_text(entry.value) if is_plain else entry.key) or self.name, None
         return self.name, None
 
+    def bt_recalled_pose(self) -> Pose | None:
+        """Where a drive that has ended led, if its ports and progress tell. For old journals."""
+        return None
+
     def bt_inputs(self) -> dict[str, Any]:
         """The values, by port, with which `bt_double` would do the same again."""
         return {
@@ -400,6 +404,10 @@ class Node(Behaviour):
 
     def bt_has_lost_load(self) -> bool:
         """Whether a sensor says that this leaf's holder is empty. It is asked on every tick."""
+        return False
+
+    def bt_owes_cleanup(self) -> bool:
+        """Whether this one of the tree's `cleaners` has begun work that needs its clean-up."""
         return False
 
     def bt_role(self, child: Node) -> Role | None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bt_mission.engine.tree import Tree
 
 # A branch's phases. No node is told of a halt above it, so a halted branch is still BEGUN.
-_NEW, _BEGUN, _ENDED = "", "begun", "ended"
+_NEW, BEGUN, _ENDED = "", "begun", "ended"
 # Of an alternative that another has interrupted, and that the control may come back to.
 _INTERRUPTED = "interrupted"
 
@@ -144,7 +144,7 @@ class Branch:
             else:
                 self.start = self.place = self._first_place()
             self._leave_loads_over()
-        self.phase = _BEGUN
+        self.phase = BEGUN
         for part in self._parts:
             part.phase = _NEW
 
@@ -174,7 +174,7 @@ class Branch:
         if waiting is not None and not waiting._is_worth_going_back():
             waiting.phase, waiting = _NEW, None
         for part in parts:
-            if part is not self and part.phase == _BEGUN and part.node.bt_state is not RUNNING:
+            if part is not self and part.phase == BEGUN and part.node.bt_state is not RUNNING:
                 part.phase = _INTERRUPTED if waiting is None else _NEW
         return waiting is self
 

@@ -6,7 +6,7 @@ Leaves declare how they change the two, and `engine/steps.py` keeps them up to d
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 Pose = tuple[float, float, float, str]
@@ -14,6 +14,11 @@ Pose = tuple[float, float, float, str]
 
 MOVED_METRES = 0.5
 """A robot that is further than this from where it stopped has been moved."""
+
+DRIVING_BACK = "driving back to"
+
+# So that what a run has left fits a message, with the load at its end.
+_MOST_PROBLEMS, _MAX_PROBLEM = 3, 500
 
 # Two goals that differ by less are one place.
 _SAME_METRES = 0.05
@@ -82,10 +87,34 @@ class Load(NamedTuple):
         load = cls(*stored)
         return load._replace(origin=Place.of(load.origin), lost_at=Place.of(load.lost_at))
 
+    @property
+    def is_handed_over(self) -> bool:
+        """Whether an earlier run took it."""
+        return self.taker < 0
+
+    def handed_over(self) -> Load:
+        """The load as another tree can know it."""
+        origin = self.origin and Place(self.origin.name, pose=self.origin.pose)
+        return Load(self.holder, origin, is_certain=self.is_certain)
+
     def __str__(self) -> str:
         origin = f" from '{self.origin.name}'" if self.origin else ""
         holder = "" if self.holder == "gripper" else f" on its {self.holder}"
         return f"a load{origin}{holder}"
+
+
+def loads_text(loads: Sequence[Load]) -> str:
+    """Such as "a load from 'pharmacy'". Empty for none."""
+    return " and ".join(map(str, loads))
+
+
+def what_is_left(failed_cleanups: Sequence[str], loads: Sequence[Load]) -> str:
+    """What a run has left for a person to deal with, in words. Empty if nothing."""
+    parts = [problem[:_MAX_PROBLEM] for problem in failed_cleanups[:_MOST_PROBLEMS]]
+    if loads:
+        verb = "still carries" if all(load.is_certain for load in loads) else "may still carry"
+        parts.append(f"the robot {verb} {loads_text(loads)}")
+    return "; ".join(parts)
 
 
 class BranchState(NamedTuple):
@@ -150,11 +179,9 @@ class Robot:
         return [load for load in self.taken.values() if not load.lost]
 
     def take_over(self, loads: Iterable[Load]) -> None:
-        """Hold what another run has left, in place of whatever this one knew."""
-        self.taken = {}
+        """Hold what another run has left. What this one knows of a holder, as a loss, stands."""
         for load in loads:
-            origin = load.origin and Place(load.origin.name, pose=load.origin.pose)
-            self.taken[load.holder] = Load(load.holder, origin, is_certain=load.is_certain)
+            self.taken.setdefault(load.holder, load.handed_over())
 
     def let_go(self, holder: str) -> None:
         """Note that a holder is empty."""

@@ -6,6 +6,7 @@ inverse of taking a snapshot, except that a running `Action` starts again.
 
 from __future__ import annotations
 
+import sys
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -25,6 +26,10 @@ _PORT_TYPE = "port"
 
 class RestoreError(InputError):
     """A snapshot does not fit the tree, or lacks something that the tree cannot do without."""
+
+
+class LostValueError(RestoreError):
+    """The value that the tree cannot do without was never stored."""
 
 
 class Stored(NamedTuple):
@@ -159,6 +164,41 @@ def restore(tree: Tree, snapshot: Snapshot, keep_other_entries: bool = False) ->
         tree.notify()
 
 
+def move_state(source: Tree, target: Tree) -> None:
+    """Restore a tree from another of this process, with the very objects that that one holds.
+
+    But an object that the target's `setup` has made stays, since the source's has been shut down.
+    """
+    stores = source.blackboard.store, target.blackboard.store
+    codecs = [store.codec for store in stores]
+    made = {
+        (entry.board, entry.key, entry.writes)
+        for entry in stores[1].entries()
+        if _stored(entry.value, codecs[1], sys.maxsize).lost
+    }
+    stores[0].codec = stores[1].codec = _References()
+    try:
+        snapshot = take_snapshot(source)
+        entries = (each for each in snapshot.entries if (*each[:2], each.writes) not in made)
+        restore(target, snapshot._replace(entries=tuple(entries)), keep_other_entries=True)
+    finally:
+        stores[0].codec, stores[1].codec = codecs
+
+
+class _References(Codec):
+    """Keeps each value as it is, and gives its number for a text."""
+
+    def __init__(self) -> None:
+        self._values: list[Any] = []
+
+    def encode(self, value: Any, max_items: int = MAX_ITEMS) -> str:
+        self._values.append(value)
+        return str(len(self._values) - 1)
+
+    def decode(self, text: str) -> Any:
+        return self._values[int(text)]
+
+
 def _stored(value: Any, codec: Codec, max_items: int = MAX_ITEMS) -> Stored:
     try:
         return Stored(None if value is EMPTY else codec.encode(value, max_items))
@@ -212,7 +252,8 @@ def _field(node: Node, name: str, stored: Stored | None) -> Any:
         return copy(_default(node, name)) if stored is None else _value(stored, codec)
     except ValueError as error:
         problem = f"{node.bt_label} cannot go on without its '{name}': {error}"
-        raise RestoreError(problem, node.bt_source) from None
+        kind = LostValueError if stored and stored.lost else RestoreError
+        raise kind(problem, node.bt_source) from None
 
 
 def _restore_entries(store: Store, states: tuple[EntryState, ...], keep_others: bool) -> None:

@@ -13,7 +13,7 @@ from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import Failed, TreeError
 from bt_mission.engine.node import ERRAND, MOTIONS, RELATIVE, STAYS, TO_POSE, UNTRACKED, Node, Role
 from bt_mission.engine.places import Branch, Outline, is_step
-from bt_mission.engine.robot import Load, Place, RobotState, pose_text
+from bt_mission.engine.robot import DRIVING_BACK, Load, Place, RobotState, loads_text, pose_text
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:
@@ -106,8 +106,12 @@ class Steps:
         The branches in `held` are about to start. One that begins with a drive needs no place.
         """
         robot = self._tree.robot
+        if self._tree.bt_is_idle_mission:
+            # It is halted for good, so it has no place to keep. A job's load is for the next job.
+            own = [load for load in robot.loads if not load.is_handed_over]
+            return f"the robot carries {loads_text(own)}" if own else ""
         if robot.loads:
-            return f"the robot carries {robot.loads[0]}"
+            return f"the robot carries {loads_text(robot.loads)}"
         if robot.last_motion is None or any(node.bt_has_turn() for node in self._returning):
             return ""
         active = self._active()
@@ -126,9 +130,11 @@ class Steps:
 
     def whereabouts(self) -> str:
         """Where the robot is or is going, in a few words. Empty if the tree does not know."""
+        if not self._steps:
+            return ""
         for step in self._active():
             if step.goal is not None:
-                return f"driving back to {step.goal.name}"
+                return f"{DRIVING_BACK} {step.goal.name}"
             if step.drives_to_pose and not step.node.bt_waits:
                 return f"on the way to {step.node.bt_destination()[0]}"
         place = self._tree.robot.place
@@ -374,7 +380,7 @@ class Step:
                 robot.missed_by = node.bt_index
                 raise Failed(f"the robot has left '{place.name}', and no leaf can drive back there")
         robot.leave()
-        node.feedback_message = f"driving back to {place.name}"
+        node.feedback_message = f"{DRIVING_BACK} {place.name}"
         status = self.way_back.bt_tick()
         if status is RUNNING:
             return True

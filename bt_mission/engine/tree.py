@@ -86,10 +86,13 @@ class Tree:
         self.observers: list[Callable[[list[Change]], None]] = []
         self.listeners: list[Listener] = []
         self.askers: list[Asker] = []
+        # The nodes that have a clean-up.
+        self.cleaners: list[Node] = []
         # Each says whether its node is at work that no other job may pre-empt.
         self.interruption_bars: list[Callable[[], bool]] = []
         # While this is set, no such work begins. It is the queue's wish, and so is not stored.
         self.bt_wants_interruption = False
+        self.bt_is_idle_mission = False
         self.resources: dict[str, Any] = {}
         self.cleanups: dict[Node, float] = {}
         # What went wrong without changing the result.
@@ -345,17 +348,22 @@ class Tree:
         """Why another job may not take the robot now; empty if it may. A pause changes nothing."""
         if self.cleanups:
             return "a clean-up is under way"
-        if any(bar() for bar in self.interruption_bars):
+        if self.bt_is_uninterruptible():
             return "an Uninterruptible is under way"
         held = (n for n in self.running if n.children and n.children[0].bt_state is IDLE)
         return self.steps.preemption_bar(node for node in held if len(node.children) == 1)
 
-    def bt_is_interruptible(self) -> bool:
-        return not self.bt_preemption_bar()
+    def bt_is_uninterruptible(self) -> bool:
+        """Whether an Uninterruptible is under way."""
+        return any(bar() for bar in self.interruption_bars)
+
+    def bt_owes_cleanup(self) -> bool:
+        """Whether a clean-up is under way, or would be after a halt."""
+        return bool(self.cleanups) or any(node.bt_owes_cleanup() for node in self.cleaners)
 
     def bt_failed_cleanups(self) -> list[str]:
         """What went wrong in each clean-up whose last run did not succeed."""
-        return [node.bt_cleanup_problem for node in self.nodes if node.bt_cleanup_problem]
+        return [node.bt_cleanup_problem for node in self.cleaners if node.bt_cleanup_problem]
 
     def wake(self) -> None:
         """Ask for another tick soon, ahead of the timer."""

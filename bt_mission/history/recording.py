@@ -14,7 +14,7 @@ from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import Row, read_journal
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, outline_from
-from bt_mission.protocol.status import MissionStatus, RunningLeaf
+from bt_mission.protocol.status import MissionStatus, RobotStatus, RunningLeaf
 from bt_mission.protocol.values import Value, Values
 from bt_mission.protocol.wire import display_text, from_plain
 
@@ -24,11 +24,13 @@ _WRITES_SECONDS = 0.02
 
 
 class Event(NamedTuple):
-    """One change, of one of three kinds.
+    """One change, of one of four kinds.
 
     state: the mission entered the state `value`, with the message `reason`.
     node:  the node at index `node` took the letter `value`, for `reason`.
     value: the entry `key` took the preview `value`, or was emptied if that is None.
+    robot: its `place` or its `load`, as `key` says, became `value`. A place's `reason` is the
+           robot's whereabouts.
     """
 
     time: float
@@ -43,6 +45,13 @@ class Event(NamedTuple):
     def only_dims(self) -> bool:
         """Whether a result has only become that of an earlier round, and nothing happened."""
         return self.kind == "node" and self.value in EARLIER_ROUND
+
+
+def robot_after(event: Event, before: RobotStatus) -> RobotStatus:
+    """What is known of the robot after an event of the kind `robot`."""
+    if event.key == "load":
+        return replace(before, load=event.value or "")
+    return replace(before, place=event.value or "", whereabouts=event.reason)
 
 
 class UnmarkedPauses:
@@ -84,6 +93,7 @@ class _Frame:
     message: str = ""
     reasons: dict[int, str] = field(default_factory=dict)
     values: dict[str, Event] = field(default_factory=dict)
+    robot: RobotStatus = field(default_factory=RobotStatus)
 
     def copy(self) -> _Frame:
         return replace(
@@ -98,6 +108,8 @@ class _Frame:
             self.reasons.pop(event.node, None)
             if event.value in ("F", "f"):
                 self.reasons[event.node] = event.reason
+        elif event.kind == "robot":
+            self.robot = robot_after(event, self.robot)
         elif event.value is None:
             self.values.pop(event.key, None)
         else:
@@ -141,6 +153,7 @@ class Recording:
         self.stopped = self._stop_position()
         self.moments = sorted({self.first, *self._moment_ends(), self.last})
         self.ending = self._ending(run)
+        self.failed_cleanups = _texts(run.get("failed_cleanups"))
         self.notes = list(self._notes(trimmed=cut > 0))
 
     def time_at(self, position: int) -> float:
@@ -173,6 +186,7 @@ class Recording:
             reasons=frame.reasons,
             running=tuple(self._running_leaves(outcomes)),
             failure=self.failure if has_failed else None,
+            robot=frame.robot,
         )
 
     def values_at(self, position: int) -> Values:
@@ -192,7 +206,7 @@ class Recording:
                 known = type(row.subject) is int and 0 <= row.subject < len(self.outline.nodes)
                 if known and value in OUTCOME_NAMES:
                     yield Event(time, row.wall, "node", row.subject, "", value, reason)
-            elif row.kind in ("state", "value"):
+            elif row.kind in ("state", "value", "robot"):
                 yield Event(
                     time, row.wall, row.kind, -1, display_text(str(row.subject)), value, reason
                 )
@@ -266,6 +280,10 @@ class Recording:
             yield "The run was suspended in good order, and can be resumed from this journal."
         elif not self.ending.finished:
             yield "The run has not finished: it is still going, or its process was killed."
+
+
+def _texts(stored: Any) -> list[str]:
+    return [display_text(str(each)) for each in stored] if isinstance(stored, list) else []
 
 
 def _positions(wanted: str, letters: str) -> frozenset[int]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bt_mission.history.recording import Recording
+from bt_mission.history.recording import Recording, robot_after
 from bt_mission.protocol.outline import OUTCOME_NAMES, UNDER_WAY, NodeInfo
+from bt_mission.protocol.status import RobotStatus
 
 # The colour of each state of a mission, in rich's words.
 STATE_STYLES = {
@@ -45,18 +46,30 @@ def node_line(time: float, node: NodeInfo, before: str, outcome: str, reason: st
     return timed(time, f"{line}: {reason}" if reason else line)
 
 
+def robot_lines(time: float, before: RobotStatus, now: RobotStatus) -> Iterator[str]:
+    """The lines for what is new of the robot. A drive's own line tells that it has set off."""
+    if now.whereabouts != before.whereabouts and (now.place or now.is_driving_back):
+        yield timed(time, f"{'':8} the robot is {now.whereabouts}")
+    if now.load != before.load:
+        yield timed(time, f"{'':8} the robot has {now.load or 'no load'}")
+
+
 def history_lines(recording: Recording, start: int, end: int) -> Iterator[str]:
-    """The lines for what the leaves, the blackboard and the mission did between two positions.
+    """The lines for what the leaves, blackboard, robot and mission did between two positions.
 
     Of other nodes, only their own failures are told.
     """
-    letters = list(map(recording.status_at(start).letter, range(len(recording.outline.nodes))))
+    status = recording.status_at(start)
+    letters, robot = list(map(status.letter, range(len(recording.outline.nodes)))), status.robot
     for event in recording.events[start:end]:
         if event.kind == "state":
             yield state_line(event.time, event.value or "", event.reason)
         elif event.kind == "value":
             change = "is emptied" if event.value is None else f"= {event.value}"
             yield timed(event.time, f"{'':8} {event.key} {change}")
+        elif event.kind == "robot":
+            known, robot = robot, robot_after(event, robot)
+            yield from robot_lines(event.time, known, robot)
         elif not event.only_dims:
             node, outcome = recording.outline.nodes[event.node], event.value or "I"
             before, letters[event.node] = letters[event.node], outcome

@@ -31,6 +31,9 @@ def explanation(recording: Recording) -> Iterator[Text]:
             yield Text(f"{'Cause' if ending.finished else 'Last message'}: {ending.message}")
         if ending.state != "succeeded" and not recording.damaged:
             yield from _interrupted_leaves(recording)
+    cleanups = [Text(problem, "red") for problem in recording.failed_cleanups]
+    yield from _section("Clean-ups that did not succeed", _shortened(cleanups))
+    yield from _section("The robot", list(_robot(recording)))
     yield from _section("Goals that may still be running", list(map(Text, recording.open_goals)))
     yield from _section("Failures on the way", _earlier_failures(recording))
     if ending.state != "succeeded":
@@ -84,6 +87,15 @@ def _interrupted_leaves(recording: Recording) -> Iterator[Text]:
     latest = sorted(recording.values_at(recording.last).entries, key=lambda value: value.age or 0)
     values = [Text.assemble((value.key, "magenta"), f" = {value.value}") for value in latest]
     yield from _section("Blackboard", _shortened(values))
+
+
+def _robot(recording: Recording) -> Iterator[Text]:
+    """Where it was and what it held when the run stopped, and after the clean-ups."""
+    stopped, last = recording.status_at(recording.stopped).robot.text, recording.ending.robot.text
+    if stopped and stopped != last:
+        yield Text(f"When the run stopped: {stopped}")
+    if last:
+        yield Text(f"In the end: {last}" if recording.ending.finished else f"Last: {last}")
 
 
 def _is_aftermath(event: Event) -> bool:

@@ -45,8 +45,12 @@ class Runner(Protocol):
         journal: Path,
         resume: bool,
         supervisor: Supervisor,
+        earlier: Tree | None = None,
     ) -> Mission:
-        """Load a job, or with an empty id the idle mission. Raises InputError."""
+        """Load a job, or with an empty id the idle mission. Raises InputError.
+
+        A job that is resumed takes its state from `earlier`, its last tree, if that is given.
+        """
 
     def held(self) -> AbstractContextManager[None]:
         """No tick happens inside this."""
@@ -59,6 +63,8 @@ class Catalog(Protocol):
     """The missions that can be submitted."""
 
     codec: Codec
+    # It changes whenever the missions or the places do.
+    revision: int
 
     def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""

@@ -5,19 +5,24 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from bt_mission.engine.errors import InputError
+from bt_mission.engine.robot import Load, what_is_left
 from bt_mission.jobs.record import JobRecord, Phase
+from bt_mission.jobs.robot_record import RobotRecord
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
 from bt_mission.jobs.times import read_span, read_time
+from bt_mission.jobs.unloadable import Unloadable
 from bt_mission.journal.disk import Disk
 from bt_mission.journal.file import delete_journal
 from bt_mission.protocol.events import EventKind
+from bt_mission.protocol.jobs import HoldKind
+from bt_mission.protocol.lease import BY_THE_WATCHDOG
 from bt_mission.protocol.requests import Submit
 from bt_mission.treefile.problems import quoted
 
@@ -29,6 +34,9 @@ _SHORTEST_PERIOD = 1.0
 # So that a backlog of timed jobs or of old journals never holds up a tick.
 _RELEASED_AT_ONCE, _PRUNED_AT_ONCE = 50, 5
 _MAX_REASON = 2000
+# Behind this many jobs that cannot be loaded, the others wait too.
+_MOST_PASSED_OVER = 100
+_OUTCOMES = {Phase.SUCCEEDED: "succeeded", Phase.FAILED: "failed", Phase.CANCELLED: "was cancelled"}
 # A job may also kill the process from a thread or a callback, which looks like bad luck.
 _PATIENCE_OUTSIDE_TICKS = 2
 
@@ -48,6 +56,8 @@ class JobQueue:
         disk: Disk | None = None,
     ) -> None:
         self.store = JobStore(folder, clock, disk)
+        self.robot = RobotRecord(self.store)
+        self.unloadable = Unloadable()
         self.settings = settings
         self._clock = clock
 
@@ -65,23 +75,33 @@ class JobQueue:
 
         A job that has started goes before any that has not, unless that one pre-empts.
         """
-        opened = self.store.opened()
-        for job in opened:
-            if not job.phase.is_preempted:
-                # A hold lets only this one be loaded: it is then paused, as it was.
-                return job if job.phase is Phase.SUSPENDED or not self.held else None
+        passed_over = self.unloadable.passed_over
+        if (job := self.unfinished()) is not None:
+            # A hold lets only this one be loaded: it is then paused, as it was.
+            may_load = job.phase is Phase.SUSPENDED or not self.held
+            return job if may_load and job.id not in passed_over else None
         if self.held:
             return None
-        if opened:
-            return self.preempting(opened[0]) or opened[0]
-        return next(iter(self.store.ready(1)), None)
+        if (job := self._first_loadable(self.store.opened())) is not None:
+            return self.preempting(job) or job
+        return self._first_loadable(self.store.ready(self._depth()))
+
+    def unfinished(self) -> JobRecord | None:
+        """The job that had the robot last, if it is not over and has not given way to another."""
+        return next((job for job in self.store.opened() if not job.phase.is_preempted), None)
 
     def preempting(self, job: JobRecord) -> JobRecord | None:
         """The urgent job that should have the robot in place of this one, if there is one."""
-        urgent = self.store.most_urgent()
+        urgent = self._first_loadable(self.store.most_urgent(self._depth()))
         if urgent is None or urgent.priority <= job.priority or self.held:
             return None
         return urgent
+
+    def _depth(self) -> int:
+        return min(len(self.unloadable.passed_over) + 1, _MOST_PASSED_OVER)
+
+    def _first_loadable(self, jobs: Sequence[JobRecord]) -> JobRecord | None:
+        return next((job for job in jobs if job.id not in self.unloadable.passed_over), None)
 
     def unfinished_run_of(self, series: JobRecord) -> JobRecord | None:
         """The last job that a repeating one has made, unless that has ended."""
@@ -95,17 +115,52 @@ class JobQueue:
         """Why no job may start; empty while the queue moves. It holds after a restart too."""
         return str(self.store.remembered("held", ""))
 
-    def hold(self, why: str) -> None:
-        """Let nothing start, pre-empt or clean up until `release`."""
-        if why != self.held:
+    @property
+    def hold_kind(self) -> HoldKind | None:
+        """What kind of hold that is; None while the queue moves."""
+        if not (held := self.held):
+            return None
+        if stored := self.store.remembered("hold_kind", ""):
+            return HoldKind(stored)
+        # An earlier release stored only the sentence.
+        return kind_of_pause(held) if held.startswith("paused") else HoldKind.FAILURES
+
+    def hold(self, kind: HoldKind, why: str) -> None:
+        """Let nothing start, pre-empt or clean up until `release`. A graver hold stands."""
+        ranks, present = list(HoldKind), self.hold_kind
+        if present is not None and ranks.index(kind) < ranks.index(present):
+            return
+        if (kind, why) != (present, self.held):
             with self.store.transaction():
                 self.store.remember("held", why)
-                self.store.add_event(EventKind.QUEUE_HELD, f"The queue is held: {why}")
+                self.store.remember("hold_kind", kind.value)
+                message, details = f"The queue is held: {why}", {"kind": kind.value}
+                self.store.add_event(EventKind.QUEUE_HELD, message, details=details)
+
+    def hold_for_leftovers(
+        self, event: str, failed_cleanups: Sequence[str], loads: Sequence[Load]
+    ) -> None:
+        """Hold the queue if `event`, a mission's end, has left something for a person."""
+        if left := what_is_left(failed_cleanups, loads):
+            self.hold(HoldKind.LOAD if loads else HoldKind.CLEANUP, f"{event}; {left}")
 
     def release(self) -> None:
-        """End a hold."""
-        if self.held:
-            self.store.remember("held", "")
+        """End a hold. A person has dealt with its cause, and so has taken a load that was left."""
+        if (kind := self.hold_kind) is None:
+            return
+        with self.store.transaction():
+            if kind is HoldKind.LOAD:
+                self.robot.set_loads([])
+            for key, value in (("held", ""), ("hold_kind", ""), ("failures", 0)):
+                self.store.remember(key, value)
+
+    def _count_failure(self, job: JobRecord) -> None:
+        count = self.store.remembered("failures", 0) + 1
+        self.store.remember("failures", count)
+        if self.settings.hold_on_failure or self.settings.max_failures == 1:
+            self.hold(HoldKind.FAILURES, f"the job '{job.id}' failed")
+        elif count >= self.settings.max_failures:
+            self.hold(HoldKind.FAILURES, f"{count} jobs in a row failed, the last being '{job.id}'")
 
     # Before a job starts
 
@@ -185,6 +240,8 @@ class JobQueue:
             phase, reason = Phase.CLEANUP_DUE, job.reason
         elif job.phase.is_cancelled:
             phase, reason = Phase.CANCELLING, job.reason
+        elif self.held:
+            phase, reason = Phase.SUSPENDED, self.held
         else:
             phase, reason = Phase.RUNNING, ""
         with self.store.transaction():
@@ -233,7 +290,13 @@ class JobQueue:
         return self.store.update(job, phase=phase, reason=why[:_MAX_REASON], at_work=False)
 
     def finish(
-        self, job_id: str, result: Phase, reason: str, outputs: Mapping[str, Any]
+        self,
+        job_id: str,
+        result: Phase,
+        reason: str,
+        outputs: Mapping[str, Any],
+        failed_cleanups: Sequence[str] = (),
+        loads: Sequence[Load] = (),
     ) -> JobRecord:
         """The job is over. `result` is SUCCEEDED, FAILED or CANCELLED.
 
@@ -242,19 +305,29 @@ class JobQueue:
         job = self.get(job_id)
         if job.phase.is_cancelled and result is not Phase.SUCCEEDED:
             result, reason = Phase.CANCELLED, job.reason
+        if result is Phase.SUCCEEDED:
+            loads = ()  # It meant to.
+        left = what_is_left(failed_cleanups, loads)
         with self.store.transaction():
-            if result is Phase.FAILED and self.settings.hold_on_failure:
-                self.hold(f"the job '{job.id}' failed")
-            return self.store.update(
+            self.robot.set_owed(job.id, False)
+            self._remember_cancel(job.id, None)
+            job = self.store.update(
                 job,
                 phase=result,
-                reason=reason[:_MAX_REASON],
+                reason="; ".join(filter(None, [reason[:_MAX_REASON], left])),
                 outputs=json.dumps(outputs),
                 ended=job.ended or self._clock(),
                 at_work=False,
             )
+            event = f"the job '{job.id}' {_OUTCOMES[result]}"
+            self.hold_for_leftovers(event, failed_cleanups, loads)
+            if result is Phase.FAILED:
+                self._count_failure(job)
+            elif result is Phase.SUCCEEDED and self.store.remembered("failures", 0):
+                self.store.remember("failures", 0)
+            return job
 
-    def cancel(self, job_id: str, why: str) -> JobRecord:
+    def cancel(self, job_id: str, why: str, request: str = "") -> JobRecord:
         """End a job that does not have the robot. One that has started still has to clean up."""
         job = self.get(job_id)
         if not _may_cancel(job):
@@ -265,14 +338,30 @@ class JobQueue:
             phase = Phase.CLEANUP_DUE_PREEMPTED
         else:
             phase = Phase.CLEANUP_DUE
-        return self.store.update(job, phase=phase, reason=why, ended=self._clock())
+        with self.store.transaction():
+            self._remember_cancel(job.id, request if phase.is_open else None)
+            return self.store.update(job, phase=phase, reason=why, ended=self._clock())
 
-    def begin_cancelling(self, job_id: str, why: str) -> JobRecord:
+    def begin_cancelling(self, job_id: str, why: str, request: str = "") -> JobRecord:
         """Cancel the job that has the robot. It ends when the robot has stopped."""
         job = self.get(job_id)
         if not _may_cancel(job):
             return job
-        return self.store.update(job, phase=Phase.CANCELLING, reason=why)
+        with self.store.transaction():
+            self._remember_cancel(job.id, request)
+            return self.store.update(job, phase=Phase.CANCELLING, reason=why)
+
+    def is_second_cancel(self, job_id: str, request: str) -> bool:
+        """Whether the job has clean-ups left from a cancel, and `request` is no repeat of that."""
+        phase = self.get(job_id).phase
+        first = self.store.remembered("cancels", {}).get(job_id)
+        return phase.is_cancelled and phase.is_open and request != first
+
+    def _remember_cancel(self, job_id: str, request: str | None) -> None:
+        """A client may repeat its request across a restart. None forgets it."""
+        cancels = self.store.remembered("cancels", {})
+        if cancels.pop(job_id, None) != request:
+            self.store.remember("cancels", cancels | ({} if request is None else {job_id: request}))
 
     # After a crash
 
@@ -316,6 +405,12 @@ class JobQueue:
         self._require_disk(_RESERVE_BYTES)
         if self.store.counts()["queued"] >= (limit := self.settings.max_queued):
             raise InputError(f"the queue is full: {limit} jobs are waiting (jobs.max_queued)")
+
+
+def kind_of_pause(sentence: str) -> HoldKind:
+    """The kind of hold that a mission's pause makes."""
+    by_watchdog = sentence.startswith(f"paused {BY_THE_WATCHDOG}")
+    return HoldKind.WATCHDOG if by_watchdog else HoldKind.PAUSED
 
 
 def _may_cancel(job: JobRecord) -> bool:

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bt_mission.engine.errors import InputError
+from bt_mission.engine.robot import Load, RobotState
 from bt_mission.jobs.interfaces import Catalog, Goals
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
 from bt_mission.jobs.store import explained
 from bt_mission.journal.file import JournalError, RunEnd, read_end
+from bt_mission.journal.robot_history import loads_in_journal
+from bt_mission.protocol.jobs import HoldKind
 from bt_mission.protocol.states import FINISHED, MissionState
 
 # It serves only to cancel the idle mission's goals after a crash, and to explain a failure.
 IDLE_JOURNAL = "idle.db"
+CLEANUP_NOT_RUN = "its clean-up was not run"
+# Linux makes it anew at each boot. A container has its host's.
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Ending(NamedTuple):
@@ -30,6 +39,8 @@ class Ending(NamedTuple):
     # The names of the mission's outputs.
     outputs: tuple[str, ...] = ()
     preempted: bool = False
+    # What went wrong in its clean-ups; None if it ends without its tree.
+    failed_cleanups: Sequence[str] | None = None
 
 
 class CrashMarker:
@@ -42,6 +53,8 @@ class CrashMarker:
         path = folder / "ticking"
         with explained(path, "opened"):
             self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            # When a job was last ticked, by the calendar.
+            self.written_at = os.fstat(self._file).st_mtime
             self.was_set = os.pread(self._file, 1, 0) == b"1"
 
     def __enter__(self) -> None:
@@ -87,6 +100,7 @@ class Recovery:
         idle = self._unknown_idle_end()
         if idle is not None and idle.values:
             self._keys.save(self._keys.decoded(idle.values, self._keys.names))
+        self._square_robot()
         for job in self._store.cancelled_but_queued():
             self._queue.cancel(job.id, job.reason)
         unsettled = {job.id: job for job in (*self._store.opened(), *self._store.at_work())}
@@ -96,7 +110,56 @@ class Recovery:
                 self._queue.interrupt(job.id)
             else:
                 yield job.id, ending
+        self._hold_after_reboot()
         self._store.drop_unused_sources()
+
+    def _square_robot(self) -> None:
+        robot, job = self._queue.robot, self._queue.unfinished()
+        if robot.is_new:
+            robot.set_loads(self._loads_under_earlier_release())
+        if job is not None:
+            with suppress(JournalError):  # The queue's own record then stands.
+                stored = read_end(job.journal_in(self._store.folder)).summary.run.get("robot")
+                if stored is not None:
+                    robot.set_loads(load for load in RobotState.of(stored).loads if not load.lost)
+            return
+        # So the idle mission had the robot last, if any mission did not come to its end.
+        taken = [load for load in robot.loads if not load.is_handed_over]
+        unrun = [CLEANUP_NOT_RUN] if robot.owes_cleanup("") else []
+        with self._store.transaction():
+            self._queue.hold_for_leftovers("the idle mission was cut off", unrun, taken)
+            robot.set_owed("", False)
+            robot.hand_over()
+
+    def _loads_under_earlier_release(self) -> list[Load]:
+        """What the begun jobs had taken. That release let an urgent job take the robot anyway."""
+        loads: dict[str, Load] = {}
+        for job in self._store.opened():
+            with suppress(InputError):  # Then the job cannot be loaded either, and waits.
+                files = self._store.source(job.source)
+                tree, _ = self._catalog.create(files, json.loads(job.inputs), {})
+                for load in loads_in_journal(job.journal_in(self._store.folder), tree):
+                    is_certain = load.is_certain and not job.phase.is_preempted
+                    loads[load.holder] = load.handed_over()._replace(is_certain=is_certain)
+        return list(loads.values())
+
+    def _hold_after_reboot(self) -> None:
+        """A robot that was switched off may have been carried elsewhere."""
+        with explained(_BOOT_ID, "told of a reboot"):
+            boot = _BOOT_ID.read_text().strip()
+        last_boot, begun = self._store.remembered("boot", ""), self._store.opened()
+        if boot == last_boot:
+            return
+        # An earlier release stored no boot, so the time of its last tick has to tell.
+        booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        has_rebooted = bool(last_boot) or self._marker.written_at < booted_at
+        with self._store.transaction():
+            self._store.remember("boot", boot)
+            if has_rebooted:
+                self._queue.robot.set_place(None)
+            if has_rebooted and begun and not self._queue.settings.resume_after_reboot:
+                why = "paused after a reboot, since the robot may have been moved"
+                self._queue.hold(HoldKind.REBOOT, why)
 
     def _unknown_idle_end(self) -> RunEnd | None:
         """Where the idle mission stopped, if the queue never came to know of its end."""
@@ -112,12 +175,16 @@ class Recovery:
             try:
                 end = read_end(job.journal_in(self._store.folder))
             except JournalError as error:
+                if error.may_pass:
+                    raise
                 # To start it anew could do its steps twice.
                 return Ending(MissionState.FAILED, f"it cannot go on: {error}")
             run = end.summary.run
             if run["state"] in FINISHED:
-                state, message = MissionState(run["state"]), str(run.get("message", ""))
-                return self._with_values(job, end, Ending(state, message))
+                _, message = run.get("verdict") or (None, run.get("message", ""))
+                problems = run.get("failed_cleanups", ())
+                ending = Ending(MissionState(run["state"]), str(message), failed_cleanups=problems)
+                return self._with_values(job, end, ending)
         if job.at_work:
             self._marker.clear()
             last_step = end.last_step if end else 0

@@ -8,18 +8,20 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from bt_mission.engine.errors import InputError, printable
+from bt_mission.engine.tree import Tree
 from bt_mission.jobs.interfaces import Catalog, Goals, Log, MissionFiles, Runner
 from bt_mission.jobs.kept_keys import KeptKeys
-from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.queue import JobQueue, kind_of_pause
 from bt_mission.jobs.record import JobRecord, Phase
-from bt_mission.jobs.recovery import IDLE_JOURNAL, CrashMarker, Ending, Recovery
+from bt_mission.jobs.recovery import CLEANUP_NOT_RUN, IDLE_JOURNAL, CrashMarker, Ending, Recovery
 from bt_mission.jobs.store import QueueError, explained
-from bt_mission.journal.file import JournalError, delete_journal
+from bt_mission.journal.file import JournalError, delete_journal, write_end
 from bt_mission.protocol.events import EventKind
-from bt_mission.protocol.jobs import Job
+from bt_mission.protocol.jobs import HoldKind, Job
 from bt_mission.protocol.requests import RefusedError, Submit
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.values import plain_json
@@ -31,6 +33,12 @@ _DISK_RETRY_SECONDS = 2.0
 # So that the idle mission does not set off between two jobs that are submitted in a row.
 _IDLE_DELAY_SECONDS = 1.0
 _IDLE_RETRY_SECONDS = 30.0
+# How long a job waits for the idle mission to put its load down, or to end its clean-ups.
+_IDLE_PATIENCE_SECONDS = 600.0
+_LOADS_IN_A_STEP = 10
+_MAX_CAUSE = 1000
+# An abort has no request id of its own, so none is a second cancel after another.
+_ABORT = "abort"
 _RESULTS = {
     MissionState.SUCCEEDED: Phase.SUCCEEDED,
     MissionState.FAILED: Phase.FAILED,
@@ -68,6 +76,12 @@ class Scheduler:
         self._outputs: tuple[str, ...] = ()
         # Writes that failed, in their order. No job starts before they have been made.
         self._unwritten: list[Callable[[], object]] = []
+        # The results that journals had no room for.
+        self._unwritten_ends: dict[Path, dict[str, Any]] = {}
+        # The trees of the pre-empted jobs, which may hold what no journal can.
+        self._preempted_trees: dict[str, Tree] = {}
+        self._catalog_revision = catalog.revision
+        self._idle_deadline = math.inf
         self._retry_at = 0.0
         self._idle_at = self._now() + _IDLE_DELAY_SECONDS
 
@@ -90,9 +104,11 @@ class Scheduler:
         try:
             self._catch_up()
             self.queue.release_due()
+            self._retry_unloadable()
             if self._runner.active is not None:
                 self._preempt_if_due(self._runner.active)
             elif not self._runner.closing:
+                self._write_ends()
                 with self._runner.held():
                     self._start_next()
             self.problem = ""
@@ -102,6 +118,21 @@ class Scheduler:
     def add_event(self, kind: EventKind, message: str, job: Job | None, **details: object) -> None:
         """Add an event to the feed, as soon as the disk allows. It never raises."""
         self._write(partial(self.queue.store.add_event, kind, message, job, details))
+
+    def why_waiting(self, job: JobRecord) -> str:
+        """What keeps a job from the robot, other than its time or its turn; else empty."""
+        mission = self._runner.active
+        if why := self.queue.unloadable.reasons.get(job.id):
+            return f"it cannot be loaded, and waits: {why}"
+        if job.phase in (Phase.READY, Phase.SCHEDULED) and (held := self.queue.held):
+            return f"the queue is held: {held}"
+        if job.phase is not Phase.READY or mission is None:
+            return ""
+        is_urgent = self.job is not None and job.preempt and job.priority > self.job.priority
+        if (is_urgent or mission.is_idle) and (bar := mission.tree.bt_preemption_bar()):
+            other = "the idle mission" if mission.is_idle else f"the job '{mission.job}'"
+            return f"waits for {other}: {bar}"
+        return ""
 
     def close(self) -> None:
         """Give the state folder up."""
@@ -116,23 +147,30 @@ class Scheduler:
         accept = partial(self._catalog.accept, request.mission, request.inputs)
         return self.queue.submit(request, reply_to, accept)
 
-    def cancel(self, job_id: str, why: str) -> JobRecord:
-        """Cancel a job. For a repeating one, also the run that it has made."""
+    def cancel(self, job_id: str, why: str, request: str = "") -> JobRecord:
+        """Cancel a job. For a repeating one, also the run that it has made.
+
+        A second cancel, which is one with another `request` id, ends the job's clean-ups.
+        """
         mission = self._runner.active
         if mission is not None and self.job is not None and self.job.id == job_id:
-            self._cancel_running(mission, why)
-        else:
-            self._catch_up()
-            if run := self.queue.unfinished_run_of(self.queue.get(job_id)):
-                with suppress(RefusedError):  # It has its result already, and is only stopping.
-                    self.cancel(run.id, why)
-            self._cancel_waiting([job_id], why)
+            self._cancel_running(mission, why, request)
+            return self.queue.get(job_id)
+        self._catch_up()
+        if self.queue.is_second_cancel(job_id, request):
+            self._end(job_id, Ending(MissionState.ABORTED, why))
+        if run := self.queue.unfinished_run_of(self.queue.get(job_id)):
+            self.cancel_all([run.id], why)
+        self._cancel_waiting([job_id], why, request)
         return self.queue.get(job_id)
 
     def cancel_all(self, job_ids: Sequence[str], why: str) -> list[JobRecord]:
-        """Cancel jobs that do not repeat, with one sync for all that do not have the robot."""
-        running = self.job.id if self.job else ""
-        if running in job_ids:
+        """Cancel jobs that do not repeat, with one sync for all that do not have the robot.
+
+        It ends no clean-up.
+        """
+        running, mission = self.job.id if self.job else "", self._runner.active
+        if running in job_ids and mission is not None and mission.verdict is None:
             with suppress(RefusedError):
                 self.cancel(running, why)
         if waiting := [job_id for job_id in job_ids if job_id != running]:
@@ -145,7 +183,8 @@ class Scheduler:
         mission = self._runner.active
         if mission is not None and not mission.is_paused:
             mission.pause()
-        self.queue.hold(self.queue.held or "paused")
+        if not self.queue.held:
+            self.queue.hold(HoldKind.PAUSED, "paused")
 
     def resume(self, one_step: bool) -> None:
         """Let the paused job go on. Unless that is for one step, the queue goes on too."""
@@ -156,41 +195,62 @@ class Scheduler:
             raise RefusedError("no job is paused, and the queue is not held")
         if not one_step:
             self.queue.release()
+            self.queue.unloadable.retry_soon()
         if mission is not None and is_paused:
             mission.resume(one_step)
         # Before the next tick, in case a job that came meanwhile pre-empts this one.
         self.step()
 
     def abort(self, mission: Mission) -> None:
-        """Halt the mission that is under way, and cancel its job."""
+        """Halt the mission that is under way, and cancel its job. Or else end its clean-ups."""
         if mission.is_idle or mission.verdict is not None:
             mission.abort("on request")
         else:
-            self.cancel(mission.job, "aborted on request")
+            self.cancel(mission.job, "aborted on request", _ABORT)
 
-    def _cancel_running(self, mission: Mission, why: str) -> None:
+    def abort_unloaded(self, job_id: str) -> bool:
+        """Cancel the job that would go on by itself, as once the disk has room. False if none."""
+        job = self.queue.unfinished()
+        if job is None or job_id not in ("", job.id):
+            return False
+        self.cancel(job.id, "aborted on request", _ABORT)
+        return True
+
+    def _cancel_running(self, mission: Mission, why: str, request: str) -> None:
         """The robot stops first, whatever the queue's file says and whether or not it works."""
         if mission.verdict is not None:
-            if mission.verdict.state is not MissionState.ABORTED:
-                raise RefusedError(f"the job '{mission.job}' has already {mission.verdict.state}")
-            return
+            return self._cancel_stopping(mission, mission.verdict.state, request)
         with self._runner.held():
             self._runner.tick_soon()
             mission.abort(why)
             if mission.state is MissionState.WAITING:
                 # So that it shows as cancelled while its clean-ups wait for the robot.
                 mission.suspend(why)
-            if not self._write(partial(self.queue.begin_cancelling, mission.job, why)):
+            if not self._write(partial(self.queue.begin_cancelling, mission.job, why, request)):
                 raise RefusedError(f"the robot stops, but {self.problem}")
 
-    def _cancel_waiting(self, job_ids: Sequence[str], why: str) -> None:
+    def _cancel_stopping(self, mission: Mission, result: MissionState, request: str) -> None:
+        """The job has its result, so only its clean-ups can be cancelled."""
+        is_cancelled = self.queue.get(mission.job).phase.is_cancelled
+        if is_cancelled or result is MissionState.ABORTED:
+            if not self.queue.is_second_cancel(mission.job, request):
+                return
+        elif not mission.tree.cleanups:
+            raise RefusedError(f"the job '{mission.job}' has already {result}")
+        with self._runner.held():
+            self._runner.tick_soon()
+            mission.end_cleanups("was cancelled")
+
+    def _cancel_waiting(self, job_ids: Sequence[str], why: str, request: str = "") -> None:
         ended = []
         with self.queue.store.transaction():
             for job_id in job_ids:
-                before, after = self.queue.get(job_id), self.queue.cancel(job_id, why)
+                before, after = self.queue.get(job_id), self.queue.cancel(job_id, why, request)
                 if before.ended is None and after.ended is not None:
                     ended.append(after)
         for job in ended:
+            if not job.phase.is_open:
+                self.queue.unloadable.remove(job.id)
             self._on_ended(job)
 
     # Starting
@@ -198,10 +258,22 @@ class Scheduler:
     def _start_next(self) -> None:
         self._goals.remember()
         self._catalog.release_unused_if_due()
-        if (job := self.queue.next()) is not None:
+        for _ in range(_LOADS_IN_A_STEP):
+            if (job := self.queue.next()) is None:
+                break
             self._start(job)
-        elif self.queue.settings.idle and self._now() >= self._idle_at and not self.queue.held:
+            if self._runner.active is not None:
+                return
+        is_due = self.queue.settings.idle and self._now() >= self._idle_at
+        if is_due and job is None and not self.queue.held and not self.queue.unfinished():
             self._start_idle()
+
+    def _retry_unloadable(self) -> None:
+        if self._catalog_revision != self._catalog.revision:
+            self._catalog_revision = self._catalog.revision
+            self.queue.unloadable.retry_soon()
+        if self.job is None:  # A job is not pre-empted again and again for one that cannot start.
+            self.queue.unloadable.retry_if_due(self._now())
 
     def _start(self, job: JobRecord) -> None:
         self.queue.begin_loading(job.id)
@@ -210,6 +282,7 @@ class Scheduler:
                 mission, files = self._load(job)
         except Exception as error:
             return self._fail_to_load(job, error)
+        self.queue.unloadable.remove(job.id)
         if mission.journal_problem:
             return  # It stops before its first tick, and is then put back.
         if held := self.queue.held:
@@ -220,6 +293,7 @@ class Scheduler:
             # Nothing may be ticked that the queue does not know to have started.
             mission.suspend(str(error))
             raise
+        self._preempted_trees.pop(job.id, None)
         self._outputs = self._catalog.outputs_of(files)
         self._say(f"Job {job.id} {'goes on' if job.phase.is_open else 'starts'}: {job.mission}")
         if job.phase.is_cancelled and mission.verdict is None:
@@ -236,24 +310,34 @@ class Scheduler:
                 delete_journal(journal)
         kept = self._keys.values()
         tree, values = self._catalog.create(files, inputs, kept)
-        mission = self._runner.start_job(job.id, tree, values, journal, job.phase.is_open, self)
+        place, loads = self.queue.robot.place, self.queue.robot.loads
+        resume, earlier = job.phase.is_open, self._preempted_trees.get(job.id)
+        mission = self._runner.start_job(job.id, tree, values, journal, resume, self, earlier)
         if job.phase.is_preempted:
+            tree.robot.leave()
             # Other jobs have had these keys since.
             for name in set(self._keys.names) - set(inputs):
                 if name in kept:
                     tree.blackboard[name] = kept[name]
                 else:
                     tree.blackboard.pop(name, None)
+        mission.take_over(place, loads)
         mission.commit()
         return mission, files
 
     def _fail_to_load(self, job: JobRecord, error: Exception) -> None:
-        """Fail the job, unless it is new and the fault is the disk's."""
+        """Fail the job if its journal is lost. Any other fault is the surroundings', so it waits.
+
+        Its files and its inputs were sound when it was accepted, and have not changed.
+        """
+        if isinstance(error, JournalError) and job.phase.is_open and not error.may_pass:
+            return self._end(job.id, Ending(MissionState.FAILED, str(error)))
+        self.queue.put_back(job.id)
         if isinstance(error, (QueueError, JournalError)) and not job.phase.is_open:
-            self.queue.put_back(job.id)
             raise error
-        why = str(error) if isinstance(error, InputError) else f"it cannot be loaded: {error!a}"
-        self._end(job.id, Ending(MissionState.FAILED, why))
+        why = " ".join(str(error).split()) if isinstance(error, InputError) else ascii(error)
+        if self.queue.unloadable.add(job.id, why[:_MAX_CAUSE], self._now()):
+            self._log.error(printable(f"Job {job.id} cannot be loaded, and waits: {why}"))
 
     def _start_idle(self) -> None:
         self._delete_idle_journal()
@@ -261,7 +345,8 @@ class Scheduler:
             files = self._catalog.accept(self.queue.settings.idle, {})
             tree, values = self._catalog.create(files, {}, self._keys.values())
             journal = self.queue.store.folder / IDLE_JOURNAL
-            self._runner.start_job("", tree, values, journal, False, self)
+            place, loads = self.queue.robot.place, self.queue.robot.loads
+            self._runner.start_job("", tree, values, journal, False, self).take_over(place, loads)
         except InputError as error:
             self._idle_at = self._now() + _IDLE_RETRY_SECONDS
             self._warn(f"The idle mission cannot start: {error}")
@@ -278,6 +363,15 @@ class Scheduler:
             other = self.queue.next()
         if mission.request_preemption(f"pre-empted by the job '{other.id}'" if other else ""):
             self._runner.tick_soon()
+        if other is None or not mission.is_idle or mission.tree.bt_is_uninterruptible():
+            self._idle_deadline = math.inf
+        elif self._now() < self._idle_deadline:
+            self._idle_deadline = min(self._idle_deadline, self._now() + _IDLE_PATIENCE_SECONDS)
+        else:
+            self._idle_deadline = math.inf
+            with self._runner.held():
+                self._runner.tick_soon()
+                mission.abort(f"the job '{other.id}' has waited too long")
 
     # What missions tell
 
@@ -292,9 +386,14 @@ class Scheduler:
         elif mission.state is MissionState.STOPPING:
             self._write(partial(self.queue.begin_stopping, mission.job))
 
+    def robot_changed(self, mission: Mission) -> None:
+        """The robot's place or loads have changed, or whether the mission owes a clean-up."""
+        facts = mission.place, mission.tree.robot.loads, mission.tree.bt_owes_cleanup()
+        self._write(partial(self.queue.robot.follow, mission.job, *facts))
+
     def mission_paused(self, why: str) -> None:
         """An operator, a breakpoint or the watchdog has stopped the robot."""
-        self._write(partial(self.queue.hold, _paused(why)))
+        self._write(partial(self.queue.hold, kind_of_pause(_paused(why)), _paused(why)))
 
     def mission_finished(self, mission: Mission) -> None:
         """The robot has stopped and the journal is closed, so the next job may start."""
@@ -306,29 +405,57 @@ class Scheduler:
         elif job is None:
             self._write(partial(self.queue.put_back, mission.job))
         else:
-            # Keys that the journal never got would be ahead of the job when it goes on.
-            known = None if mission.journal_problem else dict(mission.tree.blackboard)
-            ending = Ending(mission.state, mission.message, known, self._outputs, mission.preempted)
+            if mission.preempted and not mission.journal_problem:
+                self._preempted_trees[job.id] = mission.tree
+            if mission.journal_lacks_result:
+                self._unwritten_ends[job.journal_in(self.queue.store.folder)] = mission.summary
             self._idle_at = self._now() + _IDLE_DELAY_SECONDS
-            self._write(partial(self._end, job.id, ending))
+            self._write(partial(self._end, job.id, self._ending_of(mission)))
         self.step()
+
+    def _ending_of(self, mission: Mission) -> Ending:
+        # Keys that the journal never got would be ahead of the job when it goes on.
+        known = None if mission.journal_problem else dict(mission.tree.blackboard)
+        message, problems = mission.message, mission.tree.bt_failed_cleanups()
+        if mission.verdict is not None and mission.state is not MissionState.SUSPENDED:
+            message = mission.verdict.message  # The queue adds what the job has left.
+        return Ending(mission.state, message, known, self._outputs, mission.preempted, problems)
 
     def _end(self, job_id: str, ending: Ending) -> None:
         """One transaction holds the job's result, the kept keys, and a hold on the queue."""
         self._goals.remember()
-        values = ending.values or {}
+        was_held = self.queue.held
         with self.queue.store.transaction():
             if ending.values is not None:
                 self._keys.save(ending.values)
             if ending.state is MissionState.SUSPENDED:
                 job = self.queue.suspend(job_id, ending.message, ending.preempted)
             else:
-                outputs = {key: plain_json(values[key]) for key in ending.outputs if key in values}
-                job = self.queue.finish(job_id, _RESULTS[ending.state], ending.message, outputs)
+                job = self._finish(job_id, ending)
+        if not job.phase.is_open:
+            self._preempted_trees.pop(job_id, None)
+            self.queue.unloadable.remove(job_id)
         say = self._warn if job.phase is Phase.FAILED else self._say
         say(f"Job {job.id} {job.state}" + (f": {job.reason}" if job.reason else ""))
+        self._announce_hold(was_held)
         if job.ended is not None:
             self._on_ended(job)
+
+    def _finish(self, job_id: str, ending: Ending) -> JobRecord:
+        values, problems, robot = ending.values or {}, ending.failed_cleanups, self.queue.robot
+        outputs = {key: plain_json(values[key]) for key in ending.outputs if key in values}
+        if problems is None:
+            problems = [CLEANUP_NOT_RUN] if robot.owes_cleanup(job_id) else []
+        loads = []
+        if self._runner.active is None:  # Else they are another mission's.
+            robot.hand_over()
+            loads = robot.loads
+        result = _RESULTS[ending.state]
+        return self.queue.finish(job_id, result, ending.message, outputs, problems, loads)
+
+    def _announce_hold(self, was_held: str) -> None:
+        if self.is_recovered and (held := self.queue.held) != was_held:
+            self._warn(f"The queue is held ({held}): call mission/resume to go on")
 
     def _end_idle(self, mission: Mission) -> None:
         """The idle mission runs once each time that the robot has nothing to do."""
@@ -343,6 +470,20 @@ class Scheduler:
         self._write(partial(self._keys.save, dict(mission.tree.blackboard)))
         self._write(self._goals.remember)
         self._write(partial(self.queue.store.remember, "idle_run", mission.id))
+        self._write(partial(self._take_over_from_idle, mission))
+
+    def _take_over_from_idle(self, mission: Mission) -> None:
+        tree, was_held = mission.tree, self.queue.held
+        problems = tree.bt_failed_cleanups()
+        if tree.cleanups:
+            problems.append(CLEANUP_NOT_RUN)
+        has_succeeded = mission.state is MissionState.SUCCEEDED
+        taken = [load for load in tree.robot.loads if not (load.is_handed_over or has_succeeded)]
+        with self.queue.store.transaction(durable=bool(problems or taken)):
+            self.queue.hold_for_leftovers("the idle mission has ended", problems, taken)
+            self.queue.robot.set_owed("", False)
+            self.queue.robot.hand_over()
+        self._announce_hold(was_held)
 
     # A disk that fails
 
@@ -350,7 +491,7 @@ class Scheduler:
         """Store what has happened to the robot. False if that has to wait for the disk."""
         try:
             if not self._unwritten:
-                write()
+                self._attempt(write)
                 return True
         except QueueError as error:
             self._note_problem(str(error))
@@ -360,8 +501,27 @@ class Scheduler:
     def _catch_up(self) -> None:
         """Make the writes that have waited, so that the file is true. Raises QueueError."""
         while self._unwritten:
-            self._unwritten[0]()
+            self._attempt(self._unwritten[0])
             del self._unwritten[0]
+
+    def _attempt(self, write: Callable[[], object]) -> None:
+        """A record that does not fit must hold up neither a halt nor the later writes."""
+        try:
+            write()
+        except QueueError:
+            raise
+        except InputError as error:
+            self._log.error(printable(f"The queue does not match the robot: {error}"))
+
+    def _write_ends(self) -> None:
+        """No job waits for these, since the queue has the results."""
+        for path, summary in list(self._unwritten_ends.items()):
+            try:
+                write_end(path, summary)
+            except JournalError as error:
+                if error.may_pass:
+                    continue
+            del self._unwritten_ends[path]
 
     def _note_problem(self, problem: str) -> None:
         if problem != self.problem:

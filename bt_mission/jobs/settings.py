@@ -18,6 +18,10 @@ class JobSettings:
     """Blackboard keys that pass from each job to the next, and across restarts."""
     hold_on_failure: bool = False
     """After a failed job, start nothing until mission/resume."""
+    max_failures: _Count = 3
+    """After this many failed jobs in a row, start nothing until mission/resume."""
+    resume_after_reboot: bool = False
+    """After a reboot, let a job that has begun go on without mission/resume."""
     max_queued: _Count = 20_000
     """Jobs beyond this number are refused."""
     max_crashes: _Count = 3

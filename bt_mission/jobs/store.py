@@ -87,9 +87,9 @@ class JobStore(Database):
         """The first jobs in line."""
         return self._select(f"{_READY} {_IN_TURN} LIMIT ?", count)
 
-    def most_urgent(self) -> JobRecord | None:
-        """The first job in line that pre-empts."""
-        return next(iter(self._select(f"{_READY} AND preempt {_IN_TURN} LIMIT 1")), None)
+    def most_urgent(self, count: int) -> list[JobRecord]:
+        """The first jobs in line that pre-empt."""
+        return self._select(f"{_READY} AND preempt {_IN_TURN} LIMIT ?", count)
 
     def timed(self, count: int, until: float = 1e18) -> list[JobRecord]:
         """The scheduled jobs that fall due first."""

@@ -19,10 +19,11 @@ _LOG_BYTES = 4 * 2**20
 
 
 class DatabaseError(InputError):
-    """One of our SQLite files cannot be used."""
+    """One of our SQLite files cannot be used. A fault that `may_pass` is not in the file itself."""
 
-    def __init__(self, message: str, path: Path) -> None:
+    def __init__(self, message: str, path: Path, may_pass: bool = False) -> None:
         super().__init__(message, Source(str(path)))
+        self.may_pass = may_pass
 
 
 class Database:
@@ -54,7 +55,7 @@ class Database:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise self.error(self.in_use, lock) from None
+                raise self.error(self.in_use, lock, may_pass=True) from None
             # A viewer's lock must not stall a tick.
             connection = self.connection = sqlite3.connect(
                 path, timeout=1, isolation_level=None, check_same_thread=False
@@ -77,7 +78,10 @@ class Database:
             yield
         except (sqlite3.Error, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise cls.error(f"the {cls.noun} cannot be {doing}: {cause}", path) from None
+            # SQLite also calls a missing table or column an operational error.
+            is_outside = isinstance(error, (OSError, sqlite3.OperationalError))
+            may_pass = is_outside and not str(error).startswith("no such")
+            raise cls.error(f"the {cls.noun} cannot be {doing}: {cause}", path, may_pass) from None
 
     @classmethod
     def check_format(cls, connection: sqlite3.Connection, path: Path) -> int:
@@ -91,6 +95,7 @@ class Database:
                 f"this {cls.noun} has format {version}, from a later release; this one reads up "
                 f"to format {cls.format_version}. Upgrade bt_mission.",
                 path,
+                may_pass=True,
             )
         return int(version)
 
@@ -170,7 +175,7 @@ class Database:
     def _raise_sync_problem(self) -> None:
         problem, self._sync_problem = self._sync_problem, ""
         if problem:
-            raise self.error(problem, self.path)
+            raise self.error(problem, self.path, may_pass=True)
 
     def _require_in_place(self) -> None:
         """Refuse to commit to a deleted file, which would succeed and be lost with the process."""

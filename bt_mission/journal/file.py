@@ -196,6 +196,20 @@ def read_summary(file: JournalFile) -> RunSummary:
     return RunSummary(run, goals, age)
 
 
+def write_end(path: Path, summary: Mapping[str, Any]) -> None:
+    """Give a journal the result that it had no room for when its run ended. Raises JournalError."""
+    with closing(JournalFile(path)) as file:
+        with file.transaction() as connection:
+            write_run(connection, summary)
+            connection.execute("DELETE FROM goals")
+            stamp = read_run(connection).get("time", 0.0), time.time()
+            connection.execute(
+                "INSERT INTO history VALUES (NULL, ?, ?, 'state', 'mission', ?, '')",
+                (*stamp, summary["state"]),
+            )
+        file.close(tidy=True)
+
+
 def read_end(path: Path) -> RunEnd:
     """Read where a run of format 2 or later stopped. Raises JournalError."""
     steps = "SELECT max(id) FROM history WHERE kind = 'node' AND value IN ('S', 'F')"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from bt_mission.engine.node import Node
-from bt_mission.engine.state import RestoreError, restore
+from bt_mission.engine.state import LostValueError, RestoreError, move_state, restore
 from bt_mission.engine.status import FAILURE, SUCCESS
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
@@ -25,6 +25,7 @@ from bt_mission.journal.file import (
     read_summary,
 )
 from bt_mission.journal.recorder import Recorder, StateWriter
+from bt_mission.journal.robot_history import robot_from_history
 from bt_mission.loading.keys import entries_read
 from bt_mission.protocol.outline import outline
 from bt_mission.protocol.states import FINISHED
@@ -104,8 +105,11 @@ class JournalOpener:
                 return self.resume(path)
         return self.start(path, start_over=False)
 
-    def resume(self, path: Path) -> OpenJournal:
-        """Put the tree where the journal left it, suspended."""
+    def resume(self, path: Path, earlier: Tree | None = None) -> OpenJournal:
+        """Put the tree where the journal left it, suspended.
+
+        `earlier` is the tree that wrote it last, if that is at hand. Then no value is lost.
+        """
         file = JournalFile(path, self._disk)
         with ExitStack() as on_error:
             on_error.callback(file.close)
@@ -120,7 +124,10 @@ class JournalOpener:
                     "was, or cancel its goals and begin anew with --start-over.",
                     path,
                 )
-            _restore_tree(self._tree, file, run, self._bridged_keys, self._warn)
+            if earlier is None:
+                _restore_tree(self._tree, file, run, self._bridged_keys, self._warn)
+            else:
+                move_state(earlier, self._tree)
             on_error.pop_all()
         recorder = self._recorder(file)
         self._tree.suspend()
@@ -149,13 +156,16 @@ def _restore_tree(
             else:
                 snapshot = state_tables.read_snapshot(file.connection, run, tree.random.first_seed)
             restore(tree, snapshot, keep_other_entries=True)
+            if snapshot.robot is None:
+                tree.steps.restore(robot_from_history(file.connection, tree))
             lost = [e for e in tree.blackboard.store.lost if e.path not in bridged_keys]
             # A run with a verdict has only its clean-ups left.
             branches = list(tree.cleanups) if run.get("verdict") else [tree.root]
             _require_inputs_of_parents(branches, lost)
         except RestoreError as error:
             problem = f"this run cannot be resumed: {error}. Begin anew with --start-over."
-            raise JournalError(problem, file.path) from None
+            # Any other cause lies in a plugin, which may yet be put right.
+            raise JournalError(problem, file.path, not isinstance(error, LostValueError)) from None
         except DAMAGE as error:
             raise JournalError(f"the journal cannot be restored: {error}", file.path) from None
     for entry in lost:
@@ -176,4 +186,4 @@ def _require_inputs_of_parents(branches: list[Node], lost: list[Entry]) -> None:
             for entry in lost:
                 if entry in needed:
                     problem = f"{node.bt_label} needs '{entry.path}', which was not stored"
-                    raise RestoreError(f"{problem}: {entry.lost}", node.bt_source)
+                    raise LostValueError(f"{problem}: {entry.lost}", node.bt_source)

@@ -25,7 +25,7 @@ _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 class Row(NamedTuple):
-    """One change in the history, of a `kind` of subject: state, node or value.
+    """One change in the history, of a `kind` of subject: state, node, value or robot.
 
     `time` is the tree's clock and `wall` the calendar's.
     """

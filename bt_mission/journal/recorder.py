@@ -29,6 +29,7 @@ from bt_mission.journal import migrations, state_tables
 from bt_mission.journal.file import GoalRow, JournalFile, write_run
 from bt_mission.journal.state_tables import ConsumedQueues
 from bt_mission.protocol.outline import history_letter
+from bt_mission.protocol.status import RobotStatus
 from bt_mission.protocol.values import preview
 
 MAX_HISTORY_ROWS = 200_000
@@ -59,6 +60,7 @@ class Recorder:
         self._previews: dict[Entry, str | None] = {}
         self._goals: list[GoalRow] | None = None
         self._run: Mapping[str, Any] = {}
+        self._robot: RobotStatus | None = None
         self._node_changed = self._leaf_changed = self._leaf_started = False
         self._sync_owed = False
         self._committed_at = 0.0
@@ -97,6 +99,15 @@ class Recorder:
             self._committed_at = time.monotonic()
         if self.file.checkpoints_due >= 1:
             self.file.checkpoint()
+
+    def note_robot(self, robot: RobotStatus) -> None:
+        """Put where the robot now is, and what it holds, into the history of the next commit."""
+        before, self._robot = self._robot, robot
+        if before is None or (robot.place, robot.whereabouts) != (before.place, before.whereabouts):
+            self._note("robot", "place", _shortened(robot.place), robot.whereabouts)
+        if before is None or robot.load != before.load:
+            self._note("robot", "load", _shortened(robot.load), "")
+        self._node_changed = True
 
     def close(self) -> None:
         """Close the journal once all of it is on the disk. Raises JournalError."""

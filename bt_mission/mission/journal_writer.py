@@ -10,6 +10,7 @@ from typing import Any
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.opening import OpenJournal
 from bt_mission.mission.left_goals import open_goals
+from bt_mission.protocol.status import RobotStatus
 from bt_mission.ros.transport.connections import Connections
 
 
@@ -60,6 +61,11 @@ class JournalWriter:
             self._on_failure(why)
             with suppress(Exception):
                 recorder.close()
+
+    def note_robot(self, robot: RobotStatus) -> None:
+        """The robot is elsewhere, or holds something else. The next `record` commits that."""
+        if self._recorder is not None:
+            self._recorder.note_robot(robot)
 
     def close(self) -> None:
         recorder, self._recorder = self._recorder, None

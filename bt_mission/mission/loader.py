@@ -28,7 +28,7 @@ from bt_mission.treefile.problems import Problems
 
 
 class MissionSpec(NamedTuple):
-    """What to run. But for `job` and `supervisor`, each field is also a parameter of the node."""
+    """What to run. The fields before `job` are also parameters of the node."""
 
     tree: str | Tree
     inputs: Iterable[str] | dict[str, Any] = ()
@@ -40,6 +40,8 @@ class MissionSpec(NamedTuple):
     main_tree: str = ""
     job: str = ""
     supervisor: Supervisor | None = None
+    # The tree of a job that was pre-empted in this process.
+    earlier: Tree | None = None
 
 
 class NodeHost(Host):
@@ -172,7 +174,7 @@ def _open_journal(spec: MissionSpec, tree: Tree, context: MissionContext) -> Ope
     path = Path(os.path.expanduser(spec.journal))
     opener = JournalOpener(tree, connections.config.bridged_keys, warn, context.disk)
     if spec.resume:
-        opened = opener.resume(path)
+        opened = opener.resume(path, spec.earlier)
     elif spec.persist and not spec.start_over:
         opened = opener.resume_or_start(path)
     else:
@@ -180,6 +182,6 @@ def _open_journal(spec: MissionSpec, tree: Tree, context: MissionContext) -> Ope
     for problem in cancel_left_goals(connections, opened.orphans, opened.age):
         if opened.resumed:
             opened.recorder.close()
-            raise JournalError(problem, path)
+            raise JournalError(problem, path, may_pass=True)
         warn(f"{path}: {problem}")
     return opened

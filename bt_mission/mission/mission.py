@@ -13,6 +13,7 @@ from uuid import uuid4
 from bt_mission.engine.debugger import Debugger
 from bt_mission.engine.errors import TickError, printable_lines
 from bt_mission.engine.failure import Failure
+from bt_mission.engine.robot import Load, Place, what_is_left
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.disk import Disk
@@ -25,6 +26,7 @@ from bt_mission.protocol.failure import failure_report
 from bt_mission.protocol.requests import RefusedError
 from bt_mission.protocol.states import FINISHED
 from bt_mission.protocol.states import MissionState as State
+from bt_mission.protocol.status import RobotStatus
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.treefile.problems import printable
 
@@ -50,6 +52,9 @@ class Supervisor(Protocol):
 
     def mission_changed(self, mission: Mission) -> None:
         """The mission has entered a state, and has not yet been ticked in it."""
+
+    def robot_changed(self, mission: Mission) -> None:
+        """The robot's place or loads have changed, or whether the mission owes a clean-up."""
 
     def mission_paused(self, why: str) -> None:
         """The robot has been stopped, and must not move until someone asks."""
@@ -82,6 +87,10 @@ class Mission:
         self.preempted = False
         # Why its journal could not be written, if that suspended it.
         self.journal_problem = ""
+        # Whether it is a job whose journal failed when only the result was left to store.
+        self.journal_lacks_result = False
+        # Where the robot is and what it holds, for viewers. It is replaced when that changes.
+        self.robot = RobotStatus()
         # The request that gave the last answer, so that its repeat answers no later question.
         self.answered_by: str = journal.run.get("answered_by", "") if journal else ""
         self.debugger = Debugger(tree)
@@ -109,11 +118,15 @@ class Mission:
         # Why it is to stop for another job; empty while none is waiting.
         self._preemption = ""
         self._around_tick = supervisor.crash_marker if supervisor and job else nullcontext()
+        # Where the robot stands while the tree does not know: before it moves, and as it leaves.
+        self._standing_at: Place | None = None
+        self._facts: object = None
         self._suspension: Verdict | None = None
         self.verdict: Verdict | None = None
         if journal and journal.run.get("verdict"):
             self.verdict = Verdict(State(journal.run["verdict"][0]), journal.run["verdict"][1])
             self.failure = journal.run.get("failure")
+        tree.bt_is_idle_mission = self.is_idle
         tree.now.stop()
         bridge.attach(tree.blackboard)
         self._say("")
@@ -133,6 +146,7 @@ class Mission:
             self._preempt_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
+        self._follow_robot()
         self._commit_and_send()
         self._connections.flush()
         if self._check_lease():
@@ -149,6 +163,23 @@ class Mission:
     def is_idle(self) -> bool:
         """Whether it is the mission that a robot runs while it has no job."""
         return self.supervisor is not None and not self.job
+
+    @property
+    def place(self) -> Place | None:
+        """Where the robot's last motion ended, in this run or before it."""
+        robot = self.tree.robot
+        if robot.last_motion is None or (self.preempted and not self.is_idle):
+            return self._standing_at
+        return robot.place
+
+    def take_over(self, place: Place | None, loads: Iterable[Load]) -> None:
+        """Learn where an earlier mission left the robot, and with what.
+
+        The tree is not told the place: its first steps belong nowhere.
+        """
+        self._standing_at = place
+        self.tree.robot.take_over(loads)
+        self._follow_robot()
 
     def commit(self) -> None:
         """Write the journal now, without a tick."""
@@ -167,7 +198,7 @@ class Mission:
         self.commit()
 
     def request_preemption(self, why: str) -> bool:
-        """Have a job suspended, or the idle mission aborted, once nothing uninterruptible runs.
+        """Have a job suspended, or the idle mission aborted, once nothing bars that.
 
         An empty `why` takes that back. True if the request is news, and so needs a tick.
         """
@@ -233,21 +264,31 @@ class Mission:
     def abort(self, why: str) -> None:
         """Halt the tree, and run its clean-ups. Raises RefusedError.
 
-        A later abort gives up on the clean-ups, which a paused simulator could hold for ever.
+        If it has its result already, this ends the clean-ups, which have no limit of their own.
         """
         self._require(State.WAITING, State.RUNNING, State.PAUSED, State.STOPPING)
-        if self.supervisor and self.state is State.WAITING:
-            return self._abort_waiting_job(why)
         if self.journal_problem:
             return  # Its clean-ups have to wait for the journal.
-        if self._suspension:
-            self._suspension, self.verdict = None, self.verdict or Verdict(State.ABORTED, why)
+        if self.verdict is not None and (self.supervisor or self.state is State.STOPPING):
+            self.end_cleanups("was aborted")
+        elif self.supervisor and self.state is State.WAITING:
+            self._abort_waiting_job(why)
+        elif self._suspension:
+            self.preempted = False
+            self._suspension, self.verdict = None, Verdict(State.ABORTED, why)
             self._say(why)
             self._halt()
-        elif self.state is State.STOPPING:
-            self._stopping.abort()
         else:
             self._stop(State.ABORTED, why)
+
+    def end_cleanups(self, why: str) -> None:
+        """Halt the clean-ups of a mission that has its result. `why` follows each one's name."""
+        if self.verdict is None or self.journal_problem:
+            return
+        self._suspension = None
+        self._stopping.give_up_cleanups(why)
+        if self.state is State.WAITING:
+            self._enter(State.STOPPING, self.verdict.message)
 
     def shut_down(self, why: str, seconds: float) -> None:
         """Abort or suspend, and be finished within `seconds` whatever the robot does."""
@@ -325,6 +366,7 @@ class Mission:
             "failure": self.failure,
             "paused": self._pause,
             "answered_by": self.answered_by,
+            "failed_cleanups": self.tree.bt_failed_cleanups(),
         }
 
     def _start_when_ready(self) -> None:
@@ -365,11 +407,8 @@ class Mission:
 
     def _abort_waiting_job(self, why: str) -> None:
         """Its clean-ups wait for the robot to be ready, as any step does."""
-        if self.verdict is None:
-            self.verdict = Verdict(State.ABORTED, why)
-            self._halt()
-        else:
-            self._stopping.give_up_cleanups("was aborted")
+        self.verdict = Verdict(State.ABORTED, why)
+        self._halt()
         self.tree.now.stop()
         if self.tree.cleanups:
             self._say(self.message)
@@ -379,12 +418,29 @@ class Mission:
     def _preempt_if_possible(self) -> None:
         if not self._preemption or self.verdict is not None or self._pause is not None:
             return
-        if self.state in (State.WAITING, State.RUNNING) and self.tree.bt_is_interruptible():
-            self.preempted = True
+        if self.state in (State.WAITING, State.RUNNING) and not self.tree.bt_preemption_bar():
+            self._standing_at, self.preempted = self.place, True
             if self.is_idle:
                 self.abort(self._preemption)
             else:
                 self.suspend(self._preemption)
+                self.tree.robot.leave()
+
+    def _follow_robot(self) -> None:
+        """Tell the viewers, the journal and the queue what has changed of the robot."""
+        tree = self.tree
+        place, loads, drive = self.place, tree.robot.loads, tree.steps.whereabouts()
+        if self._suspension:
+            drive = ""
+        facts = place, loads, drive, tree.bt_owes_cleanup()
+        if facts == self._facts:
+            return
+        self._facts = facts
+        if (robot := RobotStatus.of(place, loads, drive)) != self.robot:
+            self.robot = robot
+            self._journal.note_robot(robot)
+        if self.supervisor:
+            self.supervisor.robot_changed(self)
 
     def _tick(self) -> None:
         started = time.perf_counter()
@@ -426,6 +482,9 @@ class Mission:
 
     def _fail_by_journal(self, why: str) -> None:
         self._log.error(printable(why))
+        if self.job and self.verdict is not None and not (self.tree.cleanups or self._suspension):
+            self.journal_lacks_result = True
+            return
         if self._persist:
             # The journal would not know of a clean-up, and the resumed run would go on without.
             self._connections.discard_unsent_calls()
@@ -454,6 +513,7 @@ class Mission:
         self._stopping.halt()
 
     def _finish(self) -> None:
+        self._follow_robot()
         self._stopping.shut_tree_down()
         # Closing the journal waits for the disk, and that silence must be no alarm.
         self.has_stopped = True
@@ -466,6 +526,12 @@ class Mission:
         self._enter(*self._ending())
 
     def _ending(self) -> Verdict:
-        ending = self._suspension or self.verdict
-        assert ending is not None
-        return ending
+        """The last state, with a message that also says what the run leaves for a person."""
+        if self._suspension:
+            return self._suspension
+        assert self.verdict is not None
+        state, message = self.verdict
+        # A mission that succeeds with a load meant to.
+        loads = [] if state is State.SUCCEEDED else self.tree.robot.loads
+        left = what_is_left(self.tree.bt_failed_cleanups(), loads)
+        return Verdict(state, "; ".join(filter(None, [message, left])))

@@ -15,8 +15,6 @@ from bt_mission.treefile.problems import printable
 
 # The part of a shutdown's time that is kept for cancelling the clean-ups' own goals.
 _LAST_CANCEL_SECONDS = 0.8
-# An abort this soon after the halt is a double click, not a wish to give up the clean-ups.
-_CLEAN_UP_SECONDS = 3.0
 
 
 class Verdict(NamedTuple):
@@ -38,23 +36,16 @@ class Stopping:
         self._tree = tree
         self._connections = connections
         self._log = connections.node.get_logger()
-        self._halted_at = 0.0
         self._goals_deadline = self._exit_deadline = math.inf
 
     def halt(self) -> None:
         """Halt the tree. That makes its clean-ups due."""
-        self._halted_at = time.monotonic()
         self._tree.now.start()
         self._attempt("halting", self._tree.halt)
 
     def end_within(self, seconds: float) -> None:
         """Be over in this time, whatever the robot does."""
         self._exit_deadline = min(self._exit_deadline, time.monotonic() + seconds)
-
-    def abort(self) -> None:
-        """Give up on the clean-ups, unless the halt was only just now."""
-        if time.monotonic() - self._halted_at >= _CLEAN_UP_SECONDS:
-            self.give_up_cleanups("was aborted")
 
     def clean_up(self) -> None:
         """Tick the clean-ups once."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,9 @@ from bt_mission.protocol import requests
 from bt_mission.protocol.requests import RefusedError, Reply
 from bt_mission.treefile.problems import quoted
 
+# An abort this soon after another is a double click, not a wish to give up the clean-ups.
+_DOUBLE_CLICK_SECONDS = 3.0
+
 
 class Commands:
     """Carries out each command of `protocol.requests`, however it reached the node."""
@@ -24,6 +28,8 @@ class Commands:
     ) -> None:
         """`jobs` is None unless the node serves jobs. `start` starts the parameters' mission."""
         self._node, self._runner, self._jobs, self._start_mission = node, runner, jobs, start
+        # The run that was last aborted, and when.
+        self._aborted_run, self._aborted_at = "", 0.0
         # Each gets the command and the request's id.
         self._table: dict[type, Callable[[Any, str], Reply]] = {
             requests.Start: self._start,
@@ -88,7 +94,14 @@ class Commands:
         return _state_of(mission)
 
     def _abort(self, command: requests.Abort, _: str) -> Reply:
-        mission = self._mission(command.id)
+        is_between_missions = self._runner.active is None
+        if self._jobs and is_between_missions and self._jobs.scheduler.abort_unloaded(command.id):
+            return Reply(ok=True, state="aborted")
+        mission, now = self._mission(command.id), time.monotonic()
+        is_again = mission.id == self._aborted_run and mission.verdict is not None
+        if is_again and now - self._aborted_at < _DOUBLE_CLICK_SECONDS:
+            return _state_of(mission)
+        self._aborted_run, self._aborted_at = mission.id, now
         if self._jobs is not None:
             self._act(self._jobs.scheduler.abort, mission)
         else:
@@ -120,9 +133,9 @@ class Commands:
         jobs = self._job_server()
         return Reply(ok=True, job=jobs.shown(jobs.scheduler.submit(command, request_id)))
 
-    def _cancel(self, command: requests.Cancel, _: str) -> Reply:
+    def _cancel(self, command: requests.Cancel, request_id: str) -> Reply:
         jobs = self._job_server()
-        job = jobs.scheduler.cancel(command.id, "cancelled on request")
+        job = jobs.scheduler.cancel(command.id, "cancelled on request", request_id)
         return Reply(ok=True, job=jobs.shown(job))
 
     def _get(self, command: requests.Get, _: str) -> Reply:
@@ -130,8 +143,9 @@ class Commands:
         return Reply(ok=True, job=jobs.shown(jobs.queue.get(command.id)))
 
     def _list(self, command: requests.List, _: str) -> Reply:
-        page, after = self._job_server().page(command.after, command.latest)
-        return Reply(ok=True, jobs=page, after=after)
+        jobs = self._job_server()
+        page, after = jobs.page(command.after, command.latest)
+        return Reply(ok=True, jobs=page, after=after, held=jobs.queue.held, robot=jobs.robot())
 
     def _list_events(self, command: requests.Events, _: str) -> Reply:
         return Reply(ok=True, events=tuple(self._job_server().queue.store.events(command.after)))

@@ -21,9 +21,10 @@ from bt_mission.node.replies import Replies
 from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
 from bt_mission.protocol.events import EventKind
-from bt_mission.protocol.jobs import Job, JobList, JobState, Values
+from bt_mission.protocol.jobs import Job, JobList, Values
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
+from bt_mission.protocol.status import STARTING, RobotStatus
 from bt_mission.protocol.values import preview
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.served_actions import ServedActions
@@ -67,6 +68,7 @@ class JobServer:
         self._published: object = None
         self._published_at = self._step_at = 0.0
         self._pruned_revision = -1
+        runner.status.show_between_missions(self.robot(), STARTING)
         # The open questions that the feed has, by run, node and text, with their seconds left.
         self._asked: dict[tuple[str, int, str], float] = {}
 
@@ -126,10 +128,18 @@ class JobServer:
         if mission is not None and mission.job == job.id:
             if mission.state is MissionState.WAITING and not job.reason:
                 job = replace(job, reason=mission.message)
+            elif mission.tree.cleanups and record.phase.is_cancelled:
+                job = replace(job, reason=f"{job.reason}; its clean-up is under way")
             return replace(job, questions=open_questions(mission))
-        if job.state == JobState.QUEUED and (held := self.queue.held):
-            return replace(job, reason=f"the queue is held: {held}")
+        if awaited := self.scheduler.why_waiting(record):
+            return replace(job, reason="; ".join(filter(None, [job.reason, awaited])))
         return job
+
+    def robot(self) -> RobotStatus:
+        """Where the robot is, and what it holds."""
+        if (mission := self._runner.active) is not None:
+            return mission.robot
+        return RobotStatus.of(self.queue.robot.place, self.queue.robot.loads)
 
     def page(self, after: int, latest: int) -> tuple[tuple[Job, ...], int | None]:
         """A page of the list of jobs, and the `after` for the next page if there is one."""
@@ -201,14 +211,18 @@ class JobServer:
 
     def _publish_news(self) -> None:
         problems = tuple(self.catalog.problems)
-        if self.scheduler.problem:
-            problems += (self.scheduler.problem,)
-        mission = self._runner.mission
-        said = (mission.message, open_questions(mission)) if mission else None
+        problems += tuple(filter(None, [self.scheduler.problem, self.queue.unloadable.problem]))
+        mission, said = self._runner.active, None
+        if mission is not None:
+            bar = mission.tree.bt_preemption_bar()
+            said = mission.id, mission.message, open_questions(mission), mission.robot, bar
         news = self.queue.store.revision, self.catalog.revision, problems, said
         if news != self._published:
             self._published, self._published_at = news, time.monotonic()
-            self._publisher.publish(String(data=to_json(self._job_list(problems))))
+            jobs = self._job_list(problems)
+            self._publisher.publish(String(data=to_json(jobs)))
+            if mission is None:
+                self._runner.status.show_between_missions(jobs.robot)
 
     def _job_list(self, problems: tuple[str, ...]) -> JobList:
         store = self.queue.store
@@ -219,6 +233,8 @@ class JobServer:
             counts=store.counts(),
             jobs=tuple(map(self._shown_briefly, records)),
             held=self.queue.held,
+            hold_kind=self.queue.hold_kind or "",
+            robot=self.robot(),
             problems=problems,
             library=self.catalog.revision,
             folder=str(store.folder),

@@ -16,7 +16,14 @@ from std_msgs.msg import String
 
 from bt_mission.mission.mission import Mission
 from bt_mission.node.own_watchdog import WatchdogLink
-from bt_mission.protocol.lease import LEASE_TOPIC, WATCHDOG_TOPIC, OpenGoal, Renewal, WatchdogReport
+from bt_mission.protocol.lease import (
+    BY_THE_WATCHDOG,
+    LEASE_TOPIC,
+    WATCHDOG_TOPIC,
+    OpenGoal,
+    Renewal,
+    WatchdogReport,
+)
 from bt_mission.protocol.states import MissionState as State
 from bt_mission.protocol.wire import from_json, to_json
 from bt_mission.ros.settings import Qos
@@ -138,9 +145,9 @@ class Lease:
         # The node's own watchdog can stop the robot before discovery has connected the two.
         timeout = link.settings.timeout if link else self._watchdog.timeout
         if self._sent.armed and silence >= timeout:
-            why = f"by the watchdog: the mission node was silent for {silence:.1f} s"
+            why = f"{BY_THE_WATCHDOG}: the mission node was silent for {silence:.1f} s"
         elif self._watchdog.revoked_term >= self._term:
-            why = "by the watchdog: it did not hear from the mission node in time"
+            why = f"{BY_THE_WATCHDOG}: it did not hear from the mission node in time"
         else:
             return ""
         if link and not link.settings.stop and not self._alarm_reached_a_goal():

@@ -93,7 +93,7 @@ class MissionNode(Node):
 
     def start(self) -> None:
         """Start the mission that the parameters name. Raises InputError or RefusedError."""
-        names = (name for name in MissionSpec._fields if name not in ("job", "supervisor"))
+        names = MissionSpec._fields[: MissionSpec._fields.index("job")]
         self.runner.start(MissionSpec(**{name: parameter(self, name) for name in names}))
         self.set_parameters([Parameter(name, value=False) for name in ("resume", "start_over")])
 

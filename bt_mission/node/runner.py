@@ -73,13 +73,13 @@ class MissionRunner:
         self._factory = factory
         self._provided = presets_of(factory, config).keys
         self.closing = False
-        self._status = StatusPublisher(node)
+        self.status = StatusPublisher(node)
         self.ticker = Ticker(
             node,
             1 / tick_rate,
             beat=lambda: self.lease.feed(),
             poll=lambda: self.connections.poll(),
-            publish=self._status.update,
+            publish=self.status.update,
             report=self._report,
             finish=self._finish,
         )
@@ -123,9 +123,13 @@ class MissionRunner:
             raise RefusedError(f"a mission is {self.active.state}; abort it first")
         self.lease.renew()  # As idle, so that a long load is no alarm.
         mission = load_mission(spec, self._factory, self._context, self._provided)
+        if spec.supervisor is None and (last := self.mission) is not None:
+            # Whoever starts another mission after a failure has dealt with the load.
+            has_succeeded = last.state is MissionState.SUCCEEDED
+            mission.take_over(last.place, last.tree.robot.loads if has_succeeded else ())
         self.lease.follow(mission)
         self.ticker.follow(mission)
-        self._status.follow(mission)
+        self.status.follow(mission)
         self._tell_watchers(lambda watcher: watcher.follow(mission))
         return mission
 
@@ -137,15 +141,16 @@ class MissionRunner:
         journal: Path,
         resume: bool,
         supervisor: Supervisor,
+        earlier: Tree | None = None,
     ) -> Mission:
         """Load a job, or with an empty id the idle mission, which is never resumed."""
         spec = MissionSpec(tree, values, str(journal), resume, persist=bool(job_id))
-        return self.start(spec._replace(job=job_id, supervisor=supervisor))
+        return self.start(spec._replace(job=job_id, supervisor=supervisor, earlier=earlier))
 
     def set_breakpoints(self, names: Iterable[str]) -> None:
         if self.mission is not None and self.mission.state is not MissionState.STOPPING:
             self.mission.set_breakpoints(names)
-            self._status.touch()
+            self.status.touch()
 
     def crash(self, why: str) -> None:
         """Fail the mission, if one is under way, for a cause outside its tree."""
@@ -169,7 +174,7 @@ class MissionRunner:
         self._tell_watchers(lambda watcher: watcher.close())
         deadline = time.monotonic() + _DRAIN_SECONDS
         self.lease.close(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
-        self._status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
+        self.status.drain(Duration(nanoseconds=int(_DRAIN_SECONDS * 1e9)))
         for writer in self.connections.entities(TopicWriter):
             writer.drain(max(0.01, deadline - time.monotonic()))
 
@@ -191,7 +196,7 @@ class MissionRunner:
             self.log.info("The idle mission is halted for a job")
         elif not mission.job:
             self._announce(mission)
-        self._status.update()
+        self.status.update()
         if mission.supervisor is not None:
             mission.supervisor.mission_finished(mission)
 

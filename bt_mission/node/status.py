@@ -15,7 +15,13 @@ from bt_mission.engine.status import CURRENT, FAILURE, Mark
 from bt_mission.engine.tree import Change
 from bt_mission.mission.mission import Mission
 from bt_mission.protocol.outline import LETTERS, TreeOutline
-from bt_mission.protocol.status import MissionStatus, OpenQuestion, RunningLeaf, StatusJson
+from bt_mission.protocol.status import (
+    MissionStatus,
+    OpenQuestion,
+    RobotStatus,
+    RunningLeaf,
+    StatusJson,
+)
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.transport.qos import LATCHED, advertise
 
@@ -39,6 +45,8 @@ class StatusPublisher:
         self._reasons: dict[int, None] = {}
         self._marked: dict[Mark, set[int]] = {}
         self._said: list[tuple[TreeNode, object]] = []
+        self._robot = self._missions_robot = RobotStatus()
+        self._idle_message = ""
         self._json = StatusJson(self._report())
         self._message = String()
         self._changed = True
@@ -57,6 +65,11 @@ class StatusPublisher:
         mission.tree.observers.append(self._take_changes)
         self._outline.publish(String(data=to_json(TreeOutline.of(mission.tree, mission.id))))
 
+    def show_between_missions(self, robot: RobotStatus, message: str = "") -> None:
+        """Show what the node knows of the robot. `message` is for the state `idle`."""
+        if (robot, message) != (self._robot, self._idle_message):
+            self._robot, self._idle_message, self._changed = robot, message, True
+
     def touch(self) -> None:
         self._changed = True
 
@@ -64,6 +77,9 @@ class StatusPublisher:
         """Publish if that is due. True if a change is being held back, and needs another call."""
         now, mission = time.monotonic(), self._mission
         summary = mission and mission.summary
+        if mission and mission.robot is not self._missions_robot:
+            self._robot = self._missions_robot = mission.robot
+            self._changed = True
         if mission and not self._changed and now - self._looked_at >= _PROGRESS_INTERVAL:
             self._looked_at = now
             self._changed = any(leaf.feedback_message != said for leaf, said in self._said)
@@ -105,7 +121,7 @@ class StatusPublisher:
     def _report(self) -> MissionStatus:
         mission = self._mission
         if mission is None:
-            return MissionStatus("idle")
+            return MissionStatus("idle", self._idle_message, robot=self._robot)
         tree, debugger = mission.tree, mission.debugger
         leaves = islice((node for node in tree.running if not node.children), _MAX_RUNNING)
         self._said = [(leaf, leaf.feedback_message) for leaf in leaves]
@@ -129,6 +145,7 @@ class StatusPublisher:
             breakpoints=frozenset(node.bt_index for node in debugger.breakpoints),
             job=mission.job,
             questions=open_questions(mission),
+            robot=self._robot,
             held_at=debugger.held_at.bt_index if debugger.held_at else None,
         )
 

@@ -113,7 +113,7 @@ class Uninterruptible(DecoratorNode):
         tree = self.tree
         if tree.in_cleanup(self) or tree.steps.preemption_bar(held=[self]):
             return False
-        return not any(bar() for bar in tree.interruption_bars)
+        return not tree.bt_is_uninterruptible()
 
     def bt_step(self) -> Status:
         if not self.entered and self.tree.bt_wants_interruption and self._lets_job_go_first():
@@ -150,6 +150,13 @@ class Finally(ControlNode):
     @classmethod
     def bt_check(cls, attributes: Attributes, children: Children) -> Iterator[str]:
         return below(attributes, cls.timeout, 0)
+
+    def bt_prepare(self) -> None:
+        super().bt_prepare()
+        self.tree.cleaners.append(self)
+
+    def bt_owes_cleanup(self) -> bool:
+        return self.began
 
     def bt_role(self, child: Node) -> Role | None:
         return Role.CLEANUP if child is self.children[1] else None

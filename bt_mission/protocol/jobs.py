@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Annotated, Any
 
 from bt_mission.engine.user_types import stored_as
-from bt_mission.protocol.status import OpenQuestion
+from bt_mission.protocol.status import OpenQuestion, RobotStatus
 from bt_mission.protocol.wire import VERSION
 
 
@@ -28,6 +28,17 @@ class JobState(str, Enum):
 
 
 FINISHED_JOB = (JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED)
+
+
+class HoldKind(str, Enum):
+    """Why a queue is held. Of two holds, the one that is later in this list stands."""
+
+    PAUSED = "paused"
+    WATCHDOG = "watchdog"
+    REBOOT = "reboot"
+    FAILURES = "failures"
+    CLEANUP = "clean-up"
+    LOAD = "load"
 
 
 def _as_it_is(kind: type) -> Any:
@@ -91,6 +102,9 @@ class JobList:
     jobs: tuple[Job, ...] = ()
     # Why no job is started; empty while the queue moves.
     held: str = ""
+    # The value of that hold's `HoldKind`.
+    hold_kind: str = ""
+    robot: RobotStatus = field(default_factory=RobotStatus)
     # Edits that could not be taken up, and whatever else needs a person.
     problems: tuple[str, ...] = ()
     # It changes whenever the missions or the places do.

@@ -14,6 +14,8 @@ from bt_mission.protocol.wire import VERSION
 
 LEASE_TOPIC = "mission/lease"
 WATCHDOG_TOPIC = "mission/watchdog"
+# How the message of a mission begins that the watchdog has paused.
+BY_THE_WATCHDOG = "by the watchdog"
 
 # A cancel request with a UUID of zeros would cancel every client's goals.
 _UUID = re.compile(r"(?!0{32})[0-9a-f]{32}")

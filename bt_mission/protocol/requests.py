@@ -18,6 +18,7 @@ from bt_mission.engine.errors import InputError
 from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job, Values
+from bt_mission.protocol.status import RobotStatus
 from bt_mission.protocol.wire import VERSION
 
 REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
@@ -53,7 +54,10 @@ class Submit:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Cancels a job. Answered with the `job`, which runs until the robot has stopped."""
+    """Cancels a job. Answered with the `job`, which runs until the robot has stopped.
+
+    A second cancel, which is one with another request id, ends the job's clean-ups.
+    """
 
     id: str
 
@@ -219,6 +223,9 @@ class Reply:
     jobs: tuple[Job, ...] = ()
     after: int | None = None
     events: tuple[RobotEvent, ...] = ()
+    # With the `jobs`: as on `mission/jobs`.
+    held: str = ""
+    robot: RobotStatus | None = None
     missions: tuple[MissionInfo, ...] = ()
     places: tuple[str, ...] = ()
     # Each place as [x, y, yaw, frame]. An empty frame stands for the configured one.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
+from bt_mission.engine.robot import DRIVING_BACK, Load, Place, loads_text
 from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import LETTERS
 from bt_mission.protocol.states import FINISHED, MissionState
 from bt_mission.protocol.wire import VERSION, to_json
 
+# The message of an idle node that has not yet taken over its queue.
+STARTING = "starting"
 _UNKNOWN_OUTCOME = re.compile(f"[^{''.join(LETTERS.values())}]")
 
 
@@ -41,6 +44,34 @@ class OpenQuestion:
 
 
 @dataclass(frozen=True)
+class RobotStatus:
+    """Where the robot is, and what it holds. Each field is empty where there is nothing to say."""
+
+    # The name of the place where its last motion ended. Empty while it moves.
+    place: str = ""
+    # "at ward", "on the way to ward" or "driving back to ward".
+    whereabouts: str = ""
+    # Such as "a load from 'pharmacy'".
+    load: str = ""
+
+    @classmethod
+    def of(cls, place: Place | None, loads: Sequence[Load], drive: str = "") -> RobotStatus:
+        """`drive` is the whereabouts of a robot that may be on its way."""
+        name = place.name if place else ""
+        return cls(name, drive or (name and f"at {name}"), loads_text(loads))
+
+    @property
+    def is_driving_back(self) -> bool:
+        """Whether it is on its way to a step that it was taken away from."""
+        return self.whereabouts.startswith(DRIVING_BACK)
+
+    @property
+    def text(self) -> str:
+        """All of it in one phrase, such as "at ward, with a load from 'pharmacy'"."""
+        return ", ".join(filter(None, [self.whereabouts, self.load and f"with {self.load}"]))
+
+
+@dataclass(frozen=True)
 class MissionStatus:
     """A mission at one moment. Its node numbers come from outside, so may not be in the tree."""
 
@@ -58,6 +89,7 @@ class MissionStatus:
     held_at: int | None = None
     job: str = ""
     questions: tuple[OpenQuestion, ...] = ()
+    robot: RobotStatus = RobotStatus()
     sequence: int = 0
     time: float = 0.0
     ticks: int = 0
@@ -87,7 +119,7 @@ class MissionStatus:
 
 _COUNTERS = ("sequence", "time", "ticks")
 _KEYS = [each.name for each in fields(MissionStatus) if each.name not in _COUNTERS]
-_KEYS_WHILE_IDLE = ("state", "message", "run")
+_KEYS_WHILE_IDLE = ("state", "message", "run", "robot")
 
 
 class StatusJson:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.node import TO_POSE, Node
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.robot import Place, Pose
@@ -15,7 +16,7 @@ from bt_mission.ros.leaves.motions import DriveBack, lasting_pose
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.frames import ReadTarget, goal_for
-from bt_mission.skills.places import NavigationSettings
+from bt_mission.skills.places import NavigationSettings, Places
 from bt_mission.skills.targets import TargetLeaf, target_problems
 
 _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"
@@ -59,6 +60,26 @@ class NavigationLeaf(TargetLeaf):
         frame = self.tree.settings(NavigationSettings).frame
         name = self._goal_name or Node.bt_destination(self)[0]
         return name, lasting_pose(self, self._goal_pose, frame)
+
+    def bt_recalled_pose(self) -> Pose | None:
+        if self.bt_motion != TO_POSE or len(self.bt_place_ports) != 1:
+            return None  # No plain drive may be sent into a dock.
+        frame, places = self.tree.settings(NavigationSettings).frame, self.tree.settings(Places)
+        if self.goals_from_tf:
+            _, x, y, yaw = self.goals_from_tf[-1]
+            return lasting_pose(self, Pose2D(x, y, yaw), frame)
+        name = Node.bt_destination(self)[0].strip()
+        if name in self.blackboard or f"@{name}" in self.blackboard:
+            return None
+        try:
+            pose = Pose2D.of(places.get(name, name)).backed_off(self.stand_off_for(name in places))
+        except (MissingInput, ValueError):
+            return None
+        return lasting_pose(self, pose, frame) if pose.frame in ("", frame) else None
+
+    def stand_off_for(self, is_place: bool) -> float:
+        """Metres by which it stops short of a target that has a heading."""
+        return 0.0
 
     def bt_way_back(self, place: Place) -> Node | None:
         return place.pose and DriveBack(self, self.drive_back, place.pose)
@@ -155,3 +176,8 @@ class ApproachObject(NavigationLeaf):
         self.progress = 0.0
         await self.drive(goal, report)
         self.distance, self.progress = 0.0, 1.0
+
+    def stand_off_for(self, is_place: bool) -> float:
+        if self.stand_off is not None:
+            return self.stand_off
+        return 0.0 if is_place else self.tree.settings(NavigationSettings).stand_off

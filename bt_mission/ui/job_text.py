@@ -56,6 +56,11 @@ def job_table(jobs: Sequence[Job]) -> str:
     return "\n".join(table_lines([headings, *map(job_cells, jobs)]))
 
 
+def hold_text(held: str) -> str:
+    """Why the queue is held, and how to end that."""
+    return f"The queue is held ({held}): call mission/resume to go on"
+
+
 def tally(queue: JobList) -> str:
     """How many jobs are in each state."""
     counts = ((queue.counts.get(state.value), state) for state in JobState)

@@ -40,6 +40,7 @@ class JobLives(RuleBasedStateMachine):
         self.accepted = {}
         self.work = defaultdict(list)
         self.cancelled = set()
+        self.ended_cleanups = set()
         self.results = {}
         self.ends = []
         self.feed = []
@@ -69,6 +70,8 @@ class JobLives(RuleBasedStateMachine):
     # What the robot and the clients see
 
     def note_work(self, job_id, step):
+        if step == "clean-up ended":
+            return self.ended_cleanups.add(job_id)
         assert not self.is_paused, "the robot moved during a pause"
         if job_id:
             assert step == "clean-up" or job_id not in self.cancelled
@@ -150,9 +153,16 @@ class JobLives(RuleBasedStateMachine):
     def cancel_any(self, data):
         self.cancel(data.draw(st.sampled_from([job.id for job in self.jobs()])))
 
-    def cancel(self, job_id):
+    @precondition(lambda self: self.cancelled)
+    @rule(data=st.data())
+    def cancel_again(self, data):
+        job_id = data.draw(st.sampled_from(sorted(self.cancelled)))
+        self.ended_cleanups.add(job_id)
+        self.cancel(job_id, "second")
+
+    def cancel(self, job_id, request="abort"):
         with suppress(*REFUSALS):
-            self.scheduler.cancel(job_id, "not needed")
+            self.scheduler.cancel(job_id, "not needed", request)
             self.cancelled.add(job_id)
         self.scheduler.step()
 
@@ -266,7 +276,7 @@ class JobLives(RuleBasedStateMachine):
         for job in self.jobs():
             assert job.ended is not None and not job.phase.is_open and not job.at_work
             if job.started and job.phase is not Phase.SUCCEEDED:
-                assert self.work[job.id][-1] == "clean-up"
+                assert job.id in self.ended_cleanups or self.work[job.id][-1] == "clean-up"
         self.results_are_true_and_stand()
         self.each_end_has_exactly_one_event()
 

@@ -74,11 +74,11 @@ def test_a_queue_finds_a_gap_between_two_uninterruptible_steps():
     bench.tick()
     tree.bt_wants_interruption = True
     tree.suspend()
-    assert not tree.bt_is_interruptible()
-    assert (bench.tick()[-9:], tree.bt_is_interruptible()) == ("Put:start", False)
-    assert (bench.ticks(2), tree.bt_is_interruptible()) == (["R Put:running", "R"], True)
+    assert tree.bt_preemption_bar()
+    assert (bench.tick()[-9:], not tree.bt_preemption_bar()) == ("Put:start", False)
+    assert (bench.ticks(2), not tree.bt_preemption_bar()) == (["R Put:running", "R"], True)
     tree.bt_wants_interruption = False
-    assert (bench.tick(), tree.bt_is_interruptible()) == ("R Lift:start", False)
+    assert (bench.tick(), not tree.bt_preemption_bar()) == ("R Lift:start", False)
 
 
 def test_suspended_work_can_be_pre_empted_but_a_due_clean_up_cannot():
@@ -88,10 +88,10 @@ def test_suspended_work_can_be_pre_empted_but_a_due_clean_up_cannot():
     tree = bench.tree
     bench.tick()
     run_low(bench)
-    assert tree.bt_is_interruptible()
+    assert not tree.bt_preemption_bar()
     tree.bt_wants_interruption = True
     tree.halt()
-    states = [(tree.bt_is_interruptible(), tree.clean_up()) for _ in range(3)]
+    states = [(not tree.bt_preemption_bar(), tree.clean_up()) for _ in range(3)]
     assert states == [(False, False), (False, True), (True, True)]
 
 

@@ -18,22 +18,33 @@ class ScriptedMission:
     """Goes through `Mission`'s states, and tells its supervisor the same things."""
 
     journal_problem = ""
+    journal_lacks_result = False
+    place = None
 
     def __init__(self, job, tree, journal, supervisor, work):
         self.job, self.tree, self.id, self.is_idle = job, tree, journal.run["id"], not job
         self.recorder, self._supervisor, self._work = journal.recorder, supervisor, work
         self.state, self.message, self.preempted = State.WAITING, "", False
         self._pause = self._suspension = None
-        self._preemption = ""
+        self._preemption, self._cleans_up = "", True
         stored = journal.run.get("verdict")
-        self.verdict = Verdict(State(stored)) if stored else None
+        self.verdict = Verdict(State(stored[0])) if stored else None
 
     @property
     def is_paused(self):
         return self._pause is not None and self.state in (State.WAITING, State.PAUSED)
 
+    def take_over(self, place, loads):
+        self.tree.robot.take_over(loads)
+
+    def end_cleanups(self, why):
+        self._suspension, self._cleans_up = None, False
+        self._work(self.job, "clean-up ended")
+        if self.state is State.WAITING:
+            self._enter(State.STOPPING)
+
     def commit(self):
-        verdict = self.verdict and self.verdict.state.value
+        verdict = self.verdict and (self.verdict.state.value, "")
         run = {"state": self.state.value, "message": self.message, "verdict": verdict}
         self.recorder.record(run, list)
 
@@ -52,7 +63,9 @@ class ScriptedMission:
             self._enter(State.RUNNING)
 
     def abort(self, why):
-        self.verdict, self._suspension = self.verdict or Verdict(State.ABORTED), None
+        if self.verdict is not None:
+            return self.end_cleanups(why)
+        self.verdict, self._suspension = Verdict(State.ABORTED), None
         if self.state in (State.RUNNING, State.PAUSED):
             self._enter(State.STOPPING)
 
@@ -92,6 +105,7 @@ class ScriptedMission:
 
     def _finish(self):
         cleans_up = self.verdict is not None and self.verdict.state is not State.SUCCEEDED
+        cleans_up &= self._cleans_up
         if self._suspension or (cleans_up and self._pause is not None):
             self.state = State.SUSPENDED
             return
@@ -106,6 +120,8 @@ class ScriptedMission:
 
 
 class Verdict:
+    message = ""
+
     def __init__(self, state):
         self.state = state
 
@@ -114,6 +130,7 @@ class ScriptedRobot:
     """The scheduler's runner, catalog, goals and log. `work` gets each step that is done."""
 
     closing = False
+    revision = 0
     held = nullcontext
     _factory = Factory()
     codec = _factory.bt_blackboard().store.codec
@@ -122,11 +139,11 @@ class ScriptedRobot:
         self.active = None
         self._work, self._loaded = work, loaded
 
-    def start_job(self, job_id, tree, values, journal, resume, supervisor):
+    def start_job(self, job_id, tree, values, journal, resume, supervisor, earlier=None):
         assert self.active is None
         self._loaded(job_id)
         opener = JournalOpener(tree, (), print)
-        opened = opener.resume(journal) if resume else opener.start(journal, False)
+        opened = opener.resume(journal, earlier) if resume else opener.start(journal, False)
         self.active = ScriptedMission(job_id, tree, opened, supervisor, self._work)
         return self.active
 

@@ -1,4 +1,4 @@
-"""Cancel a job. If it is running, wait until the robot has stopped."""
+"""Cancel a job. If it is running, wait until the robot has stopped. Twice ends its clean-ups."""
 
 import argparse
 from contextlib import suppress
@@ -17,11 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from bt_mission.ui.job_text import hold_text
+
     with connect(args) as robot:
         job = robot.cancel(args.id)
         if not job.finished:
             with suppress(NoAnswer):
                 job = robot.wait(args.id, _STOPPING_SECONDS)
+        held = robot.bt_overview().held
     outcome = job.state if job.finished else "is cancelled, and is still stopping"
     print(f"Job {job.id} {outcome}")
+    if held:
+        print(hold_text(held))
     return 0

@@ -22,10 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from bt_mission.ui.job_text import job_table
+    from bt_mission.ui.job_text import hold_text, job_table
 
     latest = _LATEST_AS_JSON if args.json else _LATEST_SHOWN
     with connect(args) as robot:
         jobs = robot.jobs(_EVERY_JOB if args.all else latest)
-    print(to_json(jobs) if args.json else job_table(jobs))
+        overview = robot.bt_overview()
+    if args.json:
+        print(to_json(jobs))
+        return 0
+    print(job_table(jobs))
+    if overview.robot and overview.robot.text:
+        print(f"Robot: {overview.robot.text}")
+    if overview.held:
+        print(hold_text(overview.held))
     return 0

@@ -293,5 +293,6 @@ class Overview(Table):
 def _robot_row(robot: RobotSummary) -> Row:
     status = robot.status or MissionStatus("")
     clock = duration(status.time) if status.run else ""
-    cells = robot.name, robot.state, status.tree, clock, robot.activity, queue_length(robot.queue)
+    doing = f"{robot.activity} ({robot.situation})".strip() if robot.situation else robot.activity
+    cells = robot.name, robot.state, status.tree, clock, doing, queue_length(robot.queue)
     return Row(cells, "asking" if robot.questions else state_look(robot.state))

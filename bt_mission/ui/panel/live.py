@@ -210,6 +210,7 @@ class LivePanel(Viewer):
             self.announce(moment.status, prefix, "Its node has gone silent" if robot.silent else "")
             return
         self.tree_name.setText(moment.status.tree[:80] if moment.status else "")
+        self.situation.setText(moment.status.robot.text[:200] if moment.status else "")
         if robot.status is None and robot.malformed:
             self.banner.say("silent", "Unreadable", f"{robot.namespace}: {robot.summary.activity}")
             return

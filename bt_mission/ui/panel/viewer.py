@@ -51,6 +51,9 @@ class Viewer(QWidget):
         self.notice = Banner()
         self.tree_name = plain_label(bold=True)
         self.tree_name.setMinimumWidth(1)
+        self.situation = plain_label()
+        self.situation.setMinimumWidth(1)
+        self.situation.setAccessibleName("Where the robot is, and what it holds")
         self._splitters: dict[str, QSplitter] = {}
 
         side = self.split(
@@ -86,6 +89,7 @@ class Viewer(QWidget):
         clock = duration(status.time) if status.run else ""
         self.banner.say(state_look(status.state), title, activity(status), aside or clock)
         self.tree_name.setText(status.tree[:80])
+        self.situation.setText(status.robot.text[:200])
 
     def saved(self) -> str:
         """The settings, as one text: QSettings does not give values back in their types."""
@@ -124,6 +128,7 @@ class Viewer(QWidget):
         self.dark = Toggle("dark", "Dark colours, whatever the desktop's are", self._set_dark)
         return row(
             self.tree_name,
+            self.situation,
             None,
             Button("zoom out", "Zoom out (-)", lambda: graph.zoom(1 / ZOOM_STEP)),
             Button("zoom in", "Zoom in (+)", lambda: graph.zoom(ZOOM_STEP)),

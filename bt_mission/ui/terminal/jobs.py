@@ -10,7 +10,7 @@ from rich.text import Text
 from bt_mission.client.summary import RobotSummary
 from bt_mission.protocol.jobs import Job, JobList, JobState
 from bt_mission.protocol.status import MissionStatus, OpenQuestion
-from bt_mission.ui.job_text import job_table, note, tally, time_left, values_text
+from bt_mission.ui.job_text import hold_text, job_table, note, tally, time_left, values_text
 from bt_mission.ui.terminal.screen import Screen
 
 _MOST_JOBS, _MOST_PROBLEMS = 5, 2
@@ -29,7 +29,7 @@ def job_lines(screen: Screen, robot: RobotSummary) -> list[Text]:
             lines.append(Text())
         lines.append(Text.assemble(("Jobs", "bold"), f"  {tally(queue)}"))
         if queue.held:
-            lines += screen.wrapped(Text(_held(queue), "yellow"), 2)
+            lines += screen.wrapped(Text(hold_text(queue.held), "yellow"), 2)
         for problem in queue.problems[:_MOST_PROBLEMS]:
             lines += screen.wrapped(Text(f"Problem: {problem}", "red"), 2)
         if (more := len(queue.problems) - _MOST_PROBLEMS) > 0:
@@ -44,15 +44,11 @@ def job_facts(robot: RobotSummary) -> Iterator[tuple[object, str]]:
         for job in queue.jobs:
             yield (job.id, job.state), _job_line(job)
         yield ("counts", tally(queue)), f"jobs: {tally(queue)}"
-        yield ("held", queue.held), _held(queue) if queue.held else "the queue is not held"
+        yield ("held", queue.held), hold_text(queue.held) if queue.held else "the queue is not held"
         yield from ((("problem", text), f"problem: {text}") for text in queue.problems)
     for asked in robot.questions:
         run = robot.status and robot.status.run
         yield (run, asked.node, asked.question), "  ".join(_question(robot, asked))
-
-
-def _held(queue: JobList) -> str:
-    return f"The queue is held ({queue.held}): call mission/resume to go on"
 
 
 def _job_line(job: Job) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bt_mission.client.summary import RobotSummary
-from bt_mission.history.transcript import node_line, state_line, timed
+from bt_mission.history.transcript import node_line, robot_lines, state_line, timed
 from bt_mission.protocol.outline import EARLIER_ROUND, UNDER_WAY, Outline
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.ui.job_text import queue_length
@@ -40,6 +40,7 @@ class Narrator:
             robot.state,
             status.run,
             status.message,
+            status.robot,
             queue_length(robot.queue),
             [asked.question for asked in robot.questions],
             [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
@@ -69,7 +70,7 @@ class Narrator:
 
 def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None) -> Iterator[str]:
     if before is None or before.run != now.run:
-        before = MissionStatus("")
+        before = MissionStatus("", robot=before.robot) if before else MissionStatus("")
         if now.run:
             where = "" if robot.name == "/" else f" on {robot.name}"
             yield timed(now.time, f"tree {now.tree}{where}")
@@ -79,6 +80,7 @@ def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None)
         yield state_line(now.time, now.state, now.message)
     if robot.outline is not None and _letters(now) != _letters(before):
         yield from _leaf_news(robot.outline, now, before)
+    yield from robot_lines(now.time, before.robot, now.robot)
     if changed and not starts:
         yield state_line(now.time, now.state, now.message)
 

@@ -59,6 +59,8 @@ def mission_picture(
         lines.append(Text(robot.activity, "bold red" if robot.silence else "dim"))
     elif message := state_message(status.state, status.message):
         lines += screen.wrapped(Text(message, STATE_STYLES.get(status.state, "")))
+    if robot.situation:
+        lines += screen.wrapped(Text.assemble(("Robot", "bold"), f"  {robot.situation}"), 2)
     lines += job_lines(screen, robot)
     if status is not None and robot.outline is not None:
         room = screen.height - len(lines) - len(below) - 1
@@ -99,6 +101,8 @@ def robot_line(robot: RobotSummary, name_width: int = 0, detail: Text | None = N
     if robot.queue:
         cells.append(Text(queue_length(robot.queue).rjust(9)))
     cells.append(Text(robot.activity, "bold magenta" if robot.questions else ""))
+    if robot.situation:
+        cells.append(Text(f"({robot.situation})", "dim"))
     return Text("  ").join(cells)
 
 

@@ -225,7 +225,7 @@ components:
       type: object
       properties:
         name: {type: string}
-        state: {type: string, description: "A mission's state, or idle, silent or unknown"}
+        state: {type: string, description: "A mission's state, or starting, idle, silent or unknown"}
         activity: {type: string}
         mission: {type: string}
         job: {type: string}
@@ -233,6 +233,10 @@ components:
         questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
         serves: {type: boolean, description: Whether it takes jobs}
         held: {type: string, description: Why no job may start}
+        hold_kind: {enum: ["", paused, watchdog, reboot, failures, clean-up, load]}
+        situation: {type: string, description: "Where it is or is going, and what it holds, in words"}
+        place: {type: string, description: Where its last motion ended. Empty while it moves}
+        load: {type: string, description: What it carries. Empty for nothing}
         queued: {type: integer}
         battery:
           type: object

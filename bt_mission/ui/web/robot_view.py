@@ -73,6 +73,8 @@ class RobotView:
                 state = "paused"
             elif state != MissionState.SUSPENDED:
                 state = "idle"
+        elif queue is not None and queue.held and state == MissionState.WAITING:
+            state = "paused"
         return {
             "name": summary.name,
             "state": state,
@@ -83,6 +85,10 @@ class RobotView:
             "questions": summary.questions,
             "serves": queue is not None,
             "held": queue.held if queue else "",
+            "hold_kind": queue.hold_kind if queue else "",
+            "situation": summary.situation,
+            "place": status.robot.place if status else "",
+            "load": status.robot.load if status else "",
             "queued": queue.counts.get("queued", 0) if queue else 0,
             "battery": None if summary.silence else self.sensors.battery,
         }

@@ -164,9 +164,11 @@ def test_inputs_are_described_and_checked_against_the_places_as_they_are_now(
     assert robot.missions()[0].inputs[0].places == ("lab",)
     navigation.defaults["runs_for"] = 0
     robot.resume()
-    assert "the input 'to'" in robot.wait(gone.id, 60).reason
     assert robot.wait(new.id, 60).state == "succeeded"
-    assert visited(navigation) == [(2, "succeed")]
+    assert "waits: the input 'to'" in robot.job(gone.id).reason
+    serving.configure(places={"lab": [2, 0], "ward": [1, 0]}, blackboard={"cooling": 60})
+    assert robot.wait(gone.id, 60).state == "succeeded"
+    assert visited(navigation) == [(2, "succeed"), (1, "succeed")]
 
     command = ("bt-mission", "run", "missions/library.xml", "--config", "config.yaml")
     serving.stop()

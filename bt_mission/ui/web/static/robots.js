@@ -40,6 +40,8 @@ export function showRobot({ robot, queue }) {
   const activity = [mission, robot.activity].filter(Boolean).join(" · ");
   setText($("activity"), activity || (robot.serves && state === "idle" ? "Ready for a job" : "Standing by"));
   $("activity").title = activity;
+  setText($("situation"), robot.situation && `Robot: ${robot.situation}`);
+  $("situation").title = robot.situation;
   const notices = [
     state === "silent" && ["bad", `${robotName(name)} has gone silent. What it is doing is unknown.`],
     robot.held && ["warn", `No job will start until you resume${robot.held === "paused" ? "." : `: ${robot.held}`}`],
