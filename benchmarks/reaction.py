@@ -102,13 +102,21 @@ class Server:
         self.next_goal()
         time.sleep(idle)
         to_next_goal = self.from_result_to_goal()
+        return self._cancel_after(idle), to_next_goal
+
+    def from_message_to_cancel(self, idle: float) -> float:
+        self.go.publish(Bool(data=True))
+        self.next_goal()
+        return self._cancel_after(idle)
+
+    def _cancel_after(self, idle: float) -> float:
         time.sleep(idle)
         stop, published = Bool(data=False), time.perf_counter()
         self.go.publish(stop)
         to_cancel = self._next("cancel") - published
         self._end(GoalStatus.STATUS_CANCELED)
         time.sleep(0.02)
-        return to_cancel, to_next_goal
+        return to_cancel
 
     def close(self) -> None:
         self._spinning.close()

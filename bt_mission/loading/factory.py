@@ -319,6 +319,11 @@ class BaseFactory:
         tree.bt_slips = first.bt_slips
         return tree
 
+    @property
+    def bt_plugin_files(self) -> list[str]:
+        """The files of the plugins that have been loaded."""
+        return [identity[0] for identity in self._plugins if isinstance(identity, tuple)]
+
     def _run_plugin(self, name: str, register: Callable[[Any], object]) -> None:
         # The same plugin may be named on the command line, in the config and as an entry point.
         if (identity := identity_of(register)) not in self._plugins:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
+import gc
+import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from bt_mission.analysis.check.slips import Outside, slips_of
-from bt_mission.config.schema import Item, kind_of
-from bt_mission.config.yaml_reader import read_yaml
-from bt_mission.engine.errors import InputError, Source, suggest
+from bt_mission.engine.errors import InputError, suggest
+from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.tree import Tree
 from bt_mission.jobs.interfaces import MissionFiles
@@ -19,7 +19,9 @@ from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import MissionInputs
 from bt_mission.loading.library import Library
+from bt_mission.loading.loader import collector_paused
 from bt_mission.loading.mission_port import spelt
+from bt_mission.node.edits import Edit, Edits
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.ros.messages.storing import untagged
 from bt_mission.ros.transport.connections import Connections
@@ -29,29 +31,51 @@ from bt_mission.treefile.problems import printable
 _LOOK_SECONDS = 1.0
 _RELEASE_SECONDS = 3600.0
 _MAX_PROBLEMS = 20
+_MAX_RETIRED = 10
+_SLICE_SECONDS = 0.002
+# A tick gives up the interpreter at each call into ROS, and must get it back at once.
+_SWITCH_SECONDS = 0.0001
 
 
 class MissionCatalog:
     """The missions that a node serves, and the places that they may name."""
 
     def __init__(
-        self, paths: Sequence[str], factory: BaseFactory, connections: Connections, config: str
+        self,
+        paths: Sequence[str],
+        factory: BaseFactory,
+        connections: Connections,
+        config: str,
+        is_ticking: Callable[[], bool],
     ) -> None:
+        """While `is_ticking`, no method waits for a reload."""
         self.settings: JobSettings = factory.bt_sections.settings[JobSettings]
         self.codec = factory.bt_blackboard().store.codec
         self.revision = 0
         self._paths, self._factory, self._connections = paths, factory, connections
-        self._presets = connections.config.presets(self.settings.keep)
+        self._is_ticking = is_ticking
         self._log = connections.node.get_logger()
-        self._places = LivePlaces(config, factory)
+        self._edits = Edits(paths, factory, connections.config, config)
         self._errors: list[str] = []
+        self._not_in_force: list[str] = []
         # Each mission by its name, with the newest library in which it was sound.
         self._sound: dict[str, Library] = {}
         # The missions whose files are sound but which cannot run here, each with the reason.
         self._refusals: dict[str, str] = {}
         self._looked_at = 0.0
         self._release_at = time.monotonic() + _RELEASE_SECONDS
-        self._take(self._read())
+        # A reload is read on another thread, and then taken up on this one, a little at a time.
+        self._reader = ThreadPoolExecutor(1, "reload")
+        self._reading: Future[Edit] | None = None
+        self._taking: Iterator[None] | None = None
+        self._next_slice = connections.node.create_guard_condition(self._go_on)
+        # Freeing a large library takes longer than a tick may wait.
+        self._retired: list[Library] = []
+        first = self._edits.read(None, {})
+        self._newest = first.library
+        self._warn_of(first.library)
+        for _ in self._take(first):
+            pass
 
     @property
     def names(self) -> list[str]:
@@ -59,13 +83,18 @@ class MissionCatalog:
 
     @property
     def places(self) -> Places:
-        return self._places.poses
+        places: Places = self._factory.bt_sections.settings[Places]
+        return places
 
     @property
     def problems(self) -> list[str]:
-        """The edits that could not be taken up."""
-        problems = [self._places.problem] if self._places.problem else []
-        return [*problems, *self._errors][:_MAX_PROBLEMS]
+        """The edits that are not in force, and why."""
+        problems = [self._edits.places_problem, *self._not_in_force, *self._errors]
+        return list(filter(None, problems))[:_MAX_PROBLEMS]
+
+    @property
+    def is_reloading(self) -> bool:
+        return self._reading is not None or self._taking is not None
 
     def require_usable(self, has_jobs: bool) -> None:
         """Refuse to start with nothing to run. Accepted jobs go on without their files."""
@@ -76,32 +105,28 @@ class MissionCatalog:
         if idle and idle not in self._newest.missions and not self._errors:
             raise InputError(f"jobs.idle: there is no mission '{idle}'.{suggest(idle, self.names)}")
 
-    def refresh_if_due(self) -> None:
+    def update(self) -> None:
+        """Due about ten times a second."""
         if time.monotonic() - self._looked_at >= _LOOK_SECONDS:
-            self.refresh()
+            self.look_for_edits()
+        self._go_on()
 
-    def refresh(self) -> None:
-        """Take up any edits to the missions and the places."""
+    def look_for_edits(self) -> None:
+        """Begin a reload if a file has changed. While nothing is ticked, finish it too."""
         self._looked_at = time.monotonic()
-        library, has_new_places = self._newest, self._places.refresh()
-        if library.has_changed():
-            try:
-                library = self._read()
-            except InputError as error:
-                self._report([str(error)])
-        if library is self._newest and not has_new_places:
-            return
-        # A place may be renamed in the configuration and in its missions, in either order.
-        if self._places.edited is not None or has_new_places:
-            self._take_places(library)
-        has_new_missions = library is not self._newest
-        self._take(library)
-        if has_new_missions:
-            self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
+        if not self.is_reloading:
+            self._note_edits_not_in_force()
+            if self._edits.are_there(self._newest):
+                self._reading = self._reader.submit(self._read, self._newest, dict(self._sound))
+        while self.is_reloading and not self._is_ticking():
+            if self._reading is not None:
+                self._reading.exception()
+            self._go_on()
 
     def accept(self, name: str, inputs: Mapping[str, Any]) -> MissionFiles:
         """The mission's files as they are now. Raises InputError if the inputs do not fit."""
-        self.refresh()
+        if not self._is_ticking():
+            self.look_for_edits()
         if name in self._refusals and name not in self._sound:
             raise InputError(f"the mission '{name}' cannot run here: {self._refusals[name]}")
         library = self._sound.get(name, self._newest)
@@ -138,7 +163,6 @@ class MissionCatalog:
 
     def described(self) -> tuple[MissionInfo, ...]:
         """The missions that can be submitted now."""
-        self.refresh()
         described = []
         for name in self.names:
             inputs = self._sound[name].inputs_of(name)
@@ -146,16 +170,15 @@ class MissionCatalog:
             described.append(MissionInfo(name, ports, tuple(inputs.outputs)))
         return tuple(described)
 
-    def connect(self) -> None:
-        """Have the shipped leaves make their clients now, so that no job waits for discovery."""
-        for name, library in self._sound.items():
-            self._set_up(name, library)
-
     def release_unused_if_due(self) -> None:
-        """Drop the clients for names that only some job's inputs gave. Only between jobs."""
+        """Free old libraries, and the clients that only some job's inputs named. Between jobs."""
+        if self._retired and not self.is_reloading:
+            self._free_retired()
         if time.monotonic() >= self._release_at:
             self._release_at = time.monotonic() + _RELEASE_SECONDS
-            self.connect()
+            for name, library in self._sound.items():
+                for leaf in _shipped_leaves(library.examined_tree(name)):
+                    self._set_up(leaf)
             self._connections.release_unused()
 
     def _library_of(self, files: MissionFiles) -> Library:
@@ -163,74 +186,105 @@ class MissionCatalog:
         library = self._sound.get(name)
         if library is not None and library.source_of(name) == files:
             return library
-        return Library.from_source(files, self._factory, self._presets)
+        return Library.from_source(files, self._factory, self._edits.presets)
 
-    def _set_up(self, name: str, library: Library) -> str:
-        """Why no job of the mission could start here, as for a missing package; else empty."""
+    def _read(self, library: Library, sound: Mapping[str, Library]) -> Edit:
+        """On the reader's thread."""
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            with collector_paused():
+                edit = self._edits.read(library, sound)
+                # The collector would hold every thread up, to look through all that is new.
+                gc.freeze()
+        finally:
+            sys.setswitchinterval(usual)
+        return edit
+
+    def _go_on(self) -> None:
+        if self._reading is not None and self._reading.done():
+            reading, self._reading = self._reading, None
+            self._taking = self._reload(reading.result())
+        if self._taking is None:
+            return
+        end = time.monotonic() + _SLICE_SECONDS
+        for _ in self._taking:
+            if time.monotonic() >= end:
+                self._next_slice.trigger()
+                return
+        self._taking = None
+
+    def _reload(self, edit: Edit) -> Iterator[None]:
+        old_library, old_places = self._newest, self.places
+        yield from self._take(edit)
+        self._retired.append(old_library)
+        if len(self._retired) > _MAX_RETIRED:
+            self._free_retired()
+        if self._edits.places_problem:
+            self._log.error(printable(f"The old places stay in use: {self._edits.places_problem}"))
+        elif edit.places is not old_places:
+            self._log.info("Reloaded the places")
+        if edit.library is not old_library:
+            self._warn_of(edit.library)
+            self._log.info(printable(f"Reloaded the missions: {', '.join(self.names)}"))
+        self._note_edits_not_in_force()
+        self.revision += 1
+
+    def _take(self, edit: Edit) -> Iterator[None]:
+        """Put an edit in force. It yields after each small piece, and changes nothing before."""
+        library = edit.library
+        broken = [str(problem) for problem in library.problems if problem.is_error]
+        built = [name for name, mission in library.missions.items() if not mission.errors]
+        errors, refusals = [*edit.errors, *broken], {}
+        for name in built:
+            if name in edit.slips:
+                refusals[name] = "\n".join(edit.slips[name][0])
+                errors += edit.slips[name][1]
+                continue
+            for leaf in _shipped_leaves(library.examined_tree(name)):
+                if why := self._set_up(leaf):
+                    refusals[name] = why
+                    errors.append(why)
+                    break
+                yield
+            yield
+        # A mission that is missing beside a broken file may well have been in that file.
+        old = {name: each for name, each in self._sound.items() if broken or name in refusals}
+        self._sound = old | {name: library for name in built if name not in refusals}
+        self._newest, self._refusals = library, refusals
+        self._factory.configure(edit.places)
+        self._report(list(dict.fromkeys(errors)))
+
+    def _set_up(self, leaf: Node) -> str:
+        """Have a leaf make its clients now, so that no job waits for discovery.
+
+        Gives why no job with it could start here, as for a missing package; else an empty text.
+        """
+        leaf.tree.resources = {"node": self._connections.node, "connections": self._connections}
         # Whatever else fails here fails again when a job needs it, and is reported then.
         with suppress(Exception):
-            tree = library.create_tree(name, clock=self._connections.clock)
-            tree.resources = {"node": self._connections.node, "connections": self._connections}
-            for node in tree.nodes:
-                if _has_shipped_setup(type(node)):
-                    try:
-                        node.setup(**tree.resources)
-                    except ValueError as error:
-                        return f"{node.bt_source}: {node.bt_label}: {error}"
-                    node.shutdown()
+            try:
+                leaf.setup(**leaf.tree.resources)
+            except ValueError as error:
+                return f"{leaf.bt_source}: {leaf.bt_label}: {error}"
+            leaf.shutdown()
         return ""
 
-    def _read(self) -> Library:
-        library = Library.read(self._paths, self._factory, self._presets)
+    def _free_retired(self) -> None:
+        self._retired.clear()
+        gc.unfreeze()
+        gc.collect()
+
+    def _warn_of(self, library: Library) -> None:
         for problem in library.problems:
             if not problem.is_error and not problem.is_slip:
                 self._log.warning(str(problem))
-        return library
 
-    def _slips(self, name: str, library: Library, is_main: bool = True) -> list[str]:
-        """They are sought here and not for each job, so that an accepted job runs all the same."""
-        provided = {*self._presets.keys, *library.mission(name).inputs}
-        settings = self._factory.bt_sections.settings
-        outside = Outside(settings, provided, self._connections.config.consumed_keys, is_main)
-        return [str(slip) for slip in slips_of(library.examined_tree(name), outside)]
-
-    def _take(self, library: Library) -> None:
-        broken = [str(problem) for problem in library.problems if problem.is_error]
-        built = [name for name, mission in library.missions.items() if not mission.errors]
-        errors, called = list(broken), library.called()
-        self._refusals = {}
-        for name in built:
-            if slips := self._slips(name, library):
-                self._refusals[name] = "\n".join(slips)
-                # A tree that relies on its caller is no mission, but nothing is wrong with it.
-                errors += self._slips(name, library, is_main=False) if name in called else slips
-            elif why := self._set_up(name, library):
-                self._refusals[name] = why
-                errors.append(why)
-        # A mission that is missing beside a broken file may well have been in that file.
-        old = {n: each for n, each in self._sound.items() if broken or n in self._refusals}
-        self._sound = old | {name: library for name in built if name not in self._refusals}
-        self._newest = library
-        self._report(list(dict.fromkeys(errors)))
-
-    def _take_places(self, library: Library) -> None:
-        """Use the edited places, unless a mission on offer would have a slip with them."""
-        self._places.take(lambda: self._first_new_slip(library))
-        self.revision += 1
-        if self._places.problem:
-            self._log.error(printable(f"The old places stay in use: {self._places.problem}"))
-        else:
-            self._log.info("Reloaded the places. The configuration's other keys need a restart")
-
-    def _first_new_slip(self, library: Library) -> str:
-        is_broken = any(problem.is_error for problem in library.problems)
-        for name, sound in self._sound.items():
-            newest = library.missions.get(name)
-            is_deleted = newest is None and not is_broken
-            is_sound = newest is not None and not newest.errors and not self._slips(name, library)
-            if not is_deleted and not is_sound and (slips := self._slips(name, sound)):
-                return slips[0]
-        return ""
+    def _note_edits_not_in_force(self) -> None:
+        known, self._not_in_force = self._not_in_force, self._edits.not_in_force()
+        for edit in self._not_in_force:
+            if edit not in known:
+                self._log.warning(printable(edit))
 
     def _report(self, errors: list[str]) -> None:
         for error in errors:
@@ -243,9 +297,15 @@ class MissionCatalog:
         self._errors = errors
 
 
+def _shipped_leaves(tree: Tree) -> list[Node]:
+    """The nodes with a `setup` of ours. A user's own may do anything, so it runs only for a job."""
+    classes = {cls for cls in set(map(type, tree.nodes)) if _has_shipped_setup(cls)}
+    return [node for node in tree.nodes if type(node) in classes]
+
+
 def _has_shipped_setup(cls: type) -> bool:
-    """Whether its `setup` is ours. A user's own may do anything, so it runs only for a job."""
-    return is_shipped(next(base for base in cls.__mro__ if "setup" in vars(base)))
+    owner = next(base for base in cls.__mro__ if "setup" in vars(base))
+    return owner is not Node and is_shipped(owner)
 
 
 def _with_messages(inputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -268,53 +328,3 @@ def _described(inputs: MissionInputs, name: str) -> MissionInput:
         max=port.max,
         places=tuple(inputs.places_for(name)),
     )
-
-
-class LivePlaces:
-    """The configuration's `places`, read again whenever its file changes."""
-
-    def __init__(self, config: str, factory: BaseFactory) -> None:
-        self.problem = ""
-        # Those of the file, for as long as they are not in use.
-        self.edited: Places | None = None
-        self._path, self._factory = config, factory
-        self._seen = self._stamp()
-
-    @property
-    def poses(self) -> Places:
-        places: Places = self._factory.bt_sections.settings[Places]
-        return places
-
-    def refresh(self) -> bool:
-        """Read the places into `edited`. True if the file has changed."""
-        seen, self._seen = self._seen, self._stamp()
-        if seen == self._seen:
-            return False
-        self.edited = None
-        try:
-            top = Item(read_yaml(self._path), "the configuration", Source(self._path))
-            # An editor that has only begun to write leaves an empty file.
-            if top.names():
-                self.edited = kind_of(Places).read(top["places"])
-            self.problem = ""
-        except InputError as error:
-            self.problem = str(error)
-        return True
-
-    def take(self, objection: Callable[[], str]) -> None:
-        """Give new trees the edited places, unless there is an `objection` once they have them."""
-        if self.edited is None:
-            return
-        old = self.poses
-        self._factory.configure(self.edited)
-        self.problem = objection()
-        if self.problem:
-            self._factory.configure(old)
-        else:
-            self.edited = None
-
-    def _stamp(self) -> tuple[int, ...]:
-        with suppress(OSError):
-            found = os.stat(self._path)
-            return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
-        return ()

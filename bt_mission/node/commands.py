@@ -53,6 +53,17 @@ class Commands:
         """False until the queue has been squared with its journals. Requests must then wait."""
         return self._jobs is None or self._jobs.scheduler.is_recovered
 
+    @property
+    def is_reloading(self) -> bool:
+        return self._jobs is not None and self._jobs.catalog.is_reloading
+
+    def needs_reload(self, command: Any) -> bool:
+        """Whether the command is about the missions, and an edit of them is not yet taken up."""
+        if self._jobs is None or not isinstance(command, (requests.Submit, requests.Missions)):
+            return False
+        self._jobs.catalog.look_for_edits()
+        return self.is_reloading
+
     def carry_out(self, command: Any, request_id: str) -> Reply:
         """Raises InputError or RefusedError to refuse. `after_reply` is due either way."""
         return self._table[type(command)](command, request_id)

@@ -76,7 +76,7 @@ class JobServer:
         """Due about ten times a second."""
         if not self.scheduler.is_recovered:
             return self._start_if_alone()
-        self.catalog.refresh_if_due()
+        self.catalog.update()
         now = time.monotonic()
         # Requests and results step at once, so this is only for what time brings.
         if now >= self._step_at:

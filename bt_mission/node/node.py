@@ -112,7 +112,7 @@ class MissionNode(Node):
         if not paths or not state:
             raise InputError("to serve jobs, give both the 'missions' and a 'state' folder")
         connections, config = self.runner.connections, parameter(self, "config")
-        catalog = MissionCatalog(paths, self.factory, connections, config)
+        catalog = MissionCatalog(paths, self.factory, connections, config, lambda: self.busy)
         actions = self.factory.bt_sections.settings[ServedActions]
         return JobServer(self.runner, catalog, Path(state, subfolder), actions, self._replies)
 

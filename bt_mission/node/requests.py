@@ -41,6 +41,8 @@ class RequestServer:
         self._log = node.get_logger()
         # What came before the commands were served, in its order.
         self._waiting: deque[Callable[[], None]] = deque(maxlen=_DEPTH)
+        # Those that wait for a reload. Any other, such as a cancel, passes them.
+        self._after_reload: deque[Any] = deque(maxlen=_DEPTH)
         # The replies that a repeat of their request gets as they are.
         self._given: OrderedDict[tuple[str, int], Reply] = OrderedDict()
         for name in requests.CONTROLS:
@@ -52,6 +54,9 @@ class RequestServer:
 
     def serve_waiting(self) -> None:
         """Serve the requests that had to wait, if they no longer have to."""
+        while self._after_reload and not self._commands.is_reloading:
+            self._serve_message(self._after_reload.popleft(), has_waited=True)
+            self._commands.after_reply()
         while self._waiting and self._commands.are_served:
             self._waiting.popleft()()
             self._commands.after_reply()
@@ -71,7 +76,7 @@ class RequestServer:
             self._log.warning(text)
         respond(Trigger.Response(success=reply.ok, message=text))
 
-    def _serve_message(self, message: Any) -> None:
+    def _serve_message(self, message: Any, has_waited: bool = False) -> None:
         # So that even the refusal of a broken request may find its sender.
         found = _ID_IN_TEXT.search(message.data)
         request_id = found[1] if found else ""
@@ -80,13 +85,17 @@ class RequestServer:
             content = read_object(message.data)
             request_id = _pop_id(content)
             command = _read_command(content)
+            if not has_waited and self._commands.needs_reload(command):
+                self._after_reload.append(message)
+                return
             reply = self._carry_out_once(command, request_id, hash(message.data))
         except Exception as error:
             reply = self._refusal(error)
         if not reply.ok:
             self._log.warning(printable(f"Refused a request: {reply.error}"))
         reply = replace(reply, request=request_id)
-        if isinstance(command, _QUERIES):
+        # An event that a power cut could take back must not move a reader's cursor.
+        if isinstance(command, _QUERIES) and not isinstance(command, requests.Events):
             self._replies.publish(reply)
         else:
             self._replies.when_stored(reply, self._replies.publish)
