@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from bt_mission.cli.commands.sim import robot_count, speed
+from bt_mission.cli.commands.sim import fault_interval, fault_seed, robot_count, speed
 from bt_mission.cli.commands.web import port_number
 from bt_mission.cli.fleets import numbered_robots, parse_robots
 from bt_mission.config.schema import Choice, Item
@@ -60,6 +60,8 @@ MISSION_ARGUMENTS = {
     "sim": Argument("builtin", "The simulated robot to start", ("builtin", "gazebo", "none")),
     "world": Argument("", "The simulated room's YAML file; empty for the shipped one"),
     "speed": Argument("1", "Simulated seconds per second, as far as the machine keeps up"),
+    "faults": Argument("", "The seed of the simulator's random faults; empty for none"),
+    "fault_interval": Argument("", "The mean simulated seconds between two; empty for 60"),
     "gui": Argument("false", "With sim:=gazebo, open Gazebo's window", FLAG),
     "namespace": Argument("", "The robot's namespace, below that of the including group"),
     "rqt": Argument("false", "Open the rqt panel", FLAG),
@@ -105,8 +107,11 @@ def check_command_line(command_line: Iterable[str], values: Mapping[str, str]) -
         raise InputError(
             "gui:=true opens Gazebo's window, so it needs sim:=gazebo. See also rqt:=."
         )
-    if "speed" in names and values["sim"] == "none":
-        raise InputError("speed:= is the simulator's, so it cannot go with sim:=none.")
+    for name in ("speed", "faults", "fault_interval"):
+        if name in names and values["sim"] == "none":
+            raise InputError(f"{name}:= is the simulator's, so it cannot go with sim:=none.")
+    if values["fault_interval"] and not values["faults"]:
+        raise InputError("fault_interval:= needs random faults, as in faults:=1.")
     if "web_host" in names and not values["web_port"]:
         raise InputError("web_host:= needs the console's port, as in web_port:=8080.")
 
@@ -188,6 +193,10 @@ def simulator_options(values: Mapping[str, str]) -> list[str]:
     options = [f"--speed={parsed(values, 'speed', speed)}"]
     if values["world"]:
         options.append(f"--world={_file('world', values['world'])}")
+    if values["faults"]:
+        options.append(f"--faults={parsed(values, 'faults', fault_seed)}")
+        if values["fault_interval"]:
+            options.append(f"--fault-interval={parsed(values, 'fault_interval', fault_interval)}")
     if values["sim"] == "gazebo":
         options.append("--gazebo")
         if values["gui"] == "true":

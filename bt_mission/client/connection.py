@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from rclpy.context import Context
@@ -38,6 +38,17 @@ _FIRST_REPEAT_SECONDS, _LONGEST_REPEAT_SECONDS = 0.2, 1.0
 # The outcome of these depends on their order, which a repeat must not change.
 _ORDERED = (*CONTROLS, "breakpoints")
 _STOPPING, _MOVING = ("pause", "abort"), ("start", "resume", "step")
+
+
+class Peer(NamedTuple):
+    """What answers a channel's requests, and its two topics."""
+
+    title: str
+    requests: str
+    replies: str
+
+
+_MISSION_NODE = Peer("the mission node", REQUESTS_TOPIC, REPLIES_TOPIC)
 
 
 class Connection:
@@ -72,9 +83,11 @@ class Connection:
         # Raw, since rclpy would raise at such a string from inside the executor.
         return subscribe(self.node, String, topic, partial(self._receive, take), qos, raw=True)
 
-    def open_channel(self, namespace: str, on_reply: Replied | None = None) -> RequestChannel:
+    def open_channel(
+        self, namespace: str, on_reply: Replied | None = None, peer: Peer = _MISSION_NODE
+    ) -> RequestChannel:
         """Make the channel to one robot. `on_reply` hears every reply, also those to others."""
-        channel = RequestChannel(self, namespace, on_reply)
+        channel = RequestChannel(self, namespace, on_reply, peer)
         self._channels.append(channel)
         return channel
 
@@ -144,8 +157,11 @@ class RequestChannel:
     It joins the topics when it is first used, so a viewer that only looks stays off them.
     """
 
-    def __init__(self, connection: Connection, namespace: str, on_reply: Replied | None) -> None:
+    def __init__(
+        self, connection: Connection, namespace: str, on_reply: Replied | None, peer: Peer
+    ) -> None:
         self._connection = connection
+        self._peer = peer
         self._prefix = namespace.rstrip("/")
         self._on_reply = on_reply
         self._publisher: Any = None
@@ -155,8 +171,8 @@ class RequestChannel:
     def is_reachable(self) -> bool:
         """Whether the robot's subscription has been discovered."""
         if self._publisher is None:
-            self._connection.listen(f"{self._prefix}/{REPLIES_TOPIC}", self._take, _QOS)
-            topic = f"{self._prefix}/{REQUESTS_TOPIC}"
+            self._connection.listen(f"{self._prefix}/{self._peer.replies}", self._take, _QOS)
+            topic = f"{self._prefix}/{self._peer.requests}"
             self._publisher = advertise(self._connection.node, String, topic, _QOS)
         return bool(self._publisher.get_subscription_count())
 
@@ -194,7 +210,7 @@ class RequestChannel:
         for request_id, request in list(self._open.items()):
             if now > request.deadline:
                 cause = "did not answer" if request.sent else "cannot be reached"
-                self._give_up(request_id, f"the mission node {cause}")
+                self._give_up(request_id, f"{self._peer.title} {cause}")
         self._send_due()
 
     def forget(self) -> None:

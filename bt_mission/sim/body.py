@@ -46,8 +46,11 @@ class Body(Protocol):
     pose: Pose
     velocity: Velocity
     gap: float
+    wanted_gap: float
     lift: float
     battery: float
+    # What faults have put in the robot's way.
+    obstacles: tuple[Capsule, ...]
 
     @property
     def objects(self) -> Mapping[str, Pose]: ...
@@ -64,6 +67,14 @@ class Body(Protocol):
     def set_charging(self, charging: bool) -> None: ...
 
     def move_object(self, name: str, pose: Pose) -> None: ...
+
+    def move_robot(self, pose: Pose) -> None: ...
+
+    def set_battery(self, level: float) -> None: ...
+
+    def add_obstacle(self, obstacle: Capsule) -> None: ...
+
+    def remove_obstacle(self, obstacle: Capsule) -> None: ...
 
 
 def outline(pose: Pose, gap: float) -> list[Capsule]:

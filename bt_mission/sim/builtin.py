@@ -48,10 +48,11 @@ class BuiltinBody:
         self.battery = INITIAL_CHARGE
         self.objects = dict(world.objects)
         self.holding: str | None = None
-        self._walls = world.walls
+        self.obstacles: tuple[Capsule, ...] = ()
+        self._world = world
         self._held_at = Pose(REACH, 0.0)
         self._wanted_velocity = STOP
-        self._wanted_gap = self.gap
+        self.wanted_gap = self.gap
         self._wanted_lift = self.lift
         self._charging = False
 
@@ -59,7 +60,7 @@ class BuiltinBody:
         self._wanted_velocity = velocity
 
     def move_fingers(self, gap: float) -> None:
-        self._wanted_gap = gap
+        self.wanted_gap = gap
 
     def move_lift(self, height: float) -> None:
         self._wanted_lift = height
@@ -71,6 +72,19 @@ class BuiltinBody:
         self.objects[name] = pose
         if self.holding == name:
             self.holding = None
+
+    def move_robot(self, pose: Pose) -> None:
+        self.pose, self.velocity = pose, STOP
+        self._move_cubes()
+
+    def set_battery(self, level: float) -> None:
+        self.battery = level
+
+    def add_obstacle(self, obstacle: Capsule) -> None:
+        self.obstacles += (obstacle,)
+
+    def remove_obstacle(self, obstacle: Capsule) -> None:
+        self.obstacles = tuple(each for each in self.obstacles if each != obstacle)
 
     def step(self, seconds: float) -> None:
         self.time += seconds
@@ -103,10 +117,13 @@ class BuiltinBody:
         pose = Pose(
             x + distance * math.cos(heading), y + distance * math.sin(heading), wrap(yaw + turn)
         )
-        if any(touches(pose, self.gap, wall) for wall in self._walls):
+        if any(touches(pose, self.gap, solid) for solid in self._solids_near(pose)):
             return False
         self.pose = pose
         return True
+
+    def _solids_near(self, pose: Pose) -> tuple[Capsule, ...]:
+        return (*self._world.walls_near(pose.point), *self.obstacles)
 
     def _move_cubes(self) -> None:
         for name, cube in self.objects.items():
@@ -114,14 +131,14 @@ class BuiltinBody:
                 yaw = wrap(self.pose.yaw + self._held_at.yaw)
                 self.objects[name] = Pose(*self.pose.to_world(self._held_at.point), yaw)
             elif math.dist(cube.point, self.pose.point) < TURNING_RADIUS + CUBE_SIZE:
-                for solid in (*outline(self.pose, self.gap), *self._walls):
+                for solid in (*outline(self.pose, self.gap), *self._solids_near(cube)):
                     cube = _pushed_out(cube, solid)
                 self.objects[name] = cube
 
     def _step_fingers(self, seconds: float) -> None:
-        if self.gap == self._wanted_gap or (self.holding and self._wanted_gap <= self.gap):
+        if self.gap == self.wanted_gap or (self.holding and self.wanted_gap <= self.gap):
             return
-        gap = move_towards(self.gap, self._wanted_gap, _FINGER_SPEED * seconds)
+        gap = move_towards(self.gap, self.wanted_gap, _FINGER_SPEED * seconds)
         self.holding = None
         if gap < CUBE_SIZE <= self.gap:
             for name, cube in self.objects.items():

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import nav2_msgs.action
 from nav2_msgs.srv import ClearEntireCostmap
+from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 
 from bt_mission.ros.messages.interfaces import field_of, interface_type
@@ -34,10 +35,15 @@ class MotionServer(TaskServer[TaskT]):
     name: ClassVar[str]
 
     def __init__(
-        self, node: Node, body: Body, world: World, group: Iterable["MotionServer[Any]"]
+        self,
+        node: Node,
+        body: Body,
+        world: World,
+        group: Iterable["MotionServer[Any]"],
+        callbacks: CallbackGroup,
     ) -> None:
         self._type = getattr(nav2_msgs.action, self.type_name)
-        super().__init__(node, self._type, self.name)
+        super().__init__(node, self._type, self.name, callbacks)
         self._body = body
         self._world = world
         self._group = group
@@ -316,10 +322,12 @@ class Nav2Stack:
     eight DDS endpoints, and time on every spin of the executor.
     """
 
-    def __init__(self, node: Node, body: Body, world: World, on_demand: bool) -> None:
+    def __init__(
+        self, node: Node, body: Body, world: World, on_demand: bool, callbacks: CallbackGroup
+    ) -> None:
         self.servers: list[MotionServer[Any]] = []
         self._node = node
-        self._arguments = node, body, world, self.servers
+        self._arguments = node, body, world, self.servers, callbacks
         self.servers.append(NavigateToPoseServer(*self._arguments))
         self._unserved = {
             f"{node.resolve_topic_name(kind.name)}/_action/status": kind
@@ -327,10 +335,16 @@ class Nav2Stack:
             if hasattr(nav2_msgs.action, kind.type_name)  # Humble has no docking.
         }
         self.serve_more(only_if_wanted=on_demand)
-        for costmap in ("local_costmap", "global_costmap"):
-            # The planner knows the room as it is, so there is nothing to forget.
-            name = f"{costmap}/clear_entirely_{costmap}"
-            node.create_service(ClearEntireCostmap, name, lambda _, response: response)
+        # The planner knows the room as it is, so there is nothing to forget.
+        self._services = [
+            node.create_service(
+                ClearEntireCostmap,
+                f"{costmap}/clear_entirely_{costmap}",
+                lambda _, response: response,
+                callback_group=callbacks,
+            )
+            for costmap in ("local_costmap", "global_costmap")
+        ]
 
     @property
     def busy(self) -> bool:
@@ -341,6 +355,12 @@ class Nav2Stack:
         """Empty unless the robot is on its way to a pose."""
         planning = (each for each in self.servers if isinstance(each, TourServer))
         return [pose for server in planning for pose in server.route]
+
+    def destroy(self) -> None:
+        for server in self.servers:
+            server.destroy()
+        for service in self._services:
+            self._node.destroy_service(service)
 
     def serve_more(self, only_if_wanted: bool = True) -> None:
         for topic in list(self._unserved):

@@ -26,7 +26,7 @@ from bt_mission.sim.world import World
 GOAL_OUTSIDE_MAP, START_OCCUPIED, GOAL_OCCUPIED, NO_VALID_PATH = 204, 205, 206, 208
 
 _CRUISING_ROOM = TURNING_RADIUS + 0.12
-_TURNING_ROOM = TURNING_RADIUS + 0.04
+TURNING_ROOM = TURNING_RADIUS + 0.04
 _RUN_IN = 0.35  # enough to settle on the line
 _GOAL_TOLERANCE = 0.3
 _WALL_MARGIN, _CUBE_MARGIN, _STOPPING_MARGIN = 0.015, 0.004, 0.03
@@ -43,6 +43,7 @@ _TURN_GAIN, _SPEED_GAIN = 2.2, 1.6
 _CREEPING_SPEED, _LINE_SPEED = 0.02, 0.25
 _PATH_LOOKAHEAD, _LINE_LOOKAHEAD = 0.3, 0.12
 _PATIENCE = 10.0
+_JUMP = 0.15  # further than the wheels go between two readings
 
 STAGING_DISTANCE = 0.4
 _STAGING_TOLERANCE = 0.5
@@ -57,16 +58,19 @@ class Route(NamedTuple):
 
 
 class Planner:
-    """Plans among the walls and the given loose cubes, with the fingers `gap` apart.
+    """Plans among the walls, the given loose cubes and obstacles, with the fingers `gap` apart.
 
     The robot needs room to turn, and may leave or enter a tight spot only in a line.
     """
 
-    def __init__(self, world: World, cubes: Sequence[Pose], gap: float) -> None:
+    def __init__(
+        self, world: World, cubes: Sequence[Pose], gap: float, obstacles: Sequence[Capsule]
+    ) -> None:
         self._world = world
         self._cube_poses = cubes
         self._cubes = [_solid(cube) for cube in cubes]
-        self._solids = [*world.walls, *self._cubes]
+        self._obstacles = obstacles
+        self._solids = [*world.walls, *obstacles, *self._cubes]
         self._gap = gap
 
     def route(self, start: Pose, goal: Pose) -> Route:
@@ -84,7 +88,7 @@ class Planner:
         for step in range(1, _MOST_STEPS_ASIDE + 1):
             for side in list(sides):
                 spot = Pose(*goal.to_world((0.0, side * step * _CUBE_PITCH)), goal.yaw)
-                if self._hits(spot, self._world.walls, _WALL_MARGIN):
+                if self._hits(spot, self._fixed_near(spot.point), _WALL_MARGIN):
                     sides.remove(side)
                 elif self._is_free_spot(spot):
                     return spot
@@ -96,32 +100,38 @@ class Planner:
             _blocks(cube, carried) or _blocks(carried, cube) for cube in self._cube_poses
         )
 
-    def _room(self, point: Point) -> float:
-        return min(solid.distance(point) for solid in self._solids)
+    def room(self, point: Point) -> float:
+        """The distance to the nearest solid. It is exact up to the room that the robot needs."""
+        solids = (*self._fixed_near(point), *self._cubes)
+        return min((solid.distance(point) for solid in solids), default=math.inf)
+
+    def _fixed_near(self, point: Point) -> tuple[Capsule, ...]:
+        return (*self._world.walls_near(point), *self._obstacles)
 
     def _hits(self, pose: Pose, solids: Sequence[Capsule], margin: float) -> bool:
         return any(touches(pose, self._gap, solid, margin) for solid in solids)
 
     def _way_out(self, start: Pose) -> Pose:
         """The nearest pose straight behind, or else ahead, that has room to turn."""
-        touched = [wall for wall in self._world.walls if self._hits(start, [wall], _WALL_MARGIN)]
+        near = self._fixed_near(start.point)
+        touched = [wall for wall in near if self._hits(start, [wall], _WALL_MARGIN)]
         for direction in (-1, 1):
             for pose in _line(start, direction * _LONGEST_LINE):
-                if self._room(pose.point) >= _TURNING_ROOM:
+                if self.room(pose.point) >= TURNING_ROOM:
                     return pose
-                if self._hits(pose, touched or self._world.walls, 0.0):
+                if self._hits(pose, touched or self._fixed_near(pose.point), 0.0):
                     break
         raise TaskError("the robot is wedged against a wall", START_OCCUPIED)
 
     def _way_in(self, goal: Pose) -> tuple[Pose, Pose]:
         """Where the last straight line starts, and where it ends: short of a cube in the way."""
-        if self._room(goal.point) >= _CRUISING_ROOM:
+        if self.room(goal.point) >= _CRUISING_ROOM:
             return goal, goal
         entry = None
         for pose in _line(goal, -_LONGEST_LINE):
-            if self._hits(pose, self._world.walls, _WALL_MARGIN):
+            if self._hits(pose, self._fixed_near(pose.point), _WALL_MARGIN):
                 break
-            if self._room(pose.point) >= _TURNING_ROOM:
+            if self.room(pose.point) >= TURNING_ROOM:
                 entry = pose
                 if math.dist(pose.point, goal.point) >= _RUN_IN:
                     break
@@ -149,7 +159,7 @@ class Planner:
             for end in dict.fromkeys((solid.a, solid.b)):
                 for side in range(_SIDES):
                     corner = Pose(*end, side * math.tau / _SIDES).ahead(radius)
-                    if self._world.contains(corner) and self._room(corner.point) >= _CRUISING_ROOM:
+                    if self._world.contains(corner) and self.room(corner.point) >= _CRUISING_ROOM:
                         yield corner.point
 
     def _is_free(self, a: Point, b: Point) -> bool:
@@ -202,7 +212,7 @@ def _line(start: Pose, distance: float) -> Iterator[Pose]:
 
 
 class Drive:
-    """One navigation goal. It plans again whenever a loose cube has moved.
+    """One navigation goal. It plans again when a cube, an obstacle or a shove changes things.
 
     The gains allow for commands that take effect 0.2 s late.
     """
@@ -227,16 +237,18 @@ class Drive:
     def run(self) -> Iterator[None]:
         while not self._is_at_goal():
             yield from self.halt()
-            cubes = self._loose_cubes()
-            planner = Planner(self._world, list(cubes.values()), self._body.gap)
+            cubes, obstacles = self._loose_cubes(), self._body.obstacles
+            planner = Planner(self._world, list(cubes.values()), self._body.gap, obstacles)
             goal = self._goal
             if self._body.holding and not self._world.at_dock(goal):
                 goal = planner.free_spot(goal)
             for velocity in self._follow(planner.route(self._body.pose, goal)):
                 self._check_progress()
                 self._body.drive(velocity)
+                before = self._body.pose.point
                 yield
-                if self._have_moved(cubes):
+                was_shoved = math.dist(before, self._body.pose.point) > _JUMP
+                if was_shoved or self._body.obstacles != obstacles or self._have_moved(cubes):
                     break
             else:
                 return
@@ -252,7 +264,9 @@ class Drive:
         return {n: cube for n, cube in self._body.objects.items() if n != self._body.holding}
 
     def _have_moved(self, cubes: dict[str, Pose]) -> bool:
-        now = self._body.objects
+        now = self._loose_cubes()
+        if now.keys() != cubes.keys():
+            return True
         return any(math.dist(cube.point, now[name].point) > 0.05 for name, cube in cubes.items())
 
     def _check_progress(self) -> None:

@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
@@ -15,73 +16,19 @@ from std_msgs.msg import String
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.ros.transport.qos import LATCHED, advertise, subscribe
 from bt_mission.sim import messages
-from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity, touches
-from bt_mission.sim.geometry import clamp
+from bt_mission.sim.body import MAX_SPEED, MAX_TURN_RATE, STOP, Body, Velocity
+from bt_mission.sim.fault_server import FaultServer
+from bt_mission.sim.faults import Faults, RandomFaults
+from bt_mission.sim.geometry import Pose, clamp
 from bt_mission.sim.messages import LATEST, QUEUED
 from bt_mission.sim.nav2_servers import Nav2Stack
-from bt_mission.sim.servers import GripperServer, TaskServer
+from bt_mission.sim.referee import Referee
+from bt_mission.sim.servers import GripperServer, ServerProcess, TaskServer
 from bt_mission.sim.visualization import Display
 from bt_mission.sim.world import World
 
-_CONTACT_DISTANCE = 0.003
-_SMALLEST_RECHARGE = 0.02
-
 COMMAND_TIMEOUT = 0.5
 _FULL_RATE_ROBOTS = 4
-
-
-class Referee:
-    """Counts deliveries, recharges and wall contacts from a body's true state."""
-
-    def __init__(self, body: Body, world: World) -> None:
-        self._body = body
-        self._world = world
-        self._recharges = 0
-        self._wall_contacts = 0
-        self._touching = False
-        self._lowest_charge = body.battery
-        self._checked_pose = body.pose
-
-    def observe(self) -> None:
-        """Call once a control period."""
-        body = self._body
-        if body.pose != self._checked_pose:
-            self._checked_pose = body.pose
-            touching = any(
-                touches(body.pose, body.gap, wall, _CONTACT_DISTANCE) for wall in self._world.walls
-            )
-            if touching and not self._touching:
-                self._wall_contacts += 1
-            self._touching = touching
-        if not self._world.at_dock(body.pose):
-            self._lowest_charge = body.battery
-        elif body.battery > self._lowest_charge + _SMALLEST_RECHARGE:
-            self._recharges += 1
-            self._lowest_charge = math.inf  # one recharge a visit
-
-    def counts(self) -> dict[str, Any]:
-        body = self._body
-        lying = (cube for name, cube in body.objects.items() if name != body.holding)
-        return {
-            "holding": body.holding,
-            "delivered": sum(map(self._world.at_drop_off, lying)),
-            "total": len(body.objects),
-            "recharges": self._recharges,
-            "wall_contacts": self._wall_contacts,
-        }
-
-    def state(self) -> dict[str, Any]:
-        """The content of `sim/state`."""
-        body = self._body
-        return {
-            "version": 1,
-            "time": round(body.time, 3),
-            "pose": [round(value, 4) for value in body.pose],
-            "speed": round(abs(body.velocity.linear), 4),
-            "battery": round(body.battery, 4),
-            "objects": {n: [round(c.x, 4), round(c.y, 4)] for n, c in body.objects.items()},
-            **self.counts(),
-        }
 
 
 class Throttled:
@@ -110,8 +57,18 @@ class Robot:
         self._body = body
         self._world = world
         self._referee = Referee(body, world)
-        self._navigation = Nav2Stack(node, body, world, on_demand=fleet_size > 1)
-        self._gripper = GripperServer(node, body)
+        self._navigation = ServerProcess(partial(Nav2Stack, node, body, world, fleet_size > 1))
+        self._gripper = ServerProcess(partial(GripperServer, node, body))
+        processes: dict[str, ServerProcess[Any]] = {
+            "navigation": self._navigation,
+            "gripper": self._gripper,
+        }
+        self._faults = Faults(
+            body, world, self._referee, processes, self._route, self._logger.warning
+        )
+        self._fault_server = FaultServer(node, self._faults)
+        self._faults_updated_at = body.time
+        self._has_worked = False
         self._command, self._commanded_at = STOP, 0.0
         self._charging = False
         self._closed = False
@@ -130,9 +87,7 @@ class Robot:
         display = self._display = Display(node, body, world)
         self._periodic = [
             Throttled(0.05 * slower, self._publish_readings),
-            Throttled(
-                0.25 * min(slower, 3.0), lambda: display.publish_scene(self._navigation.route)
-            ),
+            Throttled(0.25 * min(slower, 3.0), lambda: display.publish_scene(self._route())),
             Throttled(0.1 * min(slower, 3.0), self._publish_battery),
             Throttled(0.2 * slower, self._publish_feedback),
             Throttled(0.2 * slower, self._publish_state),
@@ -142,7 +97,15 @@ class Robot:
 
     @property
     def servers(self) -> list[TaskServer[Any]]:
-        return [*self._navigation.servers, self._gripper]
+        """Those that work."""
+        navigation, gripper = self._navigation.working, self._gripper.working
+        servers: list[TaskServer[Any]] = [*navigation.servers] if navigation else []
+        return [*servers, gripper] if gripper else servers
+
+    @property
+    def may_show_navigation(self) -> bool:
+        """Whether a navigation server on the graph may be this robot's."""
+        return self._navigation.may_be_on_graph
 
     @property
     def busy(self) -> bool:
@@ -152,17 +115,36 @@ class Robot:
         body = self._body
         if self._closed or not 0.0 <= body.time - self._commanded_at < COMMAND_TIMEOUT:
             self._command = STOP
-        if not self._navigation.busy:
+        navigation = self._navigation.working
+        if navigation is None or not navigation.busy:
             body.drive(self._command)
         for server in self.servers:
-            was_busy = server.busy
-            server.step()
-            if was_busy and not server.busy:
-                # Before the result. At a high speed, the last ones are from far before the end.
-                self._publish_readings()
+            if server.busy:
+                self._has_worked = True
+                server.step()
+                if not server.busy:
+                    # Before the result. At a high speed, the last ones are from far before the end.
+                    self._publish_readings()
         self._charging = body.velocity.at_rest and self._world.at_dock(body.pose)
         body.set_charging(self._charging)
         self._referee.observe()
+
+    def update_faults(self, at_random: RandomFaults | None) -> None:
+        """Inject faults, and let them pass. Raises InputError if the simulator is lost.
+
+        Call it first in a frame. The executor then has no task left for a server that is to die.
+        """
+        if self._closed:
+            return
+        elapsed, self._faults_updated_at = (
+            self._body.time - self._faults_updated_at,
+            self._body.time,
+        )
+        self._faults.update()
+        self._fault_server.serve()
+        is_resting = not self.busy and (self._charging or not self._has_worked)
+        if at_random is not None and not is_resting:
+            at_random.advance(elapsed, self._faults)
 
     def notice_cancels(self) -> None:
         for server in self.servers:
@@ -183,6 +165,8 @@ class Robot:
     def close(self) -> None:
         """Take no more orders, and brake."""
         self._closed = True
+        self._navigation.thaw()
+        self._gripper.thaw()
         for server in self.servers:
             server.close()
 
@@ -195,8 +179,12 @@ class Robot:
         self._publish_state()
 
     def _serve_more(self) -> None:
-        if not self._closed:
-            self._navigation.serve_more()
+        if not self._closed and (navigation := self._navigation.working):
+            navigation.serve_more()
+
+    def _route(self) -> list[Pose]:
+        navigation = self._navigation.working
+        return navigation.route if navigation else []
 
     def _on_command(self, twist: Twist) -> None:
         linear, angular = twist.linear.x, twist.angular.z
@@ -213,8 +201,10 @@ class Robot:
         elif not (self._world.contains(pose) and math.isfinite(pose.yaw)):
             self._logger.error(f"Cannot move '{name}': {tuple(pose)} is no pose in the room.")
         else:
+            self._referee.observe()
             try:
                 self._body.move_object(name, pose)
+                self._referee.note_moved(name, pose.point)
             except InputError as error:
                 self._logger.error(str(error))
             self._publish_objects()
@@ -234,7 +224,8 @@ class Robot:
             server.publish_feedback()
 
     def _publish_state(self) -> None:
-        self._state.publish(String(data=json.dumps(self._referee.state())))
+        state = {**self._referee.state(), "faults": self._faults.state()}
+        self._state.publish(String(data=json.dumps(state)))
 
     def _publish_objects(self) -> None:
         for name, pose in self._body.objects.items():

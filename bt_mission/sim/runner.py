@@ -15,6 +15,7 @@ from bt_mission.engine.errors import InputError
 from bt_mission.ros.context import namespace_arguments, ros_context
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.sim import messages
+from bt_mission.sim.faults import RandomFaults
 from bt_mission.sim.messages import LATEST
 from bt_mission.sim.robot import Robot, Throttled
 from bt_mission.sim.servers import NAVIGATION
@@ -49,14 +50,19 @@ class Simulator(Protocol):
 SimulatorFactory = Callable[[Sequence[Node], Sequence[World]], Simulator]
 
 
-def simulate(make: SimulatorFactory, worlds: Sequence[World], ros_args: list[str]) -> None:
-    """Serve one robot for each world until a signal comes. Raises InputError."""
+def simulate(
+    make: SimulatorFactory,
+    worlds: Sequence[World],
+    faults: Sequence[RandomFaults | None],
+    ros_args: list[str],
+) -> None:
+    """Serve one robot for each world and its faults, until a signal comes. Raises InputError."""
     with (
         _stop_requests() as stop_requested,
         ros_context(ros_args),
         contextlib.closing(_Session(_make_nodes(len(worlds)), stop_requested)) as session,
     ):
-        session.run(make, worlds)
+        session.run(make, worlds, faults)
 
 
 @contextlib.contextmanager
@@ -91,7 +97,9 @@ class _Session:
         self._stop_requested = stop_requested
         self._executor = SingleThreadedExecutor()
 
-    def run(self, make: SimulatorFactory, worlds: Sequence[World]) -> None:
+    def run(
+        self, make: SimulatorFactory, worlds: Sequence[World], faults: Sequence[RandomFaults | None]
+    ) -> None:
         deadline = time.monotonic() + _DISCOVERY_TIME
         while time.monotonic() < deadline:
             if self._stop_requested():
@@ -104,22 +112,28 @@ class _Session:
                 "Give each simulator a ROS_DOMAIN_ID of its own, or use one with --robots."
             )
         with contextlib.closing(make(self._nodes, worlds)) as simulator:
-            self._serve(simulator)
+            self._serve(simulator, faults)
 
     def close(self) -> None:
         self._executor.shutdown()
         for node in self._nodes:
             node.destroy_node()
 
-    def _serve(self, simulator: Simulator) -> None:
+    def _serve(self, simulator: Simulator, faults: Sequence[RandomFaults | None]) -> None:
         host = self._nodes[0]
         clock = advertise(host, ClockMessage, "/clock", LATEST)
-        check_graph = Throttled(
-            0.2 * len(self._nodes), lambda: refuse_other_servers(self._nodes, own=1)
-        )
+
+        def look_for_other_servers() -> None:
+            for node, robot in zip(self._nodes, simulator.robots, strict=True):
+                refuse_other_servers([node], own=1 if robot.may_show_navigation else 0)
+
+        check_graph = Throttled(0.2 * len(self._nodes), look_for_other_servers)
 
         def frame() -> None:
             check_graph()
+            if simulator.ready:
+                for robot, at_random in zip(simulator.robots, faults, strict=True):
+                    robot.update_faults(at_random)
             simulator.advance()
             if simulator.ready:
                 clock.publish(ClockMessage(clock=messages.to_time(simulator.time)))

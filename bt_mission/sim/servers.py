@@ -1,12 +1,14 @@
 """What the action servers share, and the gripper's. They know a Body, not its simulator."""
 
 import math
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, Protocol, TypeVar
 
 from control_msgs.action import GripperCommand
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import CallbackGroup, ReentrantCallbackGroup
 from rclpy.node import Node
 
 from bt_mission.sim.body import Body
@@ -15,8 +17,61 @@ from bt_mission.sim.tasks import Grip, Task, TaskError
 NAVIGATION = "navigate_to_pose"
 GRIPPER = "gripper_controller/gripper_cmd"
 _GRIP_FORCE = 10.0
+_LEAVING_SECONDS = 2.0
 
 TaskT = TypeVar("TaskT", bound=Task)
+
+
+class _Servers(Protocol):
+    def destroy(self) -> None: ...
+
+
+ServersT = TypeVar("ServersT", bound=_Servers)
+
+
+class _Callbacks(ReentrantCallbackGroup):
+    """While they are frozen, the executor takes none of their requests. These wait in DDS."""
+
+    is_frozen = False
+
+    def can_execute(self, entity: Any) -> bool:
+        return not self.is_frozen
+
+
+class ServerProcess(Generic[ServersT]):
+    """Servers that a real robot runs in one process, so that they die or hang together."""
+
+    def __init__(self, start: Callable[[CallbackGroup], ServersT]) -> None:
+        self._start = start
+        self._callbacks = _Callbacks()
+        self._servers: ServersT | None = start(self._callbacks)
+        self._killed_at = 0.0
+
+    @property
+    def may_be_on_graph(self) -> bool:
+        return self._servers is not None or time.monotonic() - self._killed_at < _LEAVING_SECONDS
+
+    @property
+    def working(self) -> ServersT | None:
+        """None while they are dead or frozen."""
+        return None if self._callbacks.is_frozen else self._servers
+
+    def freeze(self) -> None:
+        self._callbacks.is_frozen = True
+
+    def kill(self) -> None:
+        """Leave the graph. No goal gets a result."""
+        if self._servers is not None:
+            self._servers.destroy()
+        self._servers, self._killed_at = None, time.monotonic()
+
+    def thaw(self) -> None:
+        self._callbacks.is_frozen = False
+
+    def restore(self) -> None:
+        self.thaw()
+        if self._servers is None:
+            self._servers = self._start(self._callbacks)
 
 
 class _DeferringServer(ActionServer):
@@ -30,12 +85,13 @@ class _DeferringServer(ActionServer):
 class TaskServer(ABC, Generic[TaskT]):
     """Works on one goal at a time, advanced by `step`. A new goal aborts the one before it."""
 
-    def __init__(self, node: Node, action_type: Any, name: str) -> None:
+    def __init__(self, node: Node, action_type: Any, name: str, callbacks: CallbackGroup) -> None:
         self._server = _DeferringServer(
             node,
             action_type,
             node.resolve_topic_name(name),  # Jazzy's rclpy does not remap an action's name
             execute_callback=lambda _: None,
+            callback_group=callbacks,
             goal_callback=self._admit,
             handle_accepted_callback=self._begin,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
@@ -78,6 +134,9 @@ class TaskServer(ABC, Generic[TaskT]):
             next(self._task.halt(), None)
             self._error = TaskError(cause, "UNKNOWN")
             self._end()
+
+    def destroy(self) -> None:
+        self._server.destroy()
 
     def _admit(self, goal: Any) -> GoalResponse:
         admitted = not self._closed and self._is_valid(goal)
@@ -136,8 +195,8 @@ class TaskServer(ABC, Generic[TaskT]):
 class GripperServer(TaskServer[Grip]):
     """Serves GripperCommand. Stalling is a success, as with ros2_control's `allow_stalling`."""
 
-    def __init__(self, node: Node, body: Body) -> None:
-        super().__init__(node, GripperCommand, GRIPPER)
+    def __init__(self, node: Node, body: Body, callbacks: CallbackGroup) -> None:
+        super().__init__(node, GripperCommand, GRIPPER, callbacks)
         self._body = body
 
     def _is_valid(self, goal: Any) -> bool:

@@ -54,7 +54,8 @@ class Maneuver:
         self, body: Body, world: World, amount: float, allowance: float, avoids_walls: bool = True
     ) -> None:
         self._body = body
-        self._walls = world.walls if avoids_walls else ()
+        self._world = world
+        self._avoids_walls = avoids_walls
         self._amount = amount
         self._sign = math.copysign(1.0, amount)
         self._deadline = body.time + allowance if allowance > 0 else math.inf
@@ -69,7 +70,8 @@ class Maneuver:
             if body.time > self._deadline:
                 raise TaskError("the time allowance has run out", "TIMEOUT")
             rate, before = self._rate(left), body.pose
-            self._require_room(self._sign * min(left, rate * _LOOKAHEAD))
+            if self._avoids_walls:
+                self._require_room(self._sign * min(left, rate * _LOOKAHEAD))
             body.drive(self._velocity(self._sign * rate))
             yield
             self.covered += self._moved_since(before)
@@ -78,10 +80,13 @@ class Maneuver:
         return come_to_rest(self._body)
 
     def _require_room(self, reach: float) -> None:
+        body = self._body
         for probe in range(1, _PROBES + 1):
             pose = self._pose_after(reach * probe / _PROBES)
-            if any(touches(pose, self._body.gap, wall) for wall in self._walls):
+            if any(touches(pose, body.gap, wall) for wall in self._world.walls_near(pose.point)):
                 raise TaskError("a wall is in the way", "COLLISION_AHEAD")
+            if any(touches(pose, body.gap, obstacle) for obstacle in body.obstacles):
+                raise TaskError("an obstacle is in the way", "COLLISION_AHEAD")
 
     def _rate(self, left: float) -> float:
         raise NotImplementedError

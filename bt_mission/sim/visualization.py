@@ -26,6 +26,7 @@ _OCCUPIED = 100
 _Triple = tuple[float, float, float]
 _COLORS = {"red": (0.86, 0.2, 0.2), "green": (0.15, 0.65, 0.3), "blue": (0.2, 0.4, 0.9)}
 _OBJECT, _PLACE, _ROBOT, _TEXT = (0.9, 0.6, 0.1), (0.6, 0.7, 0.8), (0.1, 0.4, 0.8), (0.1, 0.1, 0.1)
+_OBSTACLE = (0.55, 0.3, 0.15)
 _BASE = (BASE_FRONT - BASE_REAR, 2 * BASE_HALF_WIDTH, 0.1)
 
 
@@ -42,6 +43,7 @@ class Display:
         self._plan = advertise(node, Path, "plan", LATEST)
         self._map = advertise(node, OccupancyGrid, "map", LATCHED)
         self._has_map = self._has_plan = False
+        self._most_obstacles = 0
 
     def publish_transform(self) -> None:
         if self._transforms.get_subscription_count():
@@ -52,10 +54,23 @@ class Display:
             self._has_map = True
             self._map.publish(occupancy_grid(self._world.walls, self._world.bounds))
         if self._markers.get_subscription_count():
-            self._markers.publish(markers(self._world.named_places, self._body.objects))
+            shown = markers(self._world.named_places, self._body.objects)
+            shown.markers.extend(self._obstacles())
+            self._markers.publish(shown)
         if (route or self._has_plan) and self._plan.get_subscription_count():
             self._has_plan = bool(route)
             self._plan.publish(messages.path(route, self._body.time))
+
+    def _obstacles(self) -> Iterator[Marker]:
+        obstacles = self._body.obstacles
+        self._most_obstacles = max(self._most_obstacles, len(obstacles))
+        for number, (point, _, radius) in enumerate(obstacles):
+            size = (2 * radius, 2 * radius, 0.4)
+            marker = _marker("obstacles", Marker.CYLINDER, Pose(*point), size, _OBSTACLE)
+            marker.id = number
+            yield marker
+        for number in range(len(obstacles), self._most_obstacles):
+            yield Marker(ns="obstacles", id=number, action=Marker.DELETE)
 
 
 @cache  # A fleet's rooms are alike.

@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -13,12 +14,14 @@ from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import Source
 from bt_mission.share import share_path
 from bt_mission.sim.body import MAX_GAP, touches
-from bt_mission.sim.geometry import Capsule, Pose
+from bt_mission.sim.geometry import Capsule, Point, Pose
 
 WALL_THICKNESS = 0.06
 DROP_OFF_RADIUS = 0.35
 DOCK_RADIUS = 0.15
 _SCATTER_DISTANCE, _SCATTER_ANGLE = 0.2, 0.4
+# Walls are looked up by squares of the floor. Those further off than `_NEAR` matter to no step.
+_SQUARE, _NEAR = 0.25, 0.4
 
 
 def _check_object_name(name: str) -> None:
@@ -67,7 +70,7 @@ class World:
         }
         return replace(self, objects=objects)
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Lowest x, lowest y, highest x, highest y."""
         xs, ys = zip(*(end for wall in self.walls for end in (wall.a, wall.b)), strict=True)
@@ -76,6 +79,25 @@ class World:
     def contains(self, pose: Pose) -> bool:
         left, bottom, right, top = self.bounds
         return left < pose.x < right and bottom < pose.y < top
+
+    def fits(self, pose: Pose) -> bool:
+        """Whether the robot can stand there."""
+        if not self.contains(pose):
+            return False
+        return not any(touches(pose, MAX_GAP, wall) for wall in self.walls_near(pose.point))
+
+    def walls_near(self, point: Point) -> tuple[Capsule, ...]:
+        """At least those within 0.4 m."""
+        square = round(point[0] / _SQUARE), round(point[1] / _SQUARE)
+        if square not in self._walls_by_square:
+            middle, reach = (square[0] * _SQUARE, square[1] * _SQUARE), _NEAR + _SQUARE
+            near = (wall for wall in self.walls if wall.distance(middle) < reach)
+            self._walls_by_square[square] = tuple(near)
+        return self._walls_by_square[square]
+
+    @cached_property
+    def _walls_by_square(self) -> dict[tuple[int, int], tuple[Capsule, ...]]:
+        return {}
 
     def at_dock(self, pose: Pose) -> bool:
         return math.dist(pose.point, self.dock.point) <= DOCK_RADIUS
@@ -105,7 +127,7 @@ def read_world(path: Path) -> World:
     for name, pose in [("start", world.start), *world.named_places.items()]:
         item = file["places"][name] if name in world.places else file[name]
         _check_inside(pose, item, world)
-        if any(touches(pose, MAX_GAP, wall) for wall in world.walls):
+        if not world.fits(pose):
             raise item.error(f"at {item.name} the robot would touch a wall. Move it further away")
     return world
 

@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections import deque
 from dataclasses import replace
 
 import pytest
@@ -10,59 +9,12 @@ import pytest
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError
 from bt_mission.share import share_path
-from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
-from bt_mission.sim.builtin import BuiltinBody
+from bt_mission.sim.body import CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
 from bt_mission.sim.geometry import Capsule, Pose, wrap
 from bt_mission.sim.navigation import Drive
-from bt_mission.sim.robot import Referee
-from bt_mission.sim.tasks import Grip, TaskError
+from bt_mission.sim.tasks import TaskError
 from bt_mission.sim.world import World, load_worlds, read_world
-
-
-class LateBody(BuiltinBody):
-    """Its wheels get each command some control periods late."""
-
-    def __init__(self, world, periods):
-        super().__init__(world)
-        self._queue = deque([Velocity()] * periods)
-        self._latest = Velocity()
-
-    def drive(self, velocity):
-        self._latest = velocity
-
-    def step(self, seconds):
-        self._queue.append(self._latest)
-        super().drive(self._queue.popleft())
-        super().step(seconds)
-
-
-class Bench:
-    def __init__(self, seed=None, delay=0, world=None):
-        self.world = world or load_worlds(seed=seed)[0]
-        self.body = LateBody(self.world, delay)
-        self.referee = Referee(self.body, self.world)
-
-    def run(self, steps, until=lambda: False):
-        for _ in steps:
-            self.body.step(CONTROL_PERIOD)
-            self.referee.observe()
-            assert self.body.time < 2000
-            if until():
-                return
-
-    def go(self, goal):
-        drive = Drive(self.body, self.world, goal)
-        self.run(drive.run())
-        self.run(drive.halt())
-
-    def grip(self, gap):
-        grip = Grip(self.body, gap)
-        self.run(grip.run())
-        return grip
-
-    def pick(self, name):
-        self.go(self.body.objects[name].ahead(-REACH))
-        return self.grip(0.0)
+from support.driving import Bench
 
 
 @pytest.mark.parametrize("delay", [0, 4])

@@ -7,12 +7,14 @@ import math
 import rclpy
 from action_msgs.msg import GoalStatusArray
 from control_msgs.action import GripperCommand
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import TransformStamped, Twist
 from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import String
 
+from bt_mission.client.connection import Connection
+from bt_mission.client.faults import FaultInjector
 from bt_mission.ros.transport.qos import LATCHED, profile
 from bt_mission.share import share_path
 from bt_mission.sim import messages
@@ -38,6 +40,7 @@ class SimClient:
         self.node = rclpy.create_node("sim_client", namespace=namespace, context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
+        self._connection = None
         self.states = []
         self.node.create_subscription(
             String, "sim/state", lambda m: self.states.append(json.loads(m.data)), profile(LATCHED)
@@ -113,6 +116,34 @@ class SimClient:
         self.wait(self._mover.get_subscription_count)
         self._mover.publish(request)
 
+    def push(self, speed, seconds):
+        """Drive blindly ahead for so many simulated seconds."""
+        wheels, twist = self.node.create_publisher(Twist, "cmd_vel", 1), Twist()
+        twist.linear.x = speed
+        self.wait(wheels.get_subscription_count)
+        end = self.state_after(0.0)["time"] + seconds
+        self.wait(lambda: wheels.publish(twist) or self.states[-1]["time"] >= end)
+        self.node.destroy_publisher(wheels)
+
+    def fault(self, kind, **parameters):
+        """The reply to a request for a fault."""
+        if self._connection is None:
+            self._connection = Connection("fault_client", self.node.context)
+            self._faults = FaultInjector(self._connection)
+        namespace, replies = self.node.get_namespace(), []
+        self.wait(lambda: namespace in self._faults.simulated_robots())
+        self._faults.inject(namespace, kind, parameters, replies.append)
+
+        def answered():
+            self._connection.serve()
+            return replies
+
+        return self.wait(answered)[0]
+
+    @property
+    def sees_navigation(self):
+        return self._navigation.server_is_ready()
+
     def _send(self, client, goal, **options):
         self.wait(client.server_is_ready)
         # A server can be visible before it has discovered the way back.
@@ -120,6 +151,8 @@ class SimClient:
         return self.done(client.send_goal_async(goal, **options))
 
     def close(self):
+        if self._connection is not None:
+            self._connection.close()
         self._navigation.destroy()
         self._gripper.destroy()
         self._executor.shutdown()

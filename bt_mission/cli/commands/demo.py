@@ -74,9 +74,9 @@ def _prepare_simulator(args: argparse.Namespace, default_speed: float) -> list[s
     from bt_mission.portable.gazebo import prepare_gazebo
 
     options = [f"--speed={args.speed or default_speed}"]
-    for name in ("seed", "robots", "world"):
+    for name in ("seed", "robots", "world", "faults", "fault_interval"):
         if getattr(args, name) is not None:
-            options.append(f"--{name}={getattr(args, name)}")
+            options.append(f"--{name.replace('_', '-')}={getattr(args, name)}")
     if args.gazebo:
         options.append("--gazebo")
         if args.gui:

@@ -10,6 +10,7 @@ from bt_mission.sim.discovery import keep_discovery_local
 
 NEEDS_ROS = True
 MAX_SPEED, MAX_ROBOTS = 100, 100
+_FAULT_INTERVAL = 60.0
 
 
 def add_arguments(
@@ -28,6 +29,15 @@ def add_arguments(
     parser.add_argument("--world", metavar="FILE", help="your own walls, places and objects")
     parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")
     parser.add_argument(
+        "--faults", type=fault_seed, metavar="SEED", help="inject faults at random; see `fault`"
+    )
+    parser.add_argument(
+        "--fault-interval",
+        type=fault_interval,
+        metavar="SECONDS",
+        help=f"the mean simulated time between two of them (default: {_FAULT_INTERVAL:g})",
+    )
+    parser.add_argument(
         "--robots",
         type=robot_count,
         default=1,
@@ -38,13 +48,32 @@ def add_arguments(
 
 def speed(text: str) -> float:
     """Parse the value of --speed."""
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
+    value = _number(text)
     if not 0 < value <= MAX_SPEED:
         raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0 and up to {MAX_SPEED}.")
     return value
+
+
+def fault_seed(text: str) -> int:
+    """Parse the value of --faults."""
+    if not text.removeprefix("-").isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a seed. Give any whole number.")
+    return int(text)
+
+
+def fault_interval(text: str) -> float:
+    """Parse the value of --fault-interval."""
+    value = _number(text)
+    if not 1 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds from 1 up.")
+    return value
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def robot_count(text: str) -> int:
@@ -65,6 +94,7 @@ def execute(args: argparse.Namespace) -> int:
 
     from bt_mission.portable.gazebo import prepare_gazebo
     from bt_mission.sim.builtin import BuiltinSimulator
+    from bt_mission.sim.faults import RandomFaults
     from bt_mission.sim.gazebo.simulator import GazeboSimulator
     from bt_mission.sim.runner import SimulatorFactory, simulate
     from bt_mission.sim.world import load_worlds
@@ -73,7 +103,14 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
     if args.gui:
         require_display()
+    if args.fault_interval and args.faults is None:
+        raise InputError("--fault-interval needs random faults, as in --faults 1.")
     worlds = load_worlds(args.robots, args.seed, args.world)
+    interval = args.fault_interval or _FAULT_INTERVAL
+    faults = [
+        None if args.faults is None else RandomFaults(f"{args.faults}/{robot}", interval)
+        for robot in range(args.robots)
+    ]
     make: SimulatorFactory = partial(BuiltinSimulator, speed=args.speed)
     if args.gazebo:
         make = partial(
@@ -83,5 +120,5 @@ def execute(args: argparse.Namespace) -> int:
             gui=args.gui,
             ros_args=args.ros_args,
         )
-    simulate(make, worlds, args.ros_args)
+    simulate(make, worlds, faults, args.ros_args)
     return 0

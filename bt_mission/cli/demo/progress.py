@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Account(NamedTuple):
     wall_contacts: int = 0
     battery: float = 0.0
     holding: str | None = None
+    event_counts: Mapping[str, int] = {}
 
 
 class Progress:

@@ -160,6 +160,8 @@ class Demo:
             f"The simulator counts {deliveries}"
             f"{_counted(recharges, 'recharge')} and {_counted(contacts, 'wall contact')}."
         )
+        if faults := sum(account.event_counts.get("fault", 0) for account in accounts):
+            self._screen.say(f"It injected {_counted(faults, 'fault')}.")
 
 
 def _await_new_accounts(progress: Progress) -> None:

@@ -17,6 +17,7 @@ _PHYSICS_STEP = 0.004
 _WALL_HEIGHT = 0.2
 _CUBE_COLOURS = {"red": (0.9, 0.1, 0.1), "green": (0.1, 0.7, 0.2), "blue": (0.1, 0.3, 0.95)}
 _FLOOR, _WALL, _OTHER_CUBE = (0.82, 0.82, 0.8), (0.35, 0.4, 0.48), (0.6, 0.2, 0.7)
+_OBSTACLE = (0.55, 0.3, 0.15)
 _SKY = (0.9, 0.92, 0.95, 1)
 _DROP_OFF, _DOCK = (0.98, 0.9, 0.55), (0.45, 0.8, 0.65)
 _PLACE, _PLACE_RADIUS = (0.6, 0.72, 0.9), 0.2
@@ -121,6 +122,12 @@ def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
         name=FRAME,
     )
     return '<?xml version="1.0"?>\n' + tag("sdf", world, version="1.9")
+
+
+def obstacle(name: str, pose: Pose, radius: float) -> str:
+    """The SDF of a round obstacle, to be added to a running world."""
+    solid = cylinder(radius, 2 * _WALL_HEIGHT).solid("obstacle", _OBSTACLE)
+    return tag("sdf", _fixture(name, at(*pose.point, _WALL_HEIGHT), solid), version="1.9")
 
 
 def _fixture(name: str, pose: str, *parts: str) -> str:

@@ -17,10 +17,9 @@ from typing import Any
 
 from bt_mission.engine.errors import InputError
 from bt_mission.portable.gazebo import Gazebo
-from bt_mission.sim.body import CUBE_SIZE
 from bt_mission.sim.children import Child
 from bt_mission.sim.gazebo.rooms import Room, bridged_topics
-from bt_mission.sim.gazebo.scene import scene
+from bt_mission.sim.gazebo.scene import obstacle, scene
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.messages import FRAME
 
@@ -75,23 +74,36 @@ class Server:
     def last_words(self) -> str:
         return "".join(child.last_words() for child in self._children)
 
-    def set_pose(self, model: str, pose: Pose) -> None:
-        """Put a cube somewhere else. Raises InputError."""
-        request = (
-            f'name: "{model}" position {{x: {pose.x} y: {pose.y} z: {CUBE_SIZE / 2}}} '
-            f"orientation {{z: {math.sin(pose.yaw / 2)} w: {math.cos(pose.yaw / 2)}}}"
+    def place(self, models: Mapping[str, tuple[Pose, float]]) -> None:
+        """Put models elsewhere in one step, each at a pose and a height. Raises InputError."""
+        poses = (
+            f'pose {{name: "{model}" position {{x: {pose.x} y: {pose.y} z: {height}}} '
+            f"orientation {{z: {math.sin(pose.yaw / 2)} w: {math.cos(pose.yaw / 2)}}}}}"
+            for model, (pose, height) in models.items()
         )
+        self._call("set_pose_vector", "Pose_V", " ".join(poses), f"move '{next(iter(models))}'")
+
+    def add_obstacle(self, model: str, pose: Pose, radius: float) -> None:
+        """Raises InputError."""
+        request = f"sdf: {json.dumps(obstacle(model, pose, radius))}"
+        self._call("create", "EntityFactory", request, "add an obstacle")
+
+    def remove(self, model: str) -> None:
+        """Raises InputError."""
+        self._call("remove", "Entity", f'name: "{model}" type: MODEL', f"remove '{model}'")
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _call(self, service: str, request_type: str, request: str, purpose: str) -> None:
         command = [
-            *(self._gazebo.gz, "service", "--service", f"/world/{FRAME}/set_pose"),
-            *("--reqtype", "gz.msgs.Pose", "--reptype", "gz.msgs.Boolean"),
+            *(self._gazebo.gz, "service", "--service", f"/world/{FRAME}/{service}"),
+            *("--reqtype", f"gz.msgs.{request_type}", "--reptype", "gz.msgs.Boolean"),
             *("--timeout", str(_SERVICE_TIMEOUT * 1000), "--req", request),
         ]
         with contextlib.closing(Child("gz service", command, self._env)) as call:
             if not (call.wait(2 * _SERVICE_TIMEOUT) and "data: true" in call.last_words()):
-                raise InputError(f"Gazebo did not move '{model}'.{call.last_words()}")
-
-    def close(self) -> None:
-        self._resources.close()
+                raise InputError(f"Gazebo did not {purpose}.{call.last_words()}")
 
     def _start(
         self, title: str, command: Sequence[str], env: Mapping[str, str], **options: Any

@@ -16,10 +16,19 @@ from bt_mission.engine.errors import InputError
 from bt_mission.portable.gazebo import Gazebo
 from bt_mission.ros.transport.qos import advertise, subscribe
 from bt_mission.sim import messages
-from bt_mission.sim.body import CONTROL_PERIOD, CUBE_SIZE, MAX_GAP, STOP, Velocity, between_fingers
+from bt_mission.sim.body import (
+    CHARGING_RATE,
+    CONTROL_PERIOD,
+    CUBE_SIZE,
+    MAX_GAP,
+    REACH,
+    STOP,
+    Velocity,
+    between_fingers,
+)
 from bt_mission.sim.gazebo.rooms import Room, lay_out
 from bt_mission.sim.gazebo.server import Server
-from bt_mission.sim.geometry import Pose, move_towards
+from bt_mission.sim.geometry import Capsule, Pose, move_towards
 from bt_mission.sim.messages import LATEST, QUEUED
 from bt_mission.sim.robot import Robot
 from bt_mission.sim.world import World
@@ -57,7 +66,7 @@ class GazeboBody:
         self,
         node: Node,
         room: Room,
-        set_pose: Callable[[str, Pose], None],
+        server: Callable[[], Server],
         on_step: Callable[[], None],
     ) -> None:
         self.time = 0.0
@@ -66,11 +75,14 @@ class GazeboBody:
         self.gap = self.lift = self.battery = 0.0
         self.objects = dict(room.world.objects)
         self.holding: str | None = None
+        self.obstacles: tuple[Capsule, ...] = ()
         self._on_step = on_step
         self.await_readings()
         self._room = room
-        self._set_pose = set_pose
-        self._wanted_velocity, self._wanted_gap, self._wanted_lift = STOP, MAX_GAP, 0.0
+        self._server = server
+        # Gazebo's battery cannot be set. So a sag is taken off its reading, until charging ends it.
+        self._charge = self._sag = 0.0
+        self._wanted_velocity, self.wanted_gap, self._wanted_lift = STOP, MAX_GAP, 0.0
         self._servo_gap = self._servo_lift = 0.0
         self._charging = False
         self._wheels = _Command(node, Twist, "cmd_vel")
@@ -94,7 +106,7 @@ class GazeboBody:
         self._wanted_velocity = velocity
 
     def move_fingers(self, gap: float) -> None:
-        self._wanted_gap = gap
+        self.wanted_gap = gap
 
     def move_lift(self, height: float) -> None:
         self._wanted_lift = height
@@ -104,10 +116,42 @@ class GazeboBody:
 
     def move_object(self, name: str, pose: Pose) -> None:
         self.stop_wheels()
-        self._set_pose(self._room.prefix + name, self._room.to_gazebo(pose))
+        self._place({name: (pose, CUBE_SIZE / 2)})
+
+    def move_robot(self, pose: Pose) -> None:
+        self.stop_wheels()
+        models = {"rover": (pose, 0.0)}
+        if self.holding is not None:
+            models[self.holding] = (pose.ahead(REACH), CUBE_SIZE / 2 + self.lift)
+        self._place(models)
+
+    def set_battery(self, level: float) -> None:
+        self._sag = max(self._charge - level, 0.0)
+        self.battery = self._charge - self._sag
+
+    def add_obstacle(self, obstacle: Capsule) -> None:
+        self.stop_wheels()
+        pose = self._room.to_gazebo(Pose(*obstacle.a))
+        self._server().add_obstacle(self._model_of(obstacle), pose, obstacle.radius)
+        self.obstacles += (obstacle,)
+
+    def remove_obstacle(self, obstacle: Capsule) -> None:
+        self.stop_wheels()
+        self._server().remove(self._model_of(obstacle))
+        self.obstacles = tuple(each for each in self.obstacles if each != obstacle)
 
     def stop_wheels(self) -> None:
         self._wheels.send(Twist(), self.time)
+
+    def _place(self, models: dict[str, tuple[Pose, float]]) -> None:
+        room = self._room
+        self._server().place(
+            {room.prefix + name: (room.to_gazebo(at), z) for name, (at, z) in models.items()}
+        )
+
+    def _model_of(self, obstacle: Capsule) -> str:
+        # No object's name has a hyphen.
+        return f"{self._room.prefix}obstacle-{hash(obstacle) % 2**32:08x}"
 
     def _on_odometry(self, message: Odometry) -> None:
         twist = message.twist.twist
@@ -124,11 +168,12 @@ class GazeboBody:
         self._wheels.send(twist, self.time)
         # The servos' targets move gradually, or the fingers would knock the cube away.
         finger_step, lift_step = _FINGER_SPEED * CONTROL_PERIOD, _LIFT_SPEED * CONTROL_PERIOD
-        self._servo_gap = move_towards(self._servo_gap, self._wanted_gap, finger_step)
+        self._servo_gap = move_towards(self._servo_gap, self.wanted_gap, finger_step)
         self._servo_lift = move_towards(self._servo_lift, self._wanted_lift, lift_step)
         self._fingers.send(Float64(data=self._servo_gap / 2), self.time)
         self._lift.send(Float64(data=self._servo_lift), self.time)
         if self._charging:
+            self._sag = move_towards(self._sag, 0.0, CHARGING_RATE * CONTROL_PERIOD)
             self._start_charging.send(Bool(data=True), self.time)
             self._stop_charging.forget()
         else:
@@ -142,7 +187,7 @@ class GazeboBody:
         # The fingers start closed, so their opening shows that commands get through.
         if math.isclose(self.gap, MAX_GAP, abs_tol=0.002):
             self.awaited.discard("gripper")
-        is_closing, is_cube_wide = self._wanted_gap < CUBE_SIZE, 0.8 < self.gap / CUBE_SIZE < 1.4
+        is_closing, is_cube_wide = self.wanted_gap < CUBE_SIZE, 0.8 < self.gap / CUBE_SIZE < 1.4
         if not (is_closing and is_cube_wide):
             self.holding = None
         elif self.holding is None:
@@ -151,7 +196,8 @@ class GazeboBody:
             self.holding = next(gripped, None)
 
     def _on_battery(self, message: BatteryState) -> None:
-        self.battery = min(max(message.percentage / 100, 0.0), 1.0)
+        self._charge = min(max(message.percentage / 100, 0.0), 1.0)
+        self.battery = max(self._charge - self._sag, 0.0)
         self.awaited.discard("battery")
 
     def _on_object(self, name: str, message: PoseStamped) -> None:
@@ -183,7 +229,8 @@ class GazeboSimulator:
         self._bodies: list[GazeboBody] = []
         self.robots: list[Robot] = []
         for index, (node, room) in enumerate(zip(nodes, rooms, strict=True)):
-            body = GazeboBody(node, room, self._set_pose, partial(self._step, index))
+            # The server may yet be replaced.
+            body = GazeboBody(node, room, lambda: self._server, partial(self._step, index))
             self._bodies.append(body)
             self.robots.append(Robot(node, body, room.world, len(nodes)))
 
@@ -233,9 +280,6 @@ class GazeboSimulator:
             self._start(paced=False)
             for body in self._bodies:
                 body.await_readings()
-
-    def _set_pose(self, model: str, pose: Pose) -> None:
-        self._server.set_pose(model, pose)  # the server may have been replaced
 
     def _step(self, index: int) -> None:
         if not self.ready:

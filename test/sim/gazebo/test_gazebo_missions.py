@@ -98,6 +98,29 @@ def test_a_cube_that_was_moved_away_is_missed_and_then_grasped(start, spawn, tmp
     assert z > CUBE_SIZE
 
 
+def test_faults_happen_in_gazebos_own_physics(start):
+    _, tools = start("--speed", "5")
+    with sim_client() as client:
+        client.outcome(client.navigate(2.75, 0.0))
+        assert client.grip(0.0).stalled
+        assert client.fault("shove", to="0;1;3.14").ok
+        assert client.state_after(1)["holding"] == "green"
+        x, y, z = tools.positions()["green"]
+        assert math.dist((x, y), (-0.15, 1.0)) < 0.03 and z > CUBE_SIZE
+        assert client.fault("drop").ok and client.fault("sag").ok
+        assert client.fault("block", at="-1;1", size=0.4).ok
+        assert client.state_after(1)["battery"] == pytest.approx(0.2, abs=0.01)
+        assert tools.positions()["green"][2] < 0.6 * CUBE_SIZE
+        client.push(0.3, seconds=4)
+        assert tools.positions()["rover"][0] > -0.7
+        client.fault("clear")
+        client.push(0.3, seconds=1.5)
+        state = client.state_after(1)
+    assert state["pose"][0] < -0.8 and state["battery"] > 0.35
+    assert math.dist(tools.positions()["green"][:2], (2.9, 0.0)) < 0.03
+    assert state["event_counts"] == {"taken": 1, "fault": 4, "dropped": 1, "moved": 1, "passed": 3}
+
+
 def test_pausing_gazebo_expires_no_timeout(start, spawn, tmp_path):
     timeout = 12
     tree = tree_file(
