@@ -9,7 +9,9 @@ import statistics
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from std_msgs.msg import String
@@ -17,13 +19,24 @@ from std_msgs.msg import String
 from benchmarks._setting import Bench, bench, cpu_seconds, resident_megabytes
 from benchmarks.reaction import Server
 from bt_mission.client import Client
+from bt_mission.jobs.queue import JobQueue
+from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import COLUMNS
+from bt_mission.protocol.requests import Find
+from bt_mission.protocol.wire import to_json
+from bt_mission.ui.job_text import job_table
 from support.serving import DRIVE, library_text, to
 from support.waiting import wait_until
 
 LIBRARY = {"Go": DRIVE, "Count": '<Script code="n := 1"/>'}
 # Syncing a file in memory takes no time, so the difference from the disk is the fsyncs'.
 IN_MEMORY = "/dev/shm"
+SEARCHES = [
+    {"state": ("succeeded",)},
+    {"state": ("failed",)},
+    {"mission": "Go"},
+    {"state": ("succeeded", "failed"), "since": "1h", "mission": "Count"},
+]
 
 
 class Served:
@@ -107,12 +120,35 @@ def measure_latencies(served: Served, where: str, args: argparse.Namespace) -> N
     served.client.wait(served.client.submit("Count", id="done").id)
     served.client.submit("Count", id="later", at="+1d", priority=-1)
     served.stop()
-    served.copy_job("done", args.finished, has_journal=0)
+    served.copy_job("done", args.finished, has_journal=0, end_number="end_number + n")
     served.copy_job("later", args.queued - 1)
     served.start()
     restarts = ", ".join(f"{served.restart():.1f}" for _ in range(5))
     print(f"{where}, restarts with a long queue: {restarts} s")
     print(f"{where}, a long queue: {served.latencies(args.rounds)}")
+
+
+def measure_searches(served: Served, state: Path) -> None:
+    """The node's own share of a page, and then the whole of `jobs --all`."""
+    served.stop()
+    # So that `--since 1h` finds few, and has to pass over the rest.
+    served.change("UPDATE jobs SET ended = ended - 7200 WHERE id LIKE 'done-%'")
+    queue = JobQueue(state, JobSettings())
+    with closing(queue.store):
+        for filters in SEARCHES:
+            times = timeit.repeat(partial(find_page, queue, Find(**filters)), number=1, repeat=21)
+            print(f"A page of 50 for {filters}: {statistics.median(times) * 1e3:.1f} ms")
+    served.start()
+    began = time.perf_counter()
+    jobs = served.client.jobs(2**53)
+    fetched = time.perf_counter()
+    job_table(jobs, with_times=True)
+    print(f"{len(jobs)} jobs: {fetched - began:.1f} s to fetch, ", end="")
+    print(f"{time.perf_counter() - fetched:.1f} s for their table")
+
+
+def find_page(queue: JobQueue, request: Find) -> str:
+    return to_json([job.shown(queue.store.folder) for job in queue.find(request, 50)])
 
 
 def measure_rest_and_memory(served: Served, args: argparse.Namespace) -> None:
@@ -151,6 +187,7 @@ def main() -> int:
                 served = Served(setting, server, state)
                 measure_latencies(served, where, args)
                 if where == "On disk":
+                    measure_searches(served, state)
                     measure_rest_and_memory(served, args)
                 served.stop()
     return 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import uuid4
@@ -12,7 +12,7 @@ from uuid import uuid4
 from bt_mission.engine.errors import InputError
 from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job
-from bt_mission.protocol.requests import MissionInfo, Reply
+from bt_mission.protocol.requests import MAX_PAGE_JOBS, MissionInfo, Reply
 from bt_mission.ros.messages.interfaces import checked_name
 
 _ASK_AGAIN_SECONDS = 1.0
@@ -94,6 +94,8 @@ class Client:
         preempt: bool = False,
         at: str | float | None = None,
         every: str | float | None = None,
+        on: str | Sequence[str] | None = None,
+        until: str | float | None = None,
     ) -> Job:
         """Queue a job, and return it once it is on the robot's disk.
 
@@ -104,7 +106,9 @@ class Client:
             priority: Higher goes first.
             preempt: Whether it suspends a running job of lower priority.
             at: Not before this time: "14:30", "+10m", or seconds since the epoch.
-            every: Repeat it at this interval: "10m", or seconds.
+            every: Repeat it at this interval: "10m", or seconds. Days keep the local time.
+            on: Repeat it on these weekdays, at the time of day `at`: "mon,wed,fri", or a list.
+            until: It fails if it has not started by then. It takes the same forms as `at`.
         """
         job_id = uuid4().hex[:16] if id is None else id
         options: dict[str, Any] = {
@@ -112,7 +116,11 @@ class Client:
             "preempt": preempt,
             "at": at,
             "every": every,
+            "on": on,
+            "until": until,
         }
+        # A robot of an earlier release refuses a key that it does not know.
+        options = {name: value for name, value in options.items() if value is not None}
         try:
             return self._job(
                 "submit", mission=mission, inputs=dict(inputs or {}), id=job_id, **options
@@ -133,6 +141,35 @@ class Client:
             found += page.jobs
             after = page.after
         return found
+
+    def find(
+        self,
+        *,
+        state: str | Sequence[str] = (),
+        mission: str = "",
+        since: str | float | None = None,
+        limit: int | None = None,
+    ) -> list[Job]:
+        """Search all of the robot's jobs. The unfinished come first, then those that ended last.
+
+        Args:
+            state: Only jobs in this state, or in one of these.
+            mission: Only jobs of this mission.
+            since: Leave out the jobs that ended longer ago than this: "8h", or seconds.
+            limit: Give no more than this many.
+        """
+        filters: dict[str, Any] = {"state": state, "mission": mission, "since": since}
+        # By id, since a job that ends between two pages is on both.
+        found: dict[str, Job] = {}
+        after = ""
+        while limit is None or len(found) < limit:
+            count = MAX_PAGE_JOBS if limit is None else min(limit - len(found), MAX_PAGE_JOBS)
+            page = self._ask("find", after=after, limit=count, **filters)
+            found.update((job.id, job) for job in page.jobs)
+            if not page.more:
+                break
+            after = page.cursors[-1]
+        return list(found.values())
 
     def events(self, after: str = "") -> list[RobotEvent]:
         """The next events after the one with this id, oldest first; empty if there are none yet.

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.history.recording import Event, Recording
 from bt_mission.jobs.store import FILE_NAME, QueueError, check_format, explained
-from bt_mission.journal.file import DAMAGE, JournalError
+from bt_mission.journal.file import APPLICATION_ID, DAMAGE, JournalError
 from bt_mission.journal.reader import copy_database, is_database
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.outline import NodeInfo
@@ -58,7 +58,8 @@ class RunFinder:
         # The files and folders that a queue answers for.
         taken: set[str] = set()
         for real_path, file in files.items():
-            if file.name == FILE_NAME:
+            # A job may be called `jobs`.
+            if file.name == FILE_NAME and not _is_journal(file):
                 taken.add(real_path)
                 yield from self._jobs(file, taken)
         for real_path, file in files.items():
@@ -113,6 +114,13 @@ class RunFinder:
 def _may_be_journal(path: Path) -> bool:
     with suppress(OSError):
         return not path.name.startswith(".") and (path.suffix == ".db" or is_database(path))
+    return False
+
+
+def _is_journal(path: Path) -> bool:
+    """By the application id in SQLite's header."""
+    with suppress(OSError), path.open("rb") as file:
+        return int.from_bytes(file.read(72)[68:], "big") == APPLICATION_ID
     return False
 
 

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import sqlite3
+from dataclasses import replace
+
+from bt_mission.jobs.schedule import Schedule
+from bt_mission.jobs.times import DAY, Moment, time_of_day
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BTMQ", "big")
@@ -48,6 +52,7 @@ COMMIT;
 _TO_FORMAT_2 = """
 ALTER TABLE jobs ADD COLUMN until REAL;
 ALTER TABLE jobs ADD COLUMN schedule TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN has_ticked INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN end_number INTEGER;
 CREATE TEMP TABLE ends (position INTEGER PRIMARY KEY, job INTEGER UNIQUE);
 INSERT INTO ends (job) SELECT number FROM jobs WHERE ended IS NOT NULL ORDER BY ended, number;
@@ -57,15 +62,22 @@ DROP INDEX timed;
 DROP INDEX unfinished;
 DROP INDEX finished;
 DROP INDEX prunable;
-CREATE INDEX timed ON jobs (at, priority, preempt, reason) WHERE waits;
+CREATE INDEX timed ON jobs (at, priority, preempt, until, reason) WHERE waits;
+CREATE INDEX series ON jobs (number) WHERE waits AND every IS NOT NULL;
 CREATE INDEX expiring ON jobs (until) WHERE state = 'queued' AND until IS NOT NULL;
 CREATE INDEX unfinished ON jobs (number, state, mission, ended) WHERE ended IS NULL;
-CREATE INDEX finished ON jobs (end_number, ended) WHERE end_number IS NOT NULL;
+CREATE INDEX finished ON jobs (end_number) WHERE end_number IS NOT NULL;
 CREATE INDEX by_state ON jobs (state, end_number, ended) WHERE end_number IS NOT NULL;
 CREATE INDEX by_mission ON jobs (mission, state, end_number, ended) WHERE end_number IS NOT NULL;
 CREATE INDEX prunable ON jobs (end_number) WHERE has_journal AND NOT is_open;
 CREATE TABLE events (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, content TEXT NOT NULL);
 PRAGMA user_version = 2
+"""
+_SERIES = """
+SELECT series.number, series.submitted, series.at, series.every,
+    coalesce(first.at, series.at)
+FROM jobs AS series LEFT JOIN jobs AS first ON first.id = series.id || '@1'
+WHERE series.waits AND series.every IS NOT NULL
 """
 
 
@@ -74,3 +86,11 @@ def migrate(connection: sqlite3.Connection) -> None:
     # `executescript` would commit first.
     for statement in _TO_FORMAT_2.split(";"):
         connection.execute(statement)
+    for number, submitted, at, every, first in connection.execute(_SERIES).fetchall():
+        # The first run still has the time of day that was asked for, if the clocks have changed.
+        seconds = None if every % DAY else time_of_day(first)
+        # A little after its last time, so that a run that moves by an hour is not done again.
+        fell_due = at - every + min(every / 2, 2 * 3600)
+        schedule = Schedule(submitted, submitted, Moment("date", at), None, every, seconds)
+        update = "UPDATE jobs SET schedule = ? WHERE number = ?"
+        connection.execute(update, (replace(schedule, fell_due=fell_due).to_json(), number))

@@ -3,42 +3,51 @@
 from __future__ import annotations
 
 import json
-import math
+import re
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from bt_mission.engine.errors import InputError
+from bt_mission.engine.errors import InputError, printable
 from bt_mission.engine.robot import Load, what_is_left
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.robot_record import RobotRecord
+from bt_mission.jobs.schedule import Schedule, date_text
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
-from bt_mission.jobs.times import read_span, read_time
+from bt_mission.jobs.times import read_span
 from bt_mission.jobs.unloadable import Unloadable
 from bt_mission.journal.disk import Disk
 from bt_mission.journal.file import delete_journal
 from bt_mission.protocol.events import EventKind
-from bt_mission.protocol.jobs import HoldKind
+from bt_mission.protocol.jobs import HoldKind, JobState
 from bt_mission.protocol.lease import BY_THE_WATCHDOG
-from bt_mission.protocol.requests import Submit
+from bt_mission.protocol.requests import Find, Submit
 from bt_mission.treefile.problems import quoted
 
 # New jobs are refused while the jobs in hand still have room to finish.
 _RESERVE_BYTES = 4 * 2**20
 # With less than this left, a job's journal would fail in mid-run.
 _BYTES_FOR_A_JOB = 2**20
-_SHORTEST_PERIOD = 1.0
 # So that a backlog of timed jobs or of old journals never holds up a tick.
 _RELEASED_AT_ONCE, _PRUNED_AT_ONCE = 50, 5
+_REVIEWED_AT_ONCE, _REVIEW_SECONDS = 10, 2.0
+_SMALLEST_JUMP = 2.0
 _MAX_REASON = 2000
 # Behind this many jobs that cannot be loaded, the others wait too.
 _MOST_PASSED_OVER = 100
 _OUTCOMES = {Phase.SUCCEEDED: "succeeded", Phase.FAILED: "failed", Phase.CANCELLED: "was cancelled"}
+# Of a job that is known only from its journal.
+_UNKNOWN_REQUEST = ""
 # A job may also kill the process from a thread or a callback, which looks like bad luck.
 _PATIENCE_OUTSIDE_TICKS = 2
+
+# Gives a mission's files, if it takes these inputs. Raises InputError.
+Accept = Callable[[str, Mapping[str, Any]], Any]
 
 
 class JobQueue:
@@ -54,12 +63,18 @@ class JobQueue:
         settings: JobSettings,
         clock: Callable[[], float] = time.time,
         disk: Disk | None = None,
+        steady_clock: Callable[[], float] | None = None,
     ) -> None:
+        """Without a `steady_clock` to compare it with, `clock` is taken never to be set."""
         self.store = JobStore(folder, clock, disk)
         self.robot = RobotRecord(self.store)
         self.unloadable = Unloadable()
         self.settings = settings
-        self._clock = clock
+        self._clock, self._steady_clock = clock, steady_clock or clock
+        self._clock_offset: float | None = None
+        self._last_inherited = self.store.last_number()
+        # When the next series are checked, and the number of the last that was.
+        self._review_at, self._reviewed = 0.0, 0
 
     # Whose turn it is
 
@@ -69,6 +84,20 @@ class JobQueue:
         if job is None:
             raise InputError(f"there is no job {quoted(job_id)}")
         return job
+
+    def find(self, request: Find, count: int) -> list[JobRecord]:
+        """The unfinished jobs that fit, oldest first; then the finished, the last to end first."""
+        try:
+            since = 0.0 if request.since is None else self._clock() - read_span(request.since)
+        except ValueError as error:
+            raise InputError(f"'since': {error}") from None
+        if not (cursor := re.fullmatch(r"([ue])([0-9]{1,15})", request.after or "u0")):
+            raise InputError(f"'after': {quoted(request.after)} is not a cursor of a page of jobs")
+        states, mission = set(request.state or JobState), request.mission
+        if cursor[1] == "e":
+            return self.store.finished(states, mission, since, int(cursor[2]), count)
+        jobs = self.store.unfinished(states, mission, int(cursor[2]), count)
+        return jobs + self.store.finished(states, mission, since, sys.maxsize, count - len(jobs))
 
     def next(self) -> JobRecord | None:
         """The job to load when the robot is free, if there is one.
@@ -169,15 +198,16 @@ class JobQueue:
 
         It is not asked about a repeat, which is the same job whatever has changed since.
         """
-        digest = _digest({**vars(request), "id": ""})
+        digest = _request_digest(request)
         job_id = request.id or _digest([reply_to or time.time_ns(), digest])[:16]
         known = self.store.find(job_id)
-        if known is not None and known.request != digest:
+        if known is not None and known.request not in (digest, _UNKNOWN_REQUEST):
             raise InputError(f"the id '{job_id}' belongs to another request, for {known.mission}")
         if known is not None:
             return known
-        now = self._clock()
-        at, every = _timing(request, now)
+        now = self._follow_clock()
+        schedule = Schedule.asked_for(request, now)
+        at, until = schedule.first_times(now) if schedule else (None, None)
         files = accept()
         self._require_room()
         with self.store.transaction():
@@ -192,34 +222,132 @@ class JobQueue:
                 priority=request.priority,
                 preempt=request.preempt,
                 at=at,
-                every=every,
+                every=schedule.every if schedule else None,
+                until=until,
+                schedule=schedule.to_json() if schedule else "",
                 phase=Phase.READY if at is None else Phase.SCHEDULED,
             )
             return self.store.add(job)
 
-    def release_due(self) -> None:
-        """Put the scheduled jobs whose time has come in line."""
-        now = self._clock()
-        due = self.store.timed(_RELEASED_AT_ONCE, until=now)
-        if not due:
-            return
-        with self.store.transaction(durable=False):
-            for job in due:
-                if job.every is None:
-                    self.store.update(job, phase=Phase.READY)
-                else:
-                    self._repeat(job, now)
+    def release_due(self, accept: Accept) -> list[JobRecord]:
+        """Do what time brings: put jobs in line, and end those that are too late, which it gives.
 
-    def _repeat(self, series: JobRecord, now: float) -> None:
-        """However many times were missed, or came while the last run was unfinished, are one."""
-        assert series.at is not None and series.every is not None
-        runs = series.runs
-        if self.unfinished_run_of(series) is None:
+        Of a backlog it takes a part, but always the jobs whose turn is first.
+        """
+        now = self._follow_clock()
+        self._review_series(accept)
+        for preempting in (False, True):
+            while due := self.store.due(_RELEASED_AT_ONCE, preempting):
+                with self.store.transaction(durable=False):
+                    in_line = [self._release(job, now, accept) for job in due]
+                if any(in_line):
+                    break
+        late = self.store.too_late(_RELEASED_AT_ONCE)
+        if not late:
+            return []
+        with self.store.transaction():
+            return [self._expire(job) for job in late]
+
+    def _release(self, job: JobRecord, now: float, accept: Accept) -> bool:
+        """Whether that puts a job in line. Times that a series missed are one run."""
+        if job.every is None:
+            self.store.update(job, phase=Phase.READY)
+            return True
+        if (files := self._files_for(job, accept)) is None:
+            return False
+        assert job.at is not None
+        schedule, runs = job.scheduled(), job.runs
+        if self.unfinished_run_of(job) is None:
             runs += 1
-            run = series._replace(id=f"{series.id}@{runs}", number=None, every=None, runs=0)
-            self.store.add(run._replace(submitted=now, phase=Phase.READY))
-        periods = math.floor((now - series.at) / series.every) + 1
-        self.store.update(series, runs=runs, at=series.at + periods * series.every)
+            self.store.add(
+                job._replace(
+                    id=f"{job.id}@{runs}",
+                    source=self.store.add_source(files),
+                    submitted=now,
+                    number=None,
+                    every=None,
+                    runs=0,
+                    until=schedule.run_until(job.at, now) or job.until,
+                    schedule="",
+                    phase=Phase.READY,
+                )
+            )
+        self._plan_next_run(job, runs, now)
+        return runs > job.runs
+
+    def _plan_next_run(self, series: JobRecord, runs: int, now: float) -> None:
+        assert series.at is not None
+        schedule = replace(series.scheduled(), fell_due=now)
+        at = schedule.next_run(series.at, now)
+        self.store.update(series, runs=runs, at=at, schedule=schedule.to_json())
+
+    def _files_for(self, series: JobRecord, accept: Accept) -> Any:
+        """The files for its next run. None if the series has to wait, and then it says why."""
+        files, reason = None, ""
+        try:
+            files = accept(series.mission, json.loads(series.inputs))
+        except Exception as error:  # Also a plugin's, which reads an input.
+            cause = str(error) if isinstance(error, InputError) else ascii(error)
+            reason = printable(f"it makes no runs until this is mended: {cause}")[:_MAX_REASON]
+        if reason != series.reason:
+            with self.store.transaction():
+                job = self.store.update(series, reason=reason).shown(self.store.folder)
+                if reason:
+                    self.store.add_event(EventKind.SERIES_WAITS, f"Job {job.id}: {reason}", job)
+        return files
+
+    def _review_series(self, accept: Accept) -> None:
+        """Check a few series in turn against the missions, so that an edit shows before a run."""
+        if self._steady_clock() >= self._review_at:
+            self._review_at = self._steady_clock() + _REVIEW_SECONDS
+            some = self.store.series(self._reviewed, _REVIEWED_AT_ONCE)
+            self._reviewed = (some[-1].number or 0) if len(some) == _REVIEWED_AT_ONCE else 0
+            for series in some:
+                self._files_for(series, accept)
+
+    def is_too_late(self, job_id: str) -> bool:
+        """Whether its `until` has passed before its first tick, as when the robot was not ready."""
+        job = self.get(job_id)
+        if job.until is None or job.has_ticked or job.phase.is_cancelled:
+            return False
+        return job.until <= self._clock()
+
+    def _expire(self, job: JobRecord) -> JobRecord:
+        assert job.until is not None
+        if job.runs:
+            phase, reason = Phase.SUCCEEDED, f"it repeated until {date_text(job.until)}"
+        else:
+            phase, reason = Phase.FAILED, f"too late: it had not started by {date_text(job.until)}"
+        return self.store.update(
+            job, phase=phase, reason=reason, ended=self._clock(), at_work=False
+        )
+
+    def _follow_clock(self) -> float:
+        """The time. At the first call, and when the clock was set, jobs get their times anew."""
+        now = self._clock()
+        offset = now - self._steady_clock()
+        jump = 0.0 if self._clock_offset is None else offset - self._clock_offset
+        if self._clock_offset is None or abs(jump) > _SMALLEST_JUMP:
+            if jobs := self.store.with_schedules():
+                with self.store.transaction(durable=False):
+                    for job in jobs:
+                        self._plan_again(job, now, jump)
+            self._clock_offset = offset
+        return now
+
+    def _plan_again(self, job: JobRecord, now: float, jump: float) -> None:
+        schedule = job.scheduled()
+        # For an earlier process's job, the jump may well be the time that the robot was off.
+        if job.number is not None and job.number > self._last_inherited:
+            schedule = replace(schedule, spans_from=schedule.spans_from + jump)
+        at, until = schedule.first_times(now)
+        if job.phase is not Phase.SCHEDULED:
+            at = job.at
+        elif job.runs and job.at is not None:
+            at = schedule.due_again(job.at, now)
+        text = schedule.to_json()
+        if (at, until, text) != (job.at, job.until, job.schedule):
+            self.store.update(job, at=at, until=until, schedule=text)
 
     def begin_loading(self, job_id: str) -> JobRecord:
         """The job's own code is about to run, so a crash counts against it."""
@@ -258,6 +386,8 @@ class JobQueue:
 
     def run(self, job_id: str) -> JobRecord:
         """The job's tree is being ticked: after its wait for the robot, or after a pause."""
+        if (job := self.get(job_id)).until is not None and not job.has_ticked:
+            self.store.update(job, has_ticked=True)
         return self._follow(job_id, Phase.RUNNING, "", at_work=True)
 
     def pause(self, job_id: str, why: str) -> JobRecord:
@@ -280,8 +410,10 @@ class JobQueue:
     # When it gives the robot up
 
     def suspend(self, job_id: str, why: str, preempted: bool) -> JobRecord:
-        """The robot has stopped, and the job will go on from its journal."""
+        """The robot has stopped, and the job will go on from its journal, unless it is too late."""
         job = self.get(job_id)
+        if self.is_too_late(job_id):
+            return self._expire(job)
         if job.phase.is_cancelled:
             phase = Phase.CLEANUP_DUE_PREEMPTED if preempted else Phase.CLEANUP_DUE
             ended = job.ended or self._clock()
@@ -365,6 +497,17 @@ class JobQueue:
 
     # After a crash
 
+    def adopt(self, job_id: str, mission: str, started: float) -> JobRecord:
+        """The job has a journal, but the file has lost its start, or all of it."""
+        job = self.store.find(job_id) or self.store.add(
+            JobRecord(job_id, mission, _UNKNOWN_REQUEST, "{}", source="", submitted=started)
+        )
+        series_id, _, run = job_id.rpartition("@")
+        series = self.store.find(series_id)
+        if series is not None and series.every and run.isdecimal() and int(run) > series.runs:
+            self._plan_next_run(series, int(run), self._clock())
+        return self.store.update(job, phase=Phase.SUSPENDED, started=started, has_journal=True)
+
     def count_crash(self, job_id: str, in_own_code: bool, last_step: int) -> str:
         """The process died while the job was at work. Gives why it must fail, if it must."""
         job = self.get(job_id)
@@ -420,18 +563,11 @@ def _may_cancel(job: JobRecord) -> bool:
     return not job.phase.is_cancelled
 
 
-def _timing(request: Submit, now: float) -> tuple[float | None, float | None]:
-    """When a job is first due, and the seconds between its runs."""
-    try:
-        every = None if request.every is None else read_span(request.every)
-        at = None if request.at is None else read_time(request.at, now)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    if every is not None and every < _SHORTEST_PERIOD:
-        raise InputError(f"'every' must be {_SHORTEST_PERIOD:g} s or more")
-    if every is not None and at is None:
-        at = now
-    return at, every
+def _request_digest(request: Submit) -> str:
+    # Format 1 knew neither `until` nor `on`, and a request that it stored must be known again.
+    later = {key: value for key in ("until", "on") if (value := getattr(request, key)) is not None}
+    fields = {key: value for key, value in vars(request).items() if key not in ("until", "on")}
+    return _digest({**fields, **later, "id": ""})
 
 
 def _digest(content: Any) -> str:

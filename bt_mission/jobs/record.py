@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from bt_mission.jobs.schedule import Schedule
 from bt_mission.protocol.jobs import Job, JobState
 
 
@@ -111,6 +112,8 @@ class JobRecord(NamedTuple):
     last_step: int = 0
     # If it has not started by then, it never does.
     until: float | None = None
+    # For a job with an `until`: its wait for the robot is over, so it has started in time.
+    has_ticked: bool = False
     # The JSON of its `Schedule`, from which `at` and `until` follow. Empty if it has none.
     schedule: str = ""
     # Counts the jobs in the order in which they ended, whatever the clock said.
@@ -122,12 +125,25 @@ class JobRecord(NamedTuple):
         """The value of its `JobState`."""
         return self.phase.state.value
 
+    @property
+    def cursor(self) -> str:
+        """Its place in what `JobQueue.find` gives, which stays good if the job ends meanwhile."""
+        return f"u{self.number}" if self.end_number is None else f"e{self.end_number}"
+
     def journal_in(self, folder: Path) -> Path:
         """Its journal's path in a state folder."""
         return folder / "journals" / f"{self.id}.db"
 
+    def scheduled(self) -> Schedule:
+        """Its `Schedule`. That of a job without one has no times."""
+        if not self.schedule:
+            return Schedule(self.submitted, self.submitted)
+        return Schedule.from_json(self.schedule)
+
     def shown(self, folder: Path) -> Job:
         """The job as clients see it."""
+        schedule = self.scheduled()
+        has_no_more_runs = self.runs and self.until and self.at and self.at >= self.until
         return Job(
             id=self.id,
             mission=self.mission,
@@ -137,10 +153,13 @@ class JobRecord(NamedTuple):
             outputs=json.loads(self.outputs),
             reason=self.reason,
             preempt=bool(self.preempt),
-            at=self.at,
+            at=None if has_no_more_runs else self.at,
             every=self.every,
             submitted=self.submitted,
             started=self.started,
             ended=self.ended,
             journal=str(self.journal_in(folder)) if self.has_journal else "",
+            until=self.until,
+            on=schedule.on,
+            schedule=schedule.sentence(self.at, self.until) if self.schedule else "",
         )

@@ -16,10 +16,12 @@ from bt_mission.jobs.interfaces import Catalog, Goals
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
-from bt_mission.jobs.store import explained
-from bt_mission.journal.file import JournalError, RunEnd, read_end
+from bt_mission.jobs.store import FILE_NAME, explained
+from bt_mission.journal.file import JournalError, RunEnd, lacks_its_log, read_end
+from bt_mission.journal.reader import read_journal
 from bt_mission.journal.robot_history import loads_in_journal
-from bt_mission.protocol.jobs import HoldKind
+from bt_mission.protocol.events import EventKind
+from bt_mission.protocol.jobs import HoldKind, JobState
 from bt_mission.protocol.states import FINISHED, MissionState
 
 # It serves only to cancel the idle mission's goals after a crash, and to explain a failure.
@@ -27,6 +29,7 @@ IDLE_JOURNAL = "idle.db"
 CLEANUP_NOT_RUN = "its clean-up was not run"
 # Linux makes it anew at each boot. A container has its host's.
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+_MOST_NAMED = 10
 
 
 class Ending(NamedTuple):
@@ -88,7 +91,7 @@ class Recovery:
         self._goals.cancel_remembered()
         ends = [self._unknown_idle_end()]
         for job in self._store.opened():
-            if not job.phase.is_preempted:
+            if not job.phase.is_preempted and not self._has_lost_steps(job):
                 with suppress(JournalError):  # `square` fails that job.
                     ends.append(read_end(job.journal_in(self._store.folder)))
         for end in ends:
@@ -97,6 +100,7 @@ class Recovery:
 
     def square(self) -> Iterator[tuple[str, Ending]]:
         """Suspend the jobs that can go on. Gives the id and the ending of each that is over."""
+        self._adopt_lost_jobs()
         idle = self._unknown_idle_end()
         if idle is not None and idle.values:
             self._keys.save(self._keys.decoded(idle.values, self._keys.names))
@@ -105,11 +109,16 @@ class Recovery:
             self._queue.cancel(job.id, job.reason)
         unsettled = {job.id: job for job in (*self._store.opened(), *self._store.at_work())}
         for job in unsettled.values():
+            if self._has_lost_steps(job):
+                yield from self._give_up(job)
+                continue
             ending = self._ending_of(job)
             if ending is None:
                 self._queue.interrupt(job.id)
             else:
                 yield job.id, ending
+        if self._store.remembered("behind", False):
+            self._store.remember("behind", False)
         self._hold_after_reboot()
         self._store.drop_unused_sources()
 
@@ -117,6 +126,8 @@ class Recovery:
         robot, job = self._queue.robot, self._queue.unfinished()
         if robot.is_new:
             robot.set_loads(self._loads_under_earlier_release())
+        if job is not None and self._has_lost_steps(job):
+            return
         if job is not None:
             with suppress(JournalError):  # The queue's own record then stands.
                 stored = read_end(job.journal_in(self._store.folder)).summary.run.get("robot")
@@ -135,6 +146,8 @@ class Recovery:
         """What the begun jobs had taken. That release let an urgent job take the robot anyway."""
         loads: dict[str, Load] = {}
         for job in self._store.opened():
+            if not job.source or self._has_lost_steps(job):
+                continue
             with suppress(InputError):  # Then the job cannot be loaded either, and waits.
                 files = self._store.source(job.source)
                 tree, _ = self._catalog.create(files, json.loads(job.inputs), {})
@@ -161,6 +174,61 @@ class Recovery:
                 why = "paused after a reboot, since the robot may have been moved"
                 self._queue.hold(HoldKind.REBOOT, why)
 
+    def _adopt_lost_jobs(self) -> None:
+        """Hold a queue whose file is older than its folder, and enter the jobs that it forgot."""
+        is_behind = self._store.remembered("behind", False)
+        lost = list(self._unknown_starts(is_behind))
+        if not lost and not is_behind:
+            return
+        why = (
+            f"{FILE_NAME} has lost its latest changes, as when it is copied without "
+            f"{FILE_NAME}-wal. Jobs and cancels may be missing, so check the list of jobs"
+        )
+        if lost:
+            names = ", ".join(job_id for job_id, _, _ in lost[:_MOST_NAMED])
+            why += f". Jobs that only their journals knew to have started ({len(lost)}): {names}"
+        with self._store.transaction():
+            self._store.remember("behind", True)
+            for job_id, mission, started in lost:
+                self._queue.adopt(job_id, mission, started)
+            self._queue.hold(HoldKind.LOST_CHANGES, why)
+            if self._queue.held != why:  # A graver hold stands, but this must be told too.
+                self._store.add_event(EventKind.QUEUE_HELD, why)
+
+    def _unknown_starts(self, is_behind: bool) -> Iterator[tuple[str, str, float]]:
+        """The id, mission and start of each job that may have run without the queue knowing."""
+        for path in sorted((self._store.folder / "journals").glob("[!.]*.db")):
+            job = self._store.find(path.stem)
+            if job is not None and job.state != JobState.QUEUED:
+                continue
+            try:
+                journal = read_journal(path)
+            except JournalError:
+                if is_behind:
+                    yield path.stem, "", time.time()
+                continue
+            # A start that was cut short leaves a journal too, in which no node has run.
+            if is_behind or any(row.kind == "node" for row in journal.history):
+                name = journal.outline.get("name", "") if isinstance(journal.outline, dict) else ""
+                started = journal.run.get("started")
+                yield path.stem, str(name), started if type(started) is float else time.time()
+
+    def _has_lost_steps(self, job: JobRecord) -> bool:
+        """Whether the job's journal was in use, and was then parted from its write-ahead log."""
+        path = job.journal_in(self._store.folder)
+        was_in_use = job.state == JobState.RUNNING or Path(f"{path}-shm").exists()
+        in_doubt = was_in_use or self._store.remembered("behind", False)
+        return job.phase.is_open and in_doubt and lacks_its_log(path)
+
+    def _give_up(self, job: JobRecord) -> Iterator[tuple[str, Ending]]:
+        path = job.journal_in(self._store.folder)
+        why = f"it cannot go on: {path}-wal is missing, so it is not known which steps are done"
+        yield job.id, Ending(MissionState.FAILED, why)
+        # Only now, since reading the journal makes it look whole.
+        with suppress(JournalError):
+            summary = read_end(path).summary
+            self._goals.cancel(summary.goals, summary.age)
+
     def _unknown_idle_end(self) -> RunEnd | None:
         """Where the idle mission stopped, if the queue never came to know of its end."""
         with suppress(JournalError):
@@ -171,7 +239,8 @@ class Recovery:
 
     def _ending_of(self, job: JobRecord) -> Ending | None:
         end = None
-        if job.phase.is_open and not job.phase.is_preempted:
+        is_behind = self._store.remembered("behind", False)
+        if job.phase.is_open and (is_behind or not job.phase.is_preempted):
             try:
                 end = read_end(job.journal_in(self._store.folder))
             except JournalError as error:
@@ -185,6 +254,8 @@ class Recovery:
                 problems = run.get("failed_cleanups", ())
                 ending = Ending(MissionState(run["state"]), str(message), failed_cleanups=problems)
                 return self._with_values(job, end, ending)
+        if not job.source:
+            return Ending(MissionState.FAILED, f"it cannot go on: {FILE_NAME} has lost its request")
         if job.at_work:
             self._marker.clear()
             last_step = end.last_step if end else 0
@@ -193,7 +264,7 @@ class Recovery:
         return None
 
     def _with_values(self, job: JobRecord, end: RunEnd | None, ending: Ending) -> Ending:
-        if end is None or not end.values:
+        if end is None or not end.values or not job.source:
             return ending
         outputs = self._catalog.outputs_of(self._store.source(job.source))
         values = self._keys.decoded(end.values, [*outputs, *self._keys.names])

@@ -103,7 +103,10 @@ class Scheduler:
             return
         try:
             self._catch_up()
-            self.queue.release_due()
+            for job in self.queue.release_due(self._catalog.accept):
+                self.queue.unloadable.remove(job.id)
+                self._warn(f"Job {job.id} {job.state}: {job.reason}")
+                self._on_ended(job)
             self._retry_unloadable()
             if self._runner.active is not None:
                 self._preempt_if_due(self._runner.active)
@@ -357,6 +360,11 @@ class Scheduler:
 
     def _preempt_if_due(self, mission: Mission) -> None:
         other = None
+        is_waiting = mission.state in (MissionState.WAITING, MissionState.PAUSED)
+        if self.job is not None and is_waiting and self.queue.is_too_late(self.job.id):
+            with self._runner.held():
+                self._runner.tick_soon()
+                return mission.suspend("it is too late to start")
         if self.job is not None:
             other = self.queue.preempting(self.job)
         elif mission.is_idle and not self.queue.held:

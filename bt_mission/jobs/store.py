@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
+import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -20,13 +24,16 @@ from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.wire import from_json, to_json
 
 FILE_NAME = "jobs.db"
+# How many synced commits the queue has had. A queue that knows of fewer has lost some.
+_COMMITS = "commits"
 
 # The file spells a job's phase in these columns. `gave_way` marks a job that was pre-empted.
 _PHASE_COLUMNS = ("state", "waits", "is_open", "gave_way", "cancelling")
 COLUMNS = (*JobRecord._fields[:-1], *_PHASE_COLUMNS)
 _COLUMNS = ", ".join(COLUMNS)
 # Each query of a busy queue has an index, so that none slows as jobs pile up.
-_READY = "state = 'queued' AND NOT waits"
+_IN_TIME = "(until IS NULL OR until > ?)"
+_READY = f"state = 'queued' AND NOT waits AND {_IN_TIME}"
 _IN_TURN = "ORDER BY priority DESC, number"
 _PAGE_EVENTS, _PAGE_TEXT = 100, 100_000
 
@@ -65,6 +72,7 @@ class JobStore(Database):
         self.folder = folder.expanduser().absolute()
         with self.explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
+            _refuse_lost_queue(self.folder)
         super().__init__(self.folder / FILE_NAME, self.folder, disk or Disk(), FORMAT_1)
         with self.explained(self.path, "opened"):
             self.connection.execute("PRAGMA journal_mode = WAL")
@@ -72,28 +80,87 @@ class JobStore(Database):
             if not self.folder_id:
                 self.folder_id = uuid4().hex
                 (self.folder / "id").write_text(f"{self.folder_id}\n", "ascii")
+        self._commits = self.remembered(_COMMITS, 0)
+        if self._commits < _read_commits(self.folder):
+            self.remember("behind", True)
         if self.version < FORMAT_VERSION:
             with self.transaction() as connection:
                 migrate(connection)
+
+    @contextmanager
+    def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """A synced commit is counted in the queue, and once it is safe also in a file beside it."""
+        is_counted = durable and (self.is_in_checkpoint or not self.connection.in_transaction)
+        with super().transaction(durable) as connection:
+            yield connection
+            if is_counted:
+                self.remember(_COMMITS, self._commits + 1)
+        if is_counted:
+            self._commits += 1
+            self._disk.start(partial(_write_commits, self.folder, self._commits))
 
     def free_bytes(self) -> int:
         with self.explained(self.folder, "written"):
             return shutil.disk_usage(self.folder).free
 
     def find(self, job_id: str) -> JobRecord | None:
-        return next(iter(self._select("id = ?", _storable(job_id))), None)
+        return next(iter(self._select("id = ?", job_id)), None)
 
     def ready(self, count: int) -> list[JobRecord]:
         """The first jobs in line."""
-        return self._select(f"{_READY} {_IN_TURN} LIMIT ?", count)
+        return self._select(f"{_READY} {_IN_TURN} LIMIT ?", self._clock(), count)
 
     def most_urgent(self, count: int) -> list[JobRecord]:
         """The first jobs in line that pre-empt."""
-        return self._select(f"{_READY} AND preempt {_IN_TURN} LIMIT ?", count)
+        return self._select(f"{_READY} AND preempt {_IN_TURN} LIMIT ?", self._clock(), count)
 
-    def timed(self, count: int, until: float = 1e18) -> list[JobRecord]:
+    def timed(self, count: int) -> list[JobRecord]:
         """The scheduled jobs that fall due first."""
-        return self._select("waits AND at <= ? ORDER BY at LIMIT ?", until, count)
+        return self._select("waits ORDER BY at LIMIT ?", count)
+
+    def due(self, count: int, preempting: bool) -> list[JobRecord]:
+        """The scheduled jobs whose time has come, in their turn. A series with a reason waits."""
+        now = self._clock()
+        query = f"waits AND at <= ? AND {_IN_TIME} AND reason = '' AND preempt = ? {_IN_TURN}"
+        return self._select(f"{query} LIMIT ?", now, now, preempting, count)
+
+    def too_late(self, count: int) -> list[JobRecord]:
+        return self._select("state = 'queued' AND until <= ? LIMIT ?", self._clock(), count)
+
+    def series(self, after: int, count: int) -> list[JobRecord]:
+        """The repeating jobs with a number above `after`."""
+        query = "waits AND every IS NOT NULL AND number > ? ORDER BY number LIMIT ?"
+        return self._select(query, after, count)
+
+    def with_schedules(self) -> list[JobRecord]:
+        return self._select("ended IS NULL AND NOT has_ticked AND schedule != ''")
+
+    def unfinished(
+        self, states: Collection[str], mission: str, after: int, count: int
+    ) -> list[JobRecord]:
+        """Those in these states with a number above `after`; of any mission, if that is empty."""
+        query = f"ended IS NULL AND state IN ({', '.join('?' * len(states))}) AND number > ?"
+        query += " AND ? IN ('', mission) ORDER BY number LIMIT ?"
+        return self._select(query, *map(str, states), after, mission, count)
+
+    def finished(
+        self, states: Collection[str], mission: str, since: float, before: int, count: int
+    ) -> list[JobRecord]:
+        """The last to end in these states, from a time on and `before` an `end_number`."""
+        query = "SELECT end_number FROM jobs WHERE state = ? AND end_number < ? AND ended >= ?"
+        query += " AND mission = ?" if mission else " AND ? = ''"
+        query += " ORDER BY end_number DESC LIMIT ?"
+        # An index has each state's jobs in order, but not those of several states together.
+        ends = [
+            end
+            for state in states
+            for (end,) in self._rows(query, str(state), before, since, mission, count)
+        ]
+        page = sorted(ends, reverse=True)[:count]
+        if not page:
+            return []
+        marks = ", ".join("?" * len(page))
+        return self._select(f"end_number IN ({marks}) ORDER BY end_number DESC", *page)
 
     def opened(self) -> list[JobRecord]:
         """The jobs with an unfinished journal, in their turn."""
@@ -116,11 +183,13 @@ class JobStore(Database):
 
     def page(self, after: int, latest: int, count: int) -> list[JobRecord]:
         """Jobs with a number above `after` that are unfinished, or among the `latest`."""
-        ((last,),) = self._rows("SELECT coalesce(max(number), 0) FROM jobs")
-        start = max(after, last - latest)
+        start = max(after, self.last_number() - latest)
         query = "ended IS NULL AND number > ? AND number <= ? ORDER BY number LIMIT ?"
         older = self._select(query, after, start, count)
         return older + self._select("number > ? ORDER BY number LIMIT ?", start, count - len(older))
+
+    def last_number(self) -> int:
+        return int(self._rows("SELECT coalesce(max(number), 0) FROM jobs")[0][0])
 
     def counts(self) -> dict[str, int]:
         return dict(self._rows("SELECT * FROM counts"))
@@ -173,7 +242,7 @@ class JobStore(Database):
         start = "coalesce((SELECT number FROM events WHERE id = ?), 0)"
         query = f"SELECT content FROM events WHERE number > {start} ORDER BY number LIMIT ?"
         page, size = [], 0
-        for (content,) in self._rows(query, _storable(after), _PAGE_EVENTS):
+        for (content,) in self._rows(query, after, _PAGE_EVENTS):
             if size < _PAGE_TEXT and (event := from_json(RobotEvent, content)):
                 page.append(event)
                 size += len(content)
@@ -215,7 +284,7 @@ class JobStore(Database):
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         with self.explained(self.path, "read"):
-            return self.connection.execute(query, values).fetchall()
+            return self.connection.execute(query, list(map(_storable, values))).fetchall()
 
     def _write(self, statement: str, *values: Any) -> int | None:
         self.revision += 1
@@ -225,6 +294,37 @@ class JobStore(Database):
 
 explained = JobStore.explained
 check_format = JobStore.check_format
+
+
+def _refuse_lost_queue(folder: Path) -> None:
+    """A new queue in a folder that has had one would let the ids of its jobs run again."""
+    path = folder / FILE_NAME
+    if path.exists() and path.stat().st_size:
+        return
+    if read_folder_id(folder) or any((folder / "journals").glob("[!.]*.db")):
+        raise QueueError(
+            f"the job queue is {'empty' if path.exists() else 'missing'}, but this state folder "
+            f"has been in use. Restore {FILE_NAME}, with {FILE_NAME}-wal if there was one. "
+            "To begin anew without its jobs, give a new state folder.",
+            path,
+        )
+
+
+def _read_commits(folder: Path) -> int:
+    try:
+        return int((folder / _COMMITS).read_bytes())
+    except (OSError, ValueError):
+        return 0
+
+
+def _write_commits(folder: Path, commits: int) -> str:
+    # In place, which needs no room on the disk. A count that lags is only a weaker check.
+    with (
+        suppress(OSError),
+        open(os.open(folder / _COMMITS, os.O_RDWR | os.O_CREAT, 0o666), "wb") as file,
+    ):
+        file.write(b"%20d\n" % commits)
+    return ""
 
 
 def _spelt(phase: Phase) -> tuple[str, bool, bool, bool, bool]:

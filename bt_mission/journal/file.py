@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -147,6 +147,13 @@ def delete_journal(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
+def lacks_its_log(path: Path) -> bool:
+    """Whether a journal was last open for writing, and has no write-ahead log beside it."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2" and not Path(f"{path.resolve()}-wal").exists()
+    return False
+
+
 def _sync(path: Path) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())
@@ -213,7 +220,10 @@ def write_end(path: Path, summary: Mapping[str, Any]) -> None:
 def read_end(path: Path) -> RunEnd:
     """Read where a run of format 2 or later stopped. Raises JournalError."""
     steps = "SELECT max(id) FROM history WHERE kind = 'node' AND value IN ('S', 'F')"
-    with closing(JournalFile(path)) as file, explained(path, "read"):
+    with ExitStack() as opened, explained(path, "read"):
+        file = JournalFile(path)
+        # So that `lacks_its_log` does not take it for a broken copy.
+        opened.callback(file.close, tidy=True)
         (last_step,) = file.connection.execute(steps).fetchone()
         own = (each for each in read_entries(file.connection) if each.board == 0)
         by_key = {each.key: each.value.text for each in own if each.value.text is not None}

@@ -44,6 +44,7 @@ class Commands:
             requests.Cancel: self._cancel,
             requests.Get: self._get,
             requests.List: self._list,
+            requests.Find: self._find,
             requests.Events: self._list_events,
             requests.Missions: self._describe_missions,
         }
@@ -157,6 +158,9 @@ class Commands:
         jobs = self._job_server()
         page, after = jobs.page(command.after, command.latest)
         return Reply(ok=True, jobs=page, after=after, held=jobs.queue.held, robot=jobs.robot())
+
+    def _find(self, command: requests.Find, _: str) -> Reply:
+        return self._job_server().find(command)
 
     def _list_events(self, command: requests.Events, _: str) -> Reply:
         return Reply(ok=True, events=tuple(self._job_server().queue.store.events(command.after)))

@@ -22,7 +22,7 @@ from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import Job, JobList, Values
-from bt_mission.protocol.requests import Reply
+from bt_mission.protocol.requests import MAX_PAGE_JOBS, Find, Reply
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import STARTING, RobotStatus
 from bt_mission.protocol.values import preview
@@ -33,7 +33,7 @@ from bt_mission.ros.transport.qos import LATCHED, advertise
 _STEP_SECONDS = 0.45
 _CHECKPOINTS_PUT_OFF = 64
 _PUBLISH_SECONDS = 0.2
-_PAGE_JOBS, _PAGE_TEXT = 200, 100_000
+_PAGE_TEXT = 100_000
 # How many jobs of each kind `mission/jobs` has, so that it does not grow with the queue.
 _STARTED, _READY, _SCHEDULED, _FINISHED = 10, 30, 10, 10
 _MAX_VALUES_TEXT = 1000
@@ -55,7 +55,7 @@ class JobServer:
     ) -> None:
         self.refusal: InputError | None = None
         self.catalog = catalog
-        self.queue = JobQueue(folder, catalog.settings, disk=runner.disk)
+        self.queue = JobQueue(folder, catalog.settings, time.time, runner.disk, _seconds_since_boot)
         store = self.queue.store
         catalog.require_usable(has_jobs=bool(store.page(0, 0, 1)))
         remember = partial(store.remember, "goals")
@@ -143,16 +143,17 @@ class JobServer:
 
     def page(self, after: int, latest: int) -> tuple[tuple[Job, ...], int | None]:
         """A page of the list of jobs, and the `after` for the next page if there is one."""
-        records = self.queue.store.page(after, latest, _PAGE_JOBS)
-        page: list[JobRecord] = []
-        size = 0
-        for record in records:
-            if size >= _PAGE_TEXT:
-                break
-            page.append(record)
-            size += len(record.inputs) + len(record.outputs) + len(record.reason)
-        is_last = len(page) == len(records) < _PAGE_JOBS
+        records = self.queue.store.page(after, latest, MAX_PAGE_JOBS)
+        page = _fitting_a_reply(records)
+        is_last = len(page) == len(records) < MAX_PAGE_JOBS
         return tuple(map(self.shown, page)), None if is_last else page[-1].number
+
+    def find(self, request: Find) -> Reply:
+        """A page of the jobs that fit. Raises InputError."""
+        records = self.queue.find(request, request.limit + 1)
+        page = _fitting_a_reply(records[: request.limit])
+        jobs, cursors = tuple(map(self.shown, page)), tuple(job.cursor for job in page)
+        return Reply(ok=True, jobs=jobs, cursors=cursors, more=len(page) < len(records))
 
     def _start_if_alone(self) -> None:
         if self.refusal or self._runner.closing or not self._runner.other_nodes.known():
@@ -249,6 +250,20 @@ class JobServer:
         if len(record.outputs) > _MAX_VALUES_TEXT:
             job = replace(job, outputs=_previews(job.outputs))
         return job
+
+
+def _fitting_a_reply(records: list[JobRecord]) -> list[JobRecord]:
+    size = 0
+    for count, record in enumerate(records, 1):
+        size += len(record.inputs) + len(record.outputs) + len(record.reason)
+        if size >= _PAGE_TEXT:
+            return records[:count]
+    return records
+
+
+def _seconds_since_boot() -> float:
+    """Unlike `time.monotonic`, it counts on while the computer sleeps."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def _previews(values: Values) -> dict[str, str]:

@@ -30,7 +30,7 @@ _DEPTH = 1000
 _MAX_ID = 200
 _ID_IN_TEXT = re.compile(rf'"request"\s*:\s*"([^"\\]{{1,{_MAX_ID}}})"')
 _KINDS = {name: Record(kind) for name, kind in requests.COMMANDS.items()}
-_QUERIES = (requests.Get, requests.List, requests.Events, requests.Missions)
+_QUERIES = (requests.Get, requests.List, requests.Find, requests.Events, requests.Missions)
 
 
 class RequestServer:

@@ -38,6 +38,7 @@ class HoldKind(str, Enum):
     REBOOT = "reboot"
     FAILURES = "failures"
     CLEANUP = "clean-up"
+    LOST_CHANGES = "lost-changes"
     LOAD = "load"
 
 
@@ -63,13 +64,16 @@ class Job:
         outputs: The mission's output ports, once it has finished.
         reason: Why it failed, was cancelled, is suspended or has to wait.
         preempt: Whether it suspends a running job of lower priority.
-        at: When it is due.
+        at: When it is due. For a repeating job, that is its next run.
         every: For a repeating job, the seconds between its runs.
         submitted: When the robot accepted it.
         started: When it first started.
         ended: When it finished.
         questions: Its open questions, each with `node`, `question`, `choices` and `deadline`.
         journal: The journal's path on the robot, for as long as it is kept.
+        until: When it is too late to start it, or when a repeating job ends.
+        on: The weekdays on which it repeats, such as `("mon", "fri")`, if it was given any.
+        schedule: Its times for people, such as "Daily at 7:30", in the robot's time zone.
     """
 
     id: str
@@ -87,6 +91,9 @@ class Job:
     ended: float | None = None
     questions: tuple[OpenQuestion, ...] = ()
     journal: str = ""
+    until: float | None = None
+    on: tuple[str, ...] = ()
+    schedule: str = ""
 
     @property
     def finished(self) -> bool:

@@ -13,16 +13,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from bt_mission.config.schema import Anything, Converted, ListOf, Number, Text
+from bt_mission.config.schema import Anything, Choice, Converted, ListOf, Number, Text
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.events import RobotEvent
-from bt_mission.protocol.jobs import Job, Values
+from bt_mission.protocol.jobs import Job, JobState, Values
 from bt_mission.protocol.status import RobotStatus
 from bt_mission.protocol.wire import VERSION
 
 REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
 MAX_REQUEST_BYTES = 65_536
+MAX_PAGE_JOBS = 200
+_STATES = tuple(state.value for state in JobState)
 _MAX_NESTING = 32
 _JOB_ID = re.compile(r"[A-Za-z0-9][\w.:+=-]{0,99}", re.ASCII)
 
@@ -50,6 +52,9 @@ class Submit:
     # Seconds as a number, or text such as "14:30" and "10m". The robot's calendar reads them.
     at: Annotated[Any, Anything()] = None
     every: Annotated[Any, Anything()] = None
+    until: Annotated[Any, Anything()] = None
+    # Weekdays, as a list or as text such as "mon,wed,fri".
+    on: Annotated[Any, Anything()] = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,22 @@ class List:
 
     after: Annotated[int, Number(whole=True, least=0, most=2**53)] = 0
     latest: Annotated[int, Number(whole=True, least=0, most=2**53)] = 1000
+
+
+@dataclass(frozen=True)
+class Find:
+    """Asks for a page of the `jobs` that fit: the unfinished, then those that ended last.
+
+    Each job has one of the reply's `cursors`. While there are `more`, ask again `after` the last.
+    """
+
+    # Any of these. Without one, every state.
+    state: Annotated[tuple[str, ...], ListOf(Choice(_STATES), or_one=True)] = ()
+    mission: str = ""
+    # A span of time, such as "8h". Jobs that ended before it are left out.
+    since: Annotated[Any, Anything()] = None
+    after: str = ""
+    limit: Annotated[int, Number(whole=True, least=1, most=MAX_PAGE_JOBS)] = MAX_PAGE_JOBS
 
 
 @dataclass(frozen=True)
@@ -162,6 +183,7 @@ COMMANDS: Mapping[str, type] = {
         Event,
         Get,
         List,
+        Find,
         Events,
         Missions,
         Breakpoints,
@@ -222,6 +244,8 @@ class Reply:
     job: Job | None = None
     jobs: tuple[Job, ...] = ()
     after: int | None = None
+    cursors: tuple[str, ...] = ()
+    more: bool = False
     events: tuple[RobotEvent, ...] = ()
     # With the `jobs`: as on `mission/jobs`.
     held: str = ""

@@ -7,7 +7,6 @@ import math
 import re
 import time
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import Any
 
 from bt_mission.protocol.jobs import Job, JobList, JobState
@@ -35,10 +34,11 @@ def note(job: Job) -> str:
     for asked in job.questions:
         which = f" (node {asked.node})" if len(job.questions) > 1 else ""
         notes.append(f"asks{which}: {asked.question} [{', '.join(asked.choices)}]")
-    if job.state == JobState.QUEUED and job.at is not None and job.at < _MAX_SECONDS:
-        notes.append(time.strftime("due %Y-%m-%d %H:%M:%S", time.localtime(job.at)))
-    if job.every is not None and job.every < _MAX_SECONDS:
-        notes.append(f"every {timedelta(seconds=round(job.every))}")
+    if job.state == JobState.QUEUED:
+        notes.append(job.schedule)
+        # The schedule of a job that runs once says when it is due.
+        if job.at is not None and (job.every or not job.schedule):
+            notes.append(f"due {_time_text(job.at)}")
     return "; ".join(filter(None, notes))
 
 
@@ -48,12 +48,22 @@ def job_cells(job: Job) -> tuple[str, ...]:
     return job.id, job.state, priority, job.mission, values_text(job.inputs), note(job)
 
 
-def job_table(jobs: Sequence[Job]) -> str:
+def job_table(jobs: Sequence[Job], with_times: bool = False) -> str:
     """The table that `bt-mission jobs` prints."""
     if not jobs:
         return "There are no jobs."
-    headings = ("ID", "STATE", "PRIORITY", "MISSION", "INPUTS", "NOTE")
-    return "\n".join(table_lines([headings, *map(job_cells, jobs)]))
+    rows = [("ID", "STATE", "PRIORITY", "MISSION", "INPUTS", "NOTE"), *map(job_cells, jobs)]
+    if with_times:
+        times = [("STARTED", "ENDED")]
+        times += [(_time_text(job.started), _time_text(job.ended)) for job in jobs]
+        rows = [(*row[:2], *pair, *row[2:]) for row, pair in zip(rows, times, strict=True)]
+    return "\n".join(table_lines(rows))
+
+
+def _time_text(moment: float | None) -> str:
+    if moment is None or moment >= _MAX_SECONDS:
+        return ""
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 
 
 def hold_text(held: str) -> str:

@@ -143,6 +143,15 @@ def test_a_state_folder_in_use_is_only_read_and_pruned_jobs_count(state):
     assert "1 x =lost 3" in command("report", str(state)).out
 
 
+def test_the_journal_of_a_job_called_jobs_is_read(state):
+    journal = (state / "journals/new.db").rename(state / "journals/jobs.db")
+    with closing(sqlite3.connect(state / "jobs.db")) as connection, connection:
+        connection.execute("UPDATE jobs SET id = 'jobs' WHERE id = 'new'")
+    for path in (state, journal.parent, journal):
+        report = make_report([path])
+        assert report.skipped == () and report.missions[0].working.count == 1
+
+
 def test_since(state, tmp_path):
     assert "=lost" not in command("report", str(state), "--since", "1d").out
     assert make_report([state / "idle.db"], time.time() + 1).missions == ()
@@ -154,7 +163,7 @@ def test_damaged_and_foreign_files_are_named_and_passed_over(tmp_path):
     sound = record(tmp_path, WORK).read_bytes()
     (tmp_path / "short.db").write_bytes(sound[:-5000])
     (tmp_path / "text.db").write_text("hello")
-    (tmp_path / "jobs.db").write_bytes(sound[:200])
+    (tmp_path / "jobs.db").write_bytes(sound[:60])
     with closing(sqlite3.connect(tmp_path / "foreign.sqlite")) as connection:
         connection.execute("CREATE TABLE other (a)")
     code, out, err = command("report", str(tmp_path))

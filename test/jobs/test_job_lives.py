@@ -28,6 +28,10 @@ from support.scripted_robot import STEPS, ScriptedRobot
 REFUSALS = (InputError, RefusedError)
 # A sync takes no time there, and no power is cut in this test.
 IN_MEMORY = "/dev/shm"
+TIMINGS = [
+    *({}, {}, {}, {"at": "+5s"}, {"until": "+9s"}, {"at": "+5s", "until": "+20s"}),
+    *({"every": 10}, {"every": 10, "until": "+30s"}, {"at": "7:30", "on": "mon", "until": "8:00"}),
+]
 phases_seen = set()
 
 
@@ -36,7 +40,7 @@ class JobLives(RuleBasedStateMachine):
     def begin(self, hold_on_failure, idle):
         self.folder = TemporaryDirectory(dir=IN_MEMORY)
         self.settings = JobSettings(idle=idle, hold_on_failure=hold_on_failure, max_crashes=999)
-        self.now = 2e9
+        self.now, self.uptime = 2e9, 0
         self.accepted = {}
         self.work = defaultdict(list)
         self.cancelled = set()
@@ -44,7 +48,7 @@ class JobLives(RuleBasedStateMachine):
         self.results = {}
         self.ends = []
         self.feed = []
-        self.is_paused = False
+        self.is_paused = self.clock_was_set = False
         self.start_process()
         self.submit(0, False, {})
         self.submit(1, False, {})
@@ -52,9 +56,11 @@ class JobLives(RuleBasedStateMachine):
     def start_process(self):
         self.disk_works = True
         self.robot = robot = ScriptedRobot(self.note_work, self.note_load)
-        self.queue = JobQueue(Path(self.folder.name), self.settings, lambda: self.now)
+        self.queue = JobQueue(
+            Path(self.folder.name), self.settings, lambda: self.now, None, lambda: self.uptime
+        )
         self.scheduler = Scheduler(
-            self.queue, robot, robot, robot, robot, self.note_end, lambda: self.now
+            self.queue, robot, robot, robot, robot, self.note_end, lambda: self.uptime
         )
         self.scheduler.step()
         assert robot.active is None, "a job started before recovery"
@@ -98,7 +104,8 @@ class JobLives(RuleBasedStateMachine):
 
     def check_turn(self, job_id):
         jobs = self.jobs()
-        ready = [job for job in jobs if job.phase is Phase.READY]
+        in_time = [job for job in jobs if job.until is None or self.now < job.until]
+        ready = [job for job in in_time if job.phase is Phase.READY]
         begun = [job for job in jobs if job.phase.is_open]
         if not job_id:
             assert not ready and not begun and not self.queue.held
@@ -106,7 +113,8 @@ class JobLives(RuleBasedStateMachine):
         job = self.queue.get(job_id)
         assert job.phase is Phase.SUSPENDED or not self.queue.held
         if not job.phase.is_open:
-            assert job.phase is Phase.READY and (job.at is None or job.at <= self.now)
+            assert job.phase is Phase.READY and (job.until is None or self.now < job.until)
+            assert job.at is None or job.at <= self.now or self.clock_was_set
             assert all(other.phase.is_preempted for other in begun)
             assert all(job.preempt and job.priority > other.priority for other in begun)
             in_line = [other for other in ready if other.preempt or not begun]
@@ -117,7 +125,7 @@ class JobLives(RuleBasedStateMachine):
     @rule(
         priority=st.integers(0, 2),
         preempt=st.booleans(),
-        timing=st.sampled_from([{}, {}, {}, {"at": "+5s"}, {"every": 10}]),
+        timing=st.sampled_from(TIMINGS),
     )
     def submit(self, priority, preempt, timing):
         request = Submit("M", {}, f"job{len(self.accepted)}", priority, preempt, **timing)
@@ -191,6 +199,14 @@ class JobLives(RuleBasedStateMachine):
     @rule(seconds=st.sampled_from([2, 25]))
     def wait(self, seconds):
         self.now += seconds
+        self.uptime += seconds
+        self.scheduler.step()
+
+    @rule(to=st.sampled_from([60, 2e9 - 86_400, 2e9, 2e9 + 600, 2.3e9]), at_boot=st.booleans())
+    def set_clock(self, to, at_boot):
+        self.now, self.clock_was_set = to, True
+        if at_boot:
+            self.restart("kill")
         self.scheduler.step()
 
     @precondition(lambda self: self.robot.active or not self.disk_works)
@@ -234,7 +250,7 @@ class JobLives(RuleBasedStateMachine):
         for job in self.jobs():
             assert (job.ended is None) == (job.state in ("queued", "running", "suspended"))
             assert job.ended is None or self.results[job.id] == job.state
-            if job.phase is Phase.SUCCEEDED:
+            if job.phase is Phase.SUCCEEDED and not job.every:
                 assert self.work[job.id] == [1, 2] and job.outputs == '{"done": 2}'
 
     @invariant()
@@ -243,6 +259,14 @@ class JobLives(RuleBasedStateMachine):
             self.feed += page
         ended = [event.job for event in self.feed if event.kind == "job_ended"]
         assert [(job.id, job.state) for job in ended] == self.ends
+
+    @invariant()
+    def a_sound_folder_is_never_taken_for_a_broken_copy(self):
+        assert "-wal" not in self.queue.held + "".join(job.reason for job in self.jobs())
+
+    @invariant()
+    def a_job_that_is_too_late_has_done_nothing(self):
+        assert not [job for job in self.jobs() if "too late:" in job.reason and self.work[job.id]]
 
     @invariant()
     def runs_of_a_series_do_not_pile_up(self):
@@ -264,8 +288,13 @@ class JobLives(RuleBasedStateMachine):
     def finish_everything(self):
         if not self.disk_works:
             self.break_or_mend_disk()
+        self.wait(3)
         for job in self.jobs():
-            if job.every:
+            if job.every and job.ended is None:
+                period = 7 * 86_400 + 3 * 3600 if job.scheduled().on else 2 * job.every + 2
+                assert job.at <= self.now + period, "a series has fallen silent"
+        for job in self.jobs():
+            if job.every and job.ended is None:
                 self.scheduler.cancel(job.id, "the test ends")
         for _ in range(len(self.jobs()) * 2 + 3):
             self.is_paused = False
@@ -275,7 +304,7 @@ class JobLives(RuleBasedStateMachine):
             self.tick(STEPS + 2, False)
         for job in self.jobs():
             assert job.ended is not None and not job.phase.is_open and not job.at_work
-            if job.started and job.phase is not Phase.SUCCEEDED:
+            if job.started and job.phase is not Phase.SUCCEEDED and "too late" not in job.reason:
                 assert job.id in self.ended_cleanups or self.work[job.id][-1] == "clean-up"
         self.results_are_true_and_stand()
         self.each_end_has_exactly_one_event()

@@ -16,8 +16,8 @@ from bt_mission.jobs.record import Phase
 from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import read_folder_id
-from bt_mission.jobs.times import read_span, read_time
-from bt_mission.protocol.requests import Submit
+from bt_mission.jobs.times import read_moment, read_span
+from bt_mission.protocol.requests import Find, Submit
 from bt_mission.protocol.values import plain_json
 from support.odd_values import Colour, Parcel, Slot, Stop
 from support.scripted_robot import ScriptedRobot
@@ -37,6 +37,10 @@ def queue(tmp_path, clock):
     made.store.close()
 
 
+def accept(mission, inputs):
+    return {}
+
+
 def add(queue, job_id, **options):
     return queue.submit(Submit("M", id=job_id, **options), "", dict)
 
@@ -49,7 +53,7 @@ def finish(queue, job):
 
 def pass_time(queue, clock, seconds):
     clock.advance(seconds)
-    queue.release_due()
+    queue.release_due(accept)
 
 
 def test_times_that_were_missed_run_once(queue, clock):
@@ -118,6 +122,29 @@ def test_pages_hold_every_unfinished_job_and_the_latest_finished(queue):
     assert [job.id for job in first + second] == list("14789")
 
 
+def test_a_search_covers_all_jobs_and_gives_the_last_to_end_first(queue, clock):
+    def found(count=99, **filters):
+        return [job.id for job in queue.find(Find(**filters), count)]
+
+    for name in ("early", "old", *map(str, range(60)), "waiting"):
+        add(queue, name)
+    queue.submit(Submit("Other", id="other"), "", dict)
+    queue.cancel("old", "not needed")
+    clock.advance(7200)
+    for name in ("other", *map(str, range(60))):
+        finish(queue, queue.get(name))
+    queue.cancel("early", "not needed")
+    assert found(3) == ["waiting", "early", "59"]
+    assert found(2, state=("cancelled",)) == ["early", "old"]
+    assert found(state=("cancelled", "queued"), since="1h") == ["waiting", "early"]
+    assert found(1, mission="Other") == ["other"] and found(state=("failed",)) == []
+    assert found(2, after=queue.get("waiting").cursor) == ["early", "59"]
+    assert found(after=queue.get("0").cursor) == ["other", "old"]
+    for wrong, cause in (({"since": "soon"}, "not a span"), ({"after": "9"}, "not a cursor")):
+        with pytest.raises(InputError, match=cause):
+            found(**wrong)
+
+
 def test_a_nearly_full_disk_refuses_new_jobs(queue, monkeypatch):
     monkeypatch.setattr(queue.store, "free_bytes", lambda: 2**20)
     with pytest.raises(InputError, match="is full: 1024 kB are free"):
@@ -134,12 +161,17 @@ def test_no_query_of_a_busy_queue_reads_every_job(queue):
     statements = []
     queue.store.connection.set_trace_callback(statements.append)
     job = add(queue, "a")
-    queue.next(), queue.preempting(job), queue.release_due(), queue.prune()
+    queue.next(), queue.preempting(job), queue.release_due(accept), queue.prune()
     queue.store.latest_finished(1), queue.store.page(0, 0, 1), queue.store.timed(1)
+    finish(queue, job)
+    for state in ((), ("failed",)):
+        queue.find(Find(state, since="1h"), 9), queue.find(Find(state, "M"), 9)
     selects = [each for each in statements if each.startswith("SELECT")]
     for statement in selects:
         plan = queue.store.connection.execute(f"EXPLAIN QUERY PLAN {statement}").fetchall()
-        assert not [row for row in plan if row[3] == "SCAN jobs" or "TEMP" in row[3]], statement
+        assert not [row for row in plan if row[3] == "SCAN jobs"], statement
+        # Only the jobs that have fallen due are sorted.
+        assert "at <=" in statement or not [row for row in plan if "TEMP" in row[3]], statement
     assert len(selects) > 8
 
 
@@ -181,7 +213,7 @@ def test_spans(text, seconds):
     ],
 )
 def test_times(text, after):
-    assert read_time(text, NOON) - NOON == after
+    assert read_moment(text).after(NOON) - NOON == after
 
 
 @pytest.mark.parametrize(
@@ -189,7 +221,7 @@ def test_times(text, after):
 )
 def test_what_is_no_time_is_refused(text):
     with pytest.raises(ValueError, match="is not a time"):
-        read_time(text, NOON)
+        read_moment(text)
 
 
 def test_outputs_are_ordinary_json():

@@ -26,6 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--at", metavar="TIME", help="not before 14:30, 2030-01-31T14:30 or +10m")
     parser.add_argument("--every", metavar="SPAN", help="repeat it every 90s, 10m, 1h30m or 1d")
     parser.add_argument(
+        "--on", metavar="DAYS", help="repeat it at --at on mon,wed,fri or mon-fri or daily"
+    )
+    parser.add_argument("--until", metavar="TIME", help="it fails if it has not started by then")
+    parser.add_argument(
         "--wait", action="store_true", help="wait for the result; exit with 0 only on success"
     )
     add_robot_arguments(parser)
@@ -33,12 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    if args.wait and args.every:
-        raise InputError("a job with --every never finishes, so --wait would wait for ever")
+    if args.wait and (args.every or args.on):
+        option = "--every" if args.every else "--on"
+        raise InputError(f"a job with {option} never finishes, so --wait would wait for ever")
     # JSON would lose the spelling of 1.10, and the robot reads a number from text as well.
     given = parse_inputs(args.inputs).items()
     inputs = {key: value.text if isinstance(value, SpeltFloat) else value for key, value in given}
-    options = {name: getattr(args, name) for name in ("id", "priority", "preempt", "at", "every")}
+    names = ("id", "priority", "preempt", "at", "every", "on", "until")
+    options = {name: getattr(args, name) for name in names}
     with connect(args) as robot:
         job = robot.submit(args.mission, inputs, **options)
         print(job.id, flush=True)

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import asyncio
 import gzip
+import heapq
+import re
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from aiohttp import web
 
 from bt_mission.client.connection import NoReply
 from bt_mission.engine.errors import suggest
 from bt_mission.protocol.jobs import Job
-from bt_mission.protocol.requests import MAX_REQUEST_BYTES, Reply
+from bt_mission.protocol.requests import MAX_PAGE_JOBS, MAX_REQUEST_BYTES, Reply
 from bt_mission.protocol.wire import decoded, to_json
 from bt_mission.ui.web.access import PATIENCE_SECONDS, ApiError
 from bt_mission.ui.web.robot_view import RobotView, library_of
 from bt_mission.ui.web.ros_thread import RosThread
 
 _MAX_LATEST = 10_000
+_REMEMBERED_IDS, _MAX_ID = 10_000, 100
+_SEARCH_KEYS = {"state", "mission", "since", "limit", "after"}
+_CURSOR = re.compile(r"(/[\w/]*):(\w+)", re.ASCII)
 
 
 async def body_of(request: web.Request) -> dict[str, Any]:
@@ -113,6 +119,9 @@ class JobsApi:
 
     def __init__(self, robots: RobotGateway) -> None:
         self._robots = robots
+        self._id_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # Where the latest ids went, for when that robot can no longer be asked.
+        self._sent_to: dict[str, str] = {}
         self.routes = [
             web.post("/api/jobs", self._submit),
             web.get("/api/jobs", self._list),
@@ -124,15 +133,73 @@ class JobsApi:
     async def _submit(self, request: web.Request) -> web.Response:
         body = await body_of(request)
         view = self._robots.one(body.pop("robot"))
-        reply = await self._robots.ask(view, "submit", body)
-        return json_of(_shown(view, reply.job), 201)
+        job_id = body.get("id")
+        if not isinstance(job_id, str) or not job_id:
+            return json_of(_shown(view, (await self._robots.ask(view, "submit", body)).job), 201)
+        async with self._id_locks.setdefault(job_id, asyncio.Lock()):
+            await self._claim(job_id, view)
+            return json_of(_shown(view, (await self._robots.ask(view, "submit", body)).job), 201)
+
+    async def _claim(self, job_id: str, view: RobotView) -> None:
+        """Refuse an id that another robot has, or may have. That job would run twice."""
+        views = self._robots.named(None)
+        if len(views) > 1:
+            asked = (self._robots.ask(each, "get", {"id": job_id}) for each in views)
+            replies = await asyncio.gather(*asked, return_exceptions=True)
+            if not isinstance(replies[views.index(view)], Reply):
+                for other, reply in zip(views, replies, strict=True):
+                    if other is not view:
+                        self._require_free(job_id, other.robot.namespace, reply)
+        if not view.robot.silent:
+            self._sent_to[job_id[:_MAX_ID]] = view.robot.namespace
+        if len(self._sent_to) > _REMEMBERED_IDS:
+            del self._sent_to[next(iter(self._sent_to))]
+
+    def _require_free(self, job_id: str, name: str, reply: Reply | BaseException) -> None:
+        if isinstance(reply, Reply):
+            raise ApiError(409, f"the id '{job_id}' belongs to a job of the robot '{name}'")
+        has_answered = isinstance(reply, ApiError) and reply.status == 422
+        if not has_answered and self._sent_to.get(job_id) == name:
+            raise ApiError(
+                409, f"the id '{job_id}' was sent to the robot '{name}', which does not answer"
+            )
+
+    async def _search(self, request: web.Request) -> web.Response:
+        query = request.query
+        if "latest" in query:
+            raise ApiError(400, "a search takes 'limit', not 'latest'")
+        limit = _whole_number(request, "limit", MAX_PAGE_JOBS, 1, MAX_PAGE_JOBS)
+        states = [
+            state for given in query.getall("state", []) for state in given.split(",") if state
+        ]
+        filters = {"state": states, "mission": query.get("mission", ""), "limit": limit}
+        filters["since"] = query.get("since") or None
+        cursors = _read_cursors(query.get("after", ""))
+        views = self._robots.named(query.get("robot"))
+        asked = (
+            self._robots.ask(view, "find", {**filters, "after": cursors.get(_name(view), "")})
+            for view in views
+        )
+        replies = await asyncio.gather(*asked, return_exceptions=True)
+        pairs = zip(views, replies, strict=True)
+        pages = {view: reply for view, reply in pairs if isinstance(reply, Reply)}
+        if not pages:
+            raise next(each for each in replies if isinstance(each, BaseException))
+        found = _merged(pages, limit)
+        response = json_of([_shown(view, job) for view, job, _ in found])
+        if len(found) < sum(len(page.jobs) + page.more for page in pages.values()):
+            cursors.update((_name(view), cursor) for view, _, cursor in found)
+            response.headers["Next-Page"] = ",".join(map(":".join, cursors.items()))
+        if missing := [_name(view) for view in views if view not in pages]:
+            response.headers["Missing-Robots"] = ", ".join(missing)
+        return response
 
     async def _list(self, request: web.Request) -> web.Response:
-        latest = request.query.get("latest", "1000")
-        if not (latest.isdecimal() and len(latest) < 9 and int(latest) <= _MAX_LATEST):
-            raise ApiError(400, f"'latest' must be a whole number up to {_MAX_LATEST}")
+        if not _SEARCH_KEYS.isdisjoint(request.query):
+            return await self._search(request)
+        latest = _whole_number(request, "latest", 1000, 0, _MAX_LATEST)
         views = self._robots.named(request.query.get("robot"))
-        asked = (self._robots.jobs(view, int(latest)) for view in views)
+        asked = (self._robots.jobs(view, latest) for view in views)
         lists = await asyncio.gather(*asked, return_exceptions=len(views) > 1)
         jobs, missing = [], []
         for view, listed in zip(views, lists, strict=True):
@@ -159,6 +226,47 @@ class JobsApi:
         view, job = await self._robots.job(request.match_info["id"], body.pop("robot"))
         await self._robots.ask(view, "answer", {**body, "id": job.id})
         return json_of({})
+
+
+def _name(view: RobotView) -> str:
+    return view.robot.namespace
+
+
+def _whole_number(request: web.Request, key: str, default: int, least: int, most: int) -> int:
+    text = request.query.get(key, str(default))
+    if not (text.isdecimal() and len(text) < 9 and least <= int(text) <= most):
+        raise ApiError(400, f"'{key}' must be a whole number from {least} up to {most}")
+    return int(text)
+
+
+def _read_cursors(text: str) -> dict[str, str]:
+    """Each robot's own cursor, from the header `Next-Page`."""
+    cursors = {}
+    for part in filter(None, text.split(",")):
+        if not (match := _CURSOR.fullmatch(part)):
+            raise ApiError(400, "'after' must be the header Next-Page of the page before")
+        cursors[match[1]] = match[2]
+    return cursors
+
+
+def _merged(pages: dict[RobotView, Reply], limit: int) -> list[tuple[RobotView, Job, str]]:
+    """The first jobs of several robots' pages, in one order, each with its robot and cursor."""
+
+    def order(row: tuple[RobotView, Job, str]) -> tuple[bool, float]:
+        job = row[1]
+        return (False, job.submitted or 0) if job.ended is None else (True, -job.ended)
+
+    rows = [
+        [(view, job, cursor) for job, cursor in zip(page.jobs, page.cursors, strict=False)]
+        for view, page in pages.items()
+    ]
+    found = []
+    for view, job, cursor in heapq.merge(*rows, key=order):
+        found.append((view, job, cursor))
+        # That robot's next job, which is not here, may come before the others'.
+        if len(found) == limit or (pages[view].more and job is pages[view].jobs[-1]):
+            break
+    return found
 
 
 def _shown(view: RobotView, job: Job | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ paths:
   /api/jobs:
     post:
       summary: Submit a job
-      description: The same id with the same request is the same job, so it is safe to repeat.
+      description: The same id with the same request is the same job, so it is safe to repeat. An id that another robot has gets 409.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Submission"}}}
@@ -18,14 +18,25 @@ paths:
         "201": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Error"}
     get:
-      summary: List every unfinished job and the latest, of one robot or of all
+      summary: List every unfinished job and the latest, or search all jobs, of one robot or of all
+      description: Any of state, mission, since, limit and after makes it a search, which takes no latest.
       parameters:
         - {$ref: "#/components/parameters/robot"}
         - {name: latest, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 1000}}
+        - {name: state, in: query, description: "One state, or several with commas", schema: {type: string}}
+        - {name: mission, in: query, schema: {type: string}}
+        - {name: since, in: query, description: "Leaves out jobs that ended before this span, such as 8h", schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 200}}
+        - {name: after, in: query, description: The header Next-Page of the page before, schema: {type: string}}
       responses:
         "200":
-          description: The jobs, robot by robot and oldest first
+          description: >-
+            The jobs, robot by robot and oldest first. A search gives the unfinished first, and then
+            those that ended last, whatever their robot.
           headers:
+            Next-Page:
+              description: If a search has more jobs, the after for its next page
+              schema: {type: string}
             Missing-Robots:
               description: The robots of a fleet that gave no list, separated by commas
               schema: {type: string}
@@ -190,7 +201,8 @@ components:
       content: {application/json: {schema: {type: object}}}
     Error:
       description: >-
-        400 malformed; 401 no token; 403 a foreign Origin or Host; 404 no such thing; 408 and 413 a
+        400 malformed; 401 no token; 403 a foreign Origin or Host; 404 no such thing;
+        409 another robot has the id; 408 and 413 a
         body that is too slow or too large; 422 the robot refused; 503 the robot is silent, or a
         limit is reached; 504 the robot did not answer, and may have carried the request out.
       content:
@@ -210,13 +222,17 @@ components:
         id: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.:+=-]{0,99}$"}
         priority: {minimum: -1000000, maximum: 1000000, default: 0}
         at: {description: "Not before this time, such as 14:30 or +10m"}
-        every: {description: "Repeats it after this span, such as 10m"}
+        every: {description: "Repeats it after this span, such as 10m. Days keep the local time"}
+        "on": {description: "Repeats it at the time of day `at` on these weekdays: a list, or mon,wed,fri"}
+        until: {description: "It fails if it has not started by this time, such as 15:00 or +30m"}
         robot: {type: string}
     Job:
       properties:
         robot: {type: string}
         state: {enum: [queued, running, suspended, succeeded, failed, cancelled]}
         journal: {description: Its path on the robot}
+        at: {description: "When it is due; for a repeating job, its next run"}
+        schedule: {description: "Its times for people, such as Daily at 7:30"}
     Question:
       properties:
         deadline: {description: By the mission's own clock}
@@ -233,7 +249,7 @@ components:
         questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
         serves: {type: boolean, description: Whether it takes jobs}
         held: {type: string, description: Why no job may start}
-        hold_kind: {enum: ["", paused, watchdog, reboot, failures, clean-up, load]}
+        hold_kind: {enum: ["", paused, watchdog, reboot, failures, clean-up, lost-changes, load]}
         situation: {type: string, description: "Where it is or is going, and what it holds, in words"}
         place: {type: string, description: Where its last motion ended. Empty while it moves}
         load: {type: string, description: What it carries. Empty for nothing}

@@ -29,3 +29,11 @@ def test_questions_holds_and_ends_come_in_order_and_outlive_a_kill(serving):
 
     serving.restart(signal.SIGKILL)
     assert robot.events(events[1].id) == events[2:]
+
+
+def test_a_job_that_waits_for_the_robot_until_too_late_fails_and_tells(serving):
+    serving.configure(wait_for=["absent"])
+    robot = serving.start()
+    robot.submit("Nothing", id="a", until="+3s")
+    assert robot.wait("a", 60).reason.startswith("too late: it had not started by")
+    assert [(event.kind, event.job.state) for event in robot.events()] == [("job_ended", "failed")]

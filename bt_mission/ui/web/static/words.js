@@ -48,7 +48,7 @@ export function jobLines(job) {
     job.id,
     job.priority && `priority ${job.priority}`,
     job.state === "queued" && job.at && `due ${moment(job.at)}`,
-    job.every && `every ${span(job.every)}`,
+    job.state === "queued" && (job.every || job.until) && job.schedule,
     job.ended && moment(job.ended),
     job.ended && job.started && `took ${span(job.ended - job.started)}`,
     values(job.outputs),
