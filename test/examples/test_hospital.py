@@ -134,9 +134,6 @@ def test_an_item_that_is_not_handed_over_goes_back(hospital):
     assert unanswered.state == "failed" and "answer" in unanswered.reason
     hospital.rests_with()
 
-    assert "outside the room" in hospital.job(hospital.deliver("linen", "20;0;0")).reason
-    hospital.has_put_back("linen")
-
     # A signal in the middle of the way back only puts that off.
     cancelled = hospital.deliver("linen", "ward_b")
     hospital.asks(cancelled, "linen", "ward_b")
@@ -164,8 +161,12 @@ def test_an_item_that_cannot_go_back_is_kept_and_holds_the_queue(hospital):
 
 
 @pytest.mark.timeout(400)
-def test_the_right_item_is_fetched_from_a_room_that_holds_several(hospital):
+def test_the_right_item_is_fetched_after_a_failed_drive_and_among_several(hospital):
     hospital.simulate(speed=30)
+    # The drive to this one fails.
+    assert "outside the room" in hospital.job(hospital.deliver("linen", "20;0;0")).reason
+    hospital.has_put_back("linen")
+
     orders = [("medicine", "ward_a"), ("blood", "ward_a"), ("linen", "ward_a")]
     for item, to in [*orders, ("medicine", "theatre")]:
         job = hospital.deliver(item, to)

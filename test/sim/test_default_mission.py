@@ -59,5 +59,6 @@ def test_run_calls_the_default_mission_from_its_folder(spawn, tmp_path):
     call = '<Timeout msec="1"><SubTree ID="PickAndDeliver"/></Timeout>'
     (tmp_path / "main.xml").write_text(document(call))
     spawn("bt-mission", "sim").wait_for_line(READY)
-    run = spawn("bt-mission", "run", tmp_path / "main.xml", "--trees", share_path("config"))
+    options = ("--trees", share_path("config"), "--config", share_path("config/mission.yaml"))
+    run = spawn("bt-mission", "run", tmp_path / "main.xml", *options)
     assert run.wait() == 1 and "timed out after 1 ms" in run.stderr

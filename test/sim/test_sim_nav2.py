@@ -65,7 +65,7 @@ def test_a_fleets_robot_docks_and_does_one_motion_at_a_time(spawn, run):
     spawn("bt-mission", "sim", "--speed", "10", "--robots", "2").wait_for_line(READY)
     state, output = run(
         '<Recharge until="0.9"/><Parallel success_count="2">'
-        '<Sequence><Inverter><Spin spin_dist="1000" time_allowance="0" error_msg="{why}"/>'
+        '<Sequence><Inverter><Spin spin_dist="29" time_allowance="0" error_msg="{why}"/>'
         '</Inverter><SaySomething message="{why}"/></Sequence>'
         '<Delay delay_msec="20000"><NavigateToPose goal="0;0;0"/></Delay></Parallel>',
         "robot2",

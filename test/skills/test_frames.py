@@ -236,21 +236,17 @@ def test_a_detection_from_before_listening_gives_way_to_the_next(
     assert goal_pose(navigation.goal(1)) == (1, 2.6, NORTH)
 
 
-def test_tf_is_heard_only_while_a_tree_needs_it(mission, robot, navigation, operator, tmp_path):
+def test_tf_is_heard_only_while_a_tree_needs_it(mission, robot, operator, tmp_path):
     listeners = Broadcaster(robot).publisher.get_subscription_count
-    mission(
-        steps('<ApproachObject target="shelf"/><ApproachObject target="1;0"/>'),
-        stay=True,
-        places={"shelf": "3;0"},
-    )
-    navigation.goal(1).end()
-    navigation.saw("accepted", 2)
+    look_up = '<TransformPose input_pose="shelf"/><WaitForEvent event="go"/>'
+    mission(steps(look_up), stay=True, places={"shelf": "3;0"})
+    operator.running("WaitForEvent")
     operator.after_heartbeats(1)
     assert not listeners()
-    navigation.goal(2).end()
+    operator.fire("go")
     operator.state("succeeded")
     tree = tmp_path / "tree.xml"
-    tree.write_text(tree.read_text().replace('"1;0"', '"{cup}"'))
+    tree.write_text(tree.read_text().replace('"shelf"', '"shelf" target_frame="base_link"'))
     operator.do("start")
     wait_until(listeners)
     operator.do("abort")

@@ -60,7 +60,7 @@ class Locator:
         self._node, self._transforms, self._prefix, self._clock = node, transforms, prefix, clock
         self._topics: _Topics | None = None
         self._last_by_tf: Pose3D | None = None
-        self._tf_answered_at = -math.inf
+        self._tf_news_at = -math.inf
         # The arguments of a call of `pose` that has had no answer yet.
         self._unanswered: tuple[str, str, float] | None = None
 
@@ -99,13 +99,14 @@ class Locator:
         failures = []
         for transforms, robot_frame in robot_frames:
             try:
-                self._last_by_tf = transforms.current(frame, robot_frame, max_age)
+                pose = transforms.current(frame, robot_frame, max_age)
             except NoTransform as failure:
                 failures.append(failure)
             else:
-                self._tf_answered_at = time.monotonic()
+                if pose != self._last_by_tf:
+                    self._last_by_tf, self._tf_news_at = pose, time.monotonic()
                 self._close_topics()
-                return Location(self._last_by_tf, "tf")
+                return Location(pose, "tf")
         found = self._by_topics(max_age, is_alive)
         if found is None:
             raise failures[0]
@@ -129,7 +130,7 @@ class Locator:
 
     def _by_topics(self, max_age: float, is_alive: bool) -> Location | None:
         # In a fast simulation, TF is often stale for a moment.
-        silence = min(self._transforms.listened(), time.monotonic() - self._tf_answered_at)
+        silence = min(self._transforms.listened(), time.monotonic() - self._tf_news_at)
         if silence < _WAIT_FOR_TF_SECONDS:
             return None
         if self._topics is None:
