@@ -112,7 +112,9 @@ class JobQueue:
         if self.held:
             return None
         if (job := self._first_loadable(self.store.opened())) is not None:
-            return self.preempting(job) or job
+            # An earlier release pre-empted in mid-carry, and then a load may still be this job's.
+            may_carry = any(not load.is_certain for load in self.robot.loads)
+            return job if may_carry else self.preempting(job) or job
         return self._first_loadable(self.store.ready(self._depth()))
 
     def unfinished(self) -> JobRecord | None:

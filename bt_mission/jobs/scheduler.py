@@ -76,7 +76,7 @@ class Scheduler:
         self._outputs: tuple[str, ...] = ()
         # Writes that failed, in their order. No job starts before they have been made.
         self._unwritten: list[Callable[[], object]] = []
-        # The results that journals had no room for.
+        # The results that journals still lack, as for want of room.
         self._unwritten_ends: dict[Path, dict[str, Any]] = {}
         # The trees of the pre-empted jobs, which may hold what no journal can.
         self._preempted_trees: dict[str, Tree] = {}
@@ -161,7 +161,7 @@ class Scheduler:
             return self.queue.get(job_id)
         self._catch_up()
         if self.queue.is_second_cancel(job_id, request):
-            self._end(job_id, Ending(MissionState.ABORTED, why))
+            self._drop_cleanups(job_id)
         if run := self.queue.unfinished_run_of(self.queue.get(job_id)):
             self.cancel_all([run.id], why)
         self._cancel_waiting([job_id], why, request)
@@ -243,6 +243,14 @@ class Scheduler:
         with self._runner.held():
             self._runner.tick_soon()
             mission.end_cleanups("was cancelled")
+
+    def _drop_cleanups(self, job_id: str) -> None:
+        """End a cancelled job that is not loaded, and say so in its journal."""
+        unrun = [CLEANUP_NOT_RUN] if self.queue.robot.owes_cleanup(job_id) else []
+        self._end(job_id, Ending(MissionState.ABORTED, "", failed_cleanups=unrun))
+        job = self.queue.get(job_id)
+        result = {"state": "aborted", "message": job.reason, "failed_cleanups": unrun}
+        self._unwritten_ends[job.journal_in(self.queue.store.folder)] = result
 
     def _cancel_waiting(self, job_ids: Sequence[str], why: str, request: str = "") -> None:
         ended = []

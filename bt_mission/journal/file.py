@@ -204,7 +204,7 @@ def read_summary(file: JournalFile) -> RunSummary:
 
 
 def write_end(path: Path, summary: Mapping[str, Any]) -> None:
-    """Give a journal the result that it had no room for when its run ended. Raises JournalError."""
+    """Give a journal the result that its run could not write itself. Raises JournalError."""
     with closing(JournalFile(path)) as file:
         with file.transaction() as connection:
             write_run(connection, summary)

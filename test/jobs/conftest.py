@@ -1,0 +1,3 @@
+from support.served_floor import serve
+
+__all__ = ["serve"]
