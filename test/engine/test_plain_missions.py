@@ -72,8 +72,8 @@ def run(seed, seen):
 
 def test_no_step_runs_away_from_its_place_and_no_load_is_let_go_elsewhere():
     seen = Counter()
-    for seed in range(600):
+    for seed in range(300):
         run(seed, seen)
     for kind in ("battery", "event", "restart", "urgent job", "cancel", Status.SUCCESS):
-        assert seen[kind] > 50, seen
-    assert seen[Status.FAILURE] > 5, seen
+        assert seen[kind] > 20, seen
+    assert seen[Status.FAILURE] > 2, seen

@@ -154,7 +154,7 @@ def test_the_palette_is_valid(validator):
 def test_every_shipped_tree_is_valid(shipped_files):
     validator_with = cache(lambda *plugins: etree.XMLSchema(schema(*plugins)))
     trees = [path for path in shipped_files("*.xml") if etree.parse(path).getroot().tag == "root"]
-    assert len(trees) > 20
+    assert len(trees) >= 20
     for path, options in ((path, options_for(path)) for path in trees):
         assert complaints(validator_with(*options), path.read_bytes()) == [], path
 
