@@ -92,7 +92,7 @@ class DryRun:
         self.tree.bt_answer(choice)
 
     def tick(self) -> Status:
-        """Tick once, then move the clock on by the period."""
+        """Tick once, then move the clock on by the period. IDLE ends a cancelled run."""
         return self._run.tick()
 
     def run(self, ticks: int = TICKS) -> Status:
@@ -129,6 +129,7 @@ def verify(
     factory: Factory | None = None,
     models: Iterable[FilePath] = (),
     main_tree: str = "",
+    undisturbed: bool = False,
     pauses: bool = False,
     restarts: bool = False,
     max_states: int = Limits.states,
@@ -137,11 +138,12 @@ def verify(
 ) -> Report:
     """What `bt-mission verify` finds. `rules` is a file, or what one would hold.
 
-    The report is true only if everything was proved, and its text is the command's.
+    The report is true only if everything was proved, and its text is the command's. With
+    `undisturbed`, nothing interrupts the mission, except for `pauses` and `restarts` if asked for.
     """
     subject = _subject(tree, factory, config, models, main_tree, blackboard)
     given = None if rules is None else read_rules(rules)
-    disturbances = [name for name, may in (("pause", pauses), ("restart", restarts)) if may]
+    disturbances = verifier.disturbances_for(undisturbed, pauses, restarts)
     limits = Limits(max_states, max_seconds, max_memory)
     return verifier.verify(subject, given, disturbances, limits)
 

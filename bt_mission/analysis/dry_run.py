@@ -4,18 +4,27 @@ import io
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from contextlib import redirect_stdout
 from copy import copy
+from functools import partial
 from typing import Any
 
 from bt_mission.analysis import trace
 from bt_mission.analysis.facts import Observer
-from bt_mission.analysis.harness import DISTURBANCES, Draws, Harness, Subject
-from bt_mission.analysis.rules import FaultInRules, given_for, leaves_called
+from bt_mission.analysis.harness import Draws, Harness, Subject
+from bt_mission.analysis.rules import (
+    DISTURBANCES,
+    FaultInRules,
+    given_for,
+    leaves_called,
+    values_of,
+)
 from bt_mission.analysis.scenario import LeafScript, Scenario, ScenarioStep
 from bt_mission.analysis.stand_ins import Answer, ScriptedAsk, StandIn
+from bt_mission.engine.chance import Chance
 from bt_mission.engine.errors import NOWHERE, InputError, MissingInput, Source, TickError
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import Place
 from bt_mission.engine.state import restore, take_snapshot
-from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.loading.description import Element
 from bt_mission.nodes import Ask
 from bt_mission.treefile.problems import printable
@@ -48,16 +57,19 @@ class DryRunner(Harness, Observer):
         self._last_answer = max((step.tick for step in scenario.at if step.answer), default=0)
         self._period = period if scenario.clock == "running" else 0.0
         self._draws = list(reversed(scenario.draws))
+        self._seeded = Chance(seed)
         self._printed = io.StringIO()
         self._has_started: set[Node] = set()
         self._advice = ""
+        self._is_job_waiting = False
+        self._errors: list[TickError] = []
         super().__init__(
             subject,
             scenario.blackboard,
             scenario.effects,
             scenario.rules,
             is_tolerant=True,
-            seed=seed,
+            chance=Draws(self._draw, seed) if scenario.draws else Chance(seed),
             observer=self,
         )
         for name, script in self._scripts.items():
@@ -67,10 +79,7 @@ class DryRunner(Harness, Observer):
             if not node.children:
                 self.facts.watch(node)
         self._monitor = RuleMonitor(self, scenario)
-        self._seeded = self.tree.random
-        if scenario.draws:
-            self.tree.random = Draws(self.draw, seed)
-        self.tree.setup()
+        self.tree.setup(self.robot)
 
     def scripted_leaves(self, name: str, source: Source = NOWHERE) -> list[Node]:
         """The leaves of this name or type. Raises InputError if there is none, or one is real."""
@@ -111,9 +120,19 @@ class DryRunner(Harness, Observer):
             is_answer_due = isinstance(leaf, Ask) and self.ticks < self._last_answer
             return RUNNING if is_answer_due else SUCCESS, {}
         status = script.next()
-        return status, script.next_outputs() if status is SUCCESS else {}
+        return status, script.next_outputs(status)
 
-    def draw(self, weights: Sequence[float]) -> int:
+    def answer_way_back(self, leaf: Node) -> Status:
+        script = given_for(leaf.name, leaf.bt_type, self._scripts)
+        return SUCCESS if script is None else script.next()
+
+    def note_error(self, error: TickError) -> None:
+        self._errors.append(error)
+        missing = trace.MissingValues(self.tree, error)
+        self.lines += missing.scenario_lines()
+        self._advice = self._advice or missing.options()
+
+    def _draw(self, weights: Sequence[float]) -> int:
         if not self._draws:
             return self._seeded.choices(range(len(weights)), weights)[0]
         if (number := self._draws.pop()) >= len(weights):
@@ -122,34 +141,62 @@ class DryRunner(Harness, Observer):
         return number
 
     def tick(self) -> Status:
+        """As `Tree.tick`, with the scenario's steps before it. IDLE ends a cancelled run."""
+        status = self._next_tick()
+        if self._errors:
+            raise self._errors[0]
+        return status or FAILURE
+
+    def _next_tick(self) -> Status | None:
         """Take the scenario's steps that are due, tick once, and move the clock on."""
         self.ticks += 1
-        self.called, self.lines = [], []
+        self.called, self.lines, self._errors = [], [], []
         try:
-            return self._monitored_tick()
+            steps = self._steps.get(self.ticks, [])
+            for step in steps:
+                self._take(step)
+            self._preempt_if_possible()
+            if self._is_job_waiting or any(step.job_waits for step in steps):
+                self.facts.seen |= self.facts.bit("preempt")
+                self.tree.bt_wants_interruption = not self.ending
+            status = self.advance()
+            self.lines += self.robot.news()
+            self.lines += self._monitor.end_tick(status)
+            return status
         except FaultInRules as fault:
             raise fault.error from None
         finally:
+            if self._is_job_waiting or any(step.job_waits for step in steps):
+                self.tree.bt_wants_interruption = False
             self.clock.advance(round(self.clock() + self._period, 9) - self.clock())
 
-    def _monitored_tick(self) -> Status:
-        try:
-            for step in self._steps.get(self.ticks, ()):
-                self._take(step)
-            status = self.tree.tick()
-        except TickError:
-            self.lines += self._monitor.end_tick(None)
-            raise
-        self.lines += self._monitor.end_tick(status)
-        return status
+    def _preempt_if_possible(self) -> None:
+        if self._is_job_waiting and self.can_disturb("preempt"):
+            self._is_job_waiting = False
+            self.lines.append("preempt")
+            self.disturb("preempt")
+
+    def _disturb(self, step: ScenarioStep) -> None:
+        for disturbance in filter(partial(getattr, step), DISTURBANCES):
+            if disturbance == "preempt":
+                self._is_job_waiting = True
+                self._preempt_if_possible()
+                if self._is_job_waiting and (bar := self.tree.bt_preemption_bar()):
+                    self.lines.append(f"an urgent job has to wait: {bar}")
+                continue
+            self.lines.append(disturbance)
+            self.disturb(disturbance)
+            if disturbance == "restart":
+                restore(self.tree, take_snapshot(self.tree))
 
     def _take(self, step: ScenarioStep) -> None:
-        for disturbance in DISTURBANCES:
-            if getattr(step, disturbance):
-                self.lines.append(disturbance)
-                self.disturb(disturbance)
-        if step.restart:
-            restore(self.tree, take_snapshot(self.tree))
+        self._disturb(step)
+        if step.shove:
+            self.robot.shove(step.shove)
+            self.lines.append(f"the robot is shoved by {step.shove:g} m")
+        if step.lose_load:
+            self.robot.lose_loads()
+            self.lines.append("the load falls out")
         if step.expire:
             self._expire(step.expire)
         self.write(step.set)
@@ -183,7 +230,11 @@ class DryRunner(Harness, Observer):
     def on_stop(self, node: Node) -> None:
         if not node.children:
             self._trace(node, "HALTED")
+            self.lines += self.robot.news(stopped=node)
             self.halted.append(node.name)
+
+    def on_way_back(self, step: Node, place: Place, status: Status, is_start: bool) -> None:
+        self.lines.append(f"the drive back to '{place.name}', for {step.bt_label}: {status.name}")
 
     def on_remark(self, source: Source, text: str) -> None:
         self.lines.append(text)
@@ -191,6 +242,7 @@ class DryRunner(Harness, Observer):
     def _trace(self, leaf: Node, result: str) -> None:
         self._take_printed()
         self.lines.append(f"{leaf.bt_label}{trace.values_read(leaf)}: {result}")
+        self.lines += self.robot.news()
 
     def report(self, max_ticks: int, show: Callable[[str], None]) -> bool:
         """Run to the end and show the trace, with ticks that are alike as one. True on SUCCESS."""
@@ -213,15 +265,10 @@ class DryRunner(Harness, Observer):
         return status is SUCCESS and not verdicts
 
     def _captured_tick(self) -> Status | None:
-        """Tick, with what leaves print as part of the trace. None if a node raised an error."""
+        """Tick, with what leaves print as part of the trace. None after an error."""
         with redirect_stdout(self._printed):
             try:
-                return self.tick()
-            except TickError as error:
-                missing = trace.MissingValues(self.tree, error)
-                self.lines += missing.scenario_lines()
-                self._advice = missing.options()
-                return None
+                return self._next_tick()
             finally:
                 self._take_printed()
                 self.lines += [f"warning: {problem}" for problem in self.tree.problems]
@@ -237,7 +284,7 @@ class DryRunner(Harness, Observer):
         if status is RUNNING:
             return f"Still RUNNING {after}"
         failure = f": {self.tree.failure}" if self.tree.failure else ""
-        return f"{status.name if status else 'ERROR'} {after}{failure}{self._advice}"
+        return f"{trace.result_text(status)} {after}{failure}{self._advice}"
 
 
 def _inputs(leaf: Node) -> Iterator[tuple[str, Any]]:
@@ -270,22 +317,25 @@ class RuleMonitor:
         # One run cannot break a rule that something is `possible`.
         self._rules = {name: rule for name, rule in scenario.rules.items() if not rule.possible}
         self._broken: dict[str, None] = {}
+        self._disturbances: set[str] = set()
         # The rules whose `eventually` is still to come.
         self._due = {n: None for n, r in self._rules.items() if r.eventually and not r.after}
 
     def end_tick(self, result: Status | None) -> list[str]:
-        """Test the rules, and give lines for the trace. The result is None after an error."""
+        """Test the rules, and give lines for the trace. The result is that of `advance`."""
         facts, self._facts.seen = self._facts.seen, 0
+        self._disturbances |= {each for each in DISTURBANCES if facts & self._facts.bit(each)}
         for name, effects in self._scenario.effects.items():
-            if effects.requires and facts & self._facts.bit("requires", name):
+            is_excused = not self._disturbances.isdisjoint(effects.unless)
+            if facts & self._facts.bit("requires", name) and not is_excused:
                 self._broken[f"{name} requires"] = None
-        if not self._rules:
-            return []
-        facts |= self._facts.at_end(result)
-        values, predicates = dict(self._harness.tree.blackboard), self._harness.predicates
+        facts |= self._facts.at_end(result) if self._rules else 0
         lines = []
         for name, rule in self._rules.items():
-            true = {text for text in rule.terms.values() if predicates[text].is_true(facts, values)}
+            if self._disturbances & rule.excuses:
+                self._due.pop(name, None)
+                continue
+            true = {text for text in rule.terms.values() if self._is_true(text, facts)}
             if rule.never in true:
                 lines.append(f'"{rule.never}" is true')
                 self._broken[name] = None
@@ -296,6 +346,10 @@ class RuleMonitor:
         if result is not RUNNING:
             self._broken |= self._due
         return lines
+
+    def _is_true(self, text: str, facts: int) -> bool | None:
+        predicate = self._harness.predicates[text]
+        return predicate.truth(facts, values_of(self._harness.tree, predicate.keys))
 
     def verdicts(self) -> Iterator[str]:
         """A line for each rule that the run has broken, or left waiting."""

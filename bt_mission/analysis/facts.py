@@ -1,17 +1,18 @@
 """What happens to nodes in a tick, as the bits of one number."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from bt_mission.engine.errors import Source
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import Place
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.attachments import has_scripts
 
 FACTS = ("running", "started", "succeeded", "failed", "halted")
-_OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed"}
+_OF_RESULT = {RUNNING: "running", SUCCESS: "succeeded", FAILURE: "failed", IDLE: "halted"}
 
 Tick = Callable[[], Status]
 
@@ -28,8 +29,14 @@ class Observer:
     def on_stop(self, node: Node) -> None:
         """The running node was stopped, be it by a halt or by the end of its process."""
 
-    def on_answer(self, leaf: Node, status: Status, outputs: Mapping[str, Any]) -> None:
-        """The search has chosen a stand-in's answer."""
+    def on_way_back(self, step: Node, place: Place, status: Status, is_start: bool) -> None:
+        """The drive back to a step's place has been ticked."""
+
+    def on_start(self, values: Mapping[str, Any]) -> None:
+        """The search has chosen the values of the mission's inputs."""
+
+    def on_answer(self, leaf: Node, status: Status, outputs: Mapping[str, Any] | None) -> None:
+        """The search has chosen a stand-in's answer. Without outputs, it is of its drive back."""
 
     def on_draw(self, number: int) -> None:
         """The search has chosen this option of a random choice."""
@@ -64,8 +71,17 @@ class Facts:
 
     def of(self, node: Node, fact: str) -> int:
         """The bit for one of a node's `FACTS`. The fact is recorded only from this call on."""
-        bit = self.watch(node).bits[fact] = self.bit(node, fact)
+        return self.of_any((node,), fact)
+
+    def of_any(self, nodes: Iterable[Node], fact: str) -> int:
+        """As `of`, with one bit for the fact of whichever of these nodes."""
+        bit = self.bit(*(nodes := tuple(nodes)), fact)
+        for node in nodes:
+            self.watch(node).bits[fact] |= bit
         return bit
+
+    def is_watched(self, node: Node) -> bool:
+        return node in self._watched
 
     def watch(self, node: Node) -> "Watched":
         """Tell the observer what this node does."""
@@ -91,9 +107,11 @@ class Facts:
         return [w for w in self._watched.values() if w.node.bt_at_work and w.node.bt_is_active()]
 
     def at_end(self, result: Status | None) -> int:
-        """What is true at the end of a tick with this result."""
-        of_tree = self.bit("tree", _OF_RESULT[result]) if result in _OF_RESULT else 0
-        return of_tree | sum(each.bits["running"] for each in self.running())
+        """What is true at the end of a tick with this result, which is IDLE after a cancel."""
+        facts = self.bit("tree", _OF_RESULT[result]) if result in _OF_RESULT else 0
+        for each in self.running():
+            facts |= each.bits["running"]
+        return facts
 
     def crash(self) -> None:
         """Stop the leaves as the end of their process does, with no halt."""
@@ -114,15 +132,19 @@ class Watched:
         self._facts = facts
         self._has_own_result = False
         add_progress(node, "bt_at_work")
-        node.bt_wrap_tick(self._own_tick)
-        if has_scripts(node):
-            node.bt_tick = self._with_forced_results(node.bt_tick)
-        if node.children:
+        step = node.tree.steps.by_leaf.get(node)
+        if step is not None:
+            step.wrap_leaf(self._own_tick, self._halting)
+        elif node.children:
+            node.bt_wrap_tick(self._own_tick)
             node.bt_halt = self._halting(node.bt_halt)
         else:
+            node.bt_wrap_tick(self._own_tick)
             # Only for a leaf is `bt_stop` nothing but a halt, and a suspension one as well.
             node.bt_stop = self._halting(node.bt_stop)
             node.bt_suspend = self._halting(node.bt_suspend)
+        if step is not None or has_scripts(node):
+            node.bt_tick = self._with_forced_results(node.bt_tick)
 
     def _note(self, fact: str) -> None:
         facts = self._facts
@@ -158,7 +180,7 @@ class Watched:
         return watched_tick
 
     def _with_forced_results(self, tick: Tick) -> Tick:
-        """A guard's result is the node's, although the node itself did nothing."""
+        """The result of a guard or of a failed way back is the node's, though it did nothing."""
 
         def guarded_tick() -> Status:
             self._has_own_result = False

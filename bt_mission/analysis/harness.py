@@ -13,14 +13,23 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from bt_mission.analysis.facts import Facts, Observer
-from bt_mission.analysis.rules import Effects, Predicate, Rule, give_effects, leaves_called
+from bt_mission.analysis.robot import ImaginedRobot
+from bt_mission.analysis.rules import (
+    Effects,
+    Predicate,
+    Rule,
+    declarations_for,
+    give_effects,
+    leaves_called,
+)
 from bt_mission.analysis.stand_ins import Answer, StandIn, StandInClasses
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import ManualClock
-from bt_mission.engine.errors import NOWHERE, ConfigError, Source, suggest
+from bt_mission.engine.errors import NOWHERE, ConfigError, Source, TickError, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
+from bt_mission.engine.status import IDLE, RUNNING, Status
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Description, Element, NodeModel
@@ -29,11 +38,6 @@ from bt_mission.loading.foreign import Assumptions, ModelSubstitute
 from bt_mission.loading.inputs import MissionInputs, Presets
 from bt_mission.treefile.problems import Problems, quoted
 
-DISTURBANCES = {
-    "pause": "is paused and resumed",
-    "restart": "is killed, and resumed from its journal",
-}
-"""What can be done to a mission between two ticks: a scenario's word for each, and a story's."""
 LONG = 1e12
 """More seconds than any timer takes."""
 
@@ -65,7 +69,7 @@ class Harness(ABC):
         rules: Mapping[str, Rule],
         *,
         is_tolerant: bool,
-        seed: int = 0,
+        chance: Chance,
         observer: Observer | None = None,
     ) -> None:
         def classes(description: Description, problems: Problems) -> StandInClasses:
@@ -73,9 +77,12 @@ class Harness(ABC):
             return StandInClasses(self, modelled, problems)
 
         self.clock = ManualClock()
+        self._effects = effects
+        # How the run ends once its clean-ups have, if it was cut short: "cancel" or "error".
+        self.ending = ""
         problems = Assumptions() if is_tolerant else Problems()
         tree = self.tree = subject.factory.bt_create(
-            subject.read, subject.main_tree, self.clock, seed, classes, problems
+            subject.read, subject.main_tree, self.clock, chance, classes, problems
         )
         self.stand_ins = [node for node in tree.nodes if isinstance(node, StandIn)]
         factory = subject.factory
@@ -91,6 +98,7 @@ class Harness(ABC):
         self.write(self.first_values)
         self.timers = Timers(tree)
         self.facts = Facts(tree, observer)
+        self.robot = ImaginedRobot(tree, self.facts)
         self.names = give_effects(tree, self.facts, effects)
         self.predicates = {
             text: Predicate(text, self.names, rule.source)
@@ -111,8 +119,19 @@ class Harness(ABC):
         """Choose what a stand-in gives on this call."""
 
     @abstractmethod
-    def draw(self, weights: Sequence[float]) -> int:
-        """Choose the number of an option, for a node's random choice."""
+    def answer_way_back(self, leaf: Node) -> Status:
+        """Choose what this tick gives, of a stand-in's drive back to a place."""
+
+    @abstractmethod
+    def note_error(self, error: TickError) -> None:
+        """A node has raised an error."""
+
+    def declarations(self, element: Element) -> dict[str, str]:
+        """What the rules or the scenario say that a leaf does to the robot."""
+        return declarations_for(element.label, element.type, self._effects)
+
+    def has_lost_load(self, holder: str) -> bool:
+        return self.robot.has_lost_load(holder)
 
     def write(self, values: Mapping[str, Any]) -> None:
         """Write keys from outside. `Pick/tries` is the key `tries` of each subtree named Pick."""
@@ -120,12 +139,50 @@ class Harness(ABC):
             for blackboard, own_key in self._homes(key):
                 blackboard[own_key] = value
 
+    def can_disturb(self, disturbance: str) -> bool:
+        """Whether one of `DISTURBANCES` would have an effect now."""
+        tree = self.tree
+        if tree.root.bt_state is not RUNNING and not tree.cleanups:
+            return False
+        if disturbance == "preempt":
+            return not self.ending and not tree.bt_preemption_bar()
+        return disturbance != "cancel" or not self.ending
+
     def disturb(self, disturbance: str) -> None:
-        """Let one of `DISTURBANCES` happen, between two ticks."""
-        if disturbance == "pause":
-            self.tree.suspend()
-        else:
-            self.facts.crash()
+        """Do between two ticks what the mission node does for one of `DISTURBANCES`."""
+        self.facts.seen |= self.facts.bit(disturbance)
+        try:
+            if disturbance == "cancel":
+                self.ending = self.ending or "cancel"
+                self.tree.halt()
+            elif disturbance == "restart":
+                self.facts.crash()
+            else:
+                self.tree.suspend()
+        except TickError as error:
+            self._end_by(error)
+        if disturbance == "preempt":
+            self.tree.robot.leave()
+
+    def advance(self) -> Status | None:
+        """Tick the tree, or only its clean-ups once it has been cancelled or has raised an error.
+
+        When those are over, the result is IDLE after a cancel, and None after an error.
+        """
+        try:
+            if not self.ending:
+                return self.tree.tick()
+            self.tree.clean_up()
+        except TickError as error:
+            self._end_by(error)
+        if self.tree.cleanups:
+            return RUNNING
+        ending, self.ending = self.ending, ""
+        return IDLE if ending == "cancel" else None
+
+    def _end_by(self, error: TickError) -> None:
+        self.ending = self.ending or "error"
+        self.note_error(error)
 
     def check_outputs(self, name: str, ports: Iterable[str], source: Source) -> None:
         """Raise ConfigError unless the leaves of this name have these outputs."""

@@ -1,12 +1,13 @@
 """The rules file, and its scripts bound to a tree. A scenario may repeat rules and effects."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from bt_mission.analysis.facts import FACTS, Facts
+from bt_mission.analysis.unlisted import Unlisted, concrete
 from bt_mission.config.schema import (
     Anything,
     Choice,
@@ -21,7 +22,7 @@ from bt_mission.config.schema import (
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import NOWHERE, ConfigError, InputError, Source, suggest
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import MOTIONS, Node
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY, Store
 from bt_mission.engine.tree import Tree
@@ -39,6 +40,17 @@ def _as_script(value: Any) -> str:
 
 Script = Annotated[str, Converted(Anything(), _as_script)]
 
+DISTURBANCES = {
+    "pause": ("a pause", "the mission is paused and resumed"),
+    "restart": ("a restart", "the mission is killed, and resumed from its journal"),
+    "preempt": ("a pre-emption", "an urgent job takes the robot away, and the mission goes on"),
+    "cancel": ("a cancel", "the mission is cancelled"),
+}
+"""What can be done to a mission between two ticks: a file's word, a noun and a story's line."""
+_SPELLINGS = {"preemption": "preempt", "pre-emption": "preempt"}
+_DISTURBANCE = Converted(Choice((*DISTURBANCES, *_SPELLINGS)), lambda w: _SPELLINGS.get(w, w))
+Excuses = Annotated[tuple[str, ...], ListOf(_DISTURBANCE, or_one=True)]
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -52,6 +64,8 @@ class Rule:
     """With `eventually`: the condition from which the wait begins."""
     eventually: Script = ""
     """A condition that every run must come to."""
+    unless: Excuses = ()
+    """A run with one of these disturbances does not count."""
     source: Source = NOWHERE
 
     def __post_init__(self) -> None:
@@ -66,8 +80,19 @@ class Rule:
         keywords = ("never", "possible", "after", "eventually")
         return {keyword: text for keyword in keywords if (text := getattr(self, keyword))}
 
+    @property
+    def excuses(self) -> set[str]:
+        """The disturbances whose runs do not count. A cancel may come before any goal."""
+        return {*self.unless, "cancel"} if self.eventually and not self.after else {*self.unless}
+
     def __str__(self) -> str:
-        return ", ".join(f'{keyword} "{text}"' for keyword, text in self.terms.items())
+        terms = ", ".join(f'{keyword} "{text}"' for keyword, text in self.terms.items())
+        return terms + as_excuses(self.unless)
+
+
+def as_excuses(unless: Collection[str]) -> str:
+    """The end of a rule's text."""
+    return f", unless {' or '.join(unless)}" if unless else ""
 
 
 @dataclass(frozen=True)
@@ -76,18 +101,28 @@ class Effects:
 
     requires: Script = ""
     """A condition that must hold whenever the leaf starts."""
+    unless: Excuses = ()
+    """In a run with one of these disturbances, `requires` need not hold."""
     on_success: Script = ""
     """A script that runs when the leaf succeeds."""
     on_failure: Script = ""
     """A script that runs when the leaf fails."""
     on_halted: Script = ""
     """A script that runs when the leaf is halted."""
+    motion: Annotated[str, Choice(MOTIONS)] = ""
+    """How the leaf moves the robot, if its class does not say."""
+    takes: str = ""
+    """The holder with which the leaf takes a load, such as gripper."""
+    releases: str = ""
+    """The holder whose load the leaf lets go."""
     source: Source = NOWHERE
 
 
-_ANSWER = Converted(Choice(("success", "failure", "running")), lambda word: Status[word.upper()])
+_ANSWERS = Choice(("success", "failure", "running", "skipped"))
+_ANSWER = Converted(_ANSWERS, lambda word: Status[word.upper()])
 _VALUES = ListOf(Anything(), or_one=True, may_be_empty=False)
-_PAYLOADS = Converted(ListOf(Anything(), or_one=True), lambda payloads: payloads or (None,))
+_OUTPUTS = ListOf(Anything(), or_one=True)
+_PAYLOADS = Converted(_OUTPUTS, lambda payloads: payloads or (None,))
 
 
 @dataclass(frozen=True)
@@ -98,8 +133,8 @@ class LeafRules(Effects):
     """What the leaf can answer."""
     chance: Annotated[float | None, Number(least=0, most=1)] = None
     """The probability that the leaf succeeds."""
-    outputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
-    """For each output port, the values that it can get."""
+    outputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_OUTPUTS)] = field(default_factory=dict)
+    """For each port, the values that the leaf can write to it."""
 
     def __post_init__(self) -> None:
         if not self.answers or self.chance is None:
@@ -123,7 +158,7 @@ class Rules:
     events: Annotated[dict[str, tuple[Any, ...]], MapOf(_PAYLOADS)] = field(default_factory=dict)
     """Events that can come at any time, each with its possible payloads."""
     inputs: Annotated[dict[str, tuple[Any, ...]], MapOf(_VALUES)] = field(default_factory=dict)
-    """Keys that change from outside, each with its possible values."""
+    """The mission's inputs, and keys that change from outside, each with its possible values."""
     leaves: dict[str, LeafRules] = field(default_factory=dict)
     """What each leaf can answer, requires and changes, by its name or type."""
     rules: dict[str, Rule] = field(default_factory=dict)
@@ -143,6 +178,8 @@ def read_rules(given: FilePath | Mapping[str, Any]) -> Rules:
     else:
         top = Item(read_yaml(given), "the rules file", Source(str(given)))
     rules: Rules = Record(Rules).read(top)
+    if rules == Rules(source=rules.source):
+        raise top.error(f"{top.title} states nothing. Add 'rules', or verify without any")
     return rules
 
 
@@ -152,13 +189,35 @@ _TERM = re.compile(
 )
 
 
+LOADED, PLACE = ROBOT_TERMS = ("robot.loaded", "robot.place")
+
+
+def values_of(tree: Tree, keys: Iterable[str]) -> dict[str, Any]:
+    """Those of these root's keys and `ROBOT_TERMS` that have a value now."""
+    values: dict[str, Any] = {}
+    for key in keys:
+        if key == LOADED:
+            values[key] = bool(tree.robot.loads)
+        elif key == PLACE:
+            name = tree.robot.place.name if tree.robot.place else ""
+            # A stand-in spells a target so, if it does not know its value.
+            if "{" not in name:
+                values[key] = name
+        elif (entry := tree.blackboard.find(key)) is not None and entry.value is not EMPTY:
+            values[key] = entry.value
+    return values
+
+
 class Names:
     """The nodes and the root's keys that scripts may name. `written` are further keys."""
 
     def __init__(self, tree: Tree, facts: Facts, written: Collection[str]) -> None:
         self.tree, self.facts = tree, facts
         self.nodes: dict[str, list[Node]] = {}
-        self.read: set[str] = set()
+        # The leaves' scripts, their requirements, and what each of those was in doubt for.
+        self.scripts: list[Program] = []
+        self.requirements: dict[str, Predicate] = {}
+        self.doubts: dict[str, dict[str, None]] = {}
         for node in tree.nodes:
             for name in {node.name, node.bt_type}:
                 self.nodes.setdefault(name, []).append(node)
@@ -183,8 +242,7 @@ class Names:
         return self.is_key(name)
 
     def check_key(self, key: str) -> None:
-        """Note that a script reads this key. Raises ValueError if there is none."""
-        self.read.add(key)
+        """Raise ValueError unless a script can read this key."""
         if self.is_key(key):
             return
         if key in self.nodes or key == "tree":
@@ -194,6 +252,11 @@ class Names:
 
     def mask(self, name: str, fact: str, is_root: bool) -> int:
         """The bits of this fact, for each node of this name. Raises ValueError."""
+        if name == "robot" and name not in self.nodes:
+            hint = (
+                suggest(f"robot.{fact}", ROBOT_TERMS) or f" There are {' and '.join(ROBOT_TERMS)}."
+            )
+            raise ValueError(f"there is no {quoted(f'robot.{fact}')}.{hint}")
         if not is_root and name not in self.nodes:
             hint = suggest(name, [*self.nodes, "tree"])
             raise ValueError(f"the tree has no node {quoted(name)}.{hint}")
@@ -202,35 +265,37 @@ class Names:
             raise ValueError(f"a node cannot be {quoted(fact)}.{hint}")
         if is_root:
             return self.facts.bit("tree", fact)
-        return sum(self.facts.of(node, fact) for node in self.nodes[name])
+        return self.facts.of_any(self.nodes[name], fact)
 
 
 class Predicate:
     """A rule's condition, which may name what nodes do: `carry.running && held == ''`.
 
-    Where its truth hangs on a key without a value, it is not true, and `lacked` says so.
+    Its truth may hang on a key without a known value. `doubts` then says what to do about that.
     """
 
     def __init__(self, text: str, names: Names, source: Source) -> None:
         self.text, self.source = text, source
         self.mask = 0
         self.kinds: set[str] = set()
-        self.lacked: set[str] = set()
         self._names = names
         self._terms: dict[str, int] = {}
+        # Each key and term of the robot that it reads, by its name in the script.
+        self._keys: dict[str, str] = {}
         try:
             program = Program(_TERM.sub(self._as_key, text))
             if ";" in re.sub("'[^']*'", "", text).rstrip("; "):
                 raise ValueError("a rule is one expression; join its parts with && or ||")
             if program.writes:
                 raise ValueError("a rule cannot assign; to compare, write ==")
-            for key in program.reads - self._terms.keys():
+            keys = program.reads - self._terms.keys() - self._keys.keys()
+            for key in keys:
                 names.check_key(key)
         except ValueError as error:
             raise ConfigError(f'in "{text}": {error}', source) from None
         convert = names.tree.blackboard.store.convert
-        keys = program.reads - self._terms.keys() - convert.enums.keys()
-        self.keys = sorted({key.removeprefix("@") for key in keys})
+        self._keys |= {key: key.removeprefix("@") for key in keys - convert.enums.keys()}
+        self.keys = sorted(set(self._keys.values()))
         self._board = Blackboard(Store(convert=convert))
         self._truth: Callable[[], bool | None] = program.bind_partial(self._board)
 
@@ -238,29 +303,39 @@ class Predicate:
         name, fact = term["name"] or term["any"], term["of_name"] or term["of_any"]
         if fact is None:
             return term[0]
+        # Of the same length, so that an error's column is right.
+        key = f"_{len(self._terms) + len(self._keys)}".ljust(len(term[0]), "_")
+        if term[0] in ROBOT_TERMS:
+            self._keys[key] = term[0]
+            return key
         if term["name"] and self._names.is_field(name, fact):
             return term[0]
-        # Of the same length, so that an error's column is right.
-        key = f"_{len(self._terms)}".ljust(len(term[0]), "_")
         self._terms[key] = self._names.mask(name, fact, term["name"] == "tree")
         self.mask |= self._terms[key]
         self.kinds.add(fact)
         return key
 
-    def is_true(self, facts: int, values: Mapping[str, Any]) -> bool:
-        """Whether it holds, given a tick's facts and the values of the root's keys."""
+    def truth(self, facts: int, values: Mapping[str, Any]) -> bool | None:
+        """Whether it holds, given a tick's facts and `values_of` its keys. None if in doubt."""
         entry = self._board.entry
         for key, mask in self._terms.items():
             entry(key).value = bool(facts & mask)
-        for key in self.keys:
-            entry(key).value = values.get(key, EMPTY)
+        for name, key in self._keys.items():
+            entry(name).value = values.get(key, EMPTY)
         try:
-            truth = self._truth()
+            return self._truth()
         except (ScriptError, OverflowError) as error:
             raise ConfigError(f'in "{self.text}": {error}', self.source) from None
-        if truth is None:
-            self.lacked |= {key for key in self.keys if key not in values}
-        return bool(truth)
+
+    def doubts(self, values: Mapping[str, Any]) -> Iterator[str]:
+        """What to state, for each of its keys that has no known value among these."""
+        for key in self.keys:
+            if type(value := values.get(key, EMPTY)) is Unlisted:
+                yield value.advice
+            elif value is EMPTY and key == PLACE:
+                yield "List the values of the drives' targets, under 'inputs' or in 'outputs'."
+            elif value is EMPTY:
+                yield f"'{key}' has no value. Give it a starting value under 'blackboard'."
 
 
 _MOMENTS = {"on_success": "succeeded", "on_failure": "failed", "on_halted": "halted"}
@@ -286,6 +361,38 @@ def given_for(name: str, kind: str, given: Mapping[str, _Given]) -> _Given | Non
     return next((given[key] for key in names_of(name, kind) if key in given), None)
 
 
+def all_given_for(name: str, kind: str, given: Mapping[str, _Given]) -> dict[str, _Given]:
+    """Each entry that a file gives for the leaf of this name and type, the most exact last."""
+    return {key: given[key] for key in reversed(names_of(name, kind)) if key in given}
+
+
+def rules_for(name: str, kind: str, given: Mapping[str, LeafRules]) -> LeafRules:
+    """What the leaf can answer and write. The entry of its type fills in what is left out."""
+    rules = LeafRules()
+    for entry in all_given_for(name, kind, given).values():
+        # An inherited chance must not contradict the answers.
+        chance = rules.chance if entry.chance is None else entry.chance
+        answers = entry.answers or rules.answers
+        if answers and not {Status.SUCCESS, Status.FAILURE}.issubset(answers):
+            answers, chance = (
+                (entry.answers, entry.chance) if entry.chance is not None else (answers, None)
+            )
+        outputs = rules.outputs | entry.outputs
+        rules = LeafRules(answers=answers, chance=chance, outputs=outputs, source=entry.source)
+    return rules
+
+
+def declarations_for(name: str, kind: str, given: Mapping[str, Effects]) -> dict[str, str]:
+    """What a file says that this leaf does to the robot, as members of `Node`."""
+    entries = all_given_for(name, kind, given).values()
+    return {
+        f"bt_{term}": value
+        for term in ("motion", "takes", "releases")
+        for entry in entries
+        if (value := getattr(entry, term))
+    }
+
+
 def leaves_called(name: str, tree: Tree, source: Source) -> list[Node]:
     """The leaves of this name or type. Raises InputError if there is none."""
     leaves = [node for node in tree.nodes if not node.children]
@@ -299,22 +406,34 @@ def leaves_called(name: str, tree: Tree, source: Source) -> list[Node]:
 def give_effects(tree: Tree, facts: Facts, effects: Mapping[str, Effects]) -> Names:
     """Give the leaves their scripts and requirements, and return what rules may name.
 
-    The fact `("requires", name)` is seen whenever a leaf starts without what it requires.
+    The fact `("requires", name)` is seen whenever a leaf starts without what it requires, and
+    `("may require", name)` whenever that hangs on a value which is not listed.
     """
     programs = {name: dict(_programs(each)) for name, each in effects.items()}
     written = {key for each in programs.values() for p in each.values() for key in p.writes}
     names = Names(tree, facts, written)
+    runs = {}
+    leaves: dict[Node, None] = {}
     for name, each in effects.items():
-        runs = {fact: _bound(p, names, each.source) for fact, p in programs[name].items()}
+        runs[name] = {fact: _bound(p, names, each.source) for fact, p in programs[name].items()}
+        names.scripts += programs[name].values()
         if each.requires:
-            runs["started"] = _requirement(
-                name, Predicate(each.requires, names, each.source), names
-            )
-        for leaf in leaves_called(name, tree, each.source):
-            if runs and given_for(leaf.name, leaf.bt_type, effects) is each:
-                for fact, run in runs.items():
+            names.requirements[name] = Predicate(each.requires, names, each.source)
+            runs[name]["started"] = _requirement(name, names)
+        leaves |= dict.fromkeys(leaves_called(name, tree, each.source))
+    for leaf in leaves:
+        entries = list(all_given_for(leaf.name, leaf.bt_type, effects))
+        for number, name in enumerate(entries):
+            for fact, run in runs[name].items():
+                later = (programs[each].get(fact) for each in entries[number + 1 :])
+                if not any(_overrides(other, programs[name].get(fact)) for other in later):
                     facts.on(leaf, fact, run)
     return names
+
+
+def _overrides(exact: Program | None, general: Program | None) -> bool:
+    """A script under a leaf's name replaces the one under its type, if it sets all of its keys."""
+    return exact is not None and general is not None and exact.writes >= general.writes
 
 
 def _programs(effects: Effects) -> Iterable[tuple[str, Program]]:
@@ -343,23 +462,27 @@ def _bound(program: Program, names: Names, source: Source) -> Callable[[], None]
     return run
 
 
-def _requirement(name: str, predicate: Predicate, names: Names) -> Callable[[], None]:
+def _requirement(name: str, names: Names) -> Callable[[], None]:
+    predicate, facts = names.requirements[name], names.facts
     if predicate.kinds - {"running"}:
         problem = "'requires' can name keys, and what is running; the rest belongs in a rule"
         raise ConfigError(problem, predicate.source)
-    facts, board = names.facts, names.tree.blackboard
-    unmet = facts.bit("requires", name)
 
     def check() -> None:
-        values = {key: board[key] for key in predicate.keys if key in board}
+        values = values_of(names.tree, predicate.keys)
         try:
-            is_met = predicate.is_true(facts.at_end(None) if predicate.mask else 0, values)
+            is_met = predicate.truth(facts.at_end(None) if predicate.mask else 0, values)
         except InputError as error:
             raise FaultInRules(error) from None
-        if not is_met:
-            facts.seen |= unmet
+        is_unset = any(key not in values for key in predicate.keys if key != PLACE)
+        if is_met is None and not is_unset:
+            facts.seen |= facts.bit("may require", name)
+            names.doubts.setdefault(name, {}).update(dict.fromkeys(predicate.doubts(values)))
+        elif not is_met:
+            facts.seen |= facts.bit("requires", name)
             if facts.observer is not None:
-                found = ", ".join(f"{k} is {values.get(k, 'not set')!r}" for k in predicate.keys)
+                shown = {key: concrete(values.get(key, "not set")) for key in predicate.keys}
+                found = ", ".join(f"{key} is {value!r}" for key, value in shown.items())
                 remark = f"'{name}' requires \"{predicate.text}\", but {found or 'that is false'}"
                 facts.observer.on_remark(NOWHERE, remark)
 

@@ -10,7 +10,7 @@ from bt_mission.config.json_schema import Schema, any_of
 from bt_mission.config.schema import Anything, Converted, Item, Kind, ListOf, MapOf, Number, Record
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import NOWHERE, InputError, Source, suggest
-from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.values import as_text
 from bt_mission.loading.factory import FilePath
 from bt_mission.treefile.problems import quoted
@@ -19,6 +19,7 @@ _WORDS = {
     **dict.fromkeys(("success", "s", "true"), SUCCESS),
     **dict.fromkeys(("failure", "f", "false"), FAILURE),
     **dict.fromkeys(("running", "r"), RUNNING),
+    "skipped": SKIPPED,
 }
 _OUTCOME = re.compile(r"\s*(\w+)\s*(?:\*\s*([1-9][0-9]{0,8}))?\s*")
 
@@ -33,6 +34,8 @@ class _LongScript:
     """Values that the leaf writes to its ports when it succeeds."""
     outputs_in_turn: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
     """Outputs for each success in turn."""
+    outputs_by_call: Annotated[tuple[dict[str, Any], ...], ListOf(MapOf(Anything()))] = ()
+    """Outputs for the first call, the second and so on, whatever their outcomes."""
     keeps_result: bool | None = None
     """The leaf repeats its result until its parent resets it. By default, as the real one."""
 
@@ -48,12 +51,14 @@ class LeafScript:
         self.outputs: Mapping[str, Any] = {}
         self.keeps_result: bool | None = None
         self._turns: tuple[Mapping[str, Any], ...] = ()
+        self._calls: tuple[Mapping[str, Any], ...] = ()
         if isinstance(given, Mapping):
             script = Record(_LongScript).read(Item(given, "a leaf's script", source))
             given, self.outputs = script.outcomes, script.outputs
             self._turns, self.keeps_result = script.outputs_in_turn, script.keeps_result
-        self.ports = {port for outputs in (self.outputs, *self._turns) for port in outputs}
-        self._successes = 0
+            self._calls = script.outputs_by_call
+        self.ports = {port for each in (self.outputs, *self._turns, *self._calls) for port in each}
+        self._successes = self._called = 0
         items = given if isinstance(given, (list, tuple)) else [given]
         text = ",".join(item.name if isinstance(item, Status) else str(item) for item in items)
         self._holds_last = text.rstrip().endswith("...")
@@ -73,16 +78,20 @@ class LeafScript:
             self._index, self._used = (self._index + 1) % len(self._runs), 0
         return status
 
-    def next_outputs(self) -> Mapping[str, Any]:
-        """The values that the next success writes."""
+    def next_outputs(self, status: Status) -> Mapping[str, Any]:
+        """The values that the leaf's next call writes, which has this outcome."""
+        self._called += 1
+        by_call = self._calls[self._called - 1] if self._called <= len(self._calls) else {}
+        if status is not SUCCESS:
+            return by_call
         self._successes += 1
         turn = self._turns[(self._successes - 1) % len(self._turns)] if self._turns else {}
-        return {**self.outputs, **turn}
+        return {**self.outputs, **turn, **by_call}
 
     def _parse(self, part: str) -> tuple[Status, int]:
         match = _OUTCOME.fullmatch(part)
         if match is None or match[1].lower() not in _WORDS:
-            hint = suggest(part.strip(), ("success", "failure", "running"))
+            hint = suggest(part.strip(), ("success", "failure", "running", "skipped"))
             hint = hint or " Write, for example, running*2,success."
             raise InputError(f"{quoted(part.strip())} is not an outcome.{hint}", self.source)
         return _WORDS[match[1].lower()], int(match[2] or 1)
@@ -110,6 +119,16 @@ class ScenarioStep:
     """A pause that ends at once."""
     restart: bool = False
     """A kill, and a restart from a snapshot."""
+    preempt: bool = False
+    """An urgent job comes. It takes the robot away as soon as it may, and ends at once."""
+    job_waits: bool = False
+    """An urgent job waits during this tick, and is then withdrawn."""
+    cancel: bool = False
+    """The mission is cancelled. Its clean-ups still run."""
+    shove: Annotated[float, Number(least=0)] = 0.0
+    """Someone moves the robot by so many metres."""
+    lose_load: bool = False
+    """Whatever the robot holds falls out."""
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from enum import Enum
+from functools import cached_property, partial
+from types import CodeType, FunctionType
 from typing import Any, ClassVar, Protocol
 
 from bt_mission.engine.composites import DecoratorNode
+from bt_mission.engine.errors import UnknownValue
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.listeners import Question, choice_meant
-from bt_mission.engine.node import Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
+from bt_mission.engine.node import ERRAND, TO_POSE, Node
+from bt_mission.engine.origins import ENGINE_CLASSES
+from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import as_text
 from bt_mission.loading.description import Element
 from bt_mission.loading.foreign import ForeignNodes, ModelSubstitute
@@ -30,8 +37,11 @@ class Driver(Protocol):
     """What stand-ins ask of the harness that they are in."""
 
     def replaces(self, element: Element, cls: type[Node]) -> bool: ...
+    def declarations(self, element: Element) -> dict[str, str]: ...
     def note_start(self, leaf: Node) -> None: ...
     def answer(self, leaf: Node) -> Answer: ...
+    def answer_way_back(self, leaf: Node) -> Status: ...
+    def has_lost_load(self, holder: str) -> bool: ...
 
 
 class StandIn(Action):
@@ -76,8 +86,96 @@ class StandIn(Action):
             self.bt_state = IDLE
         return Action.bt_tick(self)
 
-    def bt_restored(self) -> None:
-        """Unlike a real action, it goes on where it was."""
+    def bt_destination(self) -> tuple[str, Pose | None]:
+        """Its place has no coordinates. It has a frame of its own, which its inputs name."""
+        given = [_spelt(entry) for entry in self.bt_destination_entries()]
+        kind = "" if given and self._knows_poses else self.bt_type
+        return given[0] if given else self.name, (0.0, 0.0, 0.0, repr((kind, *given)))
+
+    def bt_destination_entries(self) -> list[Entry]:
+        """The entries that say where it drives to, if it is a drive to a pose."""
+        if not self._drives_to_pose:
+            return []
+        return [
+            entry
+            for port, entry in self.bt_entries.items()
+            if port.direction != "output"
+            and port.name in (self.bt_place_ports or self.bt_ports)
+            and (port.name in self.bt_attributes or isinstance(port.default, str))
+        ]
+
+    def bt_way_back(self, place: Place) -> Node | None:
+        can_drive = self._knows_poses or place.leaf == self.bt_index
+        return self._way_back if self._drives_to_pose and can_drive else None
+
+    def bt_has_lost_load(self) -> bool:
+        return self.bt_driver.has_lost_load(self.bt_takes or self.bt_releases)
+
+    @cached_property
+    def _knows_poses(self) -> bool:
+        """Whether the real leaf can drive to any pose, rather than only run once more."""
+        original = self.bt_original
+        return issubclass(original, Modelled) or original.bt_way_back is not Node.bt_way_back
+
+    @cached_property
+    def _drives_to_pose(self) -> bool:
+        return self.bt_motion_with(self.bt_attributes) in (TO_POSE, ERRAND)
+
+    @cached_property
+    def _way_back(self) -> Node:
+        return WayBack(self)
+
+
+def may_skip(leaf: StandIn) -> bool:
+    """Whether the real leaf's own code, or a function that it names, mentions SKIPPED."""
+    classes = (cls for cls in leaf.bt_original.__mro__ if issubclass(cls, Node))
+    members = (
+        member for cls in classes if cls not in ENGINE_CLASSES for member in vars(cls).values()
+    )
+    pending, seen = list(members), set()
+    while pending:
+        item = pending.pop()
+        item = getattr(item, "__func__", item.func if isinstance(item, partial) else item)
+        if item is SKIPPED:
+            return True
+        if not isinstance(item, FunctionType) or item in seen:
+            continue
+        seen.add(item)
+        for cell in item.__closure__ or ():
+            with suppress(ValueError):
+                pending.append(cell.cell_contents)
+        if not item.__module__.startswith("bt_mission."):
+            names = _names_in(item.__code__)
+            pending += [
+                SKIPPED if name == "SKIPPED" else item.__globals__.get(name) for name in names
+            ]
+    return False
+
+
+def _names_in(code: CodeType) -> list[str]:
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [*code.co_names, *(name for each in inner for name in _names_in(each))]
+
+
+def _spelt(entry: Entry) -> str:
+    """An input's value as the name of a place. One that is not known is `{key}`."""
+    with suppress(UnknownValue):
+        if (value := entry.value) is not EMPTY:
+            return as_text(value) if isinstance(value, (str, int, float, Enum)) else repr(value)
+    return entry.key if "{" in entry.key else f"{{{entry.key}}}"
+
+
+class WayBack(Node):
+    """A stand-in's drive back to a place. It gives that leaf's answers, and has no state."""
+
+    bt_reason = _FAILED
+
+    def __init__(self, drive: StandIn) -> None:
+        super().__init__(drive.name)
+        self._drive = drive
+
+    def bt_tick(self) -> Status:
+        return self._drive.bt_driver.answer_way_back(self._drive)
 
 
 class ScriptedAsk(Ask):
@@ -140,7 +238,8 @@ class StandInClasses:
             return cls
         is_guessed = issubclass(cls, Modelled) and cls.bt_is_guessed
         is_kind_known = bool(element.kind) or not is_guessed
-        key = (cls, base, element.type, is_kind_known)
+        declared = self._driver.declarations(element) if base is StandIn else {}
+        key = (cls, base, element.type, is_kind_known, *declared.items())
         if key not in self._classes:
             members = {
                 "bt_driver": self._driver,
@@ -149,6 +248,8 @@ class StandInClasses:
             }
             self._classes[key] = type(cls.__name__, (base,), members)
             _copy_declarations(cls, self._classes[key])
+            if base is StandIn:
+                _declare(self._classes[key], declared)
         return self._classes[key]
 
     def _class_meant(self, element: Element, known: type[Node] | None) -> type[Node] | None:
@@ -175,7 +276,8 @@ class StandInClasses:
             return StandIn
         if cls.bt_child_range != (0, 0):
             return None
-        if getattr(cls, "bt_needs_ros", False) or self._driver.replaces(element, cls):
+        needs_robot = getattr(cls, "bt_needs_ros", False) or self._driver.declarations(element)
+        if needs_robot or self._driver.replaces(element, cls):
             return ScriptedAsk if cls is Ask else StandIn
         return None
 
@@ -191,6 +293,16 @@ def _copy_declarations(original: type[Node], stand_in: type[Node]) -> None:
             is_declaration = isinstance(member, classmethod) and name.startswith("bt_")
             if is_declaration and hasattr(original, name):
                 setattr(stand_in, name, staticmethod(getattr(original, name)))
+
+
+def _declare(stand_in: Any, declared: Mapping[str, str]) -> None:
+    """Add what a file says of a leaf's effect on the robot."""
+    if issubclass(stand_in.bt_original, Modelled):
+        stand_in.bt_is_step = True
+    for name, value in declared.items():
+        setattr(stand_in, name, value)
+    if "bt_motion" in declared:
+        stand_in.bt_motion_with = staticmethod(lambda _: declared["bt_motion"])
 
 
 def _as_a_leaf(call: Element) -> type[Node]:

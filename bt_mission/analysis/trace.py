@@ -46,10 +46,17 @@ def values_read(leaf: Node) -> str:
     return f" ({', '.join(values)})" if values else ""
 
 
+def result_text(status: Status | None) -> str:
+    """What `Harness.advance` gave, as a word."""
+    if status is None:
+        return "ERROR"
+    return "CANCELLED" if status is Status.IDLE else status.name
+
+
 def block(first: int, last: int, began: float, status: Status | None, lines: list[str]) -> str:
     """The lines for ticks that were alike, from `first` to `last`."""
     ticks = f"tick {first} at" if first == last else f"ticks {first}-{last} from"
-    heading = f"{ticks} {began:g} s: {status.name if status else 'ERROR'}"
+    heading = f"{ticks} {began:g} s: {result_text(status)}"
     return "\n".join([heading, *(f"  {printable(line)}" for line in lines)])
 
 

@@ -1,8 +1,8 @@
 """Errors, and the place in a file that they point to."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bt_mission.engine.user_types import stored_as
 
@@ -59,6 +59,16 @@ class TreeError(InputError):
 
 class ConfigError(InputError):
     """A configuration file cannot be used."""
+
+
+class UnknownValue(BaseException):
+    """Raised where code looks into a value that stands for any, as `verify` has them.
+
+    `guess` gives a truth value to go on with. It is no Exception, which a node would catch.
+    """
+
+    def __init__(self, value: Any, guess: Callable[[], bool]) -> None:
+        self.value, self.guess = value, guess
 
 
 class TickError(LocatedError):

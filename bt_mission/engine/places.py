@@ -69,6 +69,9 @@ def is_step(node: Node) -> bool:
 class Branch:
     """A part of a tree whose steps follow one another, and the place that they have come to."""
 
+    # The attributes that change while the tree runs.
+    PROGRESS = ("phase", "start", "place")
+
     def __init__(
         self, node: Node, outer: Branch | None, role: Role | None, outline: Outline
     ) -> None:
@@ -98,17 +101,27 @@ class Branch:
     def state(self) -> BranchState | None:
         """What a snapshot must hold of it. None if no later tick depends on it."""
         node = self.node
-        if node.bt_state is RUNNING:
+        if self._needs_place():
             return BranchState(node.bt_index, self.phase, self.start, self.place)
         if node.bt_kept_place():
             return BranchState(node.bt_index, self.phase, self.start, None)
-        if self.phase == _NEW or self.role not in (Role.GUARDED, Role.ALTERNATIVE):
-            return None
-        if self._parent().node.bt_state is not RUNNING:
-            return None
-        if self.role is Role.ALTERNATIVE and self.phase == _ENDED:
-            return None
-        return BranchState(node.bt_index, self.phase, self.start, self.place)
+        return None
+
+    def condense(self) -> None:
+        """Forget what its `state` leaves out."""
+        if not self._needs_place():
+            self.place = None
+            if not self.node.bt_kept_place():
+                self.restore(None)
+
+    def _needs_place(self) -> bool:
+        if self.node.bt_state is RUNNING:
+            return True
+        if self.role not in (Role.GUARDED, Role.ALTERNATIVE) or self.node.bt_kept_place():
+            return False
+        if self._parent().node.bt_state is not RUNNING or self.phase == _NEW:
+            return False
+        return self.role is Role.GUARDED or self.phase != _ENDED
 
     def restore(self, state: BranchState | None) -> None:
         _, self.phase, self.start, self.place = state or (0, _NEW, None, None)
@@ -124,7 +137,7 @@ class Branch:
         def tick_in_place() -> Status:
             if node.bt_state is not RUNNING:
                 self._begin()
-            if is_guarded and self._parent().place is not self.place:
+            if is_guarded and self._parent().place != self.place:
                 # Whatever a guard did meanwhile is over.
                 self.move_to(self.place)
             status = tick()

@@ -40,6 +40,8 @@ class Port(Generic[T]):
     fills_keys: ClassVar[bool] = False
     # Whether it makes its own type of any value, so that it demands nothing of a key.
     takes_any: ClassVar[bool] = False
+    # Whether its text is for a person, so that `verify` need not know it.
+    is_only_shown: ClassVar[bool] = False
 
     def __init__(
         self,

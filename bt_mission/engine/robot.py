@@ -168,7 +168,7 @@ class Robot:
         self.stopped_at: Pose | None = None
         # The leaf that moved it last; None if this run has not moved it.
         self.last_motion: int | None = None
-        # The step that has failed because the robot was not at its place.
+        # The step that has failed because the robot was not at its place, or the branch around it.
         self.missed_by: int | None = None
         # By holder. A lost load stays until it is released or replaced, so that the release fails.
         self.taken: dict[str, Load] = {}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from bt_mission.engine.codec import UnstorableError
 from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import Failed, TreeError
+from bt_mission.engine.leaves import Action
 from bt_mission.engine.node import ERRAND, MOTIONS, RELATIVE, STAYS, TO_POSE, UNTRACKED, Node, Role
 from bt_mission.engine.places import Branch, Outline, is_step
 from bt_mission.engine.robot import DRIVING_BACK, Load, Place, RobotState, loads_text, pose_text
@@ -19,14 +20,17 @@ from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, S
 if TYPE_CHECKING:
     from bt_mission.engine.tree import Tree
 
+_Tick = Callable[[], Status]
+_Stop = Callable[[], None]
+
 
 class Steps:
     """A tree's steps and branches."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._steps: dict[Node, Step] = {}
-        self._branches: list[Branch] = []
+        self.by_leaf: dict[Node, Step] = {}
+        self.branches: list[Branch] = []
         self._returning: list[Node] = []
         # For each holder, a leaf that can tell whether its load is still there.
         self._witnesses: dict[str, Node] = {}
@@ -49,10 +53,10 @@ class Steps:
             roles = [node.bt_role(child) for child in node.children]
             if branch is None or role or any(roles) or node in restarts:
                 branch = Branch(node, branch, role, outline)
-                self._branches.append(branch)
+                self.branches.append(branch)
             if step is not None:
                 step.join(branch)
-                self._steps[node] = step
+                self.by_leaf[node] = step
                 # The leaf that takes a load knows it better than one that only releases it.
                 if node.bt_takes or node.bt_releases not in self.holders_that_take:
                     self._witnesses.setdefault(node.bt_takes or node.bt_releases, node)
@@ -83,7 +87,7 @@ class Steps:
             tuple(load for _, load in sorted(robot.taken.items())),
             robot.last_motion,
             robot.missed_by,
-            tuple(filter(None, (branch.state() for branch in self._branches))),
+            tuple(filter(None, (branch.state() for branch in self.branches))),
             tuple(sorted((step.node.bt_index, step.had_started) for step in waiting)),
         )
 
@@ -94,11 +98,32 @@ class Steps:
         robot.last_motion, robot.missed_by = state.last_motion, state.missed_by
         robot.taken = {load.holder: load for load in state.loads}
         branches = {branch.node: branch for branch in state.branches}
-        for branch in self._branches:
+        for branch in self.branches:
             branch.restore(branches.get(branch.node.bt_index))
         waiting = dict(state.waiting)
-        for node, step in self._steps.items():
+        for node, step in self.by_leaf.items():
             step.restore(waiting.get(node.bt_index))
+
+    def follow_missed_place(self) -> None:
+        """After a tick, `missed_by` becomes the largest branch that has failed with that step.
+
+        It is forgotten once a parent has made up for the failure, or tries again.
+        """
+        robot = self._tree.robot
+        assert robot.missed_by is not None
+        top = self._tree.nodes[robot.missed_by]
+        while top.parent is not None and top.parent.bt_state is not RUNNING:
+            top = top.parent
+        robot.missed_by = top.bt_index if top.bt_outcome is FAILURE else None
+
+    def condense(self) -> None:
+        """Drop what no later tick depends on, so that `verify` finds equal states equal."""
+        for branch in self.branches:
+            branch.condense()
+        robot = self._tree.robot
+        has_alternatives = any(branch.role is Role.ALTERNATIVE for branch in self.branches)
+        if not has_alternatives and robot.last_motion is not None:
+            robot.last_motion = self.outline.moving[0]
 
     def preemption_bar(self, held: Iterable[Node] = ()) -> str:
         """What another job must wait for, before it may take the robot; empty if nothing.
@@ -123,14 +148,14 @@ class Steps:
         return f"{doing} at '{robot.place.name}'" if robot.place else doing
 
     def _begins_with_drive(self, top: Node) -> bool:
-        for node, step in self._steps.items():
+        for node, step in self.by_leaf.items():
             if self.outline.contains(top, node.bt_index) and not step.is_in_guard:
                 return step.drives_to_pose
         return False
 
     def whereabouts(self) -> str:
         """Where the robot is or is going, in a few words. Empty if the tree does not know."""
-        if not self._steps:
+        if not self.by_leaf:
             return ""
         for step in self._active():
             if step.goal is not None:
@@ -174,7 +199,7 @@ class Steps:
         return next((way for way in ways if way is not None), None)
 
     def _running(self) -> list[Step]:
-        return [self._steps[node] for node in self._tree.running if node in self._steps]
+        return [self.by_leaf[node] for node in self._tree.running if node in self.by_leaf]
 
     def _active(self) -> list[Step]:
         return [step for step in self._running() if step.node.bt_has_turn()]
@@ -193,6 +218,9 @@ def _motions(nodes: list[Node]) -> Iterator[tuple[Node, str]]:
 class Step:
     """A leaf that acts or waits. It runs only where it belongs, and else waits or fails."""
 
+    # The attributes that change while the tree runs.
+    PROGRESS = ("had_started", "way_back", "goal")
+
     def __init__(self, node: Node, steps: Steps, opens_for_grasp: bool) -> None:
         self.node = node
         self.motion = node.bt_motion_with(node.bt_attributes)
@@ -202,9 +230,13 @@ class Step:
         self.had_started = False
         self.way_back: Node | None = None
         self.goal: Place | None = None
+        self._was_going = False
+        self._repeat: _Tick
+        self._run: _Tick
         self._opens_for_grasp = opens_for_grasp
         self._steps, self._tree, self._robot = steps, node.tree, node.tree.robot
-        self._stop, self._suspend = node.bt_stop, node.bt_suspend
+        self._stop: _Stop = node.bt_stop
+        self._suspend: _Stop = node.bt_suspend
         deadlines = (*node.bt_deadlines, "bt_waited_until")
         vars(node).update(bt_stop=self._halted, bt_suspend=self._suspended, bt_deadlines=deadlines)
         node.bt_wrap_tick(self._wrapped)
@@ -225,13 +257,37 @@ class Step:
         """`had_started` is None for a step that does not wait."""
         self.way_back = self.goal = None
         self.node.bt_waits, self.had_started = had_started is not None, bool(had_started)
+        if had_started is False and isinstance(self.node, Action):
+            # It is RUNNING, but has nothing to start again.
+            self.node.bt_suspended = False
 
-    def _wrapped(self, tick: Callable[[], Status]) -> Callable[[], Status]:
+    def wrap_leaf(
+        self, wrap_tick: Callable[[_Tick], _Tick], wrap_stop: Callable[[_Stop], _Stop]
+    ) -> None:
+        """Wrap what the leaf itself does, which leaves out its waits for the robot."""
+        self._repeat, self._run = wrap_tick(self._repeat), wrap_tick(self._run)
+        self._stop, self._suspend = wrap_stop(self._stop), wrap_stop(self._suspend)
+
+    def is_at_own_place(self) -> bool:
+        """Whether the robot is where the last motion of the step's branch ended."""
+        return self._branch.place is not None and self._branch.place.is_same(self._robot.place)
+
+    def _wrapped(self, tick: _Tick) -> _Tick:
         node = self.node
+
+        def run() -> Status:
+            was_going = self._was_going
+            self._before_tick(was_going)
+            status = tick()
+            if status is not RUNNING:
+                self._after_end(status, was_going)
+            return status
+
+        self._repeat, self._run = tick, run
 
         def tick_in_place() -> Status:
             if node.bt_keeps_result and node.bt_state not in (IDLE, RUNNING):
-                return tick()
+                return self._repeat()
             is_going = self._is_going()
             try:
                 if self._robot.taken:
@@ -242,11 +298,8 @@ class Step:
                 return self._fail(str(failure))
             if node.bt_waits:
                 self._end_wait()
-            self._before_tick(is_going)
-            status = tick()
-            if status is not RUNNING:
-                self._after_end(status, is_going)
-            return status
+            self._was_going = is_going
+            return self._run()
 
         return tick_in_place
 
@@ -374,6 +427,7 @@ class Step:
         """One tick of the way back. False once the robot is there. Raises Failed."""
         node, robot = self.node, self._robot
         self._begin_wait()
+        is_start = self.way_back is None
         if self.way_back is None:
             self.way_back, self.goal = self._steps.way_back(place), place
             if self.way_back is None:
@@ -382,6 +436,7 @@ class Step:
         robot.leave()
         node.feedback_message = f"{DRIVING_BACK} {place.name}"
         status = self.way_back.bt_tick()
+        self._tree.host.note_way_back(node, place, status, is_start)
         if status is RUNNING:
             return True
         reason, self.way_back, self.goal = self.way_back.bt_reason, None, None
@@ -417,6 +472,7 @@ class Step:
         self._postpone_timers()
         if not self.had_started:
             node.bt_state = IDLE
+        self.had_started = False
         node.bt_waits, node.feedback_message, node.bt_waited_until = False, "", None
 
     def _postpone_timers(self) -> None:
@@ -441,7 +497,7 @@ class Step:
 
     def _halted(self) -> None:
         node = self.node
-        has_started = self.had_started or not node.bt_waits
+        has_started, self.had_started = self.had_started or not node.bt_waits, False
         if node.bt_waits:
             node.bt_waits, node.feedback_message, node.bt_waited_until = False, "", None
         self._stop_driving_back()

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, Final
 
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
-from bt_mission.engine.robot import Pose
+from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.status import Status
 from bt_mission.engine.values import Converter, missing_field, values_along
 
 if TYPE_CHECKING:
     from bt_mission.engine.blackboard import Blackboard
+    from bt_mission.engine.node import Node
 
 
 _PATIENCE_SECONDS = 0.25
@@ -35,6 +37,9 @@ class Host:
     def robot_pose(self) -> Pose | None:
         """Where the robot is measured to be; None if that is not known."""
         return None
+
+    def note_way_back(self, step: Node, place: Place, status: Status, is_start: bool) -> None:
+        """Learn the result of one tick of the drive back to a step's place."""
 
 
 class TreeLock:

@@ -60,7 +60,12 @@ class Tree:
     """
 
     def __init__(
-        self, root: Node, blackboard: Blackboard, *, name: str = "", seed: int | None = None
+        self,
+        root: Node,
+        blackboard: Blackboard,
+        *,
+        name: str = "",
+        seed: int | Chance | None = None,
     ) -> None:
         """Every node comes with its `blackboard` and `bt_entries` set."""
         self.root = root
@@ -77,7 +82,7 @@ class Tree:
         # The ports that its file declares for it, in a <SubTree> model.
         self.bt_model: dict[str, Any] = {}
         self.failure: Failure | None = None
-        self.random = Chance(seed)
+        self.random = seed if isinstance(seed, Chance) else Chance(seed)
         # Seconds of the tree's clock since it was made, without its pauses.
         self.now = Stopwatch(blackboard.store.clock)
 
@@ -170,6 +175,8 @@ class Tree:
                 self._tick_cleanups()
             if not self.cleanups:
                 self.held_result = None
+            if self.robot.missed_by is not None:
+                self.steps.follow_missed_place()
         except TickError:
             self._recover()
             raise

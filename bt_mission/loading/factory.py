@@ -16,6 +16,7 @@ from py_trees.behaviour import Behaviour
 
 from bt_mission.config.sections import Sections
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.codec import Codec
 from bt_mission.engine.errors import Source, TreeError
@@ -269,7 +270,7 @@ class BaseFactory:
         read: Reading,
         main_tree: str,
         clock: Clock,
-        seed: int | None,
+        seed: int | Chance | None,
         stand_ins: Callable[[Description, Problems], Substitute] | None = None,
         problems: Problems | None = None,
     ) -> Tree:

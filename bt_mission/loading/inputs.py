@@ -48,6 +48,8 @@ class Presets(NamedTuple):
     # The keys that topics or earlier jobs fill, and those of them that may hold a target.
     live: Collection[str] = ()
     live_targets: Collection[str] = ()
+    # Those that earlier jobs fill.
+    kept: Collection[str] = ()
 
     @property
     def keys(self) -> set[str]:

@@ -26,7 +26,8 @@ def _blank_key(attributes: Attributes, port: Port[Any]) -> Iterator[str]:
 
 def _typed_for(entry: Entry, value: Any) -> Any:
     """Text becomes a number where a port declared one, or where it replaces one."""
-    if not isinstance(value, str):
+    # Unlike `isinstance`, this lets `verify` copy a value that it does not know.
+    if not issubclass(type(value), str):
         return value
     if entry.type in (bool, int, float):
         return entry.store.convert(value, entry.type)

@@ -206,13 +206,19 @@ def _choice_problems(choices: Sequence[str]) -> Iterator[str]:
         yield "port 'choices' has two that differ at most in case or spaces"
 
 
+class _QuestionText(FilledText[str]):
+    """What a person is asked."""
+
+    is_only_shown = True
+
+
 class Ask(Asker, Timed):
     """Is RUNNING until someone picks one of `choices`, and then succeeds, whichever it was.
 
     It fails if `timeout` passes first. The question stays open during a pause.
     """
 
-    question = FilledText(str, description="The text. Each {key} in it is filled in")
+    question = _QuestionText(str, description="The text. Each {key} in it is filled in")
     choices = FilledText(list[str], default="yes;no", description="The answers, separated by ';'")
     answer = Output(str, default=None, description="Receives the choice")
     timeout = Input(

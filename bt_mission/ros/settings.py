@@ -190,7 +190,8 @@ class Config:
         """What it gives to a mission. `kept` keys get their values from earlier jobs."""
         bridged = {each.key for each in self.bridge.from_topics if each.may_hold_target}
         numbers = {key for key, value in self.blackboard.items() if isinstance(value, (int, float))}
-        return Presets(self.blackboard, {*self.bridged_keys, *kept}, bridged | set(kept) - numbers)
+        live = {*self.bridged_keys, *kept}
+        return Presets(self.blackboard, live, bridged | set(kept) - numbers, kept)
 
     @property
     def consumed_keys(self) -> set[str]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
+from itertools import chain
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.errors import suggest
+from bt_mission.engine.errors import UnknownValue, suggest
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.script import operators, syntax
 from bt_mission.script.operators import ScriptError
@@ -20,12 +21,9 @@ class Program:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._statements = syntax.parse(text)
+        self.statements = syntax.parse(text)
         reads, writes = set(), set()
-        pending = list(self._statements)
-        while pending:
-            expression = pending.pop()
-            pending += syntax.parts(expression)
+        for expression in chain.from_iterable(map(syntax.walk, self.statements)):
             if isinstance(expression, syntax.Variable):
                 reads.add(expression.key)
             elif isinstance(expression, syntax.Assignment):
@@ -44,7 +42,7 @@ class Program:
 
     def bind(self, blackboard: Blackboard) -> Evaluate:
         """A function that runs the script and gives its last value, or raises ScriptError."""
-        return self._bind(blackboard, lambda value: value)
+        return self._bind(blackboard, _as_it_is)
 
     def bind_condition(self, blackboard: Blackboard) -> Callable[[], bool]:
         return self._bind(blackboard, operators.truth)
@@ -53,11 +51,11 @@ class Program:
         return self._bind(blackboard, lambda value: operators.number(value, "the result"))
 
     def bind_partial(self, blackboard: Blackboard) -> Callable[[], bool | None]:
-        """The truth of the last statement, or None if it hangs on a key without a value."""
-        return _partial(self._statements[-1], blackboard)
+        """The truth of the last statement, or None if it hangs on a key without a known value."""
+        return _partial(self.statements[-1], blackboard)
 
     def _bind(self, blackboard: Blackboard, finish: Callable[[Any], Any]) -> Evaluate:
-        *earlier, last = (_compile(statement, blackboard) for statement in self._statements)
+        *earlier, last = (_compile(statement, blackboard) for statement in self.statements)
 
         def run() -> Any:
             try:
@@ -66,6 +64,12 @@ class Program:
                 return finish(last())
             except (ScriptError, OverflowError) as error:
                 raise ScriptError(f'in "{self}": {error}') from None
+            except UnknownValue as unknown:
+                if finish not in (_as_it_is, operators.truth):
+                    raise
+                for key in self.writes:
+                    blackboard.source(key).write(unknown.value)
+                return unknown.value if finish is _as_it_is else unknown.guess()
 
         return run
 
@@ -80,11 +84,11 @@ class Program:
 
     def is_bare_value(self) -> bool:
         """Whether the whole script is one literal, such as `true`."""
-        return len(self._statements) == 1 and isinstance(self._statements[0], syntax.Constant)
+        return len(self.statements) == 1 and isinstance(self.statements[0], syntax.Constant)
 
     def keys_assigned_as_a_test(self) -> list[str]:
         """The keys of the assignments with `=` whose value a condition would take for its truth."""
-        return list(_assigned_as_a_test(self._statements[-1]))
+        return list(_assigned_as_a_test(self.statements[-1]))
 
     def __str__(self) -> str:
         line = " ".join(self.text.split())
@@ -105,6 +109,10 @@ def _assigned_as_a_test(expression: syntax.Expression) -> Iterator[str]:
                 yield from _assigned_as_a_test(part)
 
 
+def _as_it_is(value: Any) -> Any:
+    return value
+
+
 def _compile(expression: syntax.Expression, blackboard: Blackboard) -> Evaluate:
     inner = [_compile(part, blackboard) for part in syntax.parts(expression)]
     match expression:
@@ -119,8 +127,8 @@ def _compile(expression: syntax.Expression, blackboard: Blackboard) -> Evaluate:
         case syntax.Choice():
             condition, if_true, if_false = inner
             return lambda: if_true() if operators.chooses_first(condition()) else if_false()
-        case syntax.Assignment(key, symbol):
-            return _assignment(key, symbol, inner[0], blackboard)
+        case syntax.Assignment():
+            return _assignment(expression, inner[0], blackboard)
         case syntax.Chain(_, rest):
             symbols = [symbol for symbol, _ in rest]
             if symbols[0] in syntax.COMPARISONS:
@@ -147,7 +155,7 @@ def _partial(expression: syntax.Expression, blackboard: Blackboard) -> Callable[
     def test() -> bool | None:
         try:
             return operators.truth(evaluate())
-        except _NoValueError:
+        except (_NoValueError, UnknownValue):
             return None
 
     return test
@@ -181,7 +189,10 @@ def _variable(key: str, blackboard: Blackboard) -> Evaluate:
     return read
 
 
-def _assignment(key: str, symbol: str, source: Evaluate, blackboard: Blackboard) -> Evaluate:
+def _assignment(
+    assignment: syntax.Assignment, source: Evaluate, blackboard: Blackboard
+) -> Evaluate:
+    key, symbol, expression = assignment
     entry: Entry = blackboard.source(key)
     combine = operators.BINARY.get(symbol[0])
     creates = symbol == ":="
@@ -189,12 +200,17 @@ def _assignment(key: str, symbol: str, source: Evaluate, blackboard: Blackboard)
     def assign() -> Any:
         if not (creates or entry.declared or entry.value is not EMPTY):
             raise ScriptError(f"'{key}' does not exist yet; only ':=' creates a key")
-        value = source()
-        if combine is not None:
-            if entry.value is EMPTY:
+        value = EMPTY
+        try:
+            operand = source()
+            if combine is not None and entry.value is EMPTY:
                 raise _no_value(key, blackboard)
-            value = combine(entry.value, value)
-        value = operators.fitted(value, entry)
+            value = operand if combine is None else combine(entry.value, operand)
+            value = operators.fitted(value, entry)
+        except UnknownValue as unknown:
+            if any(isinstance(part, syntax.Assignment) for part in syntax.walk(expression)):
+                raise
+            value = unknown.value if value is EMPTY else value
         entry.write(value)
         return value
 

@@ -217,6 +217,14 @@ def parse(text: str) -> tuple[Expression, ...]:
     return _Parser(text).statements()
 
 
+def walk(expression: Expression) -> list[Expression]:
+    """An expression, and all those inside it."""
+    found = [expression]
+    for each in found:
+        found += parts(each)
+    return found
+
+
 def parts(expression: Expression) -> tuple[Expression, ...]:
     """The expressions directly inside this one."""
     match expression:

@@ -18,6 +18,7 @@ class _Speech(FilledText[str]):
     """A port whose keys may be unset, so that a remark such as `No {item} found` can be made."""
 
     needs_values = False
+    is_only_shown = True
     takes_any = True
 
     def spell(self, value: Any) -> str:

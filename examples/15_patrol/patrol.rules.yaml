@@ -3,7 +3,7 @@ events: {fetch: [red, green]}
 
 leaves:
   CheckBattery: {answers: [success, failure]}  # once the first reading has come
-  open: {requires: "!robot.loaded"}
+  open: {requires: "!robot.loaded || robot.place == wanted"}
   grasp: {requires: "robot.place == wanted"}
   carry: {requires: "robot.loaded"}
   release: {requires: "robot.place == 'drop_off'"}

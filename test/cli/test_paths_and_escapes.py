@@ -31,6 +31,7 @@ def home(tmp_path, monkeypatch):
         "library/robot.yaml": "plugins: ~/beep.py\ntrees: ~/library",
         "beside.yaml": "plugins: beep.py",
         "empty.yaml": "",
+        "rules.yaml": "rules: {ends: {eventually: '!tree.running'}}",
     }
     for name, text in files.items():
         (home / name).write_text(text)
@@ -43,7 +44,7 @@ def home(tmp_path, monkeypatch):
         "check ~/tree.xml --config=~/library/robot.yaml",
         "check ~/tree.xml --models=~/models.xml --trees=~/library",
         "dry-run ~/tree.xml --plugin=~/beep.py --scenario=~/empty.yaml",
-        "verify ~/tree.xml --config=~/beside.yaml --rules=~/empty.yaml",
+        "verify ~/tree.xml --config=~/beside.yaml --rules=~/rules.yaml",
     ],
 )
 def test_files_are_read_from_the_home_folder(home, line):

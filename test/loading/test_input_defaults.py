@@ -25,9 +25,10 @@ def test_a_given_value_wins(default):
     assert DryRun(mission(default), blackboard={"laps": 2}).run() is Status.SUCCESS
 
 
-def test_a_proof_starts_with_the_defaults():
+def test_a_proof_does_not_rest_on_a_default():
     rules = {"rules": {"succeeds": {"eventually": "tree.succeeded"}}}
-    assert verify(mission(), rules).ok
+    assert verify(mission(), rules).rules == {"succeeds": "unknown"}
+    assert verify(mission(), {**rules, "blackboard": {"laps": 2}}).ok
     assert not verify(mission(), {**rules, "blackboard": {"laps": 5}}).ok
 
 

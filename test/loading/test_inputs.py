@@ -256,7 +256,7 @@ def test_the_input_goes_before_the_configuration_and_that_before_the_default(
     assert project.submit(**given)["cooling"] == seconds
     options = {"config": project.config, "blackboard": given}
     assert DryRun(project.tree, **options).blackboard["cooling"] == seconds
-    assert verify(project.tree, {"rules": {"cools": {"never": "tree.failed"}}}, **options)
+    assert verify(project.tree, {"rules": {"cools": {"possible": "tree.succeeded"}}}, **options)
 
 
 def test_a_configured_value_must_fit_as_an_input_must(project):

@@ -1,55 +1,65 @@
 """What is worth knowing about any mission, whatever its rules."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
-from bt_mission.analysis.stand_ins import StandIn
-from bt_mission.analysis.verify.graph import Graph, components
+from bt_mission.analysis.rules import LOADED
+from bt_mission.analysis.verify.graph import Graph
 from bt_mission.analysis.verify.machine import Machine
-from bt_mission.analysis.verify.report import Finding
-from bt_mission.analysis.verify.search import Budget
-from bt_mission.analysis.verify.story import tell
+from bt_mission.analysis.verify.report import DOUBT, Finding
+from bt_mission.analysis.verify.story import Story
+from bt_mission.analysis.verify.verdicts import advice_for, real_story
 from bt_mission.engine.errors import Source, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS
-from bt_mission.engine.store import Entry
-from bt_mission.loading.keys import entries_read
 
 _MOST_OF_A_KIND = 10
-_ROUNDING = 1e-11
-_NO_VALUE = "If a leaf writes it, list the leaf's 'outputs'. If not, give it under 'blackboard'."
+_NO_VALUE = "Give it a starting value under 'blackboard', or declare it as an input."
+
+
+def _story_with(machine: Machine, graph: Graph, fact: int, ending: str = "") -> Story | None:
+    return real_story(machine, graph, partial(graph.first_with, fact), ending=ending)
+
+
+def _story_to(machine: Machine, graph: Graph, ends: set[int], ending: str = "") -> Story | None:
+    return real_story(machine, graph, partial(graph.first_to, ends), ending=ending)
 
 
 def errors(machine: Machine, graph: Graph) -> Iterator[Finding]:
-    """The errors that the tree can raise, one for each place in the files."""
-    places: dict[str, str] = {}
-    for rest in graph.rests.values():
-        if isinstance(rest.result, str):
-            places.setdefault(rest.result.partition(": ")[0], rest.result)
-    for error in list(places.values())[:_MOST_OF_A_KIND]:
-        ends = {vertex for vertex, rest in graph.rests.items() if rest.result == error}
-        if run := graph.first_to(ends):
-            advice = _NO_VALUE if "has no value" in error else ""
-            yield Finding("error", error, story=tell(machine, graph, run, advice))
+    """The errors that the tree can raise, one for each place in the files, and those in doubt."""
+    for place, error in list(machine.errors.items())[:_MOST_OF_A_KIND]:
+        fact = machine.facts.bit("error", place)
+        if story := _story_with(machine, graph, fact, _NO_VALUE * ("has no value" in str(error))):
+            yield Finding("error", str(machine.errors[place]), story=story)
+        elif advice := advice_for(machine, graph.first_with(fact)):
+            yield Finding(DOUBT, " ".join((f"the tree may raise an error: {error}.", *advice)))
+    if advice := advice_for(machine, graph.first_with(machine.facts.bit("stuck"))):
+        yield Finding(DOUBT, " ".join(("a node needs a value to go on with.", *advice)))
 
 
 def warnings(machine: Machine, graph: Graph, is_complete: bool) -> Iterator[Finding]:
-    """Dead ends, leaves that share a server, and steps that can be skipped."""
+    """Dead ends, leaves that share a server, steps that can be skipped, and stray loads."""
     if is_complete:
         yield from _dead_ends(machine, graph)
     yield from _shared_servers(machine, graph)
     yield from _skipped_steps(machine, graph)
+    yield from _dropped_loads(machine, graph)
+    if not machine.has_rules:
+        yield from _kept_loads(machine, graph)
 
 
 def _dead_ends(machine: Machine, graph: Graph) -> Iterator[Finding]:
     rests, source = graph.rests, Source(machine.tree.root.bt_source.file)
-    ends = [vertex for vertex, rest in rests.items() if rest.result is not RUNNING]
+    # Any mission can be ended by a cancel.
+    cancel = machine.facts.bit("cancel")
+    ends = [vertex for vertex, rest in rests.items() if rest.result not in (RUNNING, IDLE)]
     if not any(rests[vertex].result is SUCCESS for vertex in ends):
         nor = "" if ends else ", nor end in any other way"
         yield Finding("never_succeeds", f"the mission can never succeed{nor}", source)
-    if run := graph.first_to(rests.keys() - graph.leading_to(ends)):
-        story = tell(machine, graph, run, "From here on, nothing can end the mission.")
+    leads = graph.leading_to((v for v, rest in rests.items() if rest.result is not RUNNING), cancel)
+    stuck = {vertex for vertex in rests if not leads[vertex]}
+    if story := _story_to(machine, graph, stuck, "From here on, nothing can end the mission."):
         message = "the mission can come to a state from which it can no longer end"
         yield Finding("cannot_end", message, source, story)
 
@@ -68,27 +78,54 @@ def _shared_servers(machine: Machine, graph: Graph) -> Iterator[Finding]:
     }
     for one, other in list(pairs)[:_MOST_OF_A_KIND]:
         both = bits[one] | bits[other]
-        if run := graph.first_to({v for v, rest in rests.items() if rest.facts & both == both}):
+        if story := _story_to(
+            machine, graph, {v for v, r in rests.items() if r.facts & both == both}
+        ):
             message = f"{one.bt_label} and {other.bt_label} can both be running on {servers[one]}"
-            yield Finding("shared_server", message, one.bt_source, tell(machine, graph, run))
+            yield Finding("shared_server", message, one.bt_source, story)
 
 
 def _skipped_steps(machine: Machine, graph: Graph) -> Iterator[Finding]:
     for node, place in list(machine.kept_places.skipped.items())[:_MOST_OF_A_KIND]:
         when = ""
-        if (run := graph.first_with(machine.facts.bit("skips", node))) is None:
-            run = graph.first_with(machine.facts.bit("left", node))
+        if (story := _story_with(machine, graph, machine.facts.bit("skips", node))) is None:
+            story = _story_with(machine, graph, machine.facts.bit("left", node))
             when = " if the tree is run again"
-        if run is not None:
+        if story is not None:
             message = (
                 f"{node.bt_label} can skip {place}{when}, because it keeps its place after a "
                 "failed run. Unless that is meant, put the work in an Attempt."
             )
-            yield Finding("skipped_step", message, node.bt_source, tell(machine, graph, run))
+            yield Finding("skipped_step", message, node.bt_source, story)
+
+
+def _dropped_loads(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    for leaf in machine.stand_ins:
+        if leaf.bt_releases and (
+            story := _story_with(machine, graph, machine.facts.bit("drops", leaf))
+        ):
+            message = f"{leaf.bt_label}{_within(leaf)} can let go of a load away from its place"
+            yield Finding("dropped_load", message, leaf.bt_source, story)
+
+
+def _kept_loads(machine: Machine, graph: Graph) -> Iterator[Finding]:
+    """A mission that only picks something up is meant to succeed with it."""
+    leaves = machine.stand_ins
+    takers = [leaf for leaf in leaves if leaf.bt_takes]
+    if not takers:
+        return
+    delivers = any(leaf.bt_releases and leaf.bt_index > takers[0].bt_index for leaf in leaves)
+    meant = (RUNNING,) if delivers else (RUNNING, SUCCESS)
+    ends = {
+        v for v, rest in graph.rests.items() if rest.values.get(LOADED) and rest.result not in meant
+    }
+    if story := _story_to(machine, graph, ends):
+        source = Source(machine.tree.root.bt_source.file)
+        yield Finding("ends_loaded", "the job can end with a load", source, story)
 
 
 def _reached(machine: Machine) -> set[Node]:
-    return {node for node, outcome in machine.outcomes if outcome is not IDLE}
+    return {node for node, outcome in machine.states.outcomes if outcome is not IDLE}
 
 
 def unreached_nodes(machine: Machine) -> Iterator[Finding]:
@@ -121,7 +158,7 @@ def unseen_outcomes(machine: Machine) -> dict[str, list[str]]:
         else:
             continue
         for outcome in usual:
-            if (node, outcome) not in machine.outcomes:
+            if (node, outcome) not in machine.states.outcomes:
                 unseen.setdefault(outcome.name.lower(), []).append(
                     f"{node.bt_label} ({node.bt_source})"
                 )
@@ -140,82 +177,3 @@ def unstated(machine: Machine) -> Iterator[Finding]:
         if event not in machine.handled:
             message = f"no node names the event '{event}'.{suggest(event, machine.handled)}"
             yield Finding("unstated", message, rules.source)
-    yield from _unwritten_outputs(machine)
-
-
-def _unwritten_outputs(machine: Machine) -> Iterator[Finding]:
-    unwritten = [
-        (leaf, port, entry)
-        for leaf, options in machine.options.items()
-        for port, entry in leaf.bt_entries.items()
-        if port.direction == "output" and entry.key and port.name not in options.outputs
-    ]
-    if not unwritten:
-        return
-    real = (node for node in machine.tree.nodes if not isinstance(node, StandIn))
-    read = set[Entry | None]().union(*map(entries_read, real))
-    read |= {machine.tree.blackboard.find(k) for p in machine.predicates.values() for k in p.keys}
-    for leaf, port, entry in unwritten:
-        if entry in read:
-            message = (
-                f"'{entry.key}' is read, but {leaf.bt_label} never writes it here. "
-                f"List the values of '{port.name}' under the leaf's 'outputs'."
-            )
-            yield Finding("unstated", message, leaf.bt_source)
-
-
-def chance_of_success(graph: Graph, budget: Budget) -> float | None:
-    """The chance of success, from the equations of the graph as a Markov chain.
-
-    None if it hangs on a choice that has no chance, such as whether a timer expires in time.
-    """
-    choices = [choice for choice in graph.choices if choice is not None]
-    has_chances = any(weight is not None for each in choices for weight in each.weights)
-    if any(choice.decides for choice in choices) or (choices and not has_chances):
-        return None
-    values = {vertex: 1.0 for vertex, rest in graph.rests.items() if rest.result is SUCCESS}
-    for component in components([0], lambda vertex: _row(graph, vertex)):
-        if component[0] not in values:
-            _solve({vertex: _row(graph, vertex) for vertex in component}, values, budget)
-    # Any shares will do for the options without a chance, if all of them are worth the same.
-    for vertex, choice in enumerate(graph.choices):
-        if choice is not None and vertex in values:
-            for target, _, option in graph.edges[vertex]:
-                is_free = not choice.weights or choice.weights[option or 0] is None
-                if is_free and abs(values[target] - values[vertex]) > _ROUNDING:
-                    return None
-    return float(f"{values[0]:.14g}")
-
-
-def _row(graph: Graph, vertex: int) -> dict[int, float]:
-    choice, row = graph.choices[vertex], defaultdict[int, float](float)
-    for target, _, option in graph.edges[vertex]:
-        weight = choice.weights[option or 0] if choice and choice.weights else None
-        if weight != 0:
-            row[target] += 1.0 if weight is None else weight
-    total = sum(row.values())
-    return {target: weight / total for target, weight in row.items()}
-
-
-def _solve(rows: dict[int, dict[int, float]], values: dict[int, float], budget: Budget) -> None:
-    """Eliminate a component's vertices one by one. Nothing is subtracted, so little is rounded."""
-    sources: dict[int, set[int]] = defaultdict(set)
-    for vertex, row in rows.items():
-        for target in row:
-            sources[target].add(vertex)
-    order, done = sorted(rows, reverse=True), set()
-    for vertex in order:
-        if len(rows) > 1:
-            budget.check("working out the chance of success")
-        done.add(vertex)
-        row = rows[vertex]
-        row.pop(vertex, None)
-        leaving = sum(row.values())
-        row = rows[vertex] = {target: weight / leaving for target, weight in row.items()}
-        for source in sources[vertex] - done:
-            share = rows[source].pop(vertex)
-            for target, weight in row.items():
-                rows[source][target] = rows[source].get(target, 0.0) + share * weight
-                sources[target].add(source)
-    for vertex in reversed(order):
-        values[vertex] = sum(weight * values[target] for target, weight in rows[vertex].items())

@@ -1,11 +1,13 @@
 """What a search finds, and the runs through it. A vertex is a state or a choice in a tick."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property, reduce
+from dataclasses import dataclass
+from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
-from bt_mission.analysis.verify.states import State
 from bt_mission.engine.status import RUNNING, Status
 
 
@@ -27,57 +29,118 @@ Edge = tuple[int, int, int | None]
 _Vertex = TypeVar("_Vertex", bound=Hashable)
 
 
-class Rest(NamedTuple):
-    """The end of a tick. `result` is text if the tick raised an error."""
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """What rules can see at the end of a tick. Many states share one.
 
-    state: State
-    result: Status | str
+    `result` is IDLE once a cancelled run is over, and None after an error.
+    """
+
+    result: Status | None
     facts: int
     under_way: int
+    values: dict[str, Any]
+
+
+_UNEXPLORED = -1
 
 
 class Graph:
-    """Every way that a search has found. Vertex 0 is the state before the first tick."""
+    """Every way that a search has found. Vertex 0 is the state before the first tick.
 
-    def __init__(self) -> None:
-        self.edges: list[list[Edge]] = []
+    Beside it is an outline of all ticks, from the site `start` to the site `end`. Ask questions
+    only once the search has ended. Each leaves out the edges that have a fact of `avoid`.
+    """
+
+    def __init__(self, start: Hashable, end: Hashable) -> None:
+        # A vertex has one edge for each option, from `first[vertex]` on.
+        self.first = array("i", [0])
+        self.targets = array("i")
+        self.facts: list[int] = []
         self.choices: list[Choice | None] = []
         self.rests: dict[int, Rest] = {}
+        self.all_facts = 0
+        self._start, self._end = start, end
+        self._outline: dict[Hashable, set[tuple[int, Hashable]]] = defaultdict(set)
 
-    def add(self, choice: Choice | None = None) -> int:
-        """Add a vertex, and give its number."""
-        self.edges.append([])
+    def add(self, choice: Choice | None, edges: int) -> int:
+        """Add a vertex with room for its edges, and give its number."""
+        self.targets.extend([_UNEXPLORED] * edges)
+        self.facts += [0] * edges
+        self.first.append(len(self.facts))
         self.choices.append(choice)
-        return len(self.edges) - 1
+        return len(self.choices) - 1
 
-    @cached_property
-    def _all_facts(self) -> int:
-        return reduce(or_, {edge[1] for edges in self.edges for edge in edges}, 0)
+    def clear(self) -> None:
+        """Forget all but the state before the first tick."""
+        del self.first[1:], self.targets[:], self.facts[:], self.choices[:]
+        self.rests = {self.add(None, 1): self.rests[0]}
+        self.all_facts = 0
 
-    def first_with(self, fact: int) -> "Run | None":
-        """The shortest run in which this fact is seen. Ask only once the search has ended."""
-        if not fact & self._all_facts:
+    def note_segment(self, start: Hashable, facts: int, end: Hashable) -> None:
+        """Add a part of a tick to the outline."""
+        self._outline[start].add((facts, end))
+        self.all_facts |= facts
+
+    def edges(self, vertex: int, avoid: int = 0) -> list[Edge]:
+        """The edges from a vertex."""
+        targets, facts, first = self.targets, self.facts, self.first[vertex]
+        has_options = self.choices[vertex] is not None
+        return [
+            (targets[edge], facts[edge], edge - first if has_options else None)
+            for edge in range(first, self.first[vertex + 1])
+            if targets[edge] != _UNEXPLORED and not facts[edge] & avoid
+        ]
+
+    def facts_of_ticks(self, mask: int) -> set[int]:
+        """Every set of these facts that one tick may have, and perhaps a few that none has."""
+        if not mask & self.all_facts:
+            return {0}
+        # Only the first tick has the first segment's facts.
+        places = [(self._start, 0), *((site, 0) for _, site in self._outline[self._start])]
+        seen = set(places)
+        for site, so_far in places:
+            for facts, end in self._outline.get(site, ()):
+                if (place := (end, so_far | facts & mask)) not in seen:
+                    seen.add(place)
+                    places.append(place)
+        return {facts for site, facts in places if site is self._end}
+
+    def first_with(self, fact: int, avoid: int = 0) -> "Run | None":
+        """The shortest run in which this fact is seen."""
+        if not fact & self.all_facts:
             return None
-        return shortest(self, fact, lambda _, facts: bool(facts))
+        return shortest(self, fact, lambda _, facts: bool(facts), avoid)
 
-    def first_to(self, vertices: set[int]) -> "Run | None":
+    def first_to(self, vertices: set[int], avoid: int = 0) -> "Run | None":
         """The shortest run that ends at one of these vertices."""
-        return shortest(self, 0, lambda vertex, _: vertex in vertices) if vertices else None
+        return shortest(self, 0, lambda vertex, _: vertex in vertices, avoid) if vertices else None
 
-    def leading_to(self, targets: Iterable[int]) -> set[int]:
-        """The vertices from which some path comes to one of these."""
-        sources: list[list[int]] = [[] for _ in self.edges]
-        for vertex, edges in enumerate(self.edges):
-            for edge in edges:
-                sources[edge[0]].append(vertex)
-        found = set(targets)
-        pending = list(found)
-        while pending:
-            for source in sources[pending.pop()]:
-                if source not in found:
-                    found.add(source)
-                    pending.append(source)
-        return found
+    def leading_to(self, goals: Iterable[int], avoid: int = 0) -> bytearray:
+        """For each vertex, whether some path from it comes to one of these."""
+        targets, facts, first = self.targets, self.facts, self.first
+        leads = bytearray(len(self.choices))
+        for vertex in goals:
+            leads[vertex] = True
+        # Most edges lead to a later vertex, so one sweep from the end decides most vertices.
+        waiting: dict[int, list[int]] = defaultdict(list)
+        for vertex in reversed(range(len(leads))):
+            if not leads[vertex]:
+                edges = range(first[vertex], first[vertex + 1])
+                for edge in edges:
+                    if leads[targets[edge]] and not facts[edge] & avoid:
+                        break
+                else:
+                    for edge in edges:
+                        if not facts[edge] & avoid:
+                            waiting[targets[edge]].append(vertex)
+                    continue
+            found = [vertex]
+            for each in found:
+                leads[each] = True
+                if each in waiting:
+                    found += waiting.pop(each)
+        return leads
 
 
 def components(
@@ -122,6 +185,11 @@ class Run(NamedTuple):
     edges: list[Edge]
     loop: list[Edge] | None = None
 
+    @property
+    def facts(self) -> int:
+        """All that happens on it."""
+        return reduce(or_, (edge[1] for edge in (*self.edges, *(self.loop or ()))), 0)
+
 
 def _back(trail: _Trail, place: _Place) -> list[Edge]:
     edges = []
@@ -131,14 +199,14 @@ def _back(trail: _Trail, place: _Place) -> list[Edge]:
     return edges[::-1]
 
 
-def shortest(graph: Graph, mask: int, test: Test) -> Run | None:
+def shortest(graph: Graph, mask: int, test: Test, avoid: int = 0) -> Run | None:
     """A run of the fewest ticks whose last passes the test, which reads the facts of `mask`."""
     rests, trail = graph.rests, _Trail({(0, 0, False): None})
     layer = list(trail)
     while layer:
         later: list[_Place] = []
         for place in layer:
-            for edge in graph.edges[place[0]]:
+            for edge in graph.edges(place[0], avoid):
                 vertex, facts = edge[0], place[1] | edge[1] & mask
                 if vertex in rests and test(vertex, facts):
                     return Run([*_back(trail, place), edge])
@@ -154,14 +222,14 @@ class LivenessCheck:
     """Looks for a fair run on which `goal` does not follow `after`; without that, the start."""
 
     def __init__(
-        self, graph: Graph, mask: int, after: Test | None, goal: Test, disturbed: int
+        self, graph: Graph, mask: int, after: Test | None, goal: Test, disturbed: int, avoid: int
     ) -> None:
         self._graph, self._mask, self._disturbed = graph, mask, disturbed
-        self._after, self._goal = after, goal
+        self._after, self._goal, self._avoid = after, goal, avoid
 
     def _steps(self, place: _Place) -> Iterator[tuple[Edge, _Place]]:
         source, so_far, is_due = place
-        for edge in self._graph.edges[source]:
+        for edge in self._graph.edges(source, self._avoid):
             vertex, facts = edge[0], so_far | edge[1] & self._mask
             if vertex in self._graph.rests:
                 is_asked = is_due or (self._after is not None and self._after(vertex, facts))

@@ -1,44 +1,57 @@
 """The harness as a state machine, in which one function makes every choice of a tick."""
 
-from collections.abc import Collection, Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from bt_mission.analysis.facts import Facts, add_progress
 from bt_mission.analysis.harness import LONG, Draws, Harness, Subject, is_users
-from bt_mission.analysis.rules import LeafRules, Rules, given_for, leaves_called
-from bt_mission.analysis.stand_ins import Answer, StandIn
-from bt_mission.analysis.verify.graph import Choice
-from bt_mission.analysis.verify.outside import Outside
-from bt_mission.analysis.verify.states import LimitReached, States
-from bt_mission.engine.errors import ConfigError, InputError, TickError
-from bt_mission.engine.leaves import Action
+from bt_mission.analysis.rules import (
+    LOADED,
+    PLACE,
+    ROBOT_TERMS,
+    LeafRules,
+    Rules,
+    leaves_called,
+    rules_for,
+    values_of,
+)
+from bt_mission.analysis.stand_ins import Answer, StandIn, may_skip
+from bt_mission.analysis.verify.cells import Attribute, LimitReached
+from bt_mission.analysis.verify.graph import Choice, Rest
+from bt_mission.analysis.verify.outside import Outside, own_copy
+from bt_mission.analysis.verify.readers import ANY_TEXT, Readers
+from bt_mission.analysis.verify.states import States
+from bt_mission.analysis.verify.values import Values
+from bt_mission.engine.errors import ConfigError, InputError, TickError, UnknownValue
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
-from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
-from bt_mission.engine.store import EMPTY, Entry, FieldEntry
+from bt_mission.engine.ports import Port
+from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
+from bt_mission.engine.store import EMPTY
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Element
-from bt_mission.loading.keys import keys_of
 from bt_mission.nodes.events import Ask
 
 # A user's field that holds the present, once its tick is over.
 _JUST_NOW = -1e-12
 _MOST_OPTIONS = 10_000
 _ANSWERS = (SUCCESS, FAILURE, RUNNING)
-_ANY_TEXT = "something"
 # What the engine and py_trees keep on every node.
 _ENGINES = {"feedback_message", "children", "child", "parent", "tree", "blackboard", "logger", "id"}
 
 
 class Guide(Protocol):
-    """Makes the choices of one step: the search, or a story that repeats one of its runs."""
+    """Makes a run's choices: the search, or a story that repeats one of its runs."""
 
-    def choose(self, choice: Choice, leaf: Node | None) -> Any:
-        """Give one of the options. With a leaf, paths that come to it in one state may merge."""
+    def choose(self, choice: Choice, owner: Hashable) -> Any:
+        """Give one of the options. Ways that come to one owner's choice in one state may merge."""
 
-    def before_tick(self, has_changed: bool) -> None:
-        """All that comes from outside has come, and the tick is next."""
+
+class Output(NamedTuple):
+    """What a stand-in may write to a port on a success, and on other calls. EMPTY is nothing."""
+
+    on_success: Choice
+    otherwise: Choice
 
 
 class Options(NamedTuple):
@@ -46,14 +59,14 @@ class Options(NamedTuple):
 
     usual: tuple[Status, ...]
     answers: Choice
-    outputs: dict[str, Choice]
+    outputs: dict[str, Output]
 
 
 class Machine(Harness):
-    """The harness of `verify`, which takes one step from whatever state it was given.
+    """The harness of `verify`, which goes on from whatever state its cells were given.
 
-    Its clock stands at zero, so a timer is either pending or has expired. Without `rules`, every
-    event that the tree handles may come.
+    A tick is all of its `phases` but the first, which only the first tick has. Its clock stands at
+    zero, so a timer is either pending or has expired. Without `rules`, every event may come.
     """
 
     _guide: Guide
@@ -62,34 +75,94 @@ class Machine(Harness):
         self.has_rules = rules is not None
         rules = self.rules = rules or Rules()
         values = {key: each[0] for key, each in rules.inputs.items()} | rules.blackboard
-        super().__init__(subject, values, rules.leaves, rules.rules, is_tolerant=False)
-        for key, each in rules.inputs.items():
-            for value in each if key in self.tree.bt_model else ():
-                self.inputs.first_values({**values, **subject.inputs, key: value})
-        tree = self.tree
-        tree.random = CountableDraws(self.draw)
+        chance = CountableDraws(self._draw)
+        super().__init__(
+            subject, values, rules.leaves, rules.rules, is_tolerant=False, chance=chance
+        )
+        tree, facts = self.tree, self.facts
+        # As `advance` gives it. It is also None where the search cannot go on.
+        self.result: Status | None = RUNNING
+        # The errors that some run has raised, one for each place in the files.
+        self.errors: dict[str, TickError] = {}
+        self._visible = sorted({LOADED, *(k for p in self.predicates.values() for k in p.keys)})
+        self.readers = self._find_readers()
+        self.values = Values(tree, facts, self.readers, self._choose)
         for name, given in rules.leaves.items():
             self._check_leaves(name, given)
         self.options: dict[Node, Options] = {leaf: self._options(leaf) for leaf in self.stand_ins}
-        for leaf, port in _outputs_only_said(tree, self.stand_ins, self.names.read):
-            self.options[leaf].outputs.setdefault(port, Choice((_ANY_TEXT,)))
         # A fair run leaves none of these running for ever.
-        self._actions = {self.facts.watch(node) for node in (*self.stand_ins, *tree.askers)}
+        self._actions = {facts.watch(node) for node in (*self.stand_ins, *tree.askers)}
         for action in self._actions:
-            self.facts.of(action.node, "started")
-            self.facts.of(action.node, "running")
-        self.kept_places = KeptPlaces(tree, self.facts)
+            facts.of(action.node, "started")
+            facts.of(action.node, "running")
+        self.kept_places = KeptPlaces(tree, facts)
         self.handled = sorted({event for node in tree.listeners for event in node.bt_events()})
-        events = rules.events if self.has_rules else dict.fromkeys(self.handled, (_ANY_TEXT,))
-        self.outside = Outside(self, events, rules.inputs, disturbances, self._choose)
+        self._starts: dict[str, Choice] = {}
+        changing = self._list_inputs(subject)
+        self.outside = Outside(self, self._events(), changing, disturbances, self._choose)
+        self.phases = self._phases(disturbances)
+        self.values.adapt_ports()
+        self._set_up()
         self._undeclared = UndeclaredState(tree)
-        self._condensing = [n for n in tree.nodes if type(n).bt_condense is not Node.bt_condense]
-        self.outcomes: set[tuple[Node, Status]] = set()
-        # In the place of an observer, for which the engine would also work out marks and reasons.
-        tree.report = lambda node: self.outcomes.add((node, node.bt_outcome))  # type: ignore[method-assign]
-        self.states = States(tree)
-        self._condense()
-        self.start = self.states.take()
+        self.states = States(tree, facts, self.readers, scripts_choose=bool(self.values.advice))
+        self.states.cells.track(self, [Attribute("ending"), Attribute("result")])
+
+    def _find_readers(self) -> Readers:
+        readers, board = Readers(self.tree), self.tree.blackboard
+        predicates = (*self.predicates.values(), *self.names.requirements.values())
+        keys = {key for predicate in predicates for key in predicate.keys}
+        readers.add_deciding(keys.difference(ROBOT_TERMS), board)
+        for script in self.names.scripts:
+            readers.add_script(script, board)
+        readers.finish(places_decide=PLACE in keys)
+        return readers
+
+    def _list_inputs(self, subject: Subject) -> dict[str, tuple[Any, ...]]:
+        """Note the values that keys can start with, and give those that can come at any time."""
+        changing, board = dict(self.rules.inputs), self.tree.blackboard
+        live, stated = subject.presets.live, {*self.rules.blackboard, *subject.inputs}
+        for name in self.tree.bt_model:
+            if name not in self.inputs.ports or name in live:
+                continue
+            if name in changing and name not in subject.inputs:
+                listed = (self.inputs.first_values({name: each}) for each in changing.pop(name))
+                self._starts[name] = Choice(tuple(values[name] for values in listed))
+            elif name not in stated:
+                self._starts[name] = Choice(tuple(self.values.of_input(name, self.inputs)))
+        for name in sorted(set(live) - changing.keys()):
+            if (entry := board.find(name)) is None or not self.readers.is_read(entry):
+                continue
+            first = self.first_values.get(name)
+            values = tuple(self.values.of_key(name, first, ANY_TEXT if first is None else first))
+            if name not in stated:
+                self._starts[name] = Choice(values)
+            if self.readers.decides(entry) and name not in subject.presets.kept:
+                changing[name] = values[-1:]
+        return changing
+
+    def has_choice_of(self, key: str) -> bool:
+        """Whether runs start with different values for this key."""
+        return len(self._starts[key].options) > 1
+
+    def _events(self) -> dict[str, tuple[Any, ...]]:
+        if self.has_rules:
+            return self.rules.events
+        advice = "List the payloads of '{}' under 'events', in a rules file."
+        return {event: (self.values.unlisted(advice.format(event)),) for event in self.handled}
+
+    def _phases(self, disturbances: Sequence[str]) -> list[Callable[[], None]]:
+        phases = [self._begin, self.outside.act]
+        if disturbances:
+            phases.append(self.outside.disturb)
+        if "preempt" in disturbances and self.tree.interruption_bars:
+            phases.append(self.outside.keep_job_waiting)
+        return [*phases, self._tick, self._condense]
+
+    def _set_up(self) -> None:
+        try:
+            self.tree.setup(self.robot)
+        except TickError as error:
+            raise InputError(f"{error.message}, in its setup", error.source) from None
 
     def _check_leaves(self, name: str, given: LeafRules) -> None:
         self.check_outputs(name, given.outputs, given.source)
@@ -99,45 +172,78 @@ class Machine(Harness):
             raise ConfigError(f"{problem}; it takes no answers, outputs or chance", given.source)
 
     def _options(self, leaf: StandIn) -> Options:
-        given = given_for(leaf.name, leaf.bt_type, self.rules.leaves) or LeafRules()
+        given = rules_for(leaf.name, leaf.bt_type, self.rules.leaves)
         possible = (SUCCESS, FAILURE) if leaf.bt_kind == "Condition" else _ANSWERS
-        usual = leaf.bt_answers or possible
-        answers = tuple(each for each in possible if each in (given.answers or usual))
-        if not answers or not set(given.answers).issubset(possible):
+        usual = leaf.bt_answers or ((*possible, SKIPPED) if may_skip(leaf) else possible)
+        answers = tuple(each for each in (*possible, SKIPPED) if each in (given.answers or usual))
+        if not answers or not set(given.answers).issubset(answers):
             raise ConfigError(f"{leaf.bt_label} is a condition, which never runs", given.source)
         leaf.bt_expect(can_run=RUNNING in answers)
         chances = {} if given.chance is None else {SUCCESS: given.chance, FAILURE: 1 - given.chance}
         decides = not chances and SUCCESS in answers and FAILURE in answers
-        outputs = {port: Choice(v) for port, v in given.outputs.items() if port in leaf.bt_ports}
-        return Options(usual, Choice(answers, tuple(map(chances.get, answers)), decides), outputs)
+        choice = Choice(answers, tuple(map(chances.get, answers)), decides)
+        return Options(usual, choice, dict(self._outputs(leaf, given)))
+
+    def _outputs(self, leaf: StandIn, given: LeafRules) -> Iterator[tuple[str, Output]]:
+        for port, entry in leaf.bt_entries.items():
+            if port.direction == "input" or not entry.key:
+                continue
+            is_read = any(map(self.readers.is_read, entry.origins))
+            if values := given.outputs.get(port.name):
+                otherwise = (EMPTY, *values) if is_read else (EMPTY,)
+                yield port.name, Output(Choice(values), Choice(otherwise))
+            elif values is None and is_read and not self._is_own_target(leaf, port):
+                values = self.values.of_output(leaf, port)
+                maybe = Choice((EMPTY, *values))
+                yield (
+                    port.name,
+                    Output(Choice(values) if port.direction == "output" else maybe, maybe),
+                )
+
+    def _is_own_target(self, leaf: StandIn, port: Port[Any]) -> bool:
+        """A foreign leaf's ports have no direction, but a drive reads where it is to go."""
+        return leaf.bt_entries[port] in leaf.bt_destination_entries()
 
     def replaces(self, element: Element, cls: type[Node]) -> bool:
         """Only shipped leaves run their own code, and only if the rules do not answer for them."""
         if cls is Ask:
             return False
-        given = given_for(element.label, element.type, self.rules.leaves)
-        if given is not None and given.replaces_the_leaf:
-            return True
-        return not is_shipped(cls)
+        given = rules_for(element.label, element.type, self.rules.leaves)
+        return given.replaces_the_leaf or not is_shipped(cls)
 
     def note_start(self, leaf: Node) -> None:
         """In a proof, a stand-in reads no input."""
 
+    def note_error(self, error: TickError) -> None:
+        place = str(error).partition(": ")[0]
+        self.facts.seen |= self.facts.bit("error", place)
+        if self.facts.observer is None:
+            self.errors.setdefault(place, error)
+        else:
+            # A story has the real values in its message.
+            self.errors[place] = error
+            self.facts.observer.on_remark(error.source, f"error: {error.message}")
+
     def answer(self, leaf: Node) -> Answer:
         _, answers, ports = self.options[leaf]
-        if len(answers.options) > 1:
-            status = self._guide.choose(answers, leaf)
-        else:
-            status = answers.options[0]
-        outputs = {}
-        if ports and status is SUCCESS:
-            outputs = {port: self._choose(values) for port, values in ports.items()}
+        status, outputs = self._choose(answers, leaf), {}
+        if status is SUCCESS and leaf.bt_releases:
+            self._check_release(leaf)
+        for port, output in ports.items():
+            value = self._choose(output.on_success if status is SUCCESS else output.otherwise)
+            if value is not EMPTY:
+                outputs[port] = value
         if self.facts.observer is not None:
             self.facts.observer.on_answer(leaf, status, outputs)
-        # The tree may change a value in place.
-        return status, deepcopy(outputs) if outputs else outputs
+        return status, {port: own_copy(value) for port, value in outputs.items()}
 
-    def draw(self, weights: Sequence[float]) -> int:
+    def answer_way_back(self, leaf: Node) -> Status:
+        status: Status = self._choose(self.options[leaf].answers, leaf)
+        if self.facts.observer is not None:
+            self.facts.observer.on_answer(leaf, status, None)
+        return status
+
+    def _draw(self, weights: Sequence[float]) -> int:
         if len(weights) > _MOST_OPTIONS:
             raise LimitReached(f"a node draws one of {len(weights):,} values")
         options, total = tuple(n for n, weight in enumerate(weights) if weight), sum(weights)
@@ -146,82 +252,65 @@ class Machine(Harness):
             self.facts.observer.on_draw(number)
         return number
 
-    def _choose(self, choice: Choice) -> Any:
-        return self._guide.choose(choice, None) if len(choice.options) > 1 else choice.options[0]
+    def _choose(self, choice: Choice, owner: Hashable = None) -> Any:
+        return self._guide.choose(choice, owner) if len(choice.options) > 1 else choice.options[0]
 
-    def step(self, guide: Guide, only_tick: bool = False) -> Status | TickError:
-        """Let things come from outside, and then tick. The guide makes every choice."""
+    def _check_release(self, leaf: Node) -> None:
+        """See `("drops", leaf)` unless the robot is at the load's origin or the leaf's place."""
+        robot = self.tree.robot
+        load = robot.taken.get(leaf.bt_releases)
+        if load is None or (load.origin is None and robot.last_motion is None):
+            return
+        is_put_back = load.origin is not None and load.origin.is_same(robot.place)
+        if not is_put_back and not self.tree.steps.by_leaf[leaf].is_at_own_place():
+            self.facts.seen |= self.facts.bit("drops", leaf)
+
+    def run_phase(self, number: int, guide: Guide) -> None:
+        """Run one of the `phases`. The guide makes every choice."""
         self._guide = guide
-        result: Status | TickError
         try:
-            if not only_tick:
-                guide.before_tick(self.outside.act())
-            self.states.present = None
-            result = self.tree.tick()
-        except TickError as error:
-            result = error
+            self.phases[number]()
+        except UnknownValue as unknown:
+            self.values.note_guess(unknown.value)
+            self.facts.seen |= self.facts.bit("stuck")
+            self.result = None
+
+    def _begin(self) -> None:
+        self.facts.seen |= self.facts.bit("tree", "started")
+        values = {key: self._choose(choice) for key, choice in self._starts.items()}
+        if self.facts.observer is not None:
+            self.facts.observer.on_start(values)
+        self.write({key: own_copy(value) for key, value in values.items()})
+
+    def _tick(self) -> None:
+        if self.result is None:
+            return
+        result = self.result = self.advance()
+        self.tree.bt_wants_interruption = False
         if result is FAILURE:
             self.facts.seen |= self.kept_places.left_at_end()
         self._undeclared.check()
-        self._condense()
-        return result
 
     def _condense(self) -> None:
         """Make equal whatever differs only in how long ago, or how often, it happened."""
-        for node in self._condensing:
-            node.bt_condense()
-        store = self.tree.blackboard.store
-        for entry, (time, writes, fallback) in list(store.expiring.items()):
-            del store.expiring[entry]
-            if writes == entry.writes:
-                store.expiring[entry] = time, 0, fallback
-        for board in store.boards:
-            for entry in board.local.values():
-                entry.writes = 0
+        self.states.condense()
         for timer in self.timers.pending():
             if timer.time not in (LONG, _JUST_NOW):
                 self.facts.seen |= self.facts.bit("timer", timer.name)
                 timer.move(LONG if timer.time > 0 else _JUST_NOW)
 
-    def under_way(self) -> int:
-        """The running actions and pending timers, each as the fact that it starts anew."""
-        timers = (self.facts.bit("timer", timer.name) for timer in self.timers.pending())
-        actions = (each.bits["started"] for each in self.facts.running() if each in self._actions)
-        return sum(timers) | sum(actions)
+    def rest(self) -> Rest:
+        """What rules can see of the present state, between two ticks."""
+        values = values_of(self.tree, self._visible)
+        return Rest(self.result, self.facts.at_end(self.result), self._under_way(), values)
 
-
-def _said_by(speaker: Action) -> set[Entry]:
-    """The entries that a leaf says whole. No text can stand for one of which a field is read."""
-    ports = speaker.bt_ports.items()
-    filled = (k for name, port in ports for k in port.keys_filled(speaker.bt_attributes.get(name)))
-    sources = (*speaker.bt_entries.values(), *map(speaker.blackboard.source, filled))
-    return {source for source in sources if not isinstance(source, FieldEntry)}
-
-
-def _outputs_only_said(
-    tree: Tree, stand_ins: list[StandIn], read: Collection[str]
-) -> Iterator[tuple[StandIn, str]]:
-    """The outputs that only SaySomething reads, which needs a value but takes any.
-
-    `read` are the root's keys that the rules read.
-    """
-    real = [node for node in tree.nodes if not isinstance(node, StandIn)]
-    # The only Action that runs its own code is one that speaks.
-    speakers = [node for node in real if isinstance(node, Action)]
-    said: dict[Node, set[Entry]] = {node: _said_by(node) for node in speakers}
-    only_said = {entry for each in said.values() for entry in each if entry.value is EMPTY}
-    if not only_said:
-        return
-    only_said -= {tree.blackboard.find(key) for key in read}
-    for node in real:
-        for key in set[str]().union(*keys_of(node)):
-            source = node.blackboard.source(key)
-            if source not in said.get(node, ()):
-                only_said -= {*source.origins}
-    for leaf in stand_ins:
-        for port, entry in leaf.bt_entries.items():
-            if entry in only_said and port.direction != "input":
-                yield leaf, port.name
+    def _under_way(self) -> int:
+        """The running actions, drives back and timers, each as the fact that it starts anew."""
+        facts, steps = self.facts, self.tree.steps.by_leaf.values()
+        timers = (facts.bit("timer", timer.name) for timer in self.timers.pending())
+        drives = (facts.bit("way back", step.node) for step in steps if step.way_back is not None)
+        nodes = (each.node for each in facts.running() if each in self._actions)
+        return sum(timers) + sum(drives) + sum(facts.bit(node, "started") for node in nodes)
 
 
 class KeptPlaces:
@@ -300,14 +389,7 @@ class UndeclaredState:
     """Notices a user's Control or Decorator that has a state which no snapshot holds."""
 
     def __init__(self, tree: Tree) -> None:
-        nodes = [node for node in tree.nodes if is_users(node)]
-        for node in nodes:
-            try:
-                node.setup()
-            except Exception as error:
-                problem = f"{node.bt_label}: {type(error).__name__}: {error}, in its setup"
-                raise InputError(problem, node.bt_source) from None
-        self._at_first = {node: _undeclared(node) for node in nodes}
+        self._at_first = {node: _undeclared(node) for node in tree.nodes if is_users(node)}
 
     def check(self) -> None:
         """Raise LimitReached if such a state has changed."""

@@ -14,6 +14,9 @@ from bt_mission.loading.factory import FilePath
 from bt_mission.treefile.problems import printable
 
 HOLDS, BROKEN, UNKNOWN = "holds", "broken", "unknown"
+# The kind of a finding that may be an error, depending on a value that is not listed.
+DOUBT = "unknown"
+_PREFIXES = {"error": "the tree can raise an error", DOUBT: "unknown"}
 _HEADING = "# A counterexample of `bt-mission verify`, for `bt-mission dry-run TREE --scenario`.\n"
 _STYLE: dict[str, Any] = {"sort_keys": False, "default_flow_style": None, "width": 120}
 _MOST_NAMED = 8
@@ -33,13 +36,14 @@ _Dumper.add_multi_representer(str, lambda dumper, value: dumper.represent_str(st
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether one rule holds, with the story of a run that breaks it."""
+    """Whether one rule holds, with a run that breaks it, or `advice` if that is not known."""
 
     name: str
-    word: str
     says: str
     source: Source
+    word: str
     story: Story | None
+    advice: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,21 @@ class Report:
     @property
     def warnings(self) -> list[str]:
         """The other findings, as text. They do not change `ok`."""
-        return [str(each) for each in self.findings if each.kind != "error"]
+        return [str(each) for each in self.findings if each.kind not in _PREFIXES]
+
+    @property
+    def unlisted(self) -> list[str]:
+        """What to list or to give a value, where a verdict or an error depends on that."""
+        doubts = [str(each) for each in self.findings if each.kind == DOUBT]
+        return list(dict.fromkeys([*(a for each in self.verdicts for a in each.advice), *doubts]))
 
     @property
     def exit_code(self) -> int:
         if self.errors or BROKEN in self.rules.values():
             return 1
-        return 0 if self.complete else 3
+        return (
+            0 if self.complete and not self.unlisted and UNKNOWN not in self.rules.values() else 3
+        )
 
     @property
     def ok(self) -> bool:
@@ -113,6 +125,7 @@ class Report:
         """What `--json` prints."""
         plain = ("complete", "states", "rules", "chance_of_success", "errors", "warnings")
         return {name: getattr(self, name) for name in plain} | {
+            "unlisted": self.unlisted,
             "limit": self.limit or None,
             "stories": {name: story.lines for name, story in self._stories().items()},
             "outcomes_never_given": self.unseen,
@@ -151,12 +164,16 @@ class Report:
         for each in self.verdicts:
             yield f"{each.word:8}{each.name}: {each.says}"
         for each in self.verdicts:
+            place = f"{each.source}: " if each.source.file else ""
             if each.word == BROKEN:
-                place = f"{each.source}: " if each.source.file else ""
                 how = "The shortest way:" if each.story else "No run makes it true."
-                yield from ("", f"{place}'{each.name}' is broken. {how}", *_told(each.story))
+                heading = f"{place}'{each.name}' is broken{_by(each.story)}. {how}"
+                yield from ("", heading, *_told(each.story))
+            elif each.advice:
+                yield from ("", f"{place}'{each.name}' depends on a value that is not known.")
+                yield from (f"  {advice}" for advice in each.advice)
         for finding in self.findings:
-            kind = "the tree can raise an error" if finding.kind == "error" else "warning"
+            kind = _PREFIXES.get(finding.kind, "warning")
             yield from ("", f"{kind}: {finding}", *_told(finding.story))
         if self.verdicts or self.findings:
             yield ""
@@ -169,6 +186,10 @@ class Report:
         tally = ", ".join(f"{w}: {words.count(w)}" for w in (HOLDS, BROKEN, UNKNOWN) if w in words)
         searched = self.limit or f"Searched all {self.states:,} states."
         yield f"{searched} {f'Rules: {tally}' if tally else 'No rules were given'}."
+
+
+def _by(story: Story | None) -> str:
+    return f" by {' and '.join(story.disturbances)}" if story and story.disturbances else ""
 
 
 def _told(story: Story | None) -> list[str]:

@@ -1,7 +1,10 @@
 """Ticks the tree in every way from every state.
 
-A tick cannot be resumed in its middle, so each way starts from the state before it, and repeats
-the choices that led there. Ways that meet inside a tick go on as one.
+A tick is cut into segments, from each choice to the next. The engine runs a segment once, and it
+is then known for every state that agrees on the cells which it has read. So a subtree is searched
+once, whatever the rest of the tree holds meanwhile.
+
+A tick cannot be resumed in its middle. To run a segment, the engine repeats the choices before it.
 """
 
 import resource
@@ -12,17 +15,17 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from types import CodeType, FrameType, FunctionType
-from typing import Any
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
 
-from bt_mission.analysis.harness import is_users
+from bt_mission.analysis.verify.cells import Group, LimitReached, State
 from bt_mission.analysis.verify.graph import Choice, Graph, Rest
 from bt_mission.analysis.verify.machine import Machine
-from bt_mission.analysis.verify.states import LimitReached, State
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.errors import InputError, TickError
+from bt_mission.engine.errors import InputError
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import RUNNING, Status
+from bt_mission.engine.steps import Step
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.sequences import SequenceOrFallback
 
@@ -71,123 +74,212 @@ class Budget:
             self._progress(f"{now - self._began:.0f} s, {megabytes:.0f} MB: {doing}")
 
 
-# To look for a meeting costs more than the few ways that a tick's first answer makes.
-MERGE_AFTER = 1
-_EDGES_BETWEEN_CHECKS = 128
+_VERTICES_BETWEEN_CHECKS = 128
+# Without these two, the search is slower and finds the same.
+REUSES_SEGMENTS = True
+MERGES_WAYS = True
 
 
-# A state, whether the tick follows it at once, the options from there on, and the last's vertex.
-_Way = tuple[State, bool, tuple[int, ...], int]
+class _Segment(NamedTuple):
+    """What the engine does from one site to the next."""
+
+    written: Group
+    codes: int
+    facts: int
+    end: "_Site"
 
 
-class _Met(BaseException):
-    """The rest of this tick is known."""
+# For each group of cells that a segment has read, what is known by the values of those cells.
+_Known = list[tuple[Group, dict[State, Any]]]
+
+
+def _look_up(known: _Known, state: State) -> Any:
+    for read, results in known:
+        if (result := results.get(state & read.mask)) is not None:
+            return result
+    return None
+
+
+def _learn(known: _Known, read: Group, state: State, result: Any) -> None:
+    for group, results in known:
+        if group is read:
+            results[state & read.mask] = result
+            return
+    known.append((read, {state & read.mask: result}))
+
+
+class _Site:
+    """A point in the engine's code, with all that its calls under way hold.
+
+    It is a choice, or else the start of one of the machine's phases.
+    """
+
+    __slots__ = ("choice", "is_shared", "options", "phase", "vertices")
+
+    def __init__(self, choice: Choice | None, phase: int, is_shared: bool = True) -> None:
+        self.choice, self.phase = choice, phase
+        # False if it is not known what the calls hold, so that only one segment can end here.
+        self.is_shared = is_shared
+        self.options: list[_Known] = [[] for _ in (choice.options if choice else [None])]
+        self.vertices: dict[State, int] = {}
+
+
+# A site and the state there, with the way to the choice before it and the option taken at that.
+_Way = tuple[_Site, State, Any, int]
+
+
+class _RestIsKnown(BaseException):
+    """The engine need not finish this tick."""
 
 
 class Search:
     """A breadth-first search, which guides the machine and writes down its graph."""
 
     def __init__(self, machine: Machine, budget: Budget) -> None:
-        self.graph = Graph()
         self._machine, self._budget = machine, budget
-        self._facts, self._states = machine.facts, machine.states
-        self._between: dict[Hashable, int] = {}
-        self._inside: dict[Hashable, int] = {}
-        self._shared: dict[Any, Any] = {}
-        self._queue: deque[int] = deque()
-        # The ways that are left from the state in hand.
-        self._ways: list[_Way] = []
-        self._call_stacks = CallStacks(machine.tree)
-        self._edges = 0
+        self._facts, self._cells = machine.facts, machine.states.cells
+        # The last is the end of the tick.
+        self._phases = [_Site(None, number) for number in range(len(machine.phases) + 1)]
+        self.graph = Graph(self._phases[0], self._phases[-1])
+        self._sites: list[_Site] = [*self._phases]
+        self._shared: dict[Hashable, _Site] = {}
+        self._rests: _Known = []
+        self._unions: dict[int, int] = {}
+        self._queue: deque[tuple[int, _Way]] = deque()
+        self._known_keys = 0
 
     def run(self) -> None:
         """Search every state. Raises LimitReached, and leaves a graph whose paths are all real."""
-        self.graph.rests[self.graph.add()] = Rest(self._machine.start, RUNNING, 0, 0)
-        self._queue.append(0)
-        while self._queue:
-            origin = self._queue.popleft()
-            self._ways.append((self.graph.rests[origin].state, False, (), origin))
-            while self._ways:
-                self._follow(*self._ways.pop())
-
-    def _follow(self, state: State, is_ready: bool, picks: tuple[int, ...], vertex: int) -> None:
-        self._state, self._is_ready = state, is_ready
-        self._states.restore(state)
-        self._states.present = None
-        self._picks, self._made, self._answers = picks, 0, 0
-        self._from, self._option = vertex, picks[-1] if picks else None
-        self._facts.seen = 0 if vertex else self._facts.bit("tree", "started")
+        self.graph.rests[self.graph.add(None, 1)] = Rest(RUNNING, 0, 0, {})
+        self._queue.append((0, (self._phases[0], 0, None, 0)))
         try:
-            result = self._machine.step(self, only_tick=is_ready)
-        except _Met:
-            return
-        self._link(self._rest(result))
+            while self._queue:
+                self._search_tick(*self._queue.popleft())
+        finally:
+            self._queue.clear()
+            for site in self._sites:
+                site.vertices.clear()
 
-    def _rest(self, ended: Status | TickError) -> int:
-        state = self._states.take()
-        result = ended if isinstance(ended, Status) else str(ended)
-        key = state if result is RUNNING else (state, result)
-        if (vertex := self._between.get(key)) is None:
-            if len(self.graph.rests) >= (most := self._budget.limits.states):
-                raise LimitReached(f"it reached the limit of {most:,} states")
-            vertex = self._between[key] = self.graph.add()
-            facts = self._facts.at_end(ended if isinstance(ended, Status) else None)
-            self.graph.rests[vertex] = Rest(state, result, facts, self._machine.under_way())
-            if result is RUNNING:
-                self._queue.append(vertex)
+    def _search_tick(self, origin: int, start: _Way) -> None:
+        graph, end, unions = self.graph, self._phases[-1], self._unions
+        targets, labels, first = graph.targets, graph.facts, graph.first
+        pending = [(origin, start)]
+        while pending:
+            vertex, here = pending.pop()
+            edge = first[vertex]
+            for option, known in enumerate(here[0].options):
+                way, taken, state, facts = here, option, here[1], 0
+                while True:
+                    # This is `_look_up`, where the search spends most of its time.
+                    for read, results in known:
+                        if (segment := results.get(state & read.mask)) is not None:
+                            break
+                    else:
+                        segment = self._run(way, taken)
+                    written, codes, seen, site = segment
+                    state = state & written.others | codes
+                    if seen:
+                        facts = unions.setdefault(facts | seen, facts | seen) if facts else seen
+                    if site.choice is not None or site is end:
+                        break
+                    way, taken, known = (site, state, None, 0), 0, site.options[0]
+                if (target := site.vertices.get(state)) is None:
+                    if site is end:
+                        target = self._add_rest(state)
+                    else:
+                        target = graph.add(site.choice, len(site.options))
+                        pending.append((target, (site, state, way, taken)))
+                    site.vertices[state] = target
+                    if not target % _VERTICES_BETWEEN_CHECKS:
+                        self._check_budget()
+                targets[edge + option], labels[edge + option] = target, facts
+
+    def _check_budget(self) -> None:
+        self._budget.check(f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from")
+
+    def _add_rest(self, state: State) -> int:
+        if len(self.graph.rests) >= (most := self._budget.limits.states):
+            raise LimitReached(f"it reached the limit of {most:,} states")
+        if (rest := _look_up(self._rests, state)) is None:
+            self._cells.enter(state)
+            rest = self._machine.rest()
+            _learn(self._rests, self._cells.footprint().read, state, rest)
+        goes_on = rest.result is RUNNING
+        vertex = self.graph.add(None, 1 if goes_on else 0)
+        self.graph.rests[vertex] = rest
+        if goes_on:
+            self._queue.append((vertex, (self._phases[1], state, None, 0)))
         return vertex
 
-    def _link(self, target: int) -> None:
-        edge = (target, self._facts.seen, self._option)
-        self.graph.edges[self._from].append(self._shared.setdefault(edge, edge))
-        self._from, self._option, self._facts.seen = target, None, 0
-        self._edges += 1
-        if not self._edges % _EDGES_BETWEEN_CHECKS:
-            self._budget.check(
-                f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from"
-            )
+    def _run(self, way: _Way, option: int) -> _Segment:
+        """Have the engine run the segment from this option, and those after it that are new."""
+        self._site, self._state, self._option = way[0], way[1], option
+        self._picks, self._is_over = [], False
+        self._segments: list[_Segment] = []
+        while way[0].choice is not None:
+            self._picks.append(option)
+            way, option = way[2], way[3]
+        self._cells.enter(way[1])
+        self._facts.seen = 0
+        try:
+            self._machine.run_phase(way[0].phase, self)
+        except _RestIsKnown:
+            pass
+        else:
+            self._end_segment(self._phases[way[0].phase + 1])
+        return self._segments[0]
 
-    def before_tick(self, has_changed: bool) -> None:
-        """Merge the ways that have come to one state before the tick."""
-        if has_changed:
-            self._state = self._states.take()
-        if self._made:
-            self._states.present = self._state
-            self._go_to(self._state, None)
-        self._is_ready, self._picks, self._made = True, (), 0
-
-    def choose(self, choice: Choice, leaf: Node | None) -> Any:
-        """Repeat the way's choices; then take each first option, and keep the others for later."""
-        self._made += 1
-        self._answers += leaf is not None
-        if self._made <= len(self._picks):
-            self._facts.seen = 0
-            return choice.options[self._picks[self._made - 1]]
-        key = None
-        if (
-            leaf is not None
-            and self._answers > MERGE_AFTER
-            and self._call_stacks.can_merge_at(leaf)
-        ):
-            calls = self._call_stacks.calls_to(leaf)
-            key = self._states.take(), self._shared.setdefault(calls, calls)
-        self._go_to(key, choice)
-        self._states.present = None
-        others = range(len(choice.options) - 1, 0, -1)
-        self._ways += [
-            (self._state, self._is_ready, (*self._picks, option), self._from) for option in others
-        ]
-        self._picks, self._option = (*self._picks, 0), 0
+    def choose(self, choice: Choice, owner: Hashable) -> Any:
+        """Repeat the way's choices, and then take each first option."""
+        if self._is_over:
+            # A `finally` block has come here, while the tick unwinds.
+            raise _RestIsKnown
+        if self._picks:
+            option = self._picks.pop()
+            if not self._picks:
+                self._begin_segment()
+            return choice.options[option]
+        site = self._site_for(choice, owner)
+        self._end_segment(site)
+        is_known = self._state in site.vertices or _look_up(site.options[0], self._state)
+        if is_known or not REUSES_SEGMENTS:
+            self._is_over = True
+            raise _RestIsKnown
+        self._begin_segment()
         return choice.options[0]
 
-    def _go_to(self, key: Hashable, choice: Choice | None) -> None:
-        if key is not None and key in self._inside:
-            self._link(self._inside[key])
-            raise _Met
-        vertex = self.graph.add(choice)
-        if key is not None:
-            self._inside[key] = vertex
-        self._link(vertex)
+    def _site_for(self, choice: Choice, owner: Hashable) -> _Site:
+        can_merge = MERGES_WAYS and owner is not None and not self._machine.tree.halts_under_way
+        calls = _calls_under_way() if can_merge else None
+        if (site := self._shared.get((owner, calls))) is None:
+            site = _Site(choice, self._site.phase, is_shared=calls is not None)
+            self._sites.append(site)
+            if calls is not None:
+                self._shared[owner, calls] = site
+        return site
+
+    def _begin_segment(self) -> None:
+        self._cells.enter(self._state, keeps_objects=not self._site.is_shared)
+        self._facts.seen = 0
+
+    def _end_segment(self, end: _Site) -> None:
+        read, written, codes = self._cells.footprint()
+        segment = _Segment(written, codes, self._facts.seen, end)
+        self._segments.append(segment)
+        self.graph.note_segment(self._site, segment.facts, end)
+        if self._known_keys != self._machine.states.new_keys:
+            self._forget_segments()
+        if REUSES_SEGMENTS:
+            _learn(self._site.options[self._option], read, self._state, segment)
+        self._site, self._state, self._option = end, self._state & written.others | codes, 0
+
+    def _forget_segments(self) -> None:
+        """A segment that looked for a key before there was one has no cell to show for that."""
+        self._known_keys = self._machine.states.new_keys
+        self._rests.clear()
+        for site in self._sites:
+            for known in site.options:
+                known.clear()
 
 
 _BY_VALUE = {type(None), bool, int, float, str, Status}
@@ -199,55 +291,43 @@ _ONLY_PASS_ON = (
     SequenceOrFallback.bt_tick.__code__,
 )
 _OWN_FOLDER = str(Path(__file__).parents[1])
+_PACKAGE = str(Path(__file__).parents[2])
+_TICK_OF_ROOT = Tree._tick_root.__code__
+# By a code object's id, which is cheaper than its hash: whether its variables count.
+_counts: dict[int, bool] = {}
 
 
-class CallStacks:
-    """Tells where a tick is, beyond the tree's state: the calls under way, with their variables."""
+def _calls_under_way() -> Hashable:
+    """Where the root's tick is, beyond the state: the calls under way, with their variables.
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self._below_users: set[Node] = set()
-        for node in tree.nodes:
-            if is_users(node) or node in self._below_users:
-                self._below_users.update(node.children)
-        self._matters: dict[int, bool] = {}
-
-    def can_merge_at(self, leaf: Node) -> bool:
-        """Whether the calls to this leaf tell all.
-
-        Elsewhere a half-built list or a `finally` may hold something that no variable shows.
-        """
-        tree = self._tree
-        return not (tree.halts_under_way or leaf in self._below_users or tree.in_cleanup(leaf))
-
-    def calls_to(self, leaf: Node) -> Hashable:
-        """The calls from the tree's tick down to the leaf."""
-        frame: FrameType | None = sys._getframe(1)
-        calls: list[Hashable] = [leaf]
-        top, matters = Tree._tick_root.__code__, self._matters
-        while frame is not None and (code := frame.f_code) is not top:
-            if id(code) not in matters:
-                matters[id(code)] = _matters(code)
-            if matters[id(code)]:
-                calls += frame.f_lasti, id(code)
-                calls += [v if _is_plain(type(v)) else _plain(v) for v in frame.f_locals.values()]
-            frame = frame.f_back
-        return tuple(calls)
-
-
-def _matters(code: CodeType) -> bool:
-    is_ours = code.co_filename.startswith(_OWN_FOLDER)
-    return not is_ours and code not in _ONLY_PASS_ON
+    None in a clean-up or a user's code, where a half-built list may hold more than those show.
+    """
+    frame: FrameType | None = sys._getframe(1)
+    calls: list[Hashable] = []
+    while frame is not None:
+        code = frame.f_code
+        if code is _TICK_OF_ROOT:
+            return tuple(calls)
+        if (counts := _counts.get(id(code))) is None:
+            if not code.co_filename.startswith(_PACKAGE):
+                return None
+            is_ours = code.co_filename.startswith(_OWN_FOLDER)
+            counts = _counts[id(code)] = not is_ours and code not in _ONLY_PASS_ON
+        if counts:
+            calls += frame.f_lasti, id(code)
+            calls += [v if _is_plain(type(v)) else _plain(v) for v in frame.f_locals.values()]
+        frame = frame.f_back
+    return None
 
 
 def _stands_for_itself(kind: type) -> bool:
-    return kind in _BY_VALUE or issubclass(kind, (Node, FunctionType))
+    return kind in _BY_VALUE or issubclass(kind, (Node, Step, FunctionType))
 
 
 _is_plain: Callable[[Any], bool] = cache(_stands_for_itself)
 
 
 def _plain(value: Any) -> Hashable:
-    if isinstance(value, (list, tuple)):
+    if issubclass(type(value), (list, tuple)):
         return tuple(each if _is_plain(type(each)) else _plain(each) for each in value)
     return repr(value)

@@ -1,179 +1,194 @@
-"""A tree's state as a few numbers, each of which stands for one part of the engine's snapshot.
+"""Which attributes of a tree are its state, and which differences between states do not count."""
 
-A search meets the same few parts again and again, so each is encoded once and decoded once.
-"""
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
 
-from collections import defaultdict
-from operator import attrgetter
-from typing import Any, NamedTuple
-
+from bt_mission.analysis.facts import Facts
 from bt_mission.analysis.harness import is_users
+from bt_mission.analysis.verify.cells import Attribute, Cells
+from bt_mission.analysis.verify.readers import Readers, kind_of_value
 from bt_mission.engine.node import Node
-from bt_mission.engine.state import (
-    EntryState,
-    NodeState,
-    entry_state,
-    node_state,
-    restore_entry,
-    restore_node,
-    snapshot_of,
-)
-from bt_mission.engine.status import IDLE, Status
-from bt_mission.engine.store import EMPTY, Entry
+from bt_mission.engine.status import FAILURE, IDLE, RUNNING, Status
+from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
+from bt_mission.nodes import (
+    AlwaysFailure,
+    AlwaysSuccess,
+    Fallback,
+    ForceFailure,
+    ForceSuccess,
+    Inverter,
+    Script,
+    ScriptCondition,
+    Sequence,
+    SetExpiring,
+    SubTree,
+)
+from bt_mission.nodes.attachments import has_scripts
 from bt_mission.nodes.entries import EntryWatcher
 
-State = tuple[int, ...]
-_PLAIN = {type(None), bool, int, float, str, Status}
-
-
-class LimitReached(BaseException):
-    """The search cannot be completed. It is no Exception, which a node would catch."""
-
-
-class _Ending(NamedTuple):
-    """The tree's own part of a state: its clean-ups, and the result that awaits them."""
-
-    cleanups: tuple[tuple[int, float], ...]
-    held_result: Status | None
-
-
-def _fields(node: Node) -> tuple[str, ...]:
-    return ("bt_state", *node.bt_progress, *node.bt_deadlines)
+# These end at once if their children do, and then leave those as new.
+_INSTANT = {Sequence, Fallback, Inverter, ForceSuccess, ForceFailure, SubTree}
+_INSTANT |= {AlwaysSuccess, AlwaysFailure, Script, ScriptCondition}
+# It is only ever shown.
+_NOT_STATE = "bt_cleanup_problem"
+# A node's shortcut for a repeated result relies on its last one, which may be another run's.
+_NO_SHORTCUT = {"bt_steady": property(lambda node: node, lambda node, _: None)}
 
 
 class States:
-    """Takes and restores a tree's states. Outcomes, marks and reasons are left out."""
+    """A tree's state, as `cells`. Reasons and results that only viewers see are left out.
 
-    def __init__(self, tree: Tree) -> None:
-        self.parts: list[Any] = [None]
-        self._tree, self._store = tree, tree.blackboard.store
-        self._numbers: dict[Any, int] = {}
-        self._known: dict[Any, int] = {}
-        self._decoded: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
-        self._users = [node for node in tree.nodes if is_users(node)]
-        shipped = [(n, attrgetter(*_fields(n))) for n in tree.nodes if not is_users(n)]
-        self._rows: list[Any] = [(node, read, read(node), {}) for node, read in shipped]
-        self._as_new = {n.bt_index: {f: getattr(n, f) for f in _fields(n)} for n, _ in shipped}
-        watchers = (node for node in tree.nodes if isinstance(node, EntryWatcher))
-        self._counted = {entry for node in watchers for entry in node.watched.origins}
-        # The tree's state, unless it has been ticked since that was taken.
-        self.present: State | None = None
+    So are the values that none of the `readers` needs. If `scripts_choose`, a script may stop for
+    a choice of the search.
+    """
 
-    def take(self) -> State:
-        """The tree's present state."""
-        try:
-            state = [
-                known.get(row) or self._of_row(node, row, known)
-                for node, read, as_new, known in self._rows
-                if (row := read(node)) != as_new
+    def __init__(self, tree: Tree, facts: Facts, readers: Readers, scripts_choose: bool) -> None:
+        self.cells = Cells(tree.blackboard.store.codec)
+        # Each result that each node has given in some run.
+        self.outcomes: set[tuple[Node, Status]] = set()
+        # It grows with each key that is made while the tree runs.
+        self.new_keys = 0
+        self._tree, self._store, self._readers = tree, tree.blackboard.store, readers
+        self._condensing = [n for n in tree.nodes if type(n).bt_condense is not Node.bt_condense]
+        self._counts_writes = any(
+            isinstance(node, (EntryWatcher, SetExpiring)) or is_users(node) for node in tree.nodes
+        )
+        # The nodes that have failed with a step that missed its place. Only their FAILURE counts.
+        self._failed: frozenset[Node] = frozenset()
+        stateless = set() if scripts_choose else set(_inside_instant_branches(tree, facts))
+        self._track_nodes(stateless)
+        self._track_tree()
+        for board in self._store.boards:
+            board.local = _Entries(board.local, self._track_new_entry)
+            for entry in board.local.values():
+                self._track_entry(entry)
+
+    def _track_nodes(self, stateless: set[Node]) -> None:
+        noting = {"bt_outcome": _NotingOutcome(self.outcomes)}
+        for node in self._tree.nodes:
+            if node in stateless:
+                self.cells.track(node, (), members=noting)
+                continue
+            names = ["bt_state", *node.bt_progress, *node.bt_deadlines]
+            if node in self._tree.steps.by_leaf:
+                names += ["bt_mark", "bt_waits"]
+            attributes = [Attribute(name) for name in dict.fromkeys(names) if name != _NOT_STATE]
+            attributes.append(Attribute("bt_outcome", partial(self._outcome_kept, node)))
+            label = f"{node.bt_label} at {node.bt_source}"
+            self.cells.track(node, attributes, label, _NO_SHORTCUT)
+            node.bt_show = partial(self._show, node, node.bt_show)  # type: ignore[method-assign]
+
+    def _show(self, node: Node, show: Callable[..., None], outcome: Status, *mark: Any) -> None:
+        self.outcomes.add((node, outcome))
+        steps, robot = self._tree.steps, self._tree.robot
+        if outcome is FAILURE and steps.by_leaf and steps.outline.contains(node, robot.missed_by):
+            self._failed |= {node}
+        show(outcome, *mark)
+
+    def _outcome_kept(self, node: Node, outcome: Status) -> Status:
+        is_kept = outcome is RUNNING or (outcome is FAILURE and node in self._failed)
+        return outcome if is_kept else IDLE
+
+    def _track_tree(self) -> None:
+        tree, track = self._tree, self.cells.track
+        steps = tree.steps.by_leaf
+
+        own = [Attribute("cleanups", is_data=False), Attribute("running", is_data=False)]
+        track(tree, [*own, Attribute("held_result"), Attribute("bt_wants_interruption")])
+        if self._counts_writes:
+            track(self._store, [Attribute("expiring", is_data=False)])
+        if not steps:
+            return
+        track(self, [Attribute("_failed", is_data=False)])
+        track(tree.robot, [Attribute(name, is_data=False) for name in vars(tree.robot)])
+        parts: list[Any] = [*steps.values(), *tree.steps.branches]
+        for part in parts:
+            track(part, [Attribute(name, is_data=False) for name in part.PROGRESS])
+
+    def _track_entry(self, entry: Entry) -> None:
+        entry.pinned = True
+        if self._readers.is_left_out(entry):
+            value, declared = entry.value, entry.declared
+            attributes = [
+                Attribute("value", lambda _: value),
+                Attribute("declared", lambda _: declared),
             ]
-        except TypeError:  # An event's payload is a list or a mapping.
-            state = [self._of_node(n) for n, read, as_new, _ in self._rows if read(n) != as_new]
-        state += map(self._of_node, self._users)
-        entries = [
-            self._of_entry(entry)
-            for board in self._store.boards
-            for entry in board.local.values()
-            if entry.declared or entry.writes or entry.value is not EMPTY
-        ]
-        state += sorted(entries)
-        if self._tree.cleanups or self._tree.held_result:
-            whole = snapshot_of(self._tree, 0.0)
-            state.append(self._number(_Ending(whole.cleanups, whole.held_result)))
-        self.present = tuple(state)
-        return self.present
+        else:
+            simplify = None if self._readers.needs_value(entry) else kind_of_value
+            attributes = [Attribute("value", simplify), Attribute("declared")]
+        attributes.append(Attribute("type", is_data=False))
+        if self._counts_writes:
+            attributes.append(Attribute("writes"))
+        self.cells.track(entry, attributes, f"the key '{entry.key}'")
 
-    def _number(self, part: Any) -> int:
-        if part not in self._numbers:
-            self._numbers[part] = len(self.parts)
-            self.parts.append(part)
-        return self._numbers[part]
+    def _track_new_entry(self, entry: Entry) -> None:
+        self.new_keys += 1
+        self._track_entry(entry)
 
-    def _of_row(self, node: Node, row: Any, known: dict[Any, int]) -> int:
-        if type(row) is not tuple or all(type(v) in _PLAIN or v == () for v in row):
-            known[row] = self._of_node(node)
-            return known[row]
-        # Inside a tuple, 1 and True would be taken for each other.
-        key = (node, row[0], repr(row[1:]))
-        if key not in self._known:
-            self._known[key] = self._of_node(node)
-        return self._known[key]
-
-    def _of_node(self, node: Node) -> int:
-        whole = node_state(node, 0.0)
-        for name, stored in whole.progress:
-            if stored.lost:
-                raise LimitReached(f"the '{name}' of {node.bt_label} cannot be kept: {stored.lost}")
-        place = NodeState(whole.node, whole.state, progress=whole.progress, timers=whole.timers)
-        return self._number(place)
-
-    def _of_entry(self, entry: Entry) -> int:
-        value = entry.value
-        writes = entry.writes if entry in self._counted else 0
-        if (type(value) not in _PLAIN and value is not EMPTY) or entry in self._store.expiring:
-            return self._number(entry_state(entry)._replace(writes=writes))
-        key = (entry.path, value, type(value), entry.type, entry.declared, writes)
-        if key not in self._known:
-            self._known[key] = self._number(entry_state(entry)._replace(writes=writes))
-        return self._known[key]
-
-    def restore(self, state: State) -> None:
-        """Put the tree into this state, by changing only the parts that differ."""
-        present = set(self.take() if self.present is None else self.present)
-        for number in present.difference(state):
-            self._clear(self.parts[number])
-        for number in set(state) - present:
-            if number in self._decoded:
-                fields, values = self._decoded[number]
-                fields.update(values)
-            else:
-                self._put(number)
-        self.present = state
-
-    def _clear(self, part: Any) -> None:
-        if type(part) is NodeState:
-            vars(self._tree.nodes[part.node]).update(self._as_new.get(part.node, ()))
-        elif type(part) is EntryState:
-            entry = self._store.boards[part.board].local[part.key]
-            entry.remove()
+    def condense(self) -> None:
+        """After a tick, make equal whatever differs only in what has happened before."""
+        for node in self._condensing:
+            node.bt_condense()
+        if self._tree.steps.by_leaf:
+            self._tree.steps.condense()
+            self._forget_missed_place()
+        if not self._counts_writes:
+            return
+        store = self._store
+        for entry, (time, writes, fallback) in list(store.expiring.items()):
+            del store.expiring[entry]
+            if writes == entry.writes:
+                store.expiring[entry] = time, 0, fallback
+        for entry in store.entries():
             entry.writes = 0
-        else:
-            self._tree.cleanups, self._tree.held_result = {}, None
 
-    def _put(self, number: int) -> None:
-        part, nodes = self.parts[number], self._tree.nodes
-        if type(part) is NodeState:
-            restore_node(node := nodes[part.node], part._replace(outcome=IDLE))
-            if part.node in self._as_new:
-                self._decoded[number] = vars(node), {f: getattr(node, f) for f in _fields(node)}
-        elif type(part) is EntryState:
-            if lost := part.value.lost or part.fallback.lost:
-                raise LimitReached(f"the value of '{part.key}' cannot be kept: {lost}")
-            restore_entry(self._store.boards[part.board].local_entry(part.key, pin=False), part)
-        else:
-            self._tree.cleanups = {nodes[index]: left for index, left in part.cleanups}
-            self._tree.held_result = part.held_result
-
-    def numbers_of(self, keys: list[str]) -> frozenset[int]:
-        """The parts that give a value to one of these keys of the root."""
-        entries = ((n, part) for n, part in enumerate(self.parts) if type(part) is EntryState)
-        return frozenset(n for n, p in entries if not p.board and p.key in keys and p.value.text)
-
-    def values(self, numbers: frozenset[int]) -> dict[str, Any]:
-        """The values that these parts give to their keys."""
-        parts = (self.parts[number] for number in numbers)
-        return {part.key: self._store.codec.decode(part.value.text) for part in parts}
+    def _forget_missed_place(self) -> None:
+        for node in self._failed:
+            if node.bt_index != self._tree.robot.missed_by:
+                self._failed -= {node}
+                node.bt_outcome = self._outcome_kept(node, node.bt_outcome)
 
     def widest(self) -> list[str]:
         """The fields and keys that have taken the most values."""
-        values: dict[str, set[Any]] = defaultdict(set)
-        for part in self.parts:
-            if type(part) is EntryState:
-                values[f"the key '{part.key}'"].add(part.value)
-            elif type(part) is NodeState:
-                node = self._tree.nodes[part.node]
-                if node.children:
-                    values[f"{node.bt_label} at {node.bt_source}"].add(part.progress)
-        ranked = sorted(values.items(), key=lambda each: -len(each[1]))[:3]
-        return [f"{name} ({len(seen):,} values)" for name, seen in ranked if len(seen) > 1]
+        counts: dict[str, int] = {}
+        for cell in self.cells.all:
+            if cell.label:
+                counts[cell.label] = max(counts.get(cell.label, 0), len(cell.values))
+        ranked = sorted(counts.items(), key=lambda each: -each[1])[:3]
+        # Any node has a few results.
+        return [f"{label} ({count:,} values)" for label, count in ranked if count > len(Status)]
+
+
+def _inside_instant_branches(tree: Tree, facts: Facts) -> Iterator[Node]:
+    """The nodes that are as new whenever the search has a choice to make."""
+    instant: set[Node] = set()
+    for node in reversed(tree.nodes):
+        is_plain = type(node) in _INSTANT and not has_scripts(node) and not facts.is_watched(node)
+        if is_plain and instant.issuperset(node.children):
+            instant.add(node)
+            yield from node.children
+
+
+class _NotingOutcome:
+    """A descriptor that notes each outcome. It has no `__get__`, so a read costs nothing."""
+
+    def __init__(self, outcomes: set[tuple[Node, Status]]) -> None:
+        self._outcomes = outcomes
+
+    def __set__(self, node: Node, outcome: Status) -> None:
+        vars(node)["bt_outcome"] = outcome
+        self._outcomes.add((node, outcome))
+
+
+class _Entries(dict[str, Entry]):
+    """A blackboard's entries, which tells of each that is added."""
+
+    def __init__(self, entries: Mapping[str, Entry], on_added: Callable[[Entry], None]) -> None:
+        super().__init__(entries)
+        self._on_added = on_added
+
+    def __setitem__(self, key: str, entry: Entry) -> None:
+        super().__setitem__(key, entry)
+        self._on_added(entry)

@@ -60,7 +60,8 @@ def test_verdicts_on_seeded_trees():
             rules[f"then{n}"] = {"after": one, "eventually": other}
             holds[f"then{n}"] = oracle.leads_to(one, other)
         leaves = {name: {"answers": each} for name, each in answers.items()}
-        report = verify(xml, {"rules": rules, "leaves": leaves, "events": {"bell": [None]}})
+        stated = {"rules": rules, "leaves": leaves, "events": {"bell": [None]}}
+        report = verify(xml, stated, undisturbed=True)
         wrong = {
             n: rules[n] for n in rules if report.rules[n] != ("holds" if holds[n] else "broken")
         }

@@ -11,6 +11,7 @@ import yaml
 from bt_mission import Factory
 from bt_mission.analysis.dry_run import DryRunner
 from bt_mission.analysis.harness import Subject
+from bt_mission.analysis.rules import DISTURBANCES
 from bt_mission.analysis.scenario import read_scenario
 from bt_mission.analysis.verify import search
 from bt_mission.testing import verify
@@ -20,6 +21,8 @@ from support.tree_files import document
 SEEDS = range(int(os.environ.get("VERIFY_SEEDS", "40")))
 VALUES = {"t": 2, "n": 0, "list": [4, 5], "odd": 1.5, "odds": ["p", "q"], "ready": False}
 VALUES |= {"array": [0.5, 2.0], "queue": [1.0], "words": ["w"]}
+ROBOTS = {"Drive": {"motion": "to_pose"}, "Grasp": {"takes": "gripper"}}
+ROBOTS |= {"Release": {"releases": "gripper"}}
 KINDS = ("running", "started", "succeeded", "failed", "halted")
 
 
@@ -39,6 +42,7 @@ def case(seed):
     xml = document(body.replace("n += 1", "n := 1 - n"))
     types = sorted(set(re.findall(r"<(\w+) name=", xml)))
     facts = [f"{name}.{kind}" for name in (*types, "tree") for kind in KINDS] + ["n == 1"]
+    facts += ["robot.loaded", "robot.place == ''"]
     rules = {f"never{n}": {"never": " && ".join(chance.sample(facts, 2))} for n in range(6)}
     rules |= {
         f"then{n}": dict(zip(("after", "eventually"), chance.sample(facts, 2), strict=True))
@@ -47,6 +51,7 @@ def case(seed):
     leaves = {
         "Act": {"on_success": "ready := true", "on_halted": "ready := false"},
         "Holds": {"answers": ["success", "failure"], "requires": "ready"},
+        **ROBOTS,
     }
     return xml, {
         "blackboard": VALUES,
@@ -71,17 +76,19 @@ def random_scenario(chance, xml, rules):
         "Act": {"outcomes": outcomes("SSFRRR"), "keeps_result": True},
         "Holds": outcomes("SSF"),
         "Ask": "running",
+        **{name: {"outcomes": outcomes("SSSFRRR"), "keeps_result": True} for name in ROBOTS},
     }
     steps = [
         {"fire": "a", "payload": 1},
         {"fire": "a", "payload": 2},
         {"fire": "b", "payload": "x"},
     ]
-    steps += [{"answer": "no"}, {"pause": True}, {}, {}, {}]
+    steps += [{"answer": "no"}, *({name: True} for name in DISTURBANCES), *[{}] * 6]
     return {
         "ticks": 15,
         "blackboard": VALUES,
-        "leaves": {name: script for name, script in leaves.items() if f"<{name} " in xml},
+        "leaves": {name: script for name, script in leaves.items() if f"<{name} " in xml}
+        | ({"ApproachObject": outcomes("SSSFRRR")} if "<At " in xml else {}),
         "at": [{"tick": tick, **chance.choice(steps)} for tick in range(1, 16)],
         "effects": {
             n: {k: v for k, v in e.items() if k != "answers"} for n, e in rules["leaves"].items()
@@ -94,9 +101,7 @@ def test_counterexamples_replay_and_random_runs_keep_the_rules_that_hold(factory
     seen = Counter()
     for seed in SEEDS:
         xml, rules = case(seed)
-        report = verify(
-            xml, rules, factory=factory, pauses=True, restarts=seed % 4 == 0, max_states=150
-        )
+        report = verify(xml, rules, factory=factory, max_states=300)
         for name, path in report.write_counterexamples(tmp_path).items():
             trace = dry_run(factory, xml, path)
             if name in report.rules:
@@ -121,12 +126,13 @@ class Plain(yaml.SafeDumper):
         return True
 
 
-def test_merging_inside_a_tick_loses_nothing(factory, monkeypatch):
+@pytest.mark.parametrize("shortcut", ["MERGES_WAYS", "REUSES_SEGMENTS"])
+def test_a_shortcut_of_the_search_loses_nothing(factory, monkeypatch, shortcut):
     for seed in SEEDS:
         xml, rules = case(seed)
         results = []
-        for merge_after in (0, 10**9):
-            monkeypatch.setattr(search, "MERGE_AFTER", merge_after)
+        for is_taken in (True, False):
+            monkeypatch.setattr(search, shortcut, is_taken)
             report = verify(xml, rules, factory=factory, max_states=60)
             results.append(report.complete and (report.states, report.rules, report.errors))
         assert results[0] == results[1], seed

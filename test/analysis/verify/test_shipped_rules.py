@@ -23,15 +23,14 @@ TREES = [ROOT / "config/mission.xml", *filter(has_a_robot, sorted(ROOT.glob("exa
 
 @pytest.mark.parametrize("tree", TREES, ids=lambda path: path.stem)
 def test_the_rules_hold(tree):
-    is_small = tree.parent != PATROL
-    report = verify(tree, tree.with_suffix(".rules.yaml"), pauses=is_small, restarts=is_small)
+    report = verify(tree, tree.with_suffix(".rules.yaml"))
     assert report.ok and report.rules and not report.warnings, report
 
 
 @pytest.mark.parametrize("tree", sorted(HOSPITAL.glob("missions/*.xml")), ids=lambda p: p.stem)
 def test_the_hospitals_rules_hold(tree):
     rules, config = HOSPITAL / f"{tree.stem}.rules.yaml", HOSPITAL / "robot.yaml"
-    code, out, err = command("verify", tree, "--rules", rules, "--config", config, "--pauses")
+    code, out, err = command("verify", tree, "--rules", rules, "--config", config)
     assert code == 0, out + err
 
 

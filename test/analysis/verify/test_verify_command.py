@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -110,8 +111,8 @@ def test_a_rule_that_holds_for_an_empty_reason_gets_a_warning():
 def test_a_key_without_a_value_does_not_hide_the_rest_of_a_rule():
     rules = {"either": {"never": "Go.failed || c == 1"}, "both": {"never": "Go.failed && c == 1"}}
     report = verify(document('<Go to="{c}"/>'), {"rules": rules})
-    assert report.rules == {"either": "broken", "both": "holds"}
-    assert any("while 'c' has no value" in warning for warning in report.warnings)
+    assert report.rules == {"either": "broken", "both": "unknown"}
+    assert "'c' has no value. Give it a starting value under 'blackboard'." in report.unlisted
 
 
 @pytest.mark.parametrize(
@@ -165,7 +166,7 @@ def test_the_chance_of_success(body, chance):
     ],
 )
 def test_what_is_fair(body, verdict):
-    report = verify(document(body), {"events": {"e": []}, "rules": ENDS}, pauses=True)
+    report = verify(document(body), {"events": {"e": []}, "rules": ENDS})
     assert report.rules == {"ends": verdict}
 
 
@@ -174,9 +175,10 @@ def test_a_pause_halts_a_leaf_and_a_restart_does_not():
     rules = {"blackboard": {"on": False}, "leaves": leaves}
     rules["rules"] = {"calm": {"never": "Go.halted"}}
     tree = document('<Parallel><Go/><Script code="on := true"/></Parallel>')
-    assert verify(tree, rules).ok
-    assert verify(tree, rules, pauses=True).rules == {"Go requires": "holds", "calm": "broken"}
-    assert verify(tree, rules, restarts=True).rules == {"Go requires": "broken", "calm": "holds"}
+    verdicts = partial(verify, tree, rules, undisturbed=True)
+    assert verdicts().ok
+    assert verdicts(pauses=True).rules == {"Go requires": "holds", "calm": "broken"}
+    assert verdicts(restarts=True).rules == {"Go requires": "broken", "calm": "holds"}
 
 
 def test_inputs_change_before_any_tick_and_replay(run):
@@ -185,14 +187,17 @@ def test_inputs_change_before_any_tick_and_replay(run):
     assert "'calm' is broken" in command("dry-run", "t.xml", "--scenario", "c/calm.yaml").out
 
 
-def test_an_output_needs_its_values_unless_it_is_only_spoken():
+def test_an_output_needs_its_values_only_where_they_decide():
     def report(reader):
         return verify(
             document(f'<Sequence><GetRobotPose current_pose="{{p}}"/>{reader}</Sequence>')
         )
 
-    assert not report('<SaySomething message="{p}"/>').warnings
-    assert "GetRobotPose never writes it" in str(report('<Script code="q := p"/>'))
+    assert report('<SaySomething message="{p}"/>').ok
+    assert report('<Script code="q := p"/>').ok
+    assert "GetRobotPose can write to 'current_pose'" in str(
+        report('<ForEach items="{p}"><Go/></ForEach>')
+    )
 
 
 def test_no_leaf_of_the_users_is_run_or_even_made():
