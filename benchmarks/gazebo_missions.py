@@ -10,7 +10,7 @@ import time
 from bt_mission.portable.gazebo import Gazebo, prepare_gazebo
 from bt_mission.sim.discovery import keep_discovery_local
 from bt_mission.sim.gazebo.rooms import lay_out
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.domains import reserved_domain
 from support.gazebo import GazeboTools
 from support.processes import Process

@@ -1,5 +1,5 @@
 # Configuration of mission.xml for the simulated robot, built-in or in Gazebo.
-places:  # as in world.yaml
+places:
   drop_off: [-0.5, -1.1, 3.1416]
   dock: [-0.9, 1.2, 3.1416]
 

@@ -10,5 +10,4 @@ objects:  # cubes, to be approached along their yaw
   green: [2.9, 0.0, 0.0]
   blue: [2.7, -1.1, -0.4]
 start: [0.0, 0.0, 0.0]
-drop_off: [-0.5, -1.1, 3.1416]
-dock: [-0.9, 1.2, 3.1416]
+places_from: mission.yaml  # the dock and the drop-off place

@@ -15,7 +15,7 @@ from bt_mission.cli.fleets import numbered_robots, parse_robots
 from bt_mission.config.schema import Choice, Item
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.share import share_path
-from bt_mission.sim.world import read_world
+from bt_mission.sim.world_file import read_world
 from bt_mission.sim.world_mission import mission_for
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ MISSION_ARGUMENTS = {
     "main_tree": Argument("", "Which of the file's trees to run; empty for the file's own choice"),
     "config": Argument("", "The YAML config; empty for the simulation's, or none with sim:=none"),
     "sim": Argument("builtin", "The simulated robot to start", ("builtin", "gazebo", "none")),
-    "world": Argument("", "The simulated room's YAML file; empty for the shipped one"),
+    "world": Argument("", "A world file or a Navigation2 map; empty for the shipped room"),
     "speed": Argument("1", "Simulated seconds per second, as far as the machine keeps up"),
     "faults": Argument("", "The seed of the simulator's random faults; empty for none"),
     "fault_interval": Argument("", "The mean simulated seconds between two; empty for 60"),
@@ -191,8 +191,9 @@ def simulator_options(values: Mapping[str, str]) -> list[str]:
     """Turn checked values into the options of `bt-mission sim`. Raises InputError."""
     values = _with_defaults(values)
     options = [f"--speed={parsed(values, 'speed', speed)}"]
-    if values["world"]:
-        options.append(f"--world={_file('world', values['world'])}")
+    for name in ("world", "config"):
+        if values[name]:
+            options.append(f"--{name}={_file(name, values[name])}")
     if values["faults"]:
         options.append(f"--faults={parsed(values, 'faults', fault_seed)}")
         if values["fault_interval"]:
@@ -268,7 +269,8 @@ def _fitted_to_world(values: Mapping[str, str]) -> Parameters:
     """The tree and the configuration for that world, where the user gives none."""
     if values["sim"] == "none":
         raise InputError("world:= describes a simulated room, so it cannot go with sim:=none.")
-    fitted = mission_for(read_world(Path(_file("world", values["world"]))))
+    config = _file("config", values["config"]) if values["config"] else None
+    fitted = mission_for(read_world(_file("world", values["world"]), config))
     files = {"config": fitted.config} | ({} if values["missions"] else {"tree": fitted.tree})
     return {name: path for name, path in files.items() if not values[name]}
 

@@ -11,7 +11,6 @@ from bt_mission.sim.body import (
     CHARGING_RATE,
     CONTROL_PERIOD,
     CUBE_SIZE,
-    DRIVING_DRAIN,
     INITIAL_CHARGE,
     MAX_GAP,
     REACH,
@@ -91,7 +90,7 @@ class BuiltinBody:
         self._step_wheels(seconds)
         self._step_fingers(seconds)
         self.lift = move_towards(self.lift, self._wanted_lift, _LIFT_SPEED * seconds)
-        drain = _IDLE_DRAIN if self.velocity == STOP else DRIVING_DRAIN
+        drain = _IDLE_DRAIN if self.velocity == STOP else self._world.drain
         change = CHARGING_RATE if self._charging else -drain
         self.battery = min(max(self.battery + change * seconds, 0.0), 1.0)
 

@@ -27,9 +27,11 @@ GOAL_OUTSIDE_MAP, START_OCCUPIED, GOAL_OCCUPIED, NO_VALID_PATH = 204, 205, 206, 
 
 _CRUISING_ROOM = TURNING_RADIUS + 0.12
 TURNING_ROOM = TURNING_RADIUS + 0.04
+_WIDTH_AMONG_WALLS, _WIDTH_IN_A_MAP = 0.8, 0.65  # what the clearances of the two searches come to
 _RUN_IN = 0.35  # enough to settle on the line
 _GOAL_TOLERANCE = 0.3
 _WALL_MARGIN, _CUBE_MARGIN, _STOPPING_MARGIN = 0.015, 0.004, 0.03
+_DENT = 0.005  # how far a robot that presses on a wall in Gazebo may reach into it
 _PROBE_STEP, _LONGEST_LINE = 0.01, 1.0
 _SIDES = 12
 # Cubes are set down side by side. The open fingers then pass 3 cm from the next one.
@@ -78,7 +80,16 @@ class Planner:
             raise TaskError("the goal is outside the room", GOAL_OUTSIDE_MAP)
         entry, end = self._way_in(goal)
         way_out = self._way_out(start)
-        return Route(way_out, self._shortest_path(way_out.point, entry.point), end)
+        if (grid := self._world.map) is None:
+            path, width = self._shortest_path(way_out.point, entry.point), _WIDTH_AMONG_WALLS
+        else:
+            discs = [*self._obstacles, *self._cubes]
+            path, width = grid.path(way_out.point, entry.point, discs), _WIDTH_IN_A_MAP
+        if path is None:
+            past = ", and an obstacle may be in it" if self._obstacles else ""
+            problem = f"no path leads to the goal: the robot needs a way {width:g} m wide{past}"
+            raise TaskError(problem, NO_VALID_PATH)
+        return Route(way_out, path, end)
 
     def free_spot(self, goal: Pose) -> Pose:
         """The goal, or the nearest pose beside it, at which a carried cube is in no other's way."""
@@ -119,7 +130,7 @@ class Planner:
             for pose in _line(start, direction * _LONGEST_LINE):
                 if self.room(pose.point) >= TURNING_ROOM:
                     return pose
-                if self._hits(pose, touched or self._fixed_near(pose.point), 0.0):
+                if self._hits(pose, touched or self._fixed_near(pose.point), -_DENT):
                     break
         raise TaskError("the robot is wedged against a wall", START_OCCUPIED)
 
@@ -171,7 +182,7 @@ class Planner:
                 return False
         return True
 
-    def _shortest_path(self, start: Point, goal: Point) -> list[Point]:
+    def _shortest_path(self, start: Point, goal: Point) -> list[Point] | None:
         """A* on the visibility graph. A line is tested only once it is the best candidate."""
         if self._is_free(start, goal):
             return [start, goal]
@@ -189,7 +200,7 @@ class Planner:
                 further = length + math.dist(here, point)
                 estimate = further + math.dist(point, goal)
                 heapq.heappush(candidates, (estimate, further, [*path, point]))
-        raise TaskError("no path leads to the goal", NO_VALID_PATH)
+        return None
 
 
 def _solid(cube: Pose) -> Capsule:

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Vector3
@@ -18,10 +19,12 @@ from bt_mission.sim import messages
 from bt_mission.sim.body import BASE_FRONT, BASE_HALF_WIDTH, BASE_REAR, CUBE_SIZE, Body
 from bt_mission.sim.geometry import Capsule, Pose
 from bt_mission.sim.messages import FRAME, LATEST, QUEUED
+from bt_mission.sim.occupancy import CELL, FREE, OCCUPIED, UNKNOWN, OccupancyMap, resampled
 from bt_mission.sim.world import World
 
 _FINEST, _MOST_CELLS, _MARGIN = 0.02, 400_000, 0.06
-_OCCUPIED = 100
+_MOST_MAP_CELLS = 2_000_000
+_OCCUPIED, _UNKNOWN = 100, -1
 
 _Triple = tuple[float, float, float]
 _COLORS = {"red": (0.86, 0.2, 0.2), "green": (0.15, 0.65, 0.3), "blue": (0.2, 0.4, 0.9)}
@@ -52,7 +55,7 @@ class Display:
     def publish_scene(self, route: Sequence[Pose]) -> None:
         if not self._has_map and self._map.get_subscription_count():
             self._has_map = True
-            self._map.publish(occupancy_grid(self._world.walls, self._world.bounds))
+            self._map.publish(_map_message(self._world))
         if self._markers.get_subscription_count():
             shown = markers(self._world.named_places, self._body.objects)
             shown.markers.extend(self._obstacles())
@@ -73,6 +76,21 @@ class Display:
             yield Marker(ns="obstacles", id=number, action=Marker.DELETE)
 
 
+def _map_message(world: World) -> OccupancyGrid:
+    if world.map is None:
+        return occupancy_grid(world.walls, world.bounds)
+    return _shown_map(world.map)
+
+
+@cache
+def _shown_map(grid: OccupancyMap) -> OccupancyGrid:
+    """The user's map, in larger cells if it is very large."""
+    ratio = math.ceil(math.sqrt(grid.cells.size / _MOST_MAP_CELLS))
+    values = np.zeros(3, np.int8)
+    values[[FREE, UNKNOWN, OCCUPIED]] = 0, _UNKNOWN, _OCCUPIED
+    return _grid_message(values[resampled(grid.cells, ratio)], ratio * CELL, *grid.origin)
+
+
 @cache  # A fleet's rooms are alike.
 def occupancy_grid(
     walls: tuple[Capsule, ...], bounds: tuple[float, float, float, float]
@@ -90,9 +108,14 @@ def occupancy_grid(
         distance = np.hypot(x - ax - along * dx, y - ay - along * dy)
         # A wall that is thinner than a cell must still leave no gap.
         cells[distance <= max(radius, 0.71 * step) + 1e-6] = _OCCUPIED
+    return _grid_message(cells, step, left, bottom)
+
+
+def _grid_message(cells: Any, step: float, left: float, bottom: float) -> OccupancyGrid:
     grid = OccupancyGrid(data=array("b", cells.tobytes()))
     grid.header.frame_id = FRAME
-    grid.info.resolution, grid.info.width, grid.info.height = step, x.size, y.size
+    grid.info.resolution = step
+    grid.info.height, grid.info.width = cells.shape
     grid.info.origin.position.x, grid.info.origin.position.y = float(left), float(bottom)
     return grid
 

@@ -1,5 +1,5 @@
 # Configuration of the hospital's missions, for the simulated robot in world.yaml.
-places:  # as in world.yaml
+places:
   ward_a: [1.2, 2.2, 1.5708]
   ward_b: [3.6, 2.2, 1.5708]
   pharmacy: [5.6, 2.2, 1.5708]

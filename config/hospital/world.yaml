@@ -20,14 +20,7 @@ walls:  # each [x1, y1, x2, y2]
   - [4.2, -0.8, 5.4, -0.8]
   - [6.6, -0.8, 7.2, -0.8]
 start: [1.2, 0.0, 0.0]
-dock: [0.5, 0.0, 3.1416]
-places:
-  ward_a: [1.2, 2.2, 1.5708]
-  ward_b: [3.6, 2.2, 1.5708]
-  pharmacy: [5.6, 2.2, 1.5708]
-  laundry: [0.8, -2.2, -1.5708]
-  lab: [3.2, -2.2, -1.5708]
-  theatre: [6.0, -2.2, -1.5708]
+places_from: robot.yaml  # the rooms and the dock
 objects:
   medicine: [6.4, 2.2, 1.5708]  # in the pharmacy
   linen: [1.6, -2.2, -1.5708]  # in the laundry

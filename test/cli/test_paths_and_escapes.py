@@ -10,7 +10,7 @@ from bt_mission.cli.launch_arguments import mission_parameters
 from bt_mission.cli.parser import Parser
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import read_config
-from bt_mission.sim.world import read_world
+from bt_mission.sim.world_file import read_world
 from bt_mission.testing import DryRun
 from support.tree_files import command, document, subtree
 

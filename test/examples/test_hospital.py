@@ -14,7 +14,7 @@ from support.tree_files import command
 HOSPITAL = share_path("config/hospital")
 CONFIG = ("--config", HOSPITAL / "robot.yaml")
 WORLD = read_yaml(HOSPITAL / "world.yaml")
-PLACES = {**WORLD["places"], "dock": WORLD["dock"]}
+PLACES = read_yaml(HOSPITAL / "robot.yaml")["places"]
 
 
 def is_near(pose, other, metres=0.2):

@@ -12,7 +12,7 @@ from bt_mission.sim.faults import RandomFaults
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.navigation import Tour
 from bt_mission.sim.tasks import Straight, TaskError
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.driving import Bench
 
 (HOSPITAL,) = load_worlds(path=share_path("config/hospital/world.yaml"))

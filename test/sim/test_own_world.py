@@ -9,7 +9,7 @@ from bt_mission.engine.errors import InputError
 from bt_mission.factory import prepare_factory
 from bt_mission.sim.gazebo.rooms import bridged_topics, lay_out
 from bt_mission.sim.gazebo.scene import scene
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from bt_mission.testing import DryRun
 
 WARD = """\

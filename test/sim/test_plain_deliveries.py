@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.simulated import READY, mission_command, sim_client
 from support.tree_files import document
 

@@ -13,7 +13,8 @@ from bt_mission.sim.body import CUBE_SIZE, LIFT_HEIGHT, MAX_GAP, REACH, Velocity
 from bt_mission.sim.geometry import Capsule, Pose, wrap
 from bt_mission.sim.navigation import Drive
 from bt_mission.sim.tasks import TaskError
-from bt_mission.sim.world import World, load_worlds, read_world
+from bt_mission.sim.world import World
+from bt_mission.sim.world_file import load_worlds, read_world
 from support.driving import Bench
 
 
@@ -133,7 +134,6 @@ def test_a_seed_repeats_its_layout():
 
 def test_the_missions_config_matches_the_world():
     config, (world,) = read_yaml(share_path("config/mission.yaml")), load_worlds()
-    assert config["places"] == {"dock": list(world.dock), "drop_off": list(world.drop_off)}
     assert config["navigation"]["stand_off"] == REACH
     topics = {entry["key"]: entry["topic"] for entry in config["bridge"]["from_topics"]}
     assert topics.pop("object") == f"objects/{next(iter(world.objects))}/pose"
@@ -144,11 +144,11 @@ def test_the_missions_config_matches_the_world():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("dock:", "dok:", r"world.yaml:\d+: unknown key 'dok' in the world. Did you mean 'dock'\?"),
+        ("start:", "stat:", r"world.yaml:\d+: unknown key 'stat' .* Did you mean 'start'\?"),
         ("[2.9, 0.0, 0.0]", "[2.9, far, 0]", ":10: y in 'green' must be a number, not 'far'"),
         ("[2.9, 0.0, 0.0]", "[2.9, 0]", r":10: .* must be the numbers \[x, y, yaw\]"),
         ("green:", "green one:", ":10: 'green one' cannot be part of a topic's name"),
-        ("start:", "# start:", "the world needs 'start'"),
+        ("places_from:", "# places_from:", "the world needs 'dock'"),
     ],
 )
 def test_a_damaged_world_is_named(tmp_path, old, new, message):

@@ -13,7 +13,7 @@ from sensor_msgs.msg import BatteryState
 
 from bt_mission.sim import messages
 from bt_mission.sim.body import REACH
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.simulated import READY, sim_client
 
 (WORLD,) = load_worlds()

@@ -9,7 +9,7 @@ from bt_mission.sim.faults import Faults
 from bt_mission.sim.navigation import Drive
 from bt_mission.sim.referee import Referee
 from bt_mission.sim.tasks import Grip
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 
 
 class LateBody(BuiltinBody):

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_trees_argument(parser)
     add_main_tree_argument(parser)
     add_set_argument(parser)
-    sim.add_arguments(
+    sim.add_simulator_arguments(
         parser, default_speed=_SPEED, gui="open the panel; with --gazebo, Gazebo's window"
     )
     parser.set_defaults(speed=None)  # it depends on --web
@@ -49,13 +49,13 @@ def execute(args: argparse.Namespace) -> int:
     keep_discovery_local()
 
     from bt_mission.cli.demo.session import Demo
-    from bt_mission.sim.world import load_worlds
+    from bt_mission.sim.world_file import read_world
     from bt_mission.sim.world_mission import mission_for
 
     own = _own_parameters(args)
     panel = args.gui and not args.gazebo
     if args.web is None:
-        mission = mission_for(load_worlds(path=args.world)[0]) if args.world else None
+        mission = mission_for(read_world(args.world, args.config)) if args.world else None
         options = _prepare_simulator(args, _SPEED)
         return Demo(args.robots, args.journal, args.ros_args, mission, own).run(options, panel)
 
@@ -74,7 +74,7 @@ def _prepare_simulator(args: argparse.Namespace, default_speed: float) -> list[s
     from bt_mission.portable.gazebo import prepare_gazebo
 
     options = [f"--speed={args.speed or default_speed}"]
-    for name in ("seed", "robots", "world", "faults", "fault_interval"):
+    for name in ("seed", "robots", "world", "config", "faults", "fault_interval"):
         if getattr(args, name) is not None:
             options.append(f"--{name.replace('_', '-')}={getattr(args, name)}")
     if args.gazebo:

@@ -65,11 +65,11 @@ def _schema_text(kind: str, factory: "Factory", model_files: Sequence[str]) -> s
     from bt_mission.config.schema import Record
     from bt_mission.factory import config_schema
     from bt_mission.loading.models import read_models
-    from bt_mission.sim.world import World
+    from bt_mission.sim.world_file import WorldFile
 
     if kind == "tree":
         return tree_schema(vocabulary_of(factory, read_models(model_files, factory)), _NOTE)
-    records = {"scenario": Scenario, "rules": Rules, "world": World}
+    records = {"scenario": Scenario, "rules": Rules, "world": WorldFile}
     body = config_schema(factory) if kind == "config" else Record(records[kind]).json_schema()
     head = {"$schema": DRAFT, "$comment": _NOTE}
     return json.dumps(head | body, indent=2) + "\n"

@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import sys
 from functools import partial
 
 from bt_mission.engine.errors import InputError
@@ -13,9 +14,15 @@ MAX_SPEED, MAX_ROBOTS = 100, 100
 _FAULT_INTERVAL = 60.0
 
 
-def add_arguments(
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_simulator_arguments(parser)
+    parser.add_argument("--config", metavar="FILE", help="a configuration, for its places")
+
+
+def add_simulator_arguments(
     parser: argparse.ArgumentParser, default_speed: float = 1.0, gui: str = "open Gazebo's window"
 ) -> None:
+    """Add those that `demo` has too."""
     parser.add_argument("--gazebo", action="store_true", help="simulate the physics in Gazebo")
     parser.add_argument("--gui", action="store_true", help=gui)
     parser.add_argument(
@@ -26,7 +33,11 @@ def add_arguments(
         help="simulated seconds per second, as far as the machine keeps up "
         f"(default: {default_speed:g})",
     )
-    parser.add_argument("--world", metavar="FILE", help="your own walls, places and objects")
+    parser.add_argument(
+        "--world",
+        metavar="FILE",
+        help="a Navigation2 map's YAML file, or your own walls and objects",
+    )
     parser.add_argument("--seed", type=int, metavar="N", help="vary where the objects lie")
     parser.add_argument(
         "--faults", type=fault_seed, metavar="SEED", help="inject faults at random; see `fault`"
@@ -97,7 +108,7 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.sim.faults import RandomFaults
     from bt_mission.sim.gazebo.simulator import GazeboSimulator
     from bt_mission.sim.runner import SimulatorFactory, simulate
-    from bt_mission.sim.world import load_worlds
+    from bt_mission.sim.world_file import load_worlds
 
     if args.gui and not args.gazebo:
         raise InputError("--gui opens Gazebo's window, so it needs --gazebo.")
@@ -105,7 +116,9 @@ def execute(args: argparse.Namespace) -> int:
         require_display()
     if args.fault_interval and args.faults is None:
         raise InputError("--fault-interval needs random faults, as in --faults 1.")
-    worlds = load_worlds(args.robots, args.seed, args.world)
+    worlds = load_worlds(args.robots, args.seed, args.world, args.config)
+    for cause in worlds[0].left_out:
+        print(f"The simulator leaves a place out: {cause}", file=sys.stderr)
     interval = args.fault_interval or _FAULT_INTERVAL
     faults = [
         None if args.faults is None else RandomFaults(f"{args.faults}/{robot}", interval)

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
+from xml.sax.saxutils import escape
 
 from bt_mission.sim import body
 from bt_mission.sim.body import CUBE_SIZE
@@ -14,7 +16,7 @@ from bt_mission.sim.world import DROP_OFF_RADIUS
 Vector = Sequence[float]
 
 _PHYSICS_STEP = 0.004
-_WALL_HEIGHT = 0.2
+WALL_HEIGHT = 0.2
 _CUBE_COLOURS = {"red": (0.9, 0.1, 0.1), "green": (0.1, 0.7, 0.2), "blue": (0.1, 0.3, 0.95)}
 _FLOOR, _WALL, _OTHER_CUBE = (0.82, 0.82, 0.8), (0.35, 0.4, 0.48), (0.6, 0.2, 0.7)
 _OBSTACLE = (0.55, 0.3, 0.15)
@@ -96,8 +98,8 @@ def inertial(mass: float, size: Vector, pose: str = at()) -> str:
     return tag("inertial", pose, values(mass=mass), inertia)
 
 
-def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
-    """The whole SDF file, with a room and a robot for each of `rooms`."""
+def scene(rooms: Sequence[Room], speed: float, paced: bool, mesh: Path | None = None) -> str:
+    """The whole SDF file, with a room and a robot for each of `rooms`. `mesh` has a map's walls."""
     # Gazebo's own limit is set higher, so that the pacer can make up for delays.
     physics = values(max_step_size=_PHYSICS_STEP, real_time_factor=speed * (2 if paced else 1))
     floor = Shape(tag("plane", values(normal=(0, 0, 1), size=(1000, 1000))))
@@ -118,7 +120,7 @@ def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
         ),
         _window(rooms),
         _fixture("floor", at(), floor.collision("floor")),
-        *map(_room, rooms),
+        *(_room(room, mesh) for room in rooms),
         name=FRAME,
     )
     return '<?xml version="1.0"?>\n' + tag("sdf", world, version="1.9")
@@ -126,32 +128,39 @@ def scene(rooms: Sequence[Room], speed: float, paced: bool) -> str:
 
 def obstacle(name: str, pose: Pose, radius: float) -> str:
     """The SDF of a round obstacle, to be added to a running world."""
-    solid = cylinder(radius, 2 * _WALL_HEIGHT).solid("obstacle", _OBSTACLE)
-    return tag("sdf", _fixture(name, at(*pose.point, _WALL_HEIGHT), solid), version="1.9")
+    solid = cylinder(radius, 2 * WALL_HEIGHT).solid("obstacle", _OBSTACLE)
+    return tag("sdf", _fixture(name, at(*pose.point, WALL_HEIGHT), solid), version="1.9")
 
 
 def _fixture(name: str, pose: str, *parts: str) -> str:
     return tag("model", values(static=True), pose, tag("link", *parts, name="link"), name=name)
 
 
-def _room(room: Room) -> str:
+def _room(room: Room, mesh: Path | None) -> str:
     world = room.world
     left, bottom, right, top = world.bounds
     floor = box(
         right - left, top - bottom, 0.01, at((left + right) / 2, (bottom + top) / 2, -0.005)
     )
     post = world.dock.ahead(0.25)
+    walls = [_wall(wall) for wall in world.walls]
+    if mesh is not None:
+        walls.append(Shape(tag("mesh", values(uri=escape(str(mesh)))), at(left, bottom)))
     building = _fixture(
         f"{room.prefix}room",
         at(y=room.shift),
         floor.visual("floor", _FLOOR),
-        *(_wall(wall).solid(f"wall{index}", _WALL) for index, wall in enumerate(world.walls)),
+        *(wall.solid(f"wall{index}", _WALL) for index, wall in enumerate(walls)),
         *_marks(room),
         box(0.6, 0.5, 0.002, at(*world.dock.point, 0, world.dock.yaw)).visual("dock", _DOCK),
         box(0.06, 0.3, 0.003, at(*post.point, 0, post.yaw)).visual("contacts", _WALL),
     )
     cubes = (_cube(room, name, room.to_gazebo(pose)) for name, pose in world.objects.items())
-    return building + "".join(cubes) + rover(f"{room.prefix}rover", room.to_gazebo(world.start))
+    return (
+        building
+        + "".join(cubes)
+        + rover(f"{room.prefix}rover", room.to_gazebo(world.start), world.drain)
+    )
 
 
 def _marks(room: Room) -> Iterator[str]:
@@ -163,8 +172,8 @@ def _marks(room: Room) -> Iterator[str]:
 
 def _wall(wall: Capsule) -> Shape:
     (ax, ay), (bx, by) = wall.a, wall.b
-    pose = at((ax + bx) / 2, (ay + by) / 2, _WALL_HEIGHT / 2, math.atan2(by - ay, bx - ax))
-    return box(math.dist(wall.a, wall.b) + 2 * wall.radius, 2 * wall.radius, _WALL_HEIGHT, pose)
+    pose = at((ax + bx) / 2, (ay + by) / 2, WALL_HEIGHT / 2, math.atan2(by - ay, bx - ax))
+    return box(math.dist(wall.a, wall.b) + 2 * wall.radius, 2 * wall.radius, WALL_HEIGHT, pose)
 
 
 def _cube(room: Room, name: str, pose: Pose) -> str:
@@ -235,7 +244,7 @@ def _window(rooms: Sequence[Room]) -> str:
     )
 
 
-def rover(name: str, pose: Pose) -> str:
+def rover(name: str, pose: Pose, drain: float) -> str:
     """The robot's model: a differential drive, a lift, two fingers and a battery."""
     return tag(
         "model",
@@ -247,7 +256,7 @@ def rover(name: str, pose: Pose) -> str:
         _drive(name),
         # The battery drains from the first joint command that it sees until the next odometry
         # message. Placed here it sees only the wheels', so it drains only while they turn.
-        _battery(name),
+        _battery(name, drain),
         _gripper(name),
         name=name,
     )
@@ -341,7 +350,7 @@ def _drive(name: str) -> str:
     ) + system("OdometryPublisher", odom_publish_frequency=1 / body.CONTROL_PERIOD)
 
 
-def _battery(name: str) -> str:
+def _battery(name: str, drain: float) -> str:
     return system(
         "LinearBatteryPlugin",
         battery_name="main",
@@ -352,11 +361,11 @@ def _battery(name: str) -> str:
         smooth_current_tau=0.02,
         capacity=_AMPERE_HOURS,
         initial_charge=body.INITIAL_CHARGE * _AMPERE_HOURS,
-        power_load=body.DRIVING_DRAIN * _VOLTS * _AMPERE_HOURS * 3600,
+        power_load=drain * _VOLTS * _AMPERE_HOURS * 3600,
         stop_power_draining_topic=f"/model/{name}/odometry",
         enable_recharge=True,
         recharge_by_topic=True,
-        charging_time=1 / (body.CHARGING_RATE + body.DRIVING_DRAIN) / 3600,
+        charging_time=1 / (body.CHARGING_RATE + drain) / 3600,
         fix_issue_225=True,
     )
 

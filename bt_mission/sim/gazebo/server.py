@@ -18,10 +18,12 @@ from typing import Any
 from bt_mission.engine.errors import InputError
 from bt_mission.portable.gazebo import Gazebo
 from bt_mission.sim.children import Child
+from bt_mission.sim.gazebo.mesh import wall_mesh
 from bt_mission.sim.gazebo.rooms import Room, bridged_topics
-from bt_mission.sim.gazebo.scene import obstacle, scene
+from bt_mission.sim.gazebo.scene import WALL_HEIGHT, obstacle, scene
 from bt_mission.sim.geometry import Pose
 from bt_mission.sim.messages import FRAME
+from bt_mission.sim.world import World
 
 _INSIDE = Path(__file__).with_name("inside")
 _SERVICE_TIMEOUT = 10
@@ -113,7 +115,7 @@ class Server:
 
     def _start_server(self, rooms: Sequence[Room], speed: float, paced: bool) -> None:
         world = self._folder / "world.sdf"
-        world.write_text(scene(rooms, speed, paced))
+        world.write_text(scene(rooms, speed, paced, self._write_mesh(rooms[0].world)))
         self._pacer, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._resources.enter_context(self._pacer)
         plugins = filter(None, (str(_INSIDE), self._env.get("GZ_SIM_SYSTEM_PLUGIN_PATH")))
@@ -125,6 +127,14 @@ class Server:
         with theirs:
             command = [self._gazebo.gz, "sim", "-s", "-r", str(world)]
             self._start("Gazebo", command, env, pass_fds=[theirs.fileno()])
+
+    def _write_mesh(self, world: World) -> Path | None:
+        content = wall_mesh(world.map, WALL_HEIGHT) if world.map else b""
+        if not content:
+            return None
+        path = self._folder / "walls.stl"
+        path.write_bytes(content)
+        return path
 
     def _start_bridge(self, rooms: Sequence[Room], ros_args: Sequence[str]) -> None:
         topics = self._folder / "bridge.yaml"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bt_mission.history.recording import Recording
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.operating import tree_text
 from support.processes import is_gone
 from support.simulated import sim_client

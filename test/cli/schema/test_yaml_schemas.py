@@ -15,7 +15,7 @@ from bt_mission.cli.commands.schema import FILES
 from bt_mission.config.yaml_reader import parse_yaml, read_yaml
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import read_config
-from bt_mission.sim.world import read_world
+from bt_mission.sim.world_file import read_world
 from support.tree_files import command
 
 READERS = {

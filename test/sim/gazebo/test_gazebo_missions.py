@@ -8,8 +8,9 @@ from action_msgs.msg import GoalStatus
 
 from bt_mission.sim.body import CUBE_SIZE
 from bt_mission.sim.gazebo.rooms import lay_out
-from bt_mission.sim.world import load_worlds
+from bt_mission.sim.world_file import load_worlds
 from support.gazebo import GazeboTools
+from support.maps import office, write_map
 from support.simulated import mission_command, sim_client
 
 pytestmark = pytest.mark.timeout(600)
@@ -119,6 +120,16 @@ def test_faults_happen_in_gazebos_own_physics(start):
     assert state["pose"][0] < -0.8 and state["battery"] > 0.35
     assert math.dist(tools.positions()["green"][:2], (2.9, 0.0)) < 0.03
     assert state["event_counts"] == {"taken": 1, "fault": 4, "dropped": 1, "moved": 1, "passed": 3}
+
+
+def test_a_maps_walls_are_solid_and_its_door_is_open(start, tmp_path):
+    _, tools = start("--speed", "5", "--world", write_map(tmp_path, office()))
+    with sim_client() as client:
+        client.push(0.3, seconds=4)
+        assert 0.75 < tools.positions()["rover"][0] < 0.85
+        assert client.outcome(client.navigate(2.0, 0.0)).status == GoalStatus.STATUS_SUCCEEDED
+        assert client.state_after(0)["wall_contacts"] == 1
+    assert math.dist(tools.positions()["rover"][:2], (2.0, 0.0)) < 0.03
 
 
 def test_pausing_gazebo_expires_no_timeout(start, spawn, tmp_path):
