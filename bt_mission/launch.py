@@ -20,6 +20,7 @@ from launch.events.process import ProcessExited, ProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from bt_mission.cli.commands.web import WEBHOOK_VARIABLE
 from bt_mission.cli.launch_arguments import (
     Argument,
     check_command_line,
@@ -88,7 +89,12 @@ def viewers(values: Mapping[str, str]) -> list[Action]:
     namespace, nodes = values["namespace"], []
     if values["web_port"]:
         command = ["web", f"--port={values['web_port']}", f"--host={values['web_host']}"]
-        nodes.append(_process("console", command, namespace, lambda code: code == _UNUSABLE_INPUT))
+        # Not as an argument, since launch logs a process's command line.
+        secrets = {WEBHOOK_VARIABLE: values["webhook"]} if values["webhook"] else None
+        console = _process(
+            "console", command, namespace, lambda code: code == _UNUSABLE_INPUT, variables=secrets
+        )
+        nodes.append(console)
     if values["rqt"] == "true":
         require_rqt()
         panel = Node(
@@ -175,6 +181,7 @@ def _process(
     namespace: str,
     ends_launch: Callable[[int], bool] = _always,
     parameters: Sequence[Mapping[str, object]] = (),
+    variables: dict[str, str] | None = None,
 ) -> Node:
     """A `bt-mission` command. `ends_launch` is asked with its exit code."""
 
@@ -191,6 +198,7 @@ def _process(
         executable=sys.executable,
         exec_name=label,
         arguments=["-u", "-m", "bt_mission", *command],
+        additional_env=variables,
         namespace=namespace or None,
         parameters=list(parameters),
         output="screen",

@@ -81,6 +81,7 @@ MISSION_ARGUMENTS = {
     ),
     "web_port": Argument("", "Serve the console for browsers on this port; empty for none"),
     "web_host": Argument("127.0.0.1", "The console's address; any other needs a token"),
+    "webhook": Argument("", "With web_port, POST the robots' events to this URL"),
 }
 
 FLEET_ARGUMENTS = {
@@ -114,6 +115,8 @@ def check_command_line(command_line: Iterable[str], values: Mapping[str, str]) -
         raise InputError("fault_interval:= needs random faults, as in faults:=1.")
     if "web_host" in names and not values["web_port"]:
         raise InputError("web_host:= needs the console's port, as in web_port:=8080.")
+    if values["webhook"] and not values["web_port"]:
+        raise InputError("webhook:= is served by the console, so add a port, as in web_port:=8080.")
 
 
 def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict[str, str]:

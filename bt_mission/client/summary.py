@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bt_mission.history.transcript import state_message
+from bt_mission.protocol.alerts import OF_THE_QUEUE, Alert
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.status import STARTING, MissionStatus, OpenQuestion
@@ -28,6 +29,22 @@ class RobotSummary(NamedTuple):
     def questions(self) -> tuple[OpenQuestion, ...]:
         """The questions that can be answered, which a silent robot's cannot."""
         return () if self.status is None or self.silence else self.status.questions
+
+    @property
+    def alerts(self) -> tuple[Alert, ...]:
+        """What is wrong now, the gravest first. Of a silent robot that is unknown."""
+        return () if self.status is None or self.silence else self.status.alerts
+
+    @property
+    def alerts_beside_queue(self) -> list[str]:
+        """The alerts' sentences, less those that a view of the queue gives anyway."""
+        shown = () if self.queue is None else OF_THE_QUEUE
+        return [alert.message for alert in self.alerts if alert.kind not in shown]
+
+    @property
+    def headline(self) -> str:
+        """For an overview: the gravest alert that the queue's column lacks, or the activity."""
+        return next(iter(self.alerts_beside_queue), self.activity)
 
     @property
     def state(self) -> str:

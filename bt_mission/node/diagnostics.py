@@ -1,4 +1,4 @@
-"""`/diagnostics`: the mission's state, its tick time, its servers and its topics."""
+"""`/diagnostics`: the mission's state, its alerts, its tick time, its servers and its topics."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from bt_mission.engine.errors import printable
 from bt_mission.mission.mission import Mission
+from bt_mission.protocol.alerts import Alert, AlertKind
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.connections import Connections
@@ -21,7 +23,7 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 class Diagnostics:
-    """Publishes the node's health once a second, while someone subscribes."""
+    """Publishes the node's health each second and when an alert changes, if anyone subscribes."""
 
     def __init__(self, node: Node, connections: Connections, tick_period: float) -> None:
         self._node = node
@@ -34,18 +36,19 @@ class Diagnostics:
         self._slowest_tick = 0.0
         self._clock_reading = -1.0
         self._blocked = "", 0.0
+        self._alerts: tuple[Alert, ...] = ()
 
     def note_blocked(self, leaf: str) -> None:
         """Name the leaf in the next reports. Any thread may call this."""
         self._blocked = leaf, time.monotonic() + _BLOCKED_SECONDS
 
-    def update(self, mission: Mission | None, rival: str) -> None:
+    def update(self, mission: Mission | None, rival: str, alerts: tuple[Alert, ...]) -> None:
         if mission is not None and mission.state is MissionState.RUNNING:
             self._slowest_tick = max(self._slowest_tick, mission.tick_seconds)
         now = time.monotonic()
-        if now - self._published_at < _INTERVAL:
+        if now - self._published_at < _INTERVAL and alerts == self._alerts:
             return
-        self._published_at = now
+        self._published_at, self._alerts = now, alerts
         if self._publisher.get_subscription_count():
             report = DiagnosticArray(
                 status=[self._mission(mission), self._ticks(), self._servers(now), self._topics()]
@@ -53,6 +56,7 @@ class Diagnostics:
             report.status.append(
                 self._status("namespace", ERROR if rival else OK, rival or "ok", {})
             )
+            report.status.append(self._alerts_status())
             report.header.stamp = self._node.get_clock().now().to_msg()
             self._publisher.publish(report)
         self._slowest_tick = 0.0
@@ -63,6 +67,16 @@ class Diagnostics:
         level = {MissionState.FAILED: ERROR, MissionState.ABORTED: WARN}.get(mission.state, OK)
         message = f"{mission.state}: {mission.message}" if mission.message else mission.state.value
         return self._status("state", level, message, {"tree": mission.tree.name, "run": mission.id})
+
+    def _alerts_status(self) -> DiagnosticStatus:
+        values: dict[str, str] = {}
+        for alert in self._alerts:
+            values.setdefault(alert.kind, printable(alert.message))
+        level = WARN if values else OK
+        # With a bad edit alone, the robot still works.
+        if values.keys() - {AlertKind.EDIT_NOT_IN_FORCE.value}:
+            level = ERROR
+        return self._status("alerts", level, " ".join(values.values()) or "none", values)
 
     def _ticks(self) -> DiagnosticStatus:
         reading, before = self._connections.clock(), self._clock_reading

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 from uuid import uuid4
 
 from rclpy.duration import Duration
@@ -23,6 +24,7 @@ from bt_mission.protocol.lease import (
     OpenGoal,
     Renewal,
     WatchdogReport,
+    alarm_id,
 )
 from bt_mission.protocol.states import MissionState as State
 from bt_mission.protocol.wire import from_json, to_json
@@ -42,6 +44,13 @@ _GONE_SECONDS = 2.0
 _UNDER_WAY = (State.RUNNING, State.PAUSED, State.STOPPING)
 
 
+class WatchdogStop(NamedTuple):
+    """One time that the watchdog stopped a mission."""
+
+    alarm: str
+    why: str
+
+
 class Lease:
     """A mission node's heartbeat, which lists its open goals. It lasts across missions."""
 
@@ -54,6 +63,7 @@ class Lease:
     ) -> None:
         """With `own_watchdog`, `link` leads to a watchdog with those settings."""
         self.holder = uuid4().hex
+        self.last_stop: WatchdogStop | None = None
         self._trackers = trackers
         self._wake = wake
         self._publisher = advertise(node, String, LEASE_TOPIC, LATCHED)
@@ -93,6 +103,7 @@ class Lease:
         if not self._lost and (why := self._why_lost(now)):
             self._lost = True
             if mission is not None and self._sent.under_way:
+                self.last_stop = WatchdogStop(alarm_id(self.holder, self._term), why)
                 mission.lose_lease(why)
         self._state = mission.state if mission else None
         if self._lost and self._state is not State.PAUSED:

@@ -16,6 +16,7 @@ from bt_mission.factory import config_keys
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.mission.loader import MissionSpec
 from bt_mission.mission.mission import Mission
+from bt_mission.node.alerts import Alerts
 from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.commands import Commands
 from bt_mission.node.job_server import JobServer
@@ -27,6 +28,7 @@ from bt_mission.node.watchers import BlackboardTopic, LeafLog
 from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config, warn_of_misplaced_keys
 from bt_mission.ros.watchdog_settings import WatchdogSettings
+from bt_mission.skills.places import NavigationSettings
 
 PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 
@@ -78,6 +80,8 @@ class MissionNode(Node):
         self.add_on_set_parameters_callback(self._check_parameters)
         self._replies = Replies(self, self.runner.disk)
         self.jobs = self._make_job_server(state_subfolder) if may_serve_jobs else None
+        navigation = self.factory.bt_sections.settings[NavigationSettings]
+        self._alerts = Alerts(self.runner, self.jobs, navigation)
         commands = Commands(self, self.runner, self.jobs, self.start)
         self._requests = RequestServer(self, commands, self._replies)
 
@@ -156,6 +160,7 @@ class MissionNode(Node):
         if self.jobs is not None:
             self.jobs.update()
             self._requests.serve_waiting()
+        self._alerts.update()
 
     def _shut_down(self) -> None:
         if self.jobs is not None:

@@ -185,9 +185,9 @@ class MissionRunner:
             self.tick_soon()
 
     def _report(self) -> None:
-        self.diagnostics.update(self.mission, self.other_nodes.report())
         self._tell_watchers(_UPDATE)
         self._on_poll()
+        self.diagnostics.update(self.mission, self.other_nodes.report(), self.status.alerts)
 
     def _finish(self, mission: Mission) -> None:
         # The watchers first, so that the result is the log's last line.

@@ -14,6 +14,7 @@ from bt_mission.engine.node import Node as TreeNode
 from bt_mission.engine.status import CURRENT, FAILURE, Mark
 from bt_mission.engine.tree import Change
 from bt_mission.mission.mission import Mission
+from bt_mission.protocol.alerts import Alert
 from bt_mission.protocol.outline import LETTERS, TreeOutline
 from bt_mission.protocol.status import (
     MissionStatus,
@@ -47,6 +48,7 @@ class StatusPublisher:
         self._said: list[tuple[TreeNode, object]] = []
         self._robot = self._missions_robot = RobotStatus()
         self._idle_message = ""
+        self.alerts: tuple[Alert, ...] = ()
         self._json = StatusJson(self._report())
         self._message = String()
         self._changed = True
@@ -69,6 +71,11 @@ class StatusPublisher:
         """Show what the node knows of the robot. `message` is for the state `idle`."""
         if (robot, message) != (self._robot, self._idle_message):
             self._robot, self._idle_message, self._changed = robot, message, True
+
+    def show_alerts(self, alerts: tuple[Alert, ...]) -> None:
+        if alerts != self.alerts:
+            self.alerts, self._changed = alerts, True
+            self.update()
 
     def touch(self) -> None:
         self._changed = True
@@ -121,7 +128,7 @@ class StatusPublisher:
     def _report(self) -> MissionStatus:
         mission = self._mission
         if mission is None:
-            return MissionStatus("idle", self._idle_message, robot=self._robot)
+            return MissionStatus("idle", self._idle_message, robot=self._robot, alerts=self.alerts)
         tree, debugger = mission.tree, mission.debugger
         leaves = islice((node for node in tree.running if not node.children), _MAX_RUNNING)
         self._said = [(leaf, leaf.feedback_message) for leaf in leaves]
@@ -146,6 +153,7 @@ class StatusPublisher:
             job=mission.job,
             questions=open_questions(mission),
             robot=self._robot,
+            alerts=self.alerts,
             held_at=debugger.held_at.bt_index if debugger.held_at else None,
         )
 

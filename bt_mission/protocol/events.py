@@ -19,6 +19,9 @@ class EventKind(str, Enum):
     WATCHDOG_STOPPED = "watchdog_stopped"
     ROBOT_STUCK = "robot_stuck"
     ROBOT_SILENT = "robot_silent"
+    JOB_UNLOADABLE = "job_unloadable"
+    # Only the console gives this one, since the robot cannot store it.
+    DISK_FAILING = "disk_failing"
 
     def __str__(self) -> str:
         return self.value
@@ -32,7 +35,7 @@ class RobotEvent:
     Attributes:
         id: Unique among all robots. It is also the cursor for the events that follow.
         kind: `job_ended`, `job_asks`, `series_waits`, `queue_held`, `watchdog_stopped`,
-            `robot_stuck` or `robot_silent`. Later releases may add kinds.
+            `robot_stuck`, `robot_silent` or `job_unloadable`. Later releases may add kinds.
         time: Seconds since the epoch, on the robot.
         message: What happened, in a sentence for people.
         job: The job that it is about, as that was then.

@@ -23,6 +23,11 @@ _UUID = re.compile(r"(?!0{32})[0-9a-f]{32}")
 _Flag = Annotated[bool, lambda value: value if isinstance(value, bool) else None]
 
 
+def alarm_id(holder: str, term: int) -> str:
+    """Names one stop by the watchdog, alike for the mission node and for whoever hears of it."""
+    return f"{holder}-{term}"
+
+
 def _uuid(value: Any) -> str | None:
     return value if isinstance(value, str) and _UUID.fullmatch(value) else None
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from bt_mission.engine.robot import DRIVING_BACK, Load, Place, loads_text
 from bt_mission.engine.user_types import stored_as
+from bt_mission.protocol.alerts import Alert
 from bt_mission.protocol.failure import FailureReport
 from bt_mission.protocol.outline import LETTERS
 from bt_mission.protocol.states import FINISHED, MissionState
@@ -90,6 +91,7 @@ class MissionStatus:
     job: str = ""
     questions: tuple[OpenQuestion, ...] = ()
     robot: RobotStatus = RobotStatus()
+    alerts: tuple[Alert, ...] = ()
     sequence: int = 0
     time: float = 0.0
     ticks: int = 0
@@ -119,7 +121,7 @@ class MissionStatus:
 
 _COUNTERS = ("sequence", "time", "ticks")
 _KEYS = [each.name for each in fields(MissionStatus) if each.name not in _COUNTERS]
-_KEYS_WHILE_IDLE = ("state", "message", "run", "robot")
+_KEYS_WHILE_IDLE = ("state", "message", "run", "robot", "alerts")
 
 
 class StatusJson:

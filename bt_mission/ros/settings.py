@@ -68,6 +68,8 @@ class Timeouts:
     """For a service's answer, or the result of a goal that has ended."""
     startup: Positive = 60.0
     """For lifecycle nodes to be active, required topics, and goals left by an earlier run."""
+    progress: Positive = 30.0
+    """For a robot that drives to get 0.5 m further. Then it is reported as stuck."""
 
 
 @dataclass(frozen=True)

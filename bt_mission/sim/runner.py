@@ -121,7 +121,8 @@ class _Session:
 
     def _serve(self, simulator: Simulator, faults: Sequence[RandomFaults | None]) -> None:
         host = self._nodes[0]
-        clock = advertise(host, ClockMessage, "/clock", LATEST)
+        # It is published in a pause too, so a mission node can take silence for a crash.
+        clock = advertise(host, ClockMessage, "/clock", LATEST, deadline=2)
 
         def look_for_other_servers() -> None:
             for node, robot in zip(self._nodes, simulator.robots, strict=True):

@@ -1,9 +1,11 @@
 """`bt-mission web` on a free port of loopback, and headless Chromium to open it in."""
 
 import http.client
+import http.server
 import json
 import os
 import shutil
+import threading
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -62,8 +64,40 @@ class Console:
         return wait_until(ready, timeout, lambda: self.get("/api/robots"), interval=0.1)
 
 
-def start_console(spawn, *options, port=0, token=None):
-    env = {"BT_MISSION_WEB_TOKEN": token}
+class Receiver:
+    """A webhook's receiver on loopback. `status` is its answer; with None it gives none."""
+
+    def __init__(self):
+        self.status, self.attempts, self.events = 204, [], []
+        receiver = self
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_POST(self):
+                event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                receiver.attempts.append((self.path, self.headers["Authorization"], event))
+                wait_until(lambda: receiver.status)
+                status = receiver.status
+                if status == 204:
+                    receiver.events.append(event)
+                self.send_response(status)
+                self.send_header("Location", "/elsewhere")
+                self.end_headers()
+
+            def log_message(self, *_):
+                pass
+
+        self._server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def close(self):
+        self.status = self.status or 503
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def start_console(spawn, *options, port=0, token=None, **variables):
+    env = {"BT_MISSION_WEB_TOKEN": token, "BT_MISSION_WEBHOOK": None, **variables}
     return Console(spawn("bt-mission", "web", "--port", port, *options, env=env), token)
 
 

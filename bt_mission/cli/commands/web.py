@@ -1,6 +1,7 @@
 """Serve the console for browsers, and the HTTP API, for every robot on the ROS graph.
 
 To listen beyond this machine, put a token in the variable BT_MISSION_WEB_TOKEN.
+A webhook's URL that holds a secret goes in BT_MISSION_WEBHOOK, where `ps` does not show it.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
 DEFAULT_PORT = 8080
+WEBHOOK_VARIABLE = "BT_MISSION_WEBHOOK"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the robot's state folder, if this machine has it under another path than the robot",
     )
+    parser.add_argument("--webhook", metavar="URL", help="POST each of the robots' events there")
+    parser.add_argument(
+        "--webhook-state",
+        type=Path,
+        metavar="FILE",
+        help="where to note what the webhook has taken (default: in ~/.local/state/bt_mission)",
+    )
 
 
 def port_number(text: str) -> int:
@@ -51,12 +60,21 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.ros.context import StopSignals, ros_context
     from bt_mission.ui.web.access import TOKEN_VARIABLE, Access
     from bt_mission.ui.web.server import serve
+    from bt_mission.ui.web.webhook import Receiver
 
     access = Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
     state = args.state
     if state and not state.is_dir():
         raise InputError(f"--state: {state} is not a folder")
+    url = os.environ.pop(WEBHOOK_VARIABLE, "") or None
+    if args.webhook is not None:
+        url = args.webhook
+    if args.webhook_state and url is None:
+        raise InputError(f"--webhook-state needs --webhook, or the variable {WEBHOOK_VARIABLE}")
+    receiver = None if url is None else Receiver.of(url, args.webhook_state)
     signals = StopSignals()
     with ros_context(args.ros_args):
-        asyncio.run(serve(args.host, args.port, access, state, lambda: bool(signals.received)))
+        asyncio.run(
+            serve(args.host, args.port, access, state, receiver, lambda: bool(signals.received))
+        )
     return 0

@@ -68,6 +68,12 @@ def drives_off(leaf: Node, type_name: str) -> bool:
     return (motion_of_call(type_name) or leaf.bt_motion) in (TO_POSE, ERRAND, RELATIVE)
 
 
+def is_drive(type_name: str) -> bool:
+    """Whether the base is meant to keep moving for as long as a goal of this type is open."""
+    is_steered_by_hand = _short(type_name) == "nav2_msgs/AssistedTeleop"
+    return motion_of_call(type_name) in (TO_POSE, RELATIVE) and not is_steered_by_hand
+
+
 def drives_to_any_pose(type_name: str) -> bool:
     return _short(type_name) in _TO_ANY_POSE
 

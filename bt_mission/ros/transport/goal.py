@@ -82,6 +82,7 @@ class Goal:
     waiting_for: str = ""
     # The same goal sent again, because the server never started this one.
     successor: Goal | None = None
+    feedback: Any = None
     unread_feedback: Any = None
 
     # Times are steady.

@@ -386,7 +386,8 @@ class GoalTracker:
         latest = self._protocol.take_feedback()
         for goal in self._goals:
             if goal.uuid in latest:
-                goal.unread_feedback, goal.feedback_at = latest[goal.uuid], time.monotonic()
+                goal.feedback = goal.unread_feedback = latest[goal.uuid]
+                goal.feedback_at = time.monotonic()
                 self._starts.note_feedback(goal)
 
     def _end_without_result(self, goal: Goal) -> None:

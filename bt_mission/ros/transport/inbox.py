@@ -54,6 +54,8 @@ class Polled:
         self._node, self._clock = node, clock
         self._inbox = Inbox(node, kind, topic, qos)
         self._arrived = -math.inf
+        # In steady time, whatever the `clock` is.
+        self.heard_at = -math.inf
 
     @property
     def age(self) -> float:
@@ -69,6 +71,7 @@ class Polled:
         messages = self._inbox.take()
         if messages:
             self.message, self._arrived = messages[-1], self._clock()
+            self.heard_at = time.monotonic()
         return messages
 
     def close(self) -> None:

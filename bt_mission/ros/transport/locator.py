@@ -116,6 +116,14 @@ class Locator:
                 return found._replace(pose=found.pose.seen_from(origin))
         return found
 
+    def base_heard_at(self, robot_frame: str) -> float:
+        """When the base last gave its pose in TF or on `odom`, in steady time; or -inf.
+
+        AMCL is no sign of life, since it says nothing while the robot stands.
+        """
+        by_odometry = self._topics.odom.heard_at if self._topics else -math.inf
+        return max(self._transforms.frames.heard_at(robot_frame), by_odometry)
+
     @property
     def discovering(self) -> bool:
         """Whether the topics' publishers may only seem to be missing."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -48,6 +49,8 @@ def subscribe(
     )
 
 
-def advertise(node: Node, kind: Any, topic: str, qos: Qos) -> Any:
-    events = PublisherEventCallbacks(use_default_callbacks=False)
-    return node.create_publisher(kind, topic, profile(qos), event_callbacks=events)
+def advertise(node: Node, kind: Any, topic: str, qos: Qos, deadline: int = 0) -> Any:
+    """A `deadline` promises subscribers a message at least every so many seconds."""
+    events, offer = PublisherEventCallbacks(use_default_callbacks=False), profile(qos)
+    offer.deadline = Duration(seconds=deadline)
+    return node.create_publisher(kind, topic, offer, event_callbacks=events)

@@ -9,6 +9,7 @@ import math
 import time
 from bisect import bisect_left
 from collections import deque
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
@@ -128,6 +129,14 @@ class FrameTree:
         up, down = self._path(target, source)
         now = time.monotonic()
         return max((now - link.heard_at for link in up + down if not link.is_static), default=0.0)
+
+    def heard_at(self, frame: str) -> float:
+        """When the moving link nearest above a frame was last heard, in steady time; or -inf."""
+        with suppress(LookupError):
+            for link in self._links_above(frame):
+                if not link.is_static:
+                    return link.heard_at
+        return -math.inf
 
     def _path(self, target: str, source: str) -> tuple[list[Link], list[Link]]:
         """The links from `source` up to the nearest common frame, and from there to `target`."""

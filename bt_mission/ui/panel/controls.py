@@ -293,6 +293,8 @@ class Overview(Table):
 def _robot_row(robot: RobotSummary) -> Row:
     status = robot.status or MissionStatus("")
     clock = duration(status.time) if status.run else ""
-    doing = f"{robot.activity} ({robot.situation})".strip() if robot.situation else robot.activity
+    doing = f"{robot.headline} ({robot.situation})".strip() if robot.situation else robot.headline
     cells = robot.name, robot.state, status.tree, clock, doing, queue_length(robot.queue)
+    if robot.alerts_beside_queue:
+        return Row(cells, "failure")
     return Row(cells, "asking" if robot.questions else state_look(robot.state))

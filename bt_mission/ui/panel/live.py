@@ -18,7 +18,7 @@ from bt_mission.ui.panel.jobs import JobsPane
 from bt_mission.ui.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
 from bt_mission.ui.panel.timeline import LiveHistory, Moment
 from bt_mission.ui.panel.viewer import Viewer
-from bt_mission.ui.panel.widgets import Button, Toggle, column, plain_label, row
+from bt_mission.ui.panel.widgets import Button, StatusText, Toggle, column, plain_label, row
 
 _POLL_MILLISECONDS, _NOTICE_MILLISECONDS = 15, 5000
 _DISCOVERY_SECONDS = 0.5
@@ -107,7 +107,9 @@ class LivePanel(Viewer):
             "robots", "One line for each robot", self.overview.setVisible, "Robots"
         )
         self.questions, self.jobs = Questions(), JobsPane()
-        tree = column(self.banner, self.questions, self.body, self.timeline)
+        self.alerts = StatusText()
+        self.alerts.setAccessibleName("Alerts")
+        tree = column(self.banner, self.alerts, self.questions, self.body, self.timeline)
         tree.layout().setStretchFactor(self.body, 1)
         robot = self.split("jobs", Qt.Orientation.Vertical, (tree, 500), (self.jobs, 270))
         robot.setCollapsible(0, False)
@@ -191,6 +193,7 @@ class LivePanel(Viewer):
         state = robot.status.state if robot.status else None
         self.controls.offer(state, robot.silent, breakpoints.names, robot.queue)
         self.questions.show_questions(robot.status or MissionStatus(""), robot.summary.questions)
+        self.alerts.say("failure", "\n".join(robot.summary.alerts_beside_queue))
         self.jobs.show_robot(robot)
         # A form that is being filled in must stay with its robot.
         self._robot_chosen |= self.jobs.isAncestorOf(self.focusWidget())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from bt_mission.client.summary import RobotSummary
 from bt_mission.history.transcript import node_line, robot_lines, state_line, timed
+from bt_mission.protocol.alerts import OF_THE_QUEUE
 from bt_mission.protocol.outline import EARLIER_ROUND, UNDER_WAY, Outline
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.ui.job_text import queue_length
@@ -41,6 +42,7 @@ class Narrator:
             status.run,
             status.message,
             status.robot,
+            robot.alerts_beside_queue,
             queue_length(robot.queue),
             [asked.question for asked in robot.questions],
             [(leaf.node, status.letter(leaf.node)) for leaf in status.running],
@@ -70,7 +72,8 @@ class Narrator:
 
 def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None) -> Iterator[str]:
     if before is None or before.run != now.run:
-        before = MissionStatus("", robot=before.robot) if before else MissionStatus("")
+        last = before or MissionStatus("")
+        before = MissionStatus("", robot=last.robot, alerts=last.alerts)
         if now.run:
             where = "" if robot.name == "/" else f" on {robot.name}"
             yield timed(now.time, f"tree {now.tree}{where}")
@@ -81,6 +84,12 @@ def _news(robot: RobotSummary, now: MissionStatus, before: MissionStatus | None)
     if robot.outline is not None and _letters(now) != _letters(before):
         yield from _leaf_news(robot.outline, now, before)
     yield from robot_lines(now.time, before.robot, now.robot)
+    for alert in now.alerts:
+        if alert not in before.alerts and alert.message in robot.alerts_beside_queue:
+            yield timed(now.time, f"alert: {alert.message}")
+    for alert in before.alerts:
+        if alert not in now.alerts and alert.kind not in OF_THE_QUEUE:
+            yield timed(now.time, f"the alert has cleared: {alert.message}")
     if changed and not starts:
         yield state_line(now.time, now.state, now.message)
 

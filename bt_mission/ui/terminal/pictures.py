@@ -20,6 +20,7 @@ from bt_mission.ui.terminal.screen import Screen
 # Where not every robot fits, these come first.
 _URGENCY = (
     "silent",
+    "alert",
     "failed",
     "asking",
     "aborted",
@@ -59,6 +60,8 @@ def mission_picture(
         lines.append(Text(robot.activity, "bold red" if robot.silence else "dim"))
     elif message := state_message(status.state, status.message):
         lines += screen.wrapped(Text(message, STATE_STYLES.get(status.state, "")))
+    for alert in robot.alerts_beside_queue:
+        lines += screen.wrapped(Text(f"Alert: {alert}", "bold red"), 2)
     if robot.situation:
         lines += screen.wrapped(Text.assemble(("Robot", "bold"), f"  {robot.situation}"), 2)
     lines += job_lines(screen, robot)
@@ -100,7 +103,8 @@ def robot_line(robot: RobotSummary, name_width: int = 0, detail: Text | None = N
         cells.append(detail)
     if robot.queue:
         cells.append(Text(queue_length(robot.queue).rjust(9)))
-    cells.append(Text(robot.activity, "bold magenta" if robot.questions else ""))
+    style = "bold magenta" if robot.questions else ""
+    cells.append(Text(robot.headline, "bold red" if robot.alerts_beside_queue else style))
     if robot.situation:
         cells.append(Text(f"({robot.situation})", "dim"))
     return Text("  ").join(cells)
@@ -114,6 +118,8 @@ def bar(fraction: float, width: int, style: str) -> Text:
 
 def _urgency(robot: RobotSummary) -> int:
     state = "asking" if robot.questions else robot.state
+    if robot.alerts:
+        state = "alert"
     return _URGENCY.index(state) if state in _URGENCY else len(_URGENCY)
 
 

@@ -75,6 +75,28 @@ paths:
             application/json:
               schema: {type: object, properties: {lines: {type: array, items: {type: string}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/events:
+    get:
+      summary: Get the events that follow a cursor, of one robot or of all
+      description: A webhook gets the same events, one in each POST.
+      parameters:
+        - {$ref: "#/components/parameters/robot"}
+        - {name: after, in: query, description: The cursor of an earlier reply, schema: {type: string}}
+      responses:
+        "200":
+          description: A page of each robot's events, oldest first. An empty one means no news.
+          headers:
+            Missing-Robots:
+              description: The robots whose feeds could not be read, separated by commas
+              schema: {type: string}
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+                  cursor: {type: string}
+        default: {$ref: "#/components/responses/Error"}
   /api/robots:
     get:
       summary: List the robots
@@ -214,7 +236,7 @@ components:
               error: {type: string}
               input: {type: string, description: "The mission's input that is wrong, if one is"}
   schemas:
-    # server.py adds the keys and types of the first four, from the protocol's classes.
+    # server.py adds the keys and types of the first five, from the protocol's classes.
     Submission:
       required: [mission]
       additionalProperties: false
@@ -237,6 +259,14 @@ components:
       properties:
         deadline: {description: By the mission's own clock}
     Mission: {description: What can be submitted}
+    Event:
+      properties:
+        id: {description: "Unique. An event that comes again has the same id."}
+        kind:
+          description: >-
+            job_ended, job_asks, job_unloadable, series_waits, queue_held, watchdog_stopped,
+            robot_stuck, robot_silent or disk_failing. Kinds may be added.
+        robot: {type: string}
     Robot:
       type: object
       properties:
@@ -247,6 +277,10 @@ components:
         job: {type: string}
         run: {type: string, nullable: true}
         questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
+        alerts:
+          type: array
+          description: What is wrong now, the gravest first
+          items: {type: object, properties: {kind: {type: string}, message: {type: string}}}
         serves: {type: boolean, description: Whether it takes jobs}
         held: {type: string, description: Why no job may start}
         hold_kind: {enum: ["", paused, watchdog, reboot, failures, clean-up, lost-changes, load]}

@@ -5,13 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from bt_mission.analysis.layout import arrange, route
 from bt_mission.client.robot import Robot
+from bt_mission.protocol.lease import WATCHDOG_TOPIC, WatchdogReport, alarm_id
 from bt_mission.protocol.outline import NodeInfo, Outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.wire import from_json
+from bt_mission.ros.settings import Qos
+from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
 
@@ -19,6 +24,8 @@ from bt_mission.ui.web.sensors import Sensors, Site
 _CHARACTER, _ROW, _PADDING = 7.3, 16, 12
 _STATE_MARK = 18
 _LONGEST = 30
+# No watchdog raises an alarm so soon after a status.
+_HEARD_SECONDS = 0.2
 
 
 class RobotView:
@@ -35,10 +42,15 @@ class RobotView:
         self._picture: tuple[Outline | None, dict[str, Any] | None] = None, None
         self._library: dict[str, Any] | None = None
         self._asked_for: int | None = None
+        # The alarm of the robot's watchdog, if that came after the mission node was last heard.
+        self.alarm = ""
+        topic = f"{robot.namespace.rstrip('/')}/{WATCHDOG_TOPIC}"
+        self._watchdog = Inbox(node, String, topic, Qos("reliable", "volatile", 10))
 
     def poll(self, is_watched: bool, is_alone: bool) -> None:
         """Read the sensors, and for a watched robot also its scene and its missions."""
         self.sensors.poll(is_alone, is_heard=not self.robot.silent)
+        self._follow_watchdog()
         if is_watched:
             self._scene = self._scene or Scene(self._node, self.robot.namespace, self.sensors)
             self._scene.poll()
@@ -83,6 +95,7 @@ class RobotView:
             "job": at_work.job,
             "run": at_work.run,
             "questions": summary.questions,
+            "alerts": summary.alerts,
             "serves": queue is not None,
             "held": queue.held if queue else "",
             "hold_kind": queue.hold_kind if queue else "",
@@ -92,6 +105,17 @@ class RobotView:
             "queued": queue.counts.get("queued", 0) if queue else 0,
             "battery": None if summary.silence else self.sensors.battery,
         }
+
+    def _follow_watchdog(self) -> None:
+        reports = self._watchdog.take()
+        if self.robot.quiet_seconds < _HEARD_SECONDS:
+            self.alarm = ""
+            return
+        for message in reports:
+            report = from_json(WatchdogReport, message.data)
+            if report is not None and report.alarm:
+                for holder, term in report.revoked.items():
+                    self.alarm = alarm_id(holder, term)
 
     def _tree(self) -> dict[str, Any] | None:
         outline = self.robot.outline

@@ -15,15 +15,18 @@ from aiohttp import web
 
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError
+from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.requests import MAX_REQUEST_BYTES, MissionInfo, Submit
 from bt_mission.protocol.status import OpenQuestion
 from bt_mission.protocol.wire import to_json
 from bt_mission.ui.web.access import PATIENCE_SECONDS, Access, Gate, address_to_open
 from bt_mission.ui.web.api import JobsApi, RobotGateway, RobotsApi
+from bt_mission.ui.web.events import Events
 from bt_mission.ui.web.history_api import HistoryApi
 from bt_mission.ui.web.ros_thread import RosThread
 from bt_mission.ui.web.updates import Updates
+from bt_mission.ui.web.webhook import Receiver, Webhook
 
 READY = "The console is at"
 _HERE = Path(__file__).parent
@@ -34,12 +37,23 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 # The schemas of openapi.yaml that get their keys and types from the protocol's classes.
-_SCHEMAS = {"Submission": Submit, "Job": Job, "Question": OpenQuestion, "Mission": MissionInfo}
+_SCHEMAS = {
+    "Submission": Submit,
+    "Job": Job,
+    "Question": OpenQuestion,
+    "Mission": MissionInfo,
+    "Event": RobotEvent,
+}
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
 async def serve(
-    host: str, port: int, access: Access, state: Path | None, stopped: Callable[[], bool]
+    host: str,
+    port: int,
+    access: Access,
+    state: Path | None,
+    receiver: Receiver | None,
+    stopped: Callable[[], bool],
 ) -> None:
     """Serve the console until `stopped()`. Needs ROS's context. Raises InputError."""
     # aiohttp's messages quote the headers of a bad request, and so its token.
@@ -47,8 +61,9 @@ async def serve(
     logging.getLogger("aiohttp").propagate = False
     gate, updates = Gate(access), Updates()
     robots = RobotGateway(RosThread(updates))
+    events = Events(robots)
     app = web.Application(middlewares=[gate.guard], client_max_size=MAX_REQUEST_BYTES)
-    for api in (JobsApi(robots), RobotsApi(robots), HistoryApi(robots, state)):
+    for api in (JobsApi(robots), RobotsApi(robots), HistoryApi(robots, state), events):
         app.add_routes(api.routes)
     app.add_routes([web.get("/api/updates", updates.serve), *_files()])
     runner = web.AppRunner(app, access_log=None, keepalive_timeout=PATIENCE_SECONDS)
@@ -60,11 +75,15 @@ async def serve(
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise InputError(f"the console cannot listen on {host}, port {port}: {cause}") from None
     print(READY, address_to_open(host, runner.addresses[0][1]), flush=True)
-    limiting = asyncio.create_task(gate.limit_connections(runner.server))
+    chores = [gate.limit_connections(runner.server), events.watch()]
+    if receiver is not None:
+        chores.append(Webhook(receiver, events).run())
+    tasks = list(map(asyncio.create_task, chores))
     try:
         await asyncio.to_thread(robots.ros.run, stopped)
     finally:
-        limiting.cancel()
+        for task in tasks:
+            task.cancel()
         for connection in runner.server.connections:
             connection.force_close()
 

@@ -5,6 +5,8 @@ import { confirmed, holdTaps, order } from "./orders.js";
 import { badge, battery, robotName } from "./words.js";
 
 const STEPS = { ArrowLeft: "previousSibling", ArrowUp: "previousSibling", ArrowRight: "nextSibling", ArrowDown: "nextSibling" };
+// The hold and the queue's problems have notices of their own.
+const OF_THE_QUEUE = ["disk_failing", "queue_held", "job_unloadable", "edit_not_in_force"];
 
 const stateOf = (robot) => (robot.questions.length ? "asking" : robot.state);
 
@@ -38,12 +40,15 @@ export function showRobot({ robot, queue }) {
     html("h2", {}, robotName(name)), badge(stateOf(robot)), battery(robot.battery),
   ]);
   const activity = [mission, robot.activity].filter(Boolean).join(" · ");
-  setText($("activity"), activity || (robot.serves && state === "idle" ? "Ready for a job" : "Standing by"));
+  const isUnfit = robot.alerts.some(({ kind }) => ["robot_silent", "disk_failing"].includes(kind));
+  const resting = robot.serves && state === "idle" ? "Ready for a job" : "Standing by";
+  setText($("activity"), activity || (isUnfit ? "Cannot work" : resting));
   $("activity").title = activity;
   setText($("situation"), robot.situation && `Robot: ${robot.situation}`);
   $("situation").title = robot.situation;
   const notices = [
     state === "silent" && ["bad", `${robotName(name)} has gone silent. What it is doing is unknown.`],
+    ...robot.alerts.filter(({ kind }) => !(robot.serves && OF_THE_QUEUE.includes(kind))).map(({ message }) => ["bad", message]),
     robot.held && ["warn", `No job will start until you resume${robot.held === "paused" ? "." : `: ${robot.held}`}`],
     ...(queue?.problems ?? []).map((problem) => ["warn", problem]),
   ].filter(Boolean);
