@@ -19,7 +19,7 @@ from bt_mission.jobs.robot_record import RobotRecord
 from bt_mission.jobs.schedule import Schedule, date_text
 from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
-from bt_mission.jobs.times import read_span
+from bt_mission.jobs.times import Moment, read_span
 from bt_mission.jobs.unloadable import Unloadable
 from bt_mission.journal.disk import Disk
 from bt_mission.journal.file import delete_journal
@@ -258,22 +258,14 @@ class JobQueue:
         if (files := self._files_for(job, accept)) is None:
             return False
         assert job.at is not None
-        schedule, runs = job.scheduled(), job.runs
+        runs = job.runs
         if self.unfinished_run_of(job) is None:
             runs += 1
-            self.store.add(
-                job._replace(
-                    id=f"{job.id}@{runs}",
-                    source=self.store.add_source(files),
-                    submitted=now,
-                    number=None,
-                    every=None,
-                    runs=0,
-                    until=schedule.run_until(job.at, now) or job.until,
-                    schedule="",
-                    phase=Phase.READY,
-                )
-            )
+            until = job.scheduled().run_until(job.at, now) or job.until
+            window = Schedule(now, now, until=Moment("date", until)).to_json() if until else ""
+            run = job._replace(id=f"{job.id}@{runs}", number=None, every=None, runs=0)
+            run = run._replace(submitted=now, until=until, schedule=window, phase=Phase.READY)
+            self.store.add(run._replace(source=self.store.add_source(files)))
         self._plan_next_run(job, runs, now)
         return runs > job.runs
 

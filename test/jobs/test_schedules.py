@@ -238,6 +238,13 @@ def test_each_daily_run_has_its_own_latest_start(robot):
     assert robot.job("job@1").state == "failed" and robot.runs == [("job@2", "2030-04-02 07:45")]
 
 
+def test_a_wrong_date_makes_no_run_too_late(robot):
+    robot.submit(at="07:30", every="1d", until="08:00")
+    robot.wait(5400, works=False)
+    robot.boot("2036-02-07 06:28")
+    assert robot.job("job@1").state == "succeeded"
+
+
 def test_any_other_until_ends_a_series(robot):
     robot.submit(every="1h", until="7:30")
     robot.next_runs(2)
