@@ -42,6 +42,7 @@ def as_released(floor):
             connection.execute("DELETE FROM history WHERE kind = 'robot'")
     with closing(sqlite3.connect(floor.folder / "jobs.db")) as connection, connection:
         connection.execute("DELETE FROM robot WHERE key NOT IN ('held', 'keys')")
+    (floor.folder / "commits").unlink()
 
 
 @pytest.mark.parametrize("restart", ["never", "kill", "signal", "upgrade"])
