@@ -79,7 +79,7 @@ class DryRunner(Harness, Observer):
             if not node.children:
                 self.facts.watch(node)
         self._monitor = RuleMonitor(self, scenario)
-        self.tree.setup(self.robot)
+        self.tree.bt_set_up(self.robot)
 
     def scripted_leaves(self, name: str, source: Source = NOWHERE) -> list[Node]:
         """The leaves of this name or type. Raises InputError if there is none, or one is real."""

@@ -117,7 +117,7 @@ class Tree:
 
     @property
     def host(self) -> Host:
-        """What runs the tree, as `setup` was told."""
+        """What runs the tree, as `bt_set_up` was told."""
         return self._store.host
 
     def _adopt_nodes(self) -> list[Node]:
@@ -134,9 +134,13 @@ class Tree:
                 pending.append(child)
         return nodes
 
-    def setup(self, host: Host | None = None, /, **resources: Any) -> None:
+    def setup(self, **resources: Any) -> None:
         """Call this before the first tick. Every node's `setup` gets the `resources`."""
-        self._store.host = host or self.host
+        self.bt_set_up(self.host, **resources)
+
+    def bt_set_up(self, host: Host, /, **resources: Any) -> None:
+        """As `setup`, for a tree that this host is to run."""
+        self._store.host = host
         self.resources = resources
         for node in self.nodes:
             self._guarded(node, lambda: node.setup(**resources))  # noqa: B023

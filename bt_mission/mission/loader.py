@@ -147,7 +147,7 @@ def _refuse_slips(tree: Tree, provided: Collection[str], consumed: Collection[st
 def _set_up(tree: Tree, connections: Connections) -> None:
     connections.asked_topics.clear()
     try:
-        tree.setup(NodeHost(tree, connections), node=connections.node, connections=connections)
+        tree.bt_set_up(NodeHost(tree, connections), node=connections.node, connections=connections)
     except TickError as error:
         raise TreeError(error.message, error.source) from None
 

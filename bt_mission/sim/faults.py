@@ -15,7 +15,7 @@ from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.sim.body import CUBE_SIZE, MAX_GAP, REACH, TURNING_RADIUS, Body, touches
 from bt_mission.sim.geometry import Capsule, Point, Pose
 from bt_mission.sim.navigation import TURNING_ROOM, Planner
-from bt_mission.sim.robot import Referee
+from bt_mission.sim.referee import Referee
 from bt_mission.sim.world import World
 
 # From the robot's middle to a new obstacle: at least enough to brake and turn, and as a rule.

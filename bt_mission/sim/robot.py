@@ -22,7 +22,7 @@ from bt_mission.sim.faults import Faults, RandomFaults
 from bt_mission.sim.geometry import Pose, clamp
 from bt_mission.sim.messages import LATEST, QUEUED
 from bt_mission.sim.nav2_servers import Nav2Stack
-from bt_mission.sim.robot import Referee
+from bt_mission.sim.referee import Referee
 from bt_mission.sim.servers import GripperServer, ServerProcess, TaskServer
 from bt_mission.sim.visualization import Display
 from bt_mission.sim.world import World

@@ -57,7 +57,7 @@ class Floor(Host):
 
     def _new_tree(self):
         tree = self._factory.create_tree_from_text(self._text, clock=self.clock)
-        tree.setup(self)
+        tree.bt_set_up(self)
         return tree
 
 

@@ -160,7 +160,7 @@ class Machine(Harness):
 
     def _set_up(self) -> None:
         try:
-            self.tree.setup(self.robot)
+            self.tree.bt_set_up(self.robot)
         except TickError as error:
             raise InputError(f"{error.message}, in its setup", error.source) from None
 
