@@ -84,6 +84,7 @@ class Branch:
         self.start: Place | None = None
         # The node's children that have a role.
         self._parts: list[Branch] = []
+        self._gives_roles = any(map(node.bt_role, node.children))
         self._outline = outline
         self._tree: Tree = node.tree
         if outer is not None and role is not None:
@@ -108,11 +109,15 @@ class Branch:
         return None
 
     def condense(self) -> None:
-        """Forget what its `state` leaves out."""
+        """Forget what its `state` leaves out, and what no branch of its kind reads."""
         if not self._needs_place():
             self.place = None
             if not self.node.bt_kept_place():
-                self.restore(None)
+                self.start, self.phase = None, _NEW
+        if not self._gives_roles and self.role is not Role.ALTERNATIVE:
+            self.start = None
+        if self.role not in (Role.GUARDED, Role.ALTERNATIVE):
+            self.phase = _NEW
 
     def _needs_place(self) -> bool:
         if self.node.bt_state is RUNNING:

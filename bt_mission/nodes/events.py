@@ -94,6 +94,11 @@ class OnEvent(OneEventListener, ControlNode):
         super().bt_take(event, payload)
         self.used = True
 
+    def bt_condense(self) -> None:
+        is_literal = not (self.bt_entries[OnEvent.once].key or self.bt_entries[OnEvent.mode].key)
+        if is_literal and not self.once and not self._transfers():
+            self.used = False
+
     def bt_suspends(self, child: Node) -> bool:
         return self.since is not None and child is self.children[0]
 

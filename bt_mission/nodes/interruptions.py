@@ -228,7 +228,8 @@ class Attempt(DecoratorNode):
             failure.show(below=self)
             status, self.bt_cause = FAILURE, self.child
         if status is FAILURE:
-            self.reason = str(Failure.below(self.child))
+            if self.bt_entries[Attempt.reason].key:
+                self.reason = str(Failure.below(self.child))
             self.bt_forget()
         return status
 

@@ -61,10 +61,10 @@ class Cell:
 class Group:
     """The bits of some cells, and all the other bits. Both follow the cells as those grow."""
 
-    __slots__ = ("mask", "others")
+    __slots__ = ("cells", "mask", "others")
 
-    def __init__(self, cells: Iterable[Cell]) -> None:
-        self.mask = 0
+    def __init__(self, cells: frozenset[Cell]) -> None:
+        self.cells, self.mask = cells, 0
         for cell in cells:
             self.mask |= cell.mask
             cell.groups.append(self)
@@ -145,7 +145,7 @@ class Cells:
             kind: Any = type(value)
             code = cell.codes.get((kind, value)) if kind in _PLAIN else None
             codes |= self._code(cell, value) if code is None else code
-        return Footprint(self._group(self.read), self._group(self.written), codes)
+        return Footprint(self.group(self.read), self.group(self.written), codes)
 
     def load(self, cell: Cell) -> Any:
         """The cell's value in the present state."""
@@ -159,7 +159,8 @@ class Cells:
         cell.value = value
         return value
 
-    def _group(self, cells: list[Cell]) -> Group:
+    def group(self, cells: Iterable[Cell]) -> Group:
+        """The one group of just these cells."""
         key = frozenset(cells)
         if (group := self._groups.get(key)) is None:
             group = self._groups[key] = Group(key)

@@ -23,7 +23,7 @@ from bt_mission.analysis.verify.readers import ANY_TEXT, Readers
 from bt_mission.analysis.verify.states import States
 from bt_mission.analysis.verify.values import Values
 from bt_mission.engine.errors import ConfigError, InputError, TickError, UnknownValue
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.ports import Port
 from bt_mission.engine.status import FAILURE, RUNNING, SKIPPED, SUCCESS, Status
@@ -35,6 +35,7 @@ from bt_mission.nodes.events import Ask
 # A user's field that holds the present, once its tick is over.
 _JUST_NOW = -1e-12
 _MOST_OPTIONS = 10_000
+_GO_ON = Choice((None,))
 _ANSWERS = (SUCCESS, FAILURE, RUNNING)
 # What the engine and py_trees keep on every node.
 _ENGINES = {"feedback_message", "children", "child", "parent", "tree", "blackboard", "logger", "id"}
@@ -96,6 +97,9 @@ class Machine(Harness):
             facts.of(action.node, "started")
             facts.of(action.node, "running")
         self.kept_places = KeptPlaces(tree, facts)
+        for node in tree.nodes:
+            if node.parent is not None and node.parent.bt_role(node) is Role.HANDLER:
+                node.bt_tick = self._meeting_after(node, node.bt_tick)  # type: ignore[method-assign]
         self.handled = sorted({event for node in tree.listeners for event in node.bt_events()})
         self._starts: dict[str, Choice] = {}
         changing = self._list_inputs(subject)
@@ -106,6 +110,17 @@ class Machine(Harness):
         self._undeclared = UndeclaredState(tree)
         self.states = States(tree, facts, self.readers, scripts_choose=bool(self.values.advice))
         self.states.cells.track(self, [Attribute("ending"), Attribute("result")])
+
+    def _meeting_after(self, node: Node, tick: Callable[[], Status]) -> Callable[[], Status]:
+        """Let the ways meet where a handler ends, so that it is searched apart from the body."""
+
+        def tick_and_meet() -> Status:
+            status = tick()
+            if status is not RUNNING:
+                self._guide.choose(_GO_ON, (node, status))
+            return status
+
+        return tick_and_meet
 
     def _find_readers(self) -> Readers:
         readers, board = Readers(self.tree), self.tree.blackboard

@@ -14,11 +14,12 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from bt_mission.analysis.verify.cells import Group, LimitReached, State
+from bt_mission.analysis.verify.cells import Cells, Group, LimitReached, State
 from bt_mission.analysis.verify.graph import Choice, Graph, Rest
 from bt_mission.analysis.verify.machine import Machine
 from bt_mission.engine.composites import DecoratorNode
@@ -89,23 +90,42 @@ class _Segment(NamedTuple):
     end: "_Site"
 
 
-# For each group of cells that a segment has read, what is known by the values of those cells.
-_Known = list[tuple[Group, dict[State, Any]]]
+class _Known:
+    """What some code gives, by the values of the cells that it reads to get there.
 
+    Which cells those are depends on the values. The ones that it always reads make an index.
+    """
 
-def _look_up(known: _Known, state: State) -> Any:
-    for read, results in known:
-        if (result := results.get(state & read.mask)) is not None:
-            return result
-    return None
+    __slots__ = ("always", "index")
 
+    def __init__(self) -> None:
+        self.always = Group(frozenset())
+        self.index: dict[State, list[tuple[Group, dict[State, Any]]]] = {}
 
-def _learn(known: _Known, read: Group, state: State, result: Any) -> None:
-    for group, results in known:
-        if group is read:
-            results[state & read.mask] = result
-            return
-    known.append((read, {state & read.mask: result}))
+    def look_up(self, state: State) -> Any:
+        for read, results in self.index.get(state & self.always.mask, ()):
+            if (result := results.get(state & read.mask)) is not None:
+                return result
+        return None
+
+    def learn(self, cells: Cells, read: Group, state: State, result: Any) -> None:
+        if not self.index:
+            self.always = read
+        elif not self.always.cells <= read.cells:
+            self.always = cells.group(self.always.cells & read.cells)
+            lists, self.index = self.index.values(), {}
+            for group, results in chain.from_iterable(lists):
+                for key, known in results.items():
+                    self._add(group, key, known)
+        self._add(read, state, result)
+
+    def _add(self, read: Group, state: State, result: Any) -> None:
+        candidates = self.index.setdefault(state & self.always.mask, [])
+        for group, results in candidates:
+            if group is read:
+                results[state & read.mask] = result
+                return
+        candidates.append((read, {state & read.mask: result}))
 
 
 class _Site:
@@ -120,7 +140,7 @@ class _Site:
         self.choice, self.phase = choice, phase
         # False if it is not known what the calls hold, so that only one segment can end here.
         self.is_shared = is_shared
-        self.options: list[_Known] = [[] for _ in (choice.options if choice else [None])]
+        self.options = [_Known() for _ in (choice.options if choice else [None])]
         self.vertices: dict[State, int] = {}
 
 
@@ -143,7 +163,7 @@ class Search:
         self.graph = Graph(self._phases[0], self._phases[-1])
         self._sites: list[_Site] = [*self._phases]
         self._shared: dict[Hashable, _Site] = {}
-        self._rests: _Known = []
+        self._rests = _Known()
         self._unions: dict[int, int] = {}
         self._queue: deque[tuple[int, _Way]] = deque()
         self._known_keys = 0
@@ -170,8 +190,8 @@ class Search:
             for option, known in enumerate(here[0].options):
                 way, taken, state, facts = here, option, here[1], 0
                 while True:
-                    # This is `_look_up`, where the search spends most of its time.
-                    for read, results in known:
+                    # This is `look_up`, where the search spends most of its time.
+                    for read, results in known.index.get(state & known.always.mask, ()):
                         if (segment := results.get(state & read.mask)) is not None:
                             break
                     else:
@@ -200,10 +220,10 @@ class Search:
     def _add_rest(self, state: State) -> int:
         if len(self.graph.rests) >= (most := self._budget.limits.states):
             raise LimitReached(f"it reached the limit of {most:,} states")
-        if (rest := _look_up(self._rests, state)) is None:
+        if (rest := self._rests.look_up(state)) is None:
             self._cells.enter(state)
             rest = self._machine.rest()
-            _learn(self._rests, self._cells.footprint().read, state, rest)
+            self._rests.learn(self._cells, self._cells.footprint().read, state, rest)
         goes_on = rest.result is RUNNING
         vertex = self.graph.add(None, 1 if goes_on else 0)
         self.graph.rests[vertex] = rest
@@ -241,7 +261,7 @@ class Search:
             return choice.options[option]
         site = self._site_for(choice, owner)
         self._end_segment(site)
-        is_known = self._state in site.vertices or _look_up(site.options[0], self._state)
+        is_known = self._state in site.vertices or site.options[0].look_up(self._state)
         if is_known or not REUSES_SEGMENTS:
             self._is_over = True
             raise _RestIsKnown
@@ -270,16 +290,16 @@ class Search:
         if self._known_keys != self._machine.states.new_keys:
             self._forget_segments()
         if REUSES_SEGMENTS:
-            _learn(self._site.options[self._option], read, self._state, segment)
+            self._site.options[self._option].learn(self._cells, read, self._state, segment)
         self._site, self._state, self._option = end, self._state & written.others | codes, 0
 
     def _forget_segments(self) -> None:
         """A segment that looked for a key before there was one has no cell to show for that."""
         self._known_keys = self._machine.states.new_keys
-        self._rests.clear()
+        self._rests.index.clear()
         for site in self._sites:
             for known in site.options:
-                known.clear()
+                known.index.clear()
 
 
 _BY_VALUE = {type(None), bool, int, float, str, Status}

@@ -12,7 +12,7 @@ from bt_mission.analysis.verify.readers import ANY_TEXT, Readers, is_duration
 from bt_mission.engine.errors import UnknownValue
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port
-from bt_mission.engine.store import EMPTY, Entry
+from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.inputs import MissionInputs
 from bt_mission.nodes import Attempt, RateController
@@ -145,7 +145,7 @@ class _Reason(Entry):
     __slots__ = ("_any", "_real")
 
     def __init__(self, real: Entry, any_text: Unlisted) -> None:
-        super().__init__(real.store, value=EMPTY)
+        super().__init__(real.store, real.key)
         self._real, self._any = real, any_text
 
     def write(self, value: Any) -> None:
