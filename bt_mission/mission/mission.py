@@ -489,7 +489,8 @@ class Mission:
             # The journal would not know of a clean-up, and the resumed run would go on without.
             self._connections.discard_unsent_calls()
             self.suspend("stopped")
-        if self._suspension:
+        # A run that persists goes on from its journal, even if it had its result here.
+        if self._suspension or (self._persist and not self.job):
             self.journal_problem = why
             self._suspension = Verdict(State.SUSPENDED, why)
         elif self.state is State.STOPPING:

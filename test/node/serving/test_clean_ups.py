@@ -98,6 +98,14 @@ def test_a_journal_that_fails_suspends_the_job_with_no_clean_up(serving, navigat
     assert [goal.x for goal in navigation.goals] == [1, 1, 9]
 
 
+def test_a_persisting_run_whose_result_cannot_be_stored_is_suspended(mission, navigation, tmp_path):
+    process = mission('<ApproachObject target="1;0"/>', "--journal", "run.db", "--persist")
+    goal = navigation.saw("accepted", 1)
+    with locked(tmp_path / "run.db"):
+        goal.end()
+        assert "cannot be written" in process.wait_for_line("Mission suspended")
+
+
 def test_a_resumed_job_does_not_wait_for_another_missions_topic(serving, navigation, robot):
     serving.write(LIBRARY | {"Check": "<CheckBattery/>"})
     battery = robot.stream("battery_state", BatteryState(percentage=0.9))

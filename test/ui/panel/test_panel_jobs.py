@@ -7,6 +7,7 @@ import pytest
 from bt_mission.client import connection
 from bt_mission.client import robot as live
 from bt_mission.protocol.jobs import Job, JobList
+from bt_mission.protocol.status import MissionStatus, RobotStatus
 from bt_mission.ui.panel.jobs import JobsPane
 from bt_mission.ui.panel.qt import QApplication, QEvent, QMouseEvent, QPointF, Qt
 from support.panel import QTest, click, enter, listed, offered, press, until, until_banner
@@ -134,6 +135,12 @@ def test_each_question_of_a_plain_run_is_answered(panel, write_tree, start_node)
     click(question(panel, "Tea?").buttons["yes"])
     until_banner(panel, "Succeeded")
     assert not panel.questions.isVisible()
+
+
+def test_the_panel_says_where_the_robot_is_and_what_it_holds(panel):
+    robot = RobotStatus("", "driving back to ward", "a load from 'shelf'")
+    panel.announce(MissionStatus("running", robot=robot))
+    assert panel.situation.text() == "driving back to ward, with a load from 'shelf'"
 
 
 def test_a_generated_id_and_two_inputs_fit_their_columns(show):

@@ -48,6 +48,8 @@ def test_an_urgent_job_waits_for_a_load_and_every_viewer_says_so(
     with Terminal("watch") as terminal:
         terminal.shows(f"Robot  on the way to ward, with {LOAD}")
     listing.wait_for_line(f"Robot: on the way to ward, with {LOAD}")
+    piped = spawn("bt-mission", "watch")
+    piped.wait_for_line(f"the robot has {LOAD}")
 
     navigation.defaults["runs_for"] = 0
     drive.end()
@@ -59,6 +61,7 @@ def test_an_urgent_job_waits_for_a_load_and_every_viewer_says_so(
     navigation.script = lambda goal: setattr(goal, "runs_for", 999 if goal.x == 2 else 0)
     client.submit("Deliver", SECOND, priority=1, preempt=True)
     operator.status(lambda status: status["robot"]["whereabouts"] == "driving back to ward")
+    piped.wait_for_line("the robot is driving back to ward")
     navigation.goal(8).end()
     wait_until(lambda: client.job("visit").questions)
     client.answer("visit", "yes")
