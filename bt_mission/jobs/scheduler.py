@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import json
-import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.engine.tree import Tree
+from bt_mission.jobs.idle import IdleMission
 from bt_mission.jobs.interfaces import Catalog, Goals, Log, MissionFiles, Runner
 from bt_mission.jobs.kept_keys import KeptKeys
+from bt_mission.jobs.pending_writes import PendingWrites
 from bt_mission.jobs.queue import JobQueue, kind_of_pause
 from bt_mission.jobs.record import JobRecord, Phase
-from bt_mission.jobs.recovery import CLEANUP_NOT_RUN, IDLE_JOURNAL, CrashMarker, Ending, Recovery
+from bt_mission.jobs.recovery import CLEANUP_NOT_RUN, CrashMarker, Ending, Recovery
 from bt_mission.jobs.store import QueueError, explained
-from bt_mission.journal.file import JournalError, delete_journal, write_end
+from bt_mission.journal.file import JournalError, delete_journal
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import HoldKind, Job
 from bt_mission.protocol.requests import RefusedError, Submit
@@ -29,12 +29,6 @@ from bt_mission.protocol.values import plain_json
 if TYPE_CHECKING:
     from bt_mission.mission.mission import Mission
 
-_DISK_RETRY_SECONDS = 2.0
-# So that the idle mission does not set off between two jobs that are submitted in a row.
-_IDLE_DELAY_SECONDS = 1.0
-_IDLE_RETRY_SECONDS = 30.0
-# How long a job waits for the idle mission to put its load down, or to end its clean-ups.
-_IDLE_PATIENCE_SECONDS = 600.0
 _LOADS_IN_A_STEP = 10
 _MAX_CAUSE = 1000
 # An abort has no request id of its own, so none is a second cancel after another.
@@ -66,24 +60,22 @@ class Scheduler:
         self.is_recovered = False
         # The job that has the robot, as it was at its start. The idle mission is no job.
         self.job: JobRecord | None = None
-        # Why the queue's file or a journal cannot be written, for as long as that lasts.
-        self.problem = ""
         self.crash_marker = CrashMarker(queue.store.folder)
         self._runner, self._catalog, self._goals = runner, catalog, goals
         self._log, self._on_ended, self._now = log, on_ended, steady_clock
         self._keys = KeptKeys(queue, catalog.codec, self._warn)
         self._recovery = Recovery(queue, catalog, goals, self._keys, self.crash_marker)
         self._outputs: tuple[str, ...] = ()
-        # Writes that failed, in their order. No job starts before they have been made.
-        self._unwritten: list[Callable[[], object]] = []
-        # The results that journals still lack, as for want of room.
-        self._unwritten_ends: dict[Path, dict[str, Any]] = {}
+        self._writes = PendingWrites(log, steady_clock)
+        self._idle = IdleMission(queue, runner, catalog, self._keys, log, steady_clock)
         # The trees of the pre-empted jobs, which may hold what no journal can.
         self._preempted_trees: dict[str, Tree] = {}
         self._catalog_revision = catalog.revision
-        self._idle_deadline = math.inf
-        self._retry_at = 0.0
-        self._idle_at = self._now() + _IDLE_DELAY_SECONDS
+
+    @property
+    def problem(self) -> str:
+        """Why the queue's file or a journal cannot be written, for as long as that lasts."""
+        return self._writes.problem
 
     def stop_robot(self) -> None:
         """Cancel the goals that an earlier process left. Raises InputError."""
@@ -94,15 +86,15 @@ class Scheduler:
         self.stop_robot()
         for job_id, ending in self._recovery.square():
             self._end(job_id, ending)
-        self._delete_idle_journal()
+        self._idle.delete_journal()
         self.is_recovered = True
 
     def step(self) -> None:
         """Do whatever is due. It never raises for the disk: it says so, and tries again."""
-        if not self.is_recovered or self._now() < self._retry_at:
+        if not self.is_recovered or self._writes.must_wait:
             return
         try:
-            self._catch_up()
+            self._writes.catch_up()
             for job in self.queue.release_due(self._catalog.accept):
                 self.queue.unloadable.remove(job.id)
                 self._warn(f"Job {job.id} {job.state}: {job.reason}")
@@ -111,16 +103,16 @@ class Scheduler:
             if self._runner.active is not None:
                 self._preempt_if_due(self._runner.active)
             elif not self._runner.closing:
-                self._write_ends()
+                self._writes.write_results()
                 with self._runner.held():
                     self._start_next()
-            self.problem = ""
+            self._writes.problem = ""
         except InputError as error:
-            self._note_problem(str(error))
+            self._writes.note_problem(str(error))
 
     def add_event(self, kind: EventKind, message: str, job: Job | None, **details: object) -> None:
         """Add an event to the feed, as soon as the disk allows. It never raises."""
-        self._write(partial(self.queue.store.add_event, kind, message, job, details))
+        self._writes.make(partial(self.queue.store.add_event, kind, message, job, details))
 
     def why_waiting(self, job: JobRecord) -> str:
         """What keeps a job from the robot, other than its time or its turn; else empty."""
@@ -159,7 +151,7 @@ class Scheduler:
         if mission is not None and self.job is not None and self.job.id == job_id:
             self._cancel_running(mission, why, request)
             return self.queue.get(job_id)
-        self._catch_up()
+        self._writes.catch_up()
         if self.queue.is_second_cancel(job_id, request):
             self._drop_cleanups(job_id)
         if run := self.queue.unfinished_run_of(self.queue.get(job_id)):
@@ -177,7 +169,7 @@ class Scheduler:
             with suppress(RefusedError):
                 self.cancel(running, why)
         if waiting := [job_id for job_id in job_ids if job_id != running]:
-            self._catch_up()
+            self._writes.catch_up()
             self._cancel_waiting(waiting, why)
         return [self.queue.get(job_id) for job_id in job_ids]
 
@@ -191,7 +183,7 @@ class Scheduler:
 
     def resume(self, one_step: bool) -> None:
         """Let the paused job go on. Unless that is for one step, the queue goes on too."""
-        self._catch_up()
+        self._writes.catch_up()
         mission = self._runner.active
         is_paused = mission is not None and mission.is_paused
         if not is_paused and (one_step or not self.queue.held):
@@ -229,7 +221,9 @@ class Scheduler:
             if mission.state is MissionState.WAITING:
                 # So that it shows as cancelled while its clean-ups wait for the robot.
                 mission.suspend(why)
-            if not self._write(partial(self.queue.begin_cancelling, mission.job, why, request)):
+            if not self._writes.make(
+                partial(self.queue.begin_cancelling, mission.job, why, request)
+            ):
                 raise RefusedError(f"the robot stops, but {self.problem}")
 
     def _cancel_stopping(self, mission: Mission, result: MissionState, request: str) -> None:
@@ -250,7 +244,7 @@ class Scheduler:
         self._end(job_id, Ending(MissionState.ABORTED, "", failed_cleanups=unrun))
         job = self.queue.get(job_id)
         result = {"state": "aborted", "message": job.reason, "failed_cleanups": unrun}
-        self._unwritten_ends[job.journal_in(self.queue.store.folder)] = result
+        self._writes.add_result(job.journal_in(self.queue.store.folder), result)
 
     def _cancel_waiting(self, job_ids: Sequence[str], why: str, request: str = "") -> None:
         ended = []
@@ -271,13 +265,10 @@ class Scheduler:
         self._catalog.release_unused_if_due()
         for _ in range(_LOADS_IN_A_STEP):
             if (job := self.queue.next()) is None:
-                break
+                return self._idle.start_if_due(self)
             self._start(job)
             if self._runner.active is not None:
                 return
-        is_due = self.queue.settings.idle and self._now() >= self._idle_at
-        if is_due and job is None and not self.queue.held and not self.queue.unfinished():
-            self._start_idle()
 
     def _retry_unloadable(self) -> None:
         if self._catalog_revision != self._catalog.revision:
@@ -350,22 +341,6 @@ class Scheduler:
         if self.queue.unloadable.add(job.id, why[:_MAX_CAUSE], self._now()):
             self._log.error(printable(f"Job {job.id} cannot be loaded, and waits: {why}"))
 
-    def _start_idle(self) -> None:
-        self._delete_idle_journal()
-        try:
-            files = self._catalog.accept(self.queue.settings.idle, {})
-            tree, values = self._catalog.create(files, {}, self._keys.values())
-            journal = self.queue.store.folder / IDLE_JOURNAL
-            place, loads = self.queue.robot.place, self.queue.robot.loads
-            self._runner.start_job("", tree, values, journal, False, self).take_over(place, loads)
-        except InputError as error:
-            self._idle_at = self._now() + _IDLE_RETRY_SECONDS
-            self._warn(f"The idle mission cannot start: {error}")
-
-    def _delete_idle_journal(self) -> None:
-        with suppress(OSError):  # Making the next one reports it.
-            delete_journal(self.queue.store.folder / IDLE_JOURNAL)
-
     def _preempt_if_due(self, mission: Mission) -> None:
         other = None
         is_waiting = mission.state in (MissionState.WAITING, MissionState.PAUSED)
@@ -379,15 +354,8 @@ class Scheduler:
             other = self.queue.next()
         if mission.request_preemption(f"pre-empted by the job '{other.id}'" if other else ""):
             self._runner.tick_soon()
-        if other is None or not mission.is_idle or mission.tree.bt_is_uninterruptible():
-            self._idle_deadline = math.inf
-        elif self._now() < self._idle_deadline:
-            self._idle_deadline = min(self._idle_deadline, self._now() + _IDLE_PATIENCE_SECONDS)
-        else:
-            self._idle_deadline = math.inf
-            with self._runner.held():
-                self._runner.tick_soon()
-                mission.abort(f"the job '{other.id}' has waited too long")
+        if mission.is_idle:
+            self._idle.abort_if_overdue(mission, other)
 
     # What missions tell
 
@@ -396,37 +364,38 @@ class Scheduler:
         if self.job is None:
             return
         if mission.state is MissionState.RUNNING:
-            self._write(partial(self.queue.run, mission.job))
+            self._writes.make(partial(self.queue.run, mission.job))
         elif mission.state is MissionState.PAUSED:
-            self._write(partial(self.queue.pause, mission.job, _paused(mission.message)))
+            self._writes.make(partial(self.queue.pause, mission.job, _paused(mission.message)))
         elif mission.state is MissionState.STOPPING:
-            self._write(partial(self.queue.begin_stopping, mission.job))
+            self._writes.make(partial(self.queue.begin_stopping, mission.job))
 
     def robot_changed(self, mission: Mission) -> None:
         """The robot's place or loads have changed, or whether the mission owes a clean-up."""
         facts = mission.place, mission.tree.robot.loads, mission.tree.bt_owes_cleanup()
-        self._write(partial(self.queue.robot.follow, mission.job, *facts))
+        self._writes.make(partial(self.queue.robot.follow, mission.job, *facts))
 
     def mission_paused(self, why: str) -> None:
         """An operator, a breakpoint or the watchdog has stopped the robot."""
-        self._write(partial(self.queue.hold, kind_of_pause(_paused(why)), _paused(why)))
+        self._writes.make(partial(self.queue.hold, kind_of_pause(_paused(why)), _paused(why)))
 
     def mission_finished(self, mission: Mission) -> None:
         """The robot has stopped and the journal is closed, so the next job may start."""
         job, self.job = self.job, None
         if mission.journal_problem:
-            self._note_problem(mission.journal_problem)
+            self._writes.note_problem(mission.journal_problem)
         if mission.is_idle:
-            self._end_idle(mission)
+            self._idle.note_end(mission)
+            self._writes.make(partial(self._end_idle, mission))
         elif job is None:
-            self._write(partial(self.queue.put_back, mission.job))
+            self._writes.make(partial(self.queue.put_back, mission.job))
         else:
             if mission.preempted and not mission.journal_problem:
                 self._preempted_trees[job.id] = mission.tree
             if mission.journal_lacks_result:
-                self._unwritten_ends[job.journal_in(self.queue.store.folder)] = mission.summary
-            self._idle_at = self._now() + _IDLE_DELAY_SECONDS
-            self._write(partial(self._end, job.id, self._ending_of(mission)))
+                self._writes.add_result(job.journal_in(self.queue.store.folder), mission.summary)
+            self._idle.start_soon()
+            self._writes.make(partial(self._end, job.id, self._ending_of(mission)))
         self.step()
 
     def _ending_of(self, mission: Mission) -> Ending:
@@ -474,75 +443,10 @@ class Scheduler:
             self._warn(f"The queue is held ({held}): call mission/resume to go on")
 
     def _end_idle(self, mission: Mission) -> None:
-        """The idle mission runs once each time that the robot has nothing to do."""
-        if mission.tree.cleanups:
-            self._warn("The idle mission's clean-ups are dropped, since the robot is paused")
-        if mission.preempted or mission.state is MissionState.SUSPENDED:
-            self._idle_at = self._now() + _IDLE_DELAY_SECONDS
-        elif mission.state is MissionState.FAILED:
-            self._idle_at = self._now() + _IDLE_RETRY_SECONDS
-        else:
-            self._idle_at = math.inf
-        self._write(partial(self._keys.save, dict(mission.tree.blackboard)))
-        self._write(self._goals.remember)
-        self._write(partial(self.queue.store.remember, "idle_run", mission.id))
-        self._write(partial(self._take_over_from_idle, mission))
-
-    def _take_over_from_idle(self, mission: Mission) -> None:
-        tree, was_held = mission.tree, self.queue.held
-        problems = tree.bt_failed_cleanups()
-        if tree.cleanups:
-            problems.append(CLEANUP_NOT_RUN)
-        has_succeeded = mission.state is MissionState.SUCCEEDED
-        taken = [load for load in tree.robot.loads if not (load.is_handed_over or has_succeeded)]
-        with self.queue.store.transaction(durable=bool(problems or taken)):
-            self.queue.hold_for_leftovers("the idle mission has ended", problems, taken)
-            self.queue.robot.set_owed("", False)
-            self.queue.robot.hand_over()
+        self._goals.remember()
+        was_held = self.queue.held
+        self._idle.store_end(mission)
         self._announce_hold(was_held)
-
-    # A disk that fails
-
-    def _write(self, write: Callable[[], object]) -> bool:
-        """Store what has happened to the robot. False if that has to wait for the disk."""
-        try:
-            if not self._unwritten:
-                self._attempt(write)
-                return True
-        except QueueError as error:
-            self._note_problem(str(error))
-        self._unwritten.append(write)
-        return False
-
-    def _catch_up(self) -> None:
-        """Make the writes that have waited, so that the file is true. Raises QueueError."""
-        while self._unwritten:
-            self._attempt(self._unwritten[0])
-            del self._unwritten[0]
-
-    def _attempt(self, write: Callable[[], object]) -> None:
-        """A record that does not fit must hold up neither a halt nor the later writes."""
-        try:
-            write()
-        except QueueError:
-            raise
-        except InputError as error:
-            self._log.error(printable(f"The queue does not match the robot: {error}"))
-
-    def _write_ends(self) -> None:
-        """No job waits for these, since the queue has the results."""
-        for path, summary in list(self._unwritten_ends.items()):
-            try:
-                write_end(path, summary)
-            except JournalError as error:
-                if error.may_pass:
-                    continue
-            del self._unwritten_ends[path]
-
-    def _note_problem(self, problem: str) -> None:
-        if problem != self.problem:
-            self._log.error(printable(f"Jobs have to wait: {problem}"))
-        self.problem, self._retry_at = problem, self._now() + _DISK_RETRY_SECONDS
 
     def _warn(self, text: str) -> None:
         self._log.warning(printable(text))
