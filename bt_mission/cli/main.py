@@ -24,6 +24,7 @@ _REMEDIES = {
     "rclpy": "ROS 2 was not found. Source its setup.bash, or install bt_mission's 'ros' extra.",
     "nav2_msgs": f"nav2_msgs is not installed: {_ROSDEP}.",
     "control_msgs": f"control_msgs is not installed: {_ROSDEP}.",
+    "PIL": f"Pillow, which reads a map's image, is not installed: {_ROSDEP}.",
     "python_qt_binding": (
         "Qt is not installed. With ROS: sudo apt install ros-$ROS_DISTRO-python-qt-binding. "
         "Without, install bt_mission's 'gui' extra, or PyQt6 or PySide6."

@@ -246,7 +246,11 @@ class Faults:
     def _ahead(self, distance: float) -> Point:
         """The first point of the robot's way that is so far from it, or else the way's end."""
         pose = self._body.pose
-        way = [each.point for each in self._route() or (pose, pose.ahead(distance))]
+        way = [each.point for each in self._route()]
+        if not way:
+            way = [pose.point, pose.ahead(distance).point]
+            if self._least_room(self._planner(), way[-1]) < _PROBE_STEP:
+                raise InputError("there is no free floor ahead of the robot. Say where to block")
         points = (point for a, b in pairwise(way) for point in _between(a, b))
         return next((each for each in points if math.dist(each, pose.point) >= distance), way[-1])
 

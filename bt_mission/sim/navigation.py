@@ -80,15 +80,10 @@ class Planner:
             raise TaskError("the goal is outside the room", GOAL_OUTSIDE_MAP)
         entry, end = self._way_in(goal)
         way_out = self._way_out(start)
-        if (grid := self._world.map) is None:
-            path, width = self._shortest_path(way_out.point, entry.point), _WIDTH_AMONG_WALLS
-        else:
-            discs = [*self._obstacles, *self._cubes]
-            path, width = grid.path(way_out.point, entry.point, discs), _WIDTH_IN_A_MAP
+        path = self._path(way_out.point, entry.point)
         if path is None:
-            past = ", and an obstacle may be in it" if self._obstacles else ""
-            problem = f"no path leads to the goal: the robot needs a way {width:g} m wide{past}"
-            raise TaskError(problem, NO_VALID_PATH)
+            cause = self._why_no_path(way_out.point, entry.point)
+            raise TaskError(f"no path leads to the goal: {cause}", NO_VALID_PATH)
         return Route(way_out, path, end)
 
     def free_spot(self, goal: Pose) -> Pose:
@@ -132,7 +127,7 @@ class Planner:
                     return pose
                 if self._hits(pose, touched or self._fixed_near(pose.point), -_DENT):
                     break
-        raise TaskError("the robot is wedged against a wall", START_OCCUPIED)
+        raise TaskError("the robot is wedged, and has no room to turn", START_OCCUPIED)
 
     def _way_in(self, goal: Pose) -> tuple[Pose, Pose]:
         """Where the last straight line starts, and where it ends: short of a cube in the way."""
@@ -162,6 +157,21 @@ class Planner:
         wanted = [cube for cube in cubes if between_fingers(goal, self._gap, cube)]
         grasp = goal.ahead(REACH)
         return bool(wanted) and any(_blocks(cube, grasp) for cube in cubes if cube not in wanted)
+
+    def _path(self, start: Point, goal: Point) -> list[Point] | None:
+        if self._world.map is None:
+            return self._shortest_path(start, goal)
+        return self._world.map.path(start, goal, [*self._obstacles, *self._cubes])
+
+    def _why_no_path(self, start: Point, goal: Point) -> str:
+        if self._obstacles and Planner(self._world, self._cube_poses, self._gap, ())._path(
+            start, goal
+        ):
+            return "an obstacle blocks the way"
+        if self._cubes and Planner(self._world, (), self._gap, ())._path(start, goal):
+            return "an object lies in the way"
+        width = _WIDTH_AMONG_WALLS if self._world.map is None else _WIDTH_IN_A_MAP
+        return f"the robot needs a way {width:g} m wide"
 
     def _corners(self) -> Iterator[Point]:
         """Points from which straight lines lead round the ends of each solid."""

@@ -140,11 +140,16 @@ class Robot:
             self._body.time - self._faults_updated_at,
             self._body.time,
         )
+        events = self._referee.event_count
         self._faults.update()
         self._fault_server.serve()
         is_resting = not self.busy and (self._charging or not self._has_worked)
         if at_random is not None and not is_resting:
             at_random.advance(elapsed, self._faults)
+        if self._referee.event_count != events:
+            # At a high speed, the next ones would be simulated seconds late.
+            self._publish_readings()
+            self._publish_battery()
 
     def notice_cancels(self) -> None:
         for server in self.servers:

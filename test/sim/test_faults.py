@@ -35,7 +35,7 @@ def test_a_blocked_corridor_ends_the_drive_until_the_obstacle_passes():
     bench = Bench(world=HOSPITAL)
     steps = under_way(bench, HOSPITAL.places["theatre"])
     bench.faults.inject(Block(seconds=20))
-    with pytest.raises(TaskError, match="no path"):
+    with pytest.raises(TaskError, match=r"no path .* an obstacle blocks the way"):
         bench.run(steps)
     assert [each["kind"] for each in bench.faults.state()] == ["block"]
     bench.wait(20)
@@ -108,6 +108,16 @@ def test_a_shoved_robot_keeps_its_load_and_plans_anew():
     bench.faults.inject(Shove(distance=0.8))
     assert math.dist(bench.body.pose.point, LAB.point) == pytest.approx(0.8, abs=0.01)
     assert bench.referee.counts()["wall_contacts"] == 0
+
+
+def test_a_cube_in_a_door_is_named_and_no_obstacle_is_put_behind_a_wall():
+    bench = Bench(world=HOSPITAL)
+    bench.body.move_object("linen", Pose(3.6, -0.8))
+    with pytest.raises(TaskError, match="an object lies in the way"):
+        bench.go(LAB)
+    bench.faults.inject(Shove(to="lab"))
+    with pytest.raises(InputError, match="no free floor ahead"):
+        bench.faults.inject(Block())
 
 
 def test_a_sag_passes():

@@ -135,7 +135,7 @@ def test_a_door_of_the_stated_width_is_passed_and_a_narrower_one_is_named(tmp_pa
     bench.go(EAST)
     assert bench.referee.counts()["wall_contacts"] == 0
     bench.faults.inject(Block(at="1;-1", size=0.2))
-    with pytest.raises(TaskError, match="an obstacle may be in it"):
+    with pytest.raises(TaskError, match="an obstacle blocks the way"):
         bench.go(bench.world.start)
     bench = Bench(world=read_world(write_map(tmp_path, office(door=0.55))))
     with pytest.raises(TaskError, match=r"the robot needs a way 0\.65 m wide$"):
