@@ -1,11 +1,11 @@
-blackboard: {is_open: false, is_there: false}
+blackboard: {is_open: false}
 
 leaves:
   open: {on_success: "is_open := true"}
-  approach: {requires: "is_open", on_success: "is_there := true"}
-  close: {requires: "is_there"}
+  approach: {requires: "is_open"}
+  close: {requires: "robot.place == 'object'"}
 
 rules:
   stays_when_low: {never: "battery.failed && !tree.failed"}
-  can_grasp: {possible: "tree.succeeded"}
+  can_grasp: {possible: "tree.succeeded && robot.loaded"}
   ends: {eventually: "tree.succeeded || tree.failed"}

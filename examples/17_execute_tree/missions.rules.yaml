@@ -1,8 +1,7 @@
-blackboard: {place: door, greeting: Hello, is_there: false}
+blackboard: {place: door, greeting: Hello}
 
 leaves:
-  drive: {on_success: "is_there := true"}
-  SaySomething: {requires: "is_there"}
+  SaySomething: {requires: "robot.place == place"}
 
 rules:
   greets: {after: "drive.succeeded", eventually: "SaySomething.succeeded"}
