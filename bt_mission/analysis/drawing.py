@@ -131,12 +131,13 @@ def _fill(node: NodeInfo) -> str:
     return _FILLS.get(node.kind, _FILLS["Action"])
 
 
-def _columns(text: str) -> int:
+def columns(text: str) -> int:
+    """Its width in a typeface of fixed pitch."""
     return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
 
 
 def _size(rows: list[str]) -> tuple[float, float]:
-    return max(map(_columns, rows)) * _CHARACTER + 2 * _PADDING, len(rows) * _ROW + _PADDING
+    return max(map(columns, rows)) * _CHARACTER + 2 * _PADDING, len(rows) * _ROW + _PADDING
 
 
 def _boxes(outline: Outline, top: float) -> list[Box]:

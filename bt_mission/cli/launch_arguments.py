@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bt_mission.cli.commands.sim import fault_interval, fault_seed, robot_count, speed
-from bt_mission.cli.commands.web import port_number
 from bt_mission.cli.fleets import numbered_robots, parse_robots
+from bt_mission.cli.listening import port_number
 from bt_mission.config.schema import Choice, Item
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.share import share_path

@@ -134,8 +134,13 @@ class Catalog:
         self._found: list[str] = []
 
     @classmethod
-    def read(cls, paths: Iterable[str], parse: Parse, disk: Files) -> Catalog:
+    def read(
+        cls, paths: Iterable[str], parse: Parse, disk: Files, drafts: Mapping[str, str]
+    ) -> Catalog:
+        """The texts in `drafts` stand in for the files at those paths."""
         catalog = cls(parse, KeptFiles(disk))
+        for path, text in drafts.items():
+            catalog.texts.keep(path, text)
         unreadable: list[OSError] = []
         catalog._paths = list(paths)
         catalog._found = files_in(catalog._paths, unreadable)

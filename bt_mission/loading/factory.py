@@ -223,7 +223,7 @@ class BaseFactory:
             raise TreeError(f"the text is larger than {limit}", Source(file))
 
         def read(problems: Problems) -> Description:
-            files = KeptFiles(self._disk)
+            files = KeptFiles(catalog.texts if catalog else self._disk)
             files.keep(file, text)
             description = self.bt_parse(text, file, files, problems)
             description.files = files
@@ -240,8 +240,10 @@ class BaseFactory:
             return read_json(text, file, problems)
         return XmlReader(problems, files, self._registered).read(text, file)
 
-    def bt_read_catalog(self, first: Iterable[str] = ()) -> Catalog:
-        return Catalog.read([*first, *self._tree_paths], self.bt_parse, self._disk)
+    def bt_read_catalog(
+        self, first: Iterable[str] = (), drafts: Mapping[str, str] | None = None
+    ) -> Catalog:
+        return Catalog.read([*first, *self._tree_paths], self.bt_parse, self._disk, drafts or {})
 
     def _current_catalog(self) -> Catalog:
         if self._catalog is None or self._catalog.has_changed():

@@ -19,8 +19,8 @@ from bt_mission.treefile.files import Files
 from bt_mission.treefile.problems import Problems, quoted
 from bt_mission.treefile.xml_parser import XmlParser
 
-_KINDS = ("Action", "Condition", "Control", "Decorator")
-_CALLS = ("SubTree", "SubTreePlus")
+KINDS = ("Action", "Condition", "Control", "Decorator")
+CALLS = ("SubTree", "SubTreePlus")
 _SECTIONS = ("BehaviorTree", "include", "TreeNodesModel")
 _DIRECTIONS = {
     "input_port": "input",
@@ -106,12 +106,12 @@ class XmlReader:
         if written.text:
             message = f"the text {quoted(written.text)} inside <{tag}> is ignored."
             element.slips = ((element.source, f"{message} Move it into a port, or a comment."),)
-        if tag in _KINDS or tag in _CALLS:
+        if tag in KINDS or tag in CALLS:
             identifier = attributes.pop("ID", "")
             if not identifier:
                 self._problems.error(element.source, f'<{tag}> needs an ID: <{tag} ID="..."/>')
                 element.type = ""
-            elif tag in _CALLS:
+            elif tag in CALLS:
                 element.calls = identifier
             else:
                 element.type, element.kind = identifier, tag
@@ -223,9 +223,9 @@ class XmlReader:
     def _read_models(self, section: XmlElement, file: str) -> None:
         self._description.has_models_section = True
         for entry in section.children:
-            if entry.tag in _CALLS:
+            if entry.tag in CALLS:
                 self._read_model(entry, file, self._description.subtree_models)
-            elif entry.tag in _KINDS:
+            elif entry.tag in KINDS:
                 self._read_model(entry, file, self._description.node_models)
 
     def _read_model(self, entry: XmlElement, file: str, models: dict[str, NodeModel]) -> None:
@@ -246,7 +246,7 @@ class XmlReader:
                 port.get("default"),
                 port.text or port.get("description"),
             )
-            if entry.tag in _CALLS:
+            if entry.tag in CALLS:
                 declared = declared._replace(
                     choices=port.get("choices").strip(),
                     min=port.get("min").strip(),

@@ -39,6 +39,11 @@ def _referenced(match: re.Match[str]) -> str:
     return chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else match[0]
 
 
+def unescaped(text: str) -> str:
+    """The text with its escapes resolved."""
+    return _REFERENCE.sub(_referenced, text)
+
+
 class _Open:
     """An element whose end tag has not come yet."""
 

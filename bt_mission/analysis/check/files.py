@@ -45,7 +45,7 @@ class CheckedFiles:
         self._identity = self._catalog.texts.identity
         self._files = {self._identity(file.path): file for file in self._catalog.files}
         if self.project.has_several_files:
-            self.project.called = _called_from_elsewhere(self._catalog)
+            self.project.called = called_from_elsewhere(self._catalog)
         for path in paths:
             if not os.path.isdir(path):
                 self._check_named(path)
@@ -103,7 +103,8 @@ def _only_lists_and_models(file: TreeFile) -> bool:
     return not file.description.main and not file.description.own_trees()
 
 
-def _called_from_elsewhere(catalog: Catalog) -> set[str]:
+def called_from_elsewhere(catalog: Catalog) -> set[str]:
+    """The trees that some file calls, although it does not define them itself."""
     called: set[str] = set()
     for file in catalog.files:
         if not is_project_file(file.path):

@@ -2,7 +2,8 @@
 
 import argparse
 
-from bt_mission.cli.commands import sim, web
+from bt_mission.cli.commands import sim
+from bt_mission.cli.listening import DEFAULT_PORT, port_number
 from bt_mission.cli.offline import (
     add_factory_arguments,
     add_main_tree_argument,
@@ -37,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--web",
         nargs="?",
-        const=web.DEFAULT_PORT,
-        type=web.port_number,
+        const=DEFAULT_PORT,
+        type=port_number,
         metavar="PORT",
         help=f"run the hospital example instead, at speed {_WEB_SPEED:g} and until Ctrl-C, "
         "with the console for browsers (on port %(const)s)",

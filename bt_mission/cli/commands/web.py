@@ -8,30 +8,15 @@ import argparse
 import os
 from pathlib import Path
 
+from bt_mission.cli.listening import access_of, add_listening_arguments
 from bt_mission.engine.errors import InputError
 
 NEEDS_ROS = True
-DEFAULT_PORT = 8080
 WEBHOOK_VARIABLE = "BT_MISSION_WEBHOOK"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        type=port_number,
-        default=DEFAULT_PORT,
-        help="0 takes any free one (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--allow-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="a further name under which browsers reach it, such as a proxy's; repeatable",
-    )
+    add_listening_arguments(parser)
     parser.add_argument(
         "--state",
         type=Path,
@@ -47,22 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def port_number(text: str) -> int:
-    """Parse the value of --port."""
-    if not (text.isdecimal() and len(text) <= 5 and int(text) < 2**16):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a port number from 0 to 65535.")
-    return int(text)
-
-
 def execute(args: argparse.Namespace) -> int:
     import asyncio
 
     from bt_mission.ros.context import StopSignals, ros_context
-    from bt_mission.ui.web.access import TOKEN_VARIABLE, Access
     from bt_mission.ui.web.server import serve
     from bt_mission.ui.web.webhook import Receiver
 
-    access = Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
+    access = access_of(args)
     state = args.state
     if state and not state.is_dir():
         raise InputError(f"--state: {state} is not a folder")

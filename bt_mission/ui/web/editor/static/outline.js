@@ -1,0 +1,51 @@
+// The tree as an indented list: an ARIA tree, which is also how a screen reader gets the canvas.
+import { $, html, list } from "../dom.js";
+import { icon, sign, tile, TONES } from "./parts.js";
+import { labelOf, on, shownNodes, state } from "./state.js";
+
+const drawn = new WeakMap();
+
+export const rowOf = (id) => $(`node-${id}`);
+
+function update(row, node, chosen) {
+  const [status, isFolded] = [state.marks?.statuses.get(node.id), state.folded.has(node.id)];
+  const details = (node.rows ?? []).join(", ");
+  const content = [labelOf(node), node.type, details, node.tone, status, node.isOff].join("\n");
+  const attributes = {
+    "aria-level": node.depth + 1,
+    "aria-posinset": node.place + 1,
+    "aria-setsize": state.nodes.get(node.parent)?.children.length ?? 1,
+    "aria-expanded": node.children.length ? !isFolded : null,
+    "aria-selected": chosen.has(node.id),
+    "aria-current": state.marks?.current === node.id ? "step" : null,
+  };
+  const before = drawn.get(row) ?? {};
+  drawn.set(row, { content, ...attributes });
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === before[name]) continue;
+    if (value === null) row.removeAttribute(name);
+    else row.setAttribute(name, value);
+  }
+  if (before["aria-level"] !== node.depth + 1) row.style.setProperty("--depth", node.depth);
+  if (before.content === content) return;
+  const remarks = [node.isOff && "disabled", { bad: "has an error", warn: "has a warning" }[node.tone], status];
+  row.setAttribute("aria-label", [labelOf(node), details, ...remarks].filter(Boolean).join(", "));
+  row.classList.toggle("off", Boolean(node.isOff));
+  row.replaceChildren(
+    html("span", { class: "twisty", "data-fold": true }, icon("open")),
+    tile(node),
+    html("span", { class: "words" }, html("b", {}, labelOf(node)), " ", html("small", {}, details)),
+    status ? sign(TONES[status], status) : node.tone ? sign(node.tone, "problem") : "",
+  );
+}
+
+function draw() {
+  const chosen = new Set(state.selection);
+  const make = (node) => html("div", { id: `node-${node.id}`, role: "treeitem", "data-id": node.id });
+  list($("outline"), shownNodes(), (node) => node.id, make, (row, node) => update(row, node, chosen));
+  if (state.selection.length) $("outline").setAttribute("aria-activedescendant", `node-${state.selection.at(-1)}`);
+  else $("outline").removeAttribute("aria-activedescendant");
+}
+
+on("view selection marks", draw);
+on("reveal", (id) => rowOf(id)?.scrollIntoView({ block: "nearest" }));
