@@ -154,7 +154,7 @@ def test_log_names_running_actions_and_failures_that_were_handled(mission, navig
 
 def test_names_and_values_reach_the_terminal_without_escapes(mission):
     process = mission(
-        '<Sequence><SaySomething message="{text}"/><ApproachObject target="{text}"/></Sequence>',
+        '<Sequence><SaySomething message="{text}"/><Ask question="{text}" timeout="0"/></Sequence>',
         blackboard={"text": "\x1b[2Jcafé"},
     )
     assert process.wait() == 1
