@@ -81,7 +81,7 @@ def test_a_delivery_from_the_form_through_a_cancel_and_restarts(spawn, page, tmp
     page.locator("#past summary", has_text="succeeded").tap()
     sees(page, "#past pre", "Deliver succeeded after")
     page.tap("[data-view=report]")
-    sees(page, "#figures tr", "ApproachObject 'drive'")
+    sees(page, "#figures tr", "ApproachObject 'fetch'")
 
     # A server that hangs closes no connection.
     console.process.send_signal(signal.SIGSTOP)
