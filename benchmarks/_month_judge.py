@@ -1,0 +1,59 @@
+"""Holds what a robot says of a job against what the simulator saw it do."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from bt_mission.engine.robot import MOVED_METRES
+from bt_mission.sim.body import REACH
+
+POSTS = ("post_1", "post_2", "post_3")
+FALSE_SUCCESS, WRONG_PLACE, RUN_TWICE = "false successes", "loads let go in the wrong place", "twice"
+_AT_THE_PLACE = MOVED_METRES + REACH
+
+
+@dataclass
+class Order:
+    """A job, and all that the simulator saw of its item. No other open job has that item."""
+
+    id: str
+    # An object's name, or "round".
+    item: str
+    to: str = ""
+    # What the ward says when it is asked; empty if nobody is there.
+    answer: str = ""
+    was_accepted: bool = False
+    cancel_at: float = math.inf
+    state: str = ""
+    reason: str = ""
+    events: list[dict] = field(default_factory=list)
+    visits: Counter[str] = field(default_factory=Counter)
+
+
+def faults_of(order: Order, places: Mapping[str, list[float]]) -> Iterator[str]:
+    """What the robot did wrong in a job that has ended."""
+    if order.item == "round":
+        times_done = min(order.visits[post] for post in POSTS)
+    else:
+        times_done, origin = 0, None
+        for event in order.events:
+            is_at_ward = _is_near(event["at"], places[order.to])
+            if event["event"] == "taken":
+                origin = event["at"]
+            elif event["event"] == "dropped" and event["fault"] is not None:
+                # Someone has taken it from the robot. At the ward, that is a delivery.
+                times_done += is_at_ward and order.state == "succeeded"
+            elif event["event"] != "moved":
+                if is_at_ward and order.was_accepted:
+                    times_done += 1
+                elif origin is None or not _is_near(event["at"], origin):
+                    yield WRONG_PLACE
+    if order.state == "succeeded" and not times_done:
+        yield FALSE_SUCCESS
+    if times_done > 1:
+        yield RUN_TWICE
+
+
+def _is_near(point: list[float], place: list[float]) -> bool:
+    return math.dist(point[:2], place[:2]) <= _AT_THE_PLACE
