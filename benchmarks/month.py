@@ -334,7 +334,7 @@ def audit(site: Site, receiver: Receiver, services: list[Service]) -> None:
         job = jobs.get(order.id)
         counts[job.state if job else LOST] += 1
         if job is not None and job.state == "failed":
-            counts["cause " + re.sub(r"^\S+:\d+: |-?\d+(\.\d+)?|;.*", "", job.reason)[:100]] += 1
+            counts["cause " + re.sub(r"^\S+:\d+: |-?\d+(\.\d+)?|;.*", "", job.reason)[:200]] += 1
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline and not {e.id for e in feed} <= {e["id"] for e in receiver.events}:
         for service in services:

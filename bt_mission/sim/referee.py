@@ -11,6 +11,7 @@ from bt_mission.sim.world import World
 _CONTACT_DISTANCE = 0.003
 _SMALLEST_RECHARGE = 0.02
 _LATEST_EVENTS = 100
+_VISIT_DISTANCE = 0.35
 
 
 class Referee:
@@ -32,6 +33,10 @@ class Referee:
         self._touching = False
         self._lowest_charge = body.battery
         self._checked_pose = body.pose
+        self._visits: Counter[str] = Counter()
+        # The places at which it last stood still, and where exactly that was.
+        self._visited: set[str] = set()
+        self._rested_at: Pose | None = None
         self._holding: str | None = None
         # The load whose leaving is noted already. Gazebo shows it a little later.
         self._gone: str | None = None
@@ -46,6 +51,8 @@ class Referee:
         body = self._body
         if body.pose != self._checked_pose:
             self._observe_contact()
+        if body.velocity.at_rest and body.pose != self._rested_at:
+            self._observe_rest()
         if body.holding != self._holding:
             self._observe_load()
         if not self._world.at_dock(body.pose):
@@ -97,6 +104,7 @@ class Referee:
             "battery": round(body.battery, 4),
             "objects": {n: [round(c.x, 4), round(c.y, 4)] for n, c in body.objects.items()},
             **self.counts(),
+            "visits": dict(self._visits),
             "events": list(self._events),
         }
 
@@ -108,6 +116,13 @@ class Referee:
         if touching and not self._touching:
             self._wall_contacts += 1
         self._touching = touching
+
+    def _observe_rest(self) -> None:
+        pose = self._rested_at = self._body.pose
+        places = self._world.named_places.items()
+        near = {name for name, at in places if math.dist(pose.point, at.point) <= _VISIT_DISTANCE}
+        self._visits.update(near - self._visited)
+        self._visited = near
 
     def _observe_load(self) -> None:
         body, before = self._body, self._holding
