@@ -231,6 +231,8 @@ class Step:
         self.way_back: Node | None = None
         self.goal: Place | None = None
         self._was_going = False
+        # By the tree's clock, when its leaf or its drive back last began to move the robot.
+        self._set_off_at = 0.0
         self._repeat: _Tick
         self._run: _Tick
         self._opens_for_grasp = opens_for_grasp
@@ -351,10 +353,14 @@ class Step:
                 measured = host.robot_pose()
                 if measured is None or not robot.is_moved(measured):
                     return False
-                if not self._is_in_at:
+                # A load that was being let go may now lie anywhere, which no drive back undoes.
+                is_letting_go = is_going and self.node.bt_releases in robot.taken
+                if is_letting_go or not self._is_in_at:
                     robot.missed_by = self.node.bt_index
                     was = robot.stopped_at and f" {pose_text(robot.stopped_at)}"
                     now = pose_text(measured)
+                    if is_letting_go:
+                        now += " while it let its load go"
                     raise Failed(f"the robot was moved from '{place.name}'{was or ''} to {now}")
             if any(other.way_back is not None for other in self._steps.others(self)):
                 return True
@@ -430,6 +436,7 @@ class Step:
         is_start = self.way_back is None
         if self.way_back is None:
             self.way_back, self.goal = self._steps.way_back(place), place
+            self._set_off_at = self._tree.now()
             if self.way_back is None:
                 robot.missed_by = node.bt_index
                 raise Failed(f"the robot has left '{place.name}', and no leaf can drive back there")
@@ -443,8 +450,7 @@ class Step:
         if status is not SUCCESS:
             robot.missed_by = node.bt_index
             raise Failed(f"the robot could not drive back to '{place.name}': {reason}")
-        robot.arrive(place, self._tree.host.robot_pose())
-        self._branch.move_to(place)
+        self._arrive(place)
         return False
 
     def _stop_driving_back(self) -> None:
@@ -540,12 +546,15 @@ class Step:
             robot.let_go(node.bt_releases)
 
     def _set_off(self) -> None:
+        self._set_off_at = self._tree.now()
         self._robot.leave()
         self._robot.last_motion = self.node.bt_index
         self._branch.move_to(None)
 
     def _arrive(self, place: Place) -> None:
-        self._robot.arrive(place, self._tree.host.robot_pose())
+        host, seconds = self._tree.host, self._tree.now() - self._set_off_at
+        measured = host.arrival_pose(place.pose, seconds) if place.pose else host.robot_pose()
+        self._robot.arrive(place, measured)
         self._branch.move_to(place)
 
     def _here(self, event: str) -> Place:

@@ -38,6 +38,10 @@ class Host:
         """Where the robot is measured to be; None if that is not known."""
         return None
 
+    def arrival_pose(self, goal: Pose, seconds: float) -> Pose | None:
+        """Where a drive ended that has just succeeded after so many seconds."""
+        return self.robot_pose()
+
     def note_way_back(self, step: Node, place: Place, status: Status, is_start: bool) -> None:
         """Learn the result of one tick of the drive back to a step's place."""
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from bt_mission.analysis.check.slips import Outside, slips_of
 from bt_mission.engine.errors import InputError, TickError, TreeError, printable
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import Pose
 from bt_mission.engine.store import Host
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import JournalError
@@ -23,7 +24,7 @@ from bt_mission.mission.mission import Mission, MissionContext, Supervisor
 from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.dock import leave_dock
-from bt_mission.skills.frames import where_is_robot
+from bt_mission.skills.frames import where_drive_ended, where_is_robot
 from bt_mission.treefile.problems import Problems
 
 
@@ -62,6 +63,9 @@ class NodeHost(Host):
 
     def robot_pose(self) -> Pose2D | None:
         return where_is_robot(self._tree)
+
+    def arrival_pose(self, goal: Pose, seconds: float) -> Pose2D | None:
+        return where_drive_ended(self._tree, goal, seconds)
 
 
 def load_mission(

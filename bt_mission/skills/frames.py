@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import MOVED_METRES, Pose, distance
 from bt_mission.engine.tree import Tree
 from bt_mission.ros.leaves.calls import connections_of
 from bt_mission.ros.messages.interfaces import is_message
@@ -21,6 +22,8 @@ from bt_mission.skills.places import NavigationSettings
 ReadTarget = Callable[[], Awaitable[tuple[Any, bool]]]
 # Metres. There is no line from the robot to a point that is nearer.
 _SAME_SPOT = 1e-3
+# Navigation2's default goal tolerance.
+_ARRIVED_METRES = 0.25
 
 
 def origin_of(leaf: Node, pose: Pose3D, frame: str) -> Pose3D:
@@ -58,6 +61,24 @@ def where_is_robot(tree: Tree) -> Pose2D | None:
         return None
     x, y, _ = pose.position
     return Pose2D(x, y, pose.heading or 0.0, pose.frame)
+
+
+def where_drive_ended(tree: Tree, goal: Pose, seconds: float) -> Pose2D | None:
+    """Where the robot is, unless TF shows that it was at the goal in the last `seconds`, and left.
+
+    It was then moved before the drive's result was read, which must not pass for its place.
+    """
+    present = where_is_robot(tree)
+    if present is None or not MOVED_METRES < distance(present, goal) < math.inf:
+        return present
+    robot_frame = tree.settings(NavigationSettings).robot_frame.lstrip("/")
+    frames = tree.resources["connections"].transforms.frames
+    for earlier in frames.track(present.frame, robot_frame, seconds):
+        x, y, _ = earlier.position
+        pose = Pose2D(x, y, earlier.heading or 0.0, present.frame)
+        if distance(pose, goal) <= _ARRIVED_METRES:
+            return pose
+    return present
 
 
 def robot_pose(leaf: Node, frame: str = "", robot_frame: str = "") -> Pose3D:

@@ -96,6 +96,10 @@ class GripperSettings:
         """How far from closed. A gripper may close towards either end of its joint's range."""
         return position - self.closed if self.open > self.closed else self.closed - position
 
+    def is_empty(self, position: float, held_at: float) -> bool:
+        """Whether fingers that held a load at `held_at` have closed on nothing."""
+        return self.gap(position) <= min(self.slack, self.gap(held_at) / 2)
+
 
 class GripperState(NamedTuple):
     """How a gripper's goal ended."""
@@ -110,6 +114,7 @@ class GraspWatch:
 
     A joint counts only once it has shown the position at which the grasp ended. So a message from
     before the grasp raises no alarm, nor does a joint in other units, or one that is always 0.
+    A load can go before its joint has shown it. So a joint that has counted before may show that.
     """
 
     def __init__(self, node: Any, gripper: GripperSettings) -> None:
@@ -122,6 +127,7 @@ class GraspWatch:
         # Where the grasp ended, and the joint that has shown that.
         self.held_at: float | None = None
         self.joint = ""
+        self._proven_joint = ""
 
     def begin(self, held_at: float | None, joint: str = "") -> None:
         """Watch a new grasp, or for None, none."""
@@ -136,7 +142,12 @@ class GraspWatch:
             return None
         for message in self._inbox.take():
             self._positions.update(zip(message.name, message.position, strict=False))
-        self.joint = self.joint or self._joint_at(self.held_at)
+            self.joint = self.joint or self._joint_at(self.held_at)
+        proven = self._proven_joint = self.joint or self._proven_joint
+        if proven in self._positions and self._gripper.is_empty(
+            self._positions[proven], self.held_at
+        ):
+            self.joint = proven
         return self._positions.get(self.joint)
 
     def _joint_at(self, position: float) -> str:
@@ -205,7 +216,7 @@ class GripperLeaf(RosLeaf):
             self._watch_grasp(None)
             self.tree.robot.let_go(self.bt_takes or self.bt_releases)
             return False
-        return is_open or gap <= min(gripper.slack, held_gap / 2)
+        return is_open or gripper.is_empty(position, watch.held_at)
 
     def bt_restored(self) -> None:
         super().bt_restored()

@@ -199,6 +199,14 @@ def test_at_drives_back_whoever_has_moved_the_robot():
     assert floor.log == ["drive a"] * 3 + ["work at a"]
 
 
+def test_a_load_that_is_let_go_as_the_robot_is_moved_is_not_delivered_by_driving_back():
+    floor = Floor(sequence(TO_A, "<Grasp/>", '<At target="b"><Release/></At>'))
+    floor.run(until="Release")
+    floor.x += 1
+    assert floor.run() is Status.FAILURE
+    assert floor.tree.failure.reason.endswith("to (5.00, 0.00) while it let its load go")
+
+
 def test_a_step_fails_if_the_way_back_does():
     floor = Floor(f"<SuspendingSequence>{CHARGED}{sequence(TO_B, '<Grasp/>')}</SuspendingSequence>")
     floor.run(until="Grasp")
@@ -317,6 +325,7 @@ def test_a_load_goes_back_through_a_restart_and_a_shove():
     floor.run(until="drive a")
     floor.restart()
     floor.run(until="PutBack")
+    floor.tree.suspend()
     floor.x += 1
     assert floor.run() is Status.SUCCESS
     assert floor.log[-3:] == ["drive a", "putback at a", "drive b"]

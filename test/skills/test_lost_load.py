@@ -4,6 +4,7 @@ import pytest
 from control_msgs.action import GripperCommand
 from sensor_msgs.msg import JointState
 
+from support.scripted import NEVER
 from support.waiting import wait_until
 
 CARRY = '<Sequence><CloseGripper/><ApproachObject name="carry" target="1;0"/>{}</Sequence>'
@@ -33,6 +34,21 @@ def test_fingers_that_close_or_open_on_the_way_end_the_drive(
     fingers.position = [position]
     assert run.wait() == 1 and "the robot has lost a load, on the way to 1;0" in run.output
     wait_until(lambda: navigation.goal(1).cancel_requested)
+
+
+def test_a_load_that_goes_before_its_joint_has_shown_it_is_missed(
+    mission, robot, operator, navigation, gripper
+):
+    fingers = stream(robot, finger=0.04)
+    run = mission(CARRY.format('<CloseGripper/><ApproachObject target="2;0"/>'))
+    navigation.goal(1)
+    operator.after_ticks(10)
+    gripper.defaults["runs_for"] = NEVER
+    navigation.goal(1).end()
+    gripper.saw("accepted", 2)
+    fingers.position = [0.0]
+    gripper.goal(2).end(position=0.06, stalled=True)
+    assert run.wait() == 1 and "the robot has lost a load" in run.output
 
 
 def test_joints_that_never_showed_the_grasp_raise_no_alarm(

@@ -112,6 +112,18 @@ def test_a_move_by_someone_else_fails_the_step(mission, robot, operator, navigat
     assert "the robot was moved from 'a' (1.00, 0.00) to (1.60, 0.00)" in run.output
 
 
+def test_a_move_just_before_the_drives_result_is_noticed(mission, robot, operator, navigation):
+    tf = Broadcaster(robot, pose=(0, 0, 0))
+    run = mission(f'<Sequence><ApproachObject target="a"/>{WAIT}</Sequence>', places=PLACES)
+    navigation.goal(1)
+    for pose in ((0, 0, 0), (1, 0, 0), (1, 1, 0)):
+        tf.pose = pose
+        operator.after_ticks(10)
+    navigation.goal(1).end()
+    assert run.wait() == 1
+    assert "the robot was moved from 'a' (1.00, 0.00) to (1.00, 1.00)" in run.output
+
+
 def test_a_published_velocity_is_no_move_by_someone_else(mission, robot, operator, navigation):
     navigation.defaults["runs_for"] = 0
     tf = Broadcaster(robot, pose=(1, 0, 0))

@@ -9,6 +9,7 @@ import math
 import time
 from bisect import bisect_left
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any
@@ -132,11 +133,25 @@ class FrameTree:
 
     def heard_at(self, frame: str) -> float:
         """When the moving link nearest above a frame was last heard, in steady time; or -inf."""
+        link = self._moving_link_above(frame)
+        return link.heard_at if link else -math.inf
+
+    def track(self, target: str, source: str, seconds: float) -> Iterator[Pose3D]:
+        """Where `source` lay in `target` in the last `seconds`, the latest first."""
+        link = self._moving_link_above(source)
+        if link is None:
+            return
+        oldest = link.poses[-1].stamp - seconds * 1e9
+        for stamp in map(_STAMP, reversed(link.poses)):
+            if stamp < oldest:
+                return
+            with suppress(LookupError):  # Another link may not reach that far.
+                yield self.at(target, source, stamp)
+
+    def _moving_link_above(self, frame: str) -> Link | None:
         with suppress(LookupError):
-            for link in self._links_above(frame):
-                if not link.is_static:
-                    return link.heard_at
-        return -math.inf
+            return next((link for link in self._links_above(frame) if not link.is_static), None)
+        return None
 
     def _path(self, target: str, source: str) -> tuple[list[Link], list[Link]]:
         """The links from `source` up to the nearest common frame, and from there to `target`."""
