@@ -9,7 +9,12 @@ from bt_mission.engine.robot import MOVED_METRES
 from bt_mission.sim.body import REACH
 
 POSTS = ("post_1", "post_2", "post_3")
-FALSE_SUCCESS, WRONG_PLACE, RUN_TWICE = "false successes", "loads let go in the wrong place", "twice"
+FALSE_SUCCESS, WRONG_PLACE, RUN_TWICE = (
+    "false successes",
+    "loads let go in the wrong place",
+    "twice",
+)
+SHOVED = "shoved"
 _AT_THE_PLACE = MOVED_METRES + REACH
 
 
@@ -27,17 +32,25 @@ class Order:
     cancel_at: float = math.inf
     state: str = ""
     reason: str = ""
+    # What happened to its item, and the shoves of its robot.
     events: list[dict] = field(default_factory=list)
     visits: Counter[str] = field(default_factory=Counter)
 
 
-def faults_of(order: Order, places: Mapping[str, list[float]]) -> Iterator[str]:
-    """What the robot did wrong in a job that has ended."""
+def faults_of(order: Order, places: Mapping[str, list[float]], reaction: float) -> Iterator[str]:
+    """What went wrong in a job that has ended.
+
+    No robot can keep a load if it is shoved within `reaction` seconds before its fingers open.
+    That is SHOVED, provided that the job does not succeed.
+    """
     if order.item == "round":
         times_done = min(order.visits[post] for post in POSTS)
     else:
-        times_done, origin = 0, None
+        times_done, origin, shoved_at = 0, None, -math.inf
         for event in order.events:
+            if event["event"] == "fault":
+                shoved_at = event["time"]
+                continue
             is_at_ward = _is_near(event["at"], places[order.to])
             if event["event"] == "taken":
                 origin = event["at"]
@@ -48,7 +61,8 @@ def faults_of(order: Order, places: Mapping[str, list[float]]) -> Iterator[str]:
                 if is_at_ward and order.was_accepted:
                     times_done += 1
                 elif origin is None or not _is_near(event["at"], origin):
-                    yield WRONG_PLACE
+                    was_shoved = event["time"] - shoved_at <= reaction
+                    yield SHOVED if was_shoved and order.state != "succeeded" else WRONG_PLACE
     if order.state == "succeeded" and not times_done:
         yield FALSE_SUCCESS
     if times_done > 1:

@@ -20,7 +20,15 @@ from pathlib import Path
 import yaml
 from geometry_msgs.msg import TransformStamped
 
-from benchmarks._month_judge import FALSE_SUCCESS, POSTS, RUN_TWICE, WRONG_PLACE, Order, faults_of
+from benchmarks._month_judge import (
+    FALSE_SUCCESS,
+    POSTS,
+    RUN_TWICE,
+    SHOVED,
+    WRONG_PLACE,
+    Order,
+    faults_of,
+)
 from benchmarks._setting import Bench, bench
 from bt_mission.client import Client
 from bt_mission.client.connection import Connection, NoReply
@@ -45,6 +53,8 @@ TROUBLES = {"kill -9": 0.02, "SIGTERM": 0.005, "clock": 0.02, "console": 0.005, 
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
 CLOCK_ERRORS = (0, 0, HOUR, -HOUR, DAY, -DAY, 30 * DAY, 10 * YEAR, -50 * YEAR)
 OPEN_JOBS = 3
+# Real seconds, for a pose to reach the mission node and its command to reach the gripper.
+REACTION_SECONDS = 0.3
 # A robot that ends no job for so long has lost those that it has.
 PATIENCE_SECONDS = 120
 
@@ -93,7 +103,10 @@ class Account:
 class Site:
     """One robot, and the people around it: they order, answer, restock, and deal with holds."""
 
-    def __init__(self, setting: Bench, connection: Connection, name: str, counts: Counter) -> None:
+    def __init__(
+        self, setting: Bench, connection: Connection, name: str, counts: Counter, speed: float
+    ) -> None:
+        self._reaction = REACTION_SECONDS * speed
         self.name, self.counts = name, counts
         self.orders: dict[str, Order] = {}
         self.judged: list[Order] = []
@@ -209,6 +222,9 @@ class Site:
         for event in self.account.news():
             if event["event"] == "fault":
                 self.counts[f"fault {event['kind']}"] += 1
+                if event["kind"] == "shove":
+                    for each in self.orders.values():
+                        each.events.append(event)
             elif order := self.orders.get(event.get("object", "")):
                 order.events.append(event)
             elif event["event"] in ("released", "dropped") and not event.get("fault"):
@@ -262,9 +278,10 @@ class Site:
 
     def _judge(self, order: Order) -> None:
         self.judged.append(order)
-        for fault in faults_of(order, PLACES):
+        for fault in faults_of(order, PLACES, self._reaction):
             self.counts[fault] += 1
-            print(f"{self.name}: {fault}: {order}", flush=True)
+            if fault != SHOVED:
+                print(f"{self.name}: {fault}: {order}", flush=True)
 
 
 def write_configuration(folder: Path, speed: float) -> None:
@@ -300,7 +317,9 @@ def work(
             number = numbers.pop()
             chance = random.Random(f"{args.seed} {number}")
             site.order(f"job{number}", chance)
-            for trouble in (each for each, rate in TROUBLES.items() if chance.random() < rate * args.troubles):
+            for trouble in (
+                each for each, rate in TROUBLES.items() if chance.random() < rate * args.troubles
+            ):
                 site.counts[trouble] += 1
                 if trouble == "clock":
                     site.set_clock(chance.choice(CLOCK_ERRORS))
@@ -336,7 +355,9 @@ def audit(site: Site, receiver: Receiver, services: list[Service]) -> None:
         if job is not None and job.state == "failed":
             counts["cause " + re.sub(r"^\S+:\d+: |-?\d+(\.\d+)?|;.*", "", job.reason)[:200]] += 1
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while time.monotonic() < deadline and not {e.id for e in feed} <= {e["id"] for e in receiver.events}:
+    while time.monotonic() < deadline and not {e.id for e in feed} <= {
+        e["id"] for e in receiver.events
+    }:
         for service in services:
             service.keep_up()
         time.sleep(0.2)
@@ -345,22 +366,28 @@ def audit(site: Site, receiver: Receiver, services: list[Service]) -> None:
     counts[UNHEARD] += sum((job.id, job.state) not in ends for job in jobs.values())
     in_feed = dict.fromkeys(event.id for event in feed if event.id in heard)
     counts[DISORDER] += [each for each in heard if each in in_feed] != list(in_feed)
-    counts["pre-emptions"] += sum(r.output.count("suspended: pre-empted") for r in site.service.runs)
+    counts["pre-emptions"] += sum(
+        r.output.count("suspended: pre-empted") for r in site.service.runs
+    )
 
 
 def listing(counts: Counter, prefix: str) -> str:
     found = ((key, count) for key, count in counts.most_common() if key.startswith(prefix))
-    return ", ".join(f"{count} {key.removeprefix(prefix)}" for key, count in found if count) or "none"
+    return (
+        ", ".join(f"{count} {key.removeprefix(prefix)}" for key, count in found if count) or "none"
+    )
 
 
 def report(jobs: int, counts: Counter, receiver: Receiver, seconds: float) -> None:
     holds = sum(count for key, count in counts.items() if key.startswith("hold "))
     events = {event["id"]: event["kind"] for event in receiver.events}
     print(
-        f"{jobs} jobs: {counts[FALSE_SUCCESS]} {FALSE_SUCCESS}, {counts[WRONG_PLACE]} {WRONG_PLACE}, "
+        f"{jobs} jobs: {counts[FALSE_SUCCESS]} {FALSE_SUCCESS}, "
+        f"{counts[WRONG_PLACE]} {WRONG_PLACE}, "
         f"{counts[LOST]} lost, {counts[RUN_TWICE]} run twice, {counts[UNHEARD]} ends unheard\n"
         f"{counts['succeeded']} succeeded, {counts['failed']} failed and "
         f"{counts['cancelled']} were cancelled, in {seconds:.0f} s\n"
+        f"{counts[SHOVED]} loads were let go just as the robot was shoved, and their jobs failed\n"
         f"A person was needed {holds} times. Holds: {listing(counts, 'hold ')}\n"
         f"Faults: {listing(counts, 'fault ')}\n"
         f"The mission node: {counts['kill -9']} kills, {counts['SIGTERM']} SIGTERMs, "
@@ -408,7 +435,7 @@ def main() -> int:
         connection = Connection("month")
         try:
             names = (f"/robot{number + 1}" for number in range(args.robots))
-            sites = [Site(setting, connection, name, counts) for name in names]
+            sites = [Site(setting, connection, name, counts, args.speed) for name in names]
             simulator.wait_for_line(READY, PATIENCE_SECONDS)
             work(args, connection, sites, console, receiver)
             receiver.status = 204

@@ -16,6 +16,7 @@ from bt_mission.jobs.interfaces import Catalog, Goals
 from bt_mission.jobs.kept_keys import KeptKeys
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
+from bt_mission.jobs.schedule import date_text
 from bt_mission.jobs.store import FILE_NAME, explained
 from bt_mission.journal.file import JournalError, RunEnd, lacks_its_log, read_end
 from bt_mission.journal.reader import read_journal
@@ -118,7 +119,9 @@ class Recovery:
             else:
                 yield job.id, ending
         if self._store.remembered("behind", False):
-            self._store.remember("behind", False)
+            with self._store.transaction():
+                self._store.remember("behind", False)
+                self._store.remember("backed_up", 0)
         self._hold_after_reboot()
         self._store.drop_unused_sources()
 
@@ -184,6 +187,11 @@ class Recovery:
             f"{FILE_NAME} has lost its latest changes, as when it is copied without "
             f"{FILE_NAME}-wal. Jobs and cancels may be missing, so check the list of jobs"
         )
+        if backed_up := self._store.remembered("backed_up", 0):
+            why = (
+                f"this is a backup of {date_text(backed_up)}. Its unfinished jobs may have run "
+                "since, and later ones are missing, so check the list of jobs"
+            )
         if lost:
             names = ", ".join(job_id for job_id, _, _ in lost[:_MOST_NAMED])
             why += f". Jobs that only their journals knew to have started ({len(lost)}): {names}"

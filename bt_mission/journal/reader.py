@@ -120,10 +120,11 @@ def _decoded(text: Any) -> Any:
         return json.loads(text)
 
 
-def copy_database(path: Path, copy: Path) -> None:
+def copy_database(path: Path, copy: Path) -> bool:
     """Copy an SQLite file and its log, although another process may be writing them.
 
     While a log keeps its header, it holds every page that changes in the main file.
+    False if the copy may be torn, since the log kept starting anew.
     """
     if not is_database(path):
         raise JournalError("this is not a bt_mission journal", path)
@@ -135,7 +136,8 @@ def copy_database(path: Path, copy: Path) -> None:
         with suppress(FileNotFoundError):
             shutil.copyfile(log, log_copy)
         if before == (_start_of(log, 32), _start_of(path, _HEADER_BYTES)):
-            return
+            return True
+    return False
 
 
 def _start_of(path: Path, size: int) -> bytes:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bt_mission.cli.main import main
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.scheduler import Scheduler
@@ -130,6 +131,32 @@ def test_a_journal_without_its_log_is_not_resumed(tmp_path):
         process.tick(20)
         assert "begun.db-wal is missing" in process.queue.get("begun").reason
         assert ("begun", 1) not in process.work
+
+
+def test_a_backup_of_a_working_robot_is_whole_and_waits_for_a_resume(tmp_path, capsys):
+    state, backup = tmp_path / "state", tmp_path / "backups" / "monday"
+    with closing(Process(state)) as process:
+        for name in ("done", "begun", "waiting"):
+            process.submit(name)
+        process.tick(STEPS + 4)
+        assert main(["backup", str(state), str(backup)]) == 0
+        process.tick(20)
+        assert process.queue.get("waiting").state == "succeeded" and not process.queue.held
+    for source, target, cause in ((state, backup, "exists already"), (tmp_path, "x", "no state")):
+        assert main(["backup", str(source), str(tmp_path / target)]) == 2
+        assert cause in capsys.readouterr().err
+    assert list(backup.parent.iterdir()) == [backup]
+
+    with closing(Process(backup)) as process:
+        process.tick(20)
+        assert process.queue.held.startswith("this is a backup of ") and not process.work
+        assert process.queue.get("done").state == "succeeded"
+        process.scheduler.cancel("waiting", "it was done")
+        process.scheduler.resume(one_step=False)
+        process.tick(20)
+        assert process.work == [("begun", 2)]
+    with closing(Process(backup)) as process:
+        assert not process.queue.held
 
 
 def test_a_whole_copy_goes_on(tmp_path):
