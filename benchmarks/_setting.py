@@ -68,6 +68,7 @@ def bench(period: float = 0.01) -> Iterator[Bench]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["ROS_DOMAIN_ID"] = str(stack.enter_context(reserved_domain()))
         os.environ["ROS_LOG_DIR"] = str(folder / "log")
+        os.environ["XDG_STATE_HOME"] = str(folder / "state-home")
         yield Bench(stack, folder, period)
 
 

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 import signal
+import uuid
 
 import pytest
 
@@ -68,8 +69,10 @@ def _session_domain():
 
 
 @pytest.fixture(autouse=True)
-def ros_domain():
+def ros_domain(tmp_path_factory):
     """This test's own ROS domain. It is in ROS_DOMAIN_ID, for rclpy and for child processes."""
+    # A console remembers a domain's robots there, and those of another test must not be among them.
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex)
     yield from _own_domain()
 
 

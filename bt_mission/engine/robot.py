@@ -172,6 +172,8 @@ class Robot:
         self.missed_by: int | None = None
         # By holder. A lost load stays until it is released or replaced, so that the release fails.
         self.taken: dict[str, Load] = {}
+        # Where it has released the load that it took last. It is only told, so no snapshot has it.
+        self.set_down_at = ""
 
     @property
     def loads(self) -> list[Load]:
@@ -186,6 +188,12 @@ class Robot:
     def let_go(self, holder: str) -> None:
         """Note that a holder is empty."""
         self.taken.pop(holder, None)
+
+    def release(self, holder: str) -> None:
+        """Note that a holder has been opened, and has put down what it still had."""
+        load = self.taken.pop(holder, None)
+        if load is not None and load.is_certain and not load.lost:
+            self.set_down_at = self.place.name if self.place else ""
 
     def leave(self) -> None:
         """Note that the robot is no longer where it was, as when another job gets it."""

@@ -540,10 +540,11 @@ class Step:
         if (load := robot.taken.get(node.bt_takes)) is not None:
             if status is SUCCESS:
                 robot.taken[load.holder] = load._replace(is_certain=True, is_left_over=False)
+                robot.set_down_at = ""
             elif not load.is_certain:
                 robot.let_go(load.holder)
         if node.bt_releases and status is SUCCESS:
-            robot.let_go(node.bt_releases)
+            robot.release(node.bt_releases)
 
     def _set_off(self) -> None:
         self._set_off_at = self._tree.now()

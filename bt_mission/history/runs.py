@@ -156,6 +156,8 @@ class Step:
     seconds: float = 0.0
     result: str = ""
     reason: str = ""
+    # It failed as a test that chooses a branch.
+    is_guard: bool = False
     is_routine: bool = False
     is_recovered: bool = False
     ended_run: bool = False
@@ -228,7 +230,8 @@ class _StepReader:
         if node.children and not (halted_child and reason):
             return
         step.reason = reason or "it returned FAILURE"
-        step.is_routine = node.kind == "Condition" or (not was_under_way and self._guards(node))
+        step.is_guard = not was_under_way and self._guards(node)
+        step.is_routine = step.is_guard or node.kind == "Condition"
         if step.is_routine:
             return
         for above in self._outline.path_to(node.index):

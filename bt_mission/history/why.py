@@ -9,6 +9,7 @@ from datetime import datetime
 from rich.text import Text
 
 from bt_mission.history.recording import Event, Recording
+from bt_mission.history.runs import steps_of
 from bt_mission.history.transcript import STATE_STYLES, history_lines
 from bt_mission.protocol.failure import FailureReport, PortValue
 from bt_mission.protocol.outline import SUSPENDED, NodeInfo
@@ -103,11 +104,17 @@ def _is_aftermath(event: Event) -> bool:
 
 
 def _earlier_failures(recording: Recording) -> list[Text]:
-    """A line for each node that failed for a reason of its own, but for the final failure."""
+    """A line for each node that failed for a reason of its own, but for the final failure.
+
+    A guard that says no, as a battery's check does before each recharge, is no failure.
+    """
+    failed = [step for step in steps_of(recording) if step.result == "F"]
+    guards = {step.node.index for step in failed if step.is_guard}
+    guards -= {step.node.index for step in failed if not step.is_guard}
     failures = [
         event
         for event in recording.events[recording.first :]
-        if event.kind == "node" and event.value == "F" and event.reason
+        if event.kind == "node" and event.value == "F" and event.reason and event.node not in guards
     ]
     final = recording.failure.reasons if recording.failure else {}
     counts = Counter(event.node for event in failures)

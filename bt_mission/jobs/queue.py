@@ -423,6 +423,7 @@ class JobQueue:
         outputs: Mapping[str, Any],
         failed_cleanups: Sequence[str] = (),
         loads: Sequence[Load] = (),
+        set_down_at: str = "",
     ) -> JobRecord:
         """The job is over. `result` is SUCCEEDED, FAILED or CANCELLED.
 
@@ -434,6 +435,8 @@ class JobQueue:
         if result is Phase.SUCCEEDED:
             loads = ()  # It meant to.
         left = what_is_left(failed_cleanups, loads)
+        if set_down_at and not loads and result is not Phase.SUCCEEDED:
+            left = "; ".join(filter(None, [left, f"the load was put down at '{set_down_at}'"]))
         with self.store.transaction():
             self.robot.set_owed(job.id, False)
             self._remember_cancel(job.id, None)

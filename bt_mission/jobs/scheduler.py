@@ -404,7 +404,8 @@ class Scheduler:
         message, problems = mission.message, mission.tree.bt_failed_cleanups()
         if mission.verdict is not None and mission.state is not MissionState.SUSPENDED:
             message = mission.verdict.message  # The queue adds what the job has left.
-        return Ending(mission.state, message, known, self._outputs, mission.preempted, problems)
+        ending = Ending(mission.state, message, known, self._outputs, mission.preempted, problems)
+        return ending._replace(set_down_at=mission.tree.robot.set_down_at)
 
     def _end(self, job_id: str, ending: Ending) -> None:
         """One transaction holds the job's result, the kept keys, and a hold on the queue."""
@@ -436,7 +437,9 @@ class Scheduler:
             robot.hand_over()
             loads = robot.loads
         result = _RESULTS[ending.state]
-        return self.queue.finish(job_id, result, ending.message, outputs, problems, loads)
+        return self.queue.finish(
+            job_id, result, ending.message, outputs, problems, loads, ending.set_down_at
+        )
 
     def _announce_hold(self, was_held: str) -> None:
         if self.is_recovered and (held := self.queue.held) != was_held:

@@ -99,6 +99,10 @@ class Commands:
     def _resume(self, command: requests.Resume | requests.Step, _: str) -> Reply:
         one_step = isinstance(command, requests.Step)
         if self._jobs is not None:
+            queue = self._jobs.queue
+            meant = command.hold if isinstance(command, requests.Resume) else ""
+            if meant and queue.held and meant != queue.hold_kind:
+                raise RefusedError(f"the queue is now held for another reason: {queue.held}")
             self._act(self._jobs.scheduler.resume, one_step)
             return Reply(ok=True, state="running")
         mission = self._mission()

@@ -217,7 +217,7 @@ class JobServer:
         if mission is not None:
             bar = mission.tree.bt_preemption_bar()
             said = mission.id, mission.message, open_questions(mission), mission.robot, bar
-        news = self.queue.store.revision, self.catalog.revision, problems, said
+        news = self.queue.store.revision, self.catalog.revision, problems, said, time.strftime("%z")
         if news != self._published:
             self._published, self._published_at = news, time.monotonic()
             jobs = self._job_list(problems)
@@ -241,6 +241,8 @@ class JobServer:
             folder=str(store.folder),
             folder_id=store.folder_id,
             cursor=store.newest_event_id(),
+            utc_offset=time.strftime("%z"),
+            sim_time=bool(self._node.get_parameter("use_sim_time").value),
         )
 
     def _shown_briefly(self, record: JobRecord) -> Job:

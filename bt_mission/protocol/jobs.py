@@ -121,4 +121,8 @@ class JobList:
     folder_id: str = ""
     # The id of the feed's newest event. A reader with another cursor has events to ask for.
     cursor: str = ""
+    # The zone of the robot's times of day, such as "+0100".
+    utc_offset: str = ""
+    # Whether missions, and so their journals, count in simulated time.
+    sim_time: bool = False
     version: int = VERSION

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 from bt_mission.engine.node import Node
@@ -94,6 +95,8 @@ class NodeInfo(NodeOutline):
     index: int = 0
     children: tuple[int, ...] = ()
     depth: int = 0
+    # How many subtrees the tree has up to and with this node. A subtree's keys are named by it.
+    subtrees: int = 0
 
     @property
     def label(self) -> str:
@@ -121,8 +124,15 @@ class Outline:
             assert node.parent is not None
             children[node.parent].append(index)
             depths.append(depths[node.parent] + 1)
+        subtrees = list(accumulate(int(node.kind == "SubTree") for node in nodes))
         infos = [
-            NodeInfo(**vars(node), index=n, children=tuple(children[n]), depth=depths[n])
+            NodeInfo(
+                **vars(node),
+                index=n,
+                children=tuple(children[n]),
+                depth=depths[n],
+                subtrees=subtrees[n],
+            )
             for n, node in enumerate(nodes)
         ]
         infos[0] = replace(infos[0], parent=None)
@@ -134,6 +144,28 @@ class Outline:
         while path and (parent := path[-1].parent) is not None:
             path.append(self.nodes[parent])
         return path[::-1]
+
+
+def key_in(text: str, port: str) -> str:
+    """The key that a port's text refers to; empty for a literal."""
+    text = text.strip()
+    if text in ("=", "{=}"):
+        return port
+    return text[1:-1] if text.startswith("{") and text.endswith("}") else ""
+
+
+def entry_of(nodes: Sequence[NodeInfo], node: NodeInfo, key: str) -> str:
+    """The entry that a node means by a key, under the name that `mission/blackboard` gives it."""
+    while key and not key.startswith("@") and node.parent is not None:
+        node = nodes[node.parent]
+        if node.kind != "SubTree":
+            continue
+        shares_keys = node.attributes.get("_autoremap", "").lower() in ("true", "1")
+        if outer := key_in(node.attributes.get(key, ""), key):
+            key = outer
+        elif key in node.attributes or key.startswith("_") or not shares_keys:
+            return f"{node.name}#{node.subtrees}/{key}"
+    return key.removeprefix("@")
 
 
 def parse_outline(text: str) -> Outline | None:

@@ -145,7 +145,12 @@ class Pause:
 
 @dataclass(frozen=True)
 class Resume:
-    """Lets the mission and the queue go on. Answered with the `state`."""
+    """Lets the mission and the queue go on. Answered with the `state`.
+
+    With a `hold`, only if the queue's hold is of that kind: a resume says that it was dealt with.
+    """
+
+    hold: str = ""
 
 
 @dataclass(frozen=True)

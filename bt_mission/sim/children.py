@@ -128,10 +128,13 @@ class Child:
         self.output.close()
 
 
-def start_command(title: str, *arguments: str, may_quit: bool = False) -> Child:
+def start_command(
+    title: str, *arguments: str, may_quit: bool = False, variables: Mapping[str, str] = {}
+) -> Child:
     """Start a `bt-mission` command. SIGTERM ends it, so that it can leave the graph and tidy up."""
     command = [sys.executable, "-u", "-m", "bt_mission", *arguments]
-    return Child(title, command, os.environ, may_quit=may_quit, stop_signal=signal.SIGTERM)
+    environment = {**os.environ, **variables}
+    return Child(title, command, environment, may_quit=may_quit, stop_signal=signal.SIGTERM)
 
 
 def _text(output: bytes) -> str:

@@ -68,6 +68,12 @@ def test_a_killed_run_says_where_it_was_and_what_may_still_move(driving, why):
     assert "Goals that may still be running\n  /navigate_to_pose" in told
 
 
+def test_a_guard_that_chooses_a_branch_is_no_failure_on_the_way(tmp_path, why):
+    body = '<Fallback><ScriptCondition code="charged"/><Sleep msec="50"/></Fallback>'
+    RecordedRun(tmp_path, body, charged=False).finish()
+    assert why().startswith("Main succeeded") and "Failures on the way" not in why()
+
+
 def test_a_successful_run_lists_the_failures_that_it_got_over(tmp_path, why):
     body = (
         '<RetryUntilSuccessful num_attempts="5"><Sequence><Sleep msec="50"/>'

@@ -9,6 +9,8 @@ import threading
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
+from support.domains import reserved_domain
+from support.processes import Process
 from support.waiting import wait_until
 
 READY = "The console is at"
@@ -119,3 +121,100 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=list(_QUIET))
         with closing(browser):
             yield browser
+
+
+@contextmanager
+def checked_page(browser, **options):
+    """A page in which no script may fail, and nothing may load from afar."""
+    faults = []
+    options = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, **options}
+    with closing(browser.new_page(locale="en-GB", **options)) as page:
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        ours = ("http://127.0.0.1:", "data:", "blob:")
+        page.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+        yield page
+    assert not faults
+
+
+class Site:
+    """A robot and a console that the tests of one file share, in a ROS domain of their own."""
+
+    def __init__(self, folder, domain, token=None):
+        self.folder, self._token = folder, token
+        self._variables = {"ROS_DOMAIN_ID": domain, "XDG_STATE_HOME": folder / "state-home"}
+        self._started = []
+        self.console = self.server = self._arguments = None
+
+    def spawn(self, *command, env=None, cwd=None):
+        variables = {**self._variables, **(env or {})}
+        self._started.append(Process(*command, env=variables, cwd=cwd or self.folder))
+        return self._started[-1]
+
+    def start(self, *arguments):
+        """Start `serve` with these arguments, and the console."""
+        self._arguments = arguments
+        self.start_robot()
+        self.start_console()
+        self.robot(lambda robot: robot["serves"])
+
+    def start_robot(self):
+        self.server = self.spawn("bt-mission", "serve", "--state", "state", *self._arguments)
+
+    def start_console(self):
+        port = self.console.port if self.console else 0
+        self.console = start_console(self.spawn, port=port, token=self._token)
+
+    def open(self, page, address=""):
+        page.goto(f"{self.console.url}#token={self._token or 'none'}&{address}")
+        sees(page, "#link.good")
+        return page
+
+    def robot(self, condition):
+        return self.console.robots(condition)[0]
+
+    def post(self, path, **body):
+        response = self.console.request("POST", f"/api/{path}", body)
+        assert response.status in (200, 201), response
+        return response.json
+
+    def submit(self, mission, inputs=None, **options):
+        """Gives the job's id."""
+        return self.post("jobs", mission=mission, inputs=inputs or {}, **options)["id"]
+
+    def job(self, job_id, *states):
+        """The job, once it is in one of these states."""
+
+        def reached():
+            job = self.console.get(f"/api/jobs/{job_id}")
+            return job["state"] in states and job
+
+        return wait_until(reached, what=f"{job_id} to be {states}", interval=0.05)
+
+    def unfinished(self):
+        return self.console.get("/api/jobs?latest=0")
+
+    def tidy_up(self):
+        """Leave the robot as the next test expects it: heard, with no job and no hold."""
+        self.robot(lambda robot: robot["serves"])
+        self.console.request("DELETE", "/api/breakpoints")
+        for job in reversed(self.unfinished()):
+            self.console.request("DELETE", f"/api/jobs/{job['id']}")
+
+        def is_tidy(robot):
+            if robot["held"]:
+                self.console.request("POST", "/api/resume")
+            return not (robot["held"] or robot["job"] or robot["queued"])
+
+        self.robot(is_tidy)
+
+    def close(self):
+        for process in reversed(self._started):
+            process.stop()
+            print(process)
+
+
+@contextmanager
+def shared_site(folder, token=None):
+    with reserved_domain() as domain, closing(Site(folder, domain, token)) as site:
+        yield site

@@ -28,7 +28,9 @@ def serve_hospital(port: int, robots: int, options: Sequence[str], ros_args: Seq
     with ExitStack() as stack:
         # The queue ends with the simulated robot whose work it is.
         state = stack.enter_context(TemporaryDirectory(prefix="bt_mission-hospital-"))
-        console = start_command("The console", "web", f"--port={port}")
+        # So does the console's memory of these robots.
+        memory = {"XDG_STATE_HOME": stack.enter_context(TemporaryDirectory(prefix="bt_mission-"))}
+        console = start_command("The console", "web", f"--port={port}", variables=memory)
         stack.callback(console.close)
         arguments = [*options, f"--world={folder / 'world.yaml'}", *ros_args]
         simulator = stack.enter_context(closing(SimulatorProcess(arguments, print)))

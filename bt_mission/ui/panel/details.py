@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 
-from bt_mission.protocol.outline import EARLIER_ROUND, OUTCOME_NAMES, SUSPENDED, NodeInfo
+from bt_mission.protocol.outline import (
+    EARLIER_ROUND,
+    OUTCOME_NAMES,
+    SUSPENDED,
+    NodeInfo,
+    entry_of,
+    key_in,
+)
 from bt_mission.protocol.values import Values
 from bt_mission.ui.panel.qt import QEvent, QHeaderView, QPlainTextEdit, QTextEdit, QWidget
 from bt_mission.ui.panel.scene import Scene
@@ -89,7 +96,7 @@ class Details(QTextEdit):
     def _ports(self, node: NodeInfo) -> Iterator[tuple[str, str]]:
         values = {entry.key: entry.value for entry in self._scene.values.entries}
         for port, given in node.attributes.items():
-            value = values.get(entry_of_port(self._scene.nodes, node, port))
+            value = values.get(entry_of(self._scene.nodes, node, key_in(given, port)))
             yield port, _span(given) + (self._muted(" = ") + _span(value) if value else "")
 
     def _section(self, title: str, rows: list[tuple[str, str]]) -> str:
@@ -110,32 +117,6 @@ class Details(QTextEdit):
 def _span(text: str, colour: str = "") -> str:
     style = f"color: {colour}" if colour else ""
     return f'<span style="white-space: pre-wrap; {style}">{escape(text)}</span>'
-
-
-def entry_of_port(nodes: Sequence[NodeInfo], node: NodeInfo, port: str) -> str:
-    """The entry's key as viewers list it; empty for a port that was given a literal."""
-    key = _key_in(node.attributes[port], port)
-    while key and not key.startswith("@") and node.parent is not None:
-        node = nodes[node.parent]
-        if node.kind != "SubTree":
-            continue
-        if outer := _key_in(node.attributes.get(key, ""), key):
-            key = outer
-        elif key in node.attributes or key.startswith("_") or not _shares_keys(node):
-            number = sum(other.kind == "SubTree" for other in nodes[: node.index + 1])
-            return f"{node.name}#{number}/{key}"
-    return key.removeprefix("@")
-
-
-def _key_in(text: str, port: str) -> str:
-    text = text.strip()
-    if text in ("=", "{=}"):
-        return port
-    return text[1:-1] if text.startswith("{") and text.endswith("}") else ""
-
-
-def _shares_keys(subtree: NodeInfo) -> bool:
-    return subtree.attributes.get("_autoremap", "").lower() in ("true", "1")
 
 
 class BlackboardPane(QWidget):

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from rclpy.context import Context
 
+from bt_mission.client.breakpoints import Breakpoints
 from bt_mission.client.connection import Connection, NoReply
 from bt_mission.client.robot import Robot, Robots
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.protocol.wire import display_text
-from bt_mission.ui.panel.controls import Breakpoints, Controls, Overview, Questions
+from bt_mission.ui.panel.controls import Controls, Overview, Questions
 from bt_mission.ui.panel.jobs import JobsPane
 from bt_mission.ui.panel.qt import QComboBox, QEvent, QSignalBlocker, Qt, QTimer
 from bt_mission.ui.panel.timeline import LiveHistory, Moment

@@ -7,6 +7,7 @@ import gzip
 import heapq
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,10 +15,11 @@ from aiohttp import web
 
 from bt_mission.client.connection import NoReply
 from bt_mission.engine.errors import suggest
-from bt_mission.protocol.jobs import Job
+from bt_mission.protocol.jobs import Job, JobState
 from bt_mission.protocol.requests import MAX_PAGE_JOBS, MAX_REQUEST_BYTES, Reply
 from bt_mission.protocol.wire import decoded, to_json
 from bt_mission.ui.web.access import PATIENCE_SECONDS, ApiError
+from bt_mission.ui.web.operator_text import is_cancelling, job_in_words
 from bt_mission.ui.web.robot_view import RobotView, library_of
 from bt_mission.ui.web.ros_thread import RosThread
 
@@ -48,6 +50,24 @@ def json_of(content: object, status: int = 200) -> web.Response:
     return web.json_response(content, status=status, dumps=to_json)
 
 
+def require_heard(view: RobotView) -> None:
+    """A request must not wait for a robot to come back, and then move it unexpectedly."""
+    if view.robot.silent:
+        raise ApiError(503, f"{view.title} has gone silent")
+    if view.robot.status is None:
+        raise ApiError(503, f"{view.title} has not been heard yet")
+
+
+def carried_out(reply: Reply) -> Reply:
+    """The reply, if its request was carried out. Raises ApiError."""
+    if isinstance(reply, NoReply):
+        doubt = ". It may have been carried out" if reply.sent else ""
+        raise ApiError(504, f"{reply.error}{doubt}")
+    if not reply.ok:
+        raise ApiError(422, reply.error, reply.input)
+    return reply
+
+
 class RobotGateway:
     """Finds the robot that a request is for, and asks it. Every method raises ApiError."""
 
@@ -76,16 +96,8 @@ class RobotGateway:
 
     async def ask(self, view: RobotView, command: str, fields: dict[str, Any]) -> Reply:
         """Send a request, and return its reply if the robot carried it out."""
-        # A request must not wait for a robot to come back, and then move it unexpectedly.
-        if view.robot.silent:
-            raise ApiError(503, f"the robot '{view.robot.namespace}' has gone silent")
-        reply = await self.ros.ask(view, command, fields)
-        if isinstance(reply, NoReply):
-            doubt = ". It may have been carried out" if reply.sent else ""
-            raise ApiError(504, f"{reply.error}{doubt}")
-        if not reply.ok:
-            raise ApiError(422, reply.error, reply.input)
-        return reply
+        require_heard(view)
+        return carried_out(await self.ros.ask(view, command, fields))
 
     async def job(self, job_id: str, name: object) -> tuple[RobotView, Job]:
         """Find a job, and its robot. Without a name, every robot is asked."""
@@ -217,8 +229,13 @@ class JobsApi:
         return json_of(_shown(*found))
 
     async def _cancel(self, request: web.Request) -> web.Response:
-        view, job = await self._robots.job(request.match_info["id"], request.query.get("robot"))
-        reply = await self._robots.ask(view, "cancel", {"id": job.id})
+        """A second cancel would end the job's clean-up, so a repeat does not reach the robot."""
+        job_id = request.match_info["id"]
+        async with self._id_locks.setdefault(job_id, asyncio.Lock()):
+            view, job = await self._robots.job(job_id, request.query.get("robot"))
+            if job.state == JobState.CANCELLED or is_cancelling(job):
+                return json_of(_shown(view, job))
+            reply = await self._robots.ask(view, "cancel", {"id": job.id})
         return json_of(_shown(view, reply.job))
 
     async def _answer(self, request: web.Request) -> web.Response:
@@ -272,7 +289,7 @@ def _merged(pages: dict[RobotView, Reply], limit: int) -> list[tuple[RobotView, 
 def _shown(view: RobotView, job: Job | None) -> dict[str, Any]:
     if job is None:
         raise ApiError(502, "the robot's answer cannot be understood")
-    return {**vars(job), "robot": view.robot.namespace}
+    return {**job_in_words(job), "robot": view.robot.namespace}
 
 
 class RobotsApi:
@@ -282,10 +299,15 @@ class RobotsApi:
         self._robots, self._ros = robots, robots.ros
         self.routes = [
             web.get("/api/robots", self._list),
+            web.delete("/api/robots", self._remove),
             web.get("/api/missions", self._missions),
             web.get("/api/map", self._map),
             web.post("/api/answer", self._answer),
-            web.post("/api/{command:pause|resume|abort}", self._command),
+            web.post("/api/{command:pause|resume|step|abort}", self._command),
+            web.post("/api/breakpoints", self._set_breakpoint),
+            web.delete("/api/breakpoints", self._clear_breakpoints),
+            web.get("/api/faults", self._list_faults),
+            web.post("/api/faults", self._inject_fault),
         ]
 
     async def _list(self, _: web.Request) -> web.Response:
@@ -294,6 +316,13 @@ class RobotsApi:
             finish([{**view.summary(), "pose": view.sensors.pose} for view in views])
 
         return json_of(await self._ros.call(describe))
+
+    async def _remove(self, request: web.Request) -> web.Response:
+        view = self._robots.one(request.query.get("robot"))
+        if not view.robot.silent:
+            raise ApiError(422, f"{view.title} is not silent, so it stays")
+        await self._ros.call(partial(self._ros.remove, _name(view)))
+        return json_of({})
 
     async def _missions(self, request: web.Request) -> web.Response:
         view = self._robots.one(request.query.get("robot"))
@@ -316,9 +345,31 @@ class RobotsApi:
 
     async def _command(self, request: web.Request) -> web.Response:
         body = await body_of(request)
-        # An abort with an "id" must not end whichever job happens to run.
-        if unknown := sorted(body.keys() - {"robot"}):
-            raise ApiError(400, f"this request takes only 'robot', not '{unknown[0]}'")
-        view = self._robots.one(body["robot"])
-        await self._robots.ask(view, request.match_info["command"], {})
+        view = self._robots.one(body.pop("robot"))
+        await self._robots.ask(view, request.match_info["command"], body)
         return json_of({})
+
+    async def _set_breakpoint(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        view = self._robots.one(body["robot"])
+        run, node, wanted = body.get("run"), body.get("node"), body.get("set", True)
+        if not isinstance(run, str) or type(node) is not int or not isinstance(wanted, bool):
+            raise ApiError(400, "it takes a 'run', a 'node' as a number, and 'set' as a boolean")
+        require_heard(view)
+        carried_out(await self._ros.call(partial(view.set_breakpoint, run, node, wanted)))
+        return json_of({})
+
+    async def _clear_breakpoints(self, request: web.Request) -> web.Response:
+        view = self._robots.one(request.query.get("robot"))
+        require_heard(view)
+        carried_out(await self._ros.call(partial(view.breakpoints.replace, [])))
+        return json_of({})
+
+    async def _list_faults(self, _: web.Request) -> web.Response:
+        return json_of(self._ros.faults.kinds())
+
+    async def _inject_fault(self, request: web.Request) -> web.Response:
+        body = await body_of(request)
+        name, kind = _name(self._robots.one(body.pop("robot"))), body.pop("kind", "")
+        reply: Reply = await self._ros.call(partial(self._ros.faults.inject, name, kind, body))
+        return json_of({"message": carried_out(reply).state})

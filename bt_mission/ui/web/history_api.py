@@ -1,4 +1,4 @@
-"""A job's `why`, and the `report`. They come from the robot's disk, and never from its process."""
+"""A job's `why` and replay, and the `report`. They come from the robot's disk, not its process."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from bt_mission.jobs.times import read_span
 from bt_mission.protocol.wire import decoded
 from bt_mission.ui.web.access import ApiError
 from bt_mission.ui.web.api import RobotGateway, json_of
+from bt_mission.ui.web.known_robots import StateFolder
 from bt_mission.ui.web.robot_view import RobotView
 
 _READER = (sys.executable, "-m", "bt_mission.ui.web.journal_reader")
@@ -32,18 +33,18 @@ class HistoryApi:
         self._robots, self._state = robots, state
         self._readers = asyncio.Semaphore(_AT_ONCE)
         self.routes = [
-            web.get("/api/jobs/{id}/why", self._why),
+            web.get("/api/jobs/{id}/{what:why|replay}", self._journal),
             web.get("/api/report", self._report),
             web.get("/api/report.csv", self._report),
         ]
 
-    async def _why(self, request: web.Request) -> web.Response:
+    async def _journal(self, request: web.Request) -> web.Response:
         view, job = await self._robots.job(request.match_info["id"], request.query.get("robot"))
         if not job.journal:
             lack = "its journal has been removed" if job.started else "it has not started"
             raise ApiError(404, f"there is no more to say about this job: {lack}")
         journal = await self._state_folder(view) / "journals" / Path(job.journal).name
-        return json_of(await self._read("why", [journal]))
+        return json_of(await self._read(request.match_info["what"], [journal]))
 
     async def _report(self, request: web.Request) -> web.Response:
         try:
@@ -68,24 +69,25 @@ class HistoryApi:
 
     async def _state_folder(self, view: RobotView) -> Path:
         """The robot's state folder, or a copy. Another robot may use the same path for its own."""
-        name = view.robot.namespace
-        if view.robot.queue is None:
+        name, queue = view.robot.namespace, view.robot.queue
+        known = self._robots.ros.known.folders.get(name)
+        if queue is not None:
+            known = StateFolder(queue.folder, queue.folder_id)
+        if known is None:
             # Its refusal says why: it is silent, or serves no jobs.
             await self._robots.ask(view, "missions", {})
-        queue = view.robot.queue
-        if queue is None:
-            raise ApiError(503, f"the queue of the robot '{name}' has not arrived yet")
+            raise ApiError(503, f"the queue of {view.title} has not arrived yet")
         if self._state is None:
-            folders = [Path(queue.folder)]
+            folders = [Path(known.path)]
         else:
             folders = [self._state / name.strip("/").replace("/", "-"), self._state]
         for folder in folders:
             found_id = await asyncio.to_thread(read_folder_id, folder)
-            if found_id and found_id == queue.folder_id:
+            if found_id and found_id == known.id:
                 return folder
         raise ApiError(
             404,
-            f"the journals of the robot '{name}' are not on the console's machine. "
+            f"the journals of {view.title} are not on the console's machine. "
             "Run bt-mission web on the robot, or give it a copy of the state folder with --state",
         )
 

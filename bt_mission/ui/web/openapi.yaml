@@ -52,7 +52,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     delete:
       summary: Cancel a job
-      description: A running job stays running until the robot has stopped and cleaned up.
+      description: A running job stays running until the robot has stopped and cleaned up. It is safe to repeat, since only an abort ends the clean-up.
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Error"}
@@ -97,12 +97,27 @@ paths:
                   events: {type: array, items: {$ref: "#/components/schemas/Event"}}
                   cursor: {type: string}
         default: {$ref: "#/components/responses/Error"}
+  /api/jobs/{id}/replay:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/robot"}]
+    get:
+      summary: Get a job's tree and its changes, from its journal
+      responses:
+        "200":
+          description: For the page's timeline. Its form may change.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/robots:
+    delete:
+      summary: Forget a silent robot, until it is heard again
+      parameters: [{$ref: "#/components/parameters/robot"}]
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
     get:
       summary: List the robots
       responses:
         "200":
-          description: Every robot that has been heard since the server started
+          description: Every robot that has served jobs, or been heard since the server started
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Robot"}}}
         default: {$ref: "#/components/responses/Error"}
@@ -144,6 +159,13 @@ paths:
     parameters: [{$ref: "#/components/parameters/robot"}]
     post:
       summary: Let the robot and its queue go on
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                hold: {type: string, description: "If given, a hold of another kind stays"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
@@ -151,8 +173,69 @@ paths:
     parameters: [{$ref: "#/components/parameters/robot"}]
     post:
       summary: End the running mission
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id: {type: string, description: "If given, only this job or run is ended"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/step:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Let a paused mission go on until one action has ended
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/breakpoints:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    post:
+      summary: Set or remove the breakpoint on a node of the present tree
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [run, node]
+              properties:
+                run: {type: string, description: The run whose tree is meant}
+                node: {type: integer, description: Its position in document order}
+                set: {type: boolean, default: true}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove all breakpoints
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/faults:
+    parameters: [{$ref: "#/components/parameters/robot"}]
+    get:
+      summary: List the faults that a simulated robot can be given
+      responses:
+        "200":
+          description: Each has a name, a description, and a JSON Schema for each of its parameters
+          content: {application/json: {schema: {type: array, items: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Give a simulated robot a fault
+      description: The fault's parameters are further keys of the body.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [kind]
+              properties:
+                kind: {type: string}
+      responses:
+        "200":
+          description: What the simulator did
+          content: {application/json: {schema: {type: object, properties: {message: {type: string}}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/report:
     parameters: [{$ref: "#/components/parameters/robot"}, {$ref: "#/components/parameters/since"}]
@@ -253,6 +336,8 @@ components:
         robot: {type: string}
         state: {enum: [queued, running, suspended, succeeded, failed, cancelled]}
         journal: {description: Its path on the robot}
+        label: {type: string, description: "Its state for people, such as cancelling or paused"}
+        note: {type: string, description: Its reason in plain words}
         at: {description: "When it is due; for a repeating job, its next run"}
         schedule: {description: "Its times for people, such as Daily at 7:30"}
     Question:
@@ -273,6 +358,14 @@ components:
         name: {type: string}
         state: {type: string, description: "A mission's state, or starting, idle, silent or unknown"}
         activity: {type: string}
+        doing: {type: string, description: Its activity in plain words}
+        carries: {type: string, description: Its load in plain words}
+        notices:
+          type: array
+          description: "What needs a person: each has a kind, title, advice, details and is_hold"
+          items: {type: object}
+        breakpoints: {type: array, items: {type: string}}
+        simulated: {type: boolean}
         mission: {type: string}
         job: {type: string}
         run: {type: string, nullable: true}

@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from bt_mission.analysis.layout import arrange, route
-from bt_mission.client.robot import Robot
+from bt_mission.client.breakpoints import Breakpoints
+from bt_mission.client.connection import Replied
+from bt_mission.client.robot import SILENCE_SECONDS, Robot
+from bt_mission.protocol.jobs import HoldKind, JobList
 from bt_mission.protocol.lease import WATCHDOG_TOPIC, WatchdogReport, alarm_id
-from bt_mission.protocol.outline import NodeInfo, Outline
+from bt_mission.protocol.outline import Outline
 from bt_mission.protocol.requests import Reply
 from bt_mission.protocol.states import MissionState
-from bt_mission.protocol.status import MissionStatus
+from bt_mission.protocol.status import STARTING, MissionStatus
+from bt_mission.protocol.values import NO_VALUES
 from bt_mission.protocol.wire import from_json
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
+from bt_mission.ui.web.operator_text import (
+    Notice,
+    alert_notice,
+    doing_in_words,
+    hold_notice,
+    job_in_words,
+    load_in_words,
+)
+from bt_mission.ui.web.picture import picture_of
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
 
-# Of the page's monospaced type, in pixels.
-_CHARACTER, _ROW, _PADDING = 7.3, 16, 12
-_STATE_MARK = 18
-_LONGEST = 30
+_NO_MISSION = MissionStatus("")
 # No watchdog raises an alarm so soon after a status.
 _HEARD_SECONDS = 0.2
 
@@ -34,8 +44,14 @@ class RobotView:
     What only a watching page needs is neither subscribed to nor worked out without one.
     """
 
-    def __init__(self, robot: Robot, node: Node, shared: Site) -> None:
+    def __init__(self, robot: Robot, node: Node, shared: Site, has_served: bool) -> None:
         self.robot = robot
+        self.breakpoints = Breakpoints(robot)
+        self.is_simulated = False
+        self._has_served = has_served
+        # A node's queue arrives a moment after its status. Until then it counts as starting.
+        self._queue_due = time.monotonic() + SILENCE_SECONDS if has_served else 0.0
+        self._queue: tuple[JobList | None, dict[str, Any] | None] = None, None
         self.sensors = Sensors(node, robot.namespace, shared)
         self._node = node
         self._scene: Scene | None = None
@@ -46,6 +62,12 @@ class RobotView:
         self.alarm = ""
         topic = f"{robot.namespace.rstrip('/')}/{WATCHDOG_TOPIC}"
         self._watchdog = Inbox(node, String, topic, Qos("reliable", "volatile", 10))
+
+    @property
+    def title(self) -> str:
+        """How a message names it."""
+        name = self.robot.namespace
+        return "the robot" if name == "/" else f"the robot '{name}'"
 
     def poll(self, is_watched: bool, is_alone: bool) -> None:
         """Read the sensors, and for a watched robot also its scene and its missions."""
@@ -61,36 +83,31 @@ class RobotView:
 
     def parts(self) -> dict[str, Any]:
         """Each part's present value, by name."""
+        self.breakpoints.adopt()
         parts: dict[str, Any] = {"robot": self.summary(), "pose": self.sensors.pose}
         if self._scene is not None:
             plan = self.sensors.plan
             parts |= {"map": plan and plan.info, "marks": self._scene.marks}
-            parts |= {"route": self._scene.route, "queue": self.robot.queue}
+            parts |= {"route": self._scene.route, "queue": self._queue_in_words()}
             parts |= {"library": self._library, "tree": self._tree(), "nodes": self._nodes()}
+        if (values := self.robot.values) is not NO_VALUES:
+            entries = [[entry.key, entry.value] for entry in values.entries]
+            parts["values"] = {"run": values.run, "entries": entries, "omitted": values.omitted}
         return parts
 
     def summary(self) -> dict[str, Any]:
         """The part `robot`, which `/api/robots` gives too."""
         summary, status, queue = self.robot.summary, self.robot.status, self.robot.queue
-        at_work = MissionStatus("")
-        if status is not None and not status.finished and not summary.silence:
-            at_work = status
-        state, activity = summary.state, summary.activity
-        if summary.silence:
-            state = "silent"
-        elif queue is not None and not at_work.run:
-            # The status of a robot that serves jobs is still that of its last one.
-            activity = ""
-            if queue.held:
-                state = "paused"
-            elif state != MissionState.SUSPENDED:
-                state = "idle"
-        elif queue is not None and queue.held and state == MissionState.WAITING:
-            state = "paused"
+        at_work = status if status and not status.finished and not summary.silence else _NO_MISSION
+        state = self._state(at_work)
+        facts = status.robot if status else _NO_MISSION.robot
+        # The status of a robot that serves jobs is still that of its last one.
+        is_between_jobs = queue is not None and not at_work.run
         return {
             "name": summary.name,
             "state": state,
-            "activity": activity,
+            "activity": "" if is_between_jobs else summary.activity,
+            "doing": doing_in_words(at_work, self.robot.outline) if at_work.run else "",
             "mission": at_work.tree,
             "job": at_work.job,
             "run": at_work.run,
@@ -99,11 +116,15 @@ class RobotView:
             "serves": queue is not None,
             "held": queue.held if queue else "",
             "hold_kind": queue.hold_kind if queue else "",
+            "notices": [notice._asdict() for notice in self._notices(state, at_work)],
             "situation": summary.situation,
-            "place": status.robot.place if status else "",
-            "load": status.robot.load if status else "",
+            "place": facts.place,
+            "load": facts.load,
+            "carries": load_in_words(facts.load),
             "queued": queue.counts.get("queued", 0) if queue else 0,
             "battery": None if summary.silence else self.sensors.battery,
+            "breakpoints": self.breakpoints.names,
+            "simulated": self.is_simulated,
         }
 
     def _follow_watchdog(self) -> None:
@@ -117,6 +138,57 @@ class RobotView:
                 for holder, term in report.revoked.items():
                     self.alarm = alarm_id(holder, term)
 
+    def set_breakpoint(self, run: str, node: int, wanted: bool, replied: Replied) -> None:
+        """Set or remove one breakpoint, if the tree is still that of this run."""
+        outline = self.robot.outline
+        if outline is None or outline.run != run or not 0 <= node < len(outline.nodes):
+            replied(Reply(ok=False, error="the robot's present tree has no such node"))
+            return
+        names = self.breakpoints.names
+        if wanted != (node in self.breakpoints.within(outline.nodes)):
+            names = self.breakpoints.toggled(outline.nodes, node)
+        self.breakpoints.replace(names, replied)
+
+    def _state(self, at_work: MissionStatus) -> str:
+        summary, queue, now = self.robot.summary, self.robot.queue, time.monotonic()
+        self._has_served |= queue is not None or summary.state == STARTING
+        if self._has_served and (queue is not None or summary.silence or summary.state == STARTING):
+            self._queue_due = now + SILENCE_SECONDS
+        if summary.silence:
+            return "silent"
+        if summary.state == STARTING:
+            return STARTING
+        if queue is None:
+            is_awaited = summary.status and (now < self._queue_due or at_work.job)
+            return STARTING if is_awaited else summary.state
+        is_moving = any(at_work.letter(leaf.node) == "R" for leaf in at_work.running)
+        if queue.held and at_work.state != MissionState.RUNNING and not is_moving:
+            return "paused"
+        if not at_work.run and summary.state != MissionState.SUSPENDED:
+            return "idle"
+        return summary.state
+
+    def _notices(self, state: str, at_work: MissionStatus) -> list[Notice]:
+        status, queue = self.robot.status, self.robot.queue
+        if state == "silent":
+            if status is not None and status.finished and not self._has_served:
+                return []  # Its one mission is over.
+            advice = "What it is doing is unknown. Check its power and its network."
+            return [Notice("silent", "Has gone silent.", advice)]
+        notices = list(filter(None, map(alert_notice, self.robot.summary.alerts)))
+        if queue is not None and queue.held:
+            notices.append(hold_notice(queue.hold_kind, queue.held, queue.robot.load))
+        elif state == MissionState.PAUSED:
+            notices.append(hold_notice(HoldKind.PAUSED, f"paused {at_work.message}".strip(), ""))
+        return notices
+
+    def _queue_in_words(self) -> dict[str, Any] | None:
+        queue = self.robot.queue
+        if queue is not self._queue[0]:
+            shown = {**vars(queue), "jobs": [*map(job_in_words, queue.jobs)]} if queue else None
+            self._queue = queue, shown
+        return self._queue[1]
+
     def _tree(self) -> dict[str, Any] | None:
         outline = self.robot.outline
         if outline is not self._picture[0]:
@@ -129,7 +201,14 @@ class RobotView:
             return None
         notes = {**status.reasons, **{leaf.node: leaf.message for leaf in status.leaves}}
         letters = "".join(map(status.letter, range(len(outline.nodes))))
-        return {"state": status.state, "letters": letters, "notes": notes}
+        return {
+            "state": status.state,
+            "job": status.job,
+            "letters": letters,
+            "notes": notes,
+            "breakpoints": self.breakpoints.within(outline.nodes),
+            "held_at": status.held_at,
+        }
 
     def _follow_library(self) -> None:
         """Asks for the missions when they have changed, and after any silence."""
@@ -151,35 +230,3 @@ def library_of(reply: Reply) -> dict[str, Any]:
     """The missions and places of a reply to `missions`."""
     places = [{"name": name, "at": reply.poses.get(name)} for name in reply.places]
     return {"missions": reply.missions, "places": places}
-
-
-def picture_of(outline: Outline) -> dict[str, Any]:
-    """A tree as boxes and lines, for the page to draw."""
-    rows = list(map(_rows, outline.nodes))
-
-    def size_of(index: int) -> tuple[float, float]:
-        width = max(map(len, rows[index])) * _CHARACTER + 2 * _PADDING + _STATE_MARK
-        return width, len(rows[index]) * _ROW + _PADDING
-
-    boxes = arrange([node.children for node in outline.nodes], size_of, (), sideways=True)
-    nodes = [
-        {
-            "box": [round(value) for value in boxes[node.index]],
-            "line": []
-            if node.parent is None
-            else route(boxes[node.parent], boxes[node.index], True),
-            "rows": rows[node.index],
-            "label": node.label,
-            "source": node.source,
-            "attributes": node.attributes,
-        }
-        for node in outline.nodes
-    ]
-    return {"name": outline.name, "nodes": nodes}
-
-
-def _rows(node: NodeInfo) -> list[str]:
-    own_name = node.name if node.name != node.type else ""
-    detail = own_name or " ".join(f"{name}={value}" for name, value in node.attributes.items())
-    rows = filter(None, [node.type or "?", detail])
-    return [row if len(row) <= _LONGEST else f"{row[: _LONGEST - 1]}…" for row in rows]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from contextlib import suppress
 from typing import Any
@@ -84,6 +85,8 @@ class Scene:
                 mark = {"name": display_text(marker.text[:80]), "at": at}
                 mark["color"] = [round(255 * part) if 0 <= part <= 1 else 0 for part in parts]
                 mark["kind"] = "place" if marker.ns == "places" else "object"
+                if marker.ns == "obstacles" and math.isfinite(marker.scale.x):
+                    mark |= {"kind": "obstacle", "radius": abs(marker.scale.x) / 2}
                 lifetime = nanoseconds(marker.lifetime) / 1e9 or float("inf")
                 self._marks[key] = mark, time.monotonic() + lifetime
 

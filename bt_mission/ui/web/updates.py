@@ -20,6 +20,8 @@ from bt_mission.ui.web.access import ApiError
 
 # The parts that go only to the pages that watch their robot.
 DETAILS = frozenset({"map", "marks", "route", "queue", "library", "tree", "nodes"})
+# Only a page that shows the blackboard gets it, since the robot publishes it only on demand.
+VALUES = "values"
 # Among more robots than this, each one's every step would keep a tablet painting all the time.
 CROWD = 8
 _UNKNOWN = object()
@@ -50,18 +52,18 @@ class ChangeDetector:
     """Finds which parts of the robots have changed, and which of those changes can wait."""
 
     def __init__(self) -> None:
-        self._told: dict[tuple[str, str], Any] = {}
+        self._told: dict[str, dict[str, Any]] = {}
 
     def of(self, robot: str, parts: Mapping[str, Any], fleet_size: int) -> list[Change]:
         """The parts that differ from the last call for this robot."""
-        gone = (part for part in DETAILS - parts.keys() if (robot, part) in self._told)
-        changes = [Change(robot, part, None) for part in gone]
+        earlier = self._told.setdefault(robot, {})
+        changes = [Change(robot, part, None) for part in earlier.keys() - parts.keys()]
         for change in changes:
-            del self._told[robot, change.part]
+            del earlier[change.part]
         for part, value in parts.items():
-            told = self._told.get((robot, part), _UNKNOWN)
+            told = earlier.get(part, _UNKNOWN)
             if told is not value and told != value:
-                self._told[robot, part] = value
+                earlier[part] = value
                 can_wait = _essentials(part, told, fleet_size) == _essentials(
                     part, value, fleet_size
                 )
@@ -72,7 +74,7 @@ class ChangeDetector:
 def _essentials(part: str, value: Any, fleet_size: int) -> Any:
     """The value without what keeps changing while all goes well."""
     if part == "robot" and isinstance(value, dict):
-        return {**value, "activity": None, "battery": None}
+        return {**value, "activity": None, "doing": None, "battery": None}
     if part == "pose" and isinstance(value, dict) and fleet_size > CROWD:
         return {**value, "at": None}
     return value
@@ -86,6 +88,7 @@ class _Page:
         # What can wait for the next beat.
         self.deferred: set[_Key] = set()
         self.watching = ""
+        self.wants_values = False
         # Each page has its own beat, so that they are not all served at the same moment.
         self.beaten_at = time.monotonic()
         self.asked, self.has_news = asyncio.Event(), asyncio.Event()
@@ -93,7 +96,10 @@ class _Page:
         self.has_news.set()
 
     def wants(self, key: _Key) -> bool:
-        return key[1] not in DETAILS or key[0] == self.watching
+        robot, part = key
+        if part == VALUES:
+            return self.wants_values and robot == self.watching
+        return part not in DETAILS or robot == self.watching
 
     def take(self, changes: Sequence[Change]) -> None:
         for robot, part, _, can_wait in changes:
@@ -118,6 +124,7 @@ class Updates:
     def __init__(self) -> None:
         # Replaced as a whole, so that the ROS thread may read it.
         self.watched: frozenset[str] = frozenset()
+        self.values_watched: frozenset[str] = frozenset()
         self._parts: dict[_Key, str] = {}
         self._pages: set[_Page] = set()
 
@@ -161,13 +168,16 @@ class Updates:
         with suppress(asyncio.TimeoutError):
             while (message := await page.socket.receive(_PATIENCE_SECONDS)).type is WSMsgType.TEXT:
                 content = decoded(message.data)
-                robot = content.get("watch") if isinstance(content, dict) else None
-                if isinstance(robot, str) and robot != page.watching:
-                    page.watching = robot
-                    page.owed.update(key for key in self._parts if key[0] == robot)
-                    page.has_news.set()
-                    self._note_watched()
+                if isinstance(content, dict) and isinstance(content.get("watch"), str):
+                    self._watch(page, content["watch"], content.get(VALUES) is True)
                 page.asked.set()
+
+    def _watch(self, page: _Page, robot: str, wants_values: bool) -> None:
+        if (robot, wants_values) != (page.watching, page.wants_values):
+            page.watching, page.wants_values = robot, wants_values
+            page.owed.update(key for key in self._parts if key[0] == robot)
+            page.has_news.set()
+            self._note_watched()
 
     async def _feed(self, page: _Page) -> None:
         with suppress(ConnectionError):
@@ -186,3 +196,4 @@ class Updates:
 
     def _note_watched(self) -> None:
         self.watched = frozenset(page.watching for page in self._pages)
+        self.values_watched = frozenset(page.watching for page in self._pages if page.wants_values)

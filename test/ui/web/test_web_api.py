@@ -57,7 +57,7 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     assert console.request("DELETE", "/api/jobs/b").json["state"] == "cancelled"
     job_when(console, "a:1", lambda job: job["questions"])
     status, cause = refusal(console.request("POST", "/api/abort", {"id": "b"}))
-    assert status == 400 and "not 'id'" in cause
+    assert status == 422 and "'b' is not running" in cause
     assert console.request("PUT", "/api/jobs").headers["Allow"] == "GET,HEAD,POST"
     assert console.request("POST", "/api/jobs/a:1/answer", {"choice": "maybe"}).status == 422
     assert console.request("POST", "/api/jobs/b/answer", {"choice": "yes"}).status == 422
@@ -106,6 +106,33 @@ def test_jobs_over_http_are_as_described(spawn, serving, tmp_path):
     shutil.copytree(serving.folder / "state", copies, dirs_exist_ok=True)
     assert elsewhere.get("/api/jobs/a:1/why")["lines"][0].startswith("Offer succeeded after")
     assert elsewhere.get("/api/report")["missions"][0]["succeeded"] == 1
+
+
+def test_a_dead_robot_is_remembered_over_a_restart_until_it_is_removed(spawn, serving):
+    console = start_console(spawn)
+    serving.launch("--ros-args", "-r", "__ns:=/alive", state="alive")
+    dead = serving.launch("--ros-args", "-r", "__ns:=/floor2/dead", state="dead")
+    console.robots(lambda robot: robot["serves"], count=2)
+    console.request("POST", "/api/jobs?robot=floor2/dead", {"mission": "Nothing", "id": "a"})
+    job_when(console, "a", lambda job: job["ended"])
+    wait_until(lambda: len(list(Path(os.environ["XDG_STATE_HOME"]).rglob("*.robot"))) == 2)
+    dead.stop()
+    console.process.stop()
+
+    console = start_console(spawn)
+    _, silent = console.robots(lambda robot: robot["serves"] or robot["notices"], count=2)
+    assert (silent["name"], silent["notices"][0]["kind"]) == ("/floor2/dead", "silent")
+    assert console.get("/api/report")["missions"][0]["succeeded"] == 1
+    shutil.rmtree(serving.folder / "dead")
+    assert "/floor2/dead" in console.get("/api/report")["skipped"][0]
+    assert "/floor2/dead" in refusal(console.request("GET", "/api/report.csv"))[1]
+
+    assert console.request("DELETE", "/api/robots?robot=alive").status == 422
+    assert console.request("DELETE", "/api/robots?robot=floor2/dead").status == 200
+    assert [robot["name"] for robot in console.get("/api/robots")] == ["/alive"]
+    assert len(list(Path(os.environ["XDG_STATE_HOME"]).rglob("*.robot"))) == 1
+    serving.launch("--ros-args", "-r", "__ns:=/floor2/dead", state="dead")
+    console.robots(lambda robot: robot["serves"], count=2)
 
 
 def test_a_page_that_does_not_ask_gets_nothing_and_then_only_the_latest(spawn, mission):

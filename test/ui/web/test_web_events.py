@@ -134,7 +134,7 @@ def test_a_robot_whose_base_is_dead_is_not_ready_for_a_job(spawn, serving, robot
     page.goto(console.url)
     sees(page, "#activity", "Ready for a job")
     robot.call(base.timer.cancel)
-    sees(page, "#notices", "The robot's base is silent")
+    sees(page, "#notices", "Its base does not answer")
     assert page.inner_text("#activity") == "Cannot work"
 
 

@@ -11,8 +11,7 @@ function filled(element, attributes, children) {
   return element;
 }
 
-export const html = (tag, attributes = {}, ...children) =>
-  filled(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -35,8 +34,29 @@ export function changed(element, data) {
   return true;
 }
 
+/** Call it before an element goes. If that has the keyboard's focus, the part around it takes it. */
+function keepFocus(leaving) {
+  if (!leaving.contains(document.activeElement)) return;
+  leaving.parentElement.closest("[tabindex='-1']")?.focus({ preventScroll: true });
+}
+
+export function setHidden(element, hidden) {
+  if (element.hidden === Boolean(hidden)) return;
+  if (hidden) keepFocus(element);
+  element.hidden = Boolean(hidden);
+}
+
+/** Unlike a disabled button, one that is only unavailable keeps the focus. */
+export const setAvailable = (button, isAvailable) => setAttribute(button, "aria-disabled", !isAvailable);
+export const isAvailable = (button) => button.getAttribute("aria-disabled") !== "true";
+
+/** How many times its usual size the user has made the text. */
+export const textScale = () => parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+
 export function fill(element, data, children) {
-  if (changed(element, data)) element.replaceChildren(...children().filter(Boolean));
+  if (!changed(element, data)) return;
+  for (const child of element.children) keepFocus(child);
+  element.replaceChildren(...children().flat().filter(Boolean));
 }
 
 const listed = new WeakMap();
@@ -46,7 +66,11 @@ export function list(parent, items, keyOf, make, update = () => {}) {
   const old = listed.get(parent) ?? new Map();
   const children = new Map(items.map((item) => [keyOf(item), [old.get(keyOf(item))?.[0] ?? make(item), item]]));
   listed.set(parent, children);
-  for (const [key, [child]] of old) if (!children.has(key)) child.remove();
+  for (const [key, [child]] of old) {
+    if (children.has(key)) continue;
+    keepFocus(child);
+    child.remove();
+  }
   let next = parent.firstChild;
   for (const [child, item] of children.values()) {
     if (child === next) next = child.nextSibling;
@@ -54,3 +78,6 @@ export function list(parent, items, keyOf, make, update = () => {}) {
     update(child, item);
   }
 }
+
+/** Has the page drawn again, after something that no update tells of, such as a reply. */
+export const redraw = () => dispatchEvent(new Event("redraw"));

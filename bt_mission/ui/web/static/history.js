@@ -1,60 +1,67 @@
-// Past jobs, each with its `why`.
-import { jobPath, read } from "./api.js";
-import { $, changed, html, list, setText } from "./dom.js";
-import { hasEnded, jobLines, whyNoJobs, withoutFolder } from "./words.js";
+// Past jobs. The robot filters and orders all of its jobs, and the page only shows them.
+import { address, choiceOf, keepInAddress } from "./address.js";
+import { call } from "./api.js";
+import { $, changed, fill, html, redraw, setHidden, setText } from "./dom.js";
+import { listJobs } from "./job.js";
+import { whyNoJobs } from "./words.js";
 
-const FIRST = 50;
-const MOST = 10_000;
-let latest = FIRST;
-let jobs = [];
-let asked = 0;
-let robotShown = "";
+const ENDED = ["succeeded", "failed", "cancelled"];
+const PAGE = 50;
+const RETRY_MS = 2000;
+// What was found for one robot and one filter. `jobs` is null until the robot has answered.
+let found = null;
 
-export function showHistory({ robot, queue }) {
-  if (robot.name !== robotShown) {
-    [robotShown, latest] = [robot.name, FIRST];
-    show([], "Asking the robot …");
+export function showHistory(parts) {
+  const { robot, queue, library } = parts;
+  showMissions(library);
+  const state = choiceOf($("outcome")) || ENDED.join();
+  const query = { robot: robot.name, state, mission: choiceOf($("kind")), limit: PAGE };
+  if (changed($("history"), [query, Boolean(queue)])) {
+    found = { query, jobs: null, next: null, wanted: PAGE, error: "", isLoading: false };
   }
-  const { succeeded = 0, failed = 0, cancelled = 0 } = queue?.counts ?? {};
-  const total = succeeded + failed + cancelled;
-  $("older").hidden = total <= jobs.length || !jobs.length || latest >= MOST;
-  // Queued jobs count among the latest, but do not change the past.
-  if (changed($("past"), [robot.name, queue ? total : whyNoJobs(robot), latest])) load(robot, queue);
+  const counts = ENDED.map((each) => queue?.counts[each]);
+  if (queue && !found.isLoading && changed(found, [counts, found.wanted])) load(found);
+  listJobs($("past"), found.jobs ?? [], parts);
+  setHidden($("older"), !found.next);
+  setText($("history-note"), queue ? note(found) : whyNoJobs(robot, "This robot keeps no jobs."));
 }
 
-async function load(robot, queue) {
-  const turn = ++asked;
-  if (!queue) return show([], whyNoJobs(robot, "This robot keeps no jobs."));
+/** A mission that has since been deleted can still be named in the address. */
+function showMissions(library) {
+  const offered = (library?.missions ?? []).map(({ name }) => name);
+  const names = [...new Set([...offered, address().get("kind")])].filter(Boolean);
+  fill($("kind"), names, () => [
+    html("option", { value: "" }, "All missions"),
+    names.map((name) => html("option", { value: name }, name)),
+  ]);
+}
+
+function note({ jobs, error }) {
+  if (error) return `The list may be incomplete: ${error}. Trying again …`;
+  if (!jobs) return "Asking the robot …";
+  return jobs.length ? "" : "There are no such jobs.";
+}
+
+/** From the newest on, since a job that has just ended moves all the others. */
+async function load(into) {
+  into.isLoading = true;
   try {
-    const found = await read("jobs", { robot: robot.name, latest: Math.min(MOST, latest + robot.queued) });
-    if (turn === asked) show(found.filter(hasEnded).sort((a, b) => b.ended - a.ended));
+    const jobs = [];
+    let after = "";
+    do {
+      const limit = Math.min(4 * PAGE, into.wanted - jobs.length);
+      const response = await call("GET", "jobs", { ...into.query, limit, after });
+      jobs.push(...(await response.json()));
+      after = response.headers.get("Next-Page");
+    } while (after && jobs.length < into.wanted);
+    Object.assign(into, { jobs, next: after, error: "" });
   } catch (error) {
-    if (turn !== asked) return;
-    show([], `The jobs could not be listed: ${error.message}`);
-    setTimeout(() => changed($("past"), "to be tried again"), 2000);
+    into.error = error.message;
+    setTimeout(() => changed(into, "to be tried again"), RETRY_MS);
   }
+  into.isLoading = false;
+  redraw();
 }
 
-function show(found, note = "") {
-  jobs = found;
-  const wanted = jobs.filter((job) => [job.state, ""].includes($("outcome").value));
-  list($("past"), wanted, (job) => `${job.robot} ${job.id}`, row);
-  setText($("history-note"), note || (wanted.length ? "" : "There are no such jobs."));
-}
-
-function row(job) {
-  const why = html("pre");
-  const toggle = async ({ target }) => {
-    if (!target.open) return;
-    why.textContent = "Reading the journal …";
-    const lines = await read(`${jobPath(job.id)}/why`, { robot: job.robot }).then(
-      (found) => found.lines,
-      ({ message }) => [...(job.reason ? [job.reason, ""] : []), `${message.charAt(0).toUpperCase()}${message.slice(1)}.`],
-    );
-    why.replaceChildren(...lines.map((line) => html("span", {}, `${withoutFolder(line)}\n`)));
-  };
-  return html("details", { toggle }, html("summary", { class: "job" }, html("div", {}, jobLines(job))), why);
-}
-
-$("outcome").addEventListener("change", () => show(jobs));
-$("older").addEventListener("click", () => (latest = Math.min(MOST, 4 * latest)));
+keepInAddress($("outcome"), $("kind"));
+$("older").addEventListener("click", () => (found.wanted = found.jobs.length + PAGE));

@@ -9,12 +9,14 @@ export class Link {
   /** "connecting", "live", "lost", "locked", or "refused" if the server answers but gives no updates */
   state = "connecting";
   heardAt = Date.now();
-  failures = 0;
+  /** Whether the server has refused the token that was offered last. */
+  wasOfferRefused = false;
   #socket = null;
   #expectedBy = 0;
   #hasHeard = false;
   #refusals = 0;
   watching = "";
+  #wantsValues = false;
 
   constructor(onChange) {
     this.onChange = onChange;
@@ -39,16 +41,26 @@ export class Link {
     socket.onclose = () => socket === this.#socket && this.#lose();
   }
 
-  watch(name) {
-    if (name === this.watching) return;
+  logIn(given) {
+    token.offer(given);
+    this.wasOfferRefused = false;
+    this.connect();
+  }
+
+  watch(name, wantsValues) {
+    if (name === this.watching && wantsValues === this.#wantsValues) return;
     const left = this.robots.get(this.watching);
-    if (left) this.robots.set(this.watching, { robot: left.robot, pose: left.pose });
-    this.watching = name;
+    if (left) delete left.values;
+    if (left && name !== this.watching) this.robots.set(this.watching, { robot: left.robot, pose: left.pose });
+    [this.watching, this.#wantsValues] = [name, wantsValues];
     if (this.#socket && this.#hasHeard) this.#askForNext();
   }
 
   #take(update) {
-    if (!this.#hasHeard) this.robots.clear();
+    if (!this.#hasHeard) {
+      this.robots.clear();
+      token.accept();
+    }
     [this.state, this.#hasHeard] = ["live", true];
     this.heardAt = Date.now();
     this.#expectedBy = this.heardAt + SILENCE_MS;
@@ -57,13 +69,14 @@ export class Link {
       const known = this.robots.get(name) ?? {};
       for (const [part, value] of Object.entries(wanted)) if (value !== undefined) known[part] = value;
       if (known.robot) this.robots.set(name, known);
+      else this.robots.delete(name);
     }
     this.#askForNext();
     this.onChange();
   }
 
   #askForNext() {
-    this.#socket.send(JSON.stringify({ watch: this.watching }));
+    this.#socket.send(JSON.stringify({ watch: this.watching, values: this.#wantsValues }));
   }
 
   #checkSilence() {
@@ -73,13 +86,19 @@ export class Link {
   async #lose() {
     this.#socket.close();
     this.#socket = null;
-    this.failures++;
     const wasLive = this.state === "live";
     if (wasLive) this.#become("lost");
     // A WebSocket does not tell why it was refused.
-    const probe = call("GET", "robots").then(() => 200, (error) => error.status);
+    const probe = call("GET", "robots").then(
+      () => 200,
+      (error) => error.status,
+    );
     const status = await Promise.race([probe, new Promise((done) => setTimeout(done, SILENCE_MS))]);
     if (this.#socket) return; // A token has been given meanwhile.
+    if (status === 401 && token.offered) {
+      [token.offered, this.wasOfferRefused] = ["", true];
+      return this.connect();
+    }
     // Once is no refusal: the server may have started between the two tries.
     this.#refusals = status === 200 && !wasLive ? this.#refusals + 1 : 0;
     this.#become(status === 401 ? "locked" : this.#refusals > 1 ? "refused" : "lost");

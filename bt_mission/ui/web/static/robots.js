@@ -1,30 +1,61 @@
-// The list of robots, the chosen one's state and controls, and everyone's questions.
-import { jobPath } from "./api.js";
-import { $, changed, fill, html, list, setAttribute, setText } from "./dom.js";
-import { confirmed, holdTaps, order } from "./orders.js";
-import { badge, battery, robotName } from "./words.js";
+// The list of robots, and the chosen one's state and controls.
+import { act, confirm } from "./actions.js";
+import { $, changed, fill, html, isAvailable, list, setAttribute, setAvailable, setText } from "./dom.js";
+import { whatStoppingDoes } from "./job.js";
+import { badge, battery, orderText, robotName } from "./words.js";
 
-const STEPS = { ArrowLeft: "previousSibling", ArrowUp: "previousSibling", ArrowRight: "nextSibling", ArrowDown: "nextSibling" };
-// The hold and the queue's problems have notices of their own.
-const OF_THE_QUEUE = ["disk_failing", "queue_held", "job_unloadable", "edit_not_in_force"];
+const STEPS = {
+  ArrowLeft: "previousSibling",
+  ArrowUp: "previousSibling",
+  ArrowRight: "nextSibling",
+  ArrowDown: "nextSibling",
+};
+const WORDS = { running: "working", idle: "ready", unknown: "connecting", succeeded: "done", suspended: "interrupted" };
+const AT_REST = {
+  starting: "Starting up",
+  paused: "Waits to be resumed",
+  silent: "Not heard",
+};
+let shown = null;
 
-const stateOf = (robot) => (robot.questions.length ? "asking" : robot.state);
+function stateOf({ state, questions, notices, serves }) {
+  if (state !== "silent" && notices.some(({ kind }) => kind !== "paused")) return "needs help";
+  if (state === "running" && questions.length) return "asking";
+  return state === "idle" && !serves ? state : (WORDS[state] ?? state);
+}
+
+function activityOf({ state, doing, serves, alerts }) {
+  if (doing && state !== "starting") return doing;
+  if (state !== "idle") return AT_REST[state] ?? "Standing by";
+  if (alerts.some(({ kind }) => ["robot_silent", "disk_failing"].includes(kind))) return "Cannot work";
+  return serves ? "Ready for a job" : "Standing by";
+}
 
 export function showRobots(robots, chosen, choose) {
   $("robots").hidden = robots.every(({ name }) => name === chosen);
   // The list is one stop for Tab, so that a fleet does not stand between the keyboard and Pause.
   const stop = robots.some(({ name }) => name === chosen) ? chosen : robots[0]?.name;
   const make = ({ name }) => html("button", { click: () => choose(name), keydown: step });
-  list($("robots"), robots, (robot) => robot.name, make, (button, robot) => {
-    const work = [robot.mission, robot.queued && `${robot.queued} queued`].filter(Boolean).join(", ");
-    setAttribute(button, "aria-current", robot.name === chosen);
-    setAttribute(button, "tabindex", robot.name === stop ? 0 : -1);
-    fill(button, [stateOf(robot), work, robot.battery], () => [
-      html("span", {}, robotName(robot.name)), badge(stateOf(robot)),
-      html("small", {}, work), battery(robot.battery),
-    ]);
-  });
-  if (changed($("robots"), stop)) $("robots").querySelector("[tabindex='0']")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  list(
+    $("robots"),
+    robots,
+    (robot) => robot.name,
+    make,
+    (button, robot) => {
+      const work = [robot.mission, robot.queued && `${robot.queued} queued`].filter(Boolean).join(", ");
+      setAttribute(button, "aria-current", robot.name === chosen);
+      setAttribute(button, "tabindex", robot.name === stop ? 0 : -1);
+      fill(button, [stateOf(robot), work, robot.battery], () => [
+        html("span", {}, robotName(robot.name)),
+        badge(stateOf(robot)),
+        html("small", {}, work),
+        battery(robot.battery),
+      ]);
+    },
+  );
+  if (changed($("robots"), stop)) {
+    $("robots").querySelector("[tabindex='0']")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
 }
 
 function step(event) {
@@ -33,60 +64,44 @@ function step(event) {
   event.currentTarget[STEPS[event.key]]?.focus();
 }
 
-export function showRobot({ robot, queue }) {
-  if (!changed($("robot"), [robot, queue?.problems])) return;
-  const { name, state, mission, job } = robot;
+export function showRobot(parts) {
+  shown = parts;
+  const { robot } = parts;
+  const { name, state } = robot;
+  if (!changed($("robot"), robot)) return;
   fill($("facts"), [name, stateOf(robot), robot.battery], () => [
-    html("h2", {}, robotName(name)), badge(stateOf(robot)), battery(robot.battery),
+    html("h2", {}, robotName(name)),
+    badge(stateOf(robot)),
+    battery(robot.battery),
   ]);
-  const activity = [mission, robot.activity].filter(Boolean).join(" · ");
-  const isUnfit = robot.alerts.some(({ kind }) => ["robot_silent", "disk_failing"].includes(kind));
-  const resting = robot.serves && state === "idle" ? "Ready for a job" : "Standing by";
-  setText($("activity"), activity || (isUnfit ? "Cannot work" : resting));
+  const activity = activityOf(robot);
+  setText($("activity"), activity);
   $("activity").title = activity;
-  setText($("situation"), robot.situation && `Robot: ${robot.situation}`);
-  $("situation").title = robot.situation;
-  const notices = [
-    state === "silent" && ["bad", `${robotName(name)} has gone silent. What it is doing is unknown.`],
-    ...robot.alerts.filter(({ kind }) => !(robot.serves && OF_THE_QUEUE.includes(kind))).map(({ message }) => ["bad", message]),
-    robot.held && ["warn", `No job will start until you resume${robot.held === "paused" ? "." : `: ${robot.held}`}`],
-    ...(queue?.problems ?? []).map((problem) => ["warn", problem]),
-  ].filter(Boolean);
-  if (notices.length !== $("notices").children.length) holdTaps();
-  fill($("notices"), notices, () => notices.map(([tone, text]) => html("p", { class: `notice ${tone}` }, text)));
-
-  const isPaused = state === "paused" || Boolean(robot.held);
-  $("pause").disabled = state === "paused" || !(robot.serves || robot.run);
-  $("resume").disabled = !isPaused;
-  $("resume").classList.toggle("primary", isPaused);
-  $("abort").disabled = !robot.run;
-  for (const command of ["pause", "resume"]) {
-    $(command).onclick = () => order(command, "POST", command, { robot: name });
-  }
-  // By its id where it has one, since the next job may begin while the dialog is open.
-  const abort = job ? ["DELETE", jobPath(job)] : ["POST", "abort"];
-  $("abort").onclick = () =>
-    confirmed(`Abort ${mission}${name === "/" ? "" : ` on ${robotName(name)}`}? It cannot be resumed.`, "Abort", () => order("abort", ...abort, { robot: name }));
+  setText($("load"), robot.carries);
+  setAvailable($("pause"), state !== "paused" && Boolean(robot.serves || robot.run));
+  setAvailable($("abort"), Boolean(robot.run));
 }
 
-export function showQuestions(robots) {
-  const asked = robots.flatMap((robot) => robot.questions.map((question) => ({ robot, ...question })));
-  const keyOf = ({ robot, node, question, choices }) => JSON.stringify([robot.name, robot.run, node, question, choices]);
-  if (changed($("questions"), asked.map(keyOf))) holdTaps();
-  list($("questions"), asked, keyOf, questionCard);
-  setText(document.querySelector("title"), asked.length ? `(${asked.length}) Question · Missions` : "Missions");
+/** It names the run, so that whatever begins while the dialog is open goes on. */
+function abort({ robot: { name, mission, job, run, state, serves }, queue }) {
+  const order = queue?.jobs.find(({ id }) => id === job);
+  const isTidying = state === "stopping";
+  const what = order ? orderText(order) : mission;
+  const where = name === "/" ? "" : ` on ${robotName(name)}`;
+  confirm({
+    robot: name,
+    title: isTidying ? `Stop tidying up after ${what}${where}?` : `Abort ${what}${where}?`,
+    verb: isTidying ? "Stop at once" : "Abort",
+    describe({ robot }) {
+      if (robot.run !== run || (robot.state === "stopping") !== isTidying) return null;
+      const errand = serves && !job && "This is what the robot does by itself while it has no job.";
+      return [errand, ...whatStoppingDoes(robot, isTidying)];
+    },
+    action: () => act("abort", "POST", "abort", { robot: name }, { id: run }),
+  });
 }
 
-function questionCard({ robot, node, question, choices }) {
-  let isSending = false;
-  const answer = async (choice) => {
-    if (isSending) return;
-    isSending = true;
-    const sent = await order("answer", "POST", "answer", { robot: robot.name }, { id: robot.job || robot.run, node, choice });
-    setTimeout(() => (isSending = false), sent ? 500 : 0);
-  };
-  const button = (choice) => html("button", { class: "primary", click: () => answer(choice) }, choice);
-  return html("section", { class: "card question" },
-    html("div", {}, html("small", {}, `${robotName(robot.name)} asks, during ${robot.mission}`), html("h2", {}, question)),
-    html("div", { class: "choices" }, choices.map(button)));
-}
+$("pause").addEventListener("click", () => {
+  if (isAvailable($("pause"))) act("pause", "POST", "pause", { robot: shown.robot.name });
+});
+$("abort").addEventListener("click", () => isAvailable($("abort")) && abort(shown));

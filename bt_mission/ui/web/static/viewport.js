@@ -13,23 +13,35 @@ export class Viewport {
   #size = null;
 
   /** With `canFollow`, a button goes back from the whole picture to the focus. */
-  constructor(host, label, canFollow = false) {
-    this.frame = svg("svg", {
-      tabindex: 0, role: "img", "aria-label": `${label}. Arrow keys move it; plus and minus zoom.`,
-      pointerdown: (event) => this.#pointers.set(event.pointerId, this.#at(event)),
-      pointermove: (event) => this.#drag(event),
-      keydown: (event) => this.#key(event),
-      wheel: (event) => this.#wheel(event),
-    }, this.content);
+  constructor(host, label, canFollow = false, toolbar = host) {
+    this.frame = svg(
+      "svg",
+      {
+        tabindex: 0,
+        role: "img",
+        "aria-label": `${label}. Arrow keys move it; plus and minus zoom.`,
+        pointerdown: (event) => this.#pointers.set(event.pointerId, this.#at(event)),
+        pointermove: (event) => this.#drag(event),
+        keydown: (event) => this.#key(event),
+        wheel: (event) => this.#wheel(event),
+      },
+      this.content,
+    );
     for (const name of ["pointerup", "pointercancel", "pointerleave"]) {
       this.frame.addEventListener(name, (event) => this.#pointers.delete(event.pointerId));
     }
     const button = (text, name, click) => html("button", { "aria-label": name, click }, text);
-    host.append(this.frame, html("div", { class: "zoom" },
-      button("+", "Zoom in", () => this.#zoom(1.4)),
-      button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
-      button("Fit", "Fit", () => this.#reset(true)),
-      canFollow && button("Follow", "Follow", () => this.#reset(false))));
+    host.append(this.frame);
+    toolbar.append(
+      html(
+        "div",
+        { class: "zoom" },
+        button("+", "Zoom in", () => this.#zoom(1.4)),
+        button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
+        button("Fit", "Fit", () => this.reset(true)),
+        canFollow && button("Follow", "Follow", () => this.reset()),
+      ),
+    );
     new ResizeObserver(([{ contentRect }]) => this.#resize(contentRect)).observe(host);
   }
 
@@ -39,13 +51,19 @@ export class Viewport {
     this.#fit();
   }
 
+  /** Pixels for each unit of the picture. The frame fires "rescale" when that changes. */
+  get scale() {
+    return this.#view.scale;
+  }
+
   /** Brings a point of the picture to the middle, as if someone had moved it there. */
   centre([x, y]) {
     const { scale, x: left, y: top } = this.#view;
     this.#pan(this.frame.clientWidth / 2 - x * scale - left, this.frame.clientHeight / 2 - y * scale - top);
   }
 
-  #reset(isWhole) {
+  /** Forgets that someone has moved the picture. */
+  reset(isWhole = false) {
     this.#isWhole = isWhole;
     this.frame.classList.remove("moved");
     this.#fit();
@@ -54,7 +72,8 @@ export class Viewport {
   /** What someone has moved to the middle stays there when a tablet is turned. */
   #resize({ width, height }) {
     if (!width) return;
-    if (this.#size && this.frame.classList.contains("moved")) this.#pan((width - this.#size[0]) / 2, (height - this.#size[1]) / 2);
+    if (this.#size && this.frame.classList.contains("moved"))
+      this.#pan((width - this.#size[0]) / 2, (height - this.#size[1]) / 2);
     this.#size = [width, height];
     this.#fit();
   }
@@ -62,19 +81,31 @@ export class Viewport {
   #fit() {
     const { clientWidth: width, clientHeight: height } = this.frame;
     if (!this.#wanted || !width || this.frame.classList.contains("moved")) return;
-    const { box: [left, top, right, bottom], least, most, focus } = this.#wanted;
+    const {
+      box: [left, top, right, bottom],
+      least,
+      most,
+      focus,
+    } = this.#wanted;
     const fitting = Math.min((width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top));
     const scale = Math.min(most, Math.max(this.#isWhole ? 0 : least, fitting));
-    const offset = (room, low, high, point) => (high - low) * scale <= room - MARGIN
-      ? (room - (low + high) * scale) / 2
-      : Math.min(MARGIN - low * scale, Math.max(room - MARGIN - high * scale, room / 2 - point * scale));
-    this.#set({ scale, x: offset(width, left, right, focus?.[0] ?? left), y: offset(height, top, bottom, focus?.[1] ?? top) });
+    const offset = (room, low, high, point) =>
+      (high - low) * scale <= room - MARGIN
+        ? (room - (low + high) * scale) / 2
+        : Math.min(MARGIN - low * scale, Math.max(room - MARGIN - high * scale, room / 2 - point * scale));
+    this.#set({
+      scale,
+      x: offset(width, left, right, focus?.[0] ?? left),
+      y: offset(height, top, bottom, focus?.[1] ?? top),
+    });
   }
 
   #set(view) {
+    const isRescaled = view.scale !== this.#view.scale;
     this.#view = view;
     this.content.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
     this.content.style.setProperty("--pixel", 1 / view.scale);
+    if (isRescaled) this.frame.dispatchEvent(new Event("rescale"));
   }
 
   #pan(dx, dy) {
