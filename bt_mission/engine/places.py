@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from bt_mission.engine.node import ERRAND, Node, Role
 from bt_mission.engine.robot import BranchState, Place
-from bt_mission.engine.status import RUNNING, SUCCESS, Status
+from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:
     from bt_mission.engine.tree import Tree
@@ -219,6 +219,14 @@ class Branch:
             if self.role is Role.STAGE:
                 self._parent().start = self.place
             self._keep_loads()
+        robot = self._tree.robot
+        if self._outline.contains(self.node, robot.missed_by):
+            robot.missed_by = self.node.bt_index if status is FAILURE else None
+        # At once, so that the ways through one tick can meet in `verify`.
+        for branch in self._parts:
+            branch.condense()
+        if self.role not in (Role.GUARDED, Role.ALTERNATIVE):
+            self.condense()
 
     def _bring_guarded_here(self, place: Place) -> None:
         """A guard such as "be near it, or drive there" gives the guarded work its place."""

@@ -120,10 +120,12 @@ class Steps:
         """Drop what no later tick depends on, so that `verify` finds equal states equal."""
         for branch in self.branches:
             branch.condense()
-        robot = self._tree.robot
-        has_alternatives = any(branch.role is Role.ALTERNATIVE for branch in self.branches)
-        if not has_alternatives and robot.last_motion is not None:
-            robot.last_motion = self.outline.moving[0]
+
+    def motion_like(self, last_motion: int | None) -> int | None:
+        """One motion in place of any, unless a branch asks which one has moved the robot last."""
+        if last_motion is None or any(each.role is Role.ALTERNATIVE for each in self.branches):
+            return last_motion
+        return self.outline.moving[0]
 
     def preemption_bar(self, held: Iterable[Node] = ()) -> str:
         """What another job must wait for, before it may take the robot; empty if nothing.

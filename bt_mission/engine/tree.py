@@ -361,8 +361,15 @@ class Tree:
             return "a clean-up is under way"
         if self.bt_is_uninterruptible():
             return "an Uninterruptible is under way"
-        held = (n for n in self.running if n.children and n.children[0].bt_state is IDLE)
-        return self.steps.preemption_bar(node for node in held if len(node.children) == 1)
+        return self.steps.preemption_bar(self._holding_back())
+
+    def _holding_back(self) -> Iterator[Node]:
+        """The running decorators whose children are yet to start."""
+        running = [self.root] if self.root.bt_state is RUNNING else []
+        for node in running:
+            running += (child for child in node.children if child.bt_state is RUNNING)
+            if len(node.children) == 1 and node.children[0].bt_state is IDLE:
+                yield node
 
     def bt_is_uninterruptible(self) -> bool:
         """Whether an Uninterruptible is under way."""

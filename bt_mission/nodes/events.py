@@ -92,12 +92,9 @@ class OnEvent(OneEventListener, ControlNode):
 
     def bt_take(self, event: str, payload: Any) -> None:
         super().bt_take(event, payload)
-        self.used = True
-
-    def bt_condense(self) -> None:
-        is_literal = not (self.bt_entries[OnEvent.once].key or self.bt_entries[OnEvent.mode].key)
-        if is_literal and not self.once and not self._transfers():
-            self.used = False
+        # Only where it can matter, so that `verify` finds equal states equal.
+        follows_keys = self.bt_entries[OnEvent.once].key or self.bt_entries[OnEvent.mode].key
+        self.used = bool(follows_keys) or self.once or self._transfers()
 
     def bt_suspends(self, child: Node) -> bool:
         return self.since is not None and child is self.children[0]

@@ -166,6 +166,11 @@ class SequenceWithMemory(AsyncInOrder):
     def bt_role(self, child: Node) -> Role | None:
         return Role.STAGE
 
+    def bt_condense(self) -> None:
+        for child in self.children[: self.position]:
+            if child.bt_state is SUCCESS:
+                child.bt_state = IDLE
+
     def bt_kept_place(self) -> str:
         return self.children[0].bt_label if self.position else ""
 

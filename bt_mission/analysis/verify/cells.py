@@ -78,6 +78,9 @@ class Footprint(NamedTuple):
     written: Group
     codes: int
 
+    def applied_to(self, state: State) -> State:
+        return state & self.written.others | self.codes
+
 
 class _Copies(NamedTuple):
     """Makes a value that can be changed in place, so that each use gets its own."""
@@ -96,6 +99,8 @@ class Cells:
         self._codec = codec
         self._next_bit = 1
         self._groups: dict[frozenset[Cell], Group] = {}
+        self._unions: dict[tuple[Group, Group, Group], Group] = {}
+        self.nothing = self.group(())
         self._classes: dict[Hashable, type] = {}
 
     def track(
@@ -146,6 +151,25 @@ class Cells:
             code = cell.codes.get((kind, value)) if kind in _PLAIN else None
             codes |= self._code(cell, value) if code is None else code
         return Footprint(self.group(self.read), self.group(self.written), codes)
+
+    def _union(self, one: Group, other: Group, without: Group) -> Group:
+        """The cells of `one`, and those of `other` that are not in `without`."""
+        if (key := (one, other, without)) not in self._unions:
+            self._unions[key] = self.group(one.cells | other.cells - without.cells)
+        return self._unions[key]
+
+    def in_turn(self, first: Footprint, second: Footprint) -> Footprint:
+        """The footprint of one piece of code followed by another."""
+        read = self._union(first.read, second.read, first.written)
+        written = self._union(first.written, second.written, self.nothing)
+        return Footprint(read, written, second.applied_to(first.codes))
+
+    def read_by(self, footprints: Iterable[Footprint]) -> Group:
+        """The cells that any of these has read."""
+        read = self.nothing
+        for footprint in footprints:
+            read = self._union(read, footprint.read, self.nothing)
+        return read
 
     def load(self, cell: Cell) -> Any:
         """The cell's value in the present state."""

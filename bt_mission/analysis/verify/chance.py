@@ -19,7 +19,7 @@ def chance_of_success(graph: Graph, avoid: int, budget: Budget) -> float | None:
         if component[0] not in values:
             _solve({vertex: _row(graph, vertex, avoid) for vertex in component}, values, budget)
     # Any shares will do for the options without a chance, if all of them are worth the same.
-    for vertex, choice in enumerate(graph.choices):
+    for vertex, (choice, _) in enumerate(graph.forks):
         if choice is not None and vertex in values:
             for target, _, option in graph.edges(vertex, avoid):
                 is_free = not choice.weights or choice.weights[option or 0] is None
@@ -30,7 +30,7 @@ def chance_of_success(graph: Graph, avoid: int, budget: Budget) -> float | None:
 
 def why_no_chance(machine: Machine, graph: Graph) -> str:
     """The warning for rules that give chances, and get no result."""
-    met = set(map(id, graph.choices))
+    met = {id(fork.choice) for fork in graph.forks}
     lacking = {
         leaf.name: None
         for leaf, options in machine.options.items()
@@ -48,7 +48,7 @@ def _has_enough_chances(graph: Graph, avoid: int) -> bool:
     has_chances = is_open = False
     found, seen = [0], {0}
     for vertex in found:
-        choice, edges = graph.choices[vertex], graph.edges(vertex, avoid)
+        choice, edges = graph.forks[vertex].choice, graph.edges(vertex, avoid)
         if choice is not None and len(edges) > 1:
             if choice.decides:
                 return False
@@ -60,7 +60,7 @@ def _has_enough_chances(graph: Graph, avoid: int) -> bool:
 
 
 def _row(graph: Graph, vertex: int, avoid: int) -> dict[int, float]:
-    choice, row = graph.choices[vertex], defaultdict[int, float](float)
+    choice, row = graph.forks[vertex].choice, defaultdict[int, float](float)
     for target, _, option in graph.edges(vertex, avoid):
         weight = choice.weights[option or 0] if choice and choice.weights else None
         if weight != 0:

@@ -57,8 +57,7 @@ def _dead_ends(machine: Machine, graph: Graph) -> Iterator[Finding]:
     if not any(rests[vertex].result is SUCCESS for vertex in ends):
         nor = "" if ends else ", nor end in any other way"
         yield Finding("never_succeeds", f"the mission can never succeed{nor}", source)
-    leads = graph.leading_to((v for v, rest in rests.items() if rest.result is not RUNNING), cancel)
-    stuck = {vertex for vertex in rests if not leads[vertex]}
+    stuck = graph.never_ending(avoid=cancel)
     if story := _story_to(machine, graph, stuck, "From here on, nothing can end the mission."):
         message = "the mission can come to a state from which it can no longer end"
         yield Finding("cannot_end", message, source, story)

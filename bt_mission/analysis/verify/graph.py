@@ -42,7 +42,14 @@ class Rest:
     values: dict[str, Any]
 
 
-_UNEXPLORED = -1
+class Fork(NamedTuple):
+    """A vertex's choice, if it has one, and the facts on each of its edges. Many share one."""
+
+    choice: Choice | None
+    facts: tuple[int, ...]
+
+
+NO_EDGES = Fork(None, ())
 
 
 class Graph:
@@ -53,29 +60,19 @@ class Graph:
     """
 
     def __init__(self, start: Hashable, end: Hashable) -> None:
-        # A vertex has one edge for each option, from `first[vertex]` on.
-        self.first = array("i", [0])
-        self.targets = array("i")
-        self.facts: list[int] = []
-        self.choices: list[Choice | None] = []
-        self.rests: dict[int, Rest] = {}
+        # The edges of a vertex lead to the `targets` from `first[vertex]` on.
+        self.forks = [NO_EDGES]
+        self.first = array("I", [0])
+        self.targets = array("I")
+        self.rests = {0: Rest(RUNNING, 0, 0, {})}
         self.all_facts = 0
         self._start, self._end = start, end
         self._outline: dict[Hashable, set[tuple[int, Hashable]]] = defaultdict(set)
 
-    def add(self, choice: Choice | None, edges: int) -> int:
-        """Add a vertex with room for its edges, and give its number."""
-        self.targets.extend([_UNEXPLORED] * edges)
-        self.facts += [0] * edges
-        self.first.append(len(self.facts))
-        self.choices.append(choice)
-        return len(self.choices) - 1
-
     def clear(self) -> None:
         """Forget all but the state before the first tick."""
-        del self.first[1:], self.targets[:], self.facts[:], self.choices[:]
-        self.rests = {self.add(None, 1): self.rests[0]}
-        self.all_facts = 0
+        del self.forks[1:], self.first[1:], self.targets[:]
+        self.forks[0], self.rests, self.all_facts = NO_EDGES, {0: self.rests[0]}, 0
 
     def note_segment(self, start: Hashable, facts: int, end: Hashable) -> None:
         """Add a part of a tick to the outline."""
@@ -84,12 +81,11 @@ class Graph:
 
     def edges(self, vertex: int, avoid: int = 0) -> list[Edge]:
         """The edges from a vertex."""
-        targets, facts, first = self.targets, self.facts, self.first[vertex]
-        has_options = self.choices[vertex] is not None
+        (choice, facts), first = self.forks[vertex], self.first[vertex]
         return [
-            (targets[edge], facts[edge], edge - first if has_options else None)
-            for edge in range(first, self.first[vertex + 1])
-            if targets[edge] != _UNEXPLORED and not facts[edge] & avoid
+            (self.targets[first + option], seen, None if choice is None else option)
+            for option, seen in enumerate(facts)
+            if not seen & avoid
         ]
 
     def facts_of_ticks(self, mask: int) -> set[int]:
@@ -116,31 +112,34 @@ class Graph:
         """The shortest run that ends at one of these vertices."""
         return shortest(self, 0, lambda vertex, _: vertex in vertices, avoid) if vertices else None
 
-    def leading_to(self, goals: Iterable[int], avoid: int = 0) -> bytearray:
-        """For each vertex, whether some path from it comes to one of these."""
-        targets, facts, first = self.targets, self.facts, self.first
-        leads = bytearray(len(self.choices))
-        for vertex in goals:
-            leads[vertex] = True
-        # Most edges lead to a later vertex, so one sweep from the end decides most vertices.
+    def never_ending(self, avoid: int) -> set[int]:
+        """The states from which no path comes to the end of the run."""
+        targets, forks, first = self.targets, self.forks, self.first
+        can_end, is_seen = bytearray(len(forks)), bytearray(len(forks))
+        for vertex, rest in self.rests.items():
+            can_end[vertex] = rest.result is not RUNNING
+        # For each vertex, those that can end if it can. One way to the end is enough for each.
         waiting: dict[int, list[int]] = defaultdict(list)
-        for vertex in reversed(range(len(leads))):
-            if not leads[vertex]:
-                edges = range(first[vertex], first[vertex + 1])
-                for edge in edges:
-                    if leads[targets[edge]] and not facts[edge] & avoid:
-                        break
-                else:
-                    for edge in edges:
-                        if not facts[edge] & avoid:
-                            waiting[targets[edge]].append(vertex)
-                    continue
-            found = [vertex]
-            for each in found:
-                leads[each] = True
-                if each in waiting:
-                    found += waiting.pop(each)
-        return leads
+        pending = [(vertex, vertex) for vertex in reversed(self.rests)]
+        while pending:
+            vertex, needed_by = pending.pop()
+            if can_end[needed_by] or is_seen[vertex]:
+                continue
+            is_seen[vertex], edge, after = True, first[vertex], []
+            for facts in forks[vertex].facts:
+                if not facts & avoid:
+                    after.append(targets[edge])
+                edge += 1
+            if any(map(can_end.__getitem__, after)):
+                found = [vertex]
+                for each in found:
+                    can_end[each] = True
+                    found += waiting.pop(each, ())
+            else:
+                for target in reversed(after):
+                    waiting[target].append(vertex)
+                    pending.append((target, vertex))
+        return {vertex for vertex in self.rests if not can_end[vertex]}
 
 
 def components(

@@ -117,6 +117,7 @@ class Machine(Harness):
         def tick_and_meet() -> Status:
             status = tick()
             if status is not RUNNING:
+                self.states.forget_failures()
                 self._guide.choose(_GO_ON, (node, status))
             return status
 

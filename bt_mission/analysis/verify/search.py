@@ -19,8 +19,8 @@ from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from bt_mission.analysis.verify.cells import Cells, Group, LimitReached, State
-from bt_mission.analysis.verify.graph import Choice, Graph, Rest
+from bt_mission.analysis.verify.cells import Cells, Footprint, Group, LimitReached, State
+from bt_mission.analysis.verify.graph import NO_EDGES, Choice, Fork, Graph
 from bt_mission.analysis.verify.machine import Machine
 from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import InputError
@@ -75,7 +75,7 @@ class Budget:
             self._progress(f"{now - self._began:.0f} s, {megabytes:.0f} MB: {doing}")
 
 
-_VERTICES_BETWEEN_CHECKS = 128
+_VERTICES_BETWEEN_CHECKS = 512
 # Without these two, the search is slower and finds the same.
 REUSES_SEGMENTS = True
 MERGES_WAYS = True
@@ -84,10 +84,21 @@ MERGES_WAYS = True
 class _Segment(NamedTuple):
     """What the engine does from one site to the next."""
 
-    written: Group
-    codes: int
+    footprint: Footprint
     facts: int
     end: "_Site"
+
+
+class _Edge(NamedTuple):
+    """The segments from an option to the next choice or the tick's end, as one.
+
+    If they begin a new `phase`, that is its site, with what was done before it.
+    """
+
+    written: Group
+    codes: int
+    end: "_Site"
+    phase: "tuple[_Site, Footprint] | None"
 
 
 class _Known:
@@ -134,13 +145,15 @@ class _Site:
     It is a choice, or else the start of one of the machine's phases.
     """
 
-    __slots__ = ("choice", "is_shared", "options", "phase", "vertices")
+    __slots__ = ("choice", "edges", "is_shared", "options", "phase", "vertices")
 
     def __init__(self, choice: Choice | None, phase: int, is_shared: bool = True) -> None:
         self.choice, self.phase = choice, phase
         # False if it is not known what the calls hold, so that only one segment can end here.
         self.is_shared = is_shared
         self.options = [_Known() for _ in (choice.options if choice else [None])]
+        # The `Fork` with the edges of all its options.
+        self.edges = _Known()
         self.vertices: dict[State, int] = {}
 
 
@@ -164,13 +177,11 @@ class Search:
         self._sites: list[_Site] = [*self._phases]
         self._shared: dict[Hashable, _Site] = {}
         self._rests = _Known()
-        self._unions: dict[int, int] = {}
         self._queue: deque[tuple[int, _Way]] = deque()
         self._known_keys = 0
 
     def run(self) -> None:
         """Search every state. Raises LimitReached, and leaves a graph whose paths are all real."""
-        self.graph.rests[self.graph.add(None, 1)] = Rest(RUNNING, 0, 0, {})
         self._queue.append((0, (self._phases[0], 0, None, 0)))
         try:
             while self._queue:
@@ -181,55 +192,74 @@ class Search:
                 site.vertices.clear()
 
     def _search_tick(self, origin: int, start: _Way) -> None:
-        graph, end, unions = self.graph, self._phases[-1], self._unions
-        targets, labels, first = graph.targets, graph.facts, graph.first
+        """Add the edges of a state, and of each new choice that they lead to.
+
+        The search spends most of its time here, so this calls as little as it can.
+        """
+        forks, first, targets = self.graph.forks, self.graph.first, self.graph.targets
         pending = [(origin, start)]
         while pending:
-            vertex, here = pending.pop()
-            edge = first[vertex]
-            for option, known in enumerate(here[0].options):
-                way, taken, state, facts = here, option, here[1], 0
-                while True:
-                    # This is `look_up`, where the search spends most of its time.
-                    for read, results in known.index.get(state & known.always.mask, ()):
-                        if (segment := results.get(state & read.mask)) is not None:
-                            break
+            vertex, way = pending.pop()
+            state, known = way[1], way[0].edges
+            for read, results in known.index.get(state & known.always.mask, ()):
+                if (found := results.get(state & read.mask)) is not None:
+                    break
+            else:
+                found = self._edges_of(way)
+            first[vertex] = len(targets)
+            for option, (written, codes, site, phase) in found[1]:
+                after = state & written.others | codes
+                if (target := site.vertices.get(after)) is None:
+                    target = site.vertices[after] = len(forks)
+                    if site.choice is None:
+                        self._add_rest(target, after)
+                    elif phase is None:
+                        pending.append((target, (site, after, way, option)))
                     else:
-                        segment = self._run(way, taken)
-                    written, codes, seen, site = segment
-                    state = state & written.others | codes
-                    if seen:
-                        facts = unions.setdefault(facts | seen, facts | seen) if facts else seen
-                    if site.choice is not None or site is end:
-                        break
-                    way, taken, known = (site, state, None, 0), 0, site.options[0]
-                if (target := site.vertices.get(state)) is None:
-                    if site is end:
-                        target = self._add_rest(state)
-                    else:
-                        target = graph.add(site.choice, len(site.options))
-                        pending.append((target, (site, state, way, taken)))
-                    site.vertices[state] = target
+                        begun = (phase[0], phase[1].applied_to(state), None, 0)
+                        pending.append((target, (site, after, begun, 0)))
+                    forks.append(NO_EDGES)
+                    first.append(0)
                     if not target % _VERTICES_BETWEEN_CHECKS:
                         self._check_budget()
-                targets[edge + option], labels[edge + option] = target, facts
+                targets.append(target)
+            forks[vertex] = found[0]
+
+    def _edges_of(self, way: _Way) -> tuple[Fork, list[tuple[int, _Edge]]]:
+        site, state = way[:2]
+        known_keys = self._known_keys
+        footprints, facts, edges = zip(
+            *(self._follow(way, option) for option in range(len(site.options))), strict=True
+        )
+        found = Fork(site.choice, facts), list(enumerate(edges))
+        if REUSES_SEGMENTS and known_keys == self._known_keys:
+            site.edges.learn(self._cells, self._cells.read_by(footprints), state, found)
+        return found
+
+    def _follow(self, way: _Way, option: int) -> tuple[Footprint, int, _Edge]:
+        """Join the segments from this option on, up to a choice or the tick's end."""
+        state, phase = way[1], None
+        done, facts, site = way[0].options[option].look_up(state) or self._run(way, option)
+        while site.choice is None and site is not self._phases[-1]:
+            phase, here = (site, done), done.applied_to(state)
+            segment = site.options[0].look_up(here) or self._run((site, here, None, 0), 0)
+            done = self._cells.in_turn(done, segment.footprint)
+            facts, site = facts | segment.facts, segment.end
+        return done, facts, _Edge(done.written, done.codes, site, phase)
 
     def _check_budget(self) -> None:
         self._budget.check(f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from")
 
-    def _add_rest(self, state: State) -> int:
+    def _add_rest(self, vertex: int, state: State) -> None:
         if len(self.graph.rests) >= (most := self._budget.limits.states):
             raise LimitReached(f"it reached the limit of {most:,} states")
         if (rest := self._rests.look_up(state)) is None:
             self._cells.enter(state)
             rest = self._machine.rest()
             self._rests.learn(self._cells, self._cells.footprint().read, state, rest)
-        goes_on = rest.result is RUNNING
-        vertex = self.graph.add(None, 1 if goes_on else 0)
         self.graph.rests[vertex] = rest
-        if goes_on:
+        if rest.result is RUNNING:
             self._queue.append((vertex, (self._phases[1], state, None, 0)))
-        return vertex
 
     def _run(self, way: _Way, option: int) -> _Segment:
         """Have the engine run the segment from this option, and those after it that are new."""
@@ -283,22 +313,24 @@ class Search:
         self._facts.seen = 0
 
     def _end_segment(self, end: _Site) -> None:
-        read, written, codes = self._cells.footprint()
-        segment = _Segment(written, codes, self._facts.seen, end)
+        footprint = self._cells.footprint()
+        segment = _Segment(footprint, self._facts.seen, end)
         self._segments.append(segment)
         self.graph.note_segment(self._site, segment.facts, end)
         if self._known_keys != self._machine.states.new_keys:
             self._forget_segments()
         if REUSES_SEGMENTS:
-            self._site.options[self._option].learn(self._cells, read, self._state, segment)
-        self._site, self._state, self._option = end, self._state & written.others | codes, 0
+            self._site.options[self._option].learn(
+                self._cells, footprint.read, self._state, segment
+            )
+        self._site, self._state, self._option = end, footprint.applied_to(self._state), 0
 
     def _forget_segments(self) -> None:
         """A segment that looked for a key before there was one has no cell to show for that."""
         self._known_keys = self._machine.states.new_keys
         self._rests.index.clear()
         for site in self._sites:
-            for known in site.options:
+            for known in (site.edges, *site.options):
                 known.index.clear()
 
 

@@ -1,7 +1,7 @@
 """Which attributes of a tree are its state, and which differences between states do not count."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from bt_mission.analysis.facts import Facts
@@ -88,21 +88,26 @@ class States:
         show(outcome, *mark)
 
     def _outcome_kept(self, node: Node, outcome: Status) -> Status:
-        is_kept = outcome is RUNNING or (outcome is FAILURE and node in self._failed)
-        return outcome if is_kept else IDLE
+        if outcome is RUNNING and node in self._tree.steps.by_leaf:
+            return RUNNING
+        return FAILURE if outcome is FAILURE and node in self._failed else IDLE
 
     def _track_tree(self) -> None:
         tree, track = self._tree, self.cells.track
         steps = tree.steps.by_leaf
 
-        own = [Attribute("cleanups", is_data=False), Attribute("running", is_data=False)]
+        def only_steps(running: dict[Node, None]) -> dict[Node, None]:
+            return {node: None for node in running if node in steps}
+
+        own = [Attribute("cleanups", is_data=False), Attribute("running", only_steps, False)]
         track(tree, [*own, Attribute("held_result"), Attribute("bt_wants_interruption")])
         if self._counts_writes:
             track(self._store, [Attribute("expiring", is_data=False)])
         if not steps:
             return
         track(self, [Attribute("_failed", is_data=False)])
-        track(tree.robot, [Attribute(name, is_data=False) for name in vars(tree.robot)])
+        simplify = {"last_motion": cache(tree.steps.motion_like)}
+        track(tree.robot, [Attribute(name, simplify.get(name), False) for name in vars(tree.robot)])
         parts: list[Any] = [*steps.values(), *tree.steps.branches]
         for part in parts:
             track(part, [Attribute(name, is_data=False) for name in part.PROGRESS])
@@ -133,7 +138,7 @@ class States:
             node.bt_condense()
         if self._tree.steps.by_leaf:
             self._tree.steps.condense()
-            self._forget_missed_place()
+        self.forget_failures()
         if not self._counts_writes:
             return
         store = self._store
@@ -144,7 +149,8 @@ class States:
         for entry in store.entries():
             entry.writes = 0
 
-    def _forget_missed_place(self) -> None:
+    def forget_failures(self) -> None:
+        """Keep only the FAILURE of the node that the robot's `missed_by` names."""
         for node in self._failed:
             if node.bt_index != self._tree.robot.missed_by:
                 self._failed -= {node}

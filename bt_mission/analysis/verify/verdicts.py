@@ -100,6 +100,13 @@ class RuleChecker:
             return None
         return shortest(self.graph, predicate.mask, self._test(predicate, in_doubt), avoid)
 
+    def _comes_true(self, text: str, avoid: int) -> bool:
+        """As `_first`, but what a state alone decides needs no walk to that state."""
+        predicate = self.machine.predicates[text]
+        if self.is_complete and not (avoid | predicate.mask) & self.graph.all_facts:
+            return any(self._truth(predicate, *end) for end in self._ends_of_ticks(predicate))
+        return self._first(text, avoid) is not None
+
     def _doubts(self, rule: Rule, run: Run) -> tuple[str, ...]:
         """What to state, so that this run would break the rule for certain or not at all."""
         doubts = dict.fromkeys(advice_for(self.machine, run))
@@ -141,7 +148,7 @@ class RuleChecker:
         return UNKNOWN, None, self._doubts(rule, run)
 
     def _possible(self, rule: Rule, avoid: int) -> _Decision:
-        if self._first(rule.possible, avoid | self.machine.values.guessed):
+        if self._comes_true(rule.possible, avoid | self.machine.values.guessed):
             return HOLDS if self.is_complete else UNKNOWN, None, ()
         if run := self._first(rule.possible, avoid, in_doubt=True):
             return UNKNOWN, None, self._doubts(rule, run)
