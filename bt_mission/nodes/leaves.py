@@ -56,13 +56,20 @@ class ScriptCondition(Node):
 
     def bt_prepare(self) -> None:
         self._holds = script_of(self, ScriptCondition.code, Program.bind_condition)
+        self._follows_key = bool(self.bt_entries[ScriptCondition.code].key)
 
-    def bt_step(self) -> Status:
-        if self._holds():
-            return SUCCESS
-        if self.bt_steady is not FAILURE or self.bt_entries[ScriptCondition.code].key:
-            self.bt_fail_steadily(f'"{self.code}" is false')
-        return FAILURE
+    def bt_tick(self) -> Status:
+        """Trees have many of these, so it saves the call of `bt_step`."""
+        try:
+            status = SUCCESS if self._holds() else FAILURE
+            if status is FAILURE and (self.bt_steady is not FAILURE or self._follows_key):
+                self.bt_fail_steadily(f'"{self.code}" is false')
+        except Exception as error:
+            status = self.bt_raised(error)
+        if status is self.bt_steady:
+            self.bt_state = status
+            return status
+        return self.bt_settle(status)
 
     def bt_results(self, check: Reachability) -> set[Status] | None:
         truth = check.truth(self, "code")

@@ -73,8 +73,10 @@ class SequenceOrFallback(InOrder):
             if position < end:
                 self.position = position
                 status = children[position].bt_tick()
-            elif status is SUCCESS and not self.skipped:
-                # Every child succeeded, so none needs a halt.
+            elif not self.skipped:
+                # Every child has ended, so none needs a halt.
+                if status is FAILURE:
+                    self.bt_cause = children[-1]
                 self.position = 0
                 for child in children:
                     child.bt_state = IDLE

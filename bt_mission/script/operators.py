@@ -15,7 +15,7 @@ from bt_mission.engine.values import Converter, SpeltFloat, as_text, field_names
 TOLERANCE = 2.0**-23
 MAX_TEXT = 10_000_000
 
-_NUMBERS = frozenset((int, float, bool))
+NUMBERS = frozenset((int, float, bool))
 _plain_conversion = Converter()
 
 
@@ -47,7 +47,7 @@ def number(value: Any, user: str) -> float:
     """The value as a number. `user` is the operator that an error names."""
     if type(value) is float:
         return value
-    if type(value) in _NUMBERS or isinstance(value := scalar(value), Real):
+    if type(value) in NUMBERS or isinstance(value := scalar(value), Real):
         return float(value)
     raise ScriptError(f"{user} needs a number, not {describe(value)}")
 
@@ -144,7 +144,7 @@ _EXACT: Mapping[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
+NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
     **_EXACT,
     "==": same_number,
     "!=": lambda a, b: not same_number(a, b),
@@ -153,10 +153,10 @@ _NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
 
 def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:
     """The function behind a comparison operator, such as `<=`."""
-    numeric, exact = _NUMERIC[symbol], _EXACT[symbol]
+    numeric, exact = NUMERIC[symbol], _EXACT[symbol]
 
     def compare(left: Any, right: Any) -> bool:
-        if type(left) in _NUMBERS and type(right) in _NUMBERS:
+        if type(left) in NUMBERS and type(right) in NUMBERS:
             return numeric(left, right)
         if isinstance(left, str) and isinstance(right, str):
             return exact(left, right)
@@ -188,14 +188,14 @@ def fitted(value: Any, entry: Entry) -> Any:
     if type(value) is type(old):
         return value
     if isinstance(value, str):
-        if entry.type in _NUMBERS:
+        if entry.type in NUMBERS:
             value = _spelt_number(value, entry.store.convert)
             old = entry.type()
-        elif type(old) in _NUMBERS and entry.type is not str:
+        elif type(old) in NUMBERS and entry.type is not str:
             value = _spelt_number(value, entry.store.convert)
     elif isinstance(old, str):
         raise ScriptError(f"'{entry.key}' holds text, so it cannot be given {describe(value)}")
-    if old is EMPTY or type(old) not in _NUMBERS or type(value) not in _NUMBERS:
+    if old is EMPTY or type(old) not in NUMBERS or type(value) not in NUMBERS:
         return value
     if abs(value) < 2**63 and (kept := type(old)(value)) == value:
         return kept

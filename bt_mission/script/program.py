@@ -45,7 +45,14 @@ class Program:
         return self._bind(blackboard, _as_it_is)
 
     def bind_condition(self, blackboard: Blackboard) -> Callable[[], bool]:
-        return self._bind(blackboard, operators.truth)
+        holds = self._bind(blackboard, operators.truth)
+        match self.statements:
+            case (syntax.Chain(syntax.Variable(key, ()), ((symbol, syntax.Constant(limit)),)),) if (
+                symbol in syntax.COMPARISONS and not isinstance(limit, str)
+            ):
+                if key not in blackboard.store.convert.enums:
+                    return _against_number(blackboard.source(key), symbol, limit, holds)
+        return holds
 
     def bind_number(self, blackboard: Blackboard) -> Callable[[], float]:
         return self._bind(blackboard, lambda value: operators.number(value, "the result"))
@@ -107,6 +114,22 @@ def _assigned_as_a_test(expression: syntax.Expression) -> Iterator[str]:
         case syntax.Chain(_, rest) if rest[0][0] in ("&&", "||"):
             for part in syntax.parts(expression):
                 yield from _assigned_as_a_test(part)
+
+
+def _against_number(
+    entry: Entry, symbol: str, limit: float, otherwise: Callable[[], bool]
+) -> Callable[[], bool]:
+    """The commonest condition, such as `tries < 3`, in a third of the calls."""
+    compare, numbers = operators.NUMERIC[symbol], operators.NUMBERS
+
+    def holds() -> bool:
+        value = entry.value
+        try:
+            return compare(value, limit) if type(value) in numbers else otherwise()
+        except OverflowError:
+            return otherwise()
+
+    return holds
 
 
 def _as_it_is(value: Any) -> Any:

@@ -25,7 +25,7 @@ RUNS = 6
 VALUES = {"n": 0, "list": [4, 5], "odd": 1.5, "odds": ["p", "q"], "array": [0.5], "words": ["w"]}
 VALUES |= {"queue": [1.0]}
 EVENTS = {"a": [1, 2], "b": ["x"]}
-INPUTS = ['type="int" min="3" max="4"', 'choices="2;7"', 'type="int" default="4"']
+INPUTS = ['type="int" min="3" max="4"', 'type="int" choices="2;7"', 'type="int" default="4"']
 LEAVES = ("Act", "Holds", "Skips", "Drive", "Grasp", "Release")
 WORLD = ["robot.loaded", "!robot.loaded", "robot.place == ''", "n == 1", "t > 3", "!tree.running"]
 # What each of the test's moves is to a rule.

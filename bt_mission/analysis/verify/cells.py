@@ -171,18 +171,6 @@ class Cells:
             read = self._union(read, footprint.read, self.nothing)
         return read
 
-    def load(self, cell: Cell) -> Any:
-        """The cell's value in the present state."""
-        value = cell.values[self.state & cell.mask]
-        cell.is_loaded = True
-        self.read.append(cell)
-        if type(value) is _Copies:
-            value = value.make()
-            cell.is_written = True
-            self.written.append(cell)
-        cell.value = value
-        return value
-
     def group(self, cells: Iterable[Cell]) -> Group:
         """The one group of just these cells."""
         key = frozenset(cells)
@@ -218,7 +206,10 @@ class Cells:
         if not cell.is_data:
             if kind is not dict:
                 return (kind, value), value
-            items = frozenset([(key, item and repr(item)) for key, item in value.items()])
+            try:
+                items = frozenset(value.items())
+            except TypeError:  # What an expiring key falls back to may be a list.
+                items = frozenset((key, repr(item)) for key, item in value.items())
             return items, _Copies(value.copy().copy)
         if _is_constant(value):
             # Inside a tuple, 1 and True would be taken for each other.
@@ -251,7 +242,18 @@ class _Accessor:
             cell = self.cells[instance]
         except KeyError:
             return getattr(self._cls, self._name)
-        return cell.value if cell.is_loaded else self._owner.load(cell)
+        if cell.is_loaded:
+            return cell.value
+        cells = self._owner
+        value = cell.values[cells.state & cell.mask]
+        cell.is_loaded = True
+        cells.read.append(cell)
+        if type(value) is _Copies:
+            value = value.make()
+            cell.is_written = True
+            cells.written.append(cell)
+        cell.value = value
+        return value
 
     def __set__(self, instance: object, value: Any) -> None:
         cell = self.cells[instance]

@@ -112,15 +112,34 @@ class Graph:
         """The shortest run that ends at one of these vertices."""
         return shortest(self, 0, lambda vertex, _: vertex in vertices, avoid) if vertices else None
 
-    def never_ending(self, avoid: int) -> set[int]:
-        """The states from which no path comes to the end of the run."""
-        targets, forks, first = self.targets, self.forks, self.first
-        can_end, is_seen = bytearray(len(forks)), bytearray(len(forks))
+    def _ending_by_first_options(self) -> bytearray:
+        """For each vertex, whether the run ends if nothing comes and every leaf succeeds.
+
+        That is so for most, and quick to tell.
+        """
+        targets, first = self.targets, self.first
+        ends, is_seen = bytearray(len(first)), bytearray(len(first))
         for vertex, rest in self.rests.items():
-            can_end[vertex] = rest.result is not RUNNING
+            if rest.result is not RUNNING:
+                ends[vertex] = is_seen[vertex] = True
+        for vertex in self.rests:
+            path = []
+            while not is_seen[vertex]:
+                is_seen[vertex] = True
+                path.append(vertex)
+                vertex = targets[first[vertex]]
+            if ends[vertex]:
+                for each in path:
+                    ends[each] = True
+        return ends
+
+    def never_ending(self, avoid: int) -> set[int]:
+        """The states of a complete graph from which no path comes to the end of the run."""
+        targets, forks, first = self.targets, self.forks, self.first
+        can_end, is_seen = self._ending_by_first_options(), bytearray(len(forks))
         # For each vertex, those that can end if it can. One way to the end is enough for each.
         waiting: dict[int, list[int]] = defaultdict(list)
-        pending = [(vertex, vertex) for vertex in reversed(self.rests)]
+        pending = [(vertex, vertex) for vertex in reversed(self.rests) if not can_end[vertex]]
         while pending:
             vertex, needed_by = pending.pop()
             if can_end[needed_by] or is_seen[vertex]:

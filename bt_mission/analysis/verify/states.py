@@ -9,7 +9,7 @@ from bt_mission.analysis.harness import is_users
 from bt_mission.analysis.verify.cells import Attribute, Cells
 from bt_mission.analysis.verify.readers import Readers, kind_of_value
 from bt_mission.engine.node import Node
-from bt_mission.engine.status import FAILURE, IDLE, RUNNING, Status
+from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, Mark, Status
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes import (
@@ -78,14 +78,24 @@ class States:
             attributes.append(Attribute("bt_outcome", partial(self._outcome_kept, node)))
             label = f"{node.bt_label} at {node.bt_source}"
             self.cells.track(node, attributes, label, _NO_SHORTCUT)
-            node.bt_show = partial(self._show, node, node.bt_show)  # type: ignore[method-assign]
+            node.bt_show = self._showing(node)  # type: ignore[method-assign]
 
-    def _show(self, node: Node, show: Callable[..., None], outcome: Status, *mark: Any) -> None:
-        self.outcomes.add((node, outcome))
-        steps, robot = self._tree.steps, self._tree.robot
-        if outcome is FAILURE and steps.by_leaf and steps.outline.contains(node, robot.missed_by):
-            self._failed |= {node}
-        show(outcome, *mark)
+    def _showing(self, node: Node) -> Any:
+        """In the place of `bt_show`. The engine looks back only at a step's outcome and mark."""
+        steps, robot, outcomes = self._tree.steps, self._tree.robot, self.outcomes
+        has_steps = bool(steps.by_leaf) and steps.outline.has_any(steps.outline.steps, node)
+        show = node.bt_show if node in steps.by_leaf else None
+
+        def note(outcome: Status, mark: Mark = CURRENT) -> None:
+            outcomes.add((node, outcome))
+            if outcome is FAILURE and has_steps and steps.outline.contains(node, robot.missed_by):
+                self._failed |= {node}
+            if show is not None:
+                show(outcome, mark)
+            elif has_steps:
+                node.bt_outcome = outcome
+
+        return note
 
     def _outcome_kept(self, node: Node, outcome: Status) -> Status:
         if outcome is RUNNING and node in self._tree.steps.by_leaf:
@@ -96,10 +106,7 @@ class States:
         tree, track = self._tree, self.cells.track
         steps = tree.steps.by_leaf
 
-        def only_steps(running: dict[Node, None]) -> dict[Node, None]:
-            return {node: None for node in running if node in steps}
-
-        own = [Attribute("cleanups", is_data=False), Attribute("running", only_steps, False)]
+        own = [Attribute("cleanups", is_data=False), Attribute("running", is_data=False)]
         track(tree, [*own, Attribute("held_result"), Attribute("bt_wants_interruption")])
         if self._counts_writes:
             track(self._store, [Attribute("expiring", is_data=False)])

@@ -89,7 +89,7 @@ def random_scenario(chance, xml, rules):
         "blackboard": VALUES,
         "leaves": {name: script for name, script in leaves.items() if f"<{name} " in xml}
         | ({"ApproachObject": outcomes("SSSFRRR")} if "<At " in xml else {}),
-        "at": [{"tick": tick, **chance.choice(steps)} for tick in range(1, 16)],
+        "at": [{"tick": tick, **chance.choice(steps)} for tick in range(2, 16)],
         "effects": {
             n: {k: v for k, v in e.items() if k != "answers"} for n, e in rules["leaves"].items()
         },
