@@ -6,6 +6,7 @@ known exactly, whoever wrote that code.
 """
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -42,12 +43,14 @@ class Cell:
 
     __slots__ = (
         *("bits", "codes", "first", "groups", "is_data", "is_loaded", "is_written", "label"),
-        *("mask", "simplify", "value", "values"),
+        *("mask", "number", "simplify", "value", "values"),
     )
 
-    def __init__(self, attribute: Attribute, value: Any, label: str) -> None:
+    def __init__(self, attribute: Attribute, value: Any, label: str, position: int) -> None:
         _, self.simplify, self.is_data = attribute
         self.label = label
+        # Its bit in a set of cells.
+        self.number = 1 << position
         self.first = self.value = value
         self.is_loaded = self.is_written = False
         # It gets another bit whenever it has run out of codes. Its first value has the code 0.
@@ -63,9 +66,10 @@ class Group:
 
     __slots__ = ("cells", "mask", "others")
 
-    def __init__(self, cells: frozenset[Cell]) -> None:
-        self.cells, self.mask = cells, 0
+    def __init__(self, cells: Iterable[Cell]) -> None:
+        self.cells = self.mask = 0
         for cell in cells:
+            self.cells |= cell.number
             self.mask |= cell.mask
             cell.groups.append(self)
         self.others = ~self.mask
@@ -98,9 +102,7 @@ class Cells:
         self.written: list[Cell] = []
         self._codec = codec
         self._next_bit = 1
-        self._groups: dict[frozenset[Cell], Group] = {}
-        self._unions: dict[tuple[Group, Group, Group], Group] = {}
-        self.nothing = self.group(())
+        self._groups: dict[int, Group] = {}
         self._classes: dict[Hashable, type] = {}
 
     def track(
@@ -111,7 +113,10 @@ class Cells:
         members: Mapping[str, Any] = {},
     ) -> None:
         """Make these attributes part of the state. The owner's class also gets the `members`."""
-        cells = {each.name: Cell(each, getattr(owner, each.name), label) for each in attributes}
+        cells = {
+            each.name: Cell(each, getattr(owner, each.name), label, position)
+            for position, each in enumerate(attributes, len(self.all))
+        }
         cls = type(owner)
         key = (cls, *cells, *members)
         if key not in self._classes:
@@ -144,38 +149,29 @@ class Cells:
 
     def footprint(self) -> Footprint:
         """What has been done since `enter`. Raises LimitReached for a value that cannot be kept."""
-        codes = 0
+        codes = read = written = 0
         for cell in self.written:
+            written |= cell.number
             value = cell.simplify(cell.value) if cell.simplify else cell.value
             kind: Any = type(value)
             code = cell.codes.get((kind, value)) if kind in _PLAIN else None
             codes |= self._code(cell, value) if code is None else code
-        return Footprint(self.group(self.read), self.group(self.written), codes)
-
-    def _union(self, one: Group, other: Group, without: Group) -> Group:
-        """The cells of `one`, and those of `other` that are not in `without`."""
-        if (key := (one, other, without)) not in self._unions:
-            self._unions[key] = self.group(one.cells | other.cells - without.cells)
-        return self._unions[key]
+        for cell in self.read:
+            read |= cell.number
+        return Footprint(self.group(read), self.group(written), codes)
 
     def in_turn(self, first: Footprint, second: Footprint) -> Footprint:
         """The footprint of one piece of code followed by another."""
-        read = self._union(first.read, second.read, first.written)
-        written = self._union(first.written, second.written, self.nothing)
+        read = self.group(first.read.cells | second.read.cells & ~first.written.cells)
+        written = self.group(first.written.cells | second.written.cells)
         return Footprint(read, written, second.applied_to(first.codes))
 
-    def read_by(self, footprints: Iterable[Footprint]) -> Group:
-        """The cells that any of these has read."""
-        read = self.nothing
-        for footprint in footprints:
-            read = self._union(read, footprint.read, self.nothing)
-        return read
-
-    def group(self, cells: Iterable[Cell]) -> Group:
-        """The one group of just these cells."""
-        key = frozenset(cells)
-        if (group := self._groups.get(key)) is None:
-            group = self._groups[key] = Group(key)
+    def group(self, cells: int) -> Group:
+        """The one group of the cells that have these bits as their `number`."""
+        if (group := self._groups.get(cells)) is None:
+            digits = f"{cells:b}"[::-1]
+            members = (self.all[each.start()] for each in re.finditer("1", digits))
+            group = self._groups[cells] = Group(members)
         return group
 
     def _code(self, cell: Cell, value: Any) -> int:

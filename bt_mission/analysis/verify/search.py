@@ -13,8 +13,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import chain
+from operator import or_
 from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
@@ -110,7 +111,7 @@ class _Known:
     __slots__ = ("always", "index")
 
     def __init__(self) -> None:
-        self.always = Group(frozenset())
+        self.always = Group(())
         self.index: dict[State, list[tuple[Group, dict[State, Any]]]] = {}
 
     def look_up(self, state: State) -> Any:
@@ -122,7 +123,7 @@ class _Known:
     def learn(self, cells: Cells, read: Group, state: State, result: Any) -> None:
         if not self.index:
             self.always = read
-        elif not self.always.cells <= read.cells:
+        elif self.always.cells & ~read.cells:
             self.always = cells.group(self.always.cells & read.cells)
             lists, self.index = self.index.values(), {}
             for group, results in chain.from_iterable(lists):
@@ -233,7 +234,8 @@ class Search:
         )
         found = Fork(site.choice, facts), list(enumerate(edges))
         if REUSES_SEGMENTS and known_keys == self._known_keys:
-            site.edges.learn(self._cells, self._cells.read_by(footprints), state, found)
+            read = self._cells.group(reduce(or_, (each.read.cells for each in footprints)))
+            site.edges.learn(self._cells, read, state, found)
         return found
 
     def _follow(self, way: _Way, option: int) -> tuple[Footprint, int, _Edge]:
