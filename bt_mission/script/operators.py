@@ -136,7 +136,7 @@ def same_number(left: float, right: float) -> bool:
     return left == right or abs(left - right) <= TOLERANCE
 
 
-_EXACT: Mapping[str, Callable[[Any, Any], bool]] = {
+EXACT: Mapping[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -145,7 +145,7 @@ _EXACT: Mapping[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
-    **_EXACT,
+    **EXACT,
     "==": same_number,
     "!=": lambda a, b: not same_number(a, b),
 }
@@ -153,7 +153,7 @@ NUMERIC: Mapping[str, Callable[[Any, Any], bool]] = {
 
 def comparison(symbol: str, convert: Converter) -> Callable[[Any, Any], bool]:
     """The function behind a comparison operator, such as `<=`."""
-    numeric, exact = NUMERIC[symbol], _EXACT[symbol]
+    numeric, exact = NUMERIC[symbol], EXACT[symbol]
 
     def compare(left: Any, right: Any) -> bool:
         if type(left) in NUMBERS and type(right) in NUMBERS:

@@ -121,10 +121,14 @@ def _against_number(
 ) -> Callable[[], bool]:
     """The commonest condition, such as `tries < 3`, in a third of the calls."""
     compare, numbers = operators.NUMERIC[symbol], operators.NUMBERS
+    # Two whole numbers need no tolerance.
+    compare_int = operators.EXACT[symbol] if type(limit) is int else compare
 
     def holds() -> bool:
         value = entry.value
         try:
+            if type(value) is int:
+                return compare_int(value, limit)
             return compare(value, limit) if type(value) in numbers else otherwise()
         except OverflowError:
             return otherwise()

@@ -66,10 +66,9 @@ class States:
                 self._track_entry(entry)
 
     def _track_nodes(self, stateless: set[Node]) -> None:
-        noting = {"bt_outcome": _NotingOutcome(self.outcomes)}
         for node in self._tree.nodes:
+            node.bt_show = self._showing(node)  # type: ignore[method-assign]
             if node in stateless:
-                self.cells.track(node, (), members=noting)
                 continue
             names = ["bt_state", *node.bt_progress, *node.bt_deadlines]
             if node in self._tree.steps.by_leaf:
@@ -78,7 +77,6 @@ class States:
             attributes.append(Attribute("bt_outcome", partial(self._outcome_kept, node)))
             label = f"{node.bt_label} at {node.bt_source}"
             self.cells.track(node, attributes, label, _NO_SHORTCUT)
-            node.bt_show = self._showing(node)  # type: ignore[method-assign]
 
     def _showing(self, node: Node) -> Any:
         """In the place of `bt_show`. The engine looks back only at a step's outcome and mark."""
@@ -88,6 +86,7 @@ class States:
 
         def note(outcome: Status, mark: Mark = CURRENT) -> None:
             outcomes.add((node, outcome))
+            node.bt_steady = node
             if outcome is FAILURE and has_steps and steps.outline.contains(node, robot.missed_by):
                 self._failed |= {node}
             if show is not None:
@@ -182,17 +181,6 @@ def _inside_instant_branches(tree: Tree, facts: Facts) -> Iterator[Node]:
         if is_plain and instant.issuperset(node.children):
             instant.add(node)
             yield from node.children
-
-
-class _NotingOutcome:
-    """A descriptor that notes each outcome. It has no `__get__`, so a read costs nothing."""
-
-    def __init__(self, outcomes: set[tuple[Node, Status]]) -> None:
-        self._outcomes = outcomes
-
-    def __set__(self, node: Node, outcome: Status) -> None:
-        vars(node)["bt_outcome"] = outcome
-        self._outcomes.add((node, outcome))
 
 
 class _Entries(dict[str, Entry]):
