@@ -144,7 +144,7 @@ def may_skip(leaf: StandIn) -> bool:
         for cell in item.__closure__ or ():
             with suppress(ValueError):
                 pending.append(cell.cell_contents)
-        if not item.__module__.startswith("bt_mission."):
+        if not str(item.__module__).startswith("bt_mission."):
             names = _names_in(item.__code__)
             pending += [
                 SKIPPED if name == "SKIPPED" else item.__globals__.get(name) for name in names

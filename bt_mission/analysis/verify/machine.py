@@ -217,8 +217,9 @@ class Machine(Harness):
                 )
 
     def _is_own_target(self, leaf: StandIn, port: Port[Any]) -> bool:
-        """A foreign leaf's ports have no direction, but a drive reads where it is to go."""
-        return leaf.bt_entries[port] in leaf.bt_destination_entries()
+        """An unknown leaf's ports have no direction, but the first of a drive is its target."""
+        is_first = leaf.bt_entries[port] in leaf.bt_destination_entries()[:1]
+        return is_first and getattr(leaf.bt_original, "bt_is_guessed", False)
 
     def replaces(self, element: Element, cls: type[Node]) -> bool:
         """Only shipped leaves run their own code, and only if the rules do not answer for them."""

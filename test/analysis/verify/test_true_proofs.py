@@ -166,6 +166,13 @@ def test_a_leaf_may_write_an_output_when_it_fails(prove, outputs, word):
     assert prove(body, rules | NO_ALARM)[0] == {"r": word}
 
 
+def test_an_unknown_drive_may_write_any_port_but_its_target(prove):
+    rules = {name: {"never": f"{name} != 1"} for name in ("to", "code")}
+    leaves = {"GoTo": {"motion": "to_pose"}}
+    stated = {"blackboard": {"to": 1, "code": 1}, "leaves": leaves, "rules": rules}
+    assert prove('<GoTo to="{to}" code="{code}"/>', stated)[0] == {"to": "holds", "code": "unknown"}
+
+
 def test_a_leaf_may_write_an_output_while_it_runs(prove):
     rules = {"r": {"never": "Go.running && left < 1"}}
     stated = {"blackboard": {"left": 9}, "leaves": {"Go": {"outputs": {"left": 0}}}, "rules": rules}
