@@ -1,10 +1,11 @@
 """Navigation2's actions and services under their usual names, on a simulated body."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 import nav2_msgs.action
+from nav2_msgs.msg import SpeedLimit
 from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
@@ -40,8 +41,10 @@ class MotionServer(TaskServer[TaskT]):
         body: Body,
         world: World,
         group: Iterable["MotionServer[Any]"],
+        speed_limit: Callable[[], float],
         callbacks: CallbackGroup,
     ) -> None:
+        self._speed_limit = speed_limit
         self._type = getattr(nav2_msgs.action, self.type_name)
         super().__init__(node, self._type, self.name, callbacks)
         self._body = body
@@ -98,6 +101,8 @@ def require_our_frame(poses: Iterable[Any], code: int | str = _TF_ERROR) -> None
 class TourServer(MotionServer[Tour]):
     """A server that plans its way to one pose or several."""
 
+    stops: ClassVar[bool] = True
+
     @property
     def route(self) -> list[Pose]:
         return self._task.route if self.busy else []
@@ -116,7 +121,7 @@ class TourServer(MotionServer[Tour]):
     def _make_task(self, goal: Any) -> Tour:
         poses = list(map(pose_of, self._poses(goal)))
         first, loops = getattr(goal, "goal_index", 0), getattr(goal, "number_of_loops", 0)
-        return Tour(self._body, self._world, poses, first, loops)
+        return Tour(self._body, self._world, poses, first, loops, self._speed_limit, self.stops)
 
     def _feedback(self, task: Tour) -> Any:
         distance = min(task.distance_remaining, 1e6)  # a wild goal must still fit the fields
@@ -144,9 +149,10 @@ class NavigateToPoseServer(TourServer):
 
 
 class NavigateThroughPosesServer(TourServer):
-    """Serves NavigateThroughPoses. It comes to a stop at each pose."""
+    """Serves NavigateThroughPoses. It drives on at each pose that has room around it."""
 
     type_name, name = "NavigateThroughPoses", "navigate_through_poses"
+    stops = False
 
     def _code(self, error: TaskError) -> int:
         code = super()._code(error)
@@ -327,7 +333,11 @@ class Nav2Stack:
     ) -> None:
         self.servers: list[MotionServer[Any]] = []
         self._node = node
-        self._arguments = node, body, world, self.servers, callbacks
+        self._arguments = node, body, world, self.servers, lambda: self._speed_limit, callbacks
+        self._speed_limit = MAX_SPEED
+        self._limits = node.create_subscription(
+            SpeedLimit, "speed_limit", self._take_limit, 10, callback_group=callbacks
+        )
         self.servers.append(NavigateToPoseServer(*self._arguments))
         self._unserved = {
             f"{node.resolve_topic_name(kind.name)}/_action/status": kind
@@ -361,6 +371,11 @@ class Nav2Stack:
             server.destroy()
         for service in self._services:
             self._node.destroy_service(service)
+        self._node.destroy_subscription(self._limits)
+
+    def _take_limit(self, message: Any) -> None:
+        limit = message.speed_limit * (MAX_SPEED / 100 if message.percentage else 1)
+        self._speed_limit = limit if limit > 0 else MAX_SPEED
 
     def serve_more(self, only_if_wanted: bool = True) -> None:
         for topic in list(self._unserved):

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -238,10 +238,21 @@ class Drive:
     The gains allow for commands that take effect 0.2 s late.
     """
 
-    def __init__(self, body: Body, world: World, goal: Pose) -> None:
+    def __init__(
+        self,
+        body: Body,
+        world: World,
+        goal: Pose,
+        speed_limit: Callable[[], float] = lambda: MAX_SPEED,
+        rolls_in: bool = False,
+        onward: Point | None = None,
+    ) -> None:
+        """One that `rolls_in` does not stop first. With `onward`, it drives on at its goal."""
         self._body = body
         self._world = world
         self._goal = goal
+        self._speed_limit, self._rolls_in, self._onward = speed_limit, rolls_in, onward
+        self._passes = False
         self._waypoints: list[Point] = []
         self._progress = (body.time, body.pose)
 
@@ -257,7 +268,9 @@ class Drive:
 
     def run(self) -> Iterator[None]:
         while not self._is_at_goal():
-            yield from self.halt()
+            if not self._rolls_in:
+                yield from self.halt()
+            self._rolls_in = False
             cubes, obstacles = self._loose_cubes(), self._body.obstacles
             planner = Planner(self._world, list(cubes.values()), self._body.gap, obstacles)
             goal = self._goal
@@ -265,7 +278,8 @@ class Drive:
                 goal = planner.free_spot(goal)
             for velocity in self._follow(planner.route(self._body.pose, goal)):
                 self._check_progress()
-                self._body.drive(velocity)
+                speed = clamp(velocity.linear, self._speed_limit())
+                self._body.drive(velocity._replace(linear=speed))
                 before = self._body.pose.point
                 yield
                 was_shoved = math.dist(before, self._body.pose.point) > _JUMP
@@ -304,9 +318,12 @@ class Drive:
         self._waypoints = [*route.path, route.end.point]
         yield from self._straight_to(route.exit)
         del self._waypoints[0]
+        self._passes = self._onward is not None and route.path[-1] == route.end.point
         for a, b in pairwise(route.path):
-            yield from self._along(a, b, is_last=b == route.path[-1])
+            yield from self._along(a, b, is_last=b == route.path[-1] and not self._passes)
             del self._waypoints[0]
+        if self._passes:
+            return
         yield from self._turn_to(route.end.yaw, 0.01)
         if route.path[-1] != route.end.point:
             yield from self._straight_to(route.end)
@@ -335,10 +352,15 @@ class Drive:
             yield Velocity(speed, clamp(_TURN_GAIN * error, MAX_TURN_RATE))
 
     def _bend_after(self, line: Pose) -> float:
-        ahead, aside = line.to_local(self._waypoints[1])
+        after = self._waypoints[1]
+        if self._onward is not None and self._passes and len(self._waypoints) == 2:
+            after = self._onward
+        ahead, aside = line.to_local(after)
         return abs(math.atan2(aside, ahead))
 
     def _distance_to_stop(self) -> float:
+        if self._passes:
+            return math.inf
         return self.distance_remaining - math.dist(*self._waypoints[-2:])
 
     def _straight_to(self, end: Pose) -> Iterator[Velocity]:
@@ -359,8 +381,17 @@ class Tour:
     """Drives to each pose from `first` on, and then to all of them `loops` more times."""
 
     def __init__(
-        self, body: Body, world: World, poses: Sequence[Pose], first: int = 0, loops: int = 0
+        self,
+        body: Body,
+        world: World,
+        poses: Sequence[Pose],
+        first: int = 0,
+        loops: int = 0,
+        speed_limit: Callable[[], float] = lambda: MAX_SPEED,
+        stops: bool = True,
     ) -> None:
+        """Unless it `stops` at each pose, it does so only at the last, and where room is tight."""
+        self._speed_limit, self._stops = speed_limit, stops
         self._body = body
         self._world = world
         self._loops = loops
@@ -391,7 +422,12 @@ class Tour:
 
     def _lap(self, first: int) -> Iterator[None]:
         for index in range(first, len(self.poses)):
-            self.index, self._drive = index, Drive(self._body, self._world, self.poses[index])
+            passes = not self._stops and index + 1 < len(self.poses)
+            onward = self.poses[index + 1].point if passes else None
+            goal, self.index = self.poses[index], index
+            self._drive = Drive(
+                self._body, self._world, goal, self._speed_limit, not self._stops, onward
+            )
             yield from self._drive.run()
 
     def halt(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped, Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import BatteryState, JointState
@@ -83,6 +83,7 @@ class Robot:
         }
         subscribe(node, Twist, "cmd_vel", self._on_command, LATEST)
         subscribe(node, TransformStamped, "sim/move_object", self._on_move_object, QUEUED)
+        subscribe(node, PoseWithCovarianceStamped, "initialpose", self._on_initial_pose, QUEUED)
         slower = max(1.0, fleet_size / _FULL_RATE_ROBOTS)
         display = self._display = Display(node, body, world)
         self._periodic = [
@@ -197,6 +198,16 @@ class Robot:
             linear = angular = 0.0
         self._command = Velocity(clamp(linear, MAX_SPEED), clamp(angular, MAX_TURN_RATE))
         self._commanded_at = self._body.time
+
+    def _on_initial_pose(self, estimate: PoseWithCovarianceStamped) -> None:
+        """The localization is perfect, so the robot is put where it is said to be."""
+        pose = messages.to_pose(estimate.pose.pose.position, estimate.pose.pose.orientation)
+        try:
+            if not (all(map(math.isfinite, pose)) and self._world.fits(pose)):
+                raise InputError(f"there is no room for it at {tuple(pose)}")
+            self._body.move_robot(pose)
+        except InputError as error:
+            self._logger.error(f"Cannot move the robot: {error}")
 
     def _on_move_object(self, request: TransformStamped) -> None:
         name = request.child_frame_id
