@@ -24,6 +24,7 @@
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-msgpack</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-paho-mqtt</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-typing-extensions</exec_depend>

@@ -14,6 +14,10 @@ from bt_mission.jobs.settings import JobSettings
 from bt_mission.journal.migrations import RENAMED_CLASSES
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import Presets
+from bt_mission.orders.actions import RunOrderActions, StopOrderActions
+from bt_mission.orders.driving import DriveOrder, WaitUntilMayDrive
+from bt_mission.orders.settings import Vda5050Settings
+from bt_mission.orders.standard_actions import InitPosition, StartCharging, StopCharging
 from bt_mission.ros import CallService, Publish, SendGoal, WaitForMessage
 from bt_mission.ros.leaves.declared import DeclaredLeaves
 from bt_mission.ros.messages.conversion import convert_message, framed_within
@@ -26,12 +30,17 @@ from bt_mission.skills import registry as skills_registry
 from bt_mission.skills.targets import ConfiguredPlaces
 
 _GENERIC_LEAVES = (CallService, Publish, SendGoal, WaitForMessage)
+_ORDER_LEAVES = (
+    *(RunOrderActions, StopOrderActions, WaitUntilMayDrive, DriveOrder),
+    *(InitPosition, StartCharging, StopCharging),
+)
 _SECTIONS = {
     **skills_registry.SECTIONS,
     "leaves": DeclaredLeaves,
     "watchdog": WatchdogSettings,
     "jobs": JobSettings,
     "actions": ServedActions,
+    "vda5050": Vda5050Settings,
 }
 _CONFIG = Record(Config)
 _PLUGIN_ADVICE = " If it is a plugin's section, name the plugin in 'plugins' or with --plugin."
@@ -45,7 +54,8 @@ class Factory(BaseFactory):
     """
 
     def __init__(self) -> None:
-        shipped = {leaf.__name__: leaf for leaf in _GENERIC_LEAVES} | skills_registry.NODES
+        shipped = {leaf.__name__: leaf for leaf in (*_GENERIC_LEAVES, *_ORDER_LEAVES)}
+        shipped |= skills_registry.NODES
         # `plugins` is read before any plugin is there.
         sections = Sections(dict(_SECTIONS), reserved=["plugins"])
         codec = Codec([MESSAGES], RENAMED_CLASSES)

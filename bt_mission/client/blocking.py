@@ -216,6 +216,10 @@ class Client:
         """Let a paused mission go on, and a held queue move."""
         self._ask("resume")
 
+    def bt_give_control(self, to_master: bool) -> None:
+        """Let only a master control move the robot, or only local jobs."""
+        self._ask("control", master=to_master)
+
     def abort(self, id: str | None = None) -> None:
         """End the running mission. It returns at once, while the robot stops and cleans up.
 

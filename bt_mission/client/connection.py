@@ -54,10 +54,13 @@ _MISSION_NODE = Peer("the mission node", REQUESTS_TOPIC, REPLIES_TOPIC)
 class Connection:
     """A ROS node of its own, through which a program follows robots and sends them requests."""
 
-    def __init__(self, name: str, context: Context | None = None) -> None:
+    def __init__(
+        self, name: str, context: Context | None = None, cli_args: list[str] | None = None
+    ) -> None:
         self.node = Node(
             f"{name}_{uuid4().hex[:8]}",
             context=context,
+            cli_args=cli_args,
             start_parameter_services=False,
             enable_rosout=False,
             parameter_overrides=[Parameter("use_sim_time", value=False)],

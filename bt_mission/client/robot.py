@@ -11,6 +11,7 @@ from typing import Any
 from bt_mission.client.connection import Connection, Replied, natural_order
 from bt_mission.client.summary import RobotSummary
 from bt_mission.protocol.jobs import JobList
+from bt_mission.protocol.orders import MasterControlLink, OrderStatus
 from bt_mission.protocol.outline import Outline, parse_outline
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.protocol.values import NO_VALUES, Values
@@ -37,6 +38,10 @@ class Robot:
     ) -> None:
         self.namespace = "/" + namespace.strip("/")
         self.status: MissionStatus | None = None
+        # See `watch_order`. Both stay None on a robot that has never had a master control.
+        self.order: OrderStatus | None = None
+        self._link: MasterControlLink | None = None
+        self._link_at = 0.0
         # Messages that could not be understood, and were dropped.
         self.malformed = 0
         self._connection = connection
@@ -97,6 +102,18 @@ class Robot:
             self._stop_listening("blackboard")
             self._values = NO_VALUES
 
+    def watch_order(self) -> None:
+        """Start following `order` and `master_control`."""
+        if "order" not in self._subscriptions:
+            self._listen("order", partial(from_json, OrderStatus), self._take_order, _EVERY_STATUS)
+            read_link = partial(from_json, MasterControlLink)
+            self._listen("master_control", read_link, self._take_link, LATCHED)
+
+    @property
+    def master_control(self) -> MasterControlLink | None:
+        """The robot's connection to a broker. None unless `bt-mission vda5050` is being heard."""
+        return self._link if time.monotonic() - self._link_at <= SILENCE_SECONDS else None
+
     def ask(self, command: str, fields: Mapping[str, Any], replied: Replied) -> None:
         """Send one of `protocol.requests.COMMANDS`.
 
@@ -152,6 +169,12 @@ class Robot:
 
     def _take_queue(self, queue: JobList) -> None:
         self._queue = queue
+
+    def _take_order(self, order: OrderStatus) -> None:
+        self.order = order
+
+    def _take_link(self, link: MasterControlLink) -> None:
+        self._link, self._link_at = link, time.monotonic()
 
     def _take_values(self, values: Values) -> None:
         self._values = values

@@ -52,7 +52,7 @@ class IdleMission:
         """The robot is free, and no job can start."""
         queue = self._queue
         is_due = queue.settings.idle and self._now() >= self._start_at
-        if not is_due or queue.held or queue.unfinished():
+        if not is_due or queue.held or queue.unfinished() or queue.reserved is not None:
             return
         self.delete_journal()
         try:

@@ -26,6 +26,7 @@ from bt_mission.journal.file import delete_journal
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import HoldKind, JobState
 from bt_mission.protocol.lease import BY_THE_WATCHDOG
+from bt_mission.protocol.orders import ORDER_MISSION
 from bt_mission.protocol.requests import Find, Submit
 from bt_mission.treefile.problems import quoted
 
@@ -111,6 +112,9 @@ class JobQueue:
             return job if may_load and job.id not in passed_over else None
         if self.held:
             return None
+        if (reserved := self.reserved) is not None:
+            waiting = [*self.store.opened(), *filter(None, [self.store.find(reserved)])]
+            return self._first_loadable([j for j in waiting if j.phase.is_open or j.ended is None])
         if (job := self._first_loadable(self.store.opened())) is not None:
             # An earlier release pre-empted in mid-carry, and then a load may still be this job's.
             may_carry = any(not load.is_certain for load in self.robot.loads)
@@ -126,7 +130,18 @@ class JobQueue:
         urgent = self._first_loadable(self.store.most_urgent(self._depth()))
         if urgent is None or urgent.priority <= job.priority or self.held:
             return None
-        return urgent
+        return urgent if self.reserved is None else None
+
+    @property
+    def reserved(self) -> str | None:
+        """While a master control has the robot: the only job that may start, or an empty id."""
+        job_id: str | None = self.store.remembered("reserved", None)
+        return job_id
+
+    def reserve(self, job_id: str | None) -> None:
+        """Let no other job start, nor the idle mission. Those that have started go on."""
+        if job_id != self.reserved:
+            self.store.remember("reserved", job_id)
 
     def _depth(self) -> int:
         return min(len(self.unloadable.passed_over) + 1, _MOST_PASSED_OVER)
@@ -432,7 +447,9 @@ class JobQueue:
         job = self.get(job_id)
         if job.phase.is_cancelled and result is not Phase.SUCCEEDED:
             result, reason = Phase.CANCELLED, job.reason
-        if result is Phase.SUCCEEDED:
+        # A master control is told of an order's failure and of the load, and deals with both.
+        is_order = job.mission == ORDER_MISSION
+        if result is Phase.SUCCEEDED or is_order:
             loads = ()  # It meant to.
         left = what_is_left(failed_cleanups, loads)
         if set_down_at and not loads and result is not Phase.SUCCEEDED:
@@ -450,7 +467,7 @@ class JobQueue:
             )
             event = f"the job '{job.id}' {_OUTCOMES[result]}"
             self.hold_for_leftovers(event, failed_cleanups, loads)
-            if result is Phase.FAILED:
+            if result is Phase.FAILED and not is_order:
                 self._count_failure(job)
             elif result is Phase.SUCCEEDED and self.store.remembered("failures", 0):
                 self.store.remember("failures", 0)

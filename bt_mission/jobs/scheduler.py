@@ -22,6 +22,7 @@ from bt_mission.jobs.store import QueueError, explained
 from bt_mission.journal.file import JournalError, delete_journal
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import HoldKind, Job
+from bt_mission.protocol.orders import ORDER_MISSION
 from bt_mission.protocol.requests import RefusedError, Submit
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.values import plain_json
@@ -33,6 +34,7 @@ _LOADS_IN_A_STEP = 10
 _MAX_CAUSE = 1000
 # An abort has no request id of its own, so none is a second cancel after another.
 _ABORT = "abort"
+_MASTER_HAS_ROBOT = "a master control has the robot"
 _RESULTS = {
     MissionState.SUCCEEDED: Phase.SUCCEEDED,
     MissionState.FAILED: Phase.FAILED,
@@ -114,6 +116,11 @@ class Scheduler:
         """Add an event to the feed, as soon as the disk allows. It never raises."""
         self._writes.make(partial(self.queue.store.add_event, kind, message, job, details))
 
+    @property
+    def is_idling(self) -> bool:
+        """Whether the idle mission has the robot."""
+        return self._runner.active is not None and self._runner.active.is_idle
+
     def why_waiting(self, job: JobRecord) -> str:
         """What keeps a job from the robot, other than its time or its turn; else empty."""
         mission = self._runner.active
@@ -121,6 +128,8 @@ class Scheduler:
             return f"it cannot be loaded, and waits: {why}"
         if job.phase in (Phase.READY, Phase.SCHEDULED) and (held := self.queue.held):
             return f"the queue is held: {held}"
+        if job.phase is Phase.READY and self.queue.reserved not in (None, job.id):
+            return f"{_MASTER_HAS_ROBOT}: bt-mission vda5050 --control local takes it back"
         if job.phase is not Phase.READY or mission is None:
             return ""
         is_urgent = self.job is not None and job.preempt and job.priority > self.job.priority
@@ -139,6 +148,8 @@ class Scheduler:
 
     def submit(self, request: Submit, reply_to: str) -> JobRecord:
         """Add a job. It is on the disk when this returns."""
+        if request.mission == ORDER_MISSION:
+            raise RefusedError(f"only a master control's order starts the mission {ORDER_MISSION}")
         accept = partial(self._catalog.accept, request.mission, request.inputs)
         return self.queue.submit(request, reply_to, accept)
 
@@ -173,13 +184,13 @@ class Scheduler:
             self._cancel_waiting(waiting, why)
         return [self.queue.get(job_id) for job_id in job_ids]
 
-    def pause(self) -> None:
-        """Stop the robot, and then hold the queue."""
+    def pause(self, by: str = "") -> None:
+        """Stop the robot, and then hold the queue. A person's pause, with no `by`, stands."""
         mission = self._runner.active
         if mission is not None and not mission.is_paused:
-            mission.pause()
-        if not self.queue.held:
-            self.queue.hold(HoldKind.PAUSED, "paused")
+            mission.pause(by)
+        if not (by and self.queue.held):
+            self.queue.hold(HoldKind.PAUSED, _paused(by))
 
     def resume(self, one_step: bool) -> None:
         """Let the paused job go on. Unless that is for one step, the queue goes on too."""
@@ -352,7 +363,10 @@ class Scheduler:
             other = self.queue.preempting(self.job)
         elif mission.is_idle and not self.queue.held:
             other = self.queue.next()
-        if mission.request_preemption(f"pre-empted by the job '{other.id}'" if other else ""):
+        why = f"pre-empted by the job '{other.id}'" if other else ""
+        if mission.is_idle and self.queue.reserved is not None:
+            why = _MASTER_HAS_ROBOT
+        if mission.request_preemption(why):
             self._runner.tick_soon()
         if mission.is_idle:
             self._idle.abort_if_overdue(mission, other)

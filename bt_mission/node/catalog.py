@@ -22,9 +22,11 @@ from bt_mission.loading.library import Library
 from bt_mission.loading.loader import collector_paused
 from bt_mission.loading.mission_port import spelt
 from bt_mission.node.edits import Edit, Edits
+from bt_mission.protocol.orders import ORDER_MISSION, ActionTraits
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.ros.messages.storing import untagged
 from bt_mission.ros.transport.connections import Connections
+from bt_mission.share import share_path
 from bt_mission.skills.places import Places
 from bt_mission.treefile.problems import printable
 
@@ -62,6 +64,9 @@ class MissionCatalog:
         self._sound: dict[str, Library] = {}
         # The missions whose files are sound but which cannot run here, each with the reason.
         self._refusals: dict[str, str] = {}
+        # The missions for a master control. One of the user's with the same name goes first.
+        self._shipped: dict[str, Library] = {}
+        self._traits: tuple[int, ActionTraits] | None = None
         self._looked_at = 0.0
         self._release_at = time.monotonic() + _RELEASE_SECONDS
         # A reload is read on another thread, and then taken up on this one, a little at a time.
@@ -105,6 +110,28 @@ class MissionCatalog:
         if idle and idle not in self._newest.missions and not self._errors:
             raise InputError(f"jobs.idle: there is no mission '{idle}'.{suggest(idle, self.names)}")
 
+    def offer_shipped(self) -> None:
+        """Add the order's mission and the standard's actions, for a master control."""
+        if not self._shipped:
+            paths = [share_path("config/vda5050")]
+            library = Library.read(paths, self._factory, self._edits.presets)
+            self._shipped = {n: library for n, each in library.missions.items() if not each.errors}
+            self.revision += 1
+            self._set_up_all(self._shipped)
+
+    def traits(self) -> ActionTraits:
+        """Which missions move the robot, and which handle a load."""
+        if self._traits is None or self._traits[0] != self.revision:
+            moving, loading = [], []
+            for name, library in (self._shipped | self._sound).items():
+                tree = library.examined_tree(name)
+                if tree.steps.has_motion or any(node.bt_puts_back for node in tree.nodes):
+                    moving.append(name)
+                if any(node.bt_takes for node in tree.nodes):
+                    loading.append(name)
+            self._traits = self.revision, ActionTraits(tuple(moving), tuple(loading))
+        return self._traits[1]
+
     def update(self) -> None:
         """Due about ten times a second."""
         if time.monotonic() - self._looked_at >= _LOOK_SECONDS:
@@ -130,6 +157,8 @@ class MissionCatalog:
         if name in self._refusals and name not in self._sound:
             raise InputError(f"the mission '{name}' cannot run here: {self._refusals[name]}")
         library = self._sound.get(name, self._newest)
+        if name not in library.missions:
+            library = self._shipped.get(name, library)
         library.check_inputs(name, _with_messages(inputs))
         return library.source_of(name)
 
@@ -161,11 +190,11 @@ class MissionCatalog:
             return tuple(self._library_of(files).mission(files["mission"]).outputs)
         return ()
 
-    def described(self) -> tuple[MissionInfo, ...]:
+    def described(self, with_shipped: bool = False) -> tuple[MissionInfo, ...]:
         """The missions that can be submitted now."""
-        described = []
-        for name in self.names:
-            inputs = self._sound[name].inputs_of(name)
+        described, libraries = [], self._shipped | self._sound if with_shipped else self._sound
+        for name in sorted(libraries.keys() - {ORDER_MISSION}):
+            inputs = libraries[name].inputs_of(name)
             ports = tuple(_described(inputs, port) for port in inputs.ports)
             described.append(MissionInfo(name, ports, tuple(inputs.outputs)))
         return tuple(described)
@@ -176,14 +205,17 @@ class MissionCatalog:
             self._free_retired()
         if time.monotonic() >= self._release_at:
             self._release_at = time.monotonic() + _RELEASE_SECONDS
-            for name, library in self._sound.items():
-                for leaf in _shipped_leaves(library.examined_tree(name)):
-                    self._set_up(leaf)
+            self._set_up_all(self._shipped | self._sound)
             self._connections.release_unused()
+
+    def _set_up_all(self, missions: Mapping[str, Library]) -> None:
+        for name, library in missions.items():
+            for leaf in _shipped_leaves(library.examined_tree(name)):
+                self._set_up(leaf)
 
     def _library_of(self, files: MissionFiles) -> Library:
         name = files["mission"]
-        library = self._sound.get(name)
+        library = self._sound.get(name) or self._shipped.get(name)
         if library is not None and library.source_of(name) == files:
             return library
         return Library.from_source(files, self._factory, self._edits.presets)

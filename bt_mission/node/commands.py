@@ -47,6 +47,10 @@ class Commands:
             requests.Find: self._find,
             requests.Events: self._list_events,
             requests.Missions: self._describe_missions,
+            requests.Control: lambda command, _: self._job_server().orders.give_control(command),
+            requests.Order: lambda command, _: self._job_server().orders.take_order(command),
+            requests.Instant: lambda command, _: self._job_server().orders.take_instant(command),
+            requests.Actions: lambda *_: self._job_server().orders.describe_actions(),
         }
 
     @property

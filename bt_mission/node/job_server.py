@@ -17,9 +17,11 @@ from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.mission.left_goals import LeftGoals
 from bt_mission.node.actions import JobAction, checked_actions
 from bt_mission.node.catalog import MissionCatalog
+from bt_mission.node.order_server import OrderServer
 from bt_mission.node.replies import Replies
 from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
+from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import Job, JobList, Values
 from bt_mission.protocol.requests import MAX_PAGE_JOBS, Find, Reply
@@ -51,6 +53,7 @@ class JobServer:
         catalog: MissionCatalog,
         folder: Path,
         actions: ServedActions,
+        vda5050: Vda5050Settings,
         replies: Replies,
     ) -> None:
         self.refusal: InputError | None = None
@@ -61,6 +64,7 @@ class JobServer:
         remember = partial(store.remember, "goals")
         goals = LeftGoals(runner.connections, store.remembered("goals", []), remember)
         self.scheduler = Scheduler(self.queue, runner, catalog, goals, runner.log, self._announce)
+        self.orders = OrderServer(runner, self.scheduler, catalog, vda5050)
         self._runner, self._node, self._replies = runner, runner.connections.node, replies
         self._action_fields = checked_actions(actions, catalog)
         self._actions: list[JobAction] = []
@@ -82,6 +86,7 @@ class JobServer:
         if now >= self._step_at:
             self._step_at = now + _STEP_SECONDS
             self.scheduler.step()
+        self.orders.update()
         self._report_questions()
         with suppress(InputError):  # The scheduler meets the same, and reports it.
             if now - self._published_at >= _PUBLISH_SECONDS:
@@ -170,6 +175,7 @@ class JobServer:
 
     def _start(self) -> None:
         self.scheduler.recover()
+        self.orders.start()
         log, held = self._runner.log, self.queue.held
         log.info(f"Ready for jobs: {', '.join(self.catalog.names)}")
         if held:
@@ -195,6 +201,7 @@ class JobServer:
         self._replies.when_stored(reply, self._replies.publish)
         for action in self._actions:
             action.follow(job)
+        self.orders.update()
 
     def _report_questions(self) -> None:
         mission = self._runner.active

@@ -25,6 +25,7 @@ from bt_mission.node.replies import Replies
 from bt_mission.node.requests import RequestServer
 from bt_mission.node.runner import MissionRunner, Watcher
 from bt_mission.node.watchers import BlackboardTopic, LeafLog
+from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.settings import Config, warn_of_misplaced_keys
 from bt_mission.ros.watchdog_settings import WatchdogSettings
@@ -118,7 +119,8 @@ class MissionNode(Node):
         connections, config = self.runner.connections, parameter(self, "config")
         catalog = MissionCatalog(paths, self.factory, connections, config, lambda: self.busy)
         actions = self.factory.bt_sections.settings[ServedActions]
-        return JobServer(self.runner, catalog, Path(state, subfolder), actions, self._replies)
+        folder, vda5050 = Path(state, subfolder), self.factory.bt_sections.settings[Vda5050Settings]
+        return JobServer(self.runner, catalog, folder, actions, vda5050, self._replies)
 
     def _make_watchers(self, logs_leaves: bool) -> list[Watcher]:
         watchers: list[Watcher] = [BlackboardTopic(self)]

@@ -22,15 +22,29 @@ from bt_mission.node.action_server import create_deferred_service
 from bt_mission.node.commands import Commands
 from bt_mission.node.replies import QOS, Replies
 from bt_mission.protocol import requests
-from bt_mission.protocol.requests import RefusedError, Reply, read_object
+from bt_mission.protocol.requests import (
+    MAX_ORDER_BYTES,
+    MAX_REQUEST_BYTES,
+    RefusedError,
+    Reply,
+    read_object,
+)
 from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 
 _DEPTH = 1000
 _MAX_ID = 200
 _ID_IN_TEXT = re.compile(rf'"request"\s*:\s*"([^"\\]{{1,{_MAX_ID}}})"')
+_ORDER = re.compile(r'\{"request": "\w*", "command": "(order|instant)"')
 _KINDS = {name: Record(kind) for name, kind in requests.COMMANDS.items()}
-_QUERIES = (requests.Get, requests.List, requests.Find, requests.Events, requests.Missions)
+_QUERIES = (
+    requests.Get,
+    requests.List,
+    requests.Find,
+    requests.Events,
+    requests.Missions,
+    requests.Actions,
+)
 
 
 class RequestServer:
@@ -82,7 +96,8 @@ class RequestServer:
         request_id = found[1] if found else ""
         command = None
         try:
-            content = read_object(message.data)
+            is_order = _ORDER.match(message.data)
+            content = read_object(message.data, MAX_ORDER_BYTES if is_order else MAX_REQUEST_BYTES)
             request_id = _pop_id(content)
             command = _read_command(content)
             if not has_waited and self._commands.needs_reload(command):

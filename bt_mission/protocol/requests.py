@@ -18,11 +18,14 @@ from bt_mission.engine.errors import InputError
 from bt_mission.engine.user_types import stored_as
 from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job, JobState, Values
+from bt_mission.protocol.orders import ActionTraits, Rejection
 from bt_mission.protocol.status import RobotStatus
 from bt_mission.protocol.wire import VERSION
 
 REQUESTS_TOPIC, REPLIES_TOPIC = "mission/requests", "mission/replies"
 MAX_REQUEST_BYTES = 65_536
+# Of a request that begins as `Connection` writes an order or an instant action.
+MAX_ORDER_BYTES = 4_000_000
 MAX_PAGE_JOBS = 200
 _STATES = tuple(state.value for state in JobState)
 _MAX_NESTING = 32
@@ -134,6 +137,34 @@ class Missions:
 
 
 @dataclass(frozen=True)
+class Control:
+    """Lets only a master control's orders move the robot, or else only local jobs."""
+
+    master: bool
+
+
+@dataclass(frozen=True)
+class Order:
+    """Passes an `orders.Order` on. Answered once it is on the disk, or with the `rejection`."""
+
+    order: dict[str, Any]
+    # The robot's [x, y, yaw], if that is known.
+    pose: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Instant:
+    """Passes an instant `orders.OrderAction` on. `mission/order` says how it fares."""
+
+    action: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Actions:
+    """Asks for the `missions` that can be an order's actions, and for their `traits`."""
+
+
+@dataclass(frozen=True)
 class Start:
     """Starts the mission that the node's parameters name. Answered with the `state`."""
 
@@ -191,6 +222,10 @@ COMMANDS: Mapping[str, type] = {
         Find,
         Events,
         Missions,
+        Control,
+        Order,
+        Instant,
+        Actions,
         Breakpoints,
         *CONTROLS.values(),
     )
@@ -259,20 +294,26 @@ class Reply:
     places: tuple[str, ...] = ()
     # Each place as [x, y, yaw, frame]. An empty frame stands for the configured one.
     poses: Values = field(default_factory=dict)
+    rejection: Rejection | None = None
+    traits: ActionTraits | None = None
     version: int = VERSION
 
 
-def read_object(text: str) -> dict[str, Any]:
+def read_object(
+    text: str, limit: int = MAX_REQUEST_BYTES, noun: str = "the request"
+) -> dict[str, Any]:
     """A JSON object that is within a request's limits. Raises InputError."""
-    if len(text) > MAX_REQUEST_BYTES or len(text.encode(errors="replace")) > MAX_REQUEST_BYTES:
-        raise InputError(f"the request is larger than the limit of {MAX_REQUEST_BYTES} bytes")
+    if len(text) > limit or len(text.encode(errors="replace")) > limit:
+        raise InputError(f"{noun} is larger than the limit of {limit} bytes")
     try:
         content = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"the request is not JSON: {error}") from None
+        raise InputError(f"{noun} is not JSON: {error}") from None
     if not isinstance(content, dict):
-        raise InputError('the request must be a JSON object, such as {"command": "list"}')
-    _require_shallow(content, _MAX_NESTING)
+        example = ', such as {"command": "list"}' if noun == "the request" else ""
+        raise InputError(f"{noun} must be a JSON object{example}")
+    if not _is_shallow(content, _MAX_NESTING):
+        raise InputError(f"{noun} is nested more than {_MAX_NESTING} levels deep")
     return content
 
 
@@ -286,9 +327,8 @@ def _finite(text: str) -> float:
     return number
 
 
-def _require_shallow(value: Any, levels: int) -> None:
-    if isinstance(value, (dict, list)):
-        if not levels:
-            raise InputError(f"the request is nested more than {_MAX_NESTING} levels deep")
-        for item in value.values() if isinstance(value, dict) else value:
-            _require_shallow(item, levels - 1)
+def _is_shallow(value: Any, levels: int) -> bool:
+    if not isinstance(value, (dict, list)):
+        return True
+    items = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_is_shallow(item, levels - 1) for item in items)

@@ -47,7 +47,7 @@ class BatterySettings:
     """The subscription's quality of service."""
 
 
-def _level_in(state: Any, topic: str, scale: str) -> float:
+def level_in(state: Any, topic: str, scale: str) -> float:
     """The charge that a BatteryState gives, from 0 to 1. Raises Failed if it gives none."""
     reported: float = state.percentage
     if math.isnan(reported):
@@ -62,7 +62,8 @@ def _level_in(state: Any, topic: str, scale: str) -> float:
     return min(level, 1.0)
 
 
-def _is_on_charger(state: Any) -> bool:
+def is_on_charger(state: Any) -> bool:
+    """Whether a BatteryState says that it is charging, or full and not draining."""
     if state.power_supply_status == state.POWER_SUPPLY_STATUS_FULL:
         return not state.current < 0  # An unmeasured current is NaN.
     return bool(state.power_supply_status == state.POWER_SUPPLY_STATUS_CHARGING)
@@ -94,10 +95,10 @@ class BatteryHistory:
 
     def _take(self) -> None:
         state, level = self._reader.message, None
-        if not _is_on_charger(state):
+        if not is_on_charger(state):
             self.off_charger_at = time.monotonic()
         with suppress(Failed):
-            level = _level_in(state, self._reader.name, self._scale)
+            level = level_in(state, self._reader.name, self._scale)
         if self._level is not None and level != self._level:
             self._earlier.append((self._level, self._reader.received))
         self._level = level
@@ -137,7 +138,7 @@ class BatteryReader:
                 f"the battery reading on '{reader.name}' is stale: "
                 f"older than battery.max_age, {settings.max_age:g} s"
             )
-        return _level_in(reader.message, reader.name, settings.scale)
+        return level_in(reader.message, reader.name, settings.scale)
 
     def is_settled(self) -> bool:
         """Whether there is a reading, or none is to be expected of this robot."""
@@ -152,7 +153,7 @@ class BatteryReader:
 
     def is_on_charger(self) -> bool:
         """Whether the last reading says that it is charging, or full and not draining."""
-        return self._reader.message is not None and _is_on_charger(self._reader.message)
+        return self._reader.message is not None and is_on_charger(self._reader.message)
 
 
 def fraction_problems(port: str, given: Any) -> list[str]:

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from bt_mission.ros.transport.topics import TopicReader
 
 
+# Called on each tick with whether the server has accepted the goal. Only then may it give another.
+Steer = Callable[[bool], Any]
+
 _QUIET_SECONDS = 1.0
 # On success these hold nothing, so their defaults are no guess.
 _ERROR_FIELDS = ("error_code", "error_msg", "error_string", "error_message")
@@ -85,30 +88,54 @@ async def send_goal(
     in a tick, with the latest feedback. Raises `GoalFailed` unless the goal succeeds.
     However the leaf ends, the goal is not left running.
     """
+    return await steer_goal(action_type, name, goal, on_feedback, None)
+
+
+async def steer_goal(
+    action_type: Any,
+    name: str,
+    goal: Any,
+    on_feedback: Callable[[Any], None] | None,
+    steer: Steer | None,
+) -> Any:
+    """As `send_goal`, for a server at which a new goal pre-empts the last without a stop."""
     leaf = running_leaf()
     action_type = resolved_type(action_type, "action")
     connections = connections_of(leaf)
     client = connections.action(action_type, name)
     message = to_message({} if goal is None else goal, action_type.Goal)
+
+    def revise(is_accepted: bool) -> Any:
+        nonlocal message
+        if steer is None or (revised := steer(is_accepted)) is None:
+            return None
+        message = to_message(revised, action_type.Goal)
+        return message
+
     if drives_off(leaf, client.type_name):
         await leaf.tree.host.prepare_to_drive(leaf)
     await _until_active(leaf, client, GoalFailed)
-    sent = await _see_through(leaf, client, message, on_feedback)
+    sent = await _see_through(leaf, client, message, on_feedback, revise)
     if sent.rejected:
         # Its server may have been deactivated or restarted since it was last asked.
         was_active = connections.lifecycle.look_again(client)
         is_inactive = await _until_active(leaf, client, GoalFailed)
         if is_inactive or (connections.lifecycle.is_managed(client) and not was_active):
-            sent = await _see_through(leaf, client, message, on_feedback)
+            sent = await _see_through(leaf, client, message, on_feedback, revise)
     if sent.problem:
         raise GoalFailed(sent.problem + details(sent.result), sent.result, sent.aborted)
     return MissingResult(action_type.Result, client.name) if sent.result is None else sent.result
 
 
 async def _see_through(
-    leaf: Node, client: GoalTracker, message: Any, on_feedback: Callable[[Any], None] | None
+    leaf: Node,
+    client: GoalTracker,
+    message: Any,
+    on_feedback: Callable[[Any], None] | None,
+    revise: Steer,
 ) -> Goal:
     sent = client.submit(message)
+    replaced: list[Goal] = []
     waiting_for = ""
     try:
         while not sent.done:
@@ -122,8 +149,12 @@ async def _see_through(
                 leaf.feedback_message = waiting_for = sent.waiting_for
             if on_feedback is not None and (feedback := client.feedback(sent)) is not None:
                 on_feedback(feedback)
+            if not sent.done and (revised := revise(sent.accepted)) is not None:
+                replaced = [*(goal for goal in replaced if not goal.done), sent]
+                message, sent = revised, client.submit(revised, preempts=True)
     finally:
-        client.abandon(sent.successor or sent)
+        for goal in (sent, *replaced):
+            client.abandon(goal.successor or goal)
         leaf.feedback_message = ""
     return sent
 

@@ -73,6 +73,9 @@ class Goal:
     uuid: bytes = field(default_factory=lambda: uuid4().bytes)
     state: GoalState = NEW
 
+    # It is sent while the leaf's earlier goal still runs, and the server ends that.
+    preempts: bool = False
+
     # What the leaf sees.
     problem: str = ""
     rejected: bool = False

@@ -129,9 +129,9 @@ class GoalTracker:
         """The server drives by goals to that action, so a halted goal lasts until those end."""
         self._protocol.watch_delegate(name)
 
-    def submit(self, message: Any) -> Goal:
+    def submit(self, message: Any, preempts: bool = False) -> Goal:
         """Queue a goal. It is sent by `flush`, after the journal has had its chance."""
-        self._goals.append(Goal(message))
+        self._goals.append(Goal(message, preempts=preempts))
         return self._goals[-1]
 
     def adopt(self, uuid: bytes, accepted: bool, age: float) -> None:
@@ -220,9 +220,11 @@ class GoalTracker:
 
     def _send_next(self) -> None:
         queued, now = self._in((QUEUED,)), time.monotonic()
-        if not queued or self._in(OPEN) or not self.presence.usable(now):
+        if not queued or not self.presence.usable(now):
             return
         goal = queued[0]
+        if any(not goal.preempts or other.state is not ACTIVE for other in self._in(OPEN)):
+            return
         if self._motion.blocker(self, goal.waiting_since) or not self._announce(goal):
             return
         goal.become(SENT)

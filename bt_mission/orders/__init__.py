@@ -1,0 +1,1 @@
+"""A master control's orders inside the mission node: their rules, their job, and its leaves."""
