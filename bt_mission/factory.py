@@ -54,8 +54,8 @@ class Factory(BaseFactory):
     """
 
     def __init__(self) -> None:
-        shipped = {leaf.__name__: leaf for leaf in (*_GENERIC_LEAVES, *_ORDER_LEAVES)}
-        shipped |= skills_registry.NODES
+        leaves = (*_GENERIC_LEAVES, *_ORDER_LEAVES)
+        shipped = {leaf.__name__: leaf for leaf in leaves} | skills_registry.NODES
         # `plugins` is read before any plugin is there.
         sections = Sections(dict(_SECTIONS), reserved=["plugins"])
         codec = Codec([MESSAGES], RENAMED_CLASSES)

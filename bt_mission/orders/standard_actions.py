@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from bt_mission.engine.coroutines import next_tick, until
 from bt_mission.engine.errors import Failed
@@ -110,10 +111,12 @@ class StartCharging(RosLeaf):
         else:
             raise Failed("the configuration has neither a docking.dock_id nor a place 'dock'")
         visit = Visit.of(goal, docking.undock_action)
+
+        def report(feedback: Any) -> None:
+            self.feedback_message = visit.take_feedback(feedback)
+
         await prepare_to_dock(self, visit)
-        result = await send_goal(
-            DOCK_ROBOT, docking.dock_action, goal, on_feedback=visit.take_feedback
-        )
+        result = await send_goal(DOCK_ROBOT, docking.dock_action, goal, on_feedback=report)
         require_success(docking.dock_action, result)
         visit.has_begun = visit.has_arrived = True
 

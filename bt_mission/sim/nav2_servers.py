@@ -333,8 +333,8 @@ class Nav2Stack:
     ) -> None:
         self.servers: list[MotionServer[Any]] = []
         self._node = node
-        self._arguments = node, body, world, self.servers, lambda: self._speed_limit, callbacks
         self._speed_limit = MAX_SPEED
+        self._arguments = node, body, world, self.servers, lambda: self._speed_limit, callbacks
         self._limits = node.create_subscription(
             SpeedLimit, "speed_limit", self._take_limit, 10, callback_group=callbacks
         )
