@@ -1,7 +1,6 @@
 """Holds what a robot says of a job against what the simulator saw it do."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -34,7 +33,8 @@ class Order:
     reason: str = ""
     # What happened to its item, and the shoves of its robot.
     events: list[dict] = field(default_factory=list)
-    visits: Counter[str] = field(default_factory=Counter)
+    # The posts at which its robot has stopped, in order.
+    visits: list[str] = field(default_factory=list)
 
 
 def faults_of(order: Order, places: Mapping[str, list[float]], reaction: float) -> Iterator[str]:
@@ -44,7 +44,10 @@ def faults_of(order: Order, places: Mapping[str, list[float]], reaction: float) 
     That is SHOVED, provided that the job does not succeed.
     """
     if order.item == "round":
-        times_done = min(order.visits[post] for post in POSTS)
+        reached = 0
+        for post in order.visits:
+            reached += post == POSTS[reached % len(POSTS)]
+        times_done = reached // len(POSTS)
     else:
         times_done, origin, shoved_at = 0, None, -math.inf
         for event in order.events:

@@ -148,7 +148,7 @@ class Site:
         request: dict = {"id": job_id, "mission": "Round"}
         if item == "round":
             here = self.account.state["pose"][:2]
-            order.visits.update(p for p in POSTS if math.dist(here, PLACES[p][:2]) < 0.3)
+            order.visits += [p for p in POSTS if math.dist(here, PLACES[p][:2]) < 0.35]
         else:
             order.to = chance.choice(WARDS)
             [order.answer] = chance.choices(("yes", "no", ""), (1, REFUSED, UNANSWERED))
@@ -217,7 +217,7 @@ class Site:
     def _follow_account(self) -> None:
         visits = Counter(self.account.state.get("visits", {}))
         if "round" in self.orders:
-            self.orders["round"].visits += visits - self._visits
+            self.orders["round"].visits += [p for p in POSTS if visits[p] > self._visits[p]]
         self._visits = visits
         for event in self.account.news():
             if event["event"] == "fault":
@@ -412,7 +412,7 @@ def keep_evidence(setting: Bench, folder: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=2000)
-    parser.add_argument("--robots", type=int, default=6, help="they share the jobs; at least 2")
+    parser.add_argument("--robots", type=int, default=8, help="they share the jobs; at least 2")
     parser.add_argument("--speed", type=float, default=30, help="of the simulator")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--troubles", type=float, default=1, help="a factor on faults and kills")

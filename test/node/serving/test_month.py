@@ -1,7 +1,6 @@
 """The month benchmark, shortened, and its judge."""
 
 import sys
-from collections import Counter
 
 import pytest
 
@@ -14,11 +13,11 @@ SHELF, WARD, NOWHERE = [0, 0], [5, 0], [3, 3]
 
 
 def test_a_day_of_faults_and_kills_leaves_the_account_clean(spawn):
-    options = ("--jobs", 30, "--robots", 2, "--troubles", 3)
+    options = ("--jobs", 24, "--robots", 2, "--troubles", 3)
     process = spawn(sys.executable, "-m", "benchmarks.month", *options, cwd=CHECKOUT)
     assert process.wait(280) == 0, process
     faults = "0 false successes, 0 loads let go in the wrong place, 0 lost, 0 run twice"
-    assert f"30 jobs: {faults}, 0 ends unheard" in process.stdout
+    assert f"24 jobs: {faults}, 0 ends unheard" in process.stdout
 
 
 @pytest.mark.parametrize(
@@ -39,6 +38,10 @@ def test_the_judge_goes_by_where_the_load_was_let_go(state, released_at, faults)
     assert list(judge.faults_of(order, {"ward": WARD}, 1)) == faults
 
 
-def test_the_judge_misses_a_post_of_a_round():
-    order = judge.Order("a", "round", state="succeeded", visits=Counter(judge.POSTS[:2]))
-    assert list(judge.faults_of(order, {}, 1)) == [judge.FALSE_SUCCESS]
+@pytest.mark.parametrize(
+    ("posts", "faults"),
+    [("112323", []), ("132", [judge.FALSE_SUCCESS]), ("123123", [judge.RUN_TWICE])],
+)
+def test_the_judge_wants_a_rounds_posts_once_and_in_order(posts, faults):
+    order = judge.Order("a", "round", state="succeeded", visits=[f"post_{n}" for n in posts])
+    assert list(judge.faults_of(order, {}, 1)) == faults

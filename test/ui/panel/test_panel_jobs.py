@@ -10,6 +10,7 @@ from bt_mission.protocol.jobs import Job, JobList
 from bt_mission.protocol.status import MissionStatus, RobotStatus
 from bt_mission.ui.panel.jobs import JobsPane
 from bt_mission.ui.panel.qt import QApplication, QEvent, QMouseEvent, QPointF, Qt
+from support.frames import Broadcaster
 from support.panel import QTest, click, enter, listed, offered, press, until, until_banner
 
 ASK = '<Ask question="Has {to} taken it?" choices="yes;no &amp; never" '
@@ -149,3 +150,14 @@ def test_a_generated_id_and_two_inputs_fit_their_columns(show):
     pane._show_queue(JobList({"queued": 1}, (job,)))
     for place in (0, 4):
         assert pane.table.sizeHintForColumn(place) <= pane.table.columnWidth(place)
+
+
+def test_an_alert_is_shown_for_as_long_as_it_lasts(panel, form, robot):
+    base = Broadcaster(robot)
+    until(base.publisher.get_subscription_count)
+    sent = base.sent
+    until(lambda: base.sent > sent + 25)
+    robot.call(base.timer.cancel)
+    until(lambda: panel.alerts.text().startswith("The robot's base is silent"))
+    robot.call(base.timer.reset)
+    until(panel.alerts.isHidden)

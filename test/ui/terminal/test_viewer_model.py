@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bt_mission import Factory
 from bt_mission.client.summary import RobotSummary
+from bt_mission.protocol.alerts import Alert
 from bt_mission.protocol.outline import outline, outline_from, parse_outline
 from bt_mission.protocol.status import MissionStatus, RunningLeaf
 from bt_mission.protocol.values import Values
@@ -87,3 +88,16 @@ def test_an_overview_that_does_not_fit_keeps_the_robots_in_trouble():
     assert lines[3].startswith("/robot27  failed") and lines[3].endswith("no path")
     assert lines[4].endswith("nothing heard for 8 s; it was running")
     assert lines[5] == "… and 26 more"
+
+
+def test_an_alert_is_in_the_picture_the_overview_and_the_log():
+    calm = RobotSummary("/a", None, MissionStatus("idle"))
+    stuck = calm._replace(status=MissionStatus("idle", alerts=(Alert("robot_stuck", "Stuck."),)))
+    assert "Alert: Stuck." in map(str, mission_picture(Screen(), stuck))
+    assert str(overview([calm, calm, stuck], 3)[1]).endswith("Stuck.")
+    said = []
+    narrator = Narrator(said.append)
+    for robot in (stuck, stuck, calm):
+        narrator.tell(robot, in_fleet=False)
+    told = [line.partition(" s  ")[2] for line in said if "alert" in line]
+    assert told == ["alert: Stuck.", "the alert has cleared: Stuck."]
