@@ -37,8 +37,9 @@ def port_number(text: str) -> int:
     return int(text)
 
 
-def access_of(args: argparse.Namespace) -> "Access":
+def access_of(args: argparse.Namespace, has_edit_token: bool = False) -> "Access":
     """Who may use the page. The token leaves the environment, so that no child inherits it."""
-    from bt_mission.ui.web.access import TOKEN_VARIABLE, Access
+    from bt_mission.ui.web.access import EDIT_TOKEN_VARIABLE, TOKEN_VARIABLE, Access
 
-    return Access(args.host, os.environ.pop(TOKEN_VARIABLE, ""), args.allow_host)
+    token, edit_token = os.environ.pop(TOKEN_VARIABLE, ""), os.environ.pop(EDIT_TOKEN_VARIABLE, "")
+    return Access(args.host, token, args.allow_host, edit_token if has_edit_token else None)

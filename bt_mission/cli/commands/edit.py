@@ -40,6 +40,6 @@ def execute(args: argparse.Namespace) -> int:
         main_tree=args.main_tree,
         rules=args.rules and existing(args.rules),
     )
-    editor = Editor(Workspace(Folders(args.paths), DraftStore(), DiskSaver()), options)
+    editor = Editor(Workspace(Folders(args.paths, args.config), DraftStore(), DiskSaver()), options)
     asyncio.run(serve(editor, args.host, args.port, access))
     return 0

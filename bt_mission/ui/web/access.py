@@ -18,6 +18,7 @@ from aiohttp import web
 from bt_mission.engine.errors import InputError
 
 TOKEN_VARIABLE = "BT_MISSION_WEB_TOKEN"
+EDIT_TOKEN_VARIABLE = "BT_MISSION_EDIT_TOKEN"
 # A browser can give a WebSocket no header, so the token also has to pass as a subprotocol.
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,256}")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
@@ -55,8 +56,16 @@ class Access:
     Raises InputError for a setting that would let a stranger move the robot.
     """
 
-    def __init__(self, host: str, token: str, names: Iterable[str] = ()) -> None:
-        self._token = token
+    def __init__(
+        self, host: str, token: str, names: Iterable[str] = (), edit_token: str | None = None
+    ) -> None:
+        """With an `edit_token`, the editor's routes take only that, and no others take it."""
+        self._token, self._edit_token = token, edit_token or token
+        if edit_token is not None and (edit_token == token or not _TOKEN.fullmatch(edit_token)):
+            raise InputError(
+                "--edit needs a token of its own, of 16 to 256 letters, digits and . _ ~ -: "
+                + _MAKE_ONE.replace(TOKEN_VARIABLE, EDIT_TOKEN_VARIABLE)
+            )
         self._names = set(map(_bare_name, names))
         if token and not _TOKEN.fullmatch(token):
             raise InputError(
@@ -84,7 +93,8 @@ class Access:
         if request.path.startswith("/api/"):
             if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
                 raise ApiError(403, "requests from another site's pages are refused")
-            if self._token and not self._has_token(request):
+            token = self._edit_token if request.path.startswith("/api/edit/") else self._token
+            if token and not self._has_token(request, token):
                 raise ApiError(401, "the token is missing or wrong")
 
     def _is_ours(self, host: str, request: web.Request) -> bool:
@@ -94,12 +104,12 @@ class Access:
         reached = request.transport and request.transport.get_extra_info("sockname")
         return name in self._names or _is_loopback(name) or bool(reached and name == reached[0])
 
-    def _has_token(self, request: web.Request) -> bool:
+    def _has_token(self, request: web.Request, token: str) -> bool:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             offered = request.headers.get("Sec-WebSocket-Protocol", "")
             given = offered.partition("token.")[2].partition(",")[0]
-        return hmac.compare_digest(given.strip().encode(errors="replace"), self._token.encode())
+        return hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
 
 
 def _bare_name(name: str) -> str:

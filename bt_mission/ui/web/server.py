@@ -19,6 +19,10 @@ from bt_mission.protocol.status import OpenQuestion
 from bt_mission.protocol.wire import to_json
 from bt_mission.ui.web.access import Access
 from bt_mission.ui.web.api import JobsApi, RobotGateway, RobotsApi
+from bt_mission.ui.web.edited_fleet import EditedFleet
+from bt_mission.ui.web.editor.editor import Editor
+from bt_mission.ui.web.editor.publications import Publications
+from bt_mission.ui.web.editor.publishing import PublishingApi
 from bt_mission.ui.web.events import Events
 from bt_mission.ui.web.history_api import HistoryApi
 from bt_mission.ui.web.hosting import STATIC, fixed_route, hosted, static_routes
@@ -46,6 +50,7 @@ async def serve(
     state: Path | None,
     receiver: Receiver | None,
     stopped: Callable[[], bool],
+    editing: tuple[Editor, Publications] | None = None,
 ) -> None:
     """Serve the console until `stopped()`. Needs ROS's context. Raises InputError."""
     updates = Updates()
@@ -58,8 +63,13 @@ async def serve(
         fixed_route("/openapi.json", to_json(_api_description()).encode(), "application/json"),
         *static_routes(STATIC),
     ]
+    publishing = PublishingApi(*editing, EditedFleet(robots)) if editing else None
+    if publishing:
+        routes += publishing.routes
     async with hosted("the console", routes, host, port, access) as address:
         print(READY, address, flush=True)
+        if publishing:
+            print(f"The editor is at {address}edit/", flush=True)
         chores = [events.watch()]
         if receiver is not None:
             chores.append(Webhook(receiver, events).run())
@@ -69,6 +79,8 @@ async def serve(
         finally:
             for task in tasks:
                 task.cancel()
+            if publishing:
+                publishing.close()
 
 
 def _api_description() -> dict[str, Any]:

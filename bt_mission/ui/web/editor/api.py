@@ -117,7 +117,10 @@ EDITS: Mapping[str, Callable[[Editor, Asked], Outcome]] = {
         e.draft(a.focus), e.tree(a.focus), a.text("name")
     ),
     "rename-key": lambda e, a: e.renaming().key(e.tree(a.focus), a.text("old"), a.text("name")),
-    "rename-place": lambda e, a: e.renaming().place(a.text("old"), a.text("name")),
+    "rename-place": lambda e, a: e.rename_place(a.text("old"), a.text("name")),
+    "add-place": lambda e, a: e.place_edits().add(a.text("name"), a.get("at", list)),
+    "move-place": lambda e, a: e.place_edits().move(a.text("name"), a.get("at", list)),
+    "delete-place": lambda e, a: e.place_edits().remove(a.text("name")),
     "new-file": lambda e, a: e.new_file(a.text("name")),
     "convert": lambda e, a: e.converted(a.focus, a.text("name")),
 }
@@ -129,8 +132,9 @@ class EditorApi:
     The editor works on a thread of its own, so that a large file holds up no other route.
     """
 
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
+    def __init__(self, editor: Editor, publishes: bool = False) -> None:
+        """One that `publishes` has no route that saves."""
+        self._editor, self._publishes = editor, publishes
         self._thread = ThreadPoolExecutor(1, "editor")
         self._proofs, self._dry_runs, self._checks = Background(), Background(), Background()
         self._last_proof: tuple[object, dict[str, Any]] = (None, {})
@@ -140,7 +144,6 @@ class EditorApi:
             "edit": self._edit,
             "undo": lambda asked: self._view(asked, editor.workspace.undo()),
             "redo": lambda asked: self._view(asked, editor.workspace.redo()),
-            "save": self._save,
             "discard": self._discard,
             "resolve": self._resolve,
             "conflict": lambda asked: editor.conflict(asked.text("name")),
@@ -149,6 +152,8 @@ class EditorApi:
             "search": lambda asked: editor.search(asked.text("query")),
             "copy": lambda asked: editor.edits(asked.focus).copied(asked.nodes),
         }
+        if not publishes:
+            on_its_thread["save"] = self._save
         answers = {name: self._threaded(answer) for name, answer in on_its_thread.items()}
         answers |= {"prove": self._prove, "dry-run": self._dry_run, "check-all": self._check_all}
         self.routes = [web.post(f"/api/edit/{n}", self.handler(a)) for n, a in answers.items()]
@@ -184,7 +189,8 @@ class EditorApi:
         return lambda asked: self.call(answer, asked)
 
     def _view(self, asked: Asked, focus: Focus) -> dict[str, Any]:
-        return self._editor.view(focus, set(asked.ids("folded")), not asked.get("downwards", bool))
+        view = self._editor.view(focus, set(asked.ids("folded")), not asked.get("downwards", bool))
+        return view | {"publishes": self._publishes}
 
     def _poll(self, asked: Asked) -> dict[str, Any]:
         self._editor.refresh()
@@ -196,7 +202,10 @@ class EditorApi:
     def _edit(self, asked: Asked) -> dict[str, Any]:
         if asked.text("edit") not in EDITS:
             raise ApiError(400, f"'edit' must be one of {', '.join(EDITS)}")
-        outcome = EDITS[asked.text("edit")](self._editor, asked)
+        return self.applied(EDITS[asked.text("edit")](self._editor, asked), asked)
+
+    def applied(self, outcome: Outcome, asked: Asked) -> dict[str, Any]:
+        """Make an edit a step of the history, and give the page its view."""
         focus = self._editor.apply(outcome, asked.focus, asked.text("gesture"))
         return self._view(asked, focus) | {"notes": outcome.notes}
 

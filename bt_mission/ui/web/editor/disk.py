@@ -17,9 +17,9 @@ from bt_mission.loading.catalog import existing, files_in
 from bt_mission.treefile import limits
 from bt_mission.treefile.files import read_text
 from bt_mission.treefile.problems import quoted
+from bt_mission.ui.web.editor.drafts import SUFFIXES
+from bt_mission.ui.web.editor.places_text import PlacesText
 from bt_mission.ui.web.editor.xml_text import Refusal
-
-_SUFFIXES = (".xml", ".json", ".btproj")
 
 
 class Conflict(Refusal):
@@ -44,8 +44,12 @@ class Saver(Protocol):
 class Folders:
     """The files and folders that the editor was given. It goes through no link that leaves them."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], config: str | None = None) -> None:
         """A file that ends in .xml need not exist yet. Raises InputError."""
+        # The configuration, if its places can be edited.
+        self.config = config and os.path.realpath(os.path.expanduser(config))
+        if self.config and self.config.lower().endswith(SUFFIXES):
+            self.config = None
         self.folders: list[str] = []
         self.named: list[str] = []
         for path in paths:
@@ -55,7 +59,7 @@ class Folders:
                 continue
             if not (_is_xml(real) and os.path.isdir(os.path.dirname(real))):
                 existing(path)
-            if not real.lower().endswith(_SUFFIXES):
+            if not real.lower().endswith(SUFFIXES):
                 raise InputError("a tree file's name ends in .xml or .json", Source(path))
             self.named.append(real)
         self._tops = [*self.folders, *map(os.path.dirname, self.named)]
@@ -68,7 +72,18 @@ class Folders:
     def reaches(self, path: str) -> bool:
         """Whether this is the real path of a tree file below one of the folders."""
         is_below = any(Path(path).is_relative_to(top) for top in self._tops)
-        return is_below and path.lower().endswith(_SUFFIXES) and os.path.realpath(path) == path
+        return is_below and path.lower().endswith(SUFFIXES) and os.path.realpath(path) == path
+
+    def require_only_places(self, changes: Sequence[Change]) -> None:
+        """Raise InputError if they change anything else in the configuration, such as plugins."""
+        for path, before, after in changes:
+            if path == self.config:
+                old, new = PlacesText(path, before or ""), PlacesText(path, after)
+                if old.other_settings != new.other_settings:
+                    raise Refusal(
+                        f"that would change more of {os.path.basename(path)} than its places. "
+                        "Discard its changes, and make them again"
+                    )
 
     def candidates(self) -> Iterator[str]:
         """The real paths of the files that could be trees, the named ones first."""

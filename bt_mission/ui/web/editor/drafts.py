@@ -18,6 +18,7 @@ from bt_mission.treefile.problems import Problems
 from bt_mission.ui.web.editor.xml_text import Refusal, XmlText, new_id
 
 TREE = "BehaviorTree"
+SUFFIXES = (".xml", ".json", ".btproj")
 
 
 @dataclass(eq=False)
@@ -60,7 +61,10 @@ class Item:
 
 
 class Draft:
-    """A file's text. If that is no tree file, it has an `error` and no trees."""
+    """A file's text. If that is no tree file, it has an `error` and no trees.
+
+    The configuration, which is known by its suffix, has neither.
+    """
 
     def __init__(self, path: str, text: str, parsed: XmlText | None = None) -> None:
         self.path, self.text = path, text
@@ -68,6 +72,8 @@ class Draft:
         self.is_json = is_json(text, path)
         self.trees: list[Item] = []
         self._xml: XmlText | None = None
+        if not path.lower().endswith(SUFFIXES):
+            return
         try:
             if self.is_json:
                 self.trees = [_json_tree(path, text)]

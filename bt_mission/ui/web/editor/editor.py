@@ -8,12 +8,14 @@ from typing import Any
 
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.loading.catalog import Catalog
+from bt_mission.skills.places import NavigationSettings
 from bt_mission.treefile.files import legible, with_newlines
 from bt_mission.treefile.problems import Problem
 from bt_mission.ui.web.editor.conversion import Conversion
 from bt_mission.ui.web.editor.differences import changed_lines
 from bt_mission.ui.web.editor.drafts import Draft, Item, starter
 from bt_mission.ui.web.editor.edits import Edits, Outcome
+from bt_mission.ui.web.editor.places import PlaceEdits
 from bt_mission.ui.web.editor.project import Options, Project
 from bt_mission.ui.web.editor.renaming import Renaming
 from bt_mission.ui.web.editor.trials import Trial
@@ -35,13 +37,14 @@ class Editor:
         self._stamps = options.stamps()
         self.project = Project(options)
         # Why the configuration's last edit is not in force; empty if it is.
-        self._config_error = ""
+        self.config_error = ""
         self._generation = new_id()
         self._catalog: Catalog | None = None
         self._catalogued: dict[str, Draft] = {}
         self._vocabularies: dict[str, Vocabulary] = {}
         self._palette_version = 0
         self._checked: tuple[object, list[dict[str, Any]]] = (None, [])
+        self._places: PlaceEdits | None = None
 
     @property
     def revision(self) -> int:
@@ -51,22 +54,21 @@ class Editor:
     def refresh(self) -> None:
         """Take up what has changed on the disk: trees, the configuration and models."""
         self.workspace.refresh()
+        self._follow_places()
         options = self.project.options
         if (stamps := options.stamps()) != self._stamps:
-            self._stamps, self._config_error = stamps, ""
+            self._stamps, self.config_error = stamps, ""
             try:
-                self.project = Project(options)
+                self.project, self._places = Project(options), None
             except InputError as error:
-                self._config_error = str(error)
+                self.config_error = str(error)
         elif not self._catalog or not self._catalog.has_changed():
             return
         self._catalog, self._generation = None, new_id()
 
     def settled(self, focus: Focus) -> Focus:
         """The focus, on a file and a tree that exist."""
-        files = {
-            self.workspace.folders.name_of(p): f.draft for p, f in self.workspace.files.items()
-        }
+        files = {self._name(draft): draft for draft in self.workspace.drafts()}
         if focus.file in files:
             return focus._replace(tree=max(0, min(focus.tree, len(files[focus.file].trees) - 1)))
         wanted = self.project.options.main_tree
@@ -101,6 +103,24 @@ class Editor:
         self._catalog_for(None)
         return Renaming(self.workspace.drafts(), self._vocabulary)
 
+    def place_edits(self) -> PlaceEdits:
+        """Raises Refusal."""
+        if (places := self._follow_places()) is None:
+            raise Refusal("places can be edited only in a YAML file that --config names")
+        return places
+
+    def rename_place(self, old: str, new: str) -> Outcome:
+        """In every tree, and in the configuration if there is one. Raises Refusal."""
+        places = self._follow_places()
+        return (
+            places.rename(old, new, self.renaming()) if places else self.renaming().place(old, new)
+        )
+
+    def vocabularies(self) -> dict[Draft, Vocabulary]:
+        """Each tree file's."""
+        self._catalog_for(None)
+        return {draft: self._vocabulary(draft) for draft in self.workspace.drafts()}
+
     def tree_names(self) -> Collection[str]:
         return self._catalog_for(None).owners
 
@@ -129,14 +149,15 @@ class Editor:
 
     def view(self, focus: Focus, folded: Collection[int], sideways: bool) -> dict[str, Any]:
         """All that the page shows, but for the palette and what runs in the background."""
-        workspace, focus = self.workspace, self.settled(focus)
+        workspace, focus, places = self.workspace, self.settled(focus), self._follow_places()
         shown: dict[str, Any] = {
             **focus._asdict(),
             "revision": self.revision,
             "files": list(map(self._listed, workspace.files.values())),
             "undo": workspace.undoable[-1].label if workspace.undoable else "",
             "redo": workspace.redoable[-1].label if workspace.redoable else "",
-            "configError": self._config_error,
+            "configError": self.config_error,
+            "site": places and {**places.shown(), "file": self._name(places.draft)},
             "storeFailure": workspace.store_failure,
         }
         shown |= {name: [] for name in ("nodes", "slots", "inputs", "keys", "places", "problems")}
@@ -239,6 +260,17 @@ class Editor:
         """With the files called as the page calls them."""
         home = self.workspace.folders.home
         return message.replace(home + os.sep, "") if home != os.sep else message
+
+    def _follow_places(self) -> PlaceEdits | None:
+        """Have the project know the places of the configuration's draft."""
+        file = self.workspace.files.get(self.workspace.folders.config or "")
+        if file is None:
+            return None
+        if self._places is None or self._places.draft is not file.draft:
+            frame = self.project.factory.bt_sections.settings[NavigationSettings].frame
+            self._places, self._catalog = PlaceEdits(file.draft, frame), None
+            self.project.use_places(self._places.parsed and self._places.parsed.places)
+        return self._places
 
     def _place_of(self, source: Source, text: str, lines: dict[str, Lines]) -> Mapping[str, Any]:
         path = source.file and os.path.realpath(source.file)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bt_mission.analysis.check import checker
@@ -16,6 +16,7 @@ from bt_mission.loading.catalog import Catalog
 from bt_mission.loading.description import is_project_file
 from bt_mission.loading.inputs import parse_inputs
 from bt_mission.loading.models import read_models
+from bt_mission.skills.places import Places
 from bt_mission.treefile.files import Stamp, stamp_of
 from bt_mission.treefile.problems import Problem
 
@@ -36,6 +37,8 @@ class Options:
     main_tree: str = ""
     # A rules file for every tree, or a folder that has NAME.rules.yaml for NAME.xml.
     rules: str | None = None
+    # The draft's places, which stand in for those of the configuration.
+    places: Places | None = None
 
     def stamps(self) -> list[Stamp]:
         """What changes when the configuration or a file of models does."""
@@ -65,6 +68,13 @@ class Project:
         self.models = read_models(options.models, self.factory)
         self.inputs = parse_inputs(options.values)
         self.presets = presets_of(self.factory, self.config)
+        self.use_places(options.places)
+
+    def use_places(self, places: Places | None) -> None:
+        """Check and prove with these places from here on."""
+        if places is not None:
+            self.options = replace(self.options, places=places)
+            self.factory.configure(places)
 
     @property
     def places(self) -> list[str]:

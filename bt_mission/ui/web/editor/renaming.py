@@ -23,6 +23,13 @@ _PLACE_NAME = re.compile(r"[^\W\d][\w.-]*")
 _MOST_NAMED = 3
 
 
+def checked_place_name(name: str) -> str:
+    """Raises Refusal."""
+    if not _PLACE_NAME.fullmatch(name):
+        raise Refusal(f"{quoted(name)} cannot be a place's name. Use letters, digits and _")
+    return name
+
+
 class _Use(NamedTuple):
     """A node, with where it is."""
 
@@ -103,8 +110,7 @@ class Renaming:
 
     def place(self, old: str, new: str) -> Outcome:
         """Rename it where it becomes a target: directly, or through keys, loops and subtrees."""
-        if not _PLACE_NAME.fullmatch(new):
-            raise Refusal(f"{quoted(new)} cannot be a place's name. Use letters, digits and _")
+        checked_place_name(new)
         place_keys, left = self._place_keys(), []
         for use in self._uses:
             for name, value in use.item.attributes.items():

@@ -77,6 +77,12 @@ class Vocabulary:
         implied = self._known.get(cls.bt_first_child, cls)
         return [name for name in cls.bt_targets() or implied.bt_targets() if name in cls.bt_ports]
 
+    def default_targets(self, item: Item) -> list[str]:
+        """The places that a node goes to without naming them, as Recharge does."""
+        cls = self.class_of(item)
+        unset = (name for name in self.targets_of(cls) if name not in item.attributes)
+        return [str(cls.bt_ports[name].default) for name in unset]
+
     def child_range(self, item: Item) -> tuple[int, int | None]:
         """How many children it takes, at least and at most."""
         if item.parent is None:

@@ -110,11 +110,12 @@ class Workspace:
         raise Refusal(f"{quoted(name)} is not one of the editor's files")
 
     def drafts(self) -> list[Draft]:
-        return [file.draft for file in self.files.values()]
+        """Those of the tree files."""
+        return [file.draft for path, file in self.files.items() if path != self.folders.config]
 
     def texts(self) -> dict[str, str]:
-        """Each file's text as it would be saved."""
-        return {path: file.draft.text for path, file in self.files.items() if not file.failure}
+        """Each tree file's text as it would be saved."""
+        return {d.path: d.text for d in self.drafts() if not self.files[d.path].failure}
 
     def changes(self) -> list[Change]:
         changed = (file for file in self.files.values() if file.is_changed)
@@ -122,7 +123,8 @@ class Workspace:
 
     def refresh(self) -> None:
         """Take up what has changed on the disk. A draft stays, and then has a conflict."""
-        pending = list(dict.fromkeys([*self.folders.candidates(), *self.files]))
+        config = filter(None, [self.folders.config])
+        pending = list(dict.fromkeys([*self.folders.candidates(), *config, *self.files]))
         for path in pending:
             self._refresh(path)
             if path in self.files:
@@ -157,10 +159,9 @@ class Workspace:
     def save(self) -> list[Change]:
         """Save every changed file, since a renaming is only right in all. Raises Refusal."""
         self.refresh()
-        for path, file in self.files.items():
-            if file.has_conflict:
-                raise Conflict(f"{self.folders.name_of(path)} has changed on the disk")
+        self.require_no_conflict()
         changes = self.changes()
+        self.folders.require_only_places(changes)
         try:
             if changes:
                 self._saver.save(changes)
@@ -171,6 +172,12 @@ class Workspace:
         if self.undoable:
             self.undoable[-1] = replace(self.undoable[-1], gesture="")
         return changes
+
+    def require_no_conflict(self) -> None:
+        """Raises Conflict."""
+        for path, file in self.files.items():
+            if file.has_conflict:
+                raise Conflict(f"{self.folders.name_of(path)} has changed on the disk")
 
     def resolve(self, file: OpenFile, choice: str, disk_hash: str, focus: Focus) -> None:
         """End a conflict with "mine", "theirs" or "both". It writes nothing. Raises Refusal."""
@@ -291,6 +298,8 @@ class Workspace:
     def _is_wanted(self, path: str, text: str | None) -> bool:
         if text is None:
             return path in self.folders.named
+        if path == self.folders.config:
+            return True
         is_new_xml = is_blank(text) and path.lower().endswith(".xml")
         return path in self.folders.named or is_new_xml or looks_like_trees(text)
 
@@ -313,7 +322,8 @@ class Workspace:
 
     def _restore_drafts(self) -> None:
         for path, base, text in self._store.all():
-            if self.folders.reaches(path) and (path in self.files or not os.path.lexists(path)):
+            is_ours = self.folders.reaches(path) or path == self.folders.config
+            if is_ours and (path in self.files or not os.path.lexists(path)):
                 draft = Draft(path, text)
                 file = self.files.setdefault(path, OpenFile(draft, None, None))
                 file.draft, file.base = draft, text if file.on_disk == text else base

@@ -11,7 +11,10 @@ function color(name) {
 export async function floorPicture(robot, { id, width, height }) {
   const response = await call("GET", "map", { robot });
   if (response.headers.get("Map-Id") !== id) throw new Error("the map has changed");
-  const cells = new Uint8Array(await response.arrayBuffer());
+  return pictureOf(new Uint8Array(await response.arrayBuffer()), width, height);
+}
+
+export function pictureOf(cells, width, height) {
   const [free, wall] = [color("--floor"), color("--wall")];
   const shades = new Uint8ClampedArray(4 * 256);
   for (let level = 0; level <= UNKNOWN_ABOVE; level++) {

@@ -5,6 +5,8 @@ import { askFor, pick } from "./dialogs.js";
 import { focusField } from "./inspector.js";
 import { askToAdd, askToChange, askToWrap, usualSpot } from "./palette.js";
 import { button, counted, icon, toast } from "./parts.js";
+import { showPlaces } from "./places.js";
+import { rollBack } from "./publishing.js";
 import { save } from "./saving.js";
 import { ask } from "./server.js";
 import { cursor, edit, exchange, focus, goTo, inTurn, select, selected, setFolded, state, turn } from "./state.js";
@@ -58,6 +60,8 @@ export const COMMANDS = {
   undo: { text: "Undo", icon: "undo", keys: ["Ctrl+Z"], anywhere: true, can: () => Boolean(state.view.undo), run: () => travel("undo") },
   redo: { text: "Redo", icon: "redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], anywhere: true, can: () => Boolean(state.view.redo), run: () => travel("redo") },
   search: { text: "Search", title: "Search all files", icon: "search", keys: ["Ctrl+F"], anywhere: true, run: search },
+  places: { text: "Places", title: "Places on the map", icon: "place", keys: ["Ctrl+M"], anywhere: true, can: () => Boolean(state.view.site), run: showPlaces },
+  rollBack: { text: "Roll back", title: "Roll back the last publication", icon: "history", can: () => state.view.publishes, run: rollBack },
   save: { text: "Save", keys: ["Ctrl+S"], anywhere: true, run: () => save() },
   all: { text: "Commands", title: "All commands and their keys", icon: "more", keys: ["Ctrl+K", "?"], anywhere: true, run: listCommands },
 };

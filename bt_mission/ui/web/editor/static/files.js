@@ -2,6 +2,7 @@
 import { $, fill, html } from "../dom.js";
 import { commandButton } from "./commands.js";
 import { button, sentence, tile } from "./parts.js";
+import { showPlaces } from "./places.js";
 import { allProblems } from "./problems.js";
 import { difference } from "./saving.js";
 import { goTo, on, state } from "./state.js";
@@ -13,7 +14,7 @@ function rowsOf(file, errors) {
   const row = (content, tree, className) => {
     const isCurrent = file.name === view.file && tree === view.tree && (className === "tree" || file.trees.length < 2);
     const attributes = { class: `line ${className}`, title: file.name, "aria-current": isCurrent && "page" };
-    return html("li", {}, button(content.filter(Boolean), () => goTo({ file: file.name, tree }), attributes));
+    return html("li", {}, button(content.filter(Boolean), () => (file.name === view.site?.file ? showPlaces() : goTo({ file: file.name, tree })), attributes));
   };
   const [, folder, name] = file.name.match(/^(.*\/)?(.*)$/s);
   const count = errors.get(file.name) ?? 0;

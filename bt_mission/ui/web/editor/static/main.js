@@ -16,7 +16,7 @@ import "./dry-run.js";
 
 const POLL_MS = 1500;
 const TOOLBARS = {
-  general: ["undo", "redo", "search", "all"],
+  general: ["undo", "redo", "search", "places", "rollBack", "all"],
   "node-tools": ["add", "wrap", "change", "extract", "disable", "duplicate", "delete", "turn"],
   "file-tools": ["newFile", "newTree"],
   "outline-tools": ["foldAll", "unfoldAll"],
@@ -35,6 +35,7 @@ function drawTools() {
   for (const element of document.querySelectorAll("[data-command]")) {
     element.setAttribute("aria-disabled", !canRun(COMMANDS[element.dataset.command]));
   }
+  for (const name of ["places", "rollBack"]) document.querySelector(`[data-command=${name}]`).hidden = !canRun(COMMANDS[name]);
   const toggle = document.querySelector("[data-command=disable]");
   const word = state.selection.length && selected().every((node) => node.disabled) ? "Enable" : "Disable";
   setText(toggle.lastChild, word);

@@ -3,6 +3,7 @@ import { $, html, setText } from "../dom.js";
 import { dialog } from "./dialogs.js";
 import { isShown, onTab, setBadge } from "./dock.js";
 import { button, counted, toast } from "./parts.js";
+import { review } from "./publishing.js";
 import { ask } from "./server.js";
 import { exchange, inTurn, on, state } from "./state.js";
 
@@ -12,6 +13,7 @@ const MOST_LINES = 2000;
 export function save() {
   return inTurn(async () => {
     try {
+      if (state.view.publishes) return await review();
       const { saved, problems } = await exchange("save", {}, { keepsSelection: true });
       const errors = problems.filter((problem) => problem.isError).length;
       const what = saved.length === 1 ? saved[0] : counted(saved.length, "file");
@@ -84,7 +86,9 @@ async function drawChanges() {
 on("view", () => {
   const changed = state.view.files.filter((file) => file.isChanged).length;
   setBadge("changes", changed ? counted(changed, "file") : "");
-  setText($("save-state"), changed ? "Unsaved changes" : "No unsaved changes");
+  const [some, none] = state.view.publishes ? ["Draft, not published", "No draft"] : ["Unsaved changes", "No unsaved changes"];
+  setText($("save-state"), changed ? some : none);
+  setText($("save"), state.view.publishes ? "Publish…" : "Save");
   $("save").classList.toggle("primary", changed > 0);
   if (isShown("changes")) drawChanges();
 });

@@ -24,7 +24,7 @@ function renameKey(old) {
 }
 
 function renamePlace(old) {
-  const hint = "It is renamed in every tree. The configuration's places stay as they are.";
+  const hint = state.view.site ? "It is renamed in every tree, and in the configuration." : "It is renamed in every tree.";
   askToEdit("rename-place", { title: `Rename the place ${old}`, label: "New name", value: old, hint, action: "Rename" }, { old });
 }
 
