@@ -84,13 +84,17 @@ class Edits:
             self.places_problem = self._first_new_slip(library, sound, self._edited_places)
             if not self.places_problem:
                 places, self._edited_places = self._edited_places, None
+        return Edit(library, places, self.slips_in(library, places), errors)
+
+    def slips_in(self, library: Library, places: Places) -> dict[str, tuple[list[str], list[str]]]:
+        """The `slips` of an Edit with these missions and places."""
         slips, called = {}, library.called()
         for name, mission in library.missions.items():
             if not mission.errors and (found := self._slips(name, library, places)):
                 # A tree that relies on its caller is no mission, but nothing is wrong with it.
                 own = self._slips(name, library, places, is_main=False) if name in called else found
                 slips[name] = found, own
-        return Edit(library, places, slips, errors)
+        return slips
 
     def _read_config(self) -> None:
         seen, self._config_stamp = self._config_stamp, _stamp(self._config_path)

@@ -269,7 +269,8 @@ class Editor:
         if self._places is None or self._places.draft is not file.draft:
             frame = self.project.factory.bt_sections.settings[NavigationSettings].frame
             self._places, self._catalog = PlaceEdits(file.draft, frame), None
-            self.project.use_places(self._places.parsed and self._places.parsed.places)
+            if self._places.parsed:
+                self.project.use_places(self._places.parsed.places)
         return self._places
 
     def _place_of(self, source: Source, text: str, lines: dict[str, Lines]) -> Mapping[str, Any]:

@@ -144,11 +144,12 @@ class PlacesText:
         events = yaml.parse(unpadded(self.text).replace("\xa0", " "), yaml.CBaseLoader)
         tops = (each for each in events if isinstance(each, yaml.MappingStartEvent))
         first = next(tops, None)
-        return first and _written(first, events, offset)
+        return _written(first, events, offset) if first else None
 
     def _set(self, route: _Route, new: Any) -> PlacesText:
         """What an alias or a `<<` supplies is written out, so that its origin stays as it is."""
-        written, value = self._top(), self._values
+        written = self._top()
+        value: Any = self._values
         assert written is not None
         for depth, step in enumerate(route):
             if not written.is_collection:

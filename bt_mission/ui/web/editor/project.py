@@ -15,7 +15,9 @@ from bt_mission.factory import prepare_factory, presets_of
 from bt_mission.loading.catalog import Catalog
 from bt_mission.loading.description import is_project_file
 from bt_mission.loading.inputs import parse_inputs
+from bt_mission.loading.library import Library
 from bt_mission.loading.models import read_models
+from bt_mission.node.edits import Edits
 from bt_mission.skills.places import Places
 from bt_mission.treefile.files import Stamp, stamp_of
 from bt_mission.treefile.problems import Problem
@@ -68,13 +70,13 @@ class Project:
         self.models = read_models(options.models, self.factory)
         self.inputs = parse_inputs(options.values)
         self.presets = presets_of(self.factory, self.config)
-        self.use_places(options.places)
+        if options.places is not None:
+            self.use_places(options.places)
 
-    def use_places(self, places: Places | None) -> None:
+    def use_places(self, places: Places) -> None:
         """Check and prove with these places from here on."""
-        if places is not None:
-            self.options = replace(self.options, places=places)
-            self.factory.configure(places)
+        self.options = replace(self.options, places=places)
+        self.factory.configure(places)
 
     @property
     def places(self) -> list[str]:
@@ -116,6 +118,16 @@ class Project:
             except InputError as error:
                 found.append(Problem(error.source, error.message, True))
         return list(dict.fromkeys(found))
+
+    def refusals(self, texts: Texts) -> list[str]:
+        """Why `serve` would refuse these files. Unlike `check`, it takes each tree as a mission."""
+        catalog = self.catalog(texts)
+        names = [name for name, file in catalog.owners.items() if file.is_among(texts)]
+        library = Library(catalog, names, self.factory, self.presets)
+        edits = Edits((), self.factory, self.config, "")
+        slips = edits.slips_in(library, self.factory.bt_sections.settings[Places])
+        errors = [str(problem) for problem in library.problems if problem.is_error]
+        return list(dict.fromkeys([*errors, *(slip for _, own in slips.values() for slip in own)]))
 
     def subject(self, path: str, tree: str, texts: Texts) -> Subject:
         """One tree, for `verify` or a dry run."""

@@ -126,8 +126,7 @@ class PublishingApi:
             if asked.get("revision", int) != editor.workspace.revision:
                 raise Conflict("the files have changed since this review. Look at it again")
             if errors := self._errors():
-                first = f"{errors[0]['where']}: {errors[0]['text']}"
-                raise Refusal(f"nothing is published while there is an error: {first}")
+                raise Refusal(f"nothing is published while there is an error: {errors[0]}")
             if not editor.workspace.save():
                 raise Refusal("nothing has changed")
 
@@ -161,14 +160,12 @@ class PublishingApi:
         shown = {"trees": review.trees, "places": review.places, "files": review.files}
         return shown | {"jobs": jobs, "unheard": unheard, "robots": names}
 
-    def _errors(self) -> list[dict[str, Any]]:
-        """A slip counts, since `serve` refuses a mission that has one."""
-        editor = self._editor
-        found = editor.project.check_all(editor.workspace.texts())
-        errors = editor.problems(each for each in found if each.is_error or each.is_slip)
-        if editor.config_error:
-            errors.append({"where": "The configuration", "text": editor.config_error})
-        return errors
+    def _errors(self) -> list[str]:
+        """Those of `check`, and if it has none, what `serve` would still refuse."""
+        editor, texts = self._editor, self._editor.workspace.texts()
+        errors = [str(each) for each in editor.project.check_all(texts) if each.is_error]
+        errors = errors or editor.project.refusals(texts)
+        return [editor.shortened(each) for each in (*errors, editor.config_error) if each]
 
     def _missions(self, review: Review) -> list[dict[str, Any]]:
         """What is to be proved, each once."""

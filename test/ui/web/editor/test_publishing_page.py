@@ -42,7 +42,7 @@ def test_teach_a_place_publish_it_and_see_the_robot_go_there(spawn, page, tmp_pa
     page.click("#save")
     sees(page, ".review .good", "Place store")
     assert config.read_text() == before
-    page.get_by_role("button", name="Publish", exact=True).click()
+    page.locator(".review").get_by_role("button", name="Publish", exact=True).click()
     sees(page, ".review", "The robot has taken it up.")
 
     job = {"mission": "Go", "inputs": {"to": "store"}}

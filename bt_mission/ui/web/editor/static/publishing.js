@@ -116,7 +116,7 @@ export async function review() {
   const hosts = missions.map(({ name }) => html("div", {}, html("p", { class: "verdict" }, html("span", { class: "spinner" }), `Proving ${name} …`)));
   const { opened, confirm } = confirmation(
     { title: "Publish to the robot", action: "Publish", done: "Published", route: "publish", details: { revision } },
-    errors.length > 0 && section("Mend these errors first", errors.map(({ where, text }) => line("bad", where, sentence(text)))),
+    errors.length > 0 && section("Mend these errors first", errors.map((text) => line("bad", "", text))),
     whatChanges(shown),
     !errors.length && missions.length > 0 && section("Proofs", hosts),
     jobsTouched(shown),
