@@ -6,6 +6,7 @@ import asyncio
 import base64
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from aiohttp import web
@@ -161,10 +162,20 @@ class PublishingApi:
         return shown | {"jobs": jobs, "unheard": unheard, "robots": names}
 
     def _errors(self) -> list[str]:
-        """Those of `check`, and if it has none, what `serve` would still refuse."""
+        """The errors of `check` that the draft brings, or else whatever `serve` would refuse.
+
+        `serve` runs some files that `check` faults, such as those with undeclared inputs.
+        """
         editor, texts = self._editor, self._editor.workspace.texts()
-        errors = [str(each) for each in editor.project.check_all(texts) if each.is_error]
-        errors = errors or editor.project.refusals(texts)
+        found = [each for each in editor.project.check_all(texts) if each.is_error]
+        if found:
+            published = {
+                path: text for path in texts if (text := editor.workspace.files[path].base)
+            }
+            earlier = trials.check_all(replace(editor.project.options, places=None), published)
+            known = {(each.source.file, each.message) for each in earlier}
+            found = [each for each in found if (each.source.file, each.message) not in known]
+        errors = list(map(str, found)) or editor.project.refusals(texts)
         return [editor.shortened(each) for each in (*errors, editor.config_error) if each]
 
     def _missions(self, review: Review) -> list[dict[str, Any]]:
