@@ -172,8 +172,8 @@ class Robot:
         self.missed_by: int | None = None
         # By holder. A lost load stays until it is released or replaced, so that the release fails.
         self.taken: dict[str, Load] = {}
-        # Where it has released the load that it took last. It is only told, so no snapshot has it.
-        self.set_down_at = ""
+        # In words, where it has released its last load. It is only told, so no snapshot has it.
+        self.set_down = ""
 
     @property
     def loads(self) -> list[Load]:
@@ -192,8 +192,12 @@ class Robot:
     def release(self, holder: str) -> None:
         """Note that a holder has been opened, and has put down what it still had."""
         load = self.taken.pop(holder, None)
-        if load is not None and load.is_certain and not load.lost:
-            self.set_down_at = self.place.name if self.place else ""
+        if load is None or not load.is_certain or load.lost or self.place is None:
+            return
+        if self.place.is_same(load.origin):
+            self.set_down = "the load was put back"
+        else:
+            self.set_down = f"the load was put down at '{self.place.name}'"
 
     def leave(self) -> None:
         """Note that the robot is no longer where it was, as when another job gets it."""

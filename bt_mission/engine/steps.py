@@ -542,7 +542,7 @@ class Step:
         if (load := robot.taken.get(node.bt_takes)) is not None:
             if status is SUCCESS:
                 robot.taken[load.holder] = load._replace(is_certain=True, is_left_over=False)
-                robot.set_down_at = ""
+                robot.set_down = ""
             elif not load.is_certain:
                 robot.let_go(load.holder)
         if node.bt_releases and status is SUCCESS:

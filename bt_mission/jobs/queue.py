@@ -438,7 +438,7 @@ class JobQueue:
         outputs: Mapping[str, Any],
         failed_cleanups: Sequence[str] = (),
         loads: Sequence[Load] = (),
-        set_down_at: str = "",
+        set_down: str = "",
     ) -> JobRecord:
         """The job is over. `result` is SUCCEEDED, FAILED or CANCELLED.
 
@@ -452,8 +452,8 @@ class JobQueue:
         if result is Phase.SUCCEEDED or is_order:
             loads = ()  # It meant to.
         left = what_is_left(failed_cleanups, loads)
-        if set_down_at and not loads and result is not Phase.SUCCEEDED:
-            left = "; ".join(filter(None, [left, f"the load was put down at '{set_down_at}'"]))
+        if set_down and not loads and result is not Phase.SUCCEEDED:
+            left = "; ".join(filter(None, [left, set_down]))
         with self.store.transaction():
             self.robot.set_owed(job.id, False)
             self._remember_cancel(job.id, None)

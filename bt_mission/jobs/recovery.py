@@ -45,8 +45,8 @@ class Ending(NamedTuple):
     preempted: bool = False
     # What went wrong in its clean-ups; None if it ends without its tree.
     failed_cleanups: Sequence[str] | None = None
-    # Where the robot let go of its last load.
-    set_down_at: str = ""
+    # In words, where the robot let go of its last load.
+    set_down: str = ""
 
 
 class CrashMarker:

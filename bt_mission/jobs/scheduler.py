@@ -419,7 +419,7 @@ class Scheduler:
         if mission.verdict is not None and mission.state is not MissionState.SUSPENDED:
             message = mission.verdict.message  # The queue adds what the job has left.
         ending = Ending(mission.state, message, known, self._outputs, mission.preempted, problems)
-        return ending._replace(set_down_at=mission.tree.robot.set_down_at)
+        return ending._replace(set_down=mission.tree.robot.set_down)
 
     def _end(self, job_id: str, ending: Ending) -> None:
         """One transaction holds the job's result, the kept keys, and a hold on the queue."""
@@ -452,7 +452,7 @@ class Scheduler:
             loads = robot.loads
         result = _RESULTS[ending.state]
         return self.queue.finish(
-            job_id, result, ending.message, outputs, problems, loads, ending.set_down_at
+            job_id, result, ending.message, outputs, problems, loads, ending.set_down
         )
 
     def _announce_hold(self, was_held: str) -> None:

@@ -201,7 +201,7 @@ def test_a_load_that_was_lost_before_a_preemption_still_fails_its_job(serve):
     floor.run()
     assert floor.job("urgent").state == "succeeded"
     assert "has lost a load" in floor.job("first").reason
-    assert "put down" not in floor.job("first").reason
+    assert "was put" not in floor.job("first").reason
 
 
 # Clean-ups
@@ -219,7 +219,7 @@ def test_a_clean_up_takes_its_time_and_a_repeated_cancel_leaves_it_alone(serve, 
     floor.cancel("first", "request")
     floor.run()
     assert floor.handled == ["grasp at a", "putback at a", "grasp at b", "release at c"]
-    assert floor.job("first").reason == "cancelled on request; the load was put down at 'a'"
+    assert floor.job("first").reason == "cancelled on request; the load was put back"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ _LABEL = r"[\w.:-]+(?: '.*?')?"
 _SOURCE = r"(?:[^;]*?\.(?:xml|json)(?::\d+)*: )"
 _FAILURE = re.compile(rf"{_SOURCE}({_LABEL}): (.*?)(?:; (?:before that, |{_LABEL}: ).*)?")
 # What a job's reason may end with, in this order.
-_LOAD = re.compile(r"(?:^|; )(the (?:robot (?:may )?still carr|load was put down).*)")
+_LOAD = re.compile(r"(?:^|; )(the (?:robot (?:may )?still carr|load was put ).*)")
 _CLEANUP = re.compile(r"(?:^|; )(?:clean-up |its clean-up (?:was not run|is under way)).*")
 _HELD = re.compile(r"(?:^|; )the queue is held: ")
 _ON_REQUEST = re.compile(r"(cancelled|aborted) on request")

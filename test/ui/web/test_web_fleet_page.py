@@ -152,12 +152,12 @@ def test_big_text_never_scrolls_sideways(console, page, fleet):
     fleet["/robot1"]["robot"] |= {"questions": [QUESTION], "notices": [HELD]}
     settings = page.context.new_cdp_session(page)
     settings.send("Page.enable")
-    settings.send("Page.setFontSizes", {"fontSizes": {"standard": 32}})
     page.goto(console.url)
     page.get_by_label("Repeat").press("Space")
-    assert page.evaluate("getComputedStyle(document.body).fontSize") == "30px"
     for view, width in itertools.product(VIEWS, (390, 820)):
         page.set_viewport_size({**PHONE, "width": width})
+        settings.send("Page.setFontSizes", {"fontSizes": {"standard": 32}})
+        assert page.evaluate("getComputedStyle(document.body).fontSize") == "30px"
         page.press(f"[data-view={view}]", "Enter")
         sees(page, f"#{view}")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, view

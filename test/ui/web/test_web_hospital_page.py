@@ -72,7 +72,7 @@ def test_a_cancel_tells_the_order_the_way_back_and_what_became_of_the_load(site,
     repeated = site.console.request("DELETE", f"/api/jobs/{site.unfinished()[0]['id']}")
     assert repeated.json["label"] == "cancelling"  # A retry must not end the way back.
     site.post("faults", kind="clear")
-    sees(page, "#ended li:has-text('cancelled')", "The load was put down at blood.")
+    sees(page, "#ended li:has-text('cancelled')", "The load was put back.")
 
 
 def test_a_load_that_could_not_be_put_back_asks_for_a_person(site, page):

@@ -14,6 +14,7 @@ ABORTED = "the action server '/r1/navigate_to_pose' aborted the goal"
     ("reason", "words"),
     [
         ("cancelled on request", ""),
+        ("aborted on request; the load was put down at 'lab'", "The load was put down at lab."),
         ("cancelled on request; its clean-up is under way", "The robot tidies up first."),
         (
             f"{AT}ScriptCondition 'the ward's door is open': \"a == 'b; c'\" is false",

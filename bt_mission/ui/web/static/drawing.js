@@ -76,7 +76,8 @@ export class TreeDrawing {
     });
     const last = [..."RrF"].map((letter) => letters.lastIndexOf(letter)).find((index) => index >= 0);
     this.active = Math.min(focus ?? last ?? 0, this.#nodes.length - 1);
-    const scale = textScale();
+    // Beyond this, one node would be wider than a phone.
+    const scale = Math.min(textScale(), 1.5);
     this.viewport.show(this.#whole, {
       least: 0.8 * scale,
       most: 1.25 * scale,

@@ -39,7 +39,8 @@ function showKind() {
 function inputOf(name, schema) {
   const { type, minimum, maximum, enum: choices } = schema.anyOf?.[0] ?? schema;
   const isNumber = [type].flat().includes("number");
-  const { description = "", default: preset } = schema;
+  const preset = schema.default;
+  const description = (schema.description ?? "").replace(/ Default: .*|`/g, "");
   return {
     name,
     type: isNumber ? "float" : "str",

@@ -73,7 +73,7 @@ function noteOn(job, robot, queue) {
 function timesOf(job, queue) {
   if (isScheduled(job)) {
     if (!job.every) return `Once, ${moment(job.at)}`;
-    return job.at ? `${job.schedule} · next ${moment(job.at)}` : job.schedule;
+    return job.at ? `${job.schedule} · next run ${moment(job.at)}` : job.schedule;
   }
   if (!job.ended) return job.until && !job.started ? `Must start by ${moment(job.until)}` : "";
   const took = job.started && `took ${span(job.ended - job.started)}${queue?.sim_time ? " of real time" : ""}`;
@@ -119,7 +119,7 @@ function cancel(job, asked) {
   });
 }
 
-async function openDetails(job, { robot }) {
+async function openDetails(job, { robot, queue }) {
   const turn = (opened = { robot: robot.name, job: job.id });
   const times = { Ordered: job.submitted, Started: job.started, Ended: job.ended };
   const facts = [
@@ -138,6 +138,7 @@ async function openDetails(job, { robot }) {
       facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
     ),
   );
+  setText($("job-clock"), queue?.sim_time ? "(in simulated seconds)" : "");
   $("job-replay").hidden = !job.journal;
   setText($("job-why"), "Reading the journal …");
   $("job").showModal();

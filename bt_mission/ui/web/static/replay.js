@@ -77,7 +77,9 @@ export function replayOf(robot, id) {
 }
 
 export function showClock({ journal, frame }, isSimulated) {
-  const text = `${frame.time.toFixed(1)} of ${(journal.events.at(-1)?.[0] ?? 0).toFixed(1)} ${isSimulated ? "simulated " : ""}s`;
+  const end = (journal.events.at(-1)?.[0] ?? 0).toFixed(1);
+  // Padded, or the timeline would change its length under the finger.
+  const text = `${frame.time.toFixed(1).padStart(end.length, "\u2007")} of ${end} ${isSimulated ? "simulated " : ""}s`;
   setText($("clock"), text);
   setAttribute($("moment"), "aria-valuetext", text);
 }

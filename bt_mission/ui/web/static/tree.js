@@ -83,7 +83,8 @@ function showNode({ tree, letters, notes, values, breakpoints, held_at: heldAt }
   const index = inspected();
   const { label, source, ports } = tree.nodes[index];
   const state = index === heldAt ? "paused" : LOOKS[letters[index] ?? "I"][2];
-  const note = index === heldAt ? "The mission is paused before this node." : (notes[index] ?? "");
+  const note =
+    index === heldAt ? "The mission is paused before this node." : (notes[index] ?? "").replace(/^suspended$/, "");
   const rows = ports.map(({ name, given, keys }) => [name, given, valuesOf(keys, given, values)]);
   fill($("node-facts"), [label, source, state, note, rows], () => [
     html("h2", {}, label, " ", badge(state)),
