@@ -31,8 +31,8 @@ from bt_mission.nodes.entries import EntryWatcher
 # These end at once if their children do, and then leave those as new.
 _INSTANT = {Sequence, Fallback, Inverter, ForceSuccess, ForceFailure, SubTree}
 _INSTANT |= {AlwaysSuccess, AlwaysFailure, Script, ScriptCondition}
-# It is only ever shown.
-_NOT_STATE = "bt_cleanup_problem"
+# These attributes of a node and of the robot are only ever shown.
+_NOT_STATE = ("bt_cleanup_problem", "set_down_at")
 # A node's shortcut for a repeated result relies on its last one, which may be another run's.
 _NO_SHORTCUT = {"bt_steady": property(lambda node: node, lambda node, _: None)}
 
@@ -73,7 +73,9 @@ class States:
             names = ["bt_state", *node.bt_progress, *node.bt_deadlines]
             if node in self._tree.steps.by_leaf:
                 names += ["bt_mark", "bt_waits"]
-            attributes = [Attribute(name) for name in dict.fromkeys(names) if name != _NOT_STATE]
+            attributes = [
+                Attribute(name) for name in dict.fromkeys(names) if name not in _NOT_STATE
+            ]
             attributes.append(Attribute("bt_outcome", partial(self._outcome_kept, node)))
             label = f"{node.bt_label} at {node.bt_source}"
             self.cells.track(node, attributes, label, _NO_SHORTCUT)
@@ -113,7 +115,8 @@ class States:
             return
         track(self, [Attribute("_failed", is_data=False)])
         simplify = {"last_motion": cache(tree.steps.motion_like)}
-        track(tree.robot, [Attribute(name, simplify.get(name), False) for name in vars(tree.robot)])
+        names = (name for name in vars(tree.robot) if name not in _NOT_STATE)
+        track(tree.robot, [Attribute(name, simplify.get(name), is_data=False) for name in names])
         parts: list[Any] = [*steps.values(), *tree.steps.branches]
         for part in parts:
             track(part, [Attribute(name, is_data=False) for name in part.PROGRESS])

@@ -5,6 +5,8 @@ broken or the tree can raise an error, 2 for unusable files, and 3 if a verdict 
 """
 
 import argparse
+import atexit
+import gc
 import json
 import sys
 
@@ -31,6 +33,8 @@ def execute(args: argparse.Namespace) -> int:
     from bt_mission.analysis.verify.search import Limits
     from bt_mission.analysis.verify.verifier import disturbances_for, verify
 
+    # Python would search all that a search has made for garbage, several times, as it exits.
+    atexit.register(gc.freeze)
     limits = Limits(args.max_states, args.max_seconds, args.max_memory)
     subject = subject_of(args)
     rules = None if args.rules is None else read_rules(args.rules)

@@ -7,7 +7,7 @@ import pytest
 
 from bt_mission import Factory
 from bt_mission.testing import verify
-from support.tree_files import command
+from support.tree_files import command, document
 
 ROOT = Path(__file__).parents[3]
 PATROL, HOSPITAL = ROOT / "examples/15_patrol", ROOT / "config/hospital"
@@ -45,3 +45,15 @@ def test_a_patrol_that_puts_nothing_back_drives_on_with_its_load(tmp_path):
     code, out, _ = command("dry-run", tree, "--scenario", tmp_path / "patrols_empty.yaml")
     assert code == 1
     assert out.endswith("The rule 'patrols_empty' is broken\n")
+
+
+def test_where_an_earlier_load_was_set_down_makes_no_further_states():
+    def states(*places):
+        ways = (
+            f'<Sequence><ApproachObject target="{p}"/><OpenGripper/></Sequence>' for p in places
+        )
+        deliver = f"<CloseGripper/><RandomChoice>{''.join(ways)}</RandomChoice>"
+        after = '<ApproachObject target="dock"/><Go/><Go/><Go/>'
+        return verify(document(f"<Sequence>{deliver}{after}</Sequence>")).states
+
+    assert states("a", "b") - states("a", "a") <= 2
