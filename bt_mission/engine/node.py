@@ -454,7 +454,7 @@ class Node(Behaviour):
 
     def bt_is_active(self) -> bool:
         """Whether it has its turn, and does not wait for the robot to drive back."""
-        return not self.bt_waits and self.bt_has_turn()
+        return not self.bt_waits and self.bt_has_turn() and not self.tree.steps.is_away(self)
 
     def bt_has_turn(self) -> bool:
         """Whether it is running, and no node above has put it aside. A pause changes nothing."""

@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.node import ERRAND, Node, Role
 from bt_mission.engine.robot import BranchState, Place
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 _NEW, BEGUN, _ENDED = "", "begun", "ended"
 # Of an alternative that another has interrupted, and that the control may come back to.
 _INTERRUPTED = "interrupted"
+
+# The scripts that can keep a node from running, and let its sequence go on.
+_SKIPPING = frozenset(("_skipIf", "_successIf", "_while"))
 
 
 class Outline:
@@ -51,6 +55,18 @@ class Outline:
     def moves_before(self, leaf: Node, top: Node) -> bool:
         """Whether a motion lies in `top`, ahead of `leaf`."""
         return bisect_left(self.moving, top.bt_index) < bisect_left(self.moving, leaf.bt_index)
+
+    def always_precedes(self, leaf: Node, later: int) -> bool:
+        """Whether plain sequences alone lead from the leaf to a later node, so it is no option."""
+        node = leaf
+        while not self.contains(node, later):
+            parent = node.parent
+            if parent is None or not _SKIPPING.isdisjoint(node.bt_attributes):
+                return False
+            if parent.bt_shape is not SEQUENCE and parent.bt_kind != "SubTree":
+                return False
+            node = parent
+        return leaf.bt_index < later
 
     def is_errand(self, motion: int, top: Node) -> bool:
         """Whether `top` has work of its own to do where this motion of it ends."""

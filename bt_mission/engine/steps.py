@@ -43,7 +43,13 @@ class Steps:
 
     def _attach(self) -> None:
         outline = self.outline
-        restarts = {top for node in outline.nodes for top in self._opened_by(node)}
+        # The sequences that could start over with a load, and handle it before they take one.
+        restarts = {
+            top
+            for leaf in outline.handling_loads
+            for top in outline.nodes[leaf].bt_ancestors()
+            if top.bt_shape is SEQUENCE and outline.has_any(outline.taking, top, leaf)
+        }
         leading = {node for node in outline.nodes if any(self._opened_by(node))}
         pending: list[tuple[Node, Branch | None, Role | None]] = [(self._tree.root, None, None)]
         while pending:
@@ -178,6 +184,11 @@ class Steps:
                 lost = ", ".join(filter(None, where)) or "since it was taken"
                 robot.taken[load.holder] = load._replace(lost=lost, lost_at=robot.place)
 
+    def is_away(self, node: Node) -> bool:
+        """Whether the node is a paused step that would find the robot gone from its place."""
+        step = self.by_leaf.get(node)
+        return step is not None and step.is_away()
+
     def others(self, step: Step) -> list[Step]:
         """The steps that run beside this one."""
         return [other for other in self._active() if other is not step]
@@ -256,6 +267,7 @@ class Step:
             roles.add(around.role)
             around = around.outer
         self.is_in_guard, self._is_in_cleanup = Role.GUARD in roles, Role.CLEANUP in roles
+        self._is_reaction = not roles.isdisjoint((Role.GUARD, Role.HANDLER, Role.CLEANUP))
 
     def restore(self, had_started: bool | None) -> None:
         """`had_started` is None for a step that does not wait."""
@@ -275,6 +287,15 @@ class Step:
     def is_at_own_place(self) -> bool:
         """Whether the robot is where the last motion of the step's branch ended."""
         return self._branch.place is not None and self._branch.place.is_same(self._robot.place)
+
+    def is_away(self) -> bool:
+        """Whether it is paused, and the robot has left its place since its last tick."""
+        if self.motion != STAYS or self.node.bt_releases or self._is_going():
+            return False
+        place, robot = self._place(is_going=False), self._robot
+        if place is None:
+            return False
+        return not place.is_same(robot.place) or robot.is_moved(self._tree.host.robot_pose())
 
     def _wrapped(self, tick: _Tick) -> _Tick:
         node = self.node
@@ -298,6 +319,8 @@ class Step:
                     self._require_loads()
                 if self._must_wait(is_going):
                     return self._wait()
+                if node.bt_takes:
+                    self._require_no_later_load()
             except Failed as failure:
                 return self._fail(str(failure))
             if node.bt_waits:
@@ -339,6 +362,8 @@ class Step:
         if may_move and robot.is_moved(host.robot_pose()):
             self._set_off()
         place = self._place(is_going)
+        if self._moves_load():
+            self._require_no_stray_errand(place)
         if place is None and not self.moves:
             return False
         if self._tree.cleanups and not self._take_base():
@@ -368,6 +393,14 @@ class Step:
                 return True
         return self._drive_back(place)
 
+    def _moves_load(self) -> bool:
+        """Whether it takes a load or sets one down, at a place that the tree gives it."""
+        node = self.node
+        if self.drives_to_pose or node.bt_puts_back:
+            return False
+        load = self._robot.taken.get(node.bt_releases)
+        return bool(node.bt_takes) if load is None else not self._puts_back(load)
+
     def _place(self, is_going: bool) -> Place | None:
         """Where the step belongs; None if it may run anywhere."""
         if self.drives_to_pose or (self.moves and is_going):
@@ -390,6 +423,28 @@ class Step:
                 return place if outline.contains(cleanup, place.leaf) else None
         return place
 
+    def _require_no_stray_errand(self, place: Place | None) -> None:
+        """Raise Failed if only a recharge that the run might have done without has led here."""
+        node, robot, outline = self.node, self._robot, self._steps.outline
+        errand = robot.last_motion
+        if errand is None or outline.motions.get(errand) != ERRAND or self._is_reaction:
+            return
+        if any(each is not None and each.leaf != errand for each in (place, robot.place)):
+            return
+        leaf = outline.nodes[errand]
+        drives = (index for index, motion in outline.motions.items() if motion != ERRAND)
+        has_driven = any(index < node.bt_index for index in drives)
+        if has_driven and not outline.always_precedes(leaf, node.bt_index):
+            raise Failed(f"{leaf.bt_label} has taken the robot away, and no drive brought it back")
+
+    def _require_no_later_load(self) -> None:
+        """Raise Failed in a grasp that would pass the load of a later one off as its own."""
+        load = self._robot.taken.get(self.node.bt_takes)
+        if load is None or not self._is_left_by_later_grasp(load) or not load.is_certain:
+            return
+        if load.origin is not None and not load.origin.is_same(self._robot.place):
+            raise Failed(f"the robot still carries {load}")
+
     def _origin_of(self, load: Load) -> Place | None:
         """None if the robot has stayed where it took the load. Raises Failed."""
         if load.origin is None and self._robot.last_motion is not None:
@@ -398,8 +453,12 @@ class Step:
 
     def _puts_back(self, load: Load) -> bool:
         """Whether this release opens work that starts over, with the load of its last attempt."""
-        is_before_grasp = self._opens_for_grasp and self.node.bt_index < load.taker
-        return load.is_left_over and is_before_grasp and not load.lost
+        if not self._is_left_by_later_grasp(load):
+            return False
+        return self._opens_for_grasp or self._steps.outline.always_precedes(self.node, load.taker)
+
+    def _is_left_by_later_grasp(self, load: Load) -> bool:
+        return load.is_left_over and not load.lost and self.node.bt_index < load.taker
 
     def _deals_with_missed_place(self) -> bool:
         """Whether it runs because another step failed to be at its place, as a call for help."""

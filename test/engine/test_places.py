@@ -360,3 +360,90 @@ def test_a_clean_up_that_failed_is_remembered():
     floor.restart()
     (problem,) = floor.tree.bt_failed_cleanups()
     assert problem.startswith("clean-up Drive failed") and problem.endswith("no path")
+
+
+WHILE_CHARGED = f"<ReactiveSequence><Charged/>{sequence(SLEEP, '<Grasp/>')}</ReactiveSequence>"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        sequence(SLEEP, CHARGED, "<Grasp/>"),
+        sequence("<Grasp/>", SLEEP, CHARGED, "<Release/>"),
+        f"<RecoveryNode>{WHILE_CHARGED}<Charge/></RecoveryNode>",
+        f'<RetryUntilSuccessful num_attempts="2"><Fallback>{WHILE_CHARGED}'
+        "<ForceFailure><Charge/></ForceFailure></Fallback></RetryUntilSuccessful>",
+        f'<Repeat num_cycles="2"><WhileDoElse><Charged/>{sequence(SLEEP, "<Grasp/>")}<Charge/>'
+        "</WhileDoElse></Repeat>",
+        f'<Parallel success_count="1">{sequence(SLEEP, "<Grasp/>")}'
+        f"<KeepRunningUntilFailure>{CHARGED}</KeepRunningUntilFailure></Parallel>",
+    ],
+)
+def test_no_load_is_handled_where_an_optional_recharge_left_the_robot(work):
+    floor = Floor(sequence(TO_B, work))
+    floor.run(until="Sleep")
+    floor.is_charged, was_holding = False, floor.is_holding
+    floor.run()
+    assert floor.is_holding == was_holding
+    assert "Charge has taken the robot away" in str(floor.tree.failure)
+
+
+@pytest.mark.parametrize("before", [sequence(TO_B, "<Charge/>"), CHARGED])
+def test_a_load_can_be_taken_at_the_dock_on_purpose(before):
+    floor = Floor(sequence(before, "<Grasp/>", TO_A, "<Release/>"))
+    floor.is_charged = False
+    assert floor.run() is Status.SUCCESS
+    assert "grasp at dock" in floor.log
+
+
+def started_over(control, *steps):
+    """The floor after work that is broken off on its way to d, and starts again."""
+    work = sequence(*steps, '<Drive target="d"/>', "<Release/>")
+    if control == "guard":
+        floor = Floor(f"<ReactiveSequence>{CHARGED}{work}</ReactiveSequence>")
+        recharged_at(floor, "drive d")
+        return floor
+    floor = Floor(f'<RetryUntilSuccessful num_attempts="2">{work}</RetryUntilSuccessful>')
+    floor.run(until="drive d")
+    floor.blocked.add("d")
+    floor.tick()
+    floor.blocked.clear()
+    floor.run()
+    return floor
+
+
+@pytest.mark.parametrize("control", ["guard", "retry"])
+def test_a_gripper_that_opens_on_the_way_to_the_grasp_puts_a_left_over_load_back(control):
+    floor = started_over(control, TO_B, "<Release/>", TO_A, "<Grasp/>")
+    assert [line for line in floor.log if "release" in line] == ["release at a", "release at d"]
+
+
+def test_a_tree_may_take_a_left_over_load_elsewhere():
+    to_bin = f"<ForceSuccess>{sequence('<IsHolding/>', TO_B, '<Release/>')}</ForceSuccess>"
+    assert "release at b" in started_over("guard", to_bin, TO_A, "<Grasp/>").log
+
+
+@pytest.mark.parametrize("control", ["guard", "retry"])
+def test_the_second_of_two_loads_is_not_delivered_as_the_first(control):
+    to_c = '<Drive target="c"/>'
+    floor = started_over(control, TO_A, "<Grasp/>", TO_B, "<Release/>", to_c, "<Grasp/>")
+    assert floor.log.count("release at b") == 1
+    assert "the robot still carries a load from 'c'" in str(floor.tree.failure)
+
+
+@pytest.mark.parametrize("interruption", ["pause", "restart", "urgent job"])
+def test_a_question_is_not_open_until_a_moved_robot_is_back(interruption):
+    floor = Floor('<At target="b"><Ask question="Now?"/></At>', has_pose="job" not in interruption)
+    floor.run(until="Ask")
+    floor.tree.suspend()
+    assert floor.tree.bt_questions()
+    floor.x += 2
+    if interruption == "urgent job":
+        floor.tree.robot.leave()
+    if interruption != "pause":
+        floor.restart()
+    assert floor.tree.bt_questions() == []
+    with pytest.raises(ValueError, match="answer it later"):
+        floor.tree.bt_answer("yes")
+    floor.run(until="Ask")
+    assert floor.at == "b" and floor.tree.bt_answer("yes") == "yes"
