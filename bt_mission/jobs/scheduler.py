@@ -107,6 +107,7 @@ class Scheduler:
             elif not self._runner.closing:
                 self._writes.write_results()
                 with self._runner.held():
+                    self._checkpoint_if_due()
                     self._start_next()
             self._writes.problem = ""
         except InputError as error:
@@ -270,6 +271,13 @@ class Scheduler:
             self._on_ended(job)
 
     # Starting
+
+    def _checkpoint_if_due(self) -> None:
+        """The queue cannot be used during a checkpoint, so that comes between two missions."""
+        store = self.queue.store
+        if store.checkpoints_due >= 1:
+            store.checkpoint()
+            store.wait_for_disk()
 
     def _start_next(self) -> None:
         self._goals.remember()

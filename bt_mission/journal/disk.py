@@ -23,6 +23,9 @@ class Disk:
         """Call back when all the work so far is done, with the first problem that it met."""
         callback("")
 
+    def hold_back(self) -> None:
+        """Have the callbacks that still wait also wait for all the work so far."""
+
     def wait(self) -> None:
         """Block until all the work so far is done, and called back."""
 
@@ -69,10 +72,17 @@ class BackgroundDisk(Disk):
             self._callbacks.append((self._asked, callback))
         self.serve()
 
-    def wait(self) -> None:
+    def hold_back(self) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self.is_busy)
+            self._callbacks = deque((self._asked, callback) for _, callback in self._callbacks)
+
+    def wait(self) -> None:
         self.serve()
+        # A callback may start more work.
+        while self.is_busy or self._callbacks:
+            with self._changed:
+                self._changed.wait_for(lambda: not self.is_busy)
+            self.serve()
 
     def serve(self) -> None:
         """Make the callbacks that are due, in their order."""

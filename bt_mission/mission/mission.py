@@ -182,8 +182,12 @@ class Mission:
         self._follow_robot()
 
     def commit(self) -> None:
-        """Write the journal now, without a tick."""
-        self._journal.record(self.summary)
+        """Write the journal without a tick: now, or else as soon as its checkpoint is over."""
+        if not self._journal.is_in_checkpoint:
+            self._journal.record(self.summary)
+        elif not self._is_commit_due:
+            self._is_commit_due = True
+            self._disk.then(self._commit_after_checkpoint)
 
     def answer(self, choice: str, node: int | None, request: str) -> None:
         """Answer an open question, and store that. Raises RefusedError."""
@@ -244,8 +248,7 @@ class Mission:
             self._say(why)
         if self.state is State.STOPPING and not self._suspension:
             self._stopping.give_up_cleanups(f"was cut short {why}")
-        if not self._journal.is_in_checkpoint:
-            self.commit()
+        self.commit()
         if self.supervisor:
             self.supervisor.mission_paused(why)
 
@@ -316,16 +319,18 @@ class Mission:
 
     def _commit_and_send(self) -> None:
         """Commit the journal. Once that is on the disk, send what the tree has asked for."""
-        if not self._journal.is_in_checkpoint:
-            self._journal.record(self.summary, self._is_woken())
-            if asked := self._connections.take_asked():
-                self._disk.then(partial(self._send, asked))
-        elif not self._is_commit_due:
-            self._is_commit_due = True
-            self._disk.then(self._commit_after_checkpoint)
+        if self._journal.is_in_checkpoint:
+            return self.commit()
+        self._journal.record(self.summary, self._is_woken())
+        if asked := self._connections.take_asked():
+            self._disk.then(partial(self._send, asked))
 
     def _commit_after_checkpoint(self, _: str) -> None:
         self._is_commit_due = False
+        if not self._journal.is_in_checkpoint:
+            self.commit()
+        # The replies that were given during the checkpoint rest on this commit.
+        self._disk.hold_back()
         self._commit_and_send()
 
     def _send(self, asked: Sequence[Callable[[], None]], problem: str) -> None:

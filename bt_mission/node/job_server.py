@@ -190,8 +190,8 @@ class JobServer:
         if self._pruned_revision != store.revision and not disk.is_busy:
             self._pruned_revision = store.revision
             self.queue.prune()
-        # The queue cannot be used during a checkpoint, so that waits for the robot to stand.
-        if store.checkpoints_due >= (1 if self._runner.active is None else _CHECKPOINTS_PUT_OFF):
+        # The scheduler makes checkpoints between missions, but one mission may never end.
+        if store.checkpoints_due >= _CHECKPOINTS_PUT_OFF:
             store.checkpoint()
             disk.wait()
 

@@ -48,15 +48,16 @@ class ServedFloor(Floor):
     held = nullcontext
     revision = 0
 
-    def __init__(self, connections, leaves=None, **settings):
+    def __init__(self, connections, leaves=None, disk=None, **settings):
         super().__init__("<AlwaysSuccess/>", **leaves or {})
         self.factory, self.codec = self._factory, self.tree.blackboard.store.codec
         self.settings = JobSettings(**settings)
         self.mission, self.said, self.subtrees = None, [], {}
         self._temporary = TemporaryDirectory(dir=IN_MEMORY)
         self.folder = Path(self._temporary.name)
+        self.connections = connections
         self._context = MissionContext(
-            connections, Bridge(connections), Disk(), lambda: True, lambda: False
+            connections, Bridge(connections), disk or Disk(), lambda: True, lambda: False
         )
         self._requests = map(str, count())
         self.start()
