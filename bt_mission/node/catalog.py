@@ -228,7 +228,8 @@ class MissionCatalog:
             with collector_paused():
                 edit = self._edits.read(library, sound)
                 # The collector would hold every thread up, to look through all that is new.
-                gc.freeze()
+                if edit.library is not library:
+                    gc.freeze()
         finally:
             sys.setswitchinterval(usual)
         return edit
@@ -236,7 +237,11 @@ class MissionCatalog:
     def _go_on(self) -> None:
         if self._reading is not None and self._reading.done():
             reading, self._reading = self._reading, None
-            self._taking = self._reload(reading.result())
+            if error := reading.exception():
+                # A plugin's, most likely. It must not end the node, nor the mission under way.
+                self._report([f"the missions cannot be read again: {error!a}"])
+            else:
+                self._taking = self._reload(reading.result())
         if self._taking is None:
             return
         end = time.monotonic() + _SLICE_SECONDS
@@ -249,7 +254,9 @@ class MissionCatalog:
     def _reload(self, edit: Edit) -> Iterator[None]:
         old_library, old_places = self._newest, self.places
         yield from self._take(edit)
-        self._retired.append(old_library)
+        # A folder that has gone is looked for again and again, and gives no new library.
+        if edit.library is not old_library:
+            self._retired.append(old_library)
         if len(self._retired) > _MAX_RETIRED:
             self._free_retired()
         if self._edits.places_problem:
