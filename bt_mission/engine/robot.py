@@ -1,6 +1,6 @@
 """What a tree knows of its robot: where it is, and what it holds.
 
-Leaves declare how they change the two, and `engine/steps.py` keeps them up to date.
+Leaves declare how they change the two, and `engine/step.py` keeps them up to date.
 """
 
 from __future__ import annotations

@@ -27,7 +27,7 @@ from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.node import Node
 from bt_mission.engine.status import RUNNING, Status
-from bt_mission.engine.steps import Step
+from bt_mission.engine.step import Step
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes.sequences import SequenceOrFallback
 
