@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import TreeError
-from bt_mission.engine.node import MOTIONS, STAYS, Node, Role
+from bt_mission.engine.node import ERRAND, MOTIONS, STAYS, Node, Role
 from bt_mission.engine.places import Branch, Outline, is_step
 from bt_mission.engine.robot import DRIVING_BACK, Place, RobotState, loads_text, pose_text
 from bt_mission.engine.status import FAILURE, RUNNING
@@ -124,10 +124,16 @@ class Steps:
             branch.condense()
 
     def motion_like(self, last_motion: int | None) -> int | None:
-        """One motion in place of any, unless a branch asks which one has moved the robot last."""
+        """One motion in place of any, unless a branch or a step asks which moved the robot last."""
         if last_motion is None or any(each.role is Role.ALTERNATIVE for each in self.branches):
             return last_motion
-        return self.outline.moving[0]
+        outline = self.outline
+        if not outline.handling_loads:
+            return outline.moving[0]
+        if outline.motions.get(last_motion) == ERRAND:
+            return last_motion
+        drives = (each for each in outline.moving if outline.motions[each] != ERRAND)
+        return next(drives, last_motion)
 
     def preemption_bar(self, held: Iterable[Node] = ()) -> str:
         """What another job must wait for, before it may take the robot; empty if nothing.

@@ -447,3 +447,9 @@ def test_a_question_is_not_open_until_a_moved_robot_is_back(interruption):
         floor.tree.bt_answer("yes")
     floor.run(until="Ask")
     assert floor.at == "b" and floor.tree.bt_answer("yes") == "yes"
+
+
+def test_verify_tells_a_recharge_from_the_drives_of_a_tree_with_loads():
+    steps = Floor(sequence(CHARGED, TO_A, TO_B, "<Grasp/>")).tree.steps
+    recharge, to_a, to_b = steps.outline.moving
+    assert list(map(steps.motion_like, (recharge, to_a, to_b))) == [recharge, to_a, to_a]
