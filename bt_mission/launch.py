@@ -34,6 +34,7 @@ from bt_mission.sim.discovery import keep_discovery_local
 
 _READY = b"Simulated robot ready"
 _UNUSABLE_INPUT = 2
+_RESPAWN_SECONDS = 2.0
 _CLEAN_EXITS = (0, -signal.SIGINT, 128 + signal.SIGINT)
 
 
@@ -81,6 +82,29 @@ def fleet_nodes(values: Mapping[str, str], groups: Sequence[Sequence[str]]) -> l
     return [
         _mission_process("missions", values, [f"--robots={','.join(robots)}"], ends_launch)
         for robots in groups
+    ]
+
+
+def master_control_links(values: Mapping[str, str], robots: Sequence[str] = ()) -> list[Action]:
+    """`bt-mission vda5050` for the robot, or for each of a fleet's. One that dies starts again."""
+    if not values["vda5050_broker"]:
+        return []
+    command = ["-u", "-m", "bt_mission", "vda5050", f"--broker={values['vda5050_broker']}"]
+    if config := mission_parameters(values).get("config"):
+        command.append(f"--config={config}")
+    # A fleet shares its configuration, so each robot's serial number is its namespace.
+    each_robot = [[f"--robot={robot}", "--serial="] for robot in robots] or [[]]
+    return [
+        Node(
+            executable=sys.executable,
+            exec_name="vda5050",
+            arguments=[*command, *options],
+            namespace=values["namespace"] or None,
+            output="screen",
+            respawn=True,
+            respawn_delay=_RESPAWN_SECONDS,
+        )
+        for options in each_robot
     ]
 
 

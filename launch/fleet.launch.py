@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.launch_arguments import FLEET_ARGUMENTS, robot_groups
-from bt_mission.launch import after_simulator, describe, fleet_nodes, viewers
+from bt_mission.launch import after_simulator, describe, fleet_nodes, master_control_links, viewers
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -19,5 +19,6 @@ def _actions(values: dict[str, str]) -> list[Action]:
     if count == 1:
         # The simulator gives a robot a namespace only if there are several.
         namespace = str(PurePosixPath(namespace, "robot1"))
-    robots = after_simulator(values, namespace, fleet_nodes(values, groups), count)
+    links = master_control_links(values, [robot for group in groups for robot in group])
+    robots = after_simulator(values, namespace, [*fleet_nodes(values, groups), *links], count)
     return [*robots, *viewers(values)]

@@ -3,7 +3,7 @@
 from launch import Action, LaunchDescription
 
 from bt_mission.cli.launch_arguments import MISSION_ARGUMENTS
-from bt_mission.launch import after_simulator, describe, mission_node, viewers
+from bt_mission.launch import after_simulator, describe, master_control_links, mission_node, viewers
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -11,5 +11,6 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def _actions(values: dict[str, str]) -> list[Action]:
-    robot = after_simulator(values, values["namespace"], [mission_node(values)])
+    nodes = [mission_node(values), *master_control_links(values)]
+    robot = after_simulator(values, values["namespace"], nodes)
     return [*robot, *viewers(values)]

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bt_mission.cli.commands.sim import fault_interval, fault_seed, robot_count, speed
+from bt_mission.cli.commands.vda5050 import require_paho
 from bt_mission.cli.fleets import numbered_robots, parse_robots
 from bt_mission.cli.listening import port_number
 from bt_mission.config.schema import Choice, Item
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.orders.settings import Address
 from bt_mission.share import share_path
 from bt_mission.sim.world_file import read_world
 from bt_mission.sim.world_mission import mission_for
@@ -82,6 +84,7 @@ MISSION_ARGUMENTS = {
     "web_port": Argument("", "Serve the console for browsers on this port; empty for none"),
     "web_host": Argument("127.0.0.1", "The console's address; any other needs a token"),
     "webhook": Argument("", "With web_port, POST the robots' events to this URL"),
+    "vda5050_broker": Argument("", "With missions, take a master control's orders at this broker"),
 }
 
 FLEET_ARGUMENTS = {
@@ -133,6 +136,12 @@ def checked(given: Mapping[str, str], arguments: Mapping[str, Argument]) -> dict
         )
     if values["web_port"]:
         parsed(values, "web_port", port_number)
+    if values["vda5050_broker"]:
+        # Before launch logs it, with a password that it may hold.
+        Address.of(values["vda5050_broker"])
+        require_paho()
+        if not values["missions"]:
+            raise InputError("vda5050_broker:= needs missions:= and state:=, as orders are jobs.")
     return values
 
 
@@ -179,6 +188,8 @@ def mission_parameters(values: Mapping[str, str]) -> Parameters:
         parameters |= _fitted_to_world(values)
     if plugins := _items(values["plugin"]):
         parameters["plugins"] = plugins
+    if values["vda5050_broker"]:
+        parameters["master_control"] = True
     if values["watchdog"] != "auto":
         parameters["watchdog"] = values["watchdog"] == "true"
     return parameters

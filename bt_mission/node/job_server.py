@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,6 @@ from bt_mission.node.order_server import OrderServer
 from bt_mission.node.replies import Replies
 from bt_mission.node.runner import MissionRunner
 from bt_mission.node.status import open_questions
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import Job, JobList, Values
 from bt_mission.protocol.requests import MAX_PAGE_JOBS, Find, Reply
@@ -53,7 +53,7 @@ class JobServer:
         catalog: MissionCatalog,
         folder: Path,
         actions: ServedActions,
-        vda5050: Vda5050Settings,
+        make_orders: Callable[[Scheduler], OrderServer],
         replies: Replies,
     ) -> None:
         self.refusal: InputError | None = None
@@ -64,7 +64,7 @@ class JobServer:
         remember = partial(store.remember, "goals")
         goals = LeftGoals(runner.connections, store.remembered("goals", []), remember)
         self.scheduler = Scheduler(self.queue, runner, catalog, goals, runner.log, self._announce)
-        self.orders = OrderServer(runner, self.scheduler, catalog, vda5050)
+        self.orders = make_orders(self.scheduler)
         self._runner, self._node, self._replies = runner, runner.connections.node, replies
         self._action_fields = checked_actions(actions, catalog)
         self._actions: list[JobAction] = []

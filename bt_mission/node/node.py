@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from bt_mission.node.alerts import Alerts
 from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.commands import Commands
 from bt_mission.node.job_server import JobServer
+from bt_mission.node.order_server import OrderServer
 from bt_mission.node.parameters import checked_value, declare_parameters, parameter
 from bt_mission.node.replies import Replies
 from bt_mission.node.requests import RequestServer
@@ -120,7 +122,9 @@ class MissionNode(Node):
         catalog = MissionCatalog(paths, self.factory, connections, config, lambda: self.busy)
         actions = self.factory.bt_sections.settings[ServedActions]
         folder, vda5050 = Path(state, subfolder), self.factory.bt_sections.settings[Vda5050Settings]
-        return JobServer(self.runner, catalog, folder, actions, vda5050, self._replies)
+        expects_master = bool(vda5050.broker or parameter(self, "master_control"))
+        make_orders = partial(OrderServer, self.runner, catalog, vda5050.tolerance, expects_master)
+        return JobServer(self.runner, catalog, folder, actions, make_orders, self._replies)
 
     def _make_watchers(self, logs_leaves: bool) -> list[Watcher]:
         watchers: list[Watcher] = [BlackboardTopic(self)]

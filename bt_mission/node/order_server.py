@@ -14,10 +14,10 @@ from bt_mission.node.catalog import MissionCatalog
 from bt_mission.node.runner import MissionRunner
 from bt_mission.orders.desk import OrderDesk
 from bt_mission.orders.rules import Rejected
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol import requests
 from bt_mission.protocol.orders import ORDER_TOPIC, Order, OrderAction, OrderStatus
 from bt_mission.protocol.requests import Reply
+from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.wire import from_plain, to_json, to_plain
 from bt_mission.ros.transport.qos import LATCHED, advertise
 
@@ -30,25 +30,22 @@ class OrderServer:
     def __init__(
         self,
         runner: MissionRunner,
-        scheduler: Scheduler,
         catalog: MissionCatalog,
-        settings: Vda5050Settings,
+        tolerance: float,
+        expects_master: bool,
+        scheduler: Scheduler,
     ) -> None:
         self._runner, self._scheduler, self._catalog = runner, scheduler, catalog
-        self._has_broker = bool(settings.broker)
-        self._desk = OrderDesk(
-            scheduler, catalog, settings.tolerance, self._is_braking, self._publish
-        )
+        self._expects_master = expects_master
+        self._desk = OrderDesk(scheduler, catalog, tolerance, self._is_braking, self._publish)
         runner.connections.kept(OrderDesk, lambda: self._desk)
         self._publisher: Any = None
         self._published: OrderStatus | None = None
 
     def start(self) -> None:
         """Due once the queue is recovered, and before it starts anything."""
-        if self._has_broker or self._desk.state.control:
-            self._catalog.offer_shipped()
-        if self._has_broker and not self._desk.state.control:
-            self._desk.give_control(to_master=True)
+        if self._expects_master or self._desk.state.control:
+            self.give_control(requests.Control())
         self.update()
 
     def update(self) -> None:
@@ -60,8 +57,9 @@ class OrderServer:
 
     def give_control(self, command: requests.Control) -> Reply:
         self._catalog.offer_shipped()
-        with self._runner.held():
-            self._desk.give_control(command.master)
+        if command.master is not None or not self._desk.state.control:
+            with self._runner.held():
+                self._desk.give_control(to_master=command.master is not False)
         return Reply(ok=True)
 
     def take_order(self, command: requests.Order) -> Reply:
@@ -93,6 +91,14 @@ class OrderServer:
         trackers = self._runner.connections.trackers
         return any(each.moves and each.abandoned_goals() and not each.lost for each in trackers)
 
+    def _awaited(self) -> str:
+        mission, queue = self._runner.active, self._scheduler.queue
+        if mission is None:
+            return self._scheduler.problem or queue.unloadable.problem
+        if mission.state is MissionState.WAITING:
+            return mission.message
+        return next((f"it asks: {asked.question}" for asked in mission.tree.bt_questions()), "")
+
     def _publish(self) -> None:
         if not self._desk.is_stored:
             return
@@ -104,6 +110,7 @@ class OrderServer:
             held=queue.held,
             hold_kind=queue.hold_kind or "",
             loads=tuple(load.holder for load in loads if load.is_certain),
+            awaited=self._awaited(),
             library=self._catalog.revision,
         )
         if status == self._published:

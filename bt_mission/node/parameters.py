@@ -35,6 +35,9 @@ _PARAMETERS = {
     "persist": _Parameter(False, "Resume the journal if it is unfinished; a signal leaves it so."),
     "missions": _Parameter([], "Folders or files of missions to serve as jobs.", read_only=True),
     "state": _Parameter("", "The folder that holds the job queue.", read_only=True),
+    "master_control": _Parameter(
+        False, "A master control will take the robot, so nothing else may move it.", read_only=True
+    ),
     "breakpoints": _Parameter([], "Nodes to pause before: names, or # and a position."),
     "config": _Parameter("", "The configuration file.", read_only=True),
     "plugins": _Parameter([], "Modules or .py files that register leaves.", read_only=True),

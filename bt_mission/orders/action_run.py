@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from bt_mission.engine.errors import InputError, TickError
@@ -100,6 +101,7 @@ class ActionRun:
                 self.stop(FINISHED, self._result())
         except TickError as error:
             self.stop(FAILED, str(error))
+        self._refuse_unasked_motion()
         self._share_keys()
         self._share_robot()
 
@@ -129,7 +131,28 @@ class ActionRun:
         with suppress(TickError):
             self.tree.shutdown()
 
-    def _attempt(self, step: Any) -> None:
+    def _refuse_unasked_motion(self) -> None:
+        """The master control has asked for the mission's own drives, and for no other.
+
+        A goal goes out only after the tick, so one that is halted here is never sent.
+        """
+        for node in list(self.tree.running):
+            step = self.tree.steps.by_leaf.get(node)
+            if step is None or not node.bt_has_turn():
+                continue
+            is_aside = step.is_in_guard or self.ending is not None
+            if step.goal is not None:
+                why = f"would drive back to '{step.goal.name}'"
+            elif step.moves and is_aside:
+                why = "would move the robot"
+            else:
+                continue
+            why += ", which the master control has not asked for"
+            if self.tree.in_cleanup(node):
+                return self._attempt(partial(self.tree.abandon_cleanups, why))
+            return self.stop(FAILED, f"{node.bt_label} {why}")
+
+    def _attempt(self, step: Callable[[], None]) -> None:
         try:
             step()
         except TickError as error:

@@ -138,7 +138,7 @@ class RunOrderActions(ActionsLeaf):
         while self._lost:
             action_id, why = self._lost.popitem()
             desk.note(rules.set_status, action_id, FAILED, why)
-        # The queue is written first, so after a crash it may be a step ahead of the journal.
+        # After a crash, the queue may know of a start or a report that the journal lacks.
         running = {a.id: a for a in rules.open_actions(desk.state) if a.status == RUNNING}
         for run in list(self._runs):
             if run.action.id in running:
@@ -168,10 +168,14 @@ class RunOrderActions(ActionsLeaf):
     def tick_runs(self, leaf: Node) -> None:
         """Tick each action once, for this running leaf, and report those that are over."""
         for run in list(self._runs):
-            run.tick()
-            if run.is_over:
+            # Its end is in the journal by now, with the loads that it leaves.
+            if run.is_over and not run.has_news:
                 self._report(run)
                 self._drop(run)
+            else:
+                run.tick()
+        if any(run.is_over for run in self._runs):
+            self.tree.wake()
         leaf.feedback_message = "; ".join(run.doing for run in self._runs)
         has_news = self._runs != self._stored or any(run.has_news for run in self._runs)
         if has_news:

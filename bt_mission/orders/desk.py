@@ -26,7 +26,6 @@ from bt_mission.protocol.orders import (
     HARD,
     LOCAL,
     MASTER,
-    NONE,
     ORDER_ERROR,
     ORDER_MISSION,
     RUNNING,
@@ -107,10 +106,9 @@ class OrderDesk:
         if why := self.why_not_automatic():
             raise Rejected(ORDER_ERROR, why)
         self.step()
+        order = replace(order, actions=tuple(map(self._checked, order.actions)))
         state = rules.accept(self.state, order, pose, self._tolerance)
-        known = set(map(id, self.state.actions))
-        actions = tuple(a if id(a) in known else self._checked(a) for a in state.actions)
-        self._store(replace(state, actions=actions, has_grown=True))
+        self._store(replace(state, has_grown=True))
 
     def take_instant(self, action: OrderAction) -> None:
         """Carry out an instant action, or list it as failed. One that is listed is a repeat."""
@@ -165,9 +163,9 @@ class OrderDesk:
             raise refusal(str(error)) from None
         if action.type not in self.catalog.traits().moving:
             return action
-        if action.blocking == NONE and not action.is_instant:
-            raise refusal("it moves the robot, so its blockingType cannot be NONE")
-        # Two missions cannot share the base.
+        if action.is_of_edge:
+            raise refusal("it moves the robot, so it cannot be an edge's")
+        # Neither the drive nor another mission can share the base with it.
         return replace(action, blocking=HARD)
 
     # What the order's job tells

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -33,7 +34,8 @@ CANCELLED = "the order was cancelled"
 NO_ORDER = "there is no order to cancel"
 # So that neither a master control that polls, nor an order without end, grows the state for ever.
 _ENDED_INSTANT_ACTIONS, _ENDED_ACTIONS = 200, 1000
-_MAX_RESULT = 2000
+_MAX_RESULT = 4000
+_MAX_PARAMETERS = 1_000_000
 
 
 class Rejected(Exception):
@@ -102,8 +104,7 @@ def startable(state: OrderState) -> list[OrderAction]:
 
 def has_left_edge(state: OrderState, action: OrderAction) -> bool:
     """Whether this is an action of an edge that lies behind the robot."""
-    number = action.sequence_id
-    return number is not None and number % 2 == 1 and number < _edge_ahead(state)
+    return action.is_of_edge and (action.sequence_id or 0) < _edge_ahead(state)
 
 
 def why_standing(state: OrderState) -> str:
@@ -218,8 +219,8 @@ def _with_headings(start: Waypoint, nodes: Iterable[Waypoint]) -> list[Waypoint]
 def _require_within_limits(state: OrderState) -> None:
     if len(state.nodes) > MAX_NODES:
         raise Rejected(ORDER_ERROR, f"more than {MAX_NODES} nodes would lie ahead")
-    if len(open_actions(state)) > MAX_ACTIONS:
-        raise Rejected(ORDER_ERROR, f"more than {MAX_ACTIONS} actions would be open")
+    if excess := _excess(open_actions(state)):
+        raise Rejected(ORDER_ERROR, excess)
     seen = set()
     for action in state.actions:
         if action.id in seen:
@@ -227,12 +228,20 @@ def _require_within_limits(state: OrderState) -> None:
         seen.add(action.id)
 
 
+def _excess(actions: list[OrderAction]) -> str:
+    if len(actions) > MAX_ACTIONS:
+        return f"more than {MAX_ACTIONS} actions would be open"
+    if len(json.dumps([action.inputs for action in actions])) > _MAX_PARAMETERS:
+        return f"the open actions' parameters would take more than {_MAX_PARAMETERS} bytes"
+    return ""
+
+
 def add_instant(
     state: OrderState, action: OrderAction, status: str, result: str = ""
 ) -> OrderState:
     """List an instant action, as it stands on its arrival."""
-    if status == WAITING and len(open_actions(state)) >= MAX_ACTIONS:
-        status, result = FAILED, f"{MAX_ACTIONS} actions are open already"
+    if status == WAITING and (excess := _excess([*open_actions(state), action])):
+        status, result = FAILED, excess
     action = replace(action, sequence_id=None)
     return set_status(replace(state, actions=(*state.actions, action)), action.id, status, result)
 

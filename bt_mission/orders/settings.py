@@ -1,13 +1,48 @@
-"""The configuration's `vda5050` section."""
+"""The configuration's `vda5050` section, and the broker's address."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from bt_mission.config.schema import Number, Positive
+from bt_mission.engine.errors import InputError
 from bt_mission.ros.settings import RosName
 
 VERSIONS = ("2.0.0", "2.1.0")
 PASSWORD_VARIABLE = "BT_MISSION_MQTT_PASSWORD"
+_PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+
+class Address(NamedTuple):
+    """A broker's URL. As text, it has no user's name."""
+
+    scheme: str
+    host: str
+    port: int
+    user: str
+
+    @classmethod
+    def of(cls, url: str) -> Address:
+        """Raises InputError, which never repeats the URL: that may hold a password."""
+        form = "the broker must be given as mqtt://HOST:PORT or mqtts://USER@HOST:PORT"
+        try:
+            parts = urlsplit(url.strip() if "://" in url else f"mqtt://{url.strip()}")
+            if parts.password is not None:
+                raise InputError(f"give the broker's password in {PASSWORD_VARIABLE}, not its URL")
+            host, port = parts.hostname, parts.port
+            (host or "").encode("idna")
+        except ValueError:
+            raise InputError(form) from None
+        has_more = parts.path.strip("/") or parts.query or parts.fragment
+        if parts.scheme not in _PORTS or not host or port == 0 or has_more:
+            raise InputError(form)
+        return cls(parts.scheme, host, port or _PORTS[parts.scheme], unquote(parts.username or ""))
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{host}:{self.port}"
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,10 @@ class OrderAction:
     def is_instant(self) -> bool:
         return self.sequence_id is None
 
+    @property
+    def is_of_edge(self) -> bool:
+        return self.sequence_id is not None and self.sequence_id % 2 == 1
+
 
 @dataclass(frozen=True)
 class Order:
@@ -153,6 +157,8 @@ class OrderStatus:
     hold_kind: str = ""
     # What holds each load, such as "gripper".
     loads: tuple[str, ...] = ()
+    # What keeps its job waiting at the robot, such as a server or a question.
+    awaited: str = ""
     # It changes whenever the missions do.
     library: int = 0
     version: int = VERSION

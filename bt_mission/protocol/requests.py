@@ -140,7 +140,8 @@ class Missions:
 class Control:
     """Lets only a master control's orders move the robot, or else only local jobs."""
 
-    master: bool
+    # Without it, a master control gets the robot unless that was decided before.
+    master: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import (
     CANCEL_ORDER,
     FACTSHEET_REQUEST,
+    LOCAL,
     ORDER_ERROR,
     ActionTraits,
     Order,
@@ -77,6 +78,8 @@ class _Incoming(NamedTuple):
 
     content: Order | OrderAction
     references: References
+    # It is a repeat, unless an order that waits before it clears the list of actions.
+    is_listed: bool = False
 
 
 class Adapter:
@@ -109,6 +112,7 @@ class Adapter:
         self._library: int | None = None
         self._factsheet_is_due = self._is_repeated = False
         self._sent: object = None
+        self._logged_at = -math.inf
         self._state_at = self._factsheet_at = self._visualization_at = -math.inf
 
     @property
@@ -132,6 +136,8 @@ class Adapter:
     def note_status(self, status: OrderStatus) -> None:
         """Take the mission node's news. Each node that is passed gets a state of its own."""
         before, self.status = self.status, status
+        if status.order.control == LOCAL and (before is None or before.order.control != LOCAL):
+            self._log.warning("It takes no orders until: bt-mission vda5050 --control master")
         if before is None:
             return
         if not rules.is_repeat(before.order, status.order.order_id, status.order.update_id):
@@ -174,7 +180,7 @@ class Adapter:
             if action.id in listed and not self._waiting:
                 self._is_repeated = True
             else:
-                self._add(_Incoming(action, references))
+                self._add(_Incoming(action, references, action.id in listed))
 
     def update(self) -> None:
         """Ask and send what is due."""
@@ -182,7 +188,7 @@ class Adapter:
         if self._node.silent:
             self._library = None  # Its next process counts anew.
         elif not self._has_control or status is None or not status.order.control:
-            self._ask("control", {"master": True}, self._take_control)
+            self._ask("control", {}, self._take_control)
         elif status.library != self._library:
             self._ask("actions", {}, partial(self._take_actions, status.library))
         if self.is_ready:
@@ -248,7 +254,7 @@ class Adapter:
             self._refuse(incoming, reply.error)
         elif reply.rejection is not None:
             self._reject(reply.rejection, incoming.references)
-        elif _is_cancel(incoming.content):
+        elif _is_cancel(incoming.content) and not incoming.is_listed:
             self._rejections = []
         elif isinstance(incoming.content, Order) and not self._is_in_hand(incoming.content):
             self._rejections, self._accepted = [], incoming.content
@@ -271,7 +277,9 @@ class Adapter:
             self._is_repeated = True
         else:
             self._rejections = [*self._rejections, error][-_MOST_REJECTIONS:]
-            self._log.warning(printable(f"Rejected, with {error.type}: {error.description}"))
+            if self._now() - self._logged_at >= MIN_STATE_SECONDS:
+                self._logged_at = self._now()
+                self._log.warning(printable(f"Rejected, with {error.type}: {error.description}"))
 
     # Towards the master control
 

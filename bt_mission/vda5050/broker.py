@@ -12,51 +12,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from paho.mqtt import client as mqtt
 
 from bt_mission.engine.errors import InputError
-from bt_mission.orders.settings import PASSWORD_VARIABLE, Vda5050Settings
+from bt_mission.orders.settings import PASSWORD_VARIABLE, Address, Vda5050Settings
 from bt_mission.vda5050.state import Message
 
 ORDER, INSTANT_ACTIONS = "order", "instantActions"
-_PORTS = {"mqtt": 1883, "mqtts": 8883}
 _KEEP_ALIVE_SECONDS = 15
 _LONGEST_RETRY_SECONDS = 2
 _LEAVING_SECONDS = 2.0
 # While so many messages wait to be read, the broker has to keep the rest.
 _INBOX = 100
-
-
-class Address(NamedTuple):
-    """A broker's URL. As text, it has no user's name."""
-
-    scheme: str
-    host: str
-    port: int
-    user: str
-
-    @classmethod
-    def of(cls, url: str) -> Address:
-        """Raises InputError, which never repeats the URL: that may hold a password."""
-        form = "the broker must be given as mqtt://HOST:PORT or mqtts://USER@HOST:PORT"
-        try:
-            parts = urlsplit(url.strip() if "://" in url else f"mqtt://{url.strip()}")
-            if parts.password is not None:
-                raise InputError(f"give the broker's password in {PASSWORD_VARIABLE}, not its URL")
-            host, port = parts.hostname, parts.port
-            (host or "").encode("idna")
-        except ValueError:
-            raise InputError(form) from None
-        has_more = parts.path.strip("/") or parts.query or parts.fragment
-        if parts.scheme not in _PORTS or not host or port == 0 or has_more:
-            raise InputError(form)
-        return cls(parts.scheme, host, port or _PORTS[parts.scheme], unquote(parts.username or ""))
-
-    def __str__(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"{self.scheme}://{host}:{self.port}"
 
 
 class Received(NamedTuple):

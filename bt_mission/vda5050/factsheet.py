@@ -113,7 +113,7 @@ def _action(mission: MissionInfo, traits: ActionTraits) -> Message:
     }
     if mission.name in traits.moving:
         # No list passes for `blockingTypes` in the schema of 2.1.0, and 2.0.0 has no such field.
-        action["actionDescription"] = "It moves the robot, so it must be SOFT or HARD."
+        action["actionDescription"] = "It moves the robot, so it always runs as HARD."
         action["actionScopes"] = ["INSTANT", "NODE"]
     if mission.outputs:
         action["resultDescription"] = f"A JSON object with {', '.join(mission.outputs)}."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -27,6 +28,8 @@ MAX_MESSAGE_BYTES = 1_000_000
 MAX_ID = 200
 MAX_INSTANT_ACTIONS = 100
 _MAX_METRES = 1e7
+# Some masters write the largest number that they have, for no limit.
+_HUGE = sys.float_info.max
 # Masters round pi.
 _HALF_TURN = math.pi + 1e-3
 _KINDS = {str: "text", bool: "true or false", list: "an array", dict: "an object"}
@@ -190,7 +193,7 @@ def _node(node: Fields) -> Waypoint:
         x=position.number("x", -_MAX_METRES, _MAX_METRES),
         y=position.number("y", -_MAX_METRES, _MAX_METRES),
         theta=position.number("theta", -_HALF_TURN, _HALF_TURN) if has_theta else None,
-        deviation=min(position.number(f"allowedDeviation{spelt}", 0, math.inf, 0), _MAX_METRES),
+        deviation=min(position.number(f"allowedDeviation{spelt}", 0, _HUGE, 0), _MAX_METRES),
         theta_deviation=abs(position.number("allowedDeviationTheta", -math.tau, math.tau, 0)),
     )
 
@@ -216,7 +219,7 @@ def _next_node(last: Waypoint, edge: Fields, node: Fields) -> Waypoint:
         raise node.invalid("released", "is true, after a node that is not released")
     if edge.typed("released", bool) != end.released:
         raise edge.invalid("released", "differs from that of the node that it leads to")
-    speed = min(edge.number("maxSpeed", 0, math.inf, 0), _MAX_METRES)
+    speed = min(edge.number("maxSpeed", 0, _HUGE, 0), _MAX_METRES)
     return replace(end, edge_id=edge.id("edgeId"), max_speed=speed)
 
 
@@ -232,7 +235,7 @@ def _require_supported(edge: Fields, vehicle: Vehicle) -> None:
     if edge.get("maxHeight") is not None:
         if not vehicle.height:
             raise edge.unsupported("maxHeight", "needs the robot's heightMax in its factsheet")
-        if edge.number("maxHeight", 0, math.inf) < vehicle.height:
+        if edge.number("maxHeight", 0, _HUGE) < vehicle.height:
             raise edge.unsupported("maxHeight", f"is below the robot's {vehicle.height:g} m")
 
 

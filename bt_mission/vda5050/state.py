@@ -105,6 +105,9 @@ def state_of(
         "safetyState": {"eStop": "NONE", "fieldViolation": False},
         **visualization_of(readings, map_id),
     }
+    if status.awaited:
+        info = {"infoType": "waiting", "infoLevel": "INFO", "infoDescription": status.awaited}
+        state["information"] = [info]
     if has_holder or status.loads:
         state["loads"] = [_load(order, holder) for holder in status.loads]
     return state

@@ -44,14 +44,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def require_paho() -> None:
+    """Say what to install. Raises InputError."""
+    if find_spec("paho") is None:
+        raise InputError(
+            "VDA 5050 needs paho-mqtt, which is not installed: "
+            "sudo apt install python3-paho-mqtt, or pip install paho-mqtt"
+        )
+
+
 def execute(args: argparse.Namespace) -> int:
     if args.control:
         return _give_control(args)
-    if find_spec("paho") is None:
-        raise InputError(
-            "this command needs paho-mqtt: sudo apt install python3-paho-mqtt, "
-            "or pip install paho-mqtt"
-        )
+    require_paho()
     from bt_mission.cli.output import ignore_output_errors
     from bt_mission.client.connection import Connection
     from bt_mission.ros.context import StopSignals, namespace_arguments, ros_context
