@@ -130,7 +130,8 @@ class Site:
     def __init__(self, folder, broker, master):
         self.folder, self.broker, self.master = folder, broker, master
         self.processes = {}
-        config = {**_PATIENT, "plugins": ["work.py"], "vda5050": {"broker": broker.url}}
+        link = {"broker": broker.url, "state_interval": 1}
+        config = {**_PATIENT, "plugins": ["work.py"], "vda5050": link}
         (folder / "robot.yaml").write_text(yaml.safe_dump(config))
         (folder / "world.yaml").write_text(yaml.safe_dump(_WORLD))
         (folder / "missions.xml").write_text(library_text(_MISSIONS, _MODELS))
@@ -178,7 +179,9 @@ class Site:
         return (self.folder / "started").read_text().split().count(work["actionId"])
 
     def close(self):
-        for process in reversed(self.processes.values()):
+        for process in self.processes.values():
+            process.interrupt()
+        for process in self.processes.values():
             process.stop()
 
     def _spawn(self, name, *arguments):

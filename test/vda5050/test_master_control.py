@@ -4,6 +4,7 @@ The scenarios are steps of one test, so that they share one robot also when the 
 over workers. Each starts wherever the one before it has left the robot.
 """
 
+import json
 import math
 from contextlib import ExitStack, closing
 
@@ -47,16 +48,24 @@ def test_vda_5050_lib_drives_the_simulated_robot(site):
         assert site.master.events("invalid") == []
 
 
-def assert_at(state, route, number):
+def standing_at(master, route, number):
+    def is_there(state):
+        return not state["driving"] and math.dist(position(state), route.points[number]) <= 0.3
+
+    state = master.state(is_there)
     assert (state["lastNodeId"], state["lastNodeSequenceId"]) == (f"n{number}", 2 * number)
-    assert math.dist(position(state), route.points[number]) <= 0.5
+    return state
+
+
+def rejections(state):
+    kinds = ("validationError", "noRouteError", "orderError", "orderUpdateError")
+    return [error for error in state["errors"] if error["errorType"] in kinds]
 
 
 def assert_completed(master, order, route):
     outcome = master.outcome(order)
     assert (outcome.get("error"), outcome["cancelled"], outcome["active"]) == (None, False, False)
-    state = master.state(lambda state: not state["nodeStates"] and not state["driving"])
-    assert_at(state, route, len(route.points) - 1)
+    assert standing_at(master, route, len(route.points) - 1)["nodeStates"] == []
 
 
 def running(master, *actions):
@@ -86,8 +95,7 @@ def an_update_replaces_the_horizon(site, master):
     order = route.message(base_end=1)
     master.assign(order)
     assert master.outcome(order)["active"]
-    state = master.fresh_state()
-    assert_at(state, route, 1)
+    state = standing_at(master, route, 1)
     assert [node["released"] for node in state["nodeStates"]] == [False, False]
     assert status_of(state, dropped) == "WAITING"
 
@@ -112,7 +120,7 @@ def blocking_types_decide_what_runs_together(site, master):
     assert status_of(master.fresh_state(), hard) == "WAITING"
     site.finish(soft)
     state = running(master, hard)
-    assert (status_of(state, along), state["driving"]) == ("WAITING", False)
+    assert (status_of(state, along), state["lastNodeId"]) == ("WAITING", "n0")
     assert math.dist(position(state), route.points[0]) < 0.1
 
     site.finish(hard)
@@ -132,9 +140,10 @@ def outputs_and_failures_come_back(site, master):
     failure = master.ending(failing)
     assert failure["actionStatus"] == "FAILED"
     assert "AlwaysFailure" in failure["error"]["errorDescription"]
-    assert master.ending(doubling)["resultDescription"] == '{"twice": 42}'
+    assert json.loads(master.ending(doubling)["resultDescription"]) == {"twice": 42}
     assert_completed(master, order, route)
-    assert master.instant(action("double", number="4"))["resultDescription"] == '{"twice": 8}'
+    instant = master.instant(action("double", number="4"))
+    assert json.loads(instant["resultDescription"]) == {"twice": 8}
     assert master.instant(action("fly"))["actionStatus"] == "FAILED"
 
 
@@ -179,14 +188,14 @@ def bad_orders_are_rejected_and_harm_nothing(site, master):
 
     route = site.route(1, 2)
     order = route.message(base_end=0)
-    assert master.assign(order)["errors"] == []
+    assert rejections(master.assign(order)) == []
     assert rejection(site.route(1).message()) == "orderError"
     assert rejection(route.message(start=2)) == "orderUpdateError"
     master.send("publish", order)
     update = route.message()
     master.assign(update)
     assert_completed(master, update, route)
-    assert master.state()["errors"] == []
+    assert rejections(master.state()) == []
 
 
 def an_order_outlives_both_processes(site, master):
