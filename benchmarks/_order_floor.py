@@ -6,8 +6,9 @@ import socket
 import time
 from collections import defaultdict
 
+from control_msgs.action import GripperCommand
 from geometry_msgs.msg import TransformStamped
-from nav2_msgs.action import NavigateThroughPoses, Wait
+from nav2_msgs.action import NavigateThroughPoses
 from paho.mqtt import client as mqtt
 from sensor_msgs.msg import BatteryState
 from tf2_msgs.msg import TFMessage
@@ -73,18 +74,22 @@ class Base:
 
 
 class Tool:
-    """The server behind the action `work`. A goal's seconds are its action's number."""
+    """The server behind the action `work`. A goal's position is its action's number."""
 
-    MISSION = '<SendGoal type="nav2_msgs/action/Wait" action="tool" goal="time: {sec: {number}}"/>'
+    MISSION = (
+        '<SendGoal type="control_msgs/action/GripperCommand" action="tool" '
+        'goal="command: {position: {number}}"/>'
+    )
 
     def __init__(self, spinning: SpinningNode, base: Base) -> None:
         # For each action: when each of its goals came, where the robot was, and the goal.
         self.runs = defaultdict(list)
         self._base = base
-        spinning.action(Wait, "tool", script=self._take, runs_for=0.1)
+        spinning.action(GripperCommand, "tool", script=self._take, runs_for=0.1)
 
     def _take(self, goal) -> None:
-        self.runs[goal.request.time.sec].append((time.monotonic(), self._base.track[-1], goal))
+        number = round(goal.request.command.position)
+        self.runs[number].append((time.monotonic(), self._base.track[-1], goal))
 
 
 class Line:
