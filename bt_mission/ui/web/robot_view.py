@@ -29,6 +29,7 @@ from bt_mission.ui.web.operator_text import (
     job_in_words,
     load_in_words,
 )
+from bt_mission.ui.web.order_card import order_card
 from bt_mission.ui.web.picture import picture_of
 from bt_mission.ui.web.scene import Scene
 from bt_mission.ui.web.sensors import Sensors, Site
@@ -77,6 +78,7 @@ class RobotView:
             self._scene = self._scene or Scene(self._node, self.robot.namespace, self.sensors)
             self._scene.poll()
             self._follow_library()
+            self.robot.watch_order()
         elif self._scene is not None:
             self._scene.close()
             self._scene = self._asked_for = None
@@ -90,6 +92,7 @@ class RobotView:
             parts |= {"map": plan and plan.info, "marks": self._scene.marks}
             parts |= {"route": self._scene.route, "queue": self._queue_in_words()}
             parts |= {"library": self._library, "tree": self._tree(), "nodes": self._nodes()}
+            parts["master"] = order_card(self.robot.order, self.robot.master_control)
         if (values := self.robot.values) is not NO_VALUES:
             entries = [[entry.key, entry.value] for entry in values.entries]
             parts["values"] = {"run": values.run, "entries": entries, "omitted": values.omitted}

@@ -19,7 +19,7 @@ from bt_mission.protocol.wire import decoded, to_json
 from bt_mission.ui.web.access import ApiError
 
 # The parts that go only to the pages that watch their robot.
-DETAILS = frozenset({"map", "marks", "route", "queue", "library", "tree", "nodes"})
+DETAILS = frozenset({"map", "marks", "route", "queue", "library", "tree", "nodes", "master"})
 # Only a page that shows the blackboard gets it, since the robot publishes it only on demand.
 VALUES = "values"
 # Among more robots than this, each one's every step would keep a tablet painting all the time.

@@ -9,6 +9,7 @@ import { showForm } from "./form.js";
 import { showHistory } from "./history.js";
 import { Link } from "./link.js";
 import { showMap } from "./map.js";
+import { showMaster } from "./master.js";
 import { showQueue } from "./queue.js";
 import { leaveReport, showReport } from "./report.js";
 import { showRobot, showRobots } from "./robots.js";
@@ -16,7 +17,7 @@ import { showTree } from "./tree.js";
 import { robotName } from "./words.js";
 
 const VIEWS = new Map([
-  ["operate", [showMap, showForm, showQueue, showFaults]],
+  ["operate", [showMap, showForm, showMaster, showQueue, showFaults]],
   ["history", [showHistory]],
   ["report", [showReport]],
   ["tree", [showTree]],
