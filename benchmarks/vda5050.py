@@ -16,7 +16,7 @@ from itertools import groupby, pairwise
 from benchmarks._order_floor import STEP_SECONDS, Base, Line, Tool
 from benchmarks._setting import Bench, bench, enter_a_network_of_its_own
 from support.broker import Broker, find_program
-from support.orders import Route, action
+from support.routes import Route, action
 from support.scripted import SpinningNode
 from support.serving import library_text
 from support.waiting import wait_until

@@ -7,8 +7,8 @@ import subprocess
 
 import yaml
 
-from support.orders import Route, action
 from support.processes import CHECKOUT, Process
+from support.routes import Route, action
 from support.serving import library_text
 from support.simulated import READY
 from support.waiting import wait_until

@@ -12,7 +12,7 @@ import pytest
 
 from support.broker import Broker, find_program, require
 from support.master_control import MASTER, Master, Site, position
-from support.orders import Route, action, status_of
+from support.routes import Route, action, status_of
 
 pytestmark = pytest.mark.dds
 
@@ -154,10 +154,12 @@ def a_pause_keeps_the_order_and_a_cancel_drops_it(site, master):
     route.node_actions = {0: [along], 100: [never]}
     order = route.message()
     master.assign(order)
+    running(master, along)
     master.state(lambda state: state["driving"])
     assert master.instant(action("startPause"))["actionStatus"] == "FINISHED"
     paused = master.state(lambda state: state["paused"] and not state["driving"])
     assert master.fresh_state()["nodeStates"] == paused["nodeStates"] != []
+    assert status_of(paused, along) == "PAUSED"
 
     assert master.instant(action("stopPause"))["actionStatus"] == "FINISHED"
     master.state(lambda state: state["driving"] and not state["paused"])
