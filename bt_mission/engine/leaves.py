@@ -96,6 +96,7 @@ class Condition(Node):
     """Subclass this for a leaf that answers yes or no at once. Define `check`."""
 
     bt_kind = "Condition"
+    bt_is_step = True
 
     def check(self) -> bool:
         """Runs on every tick that reaches the leaf. True is SUCCESS, and False is FAILURE.

@@ -79,7 +79,10 @@ def is_step(node: Node) -> bool:
         return False
     if node.bt_motion_with(node.bt_attributes) or node.bt_takes or node.bt_releases:
         return True
-    return node.bt_kind == "Action" and node.bt_is_step
+    if not node.bt_is_step:
+        return False
+    # A condition may be about anything. Only an At says that it is about the place.
+    return node.bt_kind == "Action" or any(above.bt_returns for above in node.bt_ancestors())
 
 
 class Branch:

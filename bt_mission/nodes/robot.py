@@ -39,6 +39,8 @@ class IsHolding(Condition):
 
     bt_gives_way = True
 
+    bt_is_step = False
+
     def check(self) -> bool:
         self.tree.steps.check_loads()
         if not any(self.holder in (None, load.holder) for load in self.tree.robot.loads):

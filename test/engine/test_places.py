@@ -207,6 +207,22 @@ def test_a_load_that_is_let_go_as_the_robot_is_moved_is_not_delivered_by_driving
     assert floor.tree.failure.reason.endswith("to (5.00, 0.00) while it let its load go")
 
 
+def test_a_condition_that_at_polls_is_tested_only_there():
+    looked_at = []
+
+    def door_is_open() -> bool:
+        looked_at.append(floor.at)
+        return len(looked_at) > 3
+
+    polling = '<RetryUntilSuccessful num_attempts="-1"><DoorIsOpen/></RetryUntilSuccessful>'
+    floor = Floor(f'<At target="a">{polling}</At>', DoorIsOpen=door_is_open)
+    while not looked_at:
+        floor.tick()
+    floor.x += 3
+    assert floor.run() is Status.SUCCESS
+    assert looked_at == ["a"] * 4
+
+
 def test_a_step_fails_if_the_way_back_does():
     floor = Floor(f"<SuspendingSequence>{CHARGED}{sequence(TO_B, '<Grasp/>')}</SuspendingSequence>")
     floor.run(until="Grasp")
