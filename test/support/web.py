@@ -37,9 +37,9 @@ class Response(NamedTuple):
 class Console:
     """Of a process that is, or has started, `bt-mission web`."""
 
-    def __init__(self, process, token=None):
+    def __init__(self, process, token=None, ready=READY):
         self.process, self._token = process, token
-        self.port = int(process.wait_for_line(READY, 120).rstrip("/").rpartition(":")[2])
+        self.port = int(process.wait_for_line(ready, 120).rstrip("/").rpartition(":")[2])
         self.url = f"http://127.0.0.1:{self.port}/"
 
     def request(self, method, path, body=None, **headers):

@@ -139,7 +139,7 @@ class EditorApi:
         self._proofs, self._dry_runs, self._checks = Background(), Background(), Background()
         self._last_proof: tuple[object, dict[str, Any]] = (None, {})
         on_its_thread: dict[str, Callable[[Asked], Any]] = {
-            "view": lambda asked: self._view(asked, asked.focus),
+            "view": self._fresh_view,
             "poll": self._poll,
             "edit": self._edit,
             "undo": lambda asked: self._view(asked, editor.workspace.undo()),
@@ -191,6 +191,10 @@ class EditorApi:
     def _view(self, asked: Asked, focus: Focus) -> dict[str, Any]:
         view = self._editor.view(focus, set(asked.ids("folded")), not asked.get("downwards", bool))
         return view | {"publishes": self._publishes}
+
+    def _fresh_view(self, asked: Asked) -> dict[str, Any]:
+        self._editor.refresh()
+        return self._view(asked, asked.focus)
 
     def _poll(self, asked: Asked) -> dict[str, Any]:
         self._editor.refresh()

@@ -27,6 +27,7 @@ from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.state import take_snapshot
 from bt_mission.engine.status import IDLE, RUNNING, Status
 from bt_mission.engine.store import EMPTY
+from bt_mission.engine.values import as_written
 from bt_mission.loading.description import Element
 from bt_mission.loading.mission_port import read_value
 from bt_mission.nodes import Ask
@@ -183,8 +184,9 @@ class _ClickedRun(DryRunner):
         for name, port in self.inputs.ports.items():
             choices = self.inputs.places_for(name) or list(map(str, port.choices))
             value = self.first_values.get(name)
-            shown = ";".join(map(str, value)) if isinstance(value, list) else str(value)
-            yield {"name": name, "choices": choices, "value": "" if value is None else shown}
+            items = value if isinstance(value, list) else [value]
+            shown = ";".join(as_written(each) for each in items if each is not None)
+            yield {"name": name, "choices": choices, "value": shown}
 
 
 def dry_run(

@@ -13,7 +13,6 @@ from typing import Any
 from bt_mission.analysis.reference import port_type
 from bt_mission.engine.errors import NOWHERE
 from bt_mission.engine.node import Node
-from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY
 from bt_mission.loading.catalog import Catalog, Linker
@@ -143,7 +142,9 @@ class Vocabulary:
         entries = list(self._calls())
         for name in names:
             if name != "SubTree" and (cls := self.class_named(name)):
-                entries.append(_entry(name, cls, self.targets_of(cls)))
+                is_own = self._project.factory.bt_is_registered(name) or issubclass(cls, Modelled)
+                group = "Your nodes" if is_own else _group_of(cls)
+                entries.append(_entry(name, cls, group, self.targets_of(cls)))
         return entries
 
     def _calls(self) -> Iterator[dict[str, Any]]:
@@ -183,20 +184,18 @@ def _without_fields(keys: set[str]) -> set[str]:
 
 
 def _group_of(cls: type[Node]) -> str:
-    if issubclass(cls, Modelled) or not is_shipped(cls):
-        return "Your nodes"
     knows_robot = getattr(cls, "bt_needs_ros", False) or cls.bt_first_child or cls.bt_is_step
     if knows_robot and (cls.bt_first_child or cls.bt_kind not in _GROUPS):
         return "Robot"
     return _GROUPS.get(cls.bt_kind, "Logic and data")
 
 
-def _entry(name: str, cls: type[Node], targets: list[str]) -> dict[str, Any]:
+def _entry(name: str, cls: type[Node], group: str, targets: list[str]) -> dict[str, Any]:
     return {
         "type": name,
         "calls": "",
         "kind": cls.bt_kind,
-        "group": _group_of(cls),
+        "group": group,
         "doc": inspect.cleandoc(cls.__doc__ or ""),
         "ports": [_port(port, port.name in targets) for port in cls.bt_ports.values()],
         "takesChildren": cls.bt_child_range != (0, 0),
