@@ -133,6 +133,8 @@ def _fill(node: NodeInfo) -> str:
 
 def columns(text: str) -> int:
     """Its width in a typeface of fixed pitch."""
+    if text.isascii():
+        return len(text)
     return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
 
 

@@ -15,6 +15,7 @@ from bt_mission.analysis.scenario import ScenarioStep
 from bt_mission.config.schema import Item, ListOf, Record
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS
+from bt_mission.loading.loader import collector_paused
 from bt_mission.protocol.wire import decoded
 from bt_mission.treefile import limits
 from bt_mission.treefile.files import stamp_of
@@ -203,6 +204,7 @@ class EditorApi:
             rules = self._editor.trial(asked.focus).rules
         return {"revision": self._editor.revision, "rules": str(rules and stamp_of(rules))}
 
+    @collector_paused()
     def _edit(self, asked: Asked) -> dict[str, Any]:
         if asked.text("edit") not in EDITS:
             raise ApiError(400, f"'edit' must be one of {', '.join(EDITS)}")

@@ -67,7 +67,7 @@ class Folders:
 
     def name_of(self, path: str) -> str:
         """What the page calls a file."""
-        return os.path.relpath(path, self.home)
+        return path.removeprefix(os.path.join(self.home, ""))
 
     def reaches(self, path: str) -> bool:
         """Whether this is the real path of a tree file below one of the folders."""

@@ -229,11 +229,13 @@ class Editor:
     def trial(self, focus: Focus) -> Trial:
         """What to prove or to run for this tree: the mission that calls it, or else itself."""
         draft, tree = self.draft(focus), self.tree(focus)
-        calls = (item.calls for each in draft.trees for item in each.walk())
-        if draft.main_tree and tree.name and tree.name in calls:
-            tree = draft.main_tree
         options, folders = self.project.options, self.workspace.folders.folders
-        rules = options.rules_for(draft.path, folders)
+        named = (each for each in draft.trees if each.name and each.name == options.main_tree)
+        main = next(named, draft.main_tree)
+        if main and tree.name and any(item.calls == tree.name for item in draft.items.values()):
+            tree = main
+        # A file's rules name the nodes of its main tree.
+        rules = options.rules_for(draft.path, folders) if main in (tree, None) else None
         return Trial(options, self.workspace.texts(), draft.path, tree.name, rules)
 
     def problems(self, found: Iterable[Problem]) -> list[dict[str, Any]]:

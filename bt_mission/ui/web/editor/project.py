@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from bt_mission.analysis.check import checker
@@ -24,6 +25,9 @@ from bt_mission.treefile.problems import Problem
 
 Texts = Mapping[str, str]
 """The text of each of the editor's files, by its real path."""
+
+# It walks every tree of the project, and a catalog serves many checks.
+_called_from_elsewhere = lru_cache(maxsize=1)(called_from_elsewhere)
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ class Project:
         """What `check` finds when it comes to this file."""
         together = checker.Project(self.options.main_tree, has_several_files=len(texts) > 1)
         if together.has_several_files:
-            together.called = called_from_elsewhere(catalog)
+            together.called = _called_from_elsewhere(catalog)
         listed = next((file for file in catalog.files if file.path == path), None)
         if listed and is_project_file(path):
             return [problem.strictly() for problem in listed.problems]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 
 from aiohttp import web
@@ -21,6 +22,8 @@ async def serve(editor: Editor, host: str, port: int, access: Access) -> None:
     async def to_the_page(request: web.Request) -> web.Response:
         return web.Response(status=302, headers={"Location": PAGE.lstrip("/")})
 
+    # A full collection would search all the modules' objects, in the middle of some edit.
+    gc.freeze()
     api, stopped = EditorApi(editor), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)

@@ -169,7 +169,8 @@ class _ClickedRun(DryRunner):
 
     def state(self) -> dict[str, Any]:
         """How each node stands, the values of the keys, and what could come from outside."""
-        nodes = [node for node in self.tree.nodes if node.bt_outcome is not IDLE]
+        # A parent comes last, so that it stands for the leaf which it implies on its own line.
+        nodes = [node for node in reversed(self.tree.nodes) if node.bt_outcome is not IDLE]
         entries = self.tree.blackboard.local.items()
         return {
             "nodes": [

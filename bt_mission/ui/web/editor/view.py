@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from bt_mission.analysis.drawing import columns
@@ -18,7 +19,7 @@ from bt_mission.ui.web.editor.vocabulary import Vocabulary
 _TITLE_WIDTH, _ROW_WIDTH, _ROW_HEIGHT = 8.2, 7.3, 17
 _MARGINS, _HEIGHT, _LEAST_WIDTH = 58, 36, 120
 _MOST_CHARACTERS, _MOST_ROWS = 30, 4
-_SLOT = (_LEAST_WIDTH, _HEIGHT)
+_SLOT = (136, _HEIGHT)
 _WORD = re.compile(r"[\w.:@-]+")
 
 
@@ -89,6 +90,7 @@ def _node(draft: Draft, item: Item, vocabulary: Vocabulary) -> dict[str, Any]:
     return node | {name: fact for name, fact in facts.items() if fact}
 
 
+@lru_cache(maxsize=2**14)
 def _cut(text: str) -> str:
     text = printable(" ".join(text[: 4 * _MOST_CHARACTERS].split()))
     return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"

@@ -2,7 +2,7 @@
 import { $, list, setAttribute, svg } from "../dom.js";
 import { Viewport } from "../viewport.js";
 import { iconFor, iconPath, TONES } from "./parts.js";
-import { ancestors, on, shownNodes, state } from "./state.js";
+import { ancestors, on, shownNodes, state, statusOf } from "./state.js";
 
 const BEYOND_SIGHT = 300;
 const ALWAYS_DRAWN = 150;
@@ -92,7 +92,7 @@ function partsOf(node, status, isFolded) {
 
 function update(element, node, chosen) {
   const [x, y, width, height] = node.box;
-  const [status, isFolded] = [state.marks?.statuses.get(node.id), state.folded.has(node.id)];
+  const [status, isFolded] = [statusOf(node), state.folded.has(node.id)];
   const looks = [node.type, node.title, node.rows, node.note, node.tone, width, height, status, isFolded];
   const signature = [...looks, node.children.length, state.downwards].join("\n");
   if (drawn.get(element) !== signature) element.replaceChildren(...partsOf(node, status, isFolded));
@@ -149,10 +149,14 @@ function drawMarks() {
     answers.append(svg("g", { class: `answer ${tone}`, transform, click }, parts));
     x += width + 5;
   }
+  if (!answers.firstChild) return;
+  const [left, top] = [current.box[0] - 4, current.box[1] + current.box[3] + 3];
+  answers.prepend(svg("rect", { class: "tray", x: left, y: top, width: x - left - 1, height: 36, rx: 18 }));
 }
 
 function drawView() {
   const all = [...shownNodes(), ...state.view.slots].map((each) => each.box);
+  $("first-steps").hidden = state.view.nodes.length !== 1 || !state.view.isEditable;
   slots.replaceChildren(...state.view.slots.map(slot));
   const tree = [state.view.file, state.view.tree, state.downwards].join();
   if (tree !== shownTree) viewport.frame.classList.remove("moved");

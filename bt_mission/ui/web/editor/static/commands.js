@@ -9,13 +9,14 @@ import { showPlaces } from "./places.js";
 import { rollBack } from "./publishing.js";
 import { save } from "./saving.js";
 import { ask } from "./server.js";
-import { cursor, edit, exchange, focus, goTo, inTurn, select, selected, setFolded, state, turn } from "./state.js";
+import { attempt, cursor, edit, exchange, focus, goTo, inTurn, select, selected, setFolded, state, turn } from "./state.js";
 
 const isEditable = () => Boolean(state.view.isEditable);
 const hasTree = () => state.view.nodes.length > 0;
 const canAdd = () => isEditable() && hasTree();
 const hasNodes = () => canAdd() && selected().some((node) => node.parent);
 const hasOneNode = () => hasNodes() && state.selection.length === 1;
+const nextSibling = () => state.nodes.get(cursor()?.parent)?.children[cursor().place + 1];
 const onSelection = (name) => () => edit(name, () => ({ nodes: state.selection }));
 
 /** `anywhere` keys also work in a field. The others are for the outline and the canvas. */
@@ -46,6 +47,7 @@ export const COMMANDS = {
   name: { text: "Name the node", keys: ["F2"], can: canAdd, run: () => (cursor().parent ? focusField("Name") : renameTree()) },
   port: { text: "Add a port", can: hasOneNode, run: addPort },
   open: { text: "Open the subtree", keys: ["Ctrl+Enter"], can: () => Boolean(cursor()?.calls), run: openOrEdit },
+  extend: { text: "Select the next node too", shown: "Shift+Down", can: () => Boolean(nextSibling()), run: () => select([...state.selection, nextSibling().id]) },
   siblings: { text: "Select all siblings", keys: ["Ctrl+A"], can: hasNodes, run: selectSiblings },
   foldAll: { text: "Fold all", icon: "fold", keys: ["Ctrl+["], can: hasTree, run: () => setFolded(state.view.nodes.filter((node) => node.depth > 1), true) },
   unfoldAll: { text: "Unfold all", icon: "unfold", keys: ["Ctrl+]"], can: hasTree, run: () => setFolded(state.view.nodes, false) },
@@ -80,10 +82,7 @@ export function commandButton(name, isTool = false) {
 
 /** Asks for a name, and makes an edit with it. A refusal is shown in the dialog. */
 export function askToEdit(name, question, details = {}) {
-  const submit = async (value) => {
-    await inTurn(() => {});
-    return exchange("edit", { edit: name, name: value, ...details });
-  };
+  const submit = (value) => attempt(() => exchange("edit", { edit: name, name: value, ...details }));
   return askFor({ ...question, submit });
 }
 
@@ -182,7 +181,7 @@ async function addInput() {
 
 async function addPort() {
   const node = cursor().id;
-  const submit = (name) => exchange("edit", { edit: "set", node, name, value: `{${name}}` }).then(() => name);
+  const submit = (name) => attempt(() => exchange("edit", { edit: "set", node, name, value: `{${name}}` })).then(() => name);
   const name = await askFor({ title: "Add a port", label: "Name of the port", action: "Add", submit });
   if (name) focusField(name);
 }

@@ -1,7 +1,7 @@
 // The pointer on nodes and on the palette: clicking, and dragging with a mouse, a pen or a finger.
 import { $, html } from "../dom.js";
 import { markDrop, panBy, pointAt, viewport } from "./canvas.js";
-import { openOrEdit } from "./commands.js";
+import { COMMANDS, openOrEdit } from "./commands.js";
 import { rowOf } from "./outline.js";
 import { add, askToAdd, entryAt, nameOf } from "./palette.js";
 import { counted, tile } from "./parts.js";
@@ -146,6 +146,15 @@ function click(event) {
   }
 }
 
+function offerCommands(event) {
+  const node = nodeAt(event.target);
+  if (!node || drag?.ghost) return;
+  event.preventDefault();
+  end(false);
+  if (!state.selection.includes(node.id)) select([node.id]);
+  COMMANDS.all.run();
+}
+
 function cancel(event) {
   if (event.key !== "Escape" || !drag?.ghost) return;
   event.stopImmediatePropagation();
@@ -157,4 +166,5 @@ document.addEventListener("pointermove", move);
 document.addEventListener("pointerup", () => end(true));
 document.addEventListener("pointercancel", () => end(false));
 document.addEventListener("click", click);
+document.addEventListener("contextmenu", offerCommands);
 addEventListener("keydown", cancel, { capture: true });

@@ -52,12 +52,12 @@ function take(move) {
 }
 
 function answersFor({ choices, canRun }) {
-  const answer = (text, status, given = {}) => {
+  const answer = (status, given = {}) => {
     const typed = [...controls.querySelectorAll("[data-output]")].map((input) => [input.dataset.output, input.value]);
     const outputs = status === "success" ? { ...Object.fromEntries(typed), ...given } : {};
     return { status, outputs };
   };
-  const option = (text, status, given) => ({ text, status, tone: TONES[status], click: () => take({ reply: answer(text, status, given) }) });
+  const option = (text, status, given) => ({ text, status, tone: TONES[status], click: () => take({ reply: answer(status, given) }) });
   const successes = choices.length ? choices.map((each) => option(each, "success", { answer: each })) : [option("Success", "success")];
   return [...successes, option("Failure", "failure"), ...(canRun ? [option("Running", "running")] : [])];
 }
@@ -117,8 +117,7 @@ function draw(run) {
     html("p", { class: "values" }, values.map(([key, value]) => html("code", {}, `${key} = ${value}`))),
     html("ol", { reversed: true, "aria-label": "Trace, latest first" }, run.trace.toReversed().map((line) => html("li", {}, line))),
   );
-  const statuses = new Map(run.nodes.filter((each) => each.node).map((each) => [each.node, each.status]));
-  setMarks({ statuses, current: asked?.node, answers: asked ? answers : null });
+  setMarks({ happened: run.nodes, current: asked?.node, answers: asked ? answers : null });
   if (asked) bringIntoSight(asked);
 }
 

@@ -26,7 +26,7 @@ let shown = { subject: null };
 /** Goes to the first port that needs a value, and else to the tree. */
 export function focusFirstGap(after = null) {
   const inputs = [...$("inspector").querySelectorAll("input")];
-  const gap = inputs.slice(inputs.indexOf(after) + 1).find((input) => input.required && !input.value);
+  const gap = inputs.slice(inputs.indexOf(after) + 1).find((input) => !input.value && (input.required || input.ariaInvalid === "true"));
   if (gap) gap.focus();
   else if (after || !document.activeElement.closest("#canvas")) $("outline").focus();
 }

@@ -63,6 +63,7 @@ function drawFrame() {
   const { file, tree, nodes, files, notes = [] } = state.view;
   const isFirst = document.querySelector("main").classList.contains("loading");
   document.querySelector("main").classList.remove("loading");
+  document.querySelector("main").classList.toggle("editable", canRun(COMMANDS.add));
   const name = nodes[0]?.name;
   fill($("title"), [file, name], () => [html("span", {}, file), name && html("b", {}, name)]);
   document.title = `${files.some((each) => each.isChanged) ? "• " : ""}${name || file || "Missions"} – Mission editor`;

@@ -1,14 +1,14 @@
 // The tree as an indented list: an ARIA tree, which is also how a screen reader gets the canvas.
 import { $, html, list } from "../dom.js";
 import { icon, sign, tile, TONES } from "./parts.js";
-import { labelOf, on, shownNodes, state } from "./state.js";
+import { labelOf, on, shownNodes, state, statusOf } from "./state.js";
 
 const drawn = new WeakMap();
 
 export const rowOf = (id) => $(`node-${id}`);
 
 function update(row, node, chosen) {
-  const [status, isFolded] = [state.marks?.statuses.get(node.id), state.folded.has(node.id)];
+  const [status, isFolded] = [statusOf(node), state.folded.has(node.id)];
   const details = (node.rows ?? []).join(", ");
   const content = [labelOf(node), node.type, details, node.tone, status, node.isOff].join("\n");
   const attributes = {
@@ -17,6 +17,7 @@ function update(row, node, chosen) {
     "aria-setsize": state.nodes.get(node.parent)?.children.length ?? 1,
     "aria-expanded": node.children.length ? !isFolded : null,
     "aria-selected": chosen.has(node.id),
+    "data-cursor": node.id === state.selection.at(-1) || null,
     "aria-current": state.marks?.current === node.id ? "step" : null,
   };
   const before = drawn.get(row) ?? {};

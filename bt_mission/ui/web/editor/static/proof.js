@@ -31,7 +31,8 @@ function schedule() {
   const hasErrors = view.problems.some((problem) => problem.isError);
   if (!hasErrors && view.nodes.length) return prove(false, PAUSE_MS);
   stop();
-  show([], hasErrors ? "The proof begins once the errors are mended." : "There is no tree to prove.");
+  if (view.nodes.length) show([], "The proof begins once the errors are mended.", button("Try it anyway", () => prove(false)));
+  else show([], "There is no tree to prove.");
   setBadge("proof", "");
 }
 
@@ -103,7 +104,7 @@ function verdict(row) {
 function choose(row) {
   leaveStory();
   chosen = row ?? chosen;
-  rows.forEach((each, index) => verdicts.children[index].firstChild.setAttribute("aria-current", each === row));
+  rows.forEach((each, index) => verdicts.children[index].firstChild.setAttribute("aria-current", each === row && row.story.length > 0));
   story.hidden = !row?.story.length;
   if (story.hidden) return story.replaceChildren();
   const line = (each, index) => {
@@ -127,9 +128,7 @@ function choose(row) {
 function goToStep(index) {
   const steps = chosen.story;
   step = Math.max(0, Math.min(steps.length - 1, index));
-  const told = steps.slice(0, step + 1);
-  const statuses = new Map(told.filter((each) => each.node && each.status).map((each) => [each.node, each.status]));
-  setMarks({ statuses, current: steps[step].node });
+  setMarks({ happened: steps.slice(0, step + 1), current: steps[step].node });
   bringIntoSight(steps[step]);
   const lines = story.querySelectorAll("ol button");
   lines.forEach((line, each) => line.setAttribute("aria-current", each === step));

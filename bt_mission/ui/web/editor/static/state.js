@@ -11,9 +11,10 @@ export const state = {
   /** Ids. The last is the one that the keyboard is on. */
   selection: [],
   folded: new Set(JSON.parse(recall("editor-folded") || "[]")),
-  downwards: recall("editor-downwards") === "true",
+  /** Whether the picture grows downwards, as it does at first on an upright screen. */
+  downwards: JSON.parse(recall("editor-downwards") || innerWidth < innerHeight),
   palette: { nodes: [], places: [], keys: [] },
-  /** What a story or a dry run draws on the tree: { statuses, current, answers }. */
+  /** What a story or a dry run draws on the tree: { happened, current, answers }. */
   marks: null,
 };
 
@@ -61,9 +62,17 @@ export function selectBy({ ctrlKey, metaKey, shiftKey }, id) {
   select(from <= to ? between : between.reverse());
 }
 
+/** Draws what has happened to nodes, the latest last. With null, it clears the canvas. */
 export function setMarks(marks) {
-  state.marks = marks;
+  state.marks = marks && { ...marks, latest: new Map(marks.happened.filter((each) => each.status).map((each) => [each.node, each])) };
   emit("marks");
+}
+
+export function statusOf(node) {
+  const { status, text } = state.marks?.latest.get(node.id) ?? {};
+  // The success of At's drive is not yet that of At.
+  const isOfImpliedLeaf = status === "success" && node.children.length > 0 && !text.startsWith(node.type);
+  return isOfImpliedLeaf ? undefined : status;
 }
 
 let queue = Promise.resolve();
@@ -76,6 +85,9 @@ export function inTurn(work) {
   });
   return queue;
 }
+
+/** As `inTurn`, but a failure is the caller's to show. */
+export const attempt = (work) => new Promise((resolve, reject) => inTurn(() => work().then(resolve, reject)));
 
 /** Asks for a new view, and shows it. Use it within `inTurn`. */
 export async function exchange(route, more = {}, { keepsSelection = false } = {}) {
