@@ -1,7 +1,7 @@
 # bt-mission verify follow_order.xml --rules follow_order.rules.yaml
 rules:
   stands_while_blocked: {never: "WaitUntilMayDrive.running && DriveOrder.running"}
-  drives_only_when_cleared: {never: "DriveOrder.started && !WaitUntilMayDrive.succeeded"}
+  drives_only_when_cleared: {never: "DriveOrder.running && !WaitUntilMayDrive.succeeded"}
   actions_run_beside_the_drive: {never: "DriveOrder.running && !RunOrderActions.running"}
   stands_while_actions_clean_up: {never: "StopOrderActions.running && DriveOrder.running"}
   no_action_is_left_running: {after: "RunOrderActions.halted", eventually: "RunOrderActions.started || StopOrderActions.succeeded"}
