@@ -179,7 +179,10 @@ class ActionRun:
             robot.let_go(holder)
         robot.taken.update(self._loads.items() - before.items())
         if self.tree.robot.last_motion is not None:
+            # Or else a step that the user has added to the order's tree would want to go back.
             robot.leave()
+            for branch in self._outer.steps.branches:
+                branch.move_to(None)
 
 
 class _SharedKey:

@@ -118,7 +118,7 @@ class Adapter:
     @property
     def is_ready(self) -> bool:
         """Whether it knows enough of the robot for a true state."""
-        return self._has_control and self.status is not None and self._factsheet is not None
+        return self.status is not None and self._factsheet is not None
 
     def errors(self) -> list[Error]:
         """Those of the next state."""
@@ -186,7 +186,8 @@ class Adapter:
         """Ask and send what is due."""
         status = self.status
         if self._node.silent:
-            self._library = None  # Its next process counts anew.
+            # Its next process counts anew, and may have a new state folder.
+            self._library, self._has_control = None, False
         elif not self._has_control or status is None or not status.order.control:
             self._ask("control", {}, self._take_control)
         elif status.library != self._library:

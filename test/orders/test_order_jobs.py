@@ -21,6 +21,7 @@ from support.orders import action, as_instant, as_order, order, statuses
 from support.served_floor import NoGoals, ServedFloor
 from support.serving import library_text
 
+SHIPPED = share_path("config/vda5050/follow_order.xml")
 MISSIONS = {
     "Work": '<Wait wait_duration="3"/>',
     "Long": '<Wait wait_duration="1000"/>',
@@ -72,7 +73,7 @@ class OrderFloor(ServedFloor):
         super().__init__(connections, {"Note": Note, "DriveOrder": DriveOrder}, **settings)
 
     def start(self):
-        paths = [self._missions, share_path("config/vda5050/follow_order.xml")]
+        paths = [self._missions, self._missions.with_name("order.xml")]
         self.library = self.library or Library.read(paths, self.factory)
         self.closing, self.queue = False, JobQueue(self.folder, self.settings)
         self.scheduler = Scheduler(
@@ -135,7 +136,8 @@ def make_floor(ros_domain, tmp_path):
     (tmp_path / "missions.xml").write_text(library_text(MISSIONS, MODELS))
     floors = []
 
-    def make(**settings):
+    def make(drive="<DriveOrder/>", **settings):
+        (tmp_path / "order.xml").write_text(SHIPPED.read_text().replace("<DriveOrder/>", drive))
         connections = Connections(node, Config(), lambda: None, lambda: None)
         floors.append(OrderFloor(connections, tmp_path / "missions.xml", **settings))
         return floors[-1]
@@ -232,6 +234,14 @@ def test_an_action_that_moves_has_the_robot_to_itself(floor):
     floor.send(order(1, n0=[action("a", "Go", "NONE")]))
     floor.until(a="FINISHED")
     assert "n1" not in floor.log
+
+
+def test_a_step_in_a_copy_of_the_mission_runs_wherever_an_action_has_left_the_robot(make_floor):
+    floor = make_floor(drive="<Sequence><Say/><DriveOrder/></Sequence>")
+    floor.desk.give_control(to_master=True)
+    floor.send(order(2, n1=[action("a", "Go")]))
+    floor.run(until="n2")
+    assert floor.log == ["say at -1", "n1", "drive d", "say at d", "n2"]
 
 
 def test_failed_drives_are_reported_and_hold_nothing(floor):
