@@ -66,6 +66,8 @@ async def serve(
     publishing = PublishingApi(*editing, EditedFleet(robots)) if editing else None
     if publishing:
         routes += publishing.routes
+    link = b'import "./edit/console-link.js";' if publishing else b""
+    routes.append(fixed_route("/editor-link.js", link, "text/javascript"))
     async with hosted("the console", routes, host, port, access) as address:
         print(READY, address, flush=True)
         if publishing:

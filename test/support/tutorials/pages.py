@@ -6,6 +6,7 @@ lines, and `^C` for Ctrl-C. A comment on the line above the block may say one of
     <!-- exit: 1 -->          The last command's exit code, if it is not 0.
     <!-- terminal: robot -->  The last command keeps running, until a `^C` in that terminal.
     <!-- needs: upstream -->  It is not run, since it needs ROS packages that PyPI lacks.
+    <!-- needs: browser -->   It is not run, since it follows what the reader does in a browser.
 
 Any other block belongs to the last `file.name` in the paragraph above it. A `diff` is applied to
 that file. After the word "Save", the block is written there. Otherwise it is a part of the file.

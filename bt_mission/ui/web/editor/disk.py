@@ -67,6 +67,8 @@ class Folders:
 
     def name_of(self, path: str) -> str:
         """What the page calls a file."""
+        if path == self.config:
+            return os.path.basename(path)
         return path.removeprefix(os.path.join(self.home, ""))
 
     def reaches(self, path: str) -> bool:

@@ -29,8 +29,10 @@ def test_teach_a_place_publish_it_and_see_the_robot_go_there(spawn, page, tmp_pa
     console = start_console(spawn, "--edit", missions, "--config", config, **variables)
     x, y, _ = console.robots(lambda robot: robot["serves"] and robot["pose"])[0]["pose"]["at"][:3]
 
-    page.goto(f"{console.url}edit/")
-    page.get_by_label("Token", exact=True).fill(TOKEN)
+    page.goto(console.url)
+    page.get_by_role("link", name="Edit").click()
+    page.wait_for_url("**/edit/")
+    page.locator("dialog").get_by_label("Token", exact=True).fill(TOKEN)
     page.keyboard.press("Enter")
     page.locator("[data-command=places]").click()
     page.get_by_role("button", name="Save where the robot stands").click()

@@ -60,7 +60,7 @@ export function showPlaces() {
   const robotChoice = html("select", { "aria-label": "Robot", change: draw });
   const fields = LABELS.map(field);
   const here = button("Save where the robot stands", teach, { class: "primary" });
-  const toRobot = button("Move to the robot", () => attempt("teach", () => ({ name: chosen, robot: robotChoice.value })));
+  const toRobot = button("Put it where the robot stands", () => attempt("teach", () => ({ name: chosen, robot: robotChoice.value })));
   const remove = button("Delete", () => attempt("edit", () => ({ edit: "delete-place", name: chosen })));
   const form = html("div", { class: "chosen-place" }, title, html("div", { class: "numbers" }, fields), elsewhere);
   form.append(html("div", { class: "buttons" }, button("Rename", rename), remove, toRobot));

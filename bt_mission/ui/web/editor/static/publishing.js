@@ -11,7 +11,7 @@ const POLL_MS = 400;
 const PATIENCE_MS = 15000;
 const MOST_ROWS = 500;
 const SIGNS = { "+": "good", "-": "bad", " ": "" };
-const MARKS = { good: "success", bad: "failure", warn: "unknown" };
+const MARKS = { good: "success", bad: "failure", warn: "problem" };
 
 const section = (title, ...content) => html("section", { "aria-label": title }, html("h3", {}, title), ...content);
 const line = (tone, title, text) => html("p", { class: "verdict" }, sign(tone, MARKS[tone]), html("span", {}, html("b", {}, title), " ", text));
@@ -33,7 +33,7 @@ function whatChanges({ trees, places, files }) {
 }
 
 function jobsTouched({ jobs, unheard, robots }) {
-  const title = ({ robot, mission, id, state }) => `${mission} (${[robots.length > 1 && robot, id, state].filter(Boolean).join(", ")})`;
+  const title = ({ robot, mission, id, state }) => `${mission} (${[robots.length > 1 && robot, id, state].filter(Boolean).join(", ")}):`;
   const lines = [
     ...jobs.map((job) => line("warn", title(job), job.text)),
     ...unheard.map((name) => line("warn", robotName(name), "does not answer, so its jobs are not known.")),
@@ -48,7 +48,7 @@ async function prove(mission, host) {
     const { rules, findings, limit } = await ask("verdicts", mission);
     const tones = { holds: "good", broken: "bad", unknown: "warn" };
     const lines = [
-      ...rules.filter(({ word }) => word !== "holds").map(({ name, word, says }) => [tones[word], `${name} is ${word}. ${says}`]),
+      ...rules.filter(({ word }) => word !== "holds").map(({ name, word, says }) => [tones[word], `${name} is ${word} (${says}).`]),
       ...findings.map(({ kind, text }) => [kind === "error" ? "bad" : "warn", sentence(text)]),
       ...(limit ? [["warn", "The search did not finish."]] : []),
     ];
@@ -56,10 +56,10 @@ async function prove(mission, host) {
     const doubts = limit || findings.some(({ kind }) => kind !== "warning") || held.length < rules.length;
     if (held.length) lines.push(["good", `${counted(held.length, "rule")} ${held.length > 1 ? "hold" : "holds"}: ${held.join("; ")}.`]);
     if (!lines.length) lines.push(["good", "It has no rules, and no error was found."]);
-    host.replaceChildren(...lines.map(([tone, text]) => line(tone, mission.name, text)));
+    host.replaceChildren(...lines.map(([tone, text]) => line(tone, `${mission.name}:`, text)));
     return !doubts;
   } catch (error) {
-    host.replaceChildren(line("warn", mission.name, `Not proved: ${error.message}`));
+    host.replaceChildren(line("warn", `${mission.name}:`, `Not proved: ${error.message}`));
     return false;
   }
 }
