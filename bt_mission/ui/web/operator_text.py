@@ -210,7 +210,8 @@ def doing_in_words(status: MissionStatus, outline: Outline | None) -> str:
         doing = ": ".join(filter(None, [robot.whereabouts, steps]))
     if status.state == MissionState.STOPPING:
         doing = f"tidying up: {doing}" if leaves else "stopping"
-    doing = " · ".join(filter(None, [doing or "working", *(leaf.message for leaf in leaves)]))
+    progress = (leaf.message for leaf in leaves if leaf.message not in doing)
+    doing = " · ".join([doing or "working", *progress])
     return doing[0].upper() + doing[1:]
 
 

@@ -375,6 +375,8 @@ def test_a_refusal_is_told_plainly_with_the_details_one_tap_away(site, page):
     assert page.inner_text("#order-result") == ""
     page.locator("#ended").get_by_text("Details").first.tap()
     sees(page, "#job-why", "\"taken == 'yes'\" is false")
+    page.press("#job-replay", "Enter")
+    sees(page, "#tree:focus #moment-note", "Failed")
 
 
 def test_markup_stays_text_and_a_formula_stays_text(site, page):

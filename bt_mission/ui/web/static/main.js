@@ -63,7 +63,9 @@ function chosenName(robots) {
 function showView(view, missing) {
   if (!changed($("views"), [view, missing])) return;
   for (const button of $("views").children) setAttribute(button, "aria-current", button.dataset.view === view);
+  const hadFocus = [...VIEWS.keys()].some((each) => each !== view && $(each).contains(document.activeElement));
   for (const each of VIEWS.keys()) setHidden($(each), each !== view || missing !== null);
+  if (hadFocus) $(view).focus();
   setHidden($("robot"), missing !== null);
   setHidden($("empty"), missing === null);
   setText($("sought"), missing ? `Looking for ${robotName(missing)} …` : "Looking for robots …");

@@ -1,6 +1,7 @@
 // A job's journal, and its timeline: the tree and the blackboard at any moment of the run.
 import { jobPath, read } from "./api.js";
 import { $, redraw, setAttribute, setText } from "./dom.js";
+import { capital } from "./words.js";
 
 const PLAY_MS = 400;
 const RETRY_MS = 5000;
@@ -81,6 +82,7 @@ export function showClock({ journal, frame }, isSimulated) {
   // Padded, or the timeline would change its length under the finger.
   const text = `${frame.time.toFixed(1).padStart(end.length, "\u2007")} of ${end} ${isSimulated ? "simulated " : ""}s`;
   setText($("clock"), text);
+  setText($("moment-note"), [capital(frame.state), frame.robot.place, frame.robot.load].filter(Boolean).join(" · "));
   setAttribute($("moment"), "aria-valuetext", text);
 }
 

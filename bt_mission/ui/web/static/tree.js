@@ -61,7 +61,7 @@ function liveScene({ robot, queue, tree, nodes, values }) {
 function replayScene(replay) {
   const { job, journal, error } = replay;
   if (!journal) return { tree: null, title: error ? `${capital(error)}.` : "Reading the journal …" };
-  const { letters, notes, values, state, robot } = replay.frame;
+  const { letters, notes, values, state } = replay.frame;
   return {
     tree: journal.tree,
     letters: letters.join(""),
@@ -70,7 +70,7 @@ function replayScene(replay) {
     breakpoints: [],
     focus: state === "failed" ? journal.failed_at : null,
     title: `Replay of ${orderText(job)}`,
-    remark: joined(capital(state), `job ${job.id}`, robot.place, robot.load, ...journal.notes),
+    remark: joined(`Job ${job.id}`, ...journal.notes),
   };
 }
 
