@@ -5,6 +5,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from benchmarks._setting import cpu_seconds
 from support.editing import start_editor
 from support.web import chromium
 
@@ -49,19 +50,30 @@ def tree_of(nodes: int) -> str:
     )
 
 
-def measure(page, title: str, keys: list[str], count: int) -> None:
+def measure(page, pid: int, title: str, keys: list[str], count: int) -> None:
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.evaluate("times.length = 0")
+    began = cpu_seconds(pid)
     for done in range(count):
         page.keyboard.press(keys[done % len(keys)])
         page.evaluate(
             "async (n) => { while (times.length <= n) await new Promise((go) => setTimeout(go, 50)); }",
             done,
         )
+    metrics = {
+        each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]
+    }
+    server, script = (
+        1000 * each / count for each in (cpu_seconds(pid) - began, metrics["TaskDuration"])
+    )
+    tools.detach()
     times = sorted(page.evaluate("times"))
     within = sum(each <= GOAL_MS for each in times)
     print(
         f"{title:28} {within:3} of {count} within {GOAL_MS} ms; "
-        f"median {statistics.median(times):.0f} ms, worst {times[-1]:.0f} ms"
+        f"median {statistics.median(times):.0f} ms, worst {times[-1]:.0f} ms; "
+        f"processor time: server {server:.0f} ms, page {script:.0f} ms"
     )
 
 
@@ -82,10 +94,22 @@ def main() -> None:
             assert page.inner_text("#problems-tab .badge") == "none"
             print(f"{page.locator('[role=treeitem]').count() - 1} nodes")
             page.evaluate(OBSERVE)
-            measure(page, "Move a node", ["Alt+ArrowUp", "Alt+ArrowDown"], args.edits)
-            measure(page, "Add a node, and undo that", ["Control+d", "Control+z"], args.edits)
+            measure(
+                page,
+                server.process.pid,
+                "Move a node",
+                ["Alt+ArrowUp", "Alt+ArrowDown"],
+                args.edits,
+            )
+            measure(
+                page,
+                server.process.pid,
+                "Add a node, and undo that",
+                ["Control+d", "Control+z"],
+                args.edits,
+            )
             page.get_by_label("wait_duration", exact=True).press("End")
-            measure(page, "Type into a port", ["5", "Backspace"], args.edits)
+            measure(page, server.process.pid, "Type into a port", ["5", "Backspace"], args.edits)
         finally:
             server.process.stop()
 
