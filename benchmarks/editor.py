@@ -40,6 +40,7 @@ OBSERVE = """async () => {
     requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - pressed)));
   });
 }"""
+WAIT = "async (n) => { while (times.length <= n) await new Promise((go) => setTimeout(go, 50)); }"
 
 
 def tree_of(nodes: int) -> str:
@@ -57,10 +58,7 @@ def measure(page, pid: int, title: str, keys: list[str], count: int) -> None:
     began = cpu_seconds(pid)
     for done in range(count):
         page.keyboard.press(keys[done % len(keys)])
-        page.evaluate(
-            "async (n) => { while (times.length <= n) await new Promise((go) => setTimeout(go, 50)); }",
-            done,
-        )
+        page.evaluate(WAIT, done)
     metrics = {
         each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]
     }

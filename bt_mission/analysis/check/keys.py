@@ -29,7 +29,7 @@ class KeyUsage:
         self._reads: list[tuple[Node, str, Entry]] = []
         self._written: set[Entry] = set()
         # Whether some node may write keys that the file does not name, as a plugin's code can.
-        self.has_hidden_writers = any(map(_may_write_any_key, nodes))
+        self.has_hidden_writers = _has_hidden_writers(nodes)
         enums = blackboard.store.convert.enums
         for node in nodes:
             reads, writes = _keys_of(node)
@@ -124,8 +124,13 @@ def _keys_of(node: Node) -> tuple[set[str], set[str]]:
     return reads, writes
 
 
+def _has_hidden_writers(nodes: Sequence[Node]) -> bool:
+    classes = set(map(type, nodes))
+    return not all(map(is_shipped, classes)) or any(map(_may_write_any_key, nodes))
+
+
 def _may_write_any_key(node: Node) -> bool:
-    if isinstance(node, Unusable) or not is_shipped(type(node)) or node.bt_writes_any_key():
+    if isinstance(node, Unusable) or node.bt_writes_any_key():
         return True
     return any(port.type is Program and entry.key for port, entry in node.bt_entries.items())
 

@@ -258,7 +258,7 @@ def test_the_palette_has_plugins_declared_leaves_models_and_other_files_trees(op
         plugins: [lamps.py]
         leaves: {Beep: {service: beep, type: std_srvs/srv/Trigger, description: Sound the horn.}}
     """
-    model = '<TreeNodesModel><Condition ID="IsWet"><input_port name="where"/></Condition></TreeNodesModel>'
+    model = '<TreeNodesModel><Condition ID="IsWet"/></TreeNodesModel>'
     session = open_files(config=dedent(config), b=tree("<AlwaysSuccess/>", "Rest", model))
     nodes = {n["calls"] or n["type"]: n for n in session.editor.palette(session.focus)["nodes"]}
     assert [nodes[name]["group"] for name in ("Blink", "Beep", "IsWet")] == ["Your nodes"] * 3

@@ -92,6 +92,7 @@ function begin() {
   const name = entry ? nameOf(entry) : state.selection.length > 1 ? counted(state.selection.length, "node") : labelOf(node);
   drag.ghost = html("div", { class: "ghost" }, tile(entry ?? node), html("b", {}, name), html("small"));
   document.body.append(drag.ghost);
+  document.body.classList.add("dragging");
   requestAnimationFrame(scrollOn);
 }
 
@@ -100,6 +101,7 @@ function end(isDropped) {
   drag = null;
   if (!ended?.ghost) return;
   ended.ghost.remove();
+  document.body.classList.remove("dragging");
   showSpot(null);
   // The browser follows the release with a click.
   hasJustDropped = true;
