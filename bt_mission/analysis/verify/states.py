@@ -9,6 +9,7 @@ from bt_mission.analysis.harness import is_users
 from bt_mission.analysis.verify.cells import Attribute, Cells
 from bt_mission.analysis.verify.readers import Readers, kind_of_value
 from bt_mission.engine.node import Node
+from bt_mission.engine.robot import RobotState
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, Mark, Status
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
@@ -31,8 +32,10 @@ from bt_mission.nodes.entries import EntryWatcher
 # These end at once if their children do, and then leave those as new.
 _INSTANT = {Sequence, Fallback, Inverter, ForceSuccess, ForceFailure, SubTree}
 _INSTANT |= {AlwaysSuccess, AlwaysFailure, Script, ScriptCondition}
-# These attributes of a node and of the robot are only ever shown.
-_NOT_STATE = ("bt_cleanup_problem", "set_down_at")
+# It is only ever shown.
+_NOT_STATE = ("bt_cleanup_problem",)
+# What a snapshot holds of the robot. Its other attributes are only shown.
+_OF_ROBOT = (*RobotState._fields, "taken")
 # A node's shortcut for a repeated result relies on its last one, which may be another run's.
 _NO_SHORTCUT = {"bt_steady": property(lambda node: node, lambda node, _: None)}
 
@@ -115,7 +118,7 @@ class States:
             return
         track(self, [Attribute("_failed", is_data=False)])
         simplify = {"last_motion": cache(tree.steps.motion_like)}
-        names = (name for name in vars(tree.robot) if name not in _NOT_STATE)
+        names = (name for name in vars(tree.robot) if name in _OF_ROBOT)
         track(tree.robot, [Attribute(name, simplify.get(name), is_data=False) for name in names])
         parts: list[Any] = [*steps.values(), *tree.steps.branches]
         for part in parts:
