@@ -15,7 +15,7 @@ from bt_mission.engine.robot import Pose
 from bt_mission.engine.status import Status
 from bt_mission.orders import rules
 from bt_mission.orders.actions import own_desk
-from bt_mission.orders.route import Approach, Point, one_goal, point_of
+from bt_mission.orders.route import Approach, Point, end_reached, one_goal, point_of
 from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import OrderState, Waypoint
 from bt_mission.ros.leaves.base import RosLeaf, ToField
@@ -142,7 +142,6 @@ class DriveOrder(RosLeaf):
             )
         except Failed as failure:
             raise Failed(f"on the way to '{self._state.nodes[0].id}': {failure}") from None
-        # A goal that came too late for Navigation2's next plan ends where the one before it did.
         problem = f"Navigation2 has ended the drive, but not at '{self._goal[-1].id}'"
         end = await self._until(self._end_reached, problem)
         while self._state.nodes and self._state.nodes[0].sequence_id <= end.sequence_id:
@@ -160,13 +159,9 @@ class DriveOrder(RosLeaf):
         return found
 
     def _end_reached(self) -> Waypoint | None:
-        robot, tolerance = self._robot(), self._settings.tolerance
-        for node in reversed(self._ends):
-            is_ahead = node in self._state.nodes or node == self._state.last_node
-            reach = max(node.deviation, tolerance) if node is self._ends[-1] else tolerance
-            if robot and is_ahead and math.dist(robot, point_of(node)) <= reach:
-                return node
-        return None
+        robot, state = self._robot(), self._state
+        ends = [node for node in self._ends if node in (state.last_node, *state.nodes)]
+        return end_reached(robot, ends, self._settings.tolerance) if robot and ends else None
 
     def _goal_for(self, nodes: list[Waypoint]) -> dict[str, Any]:
         self._goal, self._struck_off, self._ends = nodes, 0, (*self._ends, nodes[-1])
@@ -189,7 +184,8 @@ class DriveOrder(RosLeaf):
             return None
         if len(leg) > 1 and self._has_passed(leg[0], robot):
             self._pass_node()
-            del leg[0]
+            # The next tick follows at once. No goal may have a node that lies behind the robot.
+            return None
         self.feedback_message = f"to '{leg[0].id}'"
         self._limit_speed(self._limit_at(robot))
         if not may_replace:

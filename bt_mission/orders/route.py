@@ -58,6 +58,17 @@ def _crosses_its_end(points: Sequence[Point], tolerance: float) -> bool:
     return False
 
 
+def end_reached(robot: Point, ends: Sequence[Waypoint], tolerance: float) -> Waypoint | None:
+    """Where a robot stands whose drive has ended, of the ends of goals that replaced each other.
+
+    A goal that came too late for Navigation2's next plan ends where the one before it did.
+    """
+    for node in reversed(ends):
+        if math.dist(robot, point_of(node)) <= tolerance:
+            return node
+    return ends[-1] if math.dist(robot, point_of(ends[-1])) <= ends[-1].deviation else None
+
+
 class Approach:
     """How near the robot has come to a node that it need not stop at."""
 
@@ -66,6 +77,7 @@ class Approach:
         self._tolerance = tolerance
         # A wide deviation is no reason to report a node that is still far ahead.
         self._radius = min(node.deviation or tolerance / 2, tolerance)
+        # Its last position before the node. The same step may have passed the next node too.
         self.robot = robot
         self._nearest = math.dist(robot, point_of(node))
 
@@ -76,8 +88,9 @@ class Approach:
         """
         node = point_of(self.node)
         self._nearest = min(self._nearest, distance_to_line(node, self.robot, robot))
-        self.robot = robot
-        if self._nearest <= self._radius:
-            return True
         is_receding = math.dist(robot, node) > self._nearest + _RECEDING_METRES
-        return is_receding and (is_struck_off or self._nearest <= self._tolerance / 2)
+        was_near = is_struck_off or self._nearest <= self._tolerance / 2
+        if self._nearest <= self._radius or (is_receding and was_near):
+            return True
+        self.robot = robot
+        return False

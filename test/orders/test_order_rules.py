@@ -5,7 +5,7 @@ import math
 import pytest
 
 from bt_mission.orders import rules
-from bt_mission.orders.route import Approach, one_goal
+from bt_mission.orders.route import Approach, end_reached, one_goal
 from bt_mission.protocol.orders import OrderState, Waypoint
 from bt_mission.protocol.wire import from_json, to_json
 from support.orders import AT_START, action, as_instant, as_order, order, statuses
@@ -211,3 +211,15 @@ def test_a_goal_never_ends_on_its_own_way(points, count):
 def test_when_a_node_counts_as_passed(deviation, way, is_struck_off, passed):
     approach = Approach(Waypoint("n", 2, x=2, deviation=deviation), (0, 0), 0.5)
     assert [approach.has_passed(point, is_struck_off) for point in way] == passed
+
+
+def test_one_step_can_pass_two_nodes():
+    first = Approach(Waypoint("a", 2, x=1), (0, 0), 0.5)
+    assert first.has_passed((3, 0), False)
+    assert Approach(Waypoint("b", 4, x=2), first.robot, 0.5).has_passed((3, 0), False)
+
+
+@pytest.mark.parametrize(("x", "end"), [(1.2, "old"), (4.8, "new"), (3, "new"), (-2, None)])
+def test_a_drive_that_ends_where_its_earlier_goal_did_has_not_reached_the_later(x, end):
+    ends = [Waypoint("old", 2, x=1), Waypoint("new", 6, x=5, deviation=5)]
+    assert getattr(end_reached((x, 0), ends, 0.5), "id", None) == end
