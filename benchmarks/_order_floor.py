@@ -18,6 +18,8 @@ from support.scripted import SpinningNode
 
 STEP_SECONDS = 0.02
 _RESTING_SECONDS = 0.5
+# As rcl does by default, so that a restarted client can still ask for a result.
+_KEEP_SECONDS = 10
 
 
 class Base:
@@ -32,7 +34,8 @@ class Base:
         self._published_at = -math.inf
         self._tf = spinning.publisher(TFMessage, f"{prefix}tf")
         self._battery = spinning.publisher(BatteryState, f"{prefix}battery_state")
-        spinning.action(NavigateThroughPoses, f"{prefix}navigate_through_poses", script=self._take)
+        name = f"{prefix}navigate_through_poses"
+        spinning.action(NavigateThroughPoses, name, script=self._take, keep_results=_KEEP_SECONDS)
 
     def _take(self, goal) -> None:
         poses = getattr(goal.request.poses, "goals", goal.request.poses)
@@ -85,7 +88,9 @@ class Tool:
         # For each action: when each of its goals came, where the robot was, and the goal.
         self.runs = defaultdict(list)
         self._base = base
-        spinning.action(GripperCommand, "tool", script=self._take, runs_for=0.1)
+        spinning.action(
+            GripperCommand, "tool", script=self._take, runs_for=0.1, keep_results=_KEEP_SECONDS
+        )
 
     def _take(self, goal) -> None:
         number = round(goal.request.command.position)

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import multiprocessing
 import os
 import random
 import signal
@@ -9,7 +10,7 @@ import statistics
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import groupby, pairwise
 
@@ -17,7 +18,6 @@ from benchmarks._order_floor import STEP_SECONDS, Base, Line, Tool
 from benchmarks._setting import Bench, bench, enter_a_network_of_its_own
 from support.broker import Broker, find_program
 from support.routes import Route, action
-from support.scripted import SpinningNode
 from support.serving import library_text
 from support.waiting import wait_until
 
@@ -55,7 +55,7 @@ class Robot:
 
     def __init__(self, setting: Bench, number: int, seed: int) -> None:
         self.counts: Counter[str] = Counter()
-        self._setting, self._name, self._seed = setting, f"robot{number}", f"{seed} {number}"
+        self._setting, self._seed = setting, f"{seed} {number}"
         self._state, self._routes, self._processes = None, [], {}
         # When the master control first heard that an action had finished, by its id.
         self._finished: dict[str, float] = {}
@@ -63,17 +63,13 @@ class Robot:
         self._judged_points = self._judged_goals = self._actions = 0
 
     def run(self, orders: int, kills: int) -> Counter[str]:
-        folder = self._setting.folder / self._name
-        folder.mkdir()
+        spinning = self._setting.robot
         with ExitStack() as stack:
-            spinning = stack.enter_context(
-                closing(SpinningNode("servers", self._name, STEP_SECONDS))
-            )
             self._base = Base(spinning)
             self._tool = Tool(spinning, self._base)
             spinning.call(spinning.node.create_timer, STEP_SECONDS, self._step)
-            self._broker = stack.enter_context(closing(Broker(folder)))
-            self._line = stack.enter_context(closing(Line(self._broker, self._name, self._take)))
+            self._broker = stack.enter_context(closing(Broker(self._setting.folder)))
+            self._line = stack.enter_context(closing(Line(self._broker, "robot", self._take)))
             self._start("serve")
             self._start("vda5050")
             wait_until(lambda: is_ready(self._state), PATIENCE, self._account)
@@ -95,15 +91,15 @@ class Robot:
         self._state = state
 
     def _account(self) -> str:
-        return "\n".join(map(str, (self._name, self._state, *self._processes.values())))
+        return "\n".join(map(str, (self._seed, self._state, *self._processes.values())))
 
     def _start(self, name: str) -> None:
         own = {
-            "serve": ("missions.xml", "--state", f"{self._name}/state"),
+            "serve": ("missions.xml", "--state", "state"),
             "vda5050": ("--broker", self._broker.url),
         }
-        shared = ("--config", "config.yaml", "--ros-args", "-r", f"__ns:=/{self._name}")
-        self._processes[name] = self._setting.spawn("bt-mission", name, *own[name], *shared)
+        command = ("bt-mission", name, *own[name], "--config", "config.yaml")
+        self._processes[name] = self._setting.spawn(*command)
 
     def _kill(self, victim: str, delay: float, outage: float) -> None:
         time.sleep(delay)
@@ -162,7 +158,7 @@ class Robot:
             nonlocal sent_at
             if time.monotonic() - sent_at > RESEND_SECONDS:
                 sent_at = time.monotonic()
-                self._line.send(self._name, order)
+                self._line.send("robot", order)
             return all(state[key] == order[key] for key in ("orderId", "orderUpdateId"))
 
         self._wait(is_echoed)
@@ -226,14 +222,23 @@ def prepare(setting: Bench) -> None:
     (setting.folder / "missions.xml").write_text(library_text({"work": Tool.MISSION}))
 
 
-def crashes(orders: int, kills: int, robots: int, seed: int) -> bool:
-    def run(number: int) -> Counter[str]:
-        shares = (len(range(number, total, robots)) for total in (orders, kills))
-        return Robot(setting, number, seed).run(*shares)
-
-    with bench(period=1) as setting, ThreadPoolExecutor(robots) as pool:
+def run_robot(number: int, orders: int, kills: int, seed: int) -> Counter[str]:
+    with bench(period=STEP_SECONDS) as setting:
         prepare(setting)
-        counts = sum(pool.map(run, range(robots)), Counter())
+        return Robot(setting, number, seed).run(orders, kills)
+
+
+def crashes(orders: int, kills: int, robots: int, seed: int) -> bool:
+    def share(total: int, number: int) -> int:
+        return len(range(number, total, robots))
+
+    # A process for each: rclpy can hang if one context's server is destroyed while another spins.
+    with ProcessPoolExecutor(robots, multiprocessing.get_context("spawn")) as pool:
+        runs = [
+            pool.submit(run_robot, number, share(orders, number), share(kills, number), seed)
+            for number in range(robots)
+        ]
+        counts = sum((run.result() for run in runs), Counter())
     print(
         f"{counts['orders']} orders: {', '.join(f'{counts[each]} {each}' for each in FAULTS)}\n"
         f"They had {counts['updates']} updates, {counts['nodes']} nodes and {counts['actions']} "
@@ -273,7 +278,8 @@ def latency(robots: int, rounds: int, processes: int) -> None:
     first, later = times[:robots], sorted(times[robots:])
     print(
         f"{robots} robots on one broker, {len(later)} orders: {statistics.median(later):.0f} ms to "
-        f"the first goal (median), 95% within {later[math.ceil(0.95 * len(later)) - 1]:.0f} ms; "
+        f"the first goal (median), least {later[0]:.0f} ms, "
+        f"95% within {later[math.ceil(0.95 * len(later)) - 1]:.0f} ms; "
         f"a robot's first order, {statistics.median(first):.0f} ms; load {os.getloadavg()[0]:.1f}"
     )
 
