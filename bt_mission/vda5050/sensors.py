@@ -31,7 +31,7 @@ _BATTERY_SECONDS = 30.0
 class _OwnTransforms(ViewerTransforms):
     """The TF that the mission node of this namespace takes, without need of the robot's clock."""
 
-    _has_own_topics = Transforms._has_own_topics
+    has_own_topics = Transforms.has_own_topics
 
 
 class Sensors:

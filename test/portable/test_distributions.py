@@ -21,7 +21,7 @@ QT = {"python_qt_binding", "rqt_gui", "rqt_gui_py"}
 GAZEBO = {"ros_gz_bridge", "ros_gz_sim"}
 # Qt and Gazebo, and the packages that are known to depend on them.
 GRAPHICAL = re.compile(
-    r"qt|pyside|gz|gazebo|ignition|rviz|viewer|py_trees_js|tutorials|desktop|simulation"
+    r"(?<!m)qt|pyside|gz|gazebo|ignition|rviz|viewer|py_trees_js|tutorials|desktop|simulation"
     r"|^navigation2$|bringup|nav2_(?!msgs$)|^ros2_control"
 )
 

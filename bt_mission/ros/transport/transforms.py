@@ -223,7 +223,7 @@ class Transforms:
         """Due about ten times a second."""
         if not self._inboxes:
             return
-        if self._prefix == "/" and self._has_own_topics():
+        if self._prefix == "/" and self.has_own_topics():
             self._prefix = ""
             self._subscribe()
         self._take_waiting()
@@ -256,7 +256,7 @@ class Transforms:
             return self.frames.silence(latest.frame, source)
         return float(self._node.get_clock().now().nanoseconds - latest.stamp) / 1e9
 
-    def _has_own_topics(self) -> bool:
+    def has_own_topics(self) -> bool:
         """Navigation2 publishes `tf` in a robot's namespace. A remapping of `/tf` goes first."""
         own, shared = map(self._node.resolve_topic_name, ("tf", "/tf"))
         return shared == "/tf" and own != shared and bool(self._node.count_publishers(own))
@@ -292,5 +292,5 @@ class ViewerTransforms(Transforms):
     def _age(self, latest: Pose3D, source: str) -> float:
         return self.frames.silence(latest.frame, source)
 
-    def _has_own_topics(self) -> bool:
+    def has_own_topics(self) -> bool:
         return False
