@@ -72,7 +72,8 @@ def test_every_argument_that_is_a_path_gets_it(home, name):
     nouns = ("tree", "trees", "files", "paths", "config", "plugin", "models", "scenario", "rules")
     nouns += ("journal", "state", "missions", "world", "output", "perfetto", "counterexamples")
     for action in parser._actions:
-        if action.dest in nouns and action.nargs != 0:
+        is_job_state = name == "jobs" and action.dest == "state"
+        if action.dest in nouns and action.nargs != 0 and not is_job_state:
             assert str(parser._get_value(action, "~/a")) == str(home / "a"), action.dest
 
 

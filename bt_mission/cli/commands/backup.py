@@ -8,8 +8,8 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("state", type=Path, metavar="STATE", help="the folder of `serve --state`")
-    parser.add_argument("backup", type=Path, metavar="NEW_FOLDER", help="where the copy goes")
+    parser.add_argument("state", type=Path, metavar="DIR", help="the folder of `serve --state`")
+    parser.add_argument("backup", type=Path, metavar="FOLDER", help="where the copy goes")
 
 
 def execute(args: argparse.Namespace) -> int:

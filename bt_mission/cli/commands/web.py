@@ -36,11 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="where to note what the webhook has taken (default: in ~/.local/state/bt_mission)",
     )
-    add = parser.add_argument_group("editing a working robot's missions and places").add_argument
-    add("--edit", nargs="+", metavar="MISSIONS", help="the folders or files that `serve` was given")
-    add("--config", metavar="FILE", help="the configuration of `serve`; only its places are edited")
-    add("--plugin", action="append", default=[], metavar="MODULE", help="as for `serve`")
-    add("--rules", metavar="PATH", help="a rules file, or a folder with NAME.rules.yaml files")
+    add = parser.add_argument
+    add("--edit", nargs="+", metavar="MISSIONS", help="edit the missions that `serve` was given")
+    add("--config", metavar="FILE", help="with --edit: the configuration, for its places")
+    add(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="with --edit: as for `serve`",
+    )
+    add("--rules", metavar="PATH", help="with --edit: a rules file, or a folder of NAME.rules.yaml")
 
 
 def execute(args: argparse.Namespace) -> int:
