@@ -59,7 +59,7 @@ class Step:
             roles.add(around.role)
             around = around.outer
         self.is_in_guard, self._is_in_cleanup = Role.GUARD in roles, Role.CLEANUP in roles
-        self._is_reaction = not roles.isdisjoint((Role.GUARD, Role.HANDLER, Role.CLEANUP))
+        self.is_reaction = not roles.isdisjoint((Role.GUARD, Role.HANDLER, Role.CLEANUP))
 
     def restore(self, had_started: bool | None) -> None:
         """`had_started` is None for a step that does not wait."""
@@ -219,7 +219,7 @@ class Step:
         """Raise Failed if only a recharge that the run might have done without has led here."""
         node, robot, outline = self.node, self._robot, self._steps.outline
         errand = robot.last_motion
-        if errand is None or outline.motions.get(errand) != ERRAND or self._is_reaction:
+        if errand is None or outline.motions.get(errand) != ERRAND or self.is_reaction:
             return
         if any(each is not None and each.leaf != errand for each in (place, robot.place)):
             return

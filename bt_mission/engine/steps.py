@@ -128,7 +128,9 @@ class Steps:
         if last_motion is None or any(each.role is Role.ALTERNATIVE for each in self.branches):
             return last_motion
         outline = self.outline
-        if not outline.handling_loads:
+        # Only a step that handles a load asks about an errand, unless it is part of a reaction.
+        handling = (leaf for leaf in self.by_leaf if leaf.bt_takes or leaf.bt_releases)
+        if all(self.by_leaf[leaf].is_reaction for leaf in handling):
             return outline.moving[0]
         if outline.motions.get(last_motion) == ERRAND:
             return last_motion

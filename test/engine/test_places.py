@@ -469,3 +469,10 @@ def test_verify_tells_a_recharge_from_the_drives_of_a_tree_with_loads():
     steps = Floor(sequence(CHARGED, TO_A, TO_B, "<Grasp/>")).tree.steps
     recharge, to_a, to_b = steps.outline.moving
     assert list(map(steps.motion_like, (recharge, to_a, to_b))) == [recharge, to_a, to_a]
+
+
+@pytest.mark.parametrize(("after", "kinds"), [("<Work/>", 1), ("<Release/>", 2)])
+def test_verify_needs_no_recharge_told_apart_if_only_a_handler_has_loads(after, kinds):
+    handler = sequence(TO_B, CHARGED, "<Grasp/>")
+    steps = Floor(sequence(f'<OnEvent event="go">{TO_A}{handler}</OnEvent>', after)).tree.steps
+    assert len(set(map(steps.motion_like, steps.outline.moving))) == kinds
