@@ -115,7 +115,7 @@ class OnEvent(OneEventListener, ControlNode):
     def bt_step(self) -> Status:
         self.bt_state = RUNNING
         body, handler = self.children
-        if self.waiting and self.since is None:
+        if self.since is None and self.waiting:
             self._interrupt(body)
         if self.since is not None:
             status = handler.bt_tick()

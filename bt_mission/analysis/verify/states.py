@@ -1,6 +1,6 @@
 """Which attributes of a tree are its state, and which differences between states do not count."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -110,8 +110,9 @@ class States:
         tree, track = self._tree, self.cells.track
         steps = tree.steps.by_leaf
 
-        own = [Attribute("cleanups", is_data=False), Attribute("running", is_data=False)]
-        track(tree, [*own, Attribute("held_result"), Attribute("bt_wants_interruption")])
+        own = [Attribute("held_result"), Attribute("bt_wants_interruption")]
+        track(tree, [Attribute("cleanups", is_data=False), *own])
+        tree.running = _RunningSteps(steps)  # type: ignore[assignment]
         if self._counts_writes:
             track(self._store, [Attribute("expiring", is_data=False)])
         if not steps:
@@ -199,3 +200,22 @@ class _Entries(dict[str, Entry]):
     def __setitem__(self, key: str, entry: Entry) -> None:
         super().__setitem__(key, entry)
         self._on_added(entry)
+
+
+class _RunningSteps:
+    """In the place of `Tree.running`. Each step's outcome tells whether it is among them.
+
+    As one cell, it would make whatever a step does depend on which others are suspended.
+    """
+
+    def __init__(self, steps: Iterable[Node]) -> None:
+        self._steps = steps
+
+    def __iter__(self) -> Iterator[Node]:
+        return (node for node in self._steps if node.bt_outcome is RUNNING)
+
+    def __setitem__(self, node: Node, _: None) -> None:
+        """The node's outcome is RUNNING already."""
+
+    def pop(self, node: Node, _: None) -> None:
+        """The node has another outcome already."""
