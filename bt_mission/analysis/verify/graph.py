@@ -1,4 +1,7 @@
-"""What a search finds, and the runs through it. A vertex is a state or a choice in a tick."""
+"""What a search finds, and the runs through it. A vertex is a state or a choice in a tick.
+
+A state's vertex may also be the first choice of its next tick.
+"""
 
 from array import array
 from collections import defaultdict

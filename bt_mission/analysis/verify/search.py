@@ -93,13 +93,15 @@ class _Segment(NamedTuple):
 class _Edge(NamedTuple):
     """The segments from an option to the next choice or the tick's end, as one.
 
-    If they begin a new `phase`, that is its site, with what was done before it.
+    If they begin a new `phase`, that is its site, with what was done before it. `picks` has the
+    option taken, unless that was in an earlier phase.
     """
 
-    written: Group
-    codes: int
+    footprint: Footprint
+    facts: int
     end: "_Site"
     phase: "tuple[_Site, Footprint] | None"
+    picks: tuple[int, ...]
 
 
 class _Known:
@@ -158,8 +160,10 @@ class _Site:
         self.vertices: dict[State, int] = {}
 
 
-# A site and the state there, with the way to the choice before it and the option taken at that.
-_Way = tuple[_Site, State, Any, int]
+# A site and the state there. A choice also has the way to the vertex before, and the edge from it.
+_Way = tuple[_Site, State, Any, Any]
+# What `_search_tick` needs of an edge, and the edge.
+_Move = tuple[Group, int, _Site, _Edge]
 
 
 class _RestIsKnown(BaseException):
@@ -183,7 +187,7 @@ class Search:
 
     def run(self) -> None:
         """Search every state. Raises LimitReached, and leaves a graph whose paths are all real."""
-        self._queue.append((0, (self._phases[0], 0, None, 0)))
+        self._queue.append((0, (self._phases[0], 0, None, None)))
         try:
             while self._queue:
                 self._search_tick(*self._queue.popleft())
@@ -208,17 +212,14 @@ class Search:
             else:
                 found = self._edges_of(way)
             first[vertex] = len(targets)
-            for option, (written, codes, site, phase) in found[1]:
+            for written, codes, site, edge in found[1]:
                 after = state & written.others | codes
                 if (target := site.vertices.get(after)) is None:
                     target = site.vertices[after] = len(forks)
                     if site.choice is None:
                         self._add_rest(target, after)
-                    elif phase is None:
-                        pending.append((target, (site, after, way, option)))
                     else:
-                        begun = (phase[0], phase[1].applied_to(state), None, 0)
-                        pending.append((target, (site, after, begun, 0)))
+                        pending.append((target, (site, after, way, edge)))
                     forks.append(NO_EDGES)
                     first.append(0)
                     if not target % _VERTICES_BETWEEN_CHECKS:
@@ -226,28 +227,43 @@ class Search:
                 targets.append(target)
             forks[vertex] = found[0]
 
-    def _edges_of(self, way: _Way) -> tuple[Fork, list[tuple[int, _Edge]]]:
+    def _edges_of(self, way: _Way) -> tuple[Fork, list[_Move]]:
         site, state = way[:2]
         known_keys = self._known_keys
-        footprints, facts, edges = zip(
-            *(self._follow(way, option) for option in range(len(site.options))), strict=True
-        )
-        found = Fork(site.choice, facts), list(enumerate(edges))
+        choice, edges = site.choice, self._follow_each(way)
+        if choice is None and not (lead := edges[0]).end.is_shared:
+            # Ways hardly meet at this first choice of the tick, so it needs no vertex of its own.
+            way = (lead.end, lead.footprint.applied_to(state), way, lead)
+            choice, edges = lead.end.choice, [self._joined(lead, e) for e in self._follow_each(way)]
+        moves = [(e.footprint.written, e.footprint.codes, e.end, e) for e in edges]
+        found = Fork(choice, tuple(edge.facts for edge in edges)), moves
         if REUSES_SEGMENTS and known_keys == self._known_keys:
-            read = self._cells.group(reduce(or_, (each.read.cells for each in footprints)))
+            read = self._cells.group(reduce(or_, (edge.footprint.read.cells for edge in edges)))
             site.edges.learn(self._cells, read, state, found)
         return found
 
-    def _follow(self, way: _Way, option: int) -> tuple[Footprint, int, _Edge]:
+    def _follow_each(self, way: _Way) -> list[_Edge]:
+        return [self._follow(way, option) for option in range(len(way[0].options))]
+
+    def _follow(self, way: _Way, option: int) -> _Edge:
         """Join the segments from this option on, up to a choice or the tick's end."""
         state, phase = way[1], None
+        picks = () if way[0].choice is None else (option,)
         done, facts, site = way[0].options[option].look_up(state) or self._run(way, option)
         while site.choice is None and site is not self._phases[-1]:
-            phase, here = (site, done), done.applied_to(state)
-            segment = site.options[0].look_up(here) or self._run((site, here, None, 0), 0)
+            phase, picks, here = (site, done), (), done.applied_to(state)
+            segment = site.options[0].look_up(here) or self._run((site, here, None, None), 0)
             done = self._cells.in_turn(done, segment.footprint)
             facts, site = facts | segment.facts, segment.end
-        return done, facts, _Edge(done.written, done.codes, site, phase)
+        return _Edge(done, facts, site, phase, picks)
+
+    def _joined(self, lead: _Edge, edge: _Edge) -> _Edge:
+        """The edge from the start of a tick to its first choice, and one from there, as one."""
+        in_turn, phase = self._cells.in_turn, lead.phase
+        if edge.phase is not None:
+            phase = edge.phase[0], in_turn(lead.footprint, edge.phase[1])
+        done = in_turn(lead.footprint, edge.footprint)
+        return _Edge(done, lead.facts | edge.facts, edge.end, phase, edge.picks)
 
     def _check_budget(self) -> None:
         self._budget.check(f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from")
@@ -261,16 +277,19 @@ class Search:
             self._rests.learn(self._cells, self._cells.footprint().read, state, rest)
         self.graph.rests[vertex] = rest
         if rest.result is RUNNING:
-            self._queue.append((vertex, (self._phases[1], state, None, 0)))
+            self._queue.append((vertex, (self._phases[1], state, None, None)))
 
     def _run(self, way: _Way, option: int) -> _Segment:
         """Have the engine run the segment from this option, and those after it that are new."""
         self._site, self._state, self._option = way[0], way[1], option
-        self._picks, self._is_over = [], False
+        self._picks = [] if way[0].choice is None else [option]
+        self._is_over = False
         self._segments: list[_Segment] = []
         while way[0].choice is not None:
-            self._picks.append(option)
-            way, option = way[2], way[3]
+            _, _, way, edge = way
+            self._picks += edge.picks
+            if edge.phase is not None:
+                way = (edge.phase[0], edge.phase[1].applied_to(way[1]), None, None)
         self._cells.enter(way[1])
         self._facts.seen = 0
         try:
