@@ -26,7 +26,9 @@ _REFERENCE = re.compile(r'\{((?:[^:]|(?<!"):(?! ))+)\}')
 
 def reference(given: Any, port_name: str) -> str | None:
     """The key that `{key}` or `{=}` names; None for anything else, which is a literal."""
-    match = _REFERENCE.fullmatch(given.strip()) if isinstance(given, str) else None
+    if not isinstance(given, str) or "{" not in given:
+        return None
+    match = _REFERENCE.fullmatch(given.strip())
     if match is None:
         return None
     return port_name if match[1] == "=" else match[1]

@@ -41,7 +41,7 @@ from bt_mission.loading.targets import PlaceRules
 from bt_mission.loading.xml_reader import XmlReader
 from bt_mission.nodes.registry import BTCPP_NODES, EXTRA_NODES
 from bt_mission.treefile import limits
-from bt_mission.treefile.document import NAME
+from bt_mission.treefile.document import NAME, Document
 from bt_mission.treefile.files import Files, FindPackage, KeptFiles, read_text
 from bt_mission.treefile.json_parser import is_json
 from bt_mission.treefile.problems import Problems
@@ -215,9 +215,16 @@ class BaseFactory:
         return self.bt_text_reading(read_text(path, limits.MAX_BYTES, TreeError), os.fspath(path))
 
     def bt_text_reading(
-        self, text: str, file: str = TEXT, catalog: Catalog | None = None
+        self,
+        text: str,
+        file: str = TEXT,
+        catalog: Catalog | None = None,
+        parsed: Document | None = None,
     ) -> Reading:
-        """Other trees are looked up in `catalog`, or else in the paths of `add_trees`."""
+        """Other trees are looked up in `catalog`, or else in the paths of `add_trees`.
+
+        `parsed` is the document of an XML text, if the caller has it already.
+        """
         if len(text) > limits.MAX_BYTES:
             limit = f"the limit of {limits.MAX_BYTES // 2**20} MB"
             raise TreeError(f"the text is larger than {limit}", Source(file))
@@ -225,7 +232,7 @@ class BaseFactory:
         def read(problems: Problems) -> Description:
             files = KeptFiles(catalog.texts if catalog else self._disk)
             files.keep(file, text)
-            description = self.bt_parse(text, file, files, problems)
+            description = self.bt_parse(text, file, files, problems, parsed)
             description.files = files
             if catalog or self._tree_paths:
                 others = cache(lambda: catalog or self._current_catalog())
@@ -234,11 +241,13 @@ class BaseFactory:
 
         return read
 
-    def bt_parse(self, text: str, file: str, files: Files, problems: Problems) -> Description:
+    def bt_parse(
+        self, text: str, file: str, files: Files, problems: Problems, parsed: Document | None = None
+    ) -> Description:
         """The description of a file's text and of what it includes. Raises TreeError."""
         if is_json(text, file):
             return read_json(text, file, problems)
-        return XmlReader(problems, files, self._registered).read(text, file)
+        return XmlReader(problems, files, self._registered).read(text, file, parsed)
 
     def bt_read_catalog(
         self, first: Iterable[str] = (), drafts: Mapping[str, str] | None = None

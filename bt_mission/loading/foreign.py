@@ -62,6 +62,8 @@ def difference(element: Element, cls: type[Node]) -> str:
         return "that takes no children"
     if not is_leaf and not element.children:
         return "that needs a child"
+    if element.attributes.keys() == cls.bt_ports.keys():
+        return ""
     unknown = unknown_ports(element, cls)
     unused = cls.bt_ports.keys() - element.attributes.keys()
     if any(misspelling(name, unused) for name in unknown):

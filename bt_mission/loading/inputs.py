@@ -69,22 +69,28 @@ class KeyUse:
         read: list[tuple[Entry, Any]] = []
         written: set[Entry] = set()
         for node in tree.nodes:
+            reads, writes = keys_of(node)
             bound = {port: entry for port, entry in node.bt_entries.items() if entry.key}
+            if not (reads or writes or bound):
+                continue
+            board = node.blackboard
+            for program in programs_of(node):
+                self._in_scripts.update(map(board.entry, program.reads))
+            for key in sorted(reads):
+                if key not in board.store.convert.enums:
+                    read.append((board.source(key), object))
+            own = set(map(board.entry, writes))
             for port, entry in bound.items():
                 if not isinstance(entry, FilledEntry):
                     self._ports.setdefault(entry.origins[0], []).append(port)
-            # A port that is read and written, as a queue is, needs a first value from elsewhere.
-            updated = [entry for port, entry in bound.items() if port.direction == "inout"]
-            reads, writes = keys_of(node)
-            self._in_scripts |= {
-                node.blackboard.entry(k) for p in programs_of(node) for k in p.reads
-            }
-            reads -= node.blackboard.store.convert.enums.keys()
-            read += [(node.blackboard.source(key), object) for key in sorted(reads)]
-            read += [(entry, object) for entry in updated]
-            fields = ((port, e) for port, e in bound.items() if isinstance(e, FieldEntry))
-            read += [(e, object if port.takes_any else port.type) for port, e in fields]
-            written |= {*map(node.blackboard.entry, writes)} - {e.origins[0] for e in updated}
+                # A port that is read and written, as a queue is, needs a first value from outside.
+                if port.direction == "inout":
+                    read.append((entry, object))
+                    own.discard(entry.origins[0])
+            for port, entry in bound.items():
+                if isinstance(entry, FieldEntry):
+                    read.append((entry, object if port.takes_any else port.type))
+            written |= own
         filled = written | {*filter(None, map(self._board.find, known))}
         holders = [self._holder(source, kind, filled) for source, kind in read]
         self._fields = {e: fields for e, fields in self._fields.items() if e not in written}

@@ -1,6 +1,7 @@
 """BehaviorTree.CPP's XML files, with their includes, as one description."""
 
 from collections.abc import Container
+from typing import cast
 
 from bt_mission.engine.errors import Source, TreeError, suggest
 from bt_mission.loading import format3
@@ -14,7 +15,7 @@ from bt_mission.loading.description import (
     is_project_file,
 )
 from bt_mission.treefile import limits
-from bt_mission.treefile.document import XmlElement
+from bt_mission.treefile.document import Document, XmlElement
 from bt_mission.treefile.files import Files
 from bt_mission.treefile.problems import Problems, quoted
 from bt_mission.treefile.xml_parser import XmlParser
@@ -43,6 +44,7 @@ class XmlReader:
         self._files = files
         self._registered = registered
         self._parser = XmlParser()
+        self._parsed: Document | None = None
         self._description = Description()
         self._defined_at = self._description.defined_at
         self._seen: set[str] = set()
@@ -50,8 +52,11 @@ class XmlReader:
         self._includes = 0
         self._size = 0
 
-    def read(self, text: str, file: str) -> Description:
-        """The trees and models of a file. Raises TreeError."""
+    def read(self, text: str, file: str, parsed: Document | None = None) -> Description:
+        """The trees and models of a file, whose text may be `parsed` already. Raises TreeError."""
+        # Files that are read together share the parser's limits, so it must see them all.
+        if parsed and not _sections(cast(XmlElement, parsed.root), "include"):
+            self._parsed = parsed
         self._open.append(self._files.identity(file))
         root = self._read_file(text, [file], FORMAT_4)
         self._description.source = Source(file, root.line)
@@ -83,7 +88,7 @@ class XmlReader:
 
     def _root_of(self, text: str, file: str) -> XmlElement:
         self._size += len(text)
-        document = self._parser.parse(text, file)
+        document = self._parsed or self._parser.parse(text, file)
         self._description.documents.append(document)
         for stray in document.strays[:1]:
             message = f"<{stray.tag}> is outside <root>: it is ignored.{_MOVE_IT}"

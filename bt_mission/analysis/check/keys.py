@@ -33,8 +33,9 @@ class KeyUsage:
         enums = blackboard.store.convert.enums
         for node in nodes:
             reads, writes = _keys_of(node)
-            for key in sorted(reads - enums.keys()):
-                self._reads.append((node, key, node.blackboard.source(key)))
+            for key in sorted(reads):
+                if key not in enums:
+                    self._reads.append((node, key, node.blackboard.source(key)))
             self._written.update(map(node.blackboard.entry, writes))
 
     def is_written(self, entry: Entry) -> bool:

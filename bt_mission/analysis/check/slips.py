@@ -61,7 +61,8 @@ def find_slips(root: Node, blackboard: Blackboard, outside: Outside, problems: P
             return
         node.bt_find_slips(around)
         for name in CONDITIONS:
-            report_assignments(around, node, name, program_in(node, name))
+            if name in node.bt_attributes:
+                report_assignments(around, node, name, program_in(node, name))
 
 
 def _adopted(root: Node) -> Iterator[Node]:
