@@ -27,19 +27,20 @@ ROUND = """\
 """
 NODES_A_ROUND = 10
 CONFIG = "places: {ward_0: [1, 1], ward_1: [2, 1], dock: [0, 0]}"
-# The server's answer has the layout and what `check` found. The task after an animation frame
-# runs once that frame has been painted.
+# "checked" comes once the page has drawn both the layout and what `check` found. The task after an
+# animation frame runs once that frame has been painted.
 OBSERVE = """async () => {
   const { on, state } = await import("./state.js");
   let [pressed, revision] = [0, state.view.revision];
   window.times = [];
   addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true });
-  on("view", () => {
+  on("checked", () => {
     if (state.view.revision === revision) return;
     revision = state.view.revision;
     requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - pressed)));
   });
 }"""
+COUNT = 'async () => (await import("./state.js")).state.nodes.size - 1'
 WAIT = "async (n) => { while (times.length <= n) await new Promise((go) => setTimeout(go, 50)); }"
 
 
@@ -90,7 +91,7 @@ def main() -> None:
             row = page.locator("[role=treeitem]", has_text="Wait").nth(3)
             row.click()
             assert page.inner_text("#problems-tab .badge") == "none"
-            print(f"{page.locator('[role=treeitem]').count() - 1} nodes")
+            print(f"{page.evaluate(COUNT)} nodes")
             page.evaluate(OBSERVE)
             measure(
                 page,

@@ -38,10 +38,15 @@ _STATUSES = {"success": SUCCESS, "failure": FAILURE, "running": RUNNING}
 class Asked:
     """A request's JSON object. What is left out is empty, and another type raises ApiError."""
 
-    def __init__(self, content: Any) -> None:
+    def __init__(self, content: Any, request: web.Request | None = None) -> None:
         if not isinstance(content, dict):
             raise ApiError(400, "the body must be a JSON object, in UTF-8")
-        self._content = content
+        self._content, self._request = content, request
+
+    @property
+    def is_aborted(self) -> bool:
+        """Whether the page has hung up."""
+        return self._request is not None and self._request.transport is None
 
     def get(self, name: str, kind: type[T]) -> T:
         value = self._content.get(name, kind())
@@ -141,6 +146,7 @@ class EditorApi:
         self._last_proof: tuple[object, dict[str, Any]] = (None, {})
         on_its_thread: dict[str, Callable[[Asked], Any]] = {
             "view": self._fresh_view,
+            "check": self._check,
             "poll": self._poll,
             "edit": self._edit,
             "undo": lambda asked: self._view(asked, editor.workspace.undo()),
@@ -162,7 +168,13 @@ class EditorApi:
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Call a function on the editor's thread, as anything that touches the editor must."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
+        paused = collector_paused()(function)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, paused, *arguments)
+
+    def while_current(self, asked: Asked) -> Callable[[], bool]:
+        """Tells whether the page still waits for its answer, and nothing has been edited since."""
+        revision = self._editor.revision
+        return lambda: not asked.is_aborted and self._editor.revision == revision
 
     def handler(self, answer: Callable[[Asked], Awaitable[Any]]) -> Handler:
         """A route's handler, which reads the request and turns a refusal into its status."""
@@ -170,11 +182,10 @@ class EditorApi:
         async def handle(request: web.Request) -> web.Response:
             asked = await _read(request)
             try:
-                return web.Response(
-                    text=json.dumps(await answer(asked)), content_type="application/json"
-                )
+                text = json.dumps(await answer(asked), separators=(",", ":"), check_circular=False)
+                return web.Response(text=text, content_type="application/json")
             except Superseded:
-                raise ApiError(410, "a later request has taken the place of this one") from None
+                raise ApiError(410, "a later edit or request has outdated this one") from None
             except InputError as error:
                 status = 409 if isinstance(error, Conflict) else 422
                 raise ApiError(status, self._editor.shortened(str(error))) from None
@@ -190,12 +201,17 @@ class EditorApi:
         return lambda asked: self.call(answer, asked)
 
     def _view(self, asked: Asked, focus: Focus) -> dict[str, Any]:
-        view = self._editor.view(focus, set(asked.ids("folded")), not asked.get("downwards", bool))
+        folded, sideways = set(asked.ids("folded")), not asked.get("downwards", bool)
+        view = self._editor.view(focus, folded, sideways, may_put_off_check=True)
         return view | {"publishes": self._publishes}
 
     def _fresh_view(self, asked: Asked) -> dict[str, Any]:
         self._editor.refresh()
         return self._view(asked, asked.focus)
+
+    def _check(self, asked: Asked) -> list[dict[str, Any]]:
+        draft = self._editor.draft(asked.focus)
+        return self._editor.check(draft) if draft in self._editor.workspace.drafts() else []
 
     def _poll(self, asked: Asked) -> dict[str, Any]:
         self._editor.refresh()
@@ -204,7 +220,6 @@ class EditorApi:
             rules = self._editor.trial(asked.focus).rules
         return {"revision": self._editor.revision, "rules": str(rules and stamp_of(rules))}
 
-    @collector_paused()
     def _edit(self, asked: Asked) -> dict[str, Any]:
         if asked.text("edit") not in EDITS:
             raise ApiError(400, f"'edit' must be one of {', '.join(EDITS)}")
@@ -232,12 +247,20 @@ class EditorApi:
         return self._view(asked, asked.focus)
 
     async def _prove(self, asked: Asked) -> Any:
+        """None if an edit has outdated the proof. The page asks again when it shows that edit."""
+        is_current = self.while_current(asked)
         trial = await self.call(self._editor.trial, asked.focus)
         subject = (trial, trial.rules and stamp_of(trial.rules), trial.options.stamps())
         is_thorough = asked.get("thorough", bool)
         if is_thorough or self._last_proof[0] != subject:
             seconds = _THOROUGH_SECONDS if is_thorough else _PROOF_SECONDS
-            self._last_proof = subject, await self._proofs.run(trials.prove, trial, seconds)
+            try:
+                found = await self._proofs.run(is_current, trials.prove, trial, seconds)
+            except Superseded:
+                if is_current():
+                    raise
+                return None
+            self._last_proof = subject, found
         about = {"mission": trial.tree, "rulesFile": trial.rules and Path(trial.rules).name}
         return await self.call(self._editor.located, self._last_proof[1] | about)
 
@@ -250,13 +273,19 @@ class EditorApi:
             replies.append(trials.Reply(_STATUSES[reply.text("status")], reply.texts("outputs")))
         steps = ListOf(Record(ScenarioStep)).read(Item(asked.get("steps", list), "the steps"))
         state = await self._dry_runs.run(
-            trials.dry_run, trial, asked.texts("inputs"), replies, steps
+            lambda: not asked.is_aborted,
+            trials.dry_run,
+            trial,
+            asked.texts("inputs"),
+            replies,
+            steps,
         )
         return await self.call(self._editor.located, state | {"mission": trial.tree})
 
     async def _check_all(self, asked: Asked) -> Any:
+        is_current, options = self.while_current(asked), self._editor.project.options
         texts = await self.call(self._editor.workspace.texts)
-        found = await self._checks.run(trials.check_all, self._editor.project.options, texts)
+        found = await self._checks.run(is_current, trials.check_all, options, texts)
         return await self.call(self._editor.problems, found)
 
 
@@ -272,7 +301,8 @@ async def _read(request: web.Request) -> Asked:
         return bytes(data)
 
     try:
-        return Asked(decoded((await asyncio.wait_for(body(), PATIENCE_SECONDS)).decode() or "{}"))
+        data = await asyncio.wait_for(body(), PATIENCE_SECONDS)
+        return Asked(decoded(data.decode() or "{}"), request)
     except asyncio.TimeoutError:
         raise ApiError(408, f"the body did not arrive in {PATIENCE_SECONDS:g} s") from None
     except (UnicodeError, web.RequestPayloadError):

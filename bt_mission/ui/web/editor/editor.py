@@ -19,12 +19,14 @@ from bt_mission.ui.web.editor.places import PlaceEdits
 from bt_mission.ui.web.editor.project import Options, Project
 from bt_mission.ui.web.editor.renaming import Renaming
 from bt_mission.ui.web.editor.trials import Trial
-from bt_mission.ui.web.editor.view import Lines, inputs_of, names_in, nodes_of
+from bt_mission.ui.web.editor.view import Faces, Lines, inputs_of, names_in, nodes_of
 from bt_mission.ui.web.editor.vocabulary import Vocabulary
 from bt_mission.ui.web.editor.workspace import Focus, OpenFile, Workspace
 from bt_mission.ui.web.editor.xml_text import Refusal, new_id
 
 _MOST_MATCHES = 200
+# Up to here, a check is too short to be worth a request of its own.
+_MOST_NODES_CHECKED_AT_ONCE = 200
 _LINES_AROUND_AN_ERROR, _LONGEST_LINE = 8, 300
 
 
@@ -42,6 +44,7 @@ class Editor:
         self._catalog: Catalog | None = None
         self._catalogued: dict[str, Draft] = {}
         self._vocabularies: dict[str, Vocabulary] = {}
+        self._faces = Faces()
         self._palette_version = 0
         self._checked: tuple[object, list[dict[str, Any]]] = (None, [])
         self._places: PlaceEdits | None = None
@@ -147,12 +150,18 @@ class Editor:
         self.workspace.commit(outcome.label, outcome.drafts, focus, after, gesture)
         return after
 
-    def view(self, focus: Focus, folded: Collection[int], sideways: bool) -> dict[str, Any]:
-        """All that the page shows, but for the palette and what runs in the background."""
+    def view(
+        self, focus: Focus, folded: Collection[int], sideways: bool, may_put_off_check: bool = False
+    ) -> dict[str, Any]:
+        """All that the page shows, but for the palette and what runs in the background.
+
+        If the check is put off, `problems` is None: the page draws while it asks for `check`.
+        """
         workspace, focus, places = self.workspace, self.settled(focus), self._follow_places()
         shown: dict[str, Any] = {
             **focus._asdict(),
             "revision": self.revision,
+            "downwards": not sideways,
             "files": list(map(self._listed, workspace.files.values())),
             "undo": workspace.undoable[-1].label if workspace.undoable else "",
             "redo": workspace.redoable[-1].label if workspace.redoable else "",
@@ -165,23 +174,33 @@ class Editor:
             return shown
         draft = self.draft(focus)
         if draft.error:
-            problem = Problem(
-                Source(draft.path, draft.error.source.line), draft.error.message, True
-            )
-            return shown | {"problems": self.problems([problem]), "excerpt": _excerpt(draft)}
+            return shown | {"problems": self.check(draft), "excerpt": _excerpt(draft)}
         vocabulary = self._vocabulary(draft)
         shown |= {"format": vocabulary.dialect, "isEditable": draft.is_editable}
-        shown |= {
-            "palette": f"{self._palette_version} {focus.file}",
-            "problems": self._check(draft),
-        }
+        shown["palette"] = f"{self._palette_version} {focus.file}"
+        is_long = len(draft.xml.ids if draft.is_editable else ()) > _MOST_NODES_CHECKED_AT_ONCE
+        is_put_off = may_put_off_check and is_long and not self._is_checked(draft)
+        shown["problems"] = None if is_put_off else self.check(draft)
         if draft.trees:
             tree = draft.trees[focus.tree]
-            shown |= nodes_of(draft, tree, vocabulary, folded, sideways)
-            shown |= names_in(tree, vocabulary, set(self.project.places))
+            faces = self._faces.of(tree, vocabulary)
+            shown |= nodes_of(draft, faces, folded, sideways)
+            shown |= names_in(faces.values(), set(self.project.places))
             shown["inputs"] = inputs_of(self._home_of_inputs(draft, tree), tree.name)
             shown["isMain"] = tree is draft.main_tree
         return shown
+
+    def check(self, draft: Draft) -> list[dict[str, Any]]:
+        """What `check` finds in a file, as remarks on its nodes."""
+        if draft.error:
+            source = Source(draft.path, draft.error.source.line)
+            return self.problems([Problem(source, draft.error.message, True)])
+        if not self._is_checked(draft):
+            texts, catalog = self.workspace.texts(), self._catalog_for(draft)
+            parsed = draft.xml.document if draft.is_editable else None
+            found = self.project.check(draft.path, texts, catalog, parsed)
+            self._checked = (draft, self.revision), self.problems(found)
+        return self._checked[1]
 
     def palette(self, focus: Focus) -> dict[str, Any]:
         """The nodes, places and keys that can be used in a file."""
@@ -313,11 +332,8 @@ class Editor:
         of_models = (each for each in self.workspace.drafts() if not each.trees)
         return next((each for each in (draft, *of_models) if each.models(tree.name)), draft)
 
-    def _check(self, draft: Draft) -> list[dict[str, Any]]:
-        if self._checked[0] != (draft, self.revision):
-            found = self.project.check(draft.path, self.workspace.texts(), self._catalog_for(draft))
-            self._checked = (draft, self.revision), self.problems(found)
-        return self._checked[1]
+    def _is_checked(self, draft: Draft) -> bool:
+        return self._checked[0] == (draft, self.revision)
 
     def _vocabulary(self, draft: Draft) -> Vocabulary:
         catalog = self._catalog_for(draft)

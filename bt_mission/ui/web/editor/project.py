@@ -20,6 +20,7 @@ from bt_mission.loading.library import Library
 from bt_mission.loading.models import read_models
 from bt_mission.node.edits import Edits
 from bt_mission.skills.places import Places
+from bt_mission.treefile.document import Document
 from bt_mission.treefile.files import Stamp, stamp_of
 from bt_mission.treefile.problems import Problem
 
@@ -91,8 +92,10 @@ class Project:
         """The trees of these files, and of those that the options name."""
         return self.factory.bt_read_catalog(texts, texts)
 
-    def check(self, path: str, texts: Texts, catalog: Catalog) -> list[Problem]:
-        """What `check` finds when it comes to this file."""
+    def check(
+        self, path: str, texts: Texts, catalog: Catalog, parsed: Document | None = None
+    ) -> list[Problem]:
+        """What `check` finds when it comes to this file, whose text may be `parsed` already."""
         together = checker.Project(self.options.main_tree, has_several_files=len(texts) > 1)
         if together.has_several_files:
             together.called = _called_from_elsewhere(catalog)
@@ -101,7 +104,7 @@ class Project:
             return [problem.strictly() for problem in listed.problems]
         found = checker.check(
             self.factory,
-            self.factory.bt_text_reading(texts[path], path, catalog),
+            self.factory.bt_text_reading(texts[path], path, catalog, parsed),
             self.models,
             {*self.presets.keys, *self.inputs},
             self.config.consumed_keys,

@@ -115,8 +115,9 @@ class PublishingApi:
         return await self._shown(review) | more
 
     async def _verdicts(self, asked: Asked) -> Any:
+        is_current = self._api.while_current(asked)
         trial = await self._api.call(self._editor.trial, asked.focus)
-        found = await self._proofs.run(trials.prove, trial, _PROOF_SECONDS)
+        found = await self._proofs.run(is_current, trials.prove, trial, _PROOF_SECONDS)
         return await self._api.call(self._editor.located, found)
 
     async def _publish(self, asked: Asked) -> dict[str, Any]:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from bt_mission.analysis.drawing import columns
-from bt_mission.analysis.layout import LEVEL_GAP, arrange, route
+from bt_mission.analysis.layout import LEVEL_GAP, arrange
 from bt_mission.engine.errors import Source, printable
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.ui.web.editor.drafts import Draft, Item
@@ -23,21 +22,68 @@ _SLOT = (136, _HEIGHT)
 _WORD = re.compile(r"[\w.:@-]+")
 
 
+class Face(NamedTuple):
+    """All about a node that does not depend on where it stands."""
+
+    facts: Mapping[str, Any]
+    size: tuple[float, float]
+    lacks_child: bool
+    names: _Names
+
+
+class _Names(NamedTuple):
+    """The keys that a node names, and the words of it that are or may be places."""
+
+    read: Collection[str] = ()
+    written: Collection[str] = ()
+    read_as_targets: Collection[str] = ()
+    targets: Collection[str] = ()
+    words: Collection[str] = ()
+
+
+class Faces:
+    """Keeps the faces of the tree that was last shown, since an edit changes few of them."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], Face] = {}
+
+    def of(self, tree: Item, vocabulary: Vocabulary) -> dict[Item, Face]:
+        """Each node's, in the order of the text."""
+        earlier, self._known, faces = self._known, {}, {}
+        for item in tree.walk():
+            spelling = (item.type, item.kind, item.name, item.calls, *item.attributes.items())
+            key = (vocabulary, item is tree, len(item.children), spelling)
+            face = earlier.get(key) or self._known.get(key) or _face(item, vocabulary)
+            faces[item] = self._known[key] = face
+        return faces
+
+
 def nodes_of(
-    draft: Draft, tree: Item, vocabulary: Vocabulary, folded: Collection[int], sideways: bool
+    draft: Draft, faces: Mapping[Item, Face], folded: Collection[int], sideways: bool
 ) -> dict[str, Any]:
     """Every node, in the order of the text. Those that no fold hides have a box.
 
     A parent that lacks a child has a slot, which is the box in which one can be added.
     """
-    items = list(tree.walk())
-    nodes = [_node(draft, item, vocabulary) for item in items]
+    items = list(faces)
+    has_notes = draft.is_editable and draft.xml.document.comments
     numbers = {item: number for number, item in enumerate(items)}
-    children = [[numbers[child] for child in item.children] for item in items]
-    sizes = [_size(node) for node in nodes]
-    for number, item in enumerate(items):
-        if draft.is_editable and len(item.children) < vocabulary.child_range(item)[0]:
-            children[number].append(len(sizes))
+    children: list[list[int]] = [[] for _ in items]
+    sizes = [face.size for face in faces.values()]
+    nodes = []
+    for number, (item, face) in enumerate(faces.items()):
+        node = {**face.facts, "id": item.id, "line": item.line}
+        nodes.append(node)
+        if item.parent:
+            node["parent"] = item.parent.id
+            children[numbers[item.parent]].append(number)
+        if has_notes and (note := draft.xml.comment_above(item.id)):
+            node["note"] = note
+    parents_of_slots = {}
+    for item, face in faces.items():
+        if face.lacks_child and draft.is_editable:
+            parents_of_slots[len(sizes)] = item.id
+            children[numbers[item]].append(len(sizes))
             children.append([])
             sizes.append(_SLOT)
     closed = {number for number, item in enumerate(items) if item.id in folded}
@@ -50,27 +96,22 @@ def nodes_of(
     if is_headed:
         boxes[0] = boxes[top]._replace(y=boxes[top].y - LEVEL_GAP - _HEIGHT, height=_HEIGHT)
     slots = []
-    for number, box in boxes.items():
-        if number < len(nodes):
-            nodes[number]["box"] = [round(each) for each in box]
-        for child in filter(boxes.__contains__, children[number]):
-            points = route(box, boxes[child], sideways and not (is_headed and number == 0))
-            line = [round(each) for point in points for each in point]
-            if child < len(nodes):
-                nodes[child]["edge"] = line
-            else:
-                slot = [round(each) for each in boxes[child]]
-                slots.append({"parent": items[number].id, "box": slot, "edge": line})
+    for number, (x, y, width, height) in boxes.items():
+        box = round(x), round(y), round(width), round(height)
+        if number in parents_of_slots:
+            slots.append({"parent": parents_of_slots[number], "box": box})
+        else:
+            nodes[number]["box"] = box
     return {"nodes": nodes, "slots": slots}
 
 
-def _node(draft: Draft, item: Item, vocabulary: Vocabulary) -> dict[str, Any]:
-    calls, most = vocabulary.called_by(item), vocabulary.child_range(item)[1]
-    node: dict[str, Any] = {"id": item.id, "type": item.type, "line": item.line}
+def _face(item: Item, vocabulary: Vocabulary) -> Face:
+    calls, (least, most) = vocabulary.called_by(item), vocabulary.child_range(item)
+    node: dict[str, Any] = {"type": item.type}
     if item.parent is None:
         node |= {"kind": "Tree", "title": _cut(item.name or "This tree")}
     else:
-        node |= {"kind": vocabulary.class_of(item).bt_kind, "parent": item.parent.id}
+        node["kind"] = vocabulary.class_of(item).bt_kind
         node["title"] = _cut(item.name or calls or item.type)
     given = [f"{name}: {value}" for name, value in item.attributes.items() if value]
     if len(given) > _MOST_ROWS:
@@ -81,16 +122,29 @@ def _node(draft: Draft, item: Item, vocabulary: Vocabulary) -> dict[str, Any]:
         "calls": calls,
         "attributes": item.attributes,
         "rows": list(map(_cut, rows)),
-        "note": draft.is_editable and draft.xml.comment_above(item.id),
         "disabled": is_disabled(item),
         "takesChildren": most != 0,
         "hasRoom": most is None or len(item.children) < most,
     }
     # Most of them are empty, and a large tree is sent after every edit.
-    return node | {name: fact for name, fact in facts.items() if fact}
+    node |= {name: fact for name, fact in facts.items() if fact}
+    names = _names(item, vocabulary) if item.parent else _Names()
+    return Face(node, _size(node), len(item.children) < least, names)
 
 
-@lru_cache(maxsize=2**14)
+def _names(item: Item, vocabulary: Vocabulary) -> _Names:
+    reads, writes = vocabulary.keys_of(item)
+    ports = vocabulary.targets_of(vocabulary.class_of(item))
+    targets = [item.attributes.get(port, "") for port in ports]
+    return _Names(
+        reads,
+        writes,
+        reads & {given.strip("{} ") for given in targets},
+        [name for given in targets for name in given.split(";") if name.isidentifier()],
+        [word for given in item.attributes.values() for word in given.split(";")],
+    )
+
+
 def _cut(text: str) -> str:
     text = printable(" ".join(text[: 4 * _MOST_CHARACTERS].split()))
     return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"
@@ -102,26 +156,20 @@ def _size(node: Mapping[str, Any]) -> tuple[float, float]:
     return max(_LEAST_WIDTH, max(widths) + _MARGINS), _HEIGHT + len(rows) * _ROW_HEIGHT
 
 
-def names_in(tree: Item, vocabulary: Vocabulary, places: Collection[str]) -> dict[str, Any]:
+def names_in(faces: Iterable[Face], places: Collection[str]) -> dict[str, Any]:
     """The keys that a tree names, and the places that it spells out."""
     read: set[str] = set()
     written: set[str] = set()
     as_targets: set[str] = set()
     spelt: set[str] = set()
-    seen = set()
-    for item in tree.walk():
-        alike = (item.type, item.calls, *item.attributes.items())
-        if item.parent is None or alike in seen:
-            continue
-        seen.add(alike)
-        reads, writes = vocabulary.keys_of(item)
-        read |= reads
-        written |= writes
-        for port in vocabulary.targets_of(vocabulary.class_of(item)):
-            given = item.attributes.get(port, "")
-            as_targets |= reads & {given.strip("{} ")}
-            spelt.update(name for name in given.split(";") if name.isidentifier())
-        spelt.update(w for each in item.attributes.values() for w in each.split(";") if w in places)
+    words: set[str] = set()
+    for face in faces:
+        read.update(face.names.read)
+        written.update(face.names.written)
+        as_targets.update(face.names.read_as_targets)
+        spelt.update(face.names.targets)
+        words.update(face.names.words)
+    spelt |= words.intersection(places)
     keys = [
         {"name": key, "isWritten": key in written, "isPlace": key in as_targets}
         for key in sorted(read | written)

@@ -271,6 +271,23 @@ def test_copying_between_files_searching_folding_and_one_history(page, edit, fol
     assert saved(page, other) == ""
 
 
+def test_a_large_tree_gets_its_problems_and_the_rows_that_are_in_sight(page, edit):
+    leaves = "".join(f'<Sleep name="nap {n}" msec="1"/>\n' for n in range(300))
+    tree = f'<BehaviorTree ID="Naps"><Sequence>\n{leaves}</Sequence></BehaviorTree>'
+    edit("naps.xml", f'<root BTCPP_format="4">{tree}</root>')
+    page.locator("#outline").evaluate("(rows) => rows.scrollTo(0, rows.scrollHeight / 2)")
+    row(page, "nap 150").click()
+    assert page.locator("[role=treeitem]").count() < 150
+    field(page, "msec").fill("soon")
+    sees(page, "#problems-tab", "1 error")
+    sees(page, "#inspector", "soon")
+    page.locator("#proof", has_text="once the errors are mended").wait_for(state="attached")
+    page.locator("[aria-label^='nap 150'][aria-label$='has an error']").wait_for()
+    field(page, "msec").fill("2")
+    sees(page, "#problems-tab", "none")
+    page.locator("[aria-label='nap 150, Sleep, msec: 2']").wait_for()
+
+
 def test_an_unreadable_file_and_a_json_tree(page, edit, folder):
     shutil.copy(CHECKOUT / "examples/04_errand/errand.json", folder)
     edit("broken.xml", DELIVER.replace("</At>", ""))

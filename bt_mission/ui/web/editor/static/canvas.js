@@ -7,6 +7,8 @@ import { ancestors, on, shownNodes, state, statusOf } from "./state.js";
 const BEYOND_SIGHT = 300;
 const ALWAYS_DRAWN = 150;
 const CORNER = 8;
+// Half the gap that the layout leaves between two levels.
+const BEND = 15;
 const PADDING = 24;
 
 export const viewport = new Viewport($("canvas"), "The tree");
@@ -18,6 +20,7 @@ viewport.content.append(edges, route, slots, boxes, dropMark, answers);
 viewport.frame.setAttribute("aria-label", "The tree. It takes the same keys as the outline.");
 const drawn = new WeakMap();
 let shownTree = null;
+let allLines = [];
 
 /** The picture's point under a point of the screen. */
 export const pointAt = (x, y) => new DOMPoint(x, y).matrixTransform(viewport.content.getScreenCTM().inverse());
@@ -46,6 +49,18 @@ export function markDrop(box, where) {
   ["x", "y", "width", "height"].forEach((name, index) => dropMark.setAttribute(name, shape[index]));
   dropMark.setAttribute("rx", where === "inside" ? 12 : 2);
   dropMark.classList.toggle("around", where === "inside");
+}
+
+/** The four points of the line to a node or a slot from its parent. Siblings share its middle part. */
+function edgeTo({ parent, box: [x, y, width, height] }) {
+  const [left, top, parentWidth, parentHeight] = state.nodes.get(parent).box;
+  // In a picture that grows sideways too, the tree's name stands above its top node.
+  if (state.view.downwards || x === left) {
+    const [from, to] = [left + parentWidth / 2, x + width / 2];
+    return [from, top + parentHeight, from, y - BEND, to, y - BEND, to, y];
+  }
+  const [from, to] = [top + parentHeight / 2, y + height / 2];
+  return [left + parentWidth, from, x - BEND, from, x - BEND, to, x, to];
 }
 
 function curve([x0, y0, x1, y1, x2, y2, x3, y3]) {
@@ -111,7 +126,7 @@ function update(element, node, chosen) {
 function drawBoxes() {
   if (!state.view || !viewport.frame.clientWidth) return;
   let nodes = shownNodes();
-  let lines = nodes.map((node) => node.edge).filter(Boolean);
+  let lines = allLines;
   if (nodes.length > ALWAYS_DRAWN) {
     const [left, top, right, bottom] = sight().map((edge, index) => edge + (index < 2 ? -BEYOND_SIGHT : BEYOND_SIGHT));
     const isSeen = (x0, y0, x1, y1) =>
@@ -124,11 +139,11 @@ function drawBoxes() {
   list(boxes, nodes, (node) => node.id, (node) => svg("g", { "data-id": node.id }), (box, node) => update(box, node, chosen));
 }
 
-function slot({ parent, box: [x, y, width, height], edge }) {
+function slot({ parent, box: [x, y, width, height] }) {
   return svg(
     "g",
     { class: "slot", "data-slot": parent },
-    svg("path", { class: "wire", d: curve(edge) }),
+    svg("path", { class: "wire", d: curve(edgeTo({ parent, box: [x, y, width, height] })) }),
     svg("rect", { x, y, width, height, rx: 9 }),
     glyph("add", x + 18, y + 18, 16),
     svg("text", { x: x + 33, y: y + 23 }, "Add a node"),
@@ -138,7 +153,7 @@ function slot({ parent, box: [x, y, width, height], edge }) {
 function drawMarks() {
   const current = state.nodes.get(state.marks?.current);
   const above = current ? [current, ...ancestors(current)] : [];
-  route.setAttribute("d", above.filter((node) => node.edge).map((node) => curve(node.edge)).join(""));
+  route.setAttribute("d", above.filter((node) => node.parent && node.box).map((node) => curve(edgeTo(node))).join(""));
   answers.replaceChildren();
   if (!current?.box) return;
   let x = current.box[0];
@@ -156,6 +171,7 @@ function drawMarks() {
 
 function drawView() {
   const all = [...shownNodes(), ...state.view.slots].map((each) => each.box);
+  allLines = shownNodes().filter((node) => node.parent).map(edgeTo);
   $("first-steps").hidden = state.view.nodes.length !== 1 || !state.view.isEditable;
   slots.replaceChildren(...state.view.slots.map(slot));
   const tree = [state.view.file, state.view.tree, state.downwards].join();

@@ -122,6 +122,8 @@ async function keepPolling() {
 }
 
 for (const [id, names] of Object.entries(TOOLBARS)) $(id).append(...names.map((name) => commandButton(name, true)));
+// No command can run before the first view has come.
+for (const tool of document.querySelectorAll("[data-command]")) tool.setAttribute("aria-disabled", true);
 on("view", drawFrame);
 on("view selection", drawTools);
 on("failure", onFailure);

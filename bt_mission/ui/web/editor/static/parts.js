@@ -61,7 +61,8 @@ export const button = (text, click, attributes = {}) => html("button", { type: "
 export const iconButton = (name, label, click) =>
   button(icon(name), click, { class: "quiet", "aria-label": label, title: label });
 
-export const counted = (number, word) => `${number.toLocaleString("en")} ${word}${number === 1 ? "" : "s"}`;
+const NUMBERS = new Intl.NumberFormat("en");
+export const counted = (number, word) => `${NUMBERS.format(number)} ${word}${number === 1 ? "" : "s"}`;
 
 /** One of the server's messages, as a sentence. */
 export function sentence(text) {

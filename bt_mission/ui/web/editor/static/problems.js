@@ -55,12 +55,15 @@ async function checkAll() {
     checked = revision;
     draw();
   } catch (error) {
-    if (error.status !== 410) emit("failure", error);
+    // A later check takes the place of an outdated one, and a banner tells of a silent server.
+    if (![0, 410].includes(error.status)) emit("failure", error);
   }
 }
 
 on("view", () => {
   draw();
   clearTimeout(timer);
-  if (state.view.files.length > 1 && state.view.revision !== checked) timer = setTimeout(checkAll, PAUSE_MS);
+  const { files, file, site, revision } = state.view;
+  const hasOthers = files.some(({ name }) => name !== file && name !== site?.file);
+  if (hasOthers && revision !== checked) timer = setTimeout(checkAll, PAUSE_MS);
 });

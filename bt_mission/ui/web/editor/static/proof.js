@@ -25,10 +25,10 @@ let player = 0;
 function schedule() {
   const { view } = state;
   if (step < 0) subject = focus();
-  const key = JSON.stringify([subject, view.revision]);
+  const hasErrors = view.problems.some((problem) => problem.isError);
+  const key = JSON.stringify([subject, view.revision, hasErrors]);
   if (key === provedFor) return;
   provedFor = key;
-  const hasErrors = view.problems.some((problem) => problem.isError);
   if (!hasErrors && view.nodes.length) return prove(false, PAUSE_MS);
   stop();
   if (view.nodes.length) show([], "The proof begins once the errors are mended.", button("Try it anyway", () => prove(false)));
@@ -50,7 +50,9 @@ function prove(thorough, pause = 0) {
   setBadge("proof", "proving", "busy");
   timer = setTimeout(async () => {
     try {
-      report(await ask("prove", { ...subject, thorough }, signal));
+      const found = await ask("prove", { ...subject, thorough }, signal);
+      // Otherwise an edit has outdated it, and the view of that edit begins the next.
+      if (found) report(found);
     } catch (error) {
       if (signal.aborted) return;
       const text = error.status === 410 ? "Another page has begun a proof." : sentence(error.message);

@@ -43,9 +43,9 @@ function jobsTouched({ jobs, unheard, robots }) {
 }
 
 /** Fills `host` with a mission's verdicts. Gives whether all of them hold. */
-async function prove(mission, host) {
+async function prove(mission, host, signal) {
   try {
-    const { rules, findings, limit } = await ask("verdicts", mission);
+    const { rules, findings, limit } = await ask("verdicts", mission, signal);
     const tones = { holds: "good", broken: "bad", unknown: "warn" };
     const lines = [
       ...rules.filter(({ word }) => word !== "holds").map(({ name, word, says }) => [tones[word], `${name} is ${word} (${says}).`]),
@@ -126,9 +126,11 @@ export async function review() {
 }
 
 async function proveAll(missions, hosts, opened, confirm) {
+  const request = new AbortController();
+  opened.addEventListener("close", () => request.abort());
   let allHold = true;
   for (const [index, mission] of missions.entries()) {
-    if (opened.open && !(await prove(mission, hosts[index]))) allHold = false;
+    if (opened.open && !(await prove(mission, hosts[index], request.signal))) allHold = false;
   }
   if (!allHold) Object.assign(confirm, { textContent: "Publish anyway", className: "danger" });
   confirm.disabled = false;

@@ -20,7 +20,7 @@ export const state = {
 
 const listeners = new Map();
 
-/** Events: "view", "selection", "marks", "palette", "reveal", and "failure" with an error. */
+/** Events: "view", "selection", "marks", "palette", "reveal", "checked", and "failure" with an error. */
 export function on(events, listener) {
   for (const event of events.split(" ")) listeners.set(event, [...(listeners.get(event) ?? []), listener]);
 }
@@ -101,9 +101,23 @@ export async function exchange(route, more = {}, { keepsSelection = false } = {}
     state.palette = await ask("palette", { file: view.file });
     emit("palette");
   }
+  // A large file is checked while it is drawn. Until then its nodes keep the problems that they had.
+  const checking = view.problems ? null : ask("check", { file: view.file });
+  view.problems ??= view.file === state.view?.file ? state.view.problems : await checking;
   take(view, keepsSelection ? state.selection : view.selection, route);
   if (!keepsSelection) emit("reveal", state.selection.at(-1));
+  const problems = (await checking?.catch(() => askAgainLater(view))) ?? view.problems;
+  if (JSON.stringify(problems) !== JSON.stringify(view.problems)) {
+    view = { ...view, problems, notes: [] };
+    take(view, state.selection, "check");
+  }
+  emit("checked");
   return view;
+}
+
+/** The edit is made, and only its check is missing. A view that looks old is renewed by the next poll. */
+function askAgainLater(view) {
+  view.revision = 0;
 }
 
 /** Makes an edit. `details` may be a function, which is asked when the earlier edits are done. */
@@ -147,6 +161,7 @@ export function turn() {
 
 function unfoldAbove(view) {
   const before = state.folded.size;
+  if (!before) return false;
   const parents = new Map(view.nodes.map((node) => [node.id, node.parent]));
   for (const id of view.selection) {
     for (let above = parents.get(id); above; above = parents.get(above)) state.folded.delete(above);
@@ -158,7 +173,11 @@ function take(view, selection, route) {
   state.nodes = new Map();
   for (const node of view.nodes) {
     const parent = state.nodes.get(node.parent);
-    Object.assign(node, { children: [], problems: [], depth: parent ? parent.depth + 1 : 0, place: parent?.children.length ?? 0 });
+    node.children = [];
+    node.problems = [];
+    node.tone = undefined;
+    node.depth = parent ? parent.depth + 1 : 0;
+    node.place = parent?.children.length ?? 0;
     node.attributes ??= {};
     node.isOff = node.disabled || parent?.isOff;
     parent?.children.push(node);
