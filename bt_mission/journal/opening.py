@@ -92,7 +92,7 @@ class JournalOpener:
         file = JournalFile.create(
             path, run, outline(self._tree), self._tree.bt_files, orphans, self._disk
         )
-        return OpenJournal(self._recorder(file), run, orphans, age, resumed=False)
+        return OpenJournal(self._recorder(file, False), run, orphans, age, resumed=False)
 
     def resume_or_start(self, path: Path) -> OpenJournal:
         """Resume the journal's run if that is unfinished, and otherwise begin a new one."""
@@ -129,12 +129,12 @@ class JournalOpener:
             else:
                 move_state(earlier, self._tree)
             on_error.pop_all()
-        recorder = self._recorder(file)
+        recorder = self._recorder(file, True)
         self._tree.suspend()
         return OpenJournal(recorder, run, orphans, age, resumed=True)
 
-    def _recorder(self, file: JournalFile) -> Recorder:
-        state = StateWriter(self._tree, self._bridged_keys, self._warn)
+    def _recorder(self, file: JournalFile, is_resumed: bool) -> Recorder:
+        state = StateWriter(self._tree, self._bridged_keys, self._warn, is_resumed)
         return Recorder(file, self._tree, state, self._bridged_keys)
 
 

@@ -210,13 +210,17 @@ class StateWriter:
     """Writes what has changed of a tree's state. `bridged_keys` are those that topics write."""
 
     def __init__(
-        self, tree: Tree, bridged_keys: Collection[str], warn: Callable[[str], None]
+        self,
+        tree: Tree,
+        bridged_keys: Collection[str],
+        warn: Callable[[str], None],
+        is_resumed: bool,
     ) -> None:
         self._tree = tree
         self._bridged_keys = bridged_keys
         self._warn = warn
         self._warned: set[str] = set()
-        self._is_first = True
+        self._is_first, self._is_resumed = True, is_resumed
         self._run_keys: dict[str, Any] = {}
         # For each node in the journal: the objects that it held then, and the state written.
         self._saved: dict[Node, tuple[tuple[Any, ...], NodeState]] = {}
@@ -243,8 +247,9 @@ class StateWriter:
         tree, store = self._tree, self._tree.blackboard.store
         if self._is_first:
             self._is_first, written = False, store.entries()
-            migrations.upgrade(connection, tree)
-            state_tables.make_tables_anew(connection)
+            if self._is_resumed:
+                migrations.upgrade(connection, tree)
+                state_tables.make_tables_anew(connection)
         with store.lock.between_ticks():
             now = tree.now()
             nodes = tuple(self._changed_nodes(now))

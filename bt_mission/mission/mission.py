@@ -111,6 +111,7 @@ class Mission:
         self._readiness = Readiness(tree, connections, bridge, self._journal.heard_before)
         self._stopping = Stopping(tree, connections)
         self._persist = persist
+        self._is_stored = journal is not None
         # Why it is paused, or will start paused; None if neither.
         self._pause: str | None = None
         if journal and persist and supervisor is None:  # A job's pause is the queue's hold.
@@ -146,9 +147,13 @@ class Mission:
             self._preempt_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
-        self._follow_robot()
+        # What is stored of the robot must be there before a goal goes. Viewers alone can wait.
+        if self._is_stored:
+            self._follow_robot()
         self._commit_and_send()
         self._connections.flush()
+        if not self._is_stored:
+            self._follow_robot()
         if self._check_lease():
             self._bridge.publish_changes()
         if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):

@@ -90,10 +90,11 @@ class Lease:
 
     def check(self) -> bool:
         """Whether the mission may act. It is paused here if the lease turns out to be lost."""
-        mission = self._mission
+        mission, is_under_way = self._mission, self._is_under_way()
         state_changed = mission is not None and mission.state is not self._state
-        state_changed |= self._sent.under_way and not self._is_under_way()
-        if state_changed or time.monotonic() >= self._check_at:
+        # Between two missions, the states are all alike to the watchdog.
+        is_news = state_changed and (is_under_way or self._lost)
+        if is_news or is_under_way != self._sent.under_way or time.monotonic() >= self._check_at:
             self.renew()
         return not (self._lost or self._in_doubt)
 

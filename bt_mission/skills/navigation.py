@@ -126,7 +126,7 @@ class NavigationLeaf(TargetLeaf):
                 if on_distance is not None:
                     on_distance(distance)
 
-        goal = {"pose": pose.stamped_fields()}
+        goal = {"pose": pose}
         await send_goal(_NAVIGATE_TO_POSE, navigation.action, goal, on_feedback=report)
 
 

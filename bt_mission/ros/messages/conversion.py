@@ -38,6 +38,7 @@ _convert = Converter()
 _INTEGER = re.compile(r"(u?)int(\d+)")
 _FLOAT32_MAX = 3.402823466e38
 _POSE, _STAMPED_POSE = "geometry_msgs/msg/Pose", "geometry_msgs/msg/PoseStamped"
+_STAMPED_POSE_FIELD = Field("geometry_msgs/PoseStamped")
 # YAML 1.1's truth values, which `ros2 topic pub` takes too.
 _YAML_TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 _UNKNOWN = (Key, Text)
@@ -105,6 +106,8 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> None:
                 _fill(getattr(message, name), {rest: value})
             elif dot:
                 raise ValueError(f"it has no field '{rest}'")
+            elif isinstance(value, Pose2D) and field == _STAMPED_POSE_FIELD:
+                value.write_to(getattr(message, name))
             elif field.is_message and not field.many and isinstance(value, (Mapping, str)):
                 _merge(getattr(message, name), value)
             elif not isinstance(value, _UNKNOWN):

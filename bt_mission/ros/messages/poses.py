@@ -101,6 +101,13 @@ class Pose2D(NamedTuple):
         """The fields of a geometry_msgs/PoseStamped. Its zero stamp means the latest transform."""
         return {"header": {"frame_id": self.frame or frame}, "pose": self.pose_fields()}
 
+    def write_to(self, stamped: Any) -> None:
+        """Fill a geometry_msgs/PoseStamped with `stamped_fields`, but faster: each drive does."""
+        stamped.header.frame_id = self.frame or "map"
+        position, orientation = stamped.pose.position, stamped.pose.orientation
+        position.x, position.y = float(self.x), float(self.y)
+        orientation.z, orientation.w = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
+
     def __str__(self) -> str:
         return f"{self.x:.2f};{self.y:.2f};{self.yaw:.2f}"
 

@@ -368,6 +368,7 @@ class GoalTracker:
         self._protocol.cancel(goal.uuid, take_answer)
 
     def _take_result(self, goal: Goal, was_accepted: bool, reply: Any) -> None:
+        self.presence.answered_at = time.monotonic()
         if goal.state not in WATCHED:
             return
         if reply.status in _ENDINGS:

@@ -59,6 +59,7 @@ class Locator:
         """`prefix` goes before the topics' names. Their ages are counted on `clock`."""
         self._node, self._transforms, self._prefix, self._clock = node, transforms, prefix, clock
         self._topics: _Topics | None = None
+        self._was_located = False
         self._last_by_tf: Pose3D | None = None
         self._tf_news_at = -math.inf
         # The arguments of a call of `pose` that has had no answer yet.
@@ -68,18 +69,23 @@ class Locator:
         """Due about ten times a second."""
         self._poll_topics()
         if self._unanswered is not None:
-            self.pose(*self._unanswered)
+            self._look_up(*self._unanswered)
 
     def pose(self, frame: str, robot_frame: str, max_age: float) -> Pose3D | None:
         """Where the robot is now: in `frame`, unless nothing is there to place it in that.
 
         None if that is unknown or stale. The search for a source then goes on until the next call.
         """
+        if self._unanswered is not None and not self._was_located:
+            return None  # The robot may have no source at all, and `poll` is looking for one.
+        return self._look_up(frame, robot_frame, max_age)
+
+    def _look_up(self, frame: str, robot_frame: str, max_age: float) -> Pose3D | None:
         self._unanswered = frame, robot_frame, max_age
         with suppress(NoTransform):
             found = self.locate(frame, [(self._transforms, robot_frame)], max_age).pose
             if found.frame == frame or not self.is_localized_in(frame):
-                self._unanswered = None
+                self._unanswered, self._was_located = None, True
                 return found
         return None
 

@@ -18,6 +18,7 @@ _VELOCITIES = {"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"}
 # Discovery is not mutual at once: a server that has only just appeared may not yet know where to
 # send its answer, and then drops it.
 _SETTLE_SECONDS = 0.25
+_JUST_NOW_SECONDS = 0.005
 _LOOK_SECONDS = 0.5
 # Time for discovery to find a server of the right type beside one of another.
 _MISMATCH_SECONDS = 1.0
@@ -71,6 +72,8 @@ class ServerPresence:
         self._looked_at = -math.inf
         self.since: float | None = None
         self.was_seen = False
+        # A server that has just answered is there, and the graph need not be asked.
+        self.answered_at = -math.inf
         self.created = time.monotonic()
 
     def check(self, now: float) -> bool:
@@ -83,7 +86,8 @@ class ServerPresence:
 
     def usable(self, now: float) -> bool:
         """Whether the server would answer a request now."""
-        self.check(now)
+        if now - self.answered_at > _JUST_NOW_SECONDS:
+            self.check(now)
         return self.since is not None and now - self.since >= _SETTLE_SECONDS
 
     def mismatch(self, now: float) -> str:
