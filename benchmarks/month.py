@@ -85,6 +85,7 @@ class Account:
         self.state: dict = {}
         self._new: list[dict] = []
         self._last = 0
+        self.messages = 0
         connection.listen(f"{name}/sim/state", self._take, LATCHED)
 
     def news(self) -> list[dict]:
@@ -93,6 +94,7 @@ class Account:
 
     def _take(self, text: str) -> None:
         self.state = json.loads(text)
+        self.messages += 1
         for event in self.state["events"]:
             if event["number"] > self._last:
                 assert event["number"] == self._last + 1, "a part of the account was missed"
@@ -117,6 +119,7 @@ class Site:
         self._asking: set[str] = set()
         self._dealt_with = ""
         self._restocked_at: dict[str, float] = {}
+        self._messages_at_end: dict[str, int] = {}
         self._requests, self._faults = connection.open_channel(name), FaultInjector(connection)
         self._mover = connection.node.create_publisher(
             TransformStamped, f"{name}/sim/move_object", 10
@@ -213,6 +216,7 @@ class Site:
             if job.finished and not order.state:
                 order.state, order.reason = job.state, job.reason
                 self.progress_at = self._restocked_at[order.item] = time.monotonic()
+                self._messages_at_end[order.item] = self.account.messages
 
     def _follow_account(self) -> None:
         visits = Counter(self.account.state.get("visits", {}))
@@ -238,7 +242,8 @@ class Site:
         if time.monotonic() - self._restocked_at[item] < 0.3 or state["holding"] == item:
             return False
         if item == "round":
-            return True
+            # Visits come only with the periodic account, and one may have been on its way.
+            return self.account.messages >= self._messages_at_end[item] + 2
         if any(fault["kind"] == "drop" for fault in state["faults"]):
             return False
         if math.dist(state["objects"][item], SHELVES[item][:2]) < 0.1:
