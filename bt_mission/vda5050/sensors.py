@@ -52,6 +52,7 @@ class Sensors:
     def read(self) -> Readings:
         """Due about ten times a second."""
         self._transforms.poll()
+        self._locator.poll()
         self._odometry.poll()
         self._battery.poll()
         pose, velocity, now = self._locate(), self._velocity(), time.monotonic()

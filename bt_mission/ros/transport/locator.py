@@ -74,7 +74,7 @@ class Locator:
     def pose(self, frame: str, robot_frame: str, max_age: float) -> Pose3D | None:
         """Where the robot is now: in `frame`, unless nothing is there to place it in that.
 
-        None if that is unknown or stale. The search for a source then goes on until the next call.
+        None if that is unknown or stale. `poll` then goes on with the search for a source.
         """
         if self._unanswered is not None and not self._was_located:
             return None  # The robot may have no source at all, and `poll` is looking for one.
