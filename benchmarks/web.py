@@ -24,6 +24,8 @@ CONFIG = {
     "places": {"dock": [-0.9, 1.2, 3.1416]},
     "battery": {"max_age": 120},
     "timeouts": {"acknowledge": 120, "server": 120},
+    # At the lowest priority, a mission may get no processor for over a second.
+    "watchdog": {"timeout": 120},
 }
 TREE = f"""<Parallel>
   <Repeat num_cycles="-1"><Sequence>{DRIVE}</Sequence></Repeat>
