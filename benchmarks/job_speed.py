@@ -19,8 +19,8 @@ from std_msgs.msg import String
 from benchmarks._setting import Bench, bench, cpu_seconds, resident_megabytes
 from benchmarks.reaction import Server
 from bt_mission.client import Client
+from bt_mission.config.jobs import JobSettings
 from bt_mission.jobs.queue import JobQueue
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import COLUMNS
 from bt_mission.protocol.requests import Find
 from bt_mission.protocol.wire import to_json

@@ -4,28 +4,25 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from bt_mission.config.general import Config, Presets
+from bt_mission.config.jobs import JobSettings
 from bt_mission.config.json_schema import Schema
+from bt_mission.config.leaves import DeclaredLeaves
 from bt_mission.config.schema import Item, Record
-from bt_mission.config.sections import Sections
+from bt_mission.config.sections import SHIPPED_SECTIONS, Sections
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.codec import Codec
 from bt_mission.engine.errors import ConfigError, InputError, Source
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.journal.migrations import RENAMED_CLASSES
 from bt_mission.loading.factory import BaseFactory
-from bt_mission.loading.inputs import Presets
+from bt_mission.messages.conversion import convert_message, framed_within
+from bt_mission.messages.storing import MESSAGES
+from bt_mission.messages.templates import has_fields
 from bt_mission.orders.actions import RunOrderActions, StopOrderActions
 from bt_mission.orders.driving import DriveOrder, WaitUntilMayDrive
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.orders.standard_actions import InitPosition, StartCharging, StopCharging
 from bt_mission.ros import CallService, Publish, SendGoal, WaitForMessage
-from bt_mission.ros.leaves.declared import DeclaredLeaves
-from bt_mission.ros.messages.conversion import convert_message, framed_within
-from bt_mission.ros.messages.storing import MESSAGES
-from bt_mission.ros.messages.templates import has_fields
-from bt_mission.ros.served_actions import ServedActions
-from bt_mission.ros.settings import Config
-from bt_mission.ros.watchdog_settings import WatchdogSettings
+from bt_mission.ros.leaves.declared import leaf_class
 from bt_mission.skills import registry as skills_registry
 from bt_mission.skills.targets import ConfiguredPlaces
 
@@ -34,14 +31,6 @@ _ORDER_LEAVES = (
     *(RunOrderActions, StopOrderActions, WaitUntilMayDrive, DriveOrder),
     *(InitPosition, StartCharging, StopCharging),
 )
-_SECTIONS = {
-    **skills_registry.SECTIONS,
-    "leaves": DeclaredLeaves,
-    "watchdog": WatchdogSettings,
-    "jobs": JobSettings,
-    "actions": ServedActions,
-    "vda5050": Vda5050Settings,
-}
 _CONFIG = Record(Config)
 _PLUGIN_ADVICE = " If it is a plugin's section, name the plugin in 'plugins' or with --plugin."
 
@@ -57,7 +46,7 @@ class Factory(BaseFactory):
         leaves = (*_GENERIC_LEAVES, *_ORDER_LEAVES)
         shipped = {leaf.__name__: leaf for leaf in leaves} | skills_registry.NODES
         # `plugins` is read before any plugin is there.
-        sections = Sections(dict(_SECTIONS), reserved=["plugins"])
+        sections = Sections(SHIPPED_SECTIONS, reserved=["plugins"])
         codec = Codec([MESSAGES], RENAMED_CLASSES)
         super().__init__(
             shipped,
@@ -90,11 +79,12 @@ def read_config(path: str | Path, factory: Factory, plugins: Sequence[str] = ())
             factory.add_trees(_beside(source, path))
         except InputError as error:
             raise ConfigError(f"'trees': {error}", source) from None
-    for name, (leaf, source) in sections.settings[DeclaredLeaves].items():
+    for name, declared in sections.settings[DeclaredLeaves].items():
+        leaf = leaf_class(name, declared)
         try:
             factory.register(name, leaf)
         except InputError as error:
-            raise ConfigError(error.message, source) from None
+            raise ConfigError(error.message, declared.item.source) from None
     return config
 
 

@@ -12,6 +12,7 @@ from bt_mission.analysis.scenario import LeafScript, Scenario, read_scenario
 from bt_mission.analysis.verify import verifier
 from bt_mission.analysis.verify.report import Report
 from bt_mission.analysis.verify.search import Limits
+from bt_mission.config.general import Config
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.status import RUNNING, Status
@@ -19,7 +20,6 @@ from bt_mission.engine.tree import Tree
 from bt_mission.factory import Factory, presets_of, read_config
 from bt_mission.loading.factory import BaseFactory, FilePath, Reading
 from bt_mission.loading.models import read_models
-from bt_mission.ros.settings import Config
 
 __all__ = ["DryRun", "check_tree", "verify"]
 

@@ -23,6 +23,7 @@ from bt_mission.analysis.rules import (
     leaves_called,
 )
 from bt_mission.analysis.stand_ins import Answer, StandIn, StandInClasses
+from bt_mission.config.general import Presets
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.chance import Chance
 from bt_mission.engine.clock import ManualClock
@@ -35,7 +36,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Description, Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.foreign import Assumptions, ModelSubstitute
-from bt_mission.loading.inputs import MissionInputs, Presets
+from bt_mission.loading.inputs import MissionInputs
 from bt_mission.treefile.problems import Problems, quoted
 
 LONG = 1e12

@@ -4,7 +4,7 @@ from argparse import ArgumentTypeError
 from collections import Counter
 
 from bt_mission.cli.commands.sim import robot_count
-from bt_mission.ros.messages.interfaces import checked_name
+from bt_mission.messages.interfaces import checked_name
 
 
 def numbered_robots(count: int) -> list[str]:

@@ -14,8 +14,8 @@ from bt_mission.cli.commands.vda5050 import require_paho
 from bt_mission.cli.fleets import numbered_robots, parse_robots
 from bt_mission.cli.listening import port_number
 from bt_mission.config.schema import Choice, Item
+from bt_mission.config.vda5050 import Address
 from bt_mission.engine.errors import InputError, suggest
-from bt_mission.orders.settings import Address
 from bt_mission.share import share_path
 from bt_mission.sim.world_file import read_world
 from bt_mission.sim.world_mission import mission_for

@@ -10,10 +10,10 @@ from typing import Any
 from uuid import uuid4
 
 from bt_mission.engine.errors import InputError
+from bt_mission.messages.interfaces import checked_name
 from bt_mission.protocol.events import RobotEvent
 from bt_mission.protocol.jobs import Job
 from bt_mission.protocol.requests import MAX_PAGE_JOBS, MissionInfo, Reply
-from bt_mission.ros.messages.interfaces import checked_name
 
 _ASK_AGAIN_SECONDS = 1.0
 # Robots are discovered one by one, so the first is not taken for the only one at once.

@@ -21,9 +21,9 @@ from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
 from bt_mission.protocol.requests import CONTROLS, REPLIES_TOPIC, REQUESTS_TOPIC, Reply
 from bt_mission.protocol.wire import from_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, subscribe
 
 Replied = Callable[[Reply], None]

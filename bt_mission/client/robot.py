@@ -10,13 +10,13 @@ from typing import Any
 
 from bt_mission.client.connection import Connection, Replied, natural_order
 from bt_mission.client.summary import RobotSummary
+from bt_mission.config.general import Qos
 from bt_mission.protocol.jobs import JobList
 from bt_mission.protocol.orders import MasterControlLink, OrderStatus
 from bt_mission.protocol.outline import Outline, parse_outline
 from bt_mission.protocol.status import MissionStatus
 from bt_mission.protocol.values import NO_VALUES, Values
 from bt_mission.protocol.wire import from_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED
 
 # A mission node publishes its status about once a second.

@@ -1,1 +1,4 @@
-"""The configuration: YAML with its lines, the one validator, and the sections."""
+"""The configuration: every section of its file, YAML with its lines, and the one validator.
+
+`sections.py` lists the sections.
+"""

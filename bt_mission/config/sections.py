@@ -1,12 +1,33 @@
-"""The sections of the configuration that skills and plugins own, and their settings."""
+"""The table of the configuration's sections, to which plugins add their own."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
+from bt_mission.config import skills
+from bt_mission.config.actions import ServedActions
+from bt_mission.config.jobs import JobSettings
 from bt_mission.config.json_schema import Schema, class_docstring, described
+from bt_mission.config.leaves import DeclaredLeaves
 from bt_mission.config.schema import Item, Kind, Record, kind_of
+from bt_mission.config.vda5050 import Vda5050Settings
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.engine.errors import ConfigError
+
+# The other keys at the top of a configuration are the fields of `general.Config`.
+SHIPPED_SECTIONS: dict[str, type] = {
+    "places": skills.Places,
+    "navigation": skills.NavigationSettings,
+    "battery": skills.BatterySettings,
+    "docking": skills.DockingSettings,
+    "gripper": skills.GripperSettings,
+    "arm": skills.ArmSettings,
+    "leaves": DeclaredLeaves,
+    "watchdog": WatchdogSettings,
+    "jobs": JobSettings,
+    "actions": ServedActions,
+    "vda5050": Vda5050Settings,
+}
 
 
 class Sections:

@@ -12,12 +12,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.engine.robot import Load, what_is_left
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.robot_record import RobotRecord
 from bt_mission.jobs.schedule import Schedule, date_text
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import JobStore, explained
 from bt_mission.jobs.times import Moment, read_span
 from bt_mission.jobs.unloadable import Unloadable

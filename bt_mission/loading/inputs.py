@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, NamedTuple, get_origin
+from typing import Any, get_origin
 
+from bt_mission.config.general import Presets
 from bt_mission.engine.errors import NOWHERE, InputError, Source, nearest, suggest
 from bt_mission.engine.ports import FilledEntry, Port, reference
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
@@ -39,22 +40,6 @@ class WrongInput(InputError):
     def __init__(self, name: str, message: str, source: Source = NOWHERE) -> None:
         super().__init__(message, source)
         self.input = name
-
-
-class Presets(NamedTuple):
-    """What the configuration gives to every mission."""
-
-    values: Mapping[str, Any] = {}
-    # The keys that topics or earlier jobs fill, and those of them that may hold a target.
-    live: Collection[str] = ()
-    live_targets: Collection[str] = ()
-    # Those that earlier jobs fill.
-    kept: Collection[str] = ()
-
-    @property
-    def keys(self) -> set[str]:
-        """Every key that gets its value from them."""
-        return {*self.values, *self.live}
 
 
 class KeyUse:

@@ -16,13 +16,14 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from bt_mission.config.general import Presets
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.errors import InputError, Source, TreeError, suggest
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.catalog import Catalog, Linker, TreeFile, existing, files_in
 from bt_mission.loading.description import Description, PortModel
 from bt_mission.loading.factory import BaseFactory, FilePath
-from bt_mission.loading.inputs import MissionInputs, Presets
+from bt_mission.loading.inputs import MissionInputs
 from bt_mission.loading.loader import collector_paused
 from bt_mission.loading.mission_port import MissionPort
 from bt_mission.treefile.problems import Problems, quoted

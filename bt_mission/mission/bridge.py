@@ -6,13 +6,13 @@ import math
 import time
 from typing import Any
 
+from bt_mission.config.general import BridgedTopic, InboundTopic
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import ConfigError
 from bt_mission.engine.store import EMPTY, Entry
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.leaves.base import read_field
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.settings import BridgedTopic, InboundTopic
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bt_mission.engine.errors import printable
 from bt_mission.journal.file import GoalRow
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.transport.connections import Connections
 
 

@@ -19,9 +19,9 @@ from bt_mission.journal.opening import JournalOpener, OpenJournal
 from bt_mission.journal.stored_tree import has_unfinished_run, tree_to_resume
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import MissionInputs, parse_inputs
+from bt_mission.messages.poses import Pose2D
 from bt_mission.mission.left_goals import cancel_left_goals
 from bt_mission.mission.mission import Mission, MissionContext, Supervisor
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.skills.dock import leave_dock
 from bt_mission.skills.frames import where_drive_ended, where_is_robot

@@ -20,7 +20,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
-from bt_mission.ros.settings import Qos
+from bt_mission.config.general import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise, profile
 
 # So that the status list stays quick to send, however long the queue is.

@@ -11,9 +11,13 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 
+from bt_mission.config.actions import ServedAction, ServedActions
 from bt_mission.engine.errors import ConfigError, InputError, printable, suggest
 from bt_mission.jobs.record import JobRecord
 from bt_mission.jobs.scheduler import Scheduler
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.storing import tagged
 from bt_mission.mission.mission import Mission
 from bt_mission.node.action_server import ActionWire
 from bt_mission.node.catalog import MissionCatalog
@@ -22,10 +26,6 @@ from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import MissionInfo, Submit, read_object
 from bt_mission.protocol.states import MissionState
 from bt_mission.ros.leaves.base import read_field
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.storing import tagged
-from bt_mission.ros.served_actions import ServedAction, ServedActions
 
 
 class ActionFields:

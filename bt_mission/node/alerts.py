@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.node.base_watch import BaseWatch
 from bt_mission.node.job_server import JobServer
@@ -14,7 +15,6 @@ from bt_mission.protocol.alerts import Alert, AlertKind
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import HoldKind
 from bt_mission.protocol.lease import BY_THE_WATCHDOG
-from bt_mission.skills.places import NavigationSettings
 
 # Every second poll of the node.
 _INTERVAL = 0.15

@@ -9,6 +9,7 @@ from action_msgs.msg import GoalStatus
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock as ClockMessage
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.node import TO_POSE, Node
 from bt_mission.engine.robot import MOVED_METRES, Pose, distance
 from bt_mission.engine.status import SUCCESS
@@ -19,7 +20,6 @@ from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.skills.navigation import NavigationLeaf
-from bt_mission.skills.places import NavigationSettings
 
 # With the time until the next look, and until the status is out, this stays below 3 s.
 _SILENCE_SECONDS = 2.3

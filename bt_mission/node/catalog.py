@@ -10,24 +10,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from bt_mission.config.jobs import JobSettings
+from bt_mission.config.skills import Places
 from bt_mission.engine.errors import InputError, suggest
 from bt_mission.engine.node import Node
 from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.tree import Tree
 from bt_mission.jobs.interfaces import MissionFiles
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.inputs import MissionInputs
 from bt_mission.loading.library import Library
 from bt_mission.loading.loader import collector_paused
 from bt_mission.loading.mission_port import spelt
+from bt_mission.messages.storing import untagged
 from bt_mission.node.edits import Edit, Edits
 from bt_mission.protocol.orders import ORDER_MISSION, ActionTraits
 from bt_mission.protocol.requests import MissionInfo, MissionInput
-from bt_mission.ros.messages.storing import untagged
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.share import share_path
-from bt_mission.skills.places import Places
 from bt_mission.treefile.problems import printable
 
 _LOOK_SECONDS = 1.0

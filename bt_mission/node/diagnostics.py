@@ -7,11 +7,11 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.errors import printable
 from bt_mission.mission.mission import Mission
 from bt_mission.protocol.alerts import Alert, AlertKind
 from bt_mission.protocol.states import MissionState
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.ros.transport.services import ServiceClient

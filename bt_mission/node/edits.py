@@ -11,14 +11,14 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from bt_mission.analysis.check.slips import Outside, slips_of
+from bt_mission.config.general import Config
 from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.skills import Places
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source
-from bt_mission.jobs.settings import JobSettings
+from bt_mission.factory import presets_of
 from bt_mission.loading.factory import BaseFactory
 from bt_mission.loading.library import Library
-from bt_mission.ros.settings import Config
-from bt_mission.skills.places import Places
 
 
 class Edit(NamedTuple):
@@ -39,7 +39,7 @@ class Edits:
     def __init__(
         self, paths: Sequence[str], factory: BaseFactory, config: Config, config_path: str
     ) -> None:
-        self.presets = config.presets(factory.bt_sections.settings[JobSettings].keep)
+        self.presets = presets_of(factory, config)
         # Why the edited places are not in use.
         self.places_problem = ""
         self._paths, self._factory, self._config = paths, factory, config

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from std_msgs.msg import String
 
+from bt_mission.config.actions import ServedActions
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import JobRecord
@@ -29,7 +30,6 @@ from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import STARTING, RobotStatus
 from bt_mission.protocol.values import preview
 from bt_mission.protocol.wire import to_json
-from bt_mission.ros.served_actions import ServedActions
 from bt_mission.ros.transport.qos import LATCHED, advertise
 
 _STEP_SECONDS = 0.45

@@ -15,6 +15,8 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.mission.mission import Mission
 from bt_mission.node.own_watchdog import WatchdogLink
 from bt_mission.protocol.lease import (
@@ -28,13 +30,11 @@ from bt_mission.protocol.lease import (
 )
 from bt_mission.protocol.states import MissionState as State
 from bt_mission.protocol.wire import from_json, to_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
-from bt_mission.ros.watchdog_settings import WatchdogSettings
 
 # Every second beat renews. A tick does so only when the beat is late.
 _RENEW_SECONDS = 0.15

@@ -12,6 +12,11 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from bt_mission.config.actions import ServedActions
+from bt_mission.config.general import Config
+from bt_mission.config.skills import NavigationSettings
+from bt_mission.config.vda5050 import Vda5050Settings
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import config_keys
 from bt_mission.loading.factory import BaseFactory
@@ -27,11 +32,7 @@ from bt_mission.node.replies import Replies
 from bt_mission.node.requests import RequestServer
 from bt_mission.node.runner import MissionRunner, Watcher
 from bt_mission.node.watchers import BlackboardTopic, LeafLog
-from bt_mission.orders.settings import Vda5050Settings
-from bt_mission.ros.served_actions import ServedActions
-from bt_mission.ros.settings import Config, warn_of_misplaced_keys
-from bt_mission.ros.watchdog_settings import WatchdogSettings
-from bt_mission.skills.places import NavigationSettings
+from bt_mission.ros.context import warn_of_misplaced_keys
 
 PrepareFactory = Callable[[str | None, Sequence[str], Sequence[str]], tuple[BaseFactory, Config]]
 

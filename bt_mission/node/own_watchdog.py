@@ -16,12 +16,12 @@ from contextlib import suppress
 
 from rclpy.node import Node
 
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.protocol.lease import LEASE_TOPIC, WATCHDOG_TOPIC
 from bt_mission.ros.context import STOP_SIGNALS, ros_arguments
 from bt_mission.ros.transport.servers import stop_call_type
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
-from bt_mission.ros.watchdog_settings import WatchdogSettings
 
 _POLL_SECONDS = 0.1
 # Between starts, so that one that cannot start does not take a core.

@@ -9,10 +9,10 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
 from bt_mission.journal.disk import Disk
 from bt_mission.protocol.requests import REPLIES_TOPIC, Reply
 from bt_mission.protocol.wire import to_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise
 
 QOS = Qos("reliable", "volatile", 1000)

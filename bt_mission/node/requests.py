@@ -15,6 +15,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from bt_mission.config.general import Qos
 from bt_mission.config.schema import Choice, Item, Record
 from bt_mission.engine.errors import InputError, printable, printable_lines
 from bt_mission.loading.inputs import WrongInput
@@ -29,7 +30,6 @@ from bt_mission.protocol.requests import (
     Reply,
     read_object,
 )
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 
 _DEPTH = 1000

@@ -13,6 +13,8 @@ from typing import Any, Protocol
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from bt_mission.config.general import Config
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.engine.errors import printable_lines
 from bt_mission.engine.tree import Tree
 from bt_mission.factory import presets_of
@@ -27,10 +29,8 @@ from bt_mission.node.lease import Lease, OtherNodes
 from bt_mission.node.status import StatusPublisher
 from bt_mission.protocol.requests import RefusedError
 from bt_mission.protocol.states import MissionState
-from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.ros.transport.topics import TopicWriter
-from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.treefile.problems import printable
 
 _DRAIN_SECONDS = 0.15

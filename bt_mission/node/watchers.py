@@ -11,6 +11,7 @@ from itertools import chain, islice
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.status import CURRENT, FAILURE, RUNNING
 from bt_mission.engine.store import EMPTY, Entry
@@ -18,7 +19,6 @@ from bt_mission.engine.tree import Change
 from bt_mission.mission.mission import Mission
 from bt_mission.protocol.values import Value, Values, preview
 from bt_mission.protocol.wire import to_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.treefile.problems import printable
 

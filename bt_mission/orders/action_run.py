@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError, TickError
 from bt_mission.engine.robot import Load, RobotState
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored, restore, take_snapshot
@@ -15,7 +16,6 @@ from bt_mission.engine.status import FAILURE, RUNNING, Mark, Status
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.jobs.interfaces import Catalog, MissionFiles
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.protocol.orders import FAILED, FINISHED, OrderAction
 from bt_mission.protocol.values import plain_json
 

@@ -7,25 +7,25 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from bt_mission.config.skills import NavigationSettings
+from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.coroutines import next_tick, until
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action, AsksAgain
 from bt_mission.engine.node import TO_POSE
 from bt_mission.engine.robot import Pose
 from bt_mission.engine.status import Status
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import Pose2D
 from bt_mission.orders import rules
 from bt_mission.orders.actions import own_desk
 from bt_mission.orders.route import Approach, Point, end_reached, one_goal, point_of
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import OrderState, Waypoint
 from bt_mission.ros.leaves.base import RosLeaf, ToField
 from bt_mission.ros.leaves.calls import connections_of, publishing_qos, steer_goal
 from bt_mission.ros.leaves.motions import goal_through
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.frames import where_is_robot
-from bt_mission.skills.places import NavigationSettings
 
 T = TypeVar("T")
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from bt_mission.config.skills import NavigationSettings, Places
 from bt_mission.engine.coroutines import next_tick, until
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import RELATIVE, UNTRACKED
 from bt_mission.engine.ports import Input
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (
     connections_of,
@@ -17,8 +20,6 @@ from bt_mission.ros.leaves.calls import (
     require_success,
     send_goal,
 )
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.battery import BatteryReader
 from bt_mission.skills.dock import (
     DOCK_ROBOT,
@@ -29,7 +30,6 @@ from bt_mission.skills.dock import (
     prepare_to_dock,
 )
 from bt_mission.skills.frames import where_is_robot
-from bt_mission.skills.places import NavigationSettings, Places
 
 _ESTIMATE, _TOPIC = "geometry_msgs/msg/PoseWithCovarianceStamped", "initialpose"
 # How sure the pose is said to be, and how near the localization must then come to it.

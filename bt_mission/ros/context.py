@@ -6,7 +6,7 @@ import atexit
 import os
 import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import FrameType
 
@@ -15,7 +15,8 @@ from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from bt_mission.engine.errors import InputError
+from bt_mission.engine.errors import InputError, printable
+from bt_mission.ros.rclpy_internals import given_parameters
 from bt_mission.ros.transport.udp import prefer_udp
 
 INTERRUPTED = 130
@@ -86,3 +87,21 @@ def namespace_arguments(robots: Sequence[str]) -> list[list[str]]:
 def ros_arguments() -> list[str]:
     """The arguments that `ros_context` was given. rclpy does not give them back."""
     return list(_arguments)
+
+
+def warn_of_misplaced_keys(node: Node, config_keys: Collection[str]) -> None:
+    """Warn of keys of the configuration that were given as ROS parameters, which nothing reads.
+
+    It is no error, as a shared parameter file may mean another node by them.
+    """
+    undeclared = (name for name in given_parameters(node) if not node.has_parameter(name))
+    names = sorted(name for name in undeclared if name.partition(".")[0] in config_keys)
+    if not names:
+        return
+    listing = printable(", ".join(names[:5]))
+    if len(names) > 5:
+        listing += f" and {len(names) - 5} more"
+    node.get_logger().warning(
+        f"These ROS parameters are ignored: {listing}. They are keys of the configuration, so "
+        "put them in a file of their own, and give it with --config (in a launch file, config:=)."
+    )

@@ -6,11 +6,11 @@ from dataclasses import replace
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.protocol.faults import FAULT_REPLIES_TOPIC, FAULTS_TOPIC, read_fault
 from bt_mission.protocol.requests import Reply, read_object
 from bt_mission.protocol.wire import to_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise, subscribe
 from bt_mission.sim.faults import Faults
 

@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import Any, Protocol
 
 from bt_mission.engine.errors import InputError, suggest
+from bt_mission.messages.poses import Pose2D
 from bt_mission.protocol.faults import Block, Clear, Drop, Fault, Freeze, Kill, Outage, Sag, Shove
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.sim.body import CUBE_SIZE, MAX_GAP, REACH, TURNING_RADIUS, Body, touches
 from bt_mission.sim.geometry import Capsule, Point, Pose
 from bt_mission.sim.navigation import TURNING_ROOM, Planner

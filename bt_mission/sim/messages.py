@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import BatteryState, JointState
 
-from bt_mission.ros.settings import Qos
+from bt_mission.config.general import Qos
 from bt_mission.sim.body import BATTERY_VOLTAGE, Body
 from bt_mission.sim.geometry import Pose
 

@@ -10,7 +10,7 @@ from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 
-from bt_mission.ros.messages.interfaces import field_of, interface_type
+from bt_mission.messages.interfaces import field_of, interface_type
 from bt_mission.sim import messages
 from bt_mission.sim.body import MAX_SPEED, Body
 from bt_mission.sim.geometry import Pose

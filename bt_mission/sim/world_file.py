@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from bt_mission.config.schema import Converted, Item, ListOf, MapOf, Numbers, Positive, Record
+from bt_mission.config.skills import PoseKind
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError, Source
 from bt_mission.share import share_path
 from bt_mission.sim.body import DRIVING_DRAIN
 from bt_mission.sim.geometry import Capsule, Pose
 from bt_mission.sim.world import World
-from bt_mission.skills.places import PoseKind
 
 if TYPE_CHECKING:
     from bt_mission.sim.occupancy import OccupancyMap

@@ -4,52 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Any
 
-from bt_mission.config.schema import Converted, KeyValueError, MapOf, Number, Positive
+from bt_mission.config.skills import ArmSettings
 from bt_mission.engine.errors import Failed, suggest
 from bt_mission.engine.node import STAYS, Surroundings
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.ros.leaves.base import ActionLeaf, Expected, FromField
-from bt_mission.ros.settings import RosName
-
-
-def _with_joints(posture: dict[str, float]) -> dict[str, float]:
-    if not posture:
-        raise ValueError("a posture needs at least one 'joint: position'")
-    return posture
-
-
-_Posture = Annotated[dict[str, float], Converted(MapOf(Number()), _with_joints)]
-
-
-@dataclass(frozen=True)
-class ArmSettings:
-    """The controller and the postures for MoveJoints."""
-
-    action: RosName = "joint_trajectory_controller/follow_joint_trajectory"
-    """A control_msgs/action/FollowJointTrajectory server."""
-    duration: Positive = 5.0
-    """Seconds for a motion, unless the leaf gives its own."""
-    tolerance: Annotated[float, Number(least=0)] = 0.05
-    """Radians or metres by which a joint may miss its position. 0 leaves that to the controller."""
-    joint_tolerances: dict[str, Positive] = field(default_factory=dict)
-    """Joints with a tolerance of their own, such as a lift's in metres."""
-    settle_time: Positive = 3.0
-    """Seconds after a motion's duration in which the joints must come within their tolerance."""
-    postures: dict[str, _Posture] = field(default_factory=dict)
-    """Postures by name. Each maps joints to positions, in radians or metres."""
-
-    def __post_init__(self) -> None:
-        joints = {joint for posture in self.postures.values() for joint in posture}
-        for joint in self.joint_tolerances:
-            if joint not in joints:
-                problem = f"no posture has the joint '{joint}'.{suggest(joint, joints)}"
-                raise KeyValueError("joint_tolerances", problem)
-
-    def tolerance_of(self, joint: str) -> float:
-        return self.joint_tolerances.get(joint, self.tolerance)
 
 
 def _no_posture(name: str, postures: Iterable[str]) -> str:

@@ -7,19 +7,17 @@ import time
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from bt_mission.config.schema import Positive
+from bt_mission.config.skills import BatterySettings
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action, AsksAgain
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input, Output
 from bt_mission.engine.status import Status
+from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.leaves.calls import connections_of
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.settings import Qos, RosName
 
 if TYPE_CHECKING:
     from bt_mission.ros.transport.topics import TopicReader
@@ -29,22 +27,6 @@ _DIGITS = 6
 # A driver that works the charge out from the voltage reports a fresh battery as over full.
 MOST_CHARGE = 1.25
 _HISTORY_LENGTH = 10_000
-
-
-@dataclass(frozen=True)
-class BatterySettings:
-    """Where CheckBattery and Recharge get the charge from."""
-
-    topic: RosName = "battery_state"
-    """A sensor_msgs/msg/BatteryState topic."""
-    scale: Literal["fraction", "percent"] = "fraction"
-    """What the message's `percentage` holds: 0 to 1, or 0 to 100."""
-    max_age: Positive = 5.0
-    """Seconds of ROS time after which a reading is stale."""
-    charge_timeout: Positive = 600.0
-    """Recharge fails if the charge does not rise for this many seconds."""
-    qos: Qos = field(default_factory=Qos)
-    """The subscription's quality of service."""
 
 
 def level_in(state: Any, topic: str, scale: str) -> float:

@@ -9,41 +9,20 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import ref
 
-from bt_mission.config.schema import Positive
+from bt_mission.config.skills import DockingSettings, NavigationSettings
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
 from bt_mission.engine.tree import Tree
+from bt_mission.messages.interfaces import constant_name, error_name
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import GoalFailed, connections_of, require_success, send_goal
-from bt_mission.ros.messages.interfaces import constant_name, error_name
-from bt_mission.ros.settings import RosName
 from bt_mission.skills.battery import BatteryReader
-from bt_mission.skills.places import NavigationSettings
 
 DOCK_ROBOT, UNDOCK_ROBOT = "nav2_msgs/action/DockRobot", "nav2_msgs/action/UndockRobot"
 
 # Sends an UndockRobot goal with that `dock_type`. Raises GoalFailed.
 SendUndock = Callable[[str], Awaitable[None]]
-
-
-@dataclass(frozen=True)
-class DockingSettings:
-    """The configuration's `docking`. With it, Recharge uses Navigation2's docking server."""
-
-    # Required, as the server cannot otherwise undock a robot that it has not docked itself.
-    dock_type: str
-    """The name of the dock's plugin. It must be a charging dock."""
-    dock_id: str = ""
-    """A dock in the server's database. Without it, the place `dock` is sent."""
-    dock_action: RosName = "dock_robot"
-    """A nav2_msgs/action/DockRobot server."""
-    undock_action: RosName = "undock_robot"
-    """A nav2_msgs/action/UndockRobot server."""
-    max_staging_time: Positive = 1000.0
-    """Seconds for the drive to the dock."""
-    max_undocking_time: Positive = 30.0
-    """Seconds for leaving the dock."""
 
 
 @dataclass

@@ -8,15 +8,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
 from bt_mission.engine.robot import MOVED_METRES, Pose, distance
 from bt_mission.engine.tree import Tree
+from bt_mission.messages.interfaces import is_message
+from bt_mission.messages.poses import IDENTITY, Pose2D, Pose3D
 from bt_mission.ros.leaves.calls import connections_of
-from bt_mission.ros.messages.interfaces import is_message
-from bt_mission.ros.messages.poses import IDENTITY, Pose2D, Pose3D
-from bt_mission.skills.places import NavigationSettings
 
 # Gives a target's value as it is at present, and whether that is a place.
 ReadTarget = Callable[[], Awaitable[tuple[Any, bool]]]

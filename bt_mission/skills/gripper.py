@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from bt_mission.config.schema import Choice, KeyValueError, Positive
+from bt_mission.config.general import Qos
+from bt_mission.config.skills import GripperSettings
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import STAYS
 from bt_mission.engine.places import is_step
 from bt_mission.engine.ports import Output
+from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (
     GoalFailed,
@@ -20,8 +21,6 @@ from bt_mission.ros.leaves.calls import (
     require_success,
     send_goal,
 )
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.settings import Qos, RosName
 
 _PARALLEL = "control_msgs/action/ParallelGripperCommand"
 _ACTIONS = {
@@ -29,76 +28,10 @@ _ACTIONS = {
     "parallel_gripper_command": _PARALLEL,
 }
 _SERVICES = {"set_bool": "std_srvs/srv/SetBool", "trigger": "std_srvs/srv/Trigger"}
-# A controller ends an empty grip a little short of closed: ros2_control by 0.01 unless it is told
-# otherwise. One whose joint is in radians is usually given more.
-_CONTROLLER_TOLERANCE, _CONTROLLER_TOLERANCE_OF_TRAVEL = 0.01, 0.05
 _DIGITS = 9
 _GRIPPER_JOINT = re.compile("gripper|finger", re.IGNORECASE)
 # Deep enough for the gripper's message to be among those of the robot's other joints.
 _JOINT_QOS = Qos("best_effort", "volatile", 20)
-_NEEDS = {
-    "gripper_command": (),
-    "parallel_gripper_command": (),
-    "set_bool": ("service",),
-    "trigger": ("open_service", "close_service"),
-}
-
-
-@dataclass(frozen=True)
-class GripperSettings:
-    """The action or services that OpenGripper and CloseGripper use."""
-
-    interface: Annotated[str, Choice(tuple(_NEEDS))] = "gripper_command"
-    """The kind of action or service that moves the gripper."""
-    action: RosName = "gripper_controller/gripper_cmd"
-    """The action's name."""
-    open: float = 0.08
-    """The position to command for opening."""
-    closed: float = 0.0
-    """The position to command for closing."""
-    tolerance: Positive = 0.005
-    """A gripper that stalls further than this from `closed` holds something."""
-    max_effort: float = 10.0
-    """Passed on in the goal."""
-    joint: str | None = None
-    """The fingers' joint, in a ParallelGripperCommand and on `joint_states`."""
-    joint_states: RosName = "joint_states"
-    """A sensor_msgs/msg/JointState topic. If it has the fingers' joint, a lost load is noticed."""
-    service: RosName = ""
-    """With `interface: set_bool`, the service. True closes."""
-    open_service: RosName = ""
-    """With `interface: trigger`, the service that opens."""
-    close_service: RosName = ""
-    """With `interface: trigger`, the service that closes."""
-
-    def __post_init__(self) -> None:
-        needed = _NEEDS[self.interface]
-        for key in needed:
-            if getattr(self, key) == getattr(GripperSettings, key):
-                raise KeyValueError(key, f"'gripper' needs '{key}'")
-        for key in ("service", "open_service", "close_service"):
-            if getattr(self, key) and key not in needed:
-                raise KeyValueError(key, f"'{key}' has no meaning with interface: {self.interface}")
-        if self.travel <= self.tolerance:
-            raise KeyValueError("open", "'open' and 'closed' must differ by more than 'tolerance'")
-
-    @property
-    def travel(self) -> float:
-        return abs(self.open - self.closed)
-
-    @property
-    def slack(self) -> float:
-        """How far short of closed an empty grip may end."""
-        of_travel = _CONTROLLER_TOLERANCE_OF_TRAVEL * self.travel
-        return max(self.tolerance, _CONTROLLER_TOLERANCE, of_travel)
-
-    def gap(self, position: float) -> float:
-        """How far from closed. A gripper may close towards either end of its joint's range."""
-        return position - self.closed if self.open > self.closed else self.closed - position
-
-    def is_empty(self, position: float, held_at: float) -> bool:
-        """Whether fingers that held a load at `held_at` have closed on nothing."""
-        return self.gap(position) <= min(self.slack, self.gap(held_at) / 2)
 
 
 class GripperState(NamedTuple):

@@ -6,17 +6,17 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from bt_mission.config.skills import NavigationSettings, Places
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.node import TO_POSE, Node
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.robot import Place, Pose
 from bt_mission.engine.status import Status
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.calls import send_goal
 from bt_mission.ros.leaves.motions import DriveBack, lasting_pose
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.frames import ReadTarget, goal_for
-from bt_mission.skills.places import NavigationSettings, Places
 from bt_mission.skills.targets import TargetLeaf, target_problems
 
 _NAVIGATE_TO_POSE = "nav2_msgs/action/NavigateToPose"

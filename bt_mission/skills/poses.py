@@ -6,17 +6,17 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import AsksAgain
 from bt_mission.engine.ports import FilledText, Input, Output
 from bt_mission.engine.status import Status
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import Pose3D
 from bt_mission.ros.leaves.calls import connections_of
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose3D
 from bt_mission.skills.frames import lead_over_tf, origin_of, robot_pose, with_origin
-from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import TargetLeaf, target_problems
 
 # For a static transform, whose publisher may be found a little after the others.

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bt_mission.config.skills import BatterySettings, DockingSettings, NavigationSettings
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import ERRAND, Surroundings, TargetForm
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import require_success, send_goal
-from bt_mission.skills.battery import BatteryReader, BatterySettings, fraction_problems
+from bt_mission.skills.battery import BatteryReader, fraction_problems
 from bt_mission.skills.dock import (
     DOCK_ROBOT,
-    DockingSettings,
     Visit,
     connect_undocking,
     docking_of,
@@ -22,7 +22,6 @@ from bt_mission.skills.dock import (
     prepare_to_dock,
 )
 from bt_mission.skills.navigation import NavigationLeaf
-from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import ONE_TARGET, target_problems
 
 

@@ -1,13 +1,9 @@
-"""The skills that every factory knows, and their sections of the configuration."""
+"""The skills that every factory knows."""
 
 from bt_mission import skills
 from bt_mission.engine.node import Node
-from bt_mission.skills.arm import ArmSettings, MoveJoints
-from bt_mission.skills.battery import BatterySettings
-from bt_mission.skills.dock import DockingSettings
-from bt_mission.skills.gripper import GripperSettings
+from bt_mission.skills.arm import MoveJoints
 from bt_mission.skills.nav2 import behaviors, docking, navigate
-from bt_mission.skills.places import NavigationSettings, Places
 
 NODES: dict[str, type[Node]] = {
     leaf.__name__: leaf
@@ -24,12 +20,4 @@ NODES: dict[str, type[Node]] = {
         docking.UndockRobot,
         MoveJoints,
     )
-}
-SECTIONS: dict[str, type] = {
-    "places": Places,
-    "navigation": NavigationSettings,
-    "battery": BatterySettings,
-    "docking": DockingSettings,
-    "gripper": GripperSettings,
-    "arm": ArmSettings,
 }

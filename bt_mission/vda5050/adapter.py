@@ -12,11 +12,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.errors import InputError, printable
 from bt_mission.jobs.interfaces import Log
 from bt_mission.orders import rules
 from bt_mission.orders.rules import Rejected
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import (
     CANCEL_ORDER,
     FACTSHEET_REQUEST,

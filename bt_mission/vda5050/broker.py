@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from paho.mqtt import client as mqtt
 
+from bt_mission.config.vda5050 import PASSWORD_VARIABLE, Address, Vda5050Settings
 from bt_mission.engine.errors import InputError
-from bt_mission.orders.settings import PASSWORD_VARIABLE, Address, Vda5050Settings
 from bt_mission.vda5050.state import Message
 
 ORDER, INSTANT_ACTIONS = "order", "instantActions"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
+from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.errors import InputError, suggest
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import BUILT_IN_ACTIONS, MAX_ACTIONS, MAX_NODES, ActionTraits
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.vda5050.reading import MAX_ID, MAX_INSTANT_ACTIONS, MAX_MESSAGE_BYTES

@@ -10,13 +10,12 @@ from std_msgs.msg import String
 
 from bt_mission.client.connection import Connection
 from bt_mission.client.robot import Robot
+from bt_mission.config.skills import BatterySettings, NavigationSettings
+from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.errors import printable
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import MASTER_CONTROL_TOPIC, MasterControlLink
 from bt_mission.protocol.wire import to_json
 from bt_mission.ros.transport.qos import LATCHED, advertise
-from bt_mission.skills.battery import BatterySettings
-from bt_mission.skills.places import NavigationSettings
 from bt_mission.vda5050.adapter import Adapter
 from bt_mission.vda5050.broker import ORDER, Broker
 from bt_mission.vda5050.sensors import Sensors

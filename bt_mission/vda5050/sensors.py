@@ -11,13 +11,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 
 from bt_mission.client.robot import SILENCE_SECONDS
+from bt_mission.config.skills import BatterySettings, NavigationSettings
 from bt_mission.engine.errors import Failed
 from bt_mission.orders.route import Pose
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.locator import Locator
 from bt_mission.ros.transport.transforms import Transforms, ViewerTransforms
-from bt_mission.skills.battery import BatterySettings, is_on_charger, level_in
-from bt_mission.skills.places import NavigationSettings
+from bt_mission.skills.battery import is_on_charger, level_in
 from bt_mission.vda5050.state import Readings
 
 # Below these, in metres and radians a second, a reading is noise.

@@ -14,14 +14,14 @@ from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
+from bt_mission.config.general import Qos
+from bt_mission.config.watchdog import StopCall
 from bt_mission.engine.errors import InputError
+from bt_mission.messages.interfaces import interface_type, name_of
 from bt_mission.protocol.lease import OpenGoal
 from bt_mission.ros.leaves.calls import details
-from bt_mission.ros.messages.interfaces import interface_type, name_of
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import advertise
 from bt_mission.ros.transport.servers import stop_call_type
-from bt_mission.ros.watchdog_settings import StopCall
 from bt_mission.treefile.problems import printable
 
 _MAX_UNANSWERED = 64

@@ -15,14 +15,14 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
+from bt_mission.config.general import Qos
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.engine.errors import printable
+from bt_mission.messages.interfaces import checked_name
 from bt_mission.protocol.lease import LEASE_TOPIC, WATCHDOG_TOPIC, OpenGoal, Renewal, WatchdogReport
 from bt_mission.protocol.wire import from_json, to_json
-from bt_mission.ros.messages.interfaces import checked_name
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED, advertise
-from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.watchdog.alarm import Alarm
 
 # Just under two rounds, so that the lock is fed ten times a second.

@@ -12,11 +12,11 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from bt_mission.config.schema import Item, Record
+from bt_mission.config.watchdog import WatchdogSettings
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source, nearest
-from bt_mission.ros.settings import warn_of_misplaced_keys
+from bt_mission.ros.context import warn_of_misplaced_keys
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
-from bt_mission.ros.watchdog_settings import WatchdogSettings
 from bt_mission.watchdog.guard import Guard, OwnGuard, Parent
 
 _SECTION = "watchdog"

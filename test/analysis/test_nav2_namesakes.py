@@ -3,7 +3,7 @@
 import pytest
 
 from bt_mission import Factory, Status, TreeError
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.poses import Pose2D
 from bt_mission.skills.targets import as_targets
 from bt_mission.testing import DryRun, check_tree
 from support.tree_files import document

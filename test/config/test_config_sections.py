@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from bt_mission import Factory, Status, TickError, Tree
+from bt_mission.config.general import Config
+from bt_mission.config.skills import BatterySettings
 from bt_mission.engine.errors import ConfigError
 from bt_mission.factory import read_config
-from bt_mission.ros.settings import Config
-from bt_mission.skills.battery import BatterySettings
 from bt_mission.testing import DryRun
 from support.tree_files import command, document
 

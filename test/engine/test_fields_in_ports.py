@@ -7,9 +7,9 @@ import numpy
 import pytest
 
 from bt_mission import Factory, TickError
+from bt_mission.config.general import Presets
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.state import restore, take_snapshot
-from bt_mission.loading.inputs import Presets
 from bt_mission.loading.library import Library
 from support.tree_files import command, document, subtree
 from support.trees import Bench

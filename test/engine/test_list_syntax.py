@@ -8,7 +8,7 @@ from bt_mission import Factory, Status
 from bt_mission.engine.values import Converter
 from bt_mission.loading.inputs import parse_inputs
 from bt_mission.loading.library import Library
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.poses import Pose2D
 from support.tree_files import refusal
 from support.trees import Bench, document
 

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.protocol.requests import Submit
 
 

@@ -17,11 +17,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
 from bt_mission.jobs.scheduler import Scheduler
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.protocol.requests import RefusedError, Submit
 from support.scripted_robot import STEPS, ScriptedRobot
 

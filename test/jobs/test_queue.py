@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy
 import pytest
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.clock import ManualClock
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
 from bt_mission.jobs.scheduler import Scheduler
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import read_folder_id
 from bt_mission.jobs.times import read_moment, read_span
 from bt_mission.protocol.requests import Find, Submit

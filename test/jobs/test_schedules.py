@@ -5,10 +5,10 @@ from datetime import datetime
 
 import pytest
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.record import Phase
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.times import read_weekdays
 from bt_mission.protocol.requests import Find, Submit
 

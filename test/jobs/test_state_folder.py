@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from bt_mission.cli.main import main
+from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.scheduler import Scheduler
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.protocol.requests import Find, Submit
 from support.recorded import database_from
 from support.scripted_robot import STEPS, ScriptedRobot

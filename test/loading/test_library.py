@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from bt_mission import Factory, Status
+from bt_mission.config.general import Presets
 from bt_mission.engine.errors import InputError
-from bt_mission.loading.inputs import Presets
 from bt_mission.loading.library import Library
 
 

@@ -7,6 +7,7 @@ import rclpy
 from rclpy.logging import LoggingSeverity
 
 from bt_mission import Action, Status
+from bt_mission.config.general import Config
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.scheduler import Scheduler
 from bt_mission.loading.library import Library
@@ -14,7 +15,6 @@ from bt_mission.orders import rules
 from bt_mission.orders.desk import OrderDesk
 from bt_mission.protocol.orders import ActionTraits
 from bt_mission.protocol.requests import RefusedError
-from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from bt_mission.share import share_path
 from support.orders import action, as_instant, as_order, order, statuses

@@ -21,13 +21,13 @@ from bt_mission.engine.listeners import Question
 from bt_mission.engine.status import Mark
 from bt_mission.engine.values import LiteralText, SpeltFloat
 from bt_mission.loading.library import Library
+from bt_mission.messages.conversion import framed
+from bt_mission.messages.poses import Pose2D, Pose3D
 from bt_mission.nodes import Repeat, Sleep
 from bt_mission.protocol.jobs import JobState
 from bt_mission.protocol.requests import MissionInfo, MissionInput
 from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import OpenQuestion
-from bt_mission.ros.messages.conversion import framed
-from bt_mission.ros.messages.poses import Pose2D, Pose3D
 from support.recorded import database_from, resume
 
 STORED = Path(__file__).parent / "stored"

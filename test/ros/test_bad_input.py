@@ -10,8 +10,8 @@ from test_msgs.msg import Arrays, BasicTypes, BoundedSequences, Strings
 from bt_mission import Action, Factory, Input, Status, TickError, TreeError
 from bt_mission.engine.errors import ConfigError
 from bt_mission.factory import read_config
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.templates import Key, parse_template
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.templates import Key, parse_template
 from support.operating import tree_text
 
 FROM_TOPIC = "bridge:\n  from_topics:\n    - topic: a\n      key: a\n"

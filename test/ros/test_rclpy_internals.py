@@ -10,8 +10,8 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import String
 
 import bt_mission
+from bt_mission.config.general import Qos
 from bt_mission.ros import rclpy_internals
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from support.waiting import wait_until
 

@@ -6,11 +6,11 @@ import pytest
 from geometry_msgs.msg import PoseStamped
 
 from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.skills import Places
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import ConfigError
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.skills.places import Places
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.poses import Pose2D
 
 POSE = "{position: {x: 2.5, y: -1.25, z: 0.3}, orientation: {x: 0.0, y: 0.0, z: 0.7071, w: 0.7071}}"
 HEADER = "header: {stamp: {sec: 17, nanosec: 5}, frame_id: odom}"

@@ -9,15 +9,15 @@ import pytest
 import rclpy
 from rclpy.logging import LoggingSeverity
 
+from bt_mission.config.general import Config
+from bt_mission.config.jobs import JobSettings
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.scheduler import Scheduler
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.journal.disk import Disk
 from bt_mission.mission.bridge import Bridge
 from bt_mission.mission.loader import MissionSpec, load_mission
 from bt_mission.mission.mission import MissionContext
 from bt_mission.protocol.requests import Submit
-from bt_mission.ros.settings import Config
 from bt_mission.ros.transport.connections import Connections
 from support.floor import Floor
 from support.trees import document

@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from bt_mission import ManualClock
+from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.errors import InputError
 from bt_mission.orders import rules
-from bt_mission.orders.settings import Vda5050Settings
 from bt_mission.protocol.orders import ActionTraits, Order, OrderAction, OrderState, OrderStatus
 from bt_mission.protocol.requests import MissionInfo, MissionInput, Reply
 from bt_mission.protocol.wire import from_plain, to_plain

@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
+from bt_mission.config.vda5050 import Address, Vda5050Settings
 from bt_mission.engine.errors import InputError
-from bt_mission.orders.settings import Address, Vda5050Settings
 from bt_mission.vda5050.broker import Broker
 from support.waiting import wait_until
 

@@ -8,6 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from bt_mission.analysis.check.slips import Outside, find_slips
+from bt_mission.config.general import Presets
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import reference
@@ -15,7 +16,7 @@ from bt_mission.engine.tree import Tree
 from bt_mission.loading.description import Element, NodeModel
 from bt_mission.loading.factory import BaseFactory, Reading
 from bt_mission.loading.foreign import ModelSubstitute, difference
-from bt_mission.loading.inputs import MissionInputs, Presets
+from bt_mission.loading.inputs import MissionInputs
 from bt_mission.loading.loader import Loader, collector_paused, prepared
 from bt_mission.loading.models import guessed_kind
 from bt_mission.loading.rules import Substitute, names_a_port

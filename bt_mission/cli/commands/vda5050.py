@@ -13,9 +13,9 @@ from typing import Any
 
 from bt_mission.cli.fleets import parse_namespace
 from bt_mission.config.schema import Item, Record
+from bt_mission.config.vda5050 import PASSWORD_VARIABLE, VERSIONS, Vda5050Settings
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.errors import InputError, Source
-from bt_mission.orders.settings import PASSWORD_VARIABLE, VERSIONS, Vda5050Settings
 
 NEEDS_ROS = True
 _OPTIONS = ("broker", "manufacturer", "serial", "version", "interface", "ca_file")
@@ -59,9 +59,8 @@ def execute(args: argparse.Namespace) -> int:
     require_paho()
     from bt_mission.cli.output import ignore_output_errors
     from bt_mission.client.connection import Connection
+    from bt_mission.config.skills import BatterySettings, NavigationSettings
     from bt_mission.ros.context import StopSignals, namespace_arguments, ros_context
-    from bt_mission.skills.battery import BatterySettings
-    from bt_mission.skills.places import NavigationSettings
     from bt_mission.vda5050.process import Process
 
     # Only these sections, as the others may need plugins.

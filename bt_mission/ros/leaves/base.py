@@ -18,6 +18,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput, suggest
@@ -28,12 +29,11 @@ from bt_mission.engine.robot import Place, Pose
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter, list_items, read_float
+from bt_mission.messages.conversion import framed_value_at, python_type, to_message
+from bt_mission.messages.interfaces import constants_of, field_at, fields_of, interface_type
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves import calls, motions
 from bt_mission.ros.leaves.calls import MissingResult, connections_of, resolved_type
-from bt_mission.ros.messages.conversion import framed_value_at, python_type, to_message
-from bt_mission.ros.messages.interfaces import constants_of, field_at, fields_of, interface_type
-from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
     from bt_mission.ros.transport.goal_tracker import GoalTracker

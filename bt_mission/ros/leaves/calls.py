@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.coroutines import next_tick, running_leaf
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Node
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import error_name, interface_type
 from bt_mission.ros.leaves.motions import drives_off
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import error_name, interface_type
-from bt_mission.ros.settings import Qos
 
 if TYPE_CHECKING:
     from bt_mission.ros.transport.connections import Connections

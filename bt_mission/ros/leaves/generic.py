@@ -7,11 +7,20 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any, ClassVar
 
+from bt_mission.config.general import DURABILITIES, RELIABILITIES, Qos
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import Failed, MissingInput
 from bt_mission.engine.ports import FilledText, Input, Output, fill, keys_in_text, reference
 from bt_mission.engine.robot import Pose
 from bt_mission.engine.store import EMPTY
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import (
+    NotInstalledError,
+    checked_name,
+    field_at,
+    interface_type,
+)
+from bt_mission.messages.templates import Key, Text, filled, keys_in, parse_template
 from bt_mission.ros.leaves.base import (
     ActionLeaf,
     FromFeedback,
@@ -22,15 +31,6 @@ from bt_mission.ros.leaves.base import (
     SubscriberLeaf,
     read_field,
 )
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import (
-    NotInstalledError,
-    checked_name,
-    field_at,
-    interface_type,
-)
-from bt_mission.ros.messages.templates import Key, Text, filled, keys_in, parse_template
-from bt_mission.ros.settings import DURABILITIES, RELIABILITIES, Qos
 
 Reliability = Enum("Reliability", RELIABILITIES)  # type: ignore[misc]
 Durability = Enum("Durability", DURABILITIES)  # type: ignore[misc]

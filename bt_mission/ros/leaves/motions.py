@@ -11,8 +11,8 @@ from bt_mission.engine.errors import Failed, MissingInput
 from bt_mission.engine.node import ERRAND, RELATIVE, TO_POSE, UNTRACKED, Node
 from bt_mission.engine.robot import Pose
 from bt_mission.engine.status import CURRENT, Mark, Status
-from bt_mission.ros.messages.interfaces import fields_of
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.interfaces import fields_of
+from bt_mission.messages.poses import Pose2D
 
 # These take one pose or several, and so can drive to any place.
 _TO_ANY_POSE = (

@@ -16,7 +16,7 @@ from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
-from bt_mission.ros.settings import Qos
+from bt_mission.config.general import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.qos import LATCHED
 

@@ -8,9 +8,9 @@ from typing import Any, Protocol, TypeVar
 
 from rclpy.node import Node
 
+from bt_mission.config.general import Config, Qos
 from bt_mission.engine.clock import ForwardClock
-from bt_mission.ros.messages.interfaces import checked_name
-from bt_mission.ros.settings import Config, Qos
+from bt_mission.messages.interfaces import checked_name
 from bt_mission.ros.transport.goal import Goal
 from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.lifecycle import Lifecycle

@@ -14,8 +14,8 @@ from typing import Any
 from action_msgs.msg import GoalStatus
 from rclpy.node import Node
 
-from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.settings import Config
+from bt_mission.config.general import Config
+from bt_mission.messages.interfaces import name_of
 from bt_mission.ros.transport.action_protocol import ActionProtocol
 from bt_mission.ros.transport.goal import (
     ABANDONED,

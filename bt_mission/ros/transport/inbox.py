@@ -8,9 +8,9 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.clock import Clock
 from bt_mission.ros.rclpy_internals import take_message
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import subscribe
 
 _REPORT_SECONDS = 5.0

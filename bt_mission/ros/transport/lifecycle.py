@@ -12,7 +12,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from bt_mission.ros.messages.interfaces import interface_type
+from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.services import Call, ServiceClient
 

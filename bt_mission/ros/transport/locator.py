@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from rclpy.node import Node
 
 from bt_mission.engine.clock import Clock
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose3D
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import Pose3D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS, SETTLE_SECONDS

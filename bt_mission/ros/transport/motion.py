@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from bt_mission.ros.settings import GoalSettings
+from bt_mission.config.general import GoalSettings
 
 MOTION_TYPES = frozenset(
     (

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from rclpy.node import Node
 
+from bt_mission.config.general import Timeouts
+from bt_mission.config.watchdog import StopCall
 from bt_mission.engine.errors import ConfigError
-from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.settings import Timeouts
-from bt_mission.ros.watchdog_settings import StopCall
+from bt_mission.messages.interfaces import name_of
 
 # These mean the same, and twist_mux, Navigation2 and ros2_control changed from one to the other.
 _VELOCITIES = {"geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"}

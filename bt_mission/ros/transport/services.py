@@ -10,8 +10,8 @@ from typing import Any
 
 from rclpy.node import Node
 
-from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.settings import Timeouts
+from bt_mission.config.general import Timeouts
+from bt_mission.messages.interfaces import name_of
 from bt_mission.ros.transport.motion import MotionGroup
 from bt_mission.ros.transport.servers import (
     ServerPresence,

@@ -11,9 +11,9 @@ from typing import Any
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.clock import Clock
-from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.settings import Qos
+from bt_mission.messages.interfaces import name_of
 from bt_mission.ros.transport.inbox import waiting_messages
 from bt_mission.ros.transport.qos import advertise, offered, subscribe
 

@@ -16,10 +16,10 @@ from typing import Any
 
 from rclpy.node import Node
 
+from bt_mission.config.general import Qos
 from bt_mission.engine.errors import Failed
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import IDENTITY, Pose3D
-from bt_mission.ros.settings import Qos
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import IDENTITY, Pose3D
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ros.transport.topics import DISCOVERY_SECONDS
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import FilledText, Input, Output
+from bt_mission.messages.interfaces import fields_of
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.base import ActionLeaf, ToField
 from bt_mission.ros.leaves.calls import GoalFailed
-from bt_mission.ros.messages.interfaces import fields_of
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.dock import connect_undocking
 from bt_mission.skills.navigation import NavigationLeaf
-from bt_mission.skills.places import NavigationSettings
 
 IGNORED_TIMEOUT = "Has no effect: the configuration's `timeouts` apply."
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, cast
 
+from bt_mission.config.skills import DockingSettings
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import RELATIVE, Node
 from bt_mission.engine.robot import Place, Pose
@@ -51,7 +52,7 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
     _visit: dock.Visit
 
     def usual_name(self) -> str:
-        return (dock.docking_of(self) or dock.DockingSettings).dock_action
+        return (dock.docking_of(self) or DockingSettings).dock_action
 
     def bt_destination(self) -> tuple[str, Pose | None]:
         """With no pose, so that no plain drive is sent into the dock."""
@@ -79,7 +80,7 @@ class DockRobot(dock.LeavesRobotDocked, DockingLeaf):
 
     def _undock_action(self) -> str:
         """That of the same server."""
-        name, settings = self.interface_name(), dock.docking_of(self) or dock.DockingSettings
+        name, settings = self.interface_name(), dock.docking_of(self) or DockingSettings
         if name != settings.dock_action and name.split("/")[-1] == "dock_robot":
             return name.removesuffix("dock_robot") + "undock_robot"
         return settings.undock_action
@@ -96,7 +97,7 @@ class UndockRobot(DockingLeaf):
     )
 
     def usual_name(self) -> str:
-        return (dock.docking_of(self) or dock.DockingSettings).undock_action
+        return (dock.docking_of(self) or DockingSettings).undock_action
 
     async def send(self, fields: Any) -> None:
         send_fields = super().send

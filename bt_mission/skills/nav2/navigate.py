@@ -6,17 +6,17 @@ import math
 from itertools import pairwise
 from typing import Any
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import Output
 from bt_mission.engine.status import Status
+from bt_mission.messages.interfaces import interface_type
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.base import ActionLeaf, ToField
 from bt_mission.ros.leaves.calls import GoalFailed, connections_of, details
 from bt_mission.ros.leaves.motions import goal_through
-from bt_mission.ros.messages.interfaces import interface_type
-from bt_mission.ros.messages.poses import Pose2D
 from bt_mission.skills.nav2.base import Nav2Action
-from bt_mission.skills.places import NavigationSettings
 from bt_mission.skills.targets import PosePort, RoutePort, as_target, as_targets, is_name
 
 _BEHAVIOR_TREE = "The file of the tree that Navigation2 is to run, if not its usual."

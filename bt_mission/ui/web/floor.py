@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
 

@@ -11,6 +11,7 @@ from std_msgs.msg import String
 from bt_mission.client.breakpoints import Breakpoints
 from bt_mission.client.connection import Replied
 from bt_mission.client.robot import SILENCE_SECONDS, Robot
+from bt_mission.config.general import Qos
 from bt_mission.protocol.jobs import HoldKind, JobList
 from bt_mission.protocol.lease import WATCHDOG_TOPIC, WatchdogReport, alarm_id
 from bt_mission.protocol.outline import Outline
@@ -19,7 +20,6 @@ from bt_mission.protocol.states import MissionState
 from bt_mission.protocol.status import STARTING, MissionStatus
 from bt_mission.protocol.values import NO_VALUES
 from bt_mission.protocol.wire import from_json
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Inbox
 from bt_mission.ui.web.operator_text import (
     Notice,

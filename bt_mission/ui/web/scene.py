@@ -13,9 +13,9 @@ from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
 from bt_mission.client.robot import SILENCE_SECONDS
+from bt_mission.config.general import Qos
+from bt_mission.messages.poses import Pose3D, nanoseconds
 from bt_mission.protocol.wire import display_text
-from bt_mission.ros.messages.poses import Pose3D, nanoseconds
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ui.web.sensors import Sensors, flat

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 
 from bt_mission.client.robot import SILENCE_SECONDS
-from bt_mission.ros.messages.poses import Pose3D
+from bt_mission.messages.poses import Pose3D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.locator import Locator
 from bt_mission.ros.transport.transforms import NoTransform, Transforms, ViewerTransforms

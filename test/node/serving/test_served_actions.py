@@ -10,9 +10,9 @@ from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
 from test_msgs.action import Fibonacci
 
+from bt_mission.config.actions import ServedAction
 from bt_mission.engine.errors import NOWHERE
 from bt_mission.node.actions import ActionFields
-from bt_mission.ros.served_actions import ServedAction
 from bt_mission.share import share_path
 from support.tree_files import command
 from support.waiting import wait_until

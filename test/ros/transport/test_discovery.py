@@ -5,7 +5,7 @@ import time
 import pytest
 from nav2_msgs.action import NavigateToPose
 
-from bt_mission.ros.settings import Config
+from bt_mission.config.general import Config
 from bt_mission.ros.transport.connections import Connections
 
 

@@ -9,8 +9,8 @@ import pytest
 from rclpy.duration import Duration
 from std_msgs.msg import String
 
+from bt_mission.config.general import Qos
 from bt_mission.protocol.status import MissionStatus
-from bt_mission.ros.settings import Qos
 from bt_mission.ros.transport.qos import LATCHED, advertise
 from bt_mission.ui.panel.qt import (
     QApplication,

@@ -6,9 +6,9 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from bt_mission.config.skills import NavigationSettings
 from bt_mission.engine.errors import InputError, Source
 from bt_mission.loading.catalog import Catalog
-from bt_mission.skills.places import NavigationSettings
 from bt_mission.treefile.files import legible, with_newlines
 from bt_mission.treefile.problems import Problem
 from bt_mission.ui.web.editor.conversion import Conversion

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bt_mission.engine.errors import InputError
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ui.web.editor.drafts import Draft
 from bt_mission.ui.web.editor.edits import Outcome
 from bt_mission.ui.web.editor.places_text import PlacesText

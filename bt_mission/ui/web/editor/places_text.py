@@ -12,10 +12,10 @@ from typing import Any
 import yaml
 
 from bt_mission.config.schema import Item, kind_of
+from bt_mission.config.skills import Places
 from bt_mission.config.yaml_reader import parse_yaml
 from bt_mission.engine.errors import InputError, Source
-from bt_mission.ros.messages.poses import Pose2D, is_panel_waypoint
-from bt_mission.skills.places import Places
+from bt_mission.messages.poses import Pose2D, is_panel_waypoint
 from bt_mission.treefile.files import BOM, unpadded
 from bt_mission.treefile.problems import quoted
 from bt_mission.ui.web.editor.xml_text import Refusal

@@ -11,6 +11,7 @@ from pathlib import Path
 from bt_mission.analysis.check import checker
 from bt_mission.analysis.check.files import called_from_elsewhere
 from bt_mission.analysis.harness import Subject
+from bt_mission.config.skills import Places
 from bt_mission.engine.errors import InputError
 from bt_mission.factory import prepare_factory, presets_of
 from bt_mission.loading.catalog import Catalog
@@ -19,7 +20,6 @@ from bt_mission.loading.inputs import parse_inputs
 from bt_mission.loading.library import Library
 from bt_mission.loading.models import read_models
 from bt_mission.node.edits import Edits
-from bt_mission.skills.places import Places
 from bt_mission.treefile.document import Document
 from bt_mission.treefile.files import Stamp, stamp_of
 from bt_mission.treefile.problems import Problem

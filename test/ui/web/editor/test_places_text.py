@@ -2,7 +2,7 @@
 
 import pytest
 
-from bt_mission.ros.messages.poses import Pose2D
+from bt_mission.messages.poses import Pose2D
 from bt_mission.ui.web.editor.places_text import PlacesText
 from bt_mission.ui.web.editor.xml_text import Refusal
 

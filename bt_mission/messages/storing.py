@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from bt_mission.engine.codec import Extension
-from bt_mission.ros.messages.conversion import Framed, framed, to_message
-from bt_mission.ros.messages.interfaces import interface_type, is_message, name_of
+from bt_mission.messages.conversion import Framed, framed, to_message
+from bt_mission.messages.interfaces import interface_type, is_message, name_of
 
 # No field can have this name.
 _HEADER = "^header"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from bt_mission.engine.errors import suggest
 from bt_mission.engine.user_types import stored_as
 from bt_mission.engine.values import list_items
-from bt_mission.ros.messages.interfaces import is_message
+from bt_mission.messages.interfaces import is_message
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, or_null
 from bt_mission.config.schema import Item, Kind, MapOf, Number, Record
 from bt_mission.engine.errors import Source
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import (
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import (
     Field,
     NotInstalledError,
     checked_name,
@@ -48,6 +48,8 @@ class _FieldsKind(Kind):
 
 @dataclass(frozen=True)
 class _Mapped:
+    """The long form of a field's path."""
+
     field: str = ""
     """The dotted path of the message's field."""
     description: str = ""
@@ -71,6 +73,8 @@ _Fields = Annotated[dict[str, str], _FieldsKind()]
 
 @dataclass(frozen=True)
 class ServedAction:
+    """One entry of the configuration's `actions`."""
+
     type: str
     """The action's type."""
     source: Source
@@ -100,6 +104,8 @@ class ServedAction:
 
 @dataclass(frozen=True)
 class _ActionKind(Kind):
+    """An entry whose fields are checked against its action's type."""
+
     record: Record
 
     def read(self, item: Item) -> ServedAction:

@@ -1,4 +1,4 @@
-"""The configuration's `watchdog` section. Needs no rclpy, so that `check` reads it too."""
+"""The configuration's `watchdog` section."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from bt_mission.config.general import RosName
 from bt_mission.config.schema import KeyValueError, Number
 from bt_mission.engine.errors import NOWHERE, ConfigError, Source
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import NotInstalledError, interface_type
-from bt_mission.ros.settings import RosName
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import NotInstalledError, interface_type
 
 
 @dataclass(frozen=True)

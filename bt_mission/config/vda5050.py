@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from bt_mission.config.general import RosName
 from bt_mission.config.schema import Number, Positive
 from bt_mission.engine.errors import InputError
-from bt_mission.ros.settings import RosName
 
 VERSIONS = ("2.0.0", "2.1.0")
 PASSWORD_VARIABLE = "BT_MISSION_MQTT_PASSWORD"

@@ -9,10 +9,10 @@ from geometry_msgs.msg import Pose, PoseArray, PoseStamped
 from rclpy.serialization import deserialize_message, serialize_message
 
 from bt_mission.engine.codec import Codec
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.poses import Pose3D
+from bt_mission.messages.storing import MESSAGES
 from bt_mission.ros.leaves.base import read_field
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.poses import Pose3D
-from bt_mission.ros.messages.storing import MESSAGES
 from support.frames import OPTICAL, detection, transform
 
 SEEN = detection(OPTICAL, z=2, stamp=Time(sec=7))

@@ -15,7 +15,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from bt_mission.engine.values import Converter, LiteralText, list_items
-from bt_mission.ros.messages.interfaces import (
+from bt_mission.messages.interfaces import (
     Field,
     field_of,
     fields_of,
@@ -24,8 +24,8 @@ from bt_mission.ros.messages.interfaces import (
     name_of,
     value_at,
 )
-from bt_mission.ros.messages.poses import Pose2D, Pose3D, is_panel_waypoint
-from bt_mission.ros.messages.templates import (
+from bt_mission.messages.poses import Pose2D, Pose3D, is_panel_waypoint
+from bt_mission.messages.templates import (
     JsonObject,
     Key,
     Text,

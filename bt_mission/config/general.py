@@ -1,12 +1,12 @@
-"""The configuration's keys that belong to no skill, with the defaults that hold without a file."""
+"""`blackboard`, `timeouts`, `goals`, `bridge`, `wait_for`, `plugins` and `trees`."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from bt_mission.config.schema import (
     Choice,
@@ -18,20 +18,16 @@ from bt_mission.config.schema import (
     Positive,
     Text,
 )
-from bt_mission.engine.errors import NOWHERE, Source, printable
+from bt_mission.engine.errors import NOWHERE, Source
 from bt_mission.engine.store import EMPTY
-from bt_mission.loading.inputs import Presets
-from bt_mission.ros.messages.conversion import field_value
-from bt_mission.ros.messages.interfaces import (
+from bt_mission.messages.conversion import field_value
+from bt_mission.messages.interfaces import (
     Field,
     NotInstalledError,
     checked_name,
     field_at,
     interface_type,
 )
-
-if TYPE_CHECKING:
-    from rclpy.node import Node
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
 DURABILITIES = ("auto", "volatile", "transient_local")
@@ -161,6 +157,22 @@ class BridgeSettings:
     """Keys that are published when they change."""
 
 
+class Presets(NamedTuple):
+    """What the configuration gives to every mission."""
+
+    values: Mapping[str, Any] = {}
+    # The keys that topics or earlier jobs fill, and those of them that may hold a target.
+    live: Collection[str] = ()
+    live_targets: Collection[str] = ()
+    # Those that earlier jobs fill.
+    kept: Collection[str] = ()
+
+    @property
+    def keys(self) -> set[str]:
+        """Every key that gets its value from them."""
+        return {*self.values, *self.live}
+
+
 @dataclass(frozen=True)
 class Config:
     """The keys at the top of a configuration that no skill or plugin owns."""
@@ -208,23 +220,3 @@ def _blaming(key: str) -> Iterator[None]:
         pass
     except ValueError as error:
         raise KeyValueError(key, f"'{key}' of a bridged topic: {error}") from None
-
-
-def warn_of_misplaced_keys(node: Node, config_keys: Collection[str]) -> None:
-    """Warn of keys of the configuration that were given as ROS parameters, which nothing reads.
-
-    It is no error, as a shared parameter file may mean another node by them.
-    """
-    from bt_mission.ros.rclpy_internals import given_parameters  # This file imports without ROS.
-
-    undeclared = (name for name in given_parameters(node) if not node.has_parameter(name))
-    names = sorted(name for name in undeclared if name.partition(".")[0] in config_keys)
-    if not names:
-        return
-    listing = printable(", ".join(names[:5]))
-    if len(names) > 5:
-        listing += f" and {len(names) - 5} more"
-    node.get_logger().warning(
-        f"These ROS parameters are ignored: {listing}. They are keys of the configuration, so "
-        "put them in a file of their own, and give it with --config (in a launch file, config:=)."
-    )

@@ -6,12 +6,12 @@ from nav2_msgs.action import NavigateToPose
 from std_msgs.msg import Bool, Header, Int32MultiArray, String
 
 from bt_mission import Factory, Failed
+from bt_mission.config.general import InboundTopic
+from bt_mission.config.skills import Places
 from bt_mission.factory import read_config
-from bt_mission.ros.messages.conversion import to_message
-from bt_mission.ros.messages.interfaces import name_of
-from bt_mission.ros.messages.poses import Pose2D
-from bt_mission.ros.settings import InboundTopic
-from bt_mission.skills.places import Places
+from bt_mission.messages.conversion import to_message
+from bt_mission.messages.interfaces import name_of
+from bt_mission.messages.poses import Pose2D
 from support.trees import Bench, document
 
 VALUES = {"room": "hall", "x": 1.5, "job": {"src": "lab"}, "tricky": "a, b: {room}"}
