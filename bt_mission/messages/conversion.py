@@ -59,11 +59,14 @@ def convert_message(value: Any, kind: Any) -> Any:
     return to_message(value, kind)
 
 
-def to_message(value: Any, message_type: Any) -> Any:
-    """Build a message from its fields. Fields that hold a template's Key are left as they are."""
+def to_message(value: Any, message_type: Any, blank: Any = None) -> Any:
+    """Build a message from its fields. Fields that hold a template's Key are left as they are.
+
+    `blank` is a new message of that type, to be filled in place of making one.
+    """
     if isinstance(value, message_type):
         return deepcopy(value)
-    message = message_type()
+    message = message_type() if blank is None else blank
     _fill(message, _as_fields(value, message_type))
     if frame_of(getattr(value, "header", None)) and name_of(message_type) == _POSE:
         _warn_of_lost_frame(frame_of(value.header))

@@ -147,17 +147,20 @@ class Mission:
             self._preempt_if_possible()
         elif leased and self.state is State.STOPPING and not self._suspension:
             self._stopping.clean_up()
-        # What is stored of the robot must be there before a goal goes. Viewers alone can wait.
+        # What is stored of the robot must be there before a goal goes.
         if self._is_stored:
             self._follow_robot()
         self._commit_and_send()
         self._connections.flush()
-        if not self._is_stored:
-            self._follow_robot()
         if self._check_lease():
             self._bridge.publish_changes()
         if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):
             self._finish()
+
+    def update_viewers(self) -> None:
+        """Due after a series of ticks, so that it comes between no result and the next goal."""
+        if not self._is_stored:
+            self._follow_robot()
 
     @property
     def is_paused(self) -> bool:

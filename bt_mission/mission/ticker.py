@@ -176,6 +176,7 @@ class Ticker:
             self._held = True
             try:
                 self._tick_while_woken(mission)
+                mission.update_viewers()
             finally:
                 self._held = False
             if mission.finished:

@@ -137,7 +137,10 @@ async def goal_for(leaf: Node, read: ReadTarget, stand_off: float | None) -> Goa
     value, is_place = await read()
     if stand_off is None:
         stand_off = 0.0 if is_place else navigation.stand_off
-    as_given = Goal(Pose2D.of(Pose2D.of(value).backed_off(stand_off)), is_place)
+    pose = Pose2D.of(value)
+    if stand_off:
+        pose = Pose2D.of(pose.backed_off(stand_off))
+    as_given = Goal(pose, is_place)
     if not is_message(value):
         return as_given
     target = Pose3D.of(value)

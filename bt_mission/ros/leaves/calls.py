@@ -103,7 +103,7 @@ async def steer_goal(
     action_type = resolved_type(action_type, "action")
     connections = connections_of(leaf)
     client = connections.action(action_type, name)
-    message = to_message({} if goal is None else goal, action_type.Goal)
+    message = to_message({} if goal is None else goal, action_type.Goal, client.take_blank())
 
     def revise(is_accepted: bool) -> Any:
         nonlocal message

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
-from uuid import uuid4
 
 from action_msgs.msg import GoalStatus
 
@@ -70,7 +70,7 @@ class Goal:
 
     # None for a goal that an earlier process sent.
     message: Any
-    uuid: bytes = field(default_factory=lambda: uuid4().bytes)
+    uuid: bytes = field(default_factory=lambda: os.urandom(16))
     state: GoalState = NEW
 
     # It is sent while the leaf's earlier goal still runs, and the server ends that.

@@ -95,6 +95,8 @@ class GoalTracker:
         self._servers: frozenset[bytes] = frozenset()
         self._checked_at = 0.0
         self._missing_since: float | None = None
+        self._goal_type = action_type.Goal
+        self._blank: Any = None
 
     @property
     def busy(self) -> bool:
@@ -128,6 +130,11 @@ class GoalTracker:
     def delegates_to(self, name: str) -> None:
         """The server drives by goals to that action, so a halted goal lasts until those end."""
         self._protocol.watch_delegate(name)
+
+    def take_blank(self) -> Any:
+        """A new goal message that was made while the last goal ran, or else None."""
+        blank, self._blank = self._blank, None
+        return blank
 
     def submit(self, message: Any, preempts: bool = False) -> Goal:
         """Queue a goal. It is sent by `flush`, after the journal has had its chance."""
@@ -354,6 +361,8 @@ class GoalTracker:
         if goal.state is CANCELLING:
             self._cancel(goal)
         self._ask_result(goal)
+        # Making a message is a tenth of the way from a result to the next goal.
+        self._blank = self._goal_type()
 
     def _ask_result(self, goal: Goal) -> None:
         """Also a probe: a server answers at once about a goal that it does not know."""
