@@ -1,9 +1,7 @@
 """How fast `serve` starts a job, with a short queue and a long one; its memory, and its rest."""
 
 import argparse
-import json
 import os
-import random
 import sqlite3
 import statistics
 import sys
@@ -14,9 +12,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from std_msgs.msg import String
-
 from benchmarks._setting import Bench, bench, cpu_seconds, resident_megabytes
+from benchmarks.job_latency import IN_MEMORY, Timer, medians
 from benchmarks.reaction import Server
 from bt_mission.client import Client
 from bt_mission.config.jobs import JobSettings
@@ -25,12 +22,10 @@ from bt_mission.jobs.store import COLUMNS
 from bt_mission.protocol.requests import Find
 from bt_mission.protocol.wire import to_json
 from bt_mission.ui.job_text import job_table
-from support.serving import DRIVE, library_text, to
+from support.serving import DRIVE, library_text
 from support.waiting import wait_until
 
 LIBRARY = {"Go": DRIVE, "Count": '<Script code="n := 1"/>'}
-# Syncing a file in memory takes no time, so the difference from the disk is the fsyncs'.
-IN_MEMORY = "/dev/shm"
 SEARCHES = [
     {"state": ("succeeded",)},
     {"state": ("failed",)},
@@ -41,9 +36,8 @@ SEARCHES = [
 
 class Served:
     def __init__(self, setting: Bench, server: Server, state: Path) -> None:
-        self._setting, self._server, self._state = setting, server, state
-        self._requests = server.publisher(String, "mission/requests")
-        self._chance = random.Random(1)
+        self._setting, self._state = setting, state
+        self._timer = Timer(server)
 
     def start(self) -> None:
         self._launch()
@@ -70,23 +64,7 @@ class Served:
         return seconds
 
     def latencies(self, rounds: int) -> str:
-        """Medians: from a submission to its goal, and from a result to the next job's."""
-        submitted, followed = [], []
-        request = String(data=json.dumps({"command": "submit", "mission": "Go", "inputs": to(1)}))
-        # Unlike the client's, this request is sent only once.
-        wait_until(self._requests.get_subscription_count)
-        for _ in range(rounds + 1):
-            time.sleep(self._chance.uniform(0.05, 0.15))
-            began = time.perf_counter()
-            self._requests.publish(request)
-            submitted.append(self._server.next_goal() - began)
-            following = self.client.submit("Go", to(2))
-            time.sleep(self._chance.uniform(0.02, 0.12))
-            followed.append(self._server.from_result_to_goal())
-            self._server.succeed()
-            self.client.wait(following.id)
-        first, between = (statistics.median(each[1:]) * 1e3 for each in (submitted, followed))
-        return f"{first:.1f} ms to the first goal, {between:.1f} ms between two jobs"
+        return medians([self._timer.measure() for _ in range(rounds + 1)])
 
     def copy_job(self, job_id: str, count: int, **changes: object) -> None:
         """Fill the stopped queue with copies of one job."""
