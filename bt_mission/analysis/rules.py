@@ -22,7 +22,8 @@ from bt_mission.config.schema import (
 from bt_mission.config.yaml_reader import read_yaml
 from bt_mission.engine.blackboard import Blackboard
 from bt_mission.engine.errors import NOWHERE, ConfigError, InputError, Source, suggest
-from bt_mission.engine.node import MOTIONS, Node
+from bt_mission.engine.node import Node
+from bt_mission.engine.robot import MOTIONS
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY, Store
 from bt_mission.engine.tree import Tree

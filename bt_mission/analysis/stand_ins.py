@@ -12,9 +12,9 @@ from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import UnknownValue
 from bt_mission.engine.leaves import Action
 from bt_mission.engine.listeners import Question, choice_meant
-from bt_mission.engine.node import ERRAND, TO_POSE, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.origins import ENGINE_CLASSES
-from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.robot import ERRAND, TO_POSE, Place, Pose
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import as_text

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from bt_mission.config.general import RosName
 from bt_mission.config.json_schema import Schema, any_of, exactly_one_of, given, or_null
 from bt_mission.config.schema import Choice, Item, Kind, MapOf, Positive, Record
-from bt_mission.engine.node import MOTIONS
+from bt_mission.engine.robot import MOTIONS
 
 # The keys that can name the interface, each with those that may stand beside it.
 _INTERFACES = {

@@ -12,8 +12,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from bt_mission.engine.composites import SEQUENCE
-from bt_mission.engine.node import ERRAND, Node, Role
-from bt_mission.engine.robot import BranchState, Place
+from bt_mission.engine.node import Node, Role
+from bt_mission.engine.robot import ERRAND, BranchState, Place
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:

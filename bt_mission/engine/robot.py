@@ -15,6 +15,12 @@ Pose = tuple[float, float, float, str]
 MOVED_METRES = 0.5
 """A robot that is further than this from where it stopped has been moved."""
 
+# What a leaf's `bt_motion` can be.
+TO_POSE, ERRAND, RELATIVE, STAYS = "to_pose", "errand", "relative", "none"
+# The robot moves after the leaf has ended, as for a published velocity. So it gives no place.
+UNTRACKED = "untracked"
+MOTIONS = (TO_POSE, ERRAND, RELATIVE, UNTRACKED, STAYS)
+
 DRIVING_BACK = "driving back to"
 
 # So that what a run has left fits a message, with the load at its end.

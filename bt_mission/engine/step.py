@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING
 from bt_mission.engine.codec import UnstorableError
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.node import ERRAND, RELATIVE, STAYS, TO_POSE, UNTRACKED, Node, Role
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.places import Branch
-from bt_mission.engine.robot import DRIVING_BACK, Load, Place, pose_text
+from bt_mission.engine.robot import (
+    DRIVING_BACK,
+    ERRAND,
+    RELATIVE,
+    STAYS,
+    TO_POSE,
+    UNTRACKED,
+    Load,
+    Place,
+    pose_text,
+)
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:

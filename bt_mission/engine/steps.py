@@ -10,9 +10,18 @@ from typing import TYPE_CHECKING
 
 from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import TreeError
-from bt_mission.engine.node import ERRAND, MOTIONS, STAYS, Node, Role
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.places import Branch, Outline, is_step
-from bt_mission.engine.robot import DRIVING_BACK, Place, RobotState, loads_text, pose_text
+from bt_mission.engine.robot import (
+    DRIVING_BACK,
+    ERRAND,
+    MOTIONS,
+    STAYS,
+    Place,
+    RobotState,
+    loads_text,
+    pose_text,
+)
 from bt_mission.engine.status import FAILURE, RUNNING
 from bt_mission.engine.step import Step
 

@@ -10,9 +10,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from bt_mission.engine.node import ERRAND, STAYS, TO_POSE, UNTRACKED, Node, Role
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.places import BEGUN
-from bt_mission.engine.robot import BranchState, Load, Place, RobotState
+from bt_mission.engine.robot import (
+    ERRAND,
+    STAYS,
+    TO_POSE,
+    UNTRACKED,
+    BranchState,
+    Load,
+    Place,
+    RobotState,
+)
 from bt_mission.engine.status import RUNNING
 from bt_mission.engine.tree import Tree
 from bt_mission.journal.file import DAMAGE, JournalError, JournalFile, explained

@@ -20,9 +20,10 @@ from bt_mission.engine.composites import Composite
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import InputError, LocatedError, Source, TreeError
 from bt_mission.engine.leaves import Action, Condition
-from bt_mission.engine.node import MOTIONS, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.origins import ENGINE_CLASSES
 from bt_mission.engine.ports import Port
+from bt_mission.engine.robot import MOTIONS
 from bt_mission.loading.function_leaves import function_class, is_port_name, return_type
 from bt_mission.loading.py_trees_leaves import behaviour_class
 

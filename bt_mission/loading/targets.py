@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.checking import TargetForm
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.node import Node, TargetForm
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import FilledEntry
 from bt_mission.engine.store import EMPTY, Entry, FieldEntry
 from bt_mission.engine.values import values_along

@@ -10,8 +10,8 @@ from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock as ClockMessage
 
 from bt_mission.config.skills import NavigationSettings
-from bt_mission.engine.node import TO_POSE, Node
-from bt_mission.engine.robot import MOVED_METRES, Pose, distance
+from bt_mission.engine.node import Node
+from bt_mission.engine.robot import MOVED_METRES, TO_POSE, Pose, distance
 from bt_mission.engine.status import SUCCESS
 from bt_mission.mission.mission import Mission
 from bt_mission.protocol.states import MissionState

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from bt_mission.engine.checking import Reachability
 from bt_mission.engine.composites import SEQUENCE, ControlNode
-from bt_mission.engine.node import Node, Reachability, Role
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, read_or

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar
 
+from bt_mission.engine.checking import Reachability, Sequel, Surroundings
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Node, Reachability, Sequel, Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import (

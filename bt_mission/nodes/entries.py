@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from bt_mission.engine.checking import Handover
 from bt_mission.engine.errors import Failed, MissingInput
-from bt_mission.engine.node import Handover, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import InOut, Input, Port
 from bt_mission.engine.status import RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry

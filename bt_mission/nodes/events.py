@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import Any
 
+from bt_mission.engine.checking import Reachability, Sequel, Surroundings
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.listeners import Asker, Listener, Question, plain
-from bt_mission.engine.node import STAYS, Node, Reachability, Role, Sequel, Surroundings
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import FilledText, Input, Output
+from bt_mission.engine.robot import STAYS
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import (
     Attributes,

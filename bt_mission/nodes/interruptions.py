@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterator
 from traceback import walk_tb
 
+from bt_mission.engine.checking import Reachability, Sequel
 from bt_mission.engine.composites import SEQUENCE, ControlNode, DecoratorNode
 from bt_mission.engine.errors import MissingInput, TickError
 from bt_mission.engine.failure import Failure
-from bt_mission.engine.node import Node, Reachability, Role, Sequel
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input, Output, Port
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below, conclude, read_or

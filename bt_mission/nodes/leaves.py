@@ -1,6 +1,7 @@
 """Leaves with a fixed result, and leaves that run a script."""
 
-from bt_mission.engine.node import Node, Reachability, Surroundings
+from bt_mission.engine.checking import Reachability, Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, SUCCESS, Status
 from bt_mission.nodes.support import report_assignments, script_of

@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, cast
 
+from bt_mission.engine.checking import Handover, Reachability, Sequel, Surroundings
 from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import MissingInput
-from bt_mission.engine.node import Handover, Node, Reachability, Role, Sequel, Surroundings
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import InOut, Input, Output, Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.engine.store import EMPTY, Entry

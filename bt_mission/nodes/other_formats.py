@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from bt_mission.engine.checking import Reachability
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import Reachability
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.loops import Repeat, RetryUntilSuccessful

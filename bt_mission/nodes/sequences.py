@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from bt_mission.engine.checking import Reachability, Sequel, Surroundings
 from bt_mission.engine.composites import SELECTOR, SEQUENCE, ControlNode
-from bt_mission.engine.node import Node, Reachability, Role, Sequel, Surroundings
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SKIPPED, SUCCESS, Status
 from bt_mission.nodes.support import read_or

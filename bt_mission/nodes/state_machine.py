@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.composites import ControlNode
 from bt_mission.engine.errors import TreeError, suggest
 from bt_mission.engine.listeners import Listener
-from bt_mission.engine.node import Node, Role, Surroundings
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.ports import Input, Output, reference
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, conclude, literal, report_assignments

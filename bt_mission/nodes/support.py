@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from bt_mission.engine.blackboard import Blackboard
-from bt_mission.engine.node import Node, Surroundings
+from bt_mission.engine.checking import Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, is_json
 from bt_mission.engine.status import FAILURE, IDLE, SKIPPED, Status
 from bt_mission.engine.store import EMPTY

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from bt_mission.engine.checking import Reachability
 from bt_mission.engine.composites import DecoratorNode
-from bt_mission.engine.node import STAYS, Node, Reachability
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Input
+from bt_mission.engine.robot import STAYS
 from bt_mission.engine.status import FAILURE, IDLE, RUNNING, SUCCESS, Status
 from bt_mission.nodes.support import Attributes, Children, below
 

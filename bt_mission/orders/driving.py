@@ -12,8 +12,7 @@ from bt_mission.config.vda5050 import Vda5050Settings
 from bt_mission.engine.coroutines import next_tick, until
 from bt_mission.engine.errors import Failed
 from bt_mission.engine.leaves import Action, AsksAgain
-from bt_mission.engine.node import TO_POSE
-from bt_mission.engine.robot import Pose
+from bt_mission.engine.robot import TO_POSE, Pose
 from bt_mission.engine.status import Status
 from bt_mission.messages.interfaces import interface_type
 from bt_mission.messages.poses import Pose2D

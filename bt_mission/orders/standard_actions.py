@@ -8,8 +8,8 @@ from typing import Any
 from bt_mission.config.skills import NavigationSettings, Places
 from bt_mission.engine.coroutines import next_tick, until
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import RELATIVE, UNTRACKED
 from bt_mission.engine.ports import Input
+from bt_mission.engine.robot import RELATIVE, UNTRACKED
 from bt_mission.messages.interfaces import interface_type
 from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.base import RosLeaf

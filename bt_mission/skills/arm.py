@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from bt_mission.config.skills import ArmSettings
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.node import STAYS, Surroundings
 from bt_mission.engine.ports import FilledText, Input
+from bt_mission.engine.robot import STAYS
 from bt_mission.ros.leaves.base import ActionLeaf, Expected, FromField
 
 

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 from bt_mission.config.general import Qos
 from bt_mission.config.skills import GripperSettings
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import STAYS
 from bt_mission.engine.places import is_step
 from bt_mission.engine.ports import Output
+from bt_mission.engine.robot import STAYS
 from bt_mission.messages.interfaces import interface_type
 from bt_mission.ros.leaves.base import RosLeaf
 from bt_mission.ros.leaves.calls import (

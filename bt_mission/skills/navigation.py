@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from bt_mission.config.skills import NavigationSettings, Places
 from bt_mission.engine.errors import MissingInput
-from bt_mission.engine.node import TO_POSE, Node
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import FilledText, Input, Output
-from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.robot import TO_POSE, Place, Pose
 from bt_mission.engine.status import Status
 from bt_mission.messages.poses import Pose2D
 from bt_mission.ros.leaves.calls import send_goal

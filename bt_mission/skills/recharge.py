@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from bt_mission.config.skills import BatterySettings, DockingSettings, NavigationSettings
+from bt_mission.engine.checking import Surroundings, TargetForm
 from bt_mission.engine.coroutines import next_tick
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import ERRAND, Surroundings, TargetForm
 from bt_mission.engine.ports import FilledText, Input
+from bt_mission.engine.robot import ERRAND
 from bt_mission.engine.status import Status
 from bt_mission.ros.leaves.calls import require_success, send_goal
 from bt_mission.skills.battery import BatteryReader, fraction_problems

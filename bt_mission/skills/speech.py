@@ -6,8 +6,8 @@ from typing import Any
 
 from bt_mission.engine.errors import MissingInput
 from bt_mission.engine.leaves import Action
-from bt_mission.engine.node import STAYS
 from bt_mission.engine.ports import FilledText
+from bt_mission.engine.robot import STAYS
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.values import as_written, field_names, is_indexed

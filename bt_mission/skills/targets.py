@@ -13,9 +13,10 @@ from typing import Any, ClassVar
 from bt_mission.config.sections import Sections
 from bt_mission.config.skills import Places
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.checking import Surroundings, TargetForm
 from bt_mission.engine.coroutines import until
 from bt_mission.engine.errors import Failed, suggest
-from bt_mission.engine.node import Node, Surroundings, TargetForm
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import FilledText, is_json, keys_in_text, reference
 from bt_mission.engine.values import list_items, read_float
 from bt_mission.messages.interfaces import interface_type, is_message

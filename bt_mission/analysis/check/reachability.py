@@ -1,6 +1,7 @@
 """Finds branches that can never run, from the results that each node says it can give."""
 
-from bt_mission.engine.node import Node, Reachability
+from bt_mission.engine.checking import Reachability
+from bt_mission.engine.node import Node
 from bt_mission.engine.status import FAILURE, SKIPPED, SUCCESS, Status
 from bt_mission.loading.keys import program_in
 from bt_mission.nodes.attachments import CONDITIONS

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from bt_mission.analysis.check.keys import MOST_NAMES, KeyUsage
 from bt_mission.analysis.check.reachability import BranchCheck
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.errors import suggest
-from bt_mission.engine.node import Node, Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.loading.builder import Unusable

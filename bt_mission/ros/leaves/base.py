@@ -20,12 +20,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from bt_mission.config.general import Qos
 from bt_mission.engine.blackboard import Blackboard
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput, suggest
 from bt_mission.engine.leaves import AsksAgain
-from bt_mission.engine.node import STAYS, Node, Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import FilledText, Output, Port
-from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.robot import STAYS, Place, Pose
 from bt_mission.engine.status import Status
 from bt_mission.engine.store import EMPTY
 from bt_mission.engine.values import Converter, list_items, read_float

@@ -8,8 +8,8 @@ from typing import Any
 
 from bt_mission.engine.coroutines import AsyncAction
 from bt_mission.engine.errors import Failed, MissingInput
-from bt_mission.engine.node import ERRAND, RELATIVE, TO_POSE, UNTRACKED, Node
-from bt_mission.engine.robot import Pose
+from bt_mission.engine.node import Node
+from bt_mission.engine.robot import ERRAND, RELATIVE, TO_POSE, UNTRACKED, Pose
 from bt_mission.engine.status import CURRENT, Mark, Status
 from bt_mission.messages.interfaces import fields_of
 from bt_mission.messages.poses import Pose2D

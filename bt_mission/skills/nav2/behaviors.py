@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any, ClassVar
 
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import RELATIVE, Node, Surroundings
+from bt_mission.engine.node import Node
 from bt_mission.engine.ports import FilledText, Input
-from bt_mission.engine.robot import Place
+from bt_mission.engine.robot import RELATIVE, Place
 from bt_mission.engine.status import Status
 from bt_mission.engine.values import read_float
 from bt_mission.ros.leaves.base import ServiceLeaf, ToField

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 from bt_mission.config.skills import DockingSettings
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import RELATIVE, Node
-from bt_mission.engine.robot import Place, Pose
+from bt_mission.engine.node import Node
+from bt_mission.engine.robot import RELATIVE, Place, Pose
 from bt_mission.ros.leaves.base import FromField, ToField
 from bt_mission.ros.leaves.calls import require_success
 from bt_mission.skills import dock

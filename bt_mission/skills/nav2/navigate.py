@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from bt_mission.config.skills import NavigationSettings
+from bt_mission.engine.checking import Surroundings
 from bt_mission.engine.errors import Failed
-from bt_mission.engine.node import Surroundings
 from bt_mission.engine.ports import Output
 from bt_mission.engine.status import Status
 from bt_mission.messages.interfaces import interface_type
