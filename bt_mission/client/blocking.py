@@ -174,7 +174,8 @@ class Client:
     def events(self, after: str = "") -> list[RobotEvent]:
         """The next events after the one with this id, oldest first; empty if there are none yet.
 
-        It gives up to 100. Call it again with the last one's `id`, and you miss none.
+        It gives up to 100. Call it again with the last one's `id`. If you are so far behind
+        that the robot has deleted some, the first is of the kind `events_lost`.
         """
         return list(self._ask("events", after=after).events)
 

@@ -28,3 +28,5 @@ class JobSettings:
     """A job fails when the process has died this often while running it."""
     keep_journals: Annotated[int, Number(whole=True, least=0)] = 1000
     """The journals of this many finished jobs are kept."""
+    keep_events: _Count = 100_000
+    """This many of the latest events are kept, for a webhook or a poller that is behind."""

@@ -548,7 +548,8 @@ class JobQueue:
     # The disk
 
     def prune(self) -> None:
-        """Delete the oldest journals beyond the number that is kept. Their jobs stay."""
+        """Delete the oldest journals and events beyond the numbers that are kept. Jobs stay."""
+        self.store.prune_events(self.settings.keep_events)
         for job in self.store.prunable(self.settings.keep_journals, _PRUNED_AT_ONCE):
             with self.store.transaction(durable=False), explained(self.store.folder, "pruned"):
                 delete_journal(job.journal_in(self.store.folder))

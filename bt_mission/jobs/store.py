@@ -236,8 +236,8 @@ class JobStore(Database):
     def events(self, after: str) -> list[RobotEvent]:
         """A page of the events that follow the one with this id.
 
-        An id that is not here is of another folder, or was lost with a restore. Its reader may
-        have missed any event, and so begins again with the first.
+        An id that is not here was pruned, is of another folder, or was lost with a restore. Its
+        reader may have missed any event, and so begins again with the first.
         """
         start = "coalesce((SELECT number FROM events WHERE id = ?), 0)"
         query = f"SELECT content FROM events WHERE number > {start} ORDER BY number LIMIT ?"
@@ -247,6 +247,25 @@ class JobStore(Database):
                 page.append(event)
                 size += len(content)
         return page
+
+    def prune_events(self, keep: int) -> None:
+        """Delete some of the events beyond the latest `keep`, and leave one that says so."""
+        ends = "SELECT (SELECT min(number) FROM events), (SELECT max(number) FROM events)"
+        ((first, last),) = self._rows(ends)
+        if last is None or last - keep <= first:
+            return
+        number = min(last - keep, first + _PAGE_EVENTS)
+        ((event_id,),) = self._rows("SELECT id FROM events WHERE number = ?", number)
+        message = (
+            f"The robot's first {number} events were deleted (jobs.keep_events). "
+            "Those that you have not had are lost."
+        )
+        # It has the id of the last that goes. So it reaches just the readers who lack that one.
+        kind, details = EventKind.EVENTS_LOST.value, {"count": number}
+        event = RobotEvent(event_id, kind, self._clock(), message, None, details)
+        with self.transaction(durable=False):
+            self._write("DELETE FROM events WHERE number < ?", number)
+            self._write("UPDATE events SET content = ? WHERE number = ?", to_json(event), number)
 
     def newest_event_id(self) -> str:
         """Empty while there is no event."""

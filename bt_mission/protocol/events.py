@@ -20,6 +20,7 @@ class EventKind(str, Enum):
     ROBOT_STUCK = "robot_stuck"
     ROBOT_SILENT = "robot_silent"
     JOB_UNLOADABLE = "job_unloadable"
+    EVENTS_LOST = "events_lost"
     # Only the console gives this one, since the robot cannot store it.
     DISK_FAILING = "disk_failing"
 
@@ -35,7 +36,8 @@ class RobotEvent:
     Attributes:
         id: Unique among all robots. It is also the cursor for the events that follow.
         kind: `job_ended`, `job_asks`, `series_waits`, `queue_held`, `watchdog_stopped`,
-            `robot_stuck`, `robot_silent` or `job_unloadable`. Later releases may add kinds.
+            `robot_stuck`, `robot_silent`, `job_unloadable` or `events_lost`. Later releases may
+            add kinds.
         time: Seconds since the epoch, on the robot.
         message: What happened, in a sentence for people.
         job: The job that it is about, as that was then.

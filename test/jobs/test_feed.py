@@ -65,3 +65,22 @@ def test_a_cursor_from_another_or_a_restored_folder_misses_nothing(tmp_path):
             events = read_all(store, seen[-1].id)
         assert [event.job.id for event in events if event.id != seen[0].id] == list(new)
         assert not {event.id for event in events} & {event.id for event in seen[1:]}
+
+
+def test_old_events_go_and_just_the_readers_who_lack_one_are_told(tmp_path):
+    with end_jobs(tmp_path, *map(str, range(250))) as store:
+        ids = [event.id for event in read_all(store)]
+    queue = JobQueue(tmp_path, JobSettings(keep_events=10))
+    with closing(queue.store) as store:
+        for _ in range(3):
+            queue.prune()
+        revision = store.revision
+        queue.prune()
+        assert store.revision == revision
+        assert store.connection.execute("SELECT count(*) FROM events").fetchone() == (11,)
+        kept = read_all(store, ids[239])
+        assert [event.job.id for event in kept] == [str(number) for number in range(240, 250)]
+        for cursor in ("", ids[0], ids[238]):
+            lost, *rest = read_all(store, cursor)
+            assert (lost.kind, lost.details, rest) == ("events_lost", {"count": 240}, kept)
+            assert lost.id not in ids[:239] and read_all(store, lost.id) == kept

@@ -350,7 +350,7 @@ components:
         kind:
           description: >-
             job_ended, job_asks, job_unloadable, series_waits, queue_held, watchdog_stopped,
-            robot_stuck, robot_silent or disk_failing. Kinds may be added.
+            robot_stuck, robot_silent, disk_failing or events_lost. Kinds may be added.
         robot: {type: string}
     Robot:
       type: object
