@@ -96,6 +96,7 @@ class Scheduler:
         if not self.is_recovered or self._writes.must_wait:
             return
         try:
+            self.queue.store.sync_again()
             self._writes.catch_up()
             for job in self.queue.release_due(self._catalog.accept):
                 self.queue.unloadable.remove(job.id)

@@ -46,7 +46,6 @@ class Database:
         self._writing = Lock()
         self._checkpoint_at = _LOG_BYTES
         self._log_bytes = 0
-        self._sync_problem = ""
         self.is_in_checkpoint = False
         with self.explained(path, "opened"), ExitStack() as opened:
             # The kernel frees this lock however the process ends.
@@ -69,6 +68,12 @@ class Database:
             self._real_path = os.path.realpath(path)
             self._identity = os.stat(path)
             self._opened = opened.pop_all()
+        # Whether the disk may lack a part of the log. So it may after another process's crash.
+        self._is_log_in_doubt = False
+        with suppress(OSError):
+            self._is_log_in_doubt = os.stat(f"{self._real_path}-wal").st_size > 0
+        if self._is_log_in_doubt:
+            disk.start(self._sync)
 
     @classmethod
     @contextmanager
@@ -104,7 +109,8 @@ class Database:
         """Commit what is written inside, unless it is part of an outer transaction.
 
         Any commit survives the process. A durable one survives a power cut too, once the disk
-        has done its work. The commit itself waits for no sync.
+        has done its work. The commit itself waits for no sync. After one has failed, nothing
+        is committed until `sync_again` has succeeded.
         """
         connection = self.connection
         if not self.is_in_checkpoint and connection.in_transaction:
@@ -118,7 +124,12 @@ class Database:
             with connection:
                 yield connection
                 self._require_in_place()
-        if durable:
+        if durable and self._disk.start(self._sync):
+            self._raise_sync_problem()
+
+    def sync_again(self) -> None:
+        """If a sync has failed, have it repeated. Raises its error until that has succeeded."""
+        if self._sync in self._disk.problems:
             self._disk.start(self._sync)
             self._raise_sync_problem()
 
@@ -139,6 +150,7 @@ class Database:
 
     def close(self) -> None:
         self._disk.wait()
+        self._disk.problems.pop(self._sync, None)
         self._opened.close()
 
     def _prepare_log(self) -> None:
@@ -153,15 +165,25 @@ class Database:
     def _sync(self) -> str:
         """Sync the log, as SQLite does at FULL. It has no lock there that closing would drop."""
         try:
-            with self.explained(self.path, "written"), open(f"{self._real_path}-wal", "rb") as log:
+            with self.explained(self.path, "written"), open(f"{self._real_path}-wal", "r+b") as log:
+                if self._is_log_in_doubt:
+                    # Linux counts the pages of a failed sync as written, and the next passes them
+                    # over. After a power cut, SQLite would drop every commit behind that gap.
+                    with self._writing:
+                        content = log.read()
+                        log.seek(0)
+                        log.write(content)
+                        log.flush()
                 os.fdatasync(log.fileno())
         except DatabaseError as error:
-            self._sync_problem = error.message
+            self._is_log_in_doubt = True
             return str(error)
+        self._is_log_in_doubt = False
         return ""
 
     def _checkpoint(self) -> str:
-        # One that fails loses nothing, and a fault of the disk shows at the next commit.
+        # One that fails loses nothing, but it may be the only one to learn that a sync has failed.
+        was_in_doubt, self._is_log_in_doubt = self._is_log_in_doubt, True
         with self._writing, suppress(sqlite3.Error, OSError):
             self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
             # This write starts the log anew, with the sync that the next commit would wait for.
@@ -169,13 +191,13 @@ class Database:
             self.connection.execute(f"PRAGMA user_version = {version}")
             # A reader may have kept the log from shrinking.
             self._checkpoint_at = os.stat(f"{self._real_path}-wal").st_size + _LOG_BYTES // 2
+            self._is_log_in_doubt = was_in_doubt
         self.is_in_checkpoint = False
         return ""
 
     def _raise_sync_problem(self) -> None:
-        problem, self._sync_problem = self._sync_problem, ""
-        if problem:
-            raise self.error(problem, self.path, may_pass=True)
+        if problem := self._disk.problems.get(self._sync):
+            raise self.error(problem.removeprefix(f"{self.path}: "), self.path, may_pass=True)
 
     def _require_in_place(self) -> None:
         """Refuse to commit to a deleted file, which would succeed and be lost with the process."""

@@ -16,12 +16,21 @@ _PATIENCE_SECONDS = 0.003
 class Disk:
     """Does each piece of work at once. This suits whoever has no robot to stop."""
 
-    def start(self, work: Work) -> None:
-        work()
+    def __init__(self) -> None:
+        # Why each piece of work has failed, until it is done again and succeeds.
+        self.problems: dict[Work, str] = {}
+
+    def start(self, work: Work) -> str:
+        """Gives why the work has failed, if it was done at once."""
+        if problem := work():
+            self.problems[work] = problem
+        else:
+            self.problems.pop(work, None)
+        return problem
 
     def then(self, callback: Callable[[str], None]) -> None:
-        """Call back when all the work so far is done, with the first problem that it met."""
-        callback("")
+        """Call back when all the work so far is done, with the first of the `problems`."""
+        callback(self._first_problem())
 
     def hold_back(self) -> None:
         """Have the callbacks that still wait also wait for all the work so far."""
@@ -33,6 +42,10 @@ class Disk:
     def is_busy(self) -> bool:
         return False
 
+    def _first_problem(self) -> str:
+        # A copy, since another thread may do the work.
+        return next(iter(self.problems.copy().values()), "")
+
 
 class BackgroundDisk(Disk):
     """Does the work on another thread. Only the thread that made it may use it.
@@ -41,13 +54,13 @@ class BackgroundDisk(Disk):
     """
 
     def __init__(self, wake: Callable[[], None]) -> None:
+        super().__init__()
         self._wake = wake
         self._changed = Condition()
         # Work is numbered as it is asked for. One sync of a file does for all that came before it.
         self._waiting: dict[Work, None] = {}
         self._asked = self._done = 0
         self._asked_when_idle = False
-        self._problem = ""
         self._callbacks: deque[tuple[int, Callable[[str], None]]] = deque()
         self._is_closed = False
         Thread(target=self._work, name="disk", daemon=True).start()
@@ -56,12 +69,13 @@ class BackgroundDisk(Disk):
     def is_busy(self) -> bool:
         return self._done < self._asked
 
-    def start(self, work: Work) -> None:
+    def start(self, work: Work) -> str:
         with self._changed:
             self._asked_when_idle |= not self.is_busy
             self._waiting[work] = None
             self._asked += 1
             self._changed.notify_all()
+        return ""
 
     def then(self, callback: Callable[[str], None]) -> None:
         with self._changed:
@@ -87,10 +101,7 @@ class BackgroundDisk(Disk):
     def serve(self) -> None:
         """Make the callbacks that are due, in their order."""
         while self._callbacks and self._callbacks[0][0] <= self._done:
-            self._callbacks.popleft()[1](self._problem)
-        with self._changed:
-            if not self._callbacks and not self.is_busy:
-                self._problem = ""
+            self._callbacks.popleft()[1](self._first_problem())
 
     def close(self) -> None:
         self.wait()
@@ -105,9 +116,9 @@ class BackgroundDisk(Disk):
                 if self._is_closed:
                     return
                 batch, self._waiting, asked = self._waiting, {}, self._asked
-            problems = [work() for work in batch]
+            for work in batch:
+                super().start(work)
             with self._changed:
-                self._problem = self._problem or next(filter(None, problems), "")
                 self._done = asked
                 if self._callbacks:
                     self._wake()

@@ -21,6 +21,7 @@ from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
 from bt_mission.config.general import Qos
+from bt_mission.journal.disk import Disk
 from bt_mission.ros.transport.qos import LATCHED, advertise, profile
 
 # So that the status list stays quick to send, however long the queue is.
@@ -65,22 +66,29 @@ class GoalOwner(Protocol):
 
 
 class ActionWire:
-    """The services and topics of one action server, and the statuses of its goals."""
+    """The services and topics of one action server, and the statuses of its goals.
 
-    def __init__(self, node: Node, action_type: Any, name: str, owner: GoalOwner) -> None:
+    A response waits until the disk has all that has happened. None can say that this is in doubt.
+    """
+
+    def __init__(
+        self, node: Node, action_type: Any, name: str, owner: GoalOwner, disk: Disk
+    ) -> None:
         self.active: dict[bytes, Any] = {}
         self._node, self._types, self._owner = node, action_type.Impl, owner
         self._ended: deque[Any] = deque(maxlen=_LISTED_ENDED)
         self._result_requests: dict[bytes, deque[Callable[[Any], None]]] = {}
         self._is_stale = True
+        self._disk = disk
+        # The responses that wait for a disk that fails.
+        self._unsent: deque[Callable[[], None]] = deque(maxlen=_WAITING_REQUESTS)
         base = f"{name}/_action"
         qos = Qos("reliable", "volatile", 10)
         self._feedback = advertise(node, self._types.FeedbackMessage, f"{base}/feedback", qos)
         self._status = advertise(node, GoalStatusArray, f"{base}/status", LATCHED)
-        serve = partial(create_deferred_service, node)
-        serve(self._types.GetResultService, f"{base}/get_result", self._take_result_request)
-        serve(CancelGoal, f"{base}/cancel_goal", self._take_cancel)
-        serve(self._types.SendGoalService, f"{base}/send_goal", self._take_goal)
+        self._serve(self._types.GetResultService, f"{base}/get_result", self._take_result_request)
+        self._serve(CancelGoal, f"{base}/cancel_goal", self._take_cancel)
+        self._serve(self._types.SendGoalService, f"{base}/send_goal", self._take_goal)
 
     def add(self, uuid: bytes) -> None:
         if uuid not in self.active:
@@ -105,6 +113,9 @@ class ActionWire:
         self._feedback.publish(self._types.FeedbackMessage(goal_id=goal_id, feedback=feedback))
 
     def publish_status(self) -> None:
+        """Send the statuses if they have changed, and the responses that the disk held up."""
+        while self._unsent and not self._disk.problems:
+            self._when_stored(self._unsent.popleft())
         if self._is_stale:
             self._is_stale = False
             listed = [*self._ended, *islice(self.active.values(), _LISTED_ACTIVE)]
@@ -112,7 +123,17 @@ class ActionWire:
 
     def drain(self) -> None:
         self.publish_status()
+        self._disk.wait()
         self._status.wait_for_all_acked(Duration(seconds=0.2))
+
+    def _serve(self, kind: Any, name: str, take: Callable[[Any, Any], None]) -> None:
+        def take_request(request: Any, respond: Callable[[Any], None]) -> None:
+            take(request, lambda response: self._when_stored(partial(respond, response)))
+
+        create_deferred_service(self._node, kind, name, take_request)
+
+    def _when_stored(self, respond: Callable[[], None]) -> None:
+        self._disk.then(lambda problem: self._unsent.append(respond) if problem else respond())
 
     def _take_goal(self, request: Any, reply: Callable[[Any], None]) -> None:
         uuid, response = bytes(request.goal_id.uuid), self._types.SendGoalService.Response()

@@ -186,7 +186,9 @@ class JobAction:
         self._store, self._sender = scheduler.queue.store, f"action {fields.name}"
         # The latest, for their senders to ask. All other results are on the disk.
         self._refusals: OrderedDict[bytes, str] = OrderedDict()
-        self._wire = ActionWire(runner.connections.node, fields.type, fields.name, self)
+        self._wire = ActionWire(
+            runner.connections.node, fields.type, fields.name, self, runner.disk
+        )
         self._feedback = FeedbackSender(fields, self._wire, self._warn)
         after = 0
         while page := self._store.page(after, 0, _PAGE):

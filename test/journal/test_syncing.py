@@ -55,7 +55,8 @@ def test_a_sync_that_fails_is_the_journals_error(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fdatasync", fail)
     with pytest.raises(JournalError, match="cannot be written: Input/output error"):
         run.tick()
-    run.recorder.close()
+    with pytest.raises(JournalError, match="Input/output error"):
+        run.recorder.close()
 
 
 def test_the_log_does_not_grow_for_ever(tmp_path):

@@ -3,14 +3,18 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from rclpy.action import ActionClient
 from std_msgs.msg import String
+from test_msgs.action import Fibonacci
 
-from bt_mission.client import Client
+from bt_mission.client import Client, Refused
 from support.operating import LATCHED
 from support.serving import LIBRARY, to
 from support.waiting import wait_until
 
 # Each sync, and the making of each `Heavy`, waits for as long as the file `slow` is there.
+# A sync fails while `broken` is.
 PLUGIN = """
 import os, pathlib, time
 from bt_mission import Action, Status
@@ -22,6 +26,8 @@ def hold():
 
 def slow_sync(descriptor, sync=os.fdatasync):
     hold()
+    if os.path.exists("broken"):
+        raise OSError(5, "Input/output error")
     sync(descriptor)
 
 class Heavy(Action):
@@ -66,6 +72,36 @@ def test_the_robot_stops_while_the_disk_hangs_and_goals_and_replies_wait(serving
         navigation.goal(2).end()
         cancel.result()
     serving.state(job.id, "cancelled")
+
+
+def test_no_goal_goes_and_no_job_is_confirmed_until_a_failing_disk_syncs_again(serving, navigation):
+    robot = start(serving)
+    (serving.folder / "broken").touch()
+    for _ in range(2):
+        with pytest.raises(Refused, match="Input/output error"):
+            robot.submit("Go", to(1), id="a")
+    serving.process.wait_for_line("Jobs have to wait")
+    assert navigation.goals == []
+    (serving.folder / "broken").unlink()
+    navigation.goal(1).end()
+    serving.state("a", "succeeded")
+    assert len(navigation.goals) == 1
+
+
+def test_an_actions_goal_is_accepted_only_once_a_failing_disk_has_it(serving, robot):
+    serving.configure(
+        actions={"count": {"type": "test_msgs/action/Fibonacci", "mission": "Nothing"}}
+    )
+    client = start(serving)
+    action = robot.call(ActionClient, robot.node, Fibonacci, "count")
+    wait_until(lambda: robot.call(action.server_is_ready))
+    (serving.folder / "broken").touch()
+    response = robot.call(action.send_goal_async, Fibonacci.Goal())
+    serving.process.wait_for_line("Jobs have to wait")
+    assert len(client.jobs()) == 1 and not response.done()
+    (serving.folder / "broken").unlink()
+    wait_until(response.done)
+    assert response.result().accepted
 
 
 def test_the_robot_stops_during_a_reload_and_a_new_mission_waits_for_it(serving, navigation):
