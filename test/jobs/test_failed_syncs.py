@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from bt_mission.config.jobs import JobSettings
 from bt_mission.jobs.queue import JobQueue
-from bt_mission.jobs.settings import JobSettings
 from bt_mission.jobs.store import QueueError
 from bt_mission.journal.disk import BackgroundDisk
 from bt_mission.protocol.requests import Submit
