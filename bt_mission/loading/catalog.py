@@ -229,8 +229,8 @@ class Catalog:
             )
 
 
-class Linker:
-    """Copies the trees that are called from a catalog into the description that calls them.
+class LinkedDescription(Description):
+    """Takes the place of a description, and copies in the trees that it calls from a catalog.
 
     A call means the tree of that ID in the caller's own file, and otherwise the catalog's.
     A tree is copied when a call to it is reached, so a broken file harms only its callers.
@@ -243,25 +243,24 @@ class Linker:
         is_node: Callable[[Element], bool],
         problems: Problems,
     ) -> None:
+        vars(self).update(vars(description))
         self.used: list[TreeFile] = []
-        self._description = description
         self._catalog = catalog
         self._is_node = is_node
         self._problems = problems
-        self._own = set(description.trees)
+        self._own = set(self.trees)
         self._homes: dict[Element, TreeFile] = {}
         self._names: dict[tuple[str, Source], str] = {}
-        description.linker = self
-        for root in filter(None, description.trees.values()):
+        for root in filter(None, self.trees.values()):
             self._find_calls_by_tag(root, self._own)
 
-    def names(self) -> Iterable[str]:
+    def other_trees(self) -> Iterable[str]:
         return self._catalog().owners
 
-    def models_of(self, node: str) -> list[NodeModel]:
+    def other_models(self, node: str) -> list[NodeModel]:
         return self._catalog().models.get(node, [])
 
-    def kept(self) -> dict[str, Any] | None:
+    def linked_files(self) -> dict[str, Any] | None:
         return self._catalog().kept(self.used) if self.used else None
 
     def link(self, call: Element) -> None:
@@ -281,11 +280,11 @@ class Linker:
         if model is None and home is not None:
             model = home.description.subtree_models.get(name)
         if model is not None:
-            self._description.subtree_models[call.calls] = model
+            self.subtree_models[call.calls] = model
 
     def take(self, file: TreeFile, name: str) -> str:
         """Copy one tree, unless that is done. Gives the name that it has in the description."""
-        key, trees = (name, file.source_of(name)), self._description.trees
+        key, trees = (name, file.source_of(name)), self.trees
         if key not in self._names:
             self._use(file)
             self._names[key] = f"{name}#{len(trees)}" if name in trees else name
@@ -298,7 +297,7 @@ class Linker:
             self.used.append(file)
             self._problems.extend(file.problems)
             for name, model in file.description.node_models.items():
-                self._description.node_models.setdefault(name, model)
+                self.node_models.setdefault(name, model)
 
     def _copy(self, root: Element, file: TreeFile) -> Element:
         top = copy(root)
@@ -314,5 +313,5 @@ class Linker:
         for element in root.walk():
             if self._is_node(element):
                 continue
-            if element.type in beside or element.type in self.names():
+            if element.type in beside or element.type in self.other_trees():
                 format3.make_call(element)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from py_trees.behaviour import Behaviour
 
@@ -47,7 +47,6 @@ class Element:
     # For a SubTree: the ID that it calls and, once that is looked up, the tree's root.
     calls = ""
     body: Element | None = None
-    shares_blackboard = False
     # What its reader has found. It is reported if a load reaches the element.
     slips: tuple[tuple[Source, str], ...] = ()
     # What the node turns out to be.
@@ -120,24 +119,12 @@ class NodeModel(NamedTuple):
     source: Source = NOWHERE
 
 
-class OtherTrees(Protocol):
-    """Trees that can be called, although the file neither has nor includes them."""
-
-    def names(self) -> Iterable[str]: ...
-
-    def models_of(self, node: str) -> Sequence[NodeModel]:
-        """The different models that the other files have of this node, the likeliest first."""
-
-    def link(self, call: Element) -> None:
-        """Put the tree that is called, if there is one, into the description."""
-
-    def kept(self) -> dict[str, Any] | None:
-        """The files that trees were taken from, as plain data; None if there are none."""
-
-
 @dataclass
 class Description:
-    """The trees of one file and of those that it includes."""
+    """The trees of one file and of those that it includes.
+
+    Only a `LinkedDescription` can call the trees of other files.
+    """
 
     source: Source = NOWHERE
     main: str = ""
@@ -146,7 +133,6 @@ class Description:
     defined_at: dict[str, Source] = field(default_factory=dict)
     # The name that was made up for the file's only tree, if that has none.
     nameless: str = ""
-    linker: OtherTrees | None = None
     # The files that this one includes itself.
     includes: list[str] = field(default_factory=list)
     # The file's own, and then those of all that it includes.
@@ -173,6 +159,21 @@ class Description:
         """The IDs that any of its trees calls, other than its own."""
         calls = ((name, e.calls) for name, top in self.trees.items() if top for e in top.walk())
         return {called for caller, called in calls if called and called != caller}
+
+    def other_trees(self) -> Iterable[str]:
+        """The IDs that can be called, although the file neither has nor includes them."""
+        return ()
+
+    def other_models(self, node: str) -> list[NodeModel]:
+        """The different models that the other files have of this node, the likeliest first."""
+        return []
+
+    def link(self, call: Element) -> None:
+        """Take in the tree that is called, if another file has it."""
+
+    def linked_files(self) -> dict[str, Any] | None:
+        """The files that trees were taken from, as plain data; None if there are none."""
+        return None
 
 
 def is_project_file(path: str) -> bool:

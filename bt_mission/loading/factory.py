@@ -25,7 +25,7 @@ from bt_mission.engine.store import Store
 from bt_mission.engine.tree import Tree
 from bt_mission.engine.values import Conversion, Converter, InContext
 from bt_mission.loading.builder import Builder
-from bt_mission.loading.catalog import Catalog, Linker, existing
+from bt_mission.loading.catalog import Catalog, LinkedDescription, existing
 from bt_mission.loading.description import Description, Element, describe
 from bt_mission.loading.json_reader import read_json
 from bt_mission.loading.loader import Loader, collector_paused, prepared
@@ -194,7 +194,7 @@ class BaseFactory:
         return self.bt_create(lambda _: describe(root), "", clock, seed)
 
     def bt_create_from_files(
-        self, stored: Mapping[str, Any], *, clock: Clock = time.monotonic, seed: int | None = None
+        self, stored: Mapping[str, Any], *, clock: Clock = time.monotonic
     ) -> Tree:
         """Make a tree again from another's `bt_files`, without the disk. Raises TreeError."""
         if stored.get("format") != _FILES_FORMAT:
@@ -206,10 +206,10 @@ class BaseFactory:
             description.files, description.is_stored = files, True
             if stored["called"]:
                 catalog = Catalog.from_kept(stored["called"], self.bt_parse)
-                Linker(description, lambda: catalog, self.bt_is_node, problems)
+                return LinkedDescription(description, lambda: catalog, self.bt_is_node, problems)
             return description
 
-        return self.bt_create(read, stored["tree"], clock, seed)
+        return self.bt_create(read, stored["tree"], clock, None)
 
     def bt_file_reading(self, path: FilePath) -> Reading:
         return self.bt_text_reading(read_text(path, limits.MAX_BYTES, TreeError), os.fspath(path))
@@ -236,7 +236,7 @@ class BaseFactory:
             description.files = files
             if catalog or self._tree_paths:
                 others = cache(lambda: catalog or self._current_catalog())
-                Linker(description, others, self.bt_is_node, problems)
+                return LinkedDescription(description, others, self.bt_is_node, problems)
             return description
 
         return read
@@ -315,9 +315,7 @@ class BaseFactory:
         return tree
 
     @collector_paused()
-    def bt_create_again(
-        self, first: Tree, description: Description, clock: Clock, seed: int | None
-    ) -> Tree:
+    def bt_create_again(self, first: Tree, description: Description, clock: Clock) -> Tree:
         """Another tree from the description that `first` was made of, which is checked already."""
         problems, blackboard = Problems(), self.bt_blackboard(clock)
         top = description.trees[first.name]
@@ -325,7 +323,7 @@ class BaseFactory:
         root = Builder(problems).build(top, blackboard)
         if problems.has_errors:
             raise problems.as_error()
-        tree = prepared(lambda: Tree(root, blackboard, name=first.name, seed=seed), description)
+        tree = prepared(lambda: Tree(root, blackboard, name=first.name), description)
         tree.bt_settings = dict(self.bt_sections.settings)
         tree.warnings, tree.fingerprint = list(first.warnings), first.fingerprint
         tree.bt_slips = first.bt_slips
@@ -353,5 +351,5 @@ def _stored_files(description: Description, tree: str) -> dict[str, Any] | None:
         "path": path,
         "tree": tree,
         "own": description.files.kept([path]),
-        "called": description.linker.kept() if description.linker else None,
+        "called": description.linked_files(),
     }

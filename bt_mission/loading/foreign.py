@@ -124,14 +124,9 @@ class ModelSubstitute:
 
     def _models_for(self, element: Element, cls: type[Node] | None) -> list[NodeModel]:
         """The models that may stand for an element, whose shipped node is `cls` if it has one."""
-        name, linker = element.type, self._description.linker
+        name = element.type
         own = self._given.get(name) or self._description.node_models.get(name)
-        if own is not None:
-            models = [own]
-        elif linker is not None:
-            models = list(linker.models_of(name))
-        else:
-            models = []
+        models = self._description.other_models(name) if own is None else [own]
         if cls is None or not models:
             return models
         # Another file's model, or one under a name of format 4, yields to a node that fits.

@@ -20,7 +20,7 @@ from bt_mission.config.general import Presets
 from bt_mission.engine.clock import Clock
 from bt_mission.engine.errors import InputError, Source, TreeError, suggest
 from bt_mission.engine.tree import Tree
-from bt_mission.loading.catalog import Catalog, Linker, TreeFile, existing, files_in
+from bt_mission.loading.catalog import Catalog, LinkedDescription, existing, files_in
 from bt_mission.loading.description import Description, PortModel
 from bt_mission.loading.factory import BaseFactory, FilePath
 from bt_mission.loading.inputs import MissionInputs
@@ -65,7 +65,7 @@ class Library:
         self._catalog, self._factory, self._presets = catalog, factory, presets
         self._has_limits = has_limits
         self._inputs: dict[str, MissionInputs] = {}
-        self._built: dict[str, tuple[Tree, Description, list[TreeFile]]] = {}
+        self._built: dict[str, tuple[Tree, LinkedDescription]] = {}
         self.problems = list(catalog.problems)
         self.missions = {name: self._examine(name) for name in sorted(names)}
         self.problems += [each for found in catalog.duplicates.values() for each in found]
@@ -130,12 +130,10 @@ class Library:
             return self.inputs_of(mission).accepted_values(inputs)
         return self.inputs_of(mission).for_job(inputs)
 
-    def create_tree(
-        self, mission: str, *, clock: Clock = time.monotonic, seed: int | None = None
-    ) -> Tree:
+    def create_tree(self, mission: str, *, clock: Clock = time.monotonic) -> Tree:
         """A new tree with an empty blackboard. Nothing is parsed again. Raises InputError."""
-        first, description, _ = self._built[self.mission(mission).name]
-        return self._factory.bt_create_again(first, description, clock, seed)
+        first, description = self._built[self.mission(mission).name]
+        return self._factory.bt_create_again(first, description, clock)
 
     def examined_tree(self, mission: str) -> Tree:
         """The tree that was built to check the mission. It is to be read, and never ticked."""
@@ -151,7 +149,7 @@ class Library:
 
         It is equal from one library to the next for as long as those files are.
         """
-        used = self._built[self.mission(mission).name][2]
+        used = self._built[self.mission(mission).name][1].used
         source = {"format": _SOURCE_FORMAT, "mission": mission, **self._catalog.kept(used)}
         return {**source, _HAS_LIMITS: True} if self._has_limits else source
 
@@ -180,16 +178,18 @@ class Library:
 
     def _build(self, name: str, problems: Problems) -> Tree:
         file = self._catalog.owners[name]
-        description = Description(file.source_of(name), name)
-        linker = Linker(description, lambda: self._catalog, self._factory.bt_is_node, problems)
+        empty = Description(file.source_of(name), name)
+        description = LinkedDescription(
+            empty, lambda: self._catalog, self._factory.bt_is_node, problems
+        )
 
         def read(_: Problems) -> Description:
-            linker.take(file, name)
+            description.take(file, name)
             problems.extend(self._catalog.duplicates.get(name, ()))
             return description
 
         tree = self._factory.bt_create(read, name, time.monotonic, None, problems=problems)
-        self._built[name] = tree, description, linker.used
+        self._built[name] = tree, description
         return tree
 
     def _model_of(self, name: str) -> dict[str, PortModel]:
@@ -198,7 +198,7 @@ class Library:
         others = [] if name in self._catalog.duplicates else self._catalog.files
         for file in (owner, *others):
             if name in file.description.subtree_models:
-                if file not in (used := self._built[name][2]):
+                if file not in (used := self._built[name][1].used):
                     used.append(file)
                 return file.description.ports_of(name)
         return {}

@@ -111,11 +111,10 @@ class Expansion:
             )
 
     def _link(self, call: Element, depth: int) -> _Size:
-        if (linker := self._description.linker) is not None:
-            linker.link(call)
+        self._description.link(call)
         name, trees = call.calls, self._description.trees
         if name not in trees:
-            known = islice(chain(trees, linker.names() if linker else ()), 500)
+            known = islice(chain(trees, self._description.other_trees()), 500)
             message = f"there is no tree {quoted(name)}.{misspelling(name, known) or TREE_ADVICE}"
             self._problems.gap(call.source, message, "Here it is a leaf.", f"tree {name}")
         elif name in self._calling:
@@ -212,8 +211,7 @@ class Loader:
     def _find(self, name: str) -> str:
         call = Element("SubTree", {}, self.description.source)
         call.calls = name
-        if self.description.linker is not None:
-            self.description.linker.link(call)
+        self.description.link(call)
         return call.calls if call.calls in self.description.trees else ""
 
     def _tops(self) -> list[str]:

@@ -15,7 +15,7 @@ from bt_mission.engine.errors import NOWHERE
 from bt_mission.engine.node import Node
 from bt_mission.engine.ports import Port, reference
 from bt_mission.engine.store import EMPTY
-from bt_mission.loading.catalog import Catalog, Linker
+from bt_mission.loading.catalog import Catalog, LinkedDescription
 from bt_mission.loading.description import FORMAT_3, FORMAT_4, JSON, Description, Element, PortModel
 from bt_mission.loading.foreign import ModelSubstitute
 from bt_mission.loading.models import Modelled, default_text, guessed_class
@@ -40,8 +40,9 @@ class Vocabulary:
         description = next(listed, Description())
         self.dialect = _dialect_of(draft, description)
         self._declares_format = not any(t and t.may_be_format_3 for t in description.trees.values())
-        self._description = replace(description, trees={})
-        Linker(self._description, lambda: catalog, project.factory.bt_is_node, Problems())
+        self._description = LinkedDescription(
+            replace(description, trees={}), lambda: catalog, project.factory.bt_is_node, Problems()
+        )
         self._substitute = ModelSubstitute(project.factory, project.models, self._description)
         own = _OWN_NODES.get(self.dialect, {})
         self._known = dict(project.factory.nodes)
