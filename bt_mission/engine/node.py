@@ -82,8 +82,8 @@ class Node(Behaviour):
     bt_progress: ClassVar[tuple[str, ...]] = ()
     # Likewise those that hold None or a time of the tree's clock.
     bt_deadlines: ClassVar[tuple[str, ...]] = ()
-    # Projects may have a node of this name already. Where theirs is plainly meant, tools take it.
-    bt_gives_way: ClassVar[bool] = False
+    # Whether a user's tree of this name comes first, where format 3 calls trees by their tags.
+    bt_yields_to_trees: ClassVar[bool] = False
     # Whether it stands for a user's function or py_trees behaviour.
     bt_wraps_users_code: ClassVar[bool] = False
     # What `verify` lets a leaf answer in place of running it. Empty: all that its kind can.

@@ -96,8 +96,8 @@ class Rules:
         cls = self._classes[element.dialect].get(element.type)
         if cls is None:
             return False
-        yields_to_trees = cls.bt_gives_way and cls is self._shipped.get(element.type)
-        return not yields_to_trees
+        is_shipped = cls is self._shipped.get(element.type)
+        return not (is_shipped and cls.bt_yields_to_trees)
 
     def check_shape(self, element: Element) -> None:
         """The little that BehaviorTree.CPP asks of a tree that is never called."""

@@ -164,7 +164,7 @@ class WaitForEvent(OneEventListener):
 
     payload = Output(object, default=None, description="Receives the event's payload")
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_keeps_result = True
     bt_motion = STAYS
     bt_progress = ("waiting",)
@@ -229,7 +229,7 @@ class Ask(Asker, Timed):
         float, default=None, description="Seconds of the tree's clock; by default, no limit"
     )
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_keeps_result = True
     bt_motion = STAYS
     bt_progress = ("text", "offered", "chosen")

@@ -27,7 +27,7 @@ class SuspendingSequence(ControlNode):
 
     bt_shape = SEQUENCE
     memory = False
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_progress = ("position",)
     bt_deadlines = ("since",)
     # The child whose turn it is. The running children after it are suspended.
@@ -98,7 +98,7 @@ class Uninterruptible(DecoratorNode):
     the child does not start, unless another Uninterruptible is under way.
     """
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_progress = ("entered",)
     entered = False
 
@@ -215,7 +215,7 @@ class Attempt(DecoratorNode):
 
     reason = Output(str, default=None, description="Receives where and why the child failed")
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
 
     def bt_step(self) -> Status:
         try:

@@ -22,7 +22,7 @@ class At(Sequence):
     target = FilledText[Any](description="A place, a pose or a key, as for ApproachObject")
     stand_off = Input(float, default=None, description="Metres to stop short of it")
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_returns = True
     bt_first_child = "ApproachObject"
 
@@ -37,7 +37,7 @@ class IsHolding(Condition):
 
     holder = Input(str, default=None, description="Such as gripper or lift; by default, any")
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
 
     bt_is_step = False
 

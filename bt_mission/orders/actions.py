@@ -54,7 +54,7 @@ def own_desk(leaf: Node) -> OrderDesk:
 class ActionsLeaf(Action, Asker, Listener):
     """A leaf that ticks actions. Their questions and events are its own."""
 
-    bt_needs_ros = bt_gives_way = True
+    bt_needs_ros = bt_yields_to_trees = True
     bt_is_step = False
 
     def runs(self) -> list[ActionRun]:

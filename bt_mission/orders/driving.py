@@ -40,7 +40,7 @@ _BRAKING_METRES = 0.75
 class WaitUntilMayDrive(AsksAgain, Action):
     """SUCCESS if the order's next node is released, and no action blocks. Else RUNNING."""
 
-    bt_needs_ros = bt_gives_way = True
+    bt_needs_ros = bt_yields_to_trees = True
     bt_answers = (Status.SUCCESS, Status.RUNNING)
 
     def on_start(self) -> Status:
@@ -59,7 +59,7 @@ class DriveOrder(RosLeaf):
     meanwhile, the robot drives on without a stop.
     """
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_motion = TO_POSE
     bt_progress = ("speed_limit",)
 

@@ -39,7 +39,7 @@ _METRES, _RADIANS = 0.25, 0.25
 class InitPosition(RosLeaf):
     """Tell the localization where the robot is, on `initialpose`, and wait until it agrees."""
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_motion = UNTRACKED
 
     x = Input(float, description="Metres, in the navigation frame.")
@@ -76,7 +76,7 @@ class StartCharging(RosLeaf):
     With `docking` in the configuration, it first drives from the staging pose onto the dock.
     """
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_motion = RELATIVE
 
     timeout = Input(float, default=30.0, description="Seconds to wait for the battery to say so.")
@@ -124,7 +124,7 @@ class StartCharging(RosLeaf):
 class StopCharging(RosLeaf):
     """Leave the dock, if the configuration has `docking`. Otherwise there is nothing to do."""
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_motion = RELATIVE
 
     def connect(self) -> None:

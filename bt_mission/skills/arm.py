@@ -25,7 +25,7 @@ class MoveJoints(ActionLeaf):
     blocked. A halt cancels the motion.
     """
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_motion = STAYS
     type_name = "control_msgs/action/FollowJointTrajectory"
     succeeds_if = Expected(error_code=0)

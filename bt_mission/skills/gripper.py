@@ -246,7 +246,7 @@ class PutBack(OpenGripper):
     Without a load it only opens the gripper, so it suits the clean-up of a Finally.
     """
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_puts_back = True
 
 

@@ -20,7 +20,7 @@ IGNORED_TIMEOUT = "Has no effect: the configuration's `timeouts` apply."
 class Nav2Action(NavigationLeaf, ActionLeaf):
     """A goal that moves the base. The installed type decides which fields there are."""
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     # The server drives by sending NavigateToPose goals of its own.
     delegates: ClassVar[bool] = False
 

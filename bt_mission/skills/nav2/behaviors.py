@@ -105,7 +105,7 @@ class DriveOnHeading(RelativeMotion):
 class ClearEntireCostmap(ServiceLeaf):
     """Make one of Navigation2's costmaps forget its obstacles."""
 
-    bt_gives_way = True
+    bt_yields_to_trees = True
     bt_is_step = False
     type_name = "nav2_msgs/srv/ClearEntireCostmap"
 
