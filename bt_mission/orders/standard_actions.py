@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from bt_mission.config.skills import NavigationSettings, Places
 from bt_mission.engine.coroutines import next_tick, until
@@ -17,17 +16,14 @@ from bt_mission.ros.leaves.calls import (
     connections_of,
     publish,
     publishing_qos,
-    require_success,
-    send_goal,
 )
 from bt_mission.skills.battery import BatteryReader
 from bt_mission.skills.dock import (
     DOCK_ROBOT,
-    Visit,
     connect_undocking,
+    dock_robot,
     docking_of,
     leave_dock,
-    prepare_to_dock,
 )
 from bt_mission.skills.frames import where_is_robot
 
@@ -110,15 +106,7 @@ class StartCharging(RosLeaf):
             goal |= {"use_dock_id": False, "dock_pose": stamped}
         else:
             raise Failed("the configuration has neither a docking.dock_id nor a place 'dock'")
-        visit = Visit.of(goal, docking.undock_action)
-
-        def report(feedback: Any) -> None:
-            self.feedback_message = visit.take_feedback(feedback)
-
-        await prepare_to_dock(self, visit)
-        result = await send_goal(DOCK_ROBOT, docking.dock_action, goal, on_feedback=report)
-        require_success(docking.dock_action, result)
-        visit.has_begun = visit.has_arrived = True
+        await dock_robot(self, docking, goal)
 
 
 class StopCharging(RosLeaf):

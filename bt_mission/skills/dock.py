@@ -122,6 +122,19 @@ async def prepare_to_dock(leaf: Node, visit: Visit) -> None:
     state.last_visit, state.undocked_for = visit, None
 
 
+async def dock_robot(leaf: Node, docking: DockingSettings, goal: dict[str, Any]) -> None:
+    """Send a DockRobot goal to the configured server, and wait until the robot is on the dock."""
+    visit = Visit.of(goal, docking.undock_action)
+
+    def report(feedback: Any) -> None:
+        leaf.feedback_message = visit.take_feedback(feedback)
+
+    await prepare_to_dock(leaf, visit)
+    result = await send_goal(DOCK_ROBOT, docking.dock_action, goal, on_feedback=report)
+    require_success(docking.dock_action, result)
+    visit.has_begun = visit.has_arrived = True
+
+
 def _is_charger(leaf: Node, visit: Visit) -> bool:
     """Whether the dock is known to be the configuration's charger, or one of its type."""
     docking = docking_of(leaf)

@@ -12,15 +12,13 @@ from bt_mission.engine.errors import Failed
 from bt_mission.engine.ports import FilledText, Input
 from bt_mission.engine.robot import ERRAND
 from bt_mission.engine.status import Status
-from bt_mission.ros.leaves.calls import require_success, send_goal
 from bt_mission.skills.battery import BatteryReader, fraction_problems
 from bt_mission.skills.dock import (
     DOCK_ROBOT,
-    Visit,
     connect_undocking,
+    dock_robot,
     docking_of,
     leave_dock,
-    prepare_to_dock,
 )
 from bt_mission.skills.navigation import NavigationLeaf
 from bt_mission.skills.targets import ONE_TARGET, target_problems
@@ -107,15 +105,7 @@ class Recharge(NavigationLeaf):
             pose, _ = await self.locate(self.dock)
             stamped = pose.stamped_fields(self.tree.settings(NavigationSettings).frame)
             goal |= {"use_dock_id": False, "dock_pose": stamped}
-        visit = Visit.of(goal, docking.undock_action)
-
-        def report(feedback: Any) -> None:
-            self.feedback_message = visit.take_feedback(feedback)
-
-        await prepare_to_dock(self, visit)
-        result = await send_goal(DOCK_ROBOT, docking.dock_action, goal, on_feedback=report)
-        require_success(docking.dock_action, result)
-        visit.has_begun = visit.has_arrived = True
+        await dock_robot(self, docking, goal)
 
     async def _charge(self, wanted: float) -> None:
         battery, now = BatteryReader(self), self.tree.now
