@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import time
 from contextlib import closing
@@ -10,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bt_mission.jobs.store import FILE_NAME, JobStore, QueueError, read_folder_id
+from bt_mission.journal.disk import sync_path
 from bt_mission.journal.file import JournalError
 from bt_mission.journal.reader import copy_database, is_database
 
@@ -33,7 +33,7 @@ def back_up(folder: Path, backup: Path) -> None:
                 store.remember("behind", True)
                 store.remember("backed_up", time.time())
             for path in (*draft.rglob("*"), draft):
-                _sync(path)
+                sync_path(path)
             draft.rename(backup)
 
 
@@ -56,11 +56,3 @@ def _copy(folder: Path, draft: Path) -> None:
 def _copy_file(path: Path, copy: Path) -> None:
     if not copy_database(path, copy):
         raise QueueError("it changed too often while it was copied. Try again", path)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 from threading import Condition, Thread
 
 Work = Callable[[], str]
@@ -123,3 +125,12 @@ class BackgroundDisk(Disk):
                 if self._callbacks:
                     self._wake()
                 self._changed.notify_all()
+
+
+def sync_path(path: Path | str) -> None:
+    """Wait until a file's contents, or a folder's entries, are on the disk. Raises OSError."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bt_mission.journal.database import Database, DatabaseError
-from bt_mission.journal.disk import Disk
+from bt_mission.journal.disk import Disk, sync_path
 from bt_mission.journal.state_tables import make_tables_anew, read_entries
 
 FORMAT_VERSION = 3
@@ -105,7 +105,7 @@ class JournalFile(Database):
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
                         connection.executemany("INSERT INTO goals VALUES (?, ?, ?, ?)", goals)
                     connection.execute("PRAGMA journal_mode = WAL")
-                _sync(draft)
+                sync_path(draft)
                 # A log left beside a deleted journal would be taken for this one's.
                 if not path.exists():
                     for suffix in _LOG_SUFFIXES:
@@ -152,11 +152,6 @@ def lacks_its_log(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return file.read(20)[18:] == b"\2\2" and not Path(f"{path.resolve()}-wal").exists()
     return False
-
-
-def _sync(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
 
 
 def _publish(draft: Path, path: Path) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from bt_mission.engine.errors import InputError, Source, TreeError
+from bt_mission.journal.disk import sync_path
 from bt_mission.loading.catalog import existing, files_in
 from bt_mission.treefile import limits
 from bt_mission.treefile.files import read_text
@@ -131,7 +132,7 @@ class DiskSaver:
                     raise Conflict(f"{os.path.basename(path)} has changed on the disk")
             for path, temporary in written.items():
                 os.replace(temporary, path)
-                _sync(os.path.dirname(path))
+                sync_path(os.path.dirname(path))
         except OSError as error:
             raise Refusal(f"{os.path.basename(path)} cannot be saved: {error.strerror}") from None
         finally:
@@ -192,11 +193,3 @@ def _write_like(temporary: str, text: str, original: str) -> None:
         file.write(text.encode())
         file.flush()
         os.fsync(file.fileno())
-
-
-def _sync(folder: str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
