@@ -1,7 +1,8 @@
 """The robot's dimensions, and what the servers need from a simulator."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from bt_mission.sim.geometry import Capsule, Pose
 
@@ -39,42 +40,48 @@ class Velocity(NamedTuple):
 STOP = Velocity()
 
 
-class Body(Protocol):
+class Body(ABC):
     """A robot in a simulator: its latest readings, and its actuators."""
 
-    time: float
-    pose: Pose
-    velocity: Velocity
-    gap: float
-    wanted_gap: float
-    lift: float
-    battery: float
-    # What faults have put in the robot's way.
-    obstacles: tuple[Capsule, ...]
+    def __init__(self, start: Pose, objects: Mapping[str, Pose]) -> None:
+        self.time = 0.0
+        self.pose = start
+        self.velocity = self._wanted_velocity = STOP
+        self.gap = self.wanted_gap = MAX_GAP
+        self.lift = self._wanted_lift = 0.0
+        self.battery = INITIAL_CHARGE
+        self.objects = dict(objects)
+        self.holding: str | None = None
+        # What faults have put in the robot's way.
+        self.obstacles: tuple[Capsule, ...] = ()
+        self._charging = False
 
-    @property
-    def objects(self) -> Mapping[str, Pose]: ...
+    def drive(self, velocity: Velocity) -> None:
+        self._wanted_velocity = velocity
 
-    @property
-    def holding(self) -> str | None: ...
+    def move_fingers(self, gap: float) -> None:
+        self.wanted_gap = gap
 
-    def drive(self, velocity: Velocity) -> None: ...
+    def move_lift(self, height: float) -> None:
+        self._wanted_lift = height
 
-    def move_fingers(self, gap: float) -> None: ...
+    def set_charging(self, charging: bool) -> None:
+        self._charging = charging
 
-    def move_lift(self, height: float) -> None: ...
+    def add_obstacle(self, obstacle: Capsule) -> None:
+        self.obstacles += (obstacle,)
 
-    def set_charging(self, charging: bool) -> None: ...
+    def remove_obstacle(self, obstacle: Capsule) -> None:
+        self.obstacles = tuple(each for each in self.obstacles if each != obstacle)
 
+    @abstractmethod
     def move_object(self, name: str, pose: Pose) -> None: ...
 
+    @abstractmethod
     def move_robot(self, pose: Pose) -> None: ...
 
+    @abstractmethod
     def set_battery(self, level: float) -> None: ...
-
-    def add_obstacle(self, obstacle: Capsule) -> None: ...
-
-    def remove_obstacle(self, obstacle: Capsule) -> None: ...
 
 
 def outline(pose: Pose, gap: float) -> list[Capsule]:

@@ -11,12 +11,11 @@ from bt_mission.sim.body import (
     CHARGING_RATE,
     CONTROL_PERIOD,
     CUBE_SIZE,
-    INITIAL_CHARGE,
-    MAX_GAP,
     REACH,
     STOP,
     TURN_ACCELERATION,
     TURNING_RADIUS,
+    Body,
     Velocity,
     between_fingers,
     outline,
@@ -32,40 +31,16 @@ _IDLE_DRAIN = 0.000002
 _LONGEST_ADVANCE = 0.1  # wall seconds; a machine that cannot keep up simulates more slowly
 
 
-class BuiltinBody:
+class BuiltinBody(Body):
     """A kinematic differential drive with a gripper and a battery.
 
     Walls stop it, it pushes loose cubes, and it holds only a cube between its fingers.
     """
 
     def __init__(self, world: World) -> None:
-        self.time = 0.0
-        self.pose = world.start
-        self.velocity = STOP
-        self.gap = MAX_GAP
-        self.lift = 0.0
-        self.battery = INITIAL_CHARGE
-        self.objects = dict(world.objects)
-        self.holding: str | None = None
-        self.obstacles: tuple[Capsule, ...] = ()
+        super().__init__(world.start, world.objects)
         self._world = world
         self._held_at = Pose(REACH, 0.0)
-        self._wanted_velocity = STOP
-        self.wanted_gap = self.gap
-        self._wanted_lift = self.lift
-        self._charging = False
-
-    def drive(self, velocity: Velocity) -> None:
-        self._wanted_velocity = velocity
-
-    def move_fingers(self, gap: float) -> None:
-        self.wanted_gap = gap
-
-    def move_lift(self, height: float) -> None:
-        self._wanted_lift = height
-
-    def set_charging(self, charging: bool) -> None:
-        self._charging = charging
 
     def move_object(self, name: str, pose: Pose) -> None:
         self.objects[name] = pose
@@ -78,12 +53,6 @@ class BuiltinBody:
 
     def set_battery(self, level: float) -> None:
         self.battery = level
-
-    def add_obstacle(self, obstacle: Capsule) -> None:
-        self.obstacles += (obstacle,)
-
-    def remove_obstacle(self, obstacle: Capsule) -> None:
-        self.obstacles = tuple(each for each in self.obstacles if each != obstacle)
 
     def step(self, seconds: float) -> None:
         self.time += seconds

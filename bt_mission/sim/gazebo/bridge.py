@@ -20,6 +20,7 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
+from bt_mission.messages.storing import tagged
 from bt_mission.ros.transport.qos import advertise, subscribe
 from bt_mission.sim.messages import LATEST, QUEUED
 
@@ -33,14 +34,8 @@ def _fill(message: Any, fields: Mapping[str, Any]) -> Any:
     return message
 
 
-def _fields(message: Any) -> Any:
-    if not hasattr(message, "get_fields_and_field_types"):
-        return message
-    return {name: _fields(getattr(message, name)) for name in message.get_fields_and_field_types()}
-
-
 def _send(relay: socket.socket, index: int, message: Any) -> None:
-    relay.send(json.dumps([index, _fields(message)]).encode())
+    relay.send(json.dumps([index, tagged(message, names_type=False)]).encode())
 
 
 def main(topics_file: str, *ros_args: str) -> None:

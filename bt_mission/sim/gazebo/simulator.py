@@ -22,7 +22,7 @@ from bt_mission.sim.body import (
     CUBE_SIZE,
     MAX_GAP,
     REACH,
-    STOP,
+    Body,
     Velocity,
     between_fingers,
 )
@@ -56,7 +56,7 @@ class _Command:
         self._sent = (None, 0.0)
 
 
-class GazeboBody:
+class GazeboBody(Body):
     """A robot in Gazebo, reached through the topics of config/gazebo_bridge.yaml.
 
     It calls `on_step` for each odometry message, and then sends what that has asked of it.
@@ -69,22 +69,15 @@ class GazeboBody:
         server: Callable[[], Server],
         on_step: Callable[[], None],
     ) -> None:
-        self.time = 0.0
-        self.pose = room.world.start
-        self.velocity = STOP
-        self.gap = self.lift = self.battery = 0.0
-        self.objects = dict(room.world.objects)
-        self.holding: str | None = None
-        self.obstacles: tuple[Capsule, ...] = ()
+        super().__init__(room.world.start, room.world.objects)
+        self.gap = self.battery = 0.0
         self._on_step = on_step
         self.await_readings()
         self._room = room
         self._server = server
         # Gazebo's battery cannot be set. So a sag is taken off its reading, until charging ends it.
         self._charge = self._sag = 0.0
-        self._wanted_velocity, self.wanted_gap, self._wanted_lift = STOP, MAX_GAP, 0.0
         self._servo_gap = self._servo_lift = 0.0
-        self._charging = False
         self._wheels = _Command(node, Twist, "cmd_vel")
         self._fingers = _Command(node, Float64, "fingers")
         self._lift = _Command(node, Float64, "lift")
@@ -101,18 +94,6 @@ class GazeboBody:
     def await_readings(self) -> None:
         """`awaited` names what Gazebo has still to report."""
         self.awaited = {"odometry", "battery", "gripper", *self.objects}
-
-    def drive(self, velocity: Velocity) -> None:
-        self._wanted_velocity = velocity
-
-    def move_fingers(self, gap: float) -> None:
-        self.wanted_gap = gap
-
-    def move_lift(self, height: float) -> None:
-        self._wanted_lift = height
-
-    def set_charging(self, charging: bool) -> None:
-        self._charging = charging
 
     def move_object(self, name: str, pose: Pose) -> None:
         self.stop_wheels()
@@ -133,12 +114,12 @@ class GazeboBody:
         self.stop_wheels()
         pose = self._room.to_gazebo(Pose(*obstacle.a))
         self._server().add_obstacle(self._model_of(obstacle), pose, obstacle.radius)
-        self.obstacles += (obstacle,)
+        super().add_obstacle(obstacle)
 
     def remove_obstacle(self, obstacle: Capsule) -> None:
         self.stop_wheels()
         self._server().remove(self._model_of(obstacle))
-        self.obstacles = tuple(each for each in self.obstacles if each != obstacle)
+        super().remove_obstacle(obstacle)
 
     def stop_wheels(self) -> None:
         self._wheels.send(Twist(), self.time)
