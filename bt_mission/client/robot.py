@@ -121,10 +121,6 @@ class Robot:
         """
         self._requests.ask(command, fields, replied)
 
-    def ask_for_events(self, after: str, replied: Replied) -> None:
-        """Ask for the reply's `events` after a cursor. There are some if `queue.cursor` differs."""
-        self.ask("events", {"after": after}, replied)
-
     def set_breakpoints(self, names: Iterable[str], replied: Replied = lambda _: None) -> None:
         """Replace the breakpoints, by name or as "#3". A restarted node is given them again."""
         self._breakpoints = list(names)

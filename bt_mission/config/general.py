@@ -196,10 +196,6 @@ class Config:
     def bridged_keys(self) -> set[str]:
         return {bridged.key for bridged in self.bridge.from_topics}
 
-    @property
-    def provided_keys(self) -> set[str]:
-        return self.bridged_keys | set(self.blackboard)
-
     def presets(self, kept: Collection[str] = ()) -> Presets:
         """What it gives to a mission. `kept` keys get their values from earlier jobs."""
         bridged = {each.key for each in self.bridge.from_topics if each.may_hold_target}

@@ -24,7 +24,7 @@ def errors_of(tree):
     assert code == bool(errors)
     factory, config = prepare_factory("robot.yaml", [])
     loaded = factory.create_tree_from_file("tree.xml")
-    outside = Outside(loaded.bt_settings, config.provided_keys, config.consumed_keys)
+    outside = Outside(loaded.bt_settings, config.presets().keys, config.consumed_keys)
     assert list(map(str, slips_of(loaded, outside))) == errors
     return errors
 
