@@ -205,3 +205,11 @@ def test_a_charging_robot_that_the_server_will_not_undock_does_not_drive(
     assert process.wait() == 1
     assert "its battery is charging, but the docking server says" in process.output
     assert not navigation.goals
+
+
+def test_start_charging_docks_from_where_the_robot_stands(mission, robot, battery):
+    server = DockingServer(robot, battery)
+    assert mission("<StartCharging/>", **CONFIG).wait() == 0
+    request = server.dock.goal(1).request
+    assert not request.navigate_to_staging_pose
+    assert (request.dock_type, request.dock_pose.pose.position.x) == ("charger", 5)
