@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError, printable
@@ -37,6 +37,7 @@ _BYTES_FOR_A_JOB = 2**20
 # So that a backlog of timed jobs or of old journals never holds up a tick.
 _RELEASED_AT_ONCE, _PRUNED_AT_ONCE = 50, 5
 _REVIEWED_AT_ONCE, _REVIEW_SECONDS = 10, 2.0
+_REPLANNED_AT_ONCE = 400
 _SMALLEST_JUMP = 2.0
 _MAX_REASON = 2000
 # Behind this many jobs that cannot be loaded, the others wait too.
@@ -49,6 +50,14 @@ _PATIENCE_OUTSIDE_TICKS = 2
 
 # Gives a mission's files, if it takes these inputs. Raises InputError.
 Accept = Callable[[str, Mapping[str, Any]], Any]
+
+
+class _ClockJump(NamedTuple):
+    """The clock was set. The jobs above the number `after`, up to `last`, still have old times."""
+
+    seconds: float
+    after: int
+    last: int
 
 
 class JobQueue:
@@ -73,6 +82,7 @@ class JobQueue:
         self.settings = settings
         self._clock, self._steady_clock = clock, steady_clock or clock
         self._clock_offset: float | None = None
+        self._jumps: list[_ClockJump] = []
         self._last_inherited = self.store.last_number()
         # When the next series are checked, and the number of the last that was.
         self._review_at, self._reviewed = 0.0, 0
@@ -252,6 +262,10 @@ class JobQueue:
         Of a backlog it takes a part, but always the jobs whose turn is first.
         """
         now = self._follow_clock()
+        if self._jumps:
+            self._plan_some_again(now, _REPLANNED_AT_ONCE)
+        if self._jumps:
+            return []  # An old time would start a job early, or make it too late.
         self._review_series(accept)
         for preempting in (False, True):
             while due := self.store.due(_RELEASED_AT_ONCE, preempting):
@@ -317,7 +331,7 @@ class JobQueue:
     def is_too_late(self, job_id: str) -> bool:
         """Whether its `until` has passed before its first tick, as when the robot was not ready."""
         job = self.get(job_id)
-        if job.until is None or job.has_ticked or job.phase.is_cancelled:
+        if job.until is None or job.has_ticked or job.phase.is_cancelled or self._jumps:
             return False
         return job.until <= self._clock()
 
@@ -335,14 +349,25 @@ class JobQueue:
         """The time. At the first call, and when the clock was set, jobs get their times anew."""
         now = self._clock()
         offset = now - self._steady_clock()
+        is_first = self._clock_offset is None
         jump = 0.0 if self._clock_offset is None else offset - self._clock_offset
-        if self._clock_offset is None or abs(jump) > _SMALLEST_JUMP:
-            if jobs := self.store.with_schedules():
-                with self.store.transaction(durable=False):
-                    for job in jobs:
-                        self._plan_again(job, now, jump)
+        if is_first or abs(jump) > _SMALLEST_JUMP:
+            self._jumps.append(_ClockJump(jump, 0, self.store.last_number()))
             self._clock_offset = offset
+        if is_first:  # Nothing is ticked yet.
+            self._plan_some_again(now, sys.maxsize)
         return now
+
+    def _plan_some_again(self, now: float, count: int) -> None:
+        jump = self._jumps[0]
+        if jobs := self.store.with_schedules(jump.after, jump.last, count):
+            with self.store.transaction(durable=False):
+                for job in jobs:
+                    self._plan_again(job, now, jump.seconds)
+        if len(jobs) < count:
+            del self._jumps[0]
+        else:
+            self._jumps[0] = jump._replace(after=jobs[-1].number or 0)
 
     def _plan_again(self, job: JobRecord, now: float, jump: float) -> None:
         schedule = job.scheduled()

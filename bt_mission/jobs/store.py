@@ -132,8 +132,10 @@ class JobStore(Database):
         query = "waits AND every IS NOT NULL AND number > ? ORDER BY number LIMIT ?"
         return self._select(query, after, count)
 
-    def with_schedules(self) -> list[JobRecord]:
-        return self._select("ended IS NULL AND NOT has_ticked AND schedule != ''")
+    def with_schedules(self, after: int, last: int, count: int) -> list[JobRecord]:
+        """The waiting jobs that have times, with a number above `after` and up to `last`."""
+        query = "ended IS NULL AND NOT has_ticked AND schedule != '' AND number > ? AND number <= ?"
+        return self._select(f"{query} ORDER BY number LIMIT ?", after, last, count)
 
     def unfinished(
         self, states: Collection[str], mission: str, after: int, count: int

@@ -211,6 +211,22 @@ def test_a_time_of_day_that_was_asked_for_under_a_wrong_date_is_kept(robot, wron
     assert robot.next_runs(1) == ["2030-03-29 07:30"]
 
 
+def test_a_backlog_gets_its_new_times_in_parts_and_no_old_time_counts(robot, monkeypatch):
+    monkeypatch.setattr("bt_mission.jobs.queue._REPLANNED_AT_ONCE", 4)
+    for number in range(10):
+        robot.submit(str(number), at="+10m", until="+20m")
+    for moment in ("2030-03-29 08:00", "2030-03-29 09:00"):
+        writes = robot.queue.store.revision
+        robot.set_clock(moment)
+        assert robot.queue.store.revision - writes == 4
+        robot.submit(moment[-5:], at="+10m")
+    for _ in range(5):
+        robot.wait(0)
+    assert robot.runs == []
+    robot.wait(600)
+    assert [moment for _, moment in robot.runs] == ["2030-03-29 09:10"] * 12
+
+
 def test_jobs_end_in_their_order_whatever_the_clock_says(robot):
     for number, moment in enumerate(WRONG_DATES[::-1]):
         robot.set_clock(moment)
