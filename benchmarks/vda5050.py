@@ -23,7 +23,7 @@ from support.waiting import wait_until
 
 FAULTS = (
     "nodes skipped",
-    "finished actions repeated",
+    "actions repeated",
     "moves beyond the base",
     "actions not done",
     "actions out of place",
@@ -57,8 +57,9 @@ class Robot:
         self.counts: Counter[str] = Counter()
         self._setting, self._seed = setting, f"{seed} {number}"
         self._state, self._routes, self._processes = None, [], {}
-        # When the master control first heard that an action had finished, by its id.
-        self._finished: dict[str, float] = {}
+        # The ids of the actions that were reported as finished, and as cut short by a restart.
+        self._finished: set[str] = set()
+        self._interrupted: set[str] = set()
         self._base_end = 0.0
         self._judged_points = self._judged_goals = self._actions = 0
 
@@ -87,7 +88,9 @@ class Robot:
     def _take(self, _robot: str, state: dict) -> None:
         for each in state["actionStates"]:
             if each["actionStatus"] == "FINISHED":
-                self._finished.setdefault(each["actionId"], time.monotonic())
+                self._finished.add(each["actionId"])
+            elif "the robot restarted" in each.get("resultDescription", ""):
+                self._interrupted.add(each["actionId"])
         self._state = state
 
     def _account(self) -> str:
@@ -207,13 +210,14 @@ class Robot:
 
     def _judge_action(self, sent: dict, node: tuple[float, float]) -> None:
         runs = self._tool.runs[sent["actionParameters"][0]["value"]]
-        finished = self._finished.get(sent["actionId"])
-        successes = sum(goal.ended == "succeed" for _, _, goal in runs)
+        has_succeeded = any(goal.ended == "succeed" for _, _, goal in runs)
+        is_done = has_succeeded and sent["actionId"] in self._finished
+        was_interrupted = sent["actionId"] in self._interrupted
         is_away = any(math.dist(place, node) > AT_A_NODE for _, place, _ in runs)
         self.counts["actions"] += 1
-        self.counts["actions not done"] += not (successes and finished)
-        self.counts["finished actions repeated"] += any(at > (finished or at) for at, _, _ in runs)
-        self.counts["done twice"] += successes > 1
+        self.counts["actions not done"] += not (is_done or was_interrupted)
+        self.counts["actions repeated"] += len(runs) > 1
+        self.counts["interrupted"] += was_interrupted
         self.counts["actions out of place"] += is_away and sent["blockingType"] != "NONE"
 
 
@@ -244,8 +248,8 @@ def crashes(orders: int, kills: int, robots: int, seed: int) -> bool:
         f"They had {counts['updates']} updates, {counts['nodes']} nodes and {counts['actions']} "
         f"actions, under {counts['serve']} kills of serve, {counts['vda5050']} of vda5050 and "
         f"{counts['broker']} of the broker\n"
-        f"The server did {counts['done twice']} actions twice before they were reported as "
-        f"finished, and the robot turned back {counts['turns back']} times",
+        f"{counts['interrupted']} actions were reported as failed by a restart, "
+        f"and the robot turned back {counts['turns back']} times",
         flush=True,
     )
     return not any(counts[each] for each in FAULTS)

@@ -30,6 +30,12 @@ from bt_mission.ros.leaves.calls import connections_of
 _INIT_POSITION = "initPosition"
 # So that a timer which is running is stored about as often as a job's own.
 _STORE_SECONDS = 1.0
+# The actions that the standard calls idempotent. It denies that of `pick` and `drop`.
+_SAFE_TO_REPEAT = (
+    *("startCharging", "stopCharging", _INIT_POSITION, "enableMap", "downloadMap", "deleteMap"),
+    *("logReport", "detectObject", "finePositioning", "waitForTrigger"),
+)
+_INTERRUPTED = "the robot restarted while it ran. It may have been done in part or in full"
 _NO_ORDER = "this leaf runs only in the job of a master control's order"
 
 
@@ -123,6 +129,10 @@ class RunOrderActions(ActionsLeaf):
                     self._runs.append(ActionRun.restored(self.tree, catalog, state, files))
                 except InputError as error:
                     self._lost[state["id"]] = f"it cannot go on after a restart: {error}"
+            # The leaf that was running would start again, though its work may be done.
+            for run in self._runs:
+                if run.action.type not in _SAFE_TO_REPEAT:
+                    run.stop(FAILED, _INTERRUPTED)
 
     def bt_take_answer(self, choice: str) -> None:
         super().bt_take_answer(choice)
@@ -146,17 +156,21 @@ class RunOrderActions(ActionsLeaf):
             else:
                 self._drop(run)
         for action in running.values():
-            self._start(desk, action)
+            if action.type in _SAFE_TO_REPEAT:
+                self._start(desk, action)
+            else:
+                desk.note(rules.set_status, action.id, FAILED, _INTERRUPTED)
         return self.on_running()
 
     def on_running(self) -> Status:
         desk = own_desk(self)
-        if not desk.is_stored:
-            return Status.RUNNING
         for action in rules.startable(desk.state):
-            if action.blocking != NONE and self._is_moving(desk):
+            if not desk.is_stored or (action.blocking != NONE and self._is_moving(desk)):
                 break
             self._start(desk, action)
+        # An action whose start is not stored would be started again after a crash.
+        if not desk.is_stored:
+            return Status.RUNNING
         for run in self._runs:
             if rules.has_left_edge(desk.state, run.action):
                 run.stop(FINISHED)

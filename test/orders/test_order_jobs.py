@@ -25,11 +25,13 @@ SHIPPED = share_path("config/vda5050/follow_order.xml")
 MISSIONS = {
     "Work": '<Wait wait_duration="3"/>',
     "Long": '<Wait wait_duration="1000"/>',
+    "detectObject": '<SubTree ID="Count" a="{a}" sum="{sum}"/>',
     "Count": '<Sequence><Note/><Wait wait_duration="5"/><Script code="sum := a + 1"/></Sequence>',
+    "Lift": '<Sequence><Note/><Wait wait_duration="2"/><Hoist/></Sequence>',
     "Break": '<Sequence><Script code="a := 1 / nothing"/></Sequence>',
     "Tidy": '<Finally><Wait wait_duration="1000"/>'
     '<Sequence><Wait wait_duration="3"/><Note/></Sequence></Finally>',
-    "Confirm": '<Sequence><Ask question="Ready?"/><WaitForEvent event="bell"/></Sequence>',
+    "waitForTrigger": '<Sequence><Ask question="Ready?"/><WaitForEvent event="bell"/></Sequence>',
     "Pick": "<Grasp/>",
     "Drop": "<Release/>",
     "Go": '<Drive target="d"/>',
@@ -39,6 +41,8 @@ MISSIONS = {
 }
 MODELS = (
     '<SubTree ID="Count"><input_port name="a" type="int"/><output_port name="sum"/></SubTree>'
+    '<SubTree ID="detectObject"><input_port name="a" type="int"/>'
+    '<output_port name="sum"/></SubTree>'
     '<SubTree ID="Pick"><input_port name="loadId" default=""/></SubTree>'
     '<SubTree ID="Break"><input_port name="nothing" default="x"/></SubTree>'
 )
@@ -56,6 +60,14 @@ class OrderFloor(ServedFloor):
                 floor.log.append("note")
                 return Status.SUCCESS
 
+        class Hoist(Action):
+            def on_start(self):
+                floor.log.append("hoist")
+                return Status.RUNNING
+
+            def on_running(self):
+                return Status.SUCCESS
+
         class DriveOrder(Action):
             bt_motion = "to_pose"
 
@@ -70,7 +82,8 @@ class OrderFloor(ServedFloor):
                 floor.desk.note(rules.pass_node)
                 return Status.RUNNING if further else Status.SUCCESS
 
-        super().__init__(connections, {"Note": Note, "DriveOrder": DriveOrder}, **settings)
+        leaves = {"Note": Note, "Hoist": Hoist, "DriveOrder": DriveOrder}
+        super().__init__(connections, leaves, **settings)
 
     def start(self):
         paths = [self._missions, self._missions.with_name("order.xml")]
@@ -179,13 +192,47 @@ def test_an_update_is_carried_out_however_near_to_the_end_of_the_job_it_comes(fl
 
 @pytest.mark.parametrize("ticks", range(1, 20))
 def test_after_a_crash_at_any_tick_no_step_is_skipped_or_repeated(floor, ticks):
-    floor.send(order(3, n1=[action("a", "Count", a=1)], n2=[action("b", "Count", "NONE", a=2)]))
+    first, second = action("a", "detectObject", a=1), action("b", "detectObject", "NONE", a=2)
+    floor.send(order(3, n1=[first], n2=[second]))
     for _ in range(ticks):
         floor.tick()
     floor.restart()
     floor.run(ticks=30)
     assert sorted(floor.log) == ["n1", "n2", "n3", "note", "note"]
     assert [json.loads(floor.result(each)) for each in "ab"] == [{"sum": 2}, {"sum": 3}]
+
+
+@pytest.mark.parametrize("by_signal", [False, True])
+@pytest.mark.parametrize("ticks", range(8))
+def test_an_action_that_is_not_idempotent_fails_rather_than_run_twice(floor, ticks, by_signal):
+    floor.send(order(1, n0=[action("a", "Lift")]))
+    floor.run(ticks=ticks)
+    before = list(floor.log)
+    floor.restart(by_signal)
+    floor.run(ticks=20)
+    if statuses(floor.order) == {"a": "FINISHED"}:
+        assert floor.log == ["note", "hoist", "n1"]
+    else:
+        assert before and floor.log == [*before, "n1"]
+        assert "the robot restarted while it ran" in floor.result("a")
+
+
+def test_an_action_that_died_in_its_first_tick_is_not_started_again(floor):
+    floor.send(order(1, n0=[action("a", "Lift")]))
+    floor.active._journal.close()
+    floor.run(until="note")
+    floor.restart()
+    floor.run(ticks=20)
+    assert (floor.log, statuses(floor.order)) == (["note", "n1"], {"a": "FAILED"})
+
+
+def test_an_action_does_nothing_until_its_start_is_stored(floor):
+    floor.send(order(1, n0=[action("a", "Lift")]))
+    floor.queue.store.connection.execute("PRAGMA query_only = true")
+    floor.run(ticks=5)
+    floor.restart()
+    floor.run(ticks=20)
+    assert floor.log == ["note", "hoist", "n1"]
 
 
 def test_actions_of_one_type_run_beside_each_other_and_beside_the_drive(floor):
@@ -209,7 +256,7 @@ def test_an_action_that_raises_fails_with_its_line_and_the_order_goes_on(floor):
     floor.send(order(1, n0=[action("a", "Break")]))
     floor.run(until="n1")
     assert statuses(floor.order) == {"a": "FAILED"}
-    assert "missions.xml:5" in floor.result("a")
+    assert "missions.xml:7" in floor.result("a")
 
 
 @pytest.mark.parametrize(
@@ -309,7 +356,7 @@ def test_a_load_passes_from_action_to_action_and_through_a_cancel_and_a_restart(
 
 
 def test_an_action_takes_answers_and_events(floor):
-    floor.instant("a", "Confirm")
+    floor.instant("a", "waitForTrigger")
     floor.run(ticks=3)
     assert [each.question for each in floor.active.tree.bt_questions()] == ["Ready?"]
     floor.active.answer("yes", None, "")

@@ -213,7 +213,8 @@ def an_order_outlives_both_processes(site, master):
     site.kill("serve")
     site.restart("serve")
     site.restart("vda5050")
-    site.finish(under_way)
+    ending = master.ending(under_way)
+    assert ending["actionStatus"] == "FAILED" and "restarted" in ending["resultDescription"]
     assert_completed(master, order, route)
     assert master.event("connection")["connectionState"] == "ONLINE"
-    assert site.starts(done) == 1
+    assert site.starts(done) == site.starts(under_way) == 1
