@@ -84,7 +84,11 @@ def factsheet_of(
         "optionalParameters": [{"parameter": k, "support": v} for k, v in optional.items()],
         "agvActions": actions,
     }
-    return {**sections, "protocolLimits": _limits(settings), "protocolFeatures": features}
+    sheet = {**sections, "protocolLimits": _limits(settings), "protocolFeatures": features}
+    # Isaac Mission Dispatch 4.3 drops a factsheet without this. The schemas allow further fields.
+    for name in ("protocolLimits", "protocolFeatures", "agvGeometry", "loadSpecification"):
+        sheet[name]["temporary"] = 0
+    return sheet
 
 
 def _limits(settings: Vda5050Settings) -> Message:

@@ -293,5 +293,7 @@ def test_the_factsheet_is_made_from_the_missions_and_the_configuration():
     height = {"key": "height", "valueDataType": "FLOAT", "description": "", "isOptional": False}
     assert (pick["actionType"], pick["actionParameters"]) == ("pick", [height])
     assert sheet["physicalParameters"]["speedMax"] == 1.2
+    for name in ("protocolLimits", "protocolFeatures", "agvGeometry", "loadSpecification"):
+        assert sheet[name]["temporary"] == 0
     with pytest.raises(InputError, match=re.escape("Did you mean 'speedMax'?")):
         Site(factsheet={"physicalParameters": {"speedmax": 1}})
