@@ -24,10 +24,11 @@ function stateOf({ state, questions, notices, serves }) {
   return state === "idle" && !serves ? state : (WORDS[state] ?? state);
 }
 
-function activityOf({ state, doing, serves, alerts }) {
+function activityOf({ state, doing, serves, alerts }, master) {
   if (doing && state !== "starting") return doing;
   if (state !== "idle") return AT_REST[state] ?? "Standing by";
   if (alerts.some(({ kind }) => ["robot_silent", "disk_failing"].includes(kind))) return "Cannot work";
+  if (master) return "Under a master control";
   return serves ? "Ready for a job" : "Standing by";
 }
 
@@ -66,15 +67,15 @@ function step(event) {
 
 export function showRobot(parts) {
   shown = parts;
-  const { robot } = parts;
+  const { robot, master } = parts;
   const { name, state } = robot;
-  if (!changed($("robot"), robot)) return;
+  if (!changed($("robot"), [robot, Boolean(master)])) return;
   fill($("facts"), [name, stateOf(robot), robot.battery], () => [
     html("h2", {}, robotName(name)),
     badge(stateOf(robot)),
     battery(robot.battery),
   ]);
-  const activity = activityOf(robot);
+  const activity = activityOf(robot, master);
   setText($("activity"), activity);
   $("activity").title = activity;
   setText($("load"), robot.carries);
