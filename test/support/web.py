@@ -69,7 +69,7 @@ class Console:
 class Receiver:
     """A webhook's receiver on loopback. `status` is its answer; with None it gives none."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.status, self.attempts, self.events = 204, [], []
         receiver = self
 
@@ -89,6 +89,8 @@ class Receiver:
                 pass
 
         self._server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.address = f"127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 

@@ -2,8 +2,6 @@
 
 import json
 import socket
-import ssl
-import subprocess
 import threading
 
 import pytest
@@ -11,6 +9,7 @@ import pytest
 from bt_mission.config.vda5050 import Address, Vda5050Settings
 from bt_mission.engine.errors import InputError
 from bt_mission.vda5050.broker import Broker
+from support.certificates import self_signed
 from support.waiting import wait_until
 
 CONNACK = b"\x20\x02\x00"
@@ -101,12 +100,7 @@ def test_a_broker_that_refuses_is_tried_again_and_is_left_a_will_on_a_v2_topic(c
     [("IP:127.0.0.1", True, ""), ("IP:127.0.0.1", False, "verify"), ("DNS:other", True, "match")],
 )
 def test_tls_checks_the_certificate_and_its_name(connect, tmp_path, name, is_trusted, problem):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
-    options = ["-addext", f"subjectAltName={name}", "-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *options], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = self_signed(tmp_path, name)
     server = OneAnswer([0], tls)
     url, trusted = f"mqtts://ada@127.0.0.1:{server.port}", str(certificate) if is_trusted else ""
     broker = connect(url, "secret", ca_file=trusted)

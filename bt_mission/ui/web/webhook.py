@@ -186,8 +186,15 @@ class Webhook:
                 status = response.status
         except asyncio.TimeoutError:
             return f"it did not answer in {_ANSWER_SECONDS:g} s"
+        except aiohttp.ClientConnectorCertificateError as error:
+            # After a comma comes the host's name.
+            cause = getattr(error.certificate_error, "verify_message", "").partition(",")[0]
+            return (
+                f"its certificate is not trusted ({cause}). To trust an authority of your own, "
+                "start the console with its certificate's file in SSL_CERT_FILE"
+            )
         except aiohttp.ClientSSLError:
-            return "TLS failed, as when its certificate is not trusted"
+            return "TLS failed, as when the receiver speaks only plain HTTP"
         except aiohttp.ClientConnectorError as error:
             is_known = error.errno is not None and error.errno > 0
             return os.strerror(error.errno or 0) if is_known else "its host was not found"

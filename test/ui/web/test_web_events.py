@@ -9,6 +9,7 @@ import pytest
 from bt_mission.client import Client
 from bt_mission.engine.errors import InputError
 from bt_mission.ui.web import webhook
+from support.certificates import self_signed
 from support.frames import Broadcaster
 from support.serving import to
 from support.waiting import wait_until
@@ -75,6 +76,20 @@ def test_a_webhook_misses_nothing_whichever_side_is_down(spawn, serving, receive
     assert "hush" not in "".join(written)
 
 
+def test_https_needs_a_trusted_certificate_and_the_events_wait_for_one(spawn, serving, tmp_path):
+    tls, certificate = self_signed(tmp_path, "IP:127.0.0.1")
+    client = serving.start()
+    client.submit("Nothing", id="a")
+    with closing(Receiver(tls)) as receiver:
+        options = ("--webhook", f"https://{receiver.address}/", "--webhook-state", tmp_path / "at")
+        console = start_console(spawn, *options)
+        console.process.wait_for_line("its certificate is not trusted (self")
+        console.process.stop()
+        assert receiver.attempts == []
+        start_console(spawn, *options, SSL_CERT_FILE=str(certificate))
+        hears(receiver, "a")
+
+
 def test_the_watchdogs_stop_of_a_frozen_node_is_posted_once(
     spawn, serving, navigation, receiver, tmp_path
 ):
@@ -128,10 +143,14 @@ def test_one_cursor_covers_a_fleet_and_outlives_the_console(spawn, serving):
     assert console.request("GET", path).headers["Missing-Robots"] == "/r1, /r2"
 
 
-def test_a_robot_whose_base_is_dead_is_not_ready_for_a_job(spawn, serving, robot, page):
+def test_a_robot_with_a_master_control_or_a_dead_base_is_not_ready(spawn, serving, robot, page):
     base, console = Broadcaster(robot), start_console(spawn)
-    serving.start()
+    client = serving.start()
     page.goto(console.url)
+    sees(page, "#activity", "Ready for a job")
+    client._ask("control", master=True)
+    sees(page, "#activity", "Under a master control")
+    client._ask("control", master=False)
     sees(page, "#activity", "Ready for a job")
     robot.call(base.timer.cancel)
     sees(page, "#notices", "Its base does not answer")
