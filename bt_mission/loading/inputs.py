@@ -175,8 +175,10 @@ class MissionInputs:
         """As `first_values`, for a job, which gives just the inputs. Raises WrongInput."""
         for name in given:
             if name not in self.ports:
-                known = f" Its inputs are: {listed(list(self.ports))}."
-                hint = suggest(str(name), self.ports) or known if self.ports else " It takes none."
+                hint = " It takes none."
+                if self.ports:
+                    known = f" Its inputs are: {listed(list(self.ports))}."
+                    hint = suggest(str(name), self.ports) or known
                 raise self._unknown(name, hint)
             if given[name] is None:
                 raise self._misfit(name, "it has no value")
@@ -231,7 +233,9 @@ class MissionInputs:
         yield from self._check(values, given, self._model)
         known = self._known_targets(values)
         for name, port in self.ports.items():
-            for choice in port.choices if port.type in (PLACE, PLACES) else ():
+            if port.type not in (PLACE, PLACES):
+                continue
+            for choice in port.choices:
                 try:
                     for target in self._rules.form.read(choice):
                         known.check(target, (name,))

@@ -158,9 +158,12 @@ def _maker(given: Behaviour | Callable[..., Behaviour]) -> Callable[[str], Behav
     takes_name = not isinstance(given, Behaviour) and "name" in inspect.signature(given).parameters
 
     def make(name: str) -> Behaviour:
-        made = (
-            given if isinstance(given, Behaviour) else given(name=name) if takes_name else given()
-        )
+        if isinstance(given, Behaviour):
+            made = given
+        elif takes_name:
+            made = given(name=name)
+        else:
+            made = given()
         if not isinstance(made, Behaviour):
             raise ValueError(f"it gave {made!r}, not a py_trees behaviour")
         for each in made.iterate():

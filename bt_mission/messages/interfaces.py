@@ -131,8 +131,10 @@ def field_at(message_type: Any, path: str) -> Field:
 
 def value_at(message: Any, path: str) -> Any:
     """What a dotted path leads to; the message itself for an empty path."""
+    if not path:
+        return message
     value = message
-    for step in path.split(".") if path else ():
+    for step in path.split("."):
         value = value[int(step)] if step.isdigit() else getattr(value, step)
     # NumPy scalars and arrays would surprise scripts and could not be journaled.
     return value.tolist() if hasattr(value, "tolist") else value

@@ -174,7 +174,9 @@ def _partial(expression: syntax.Expression, blackboard: Blackboard) -> Callable[
 
             def join() -> bool | None:
                 truths = [part() for part in parts]
-                return decides if decides in truths else None if None in truths else not decides
+                if decides in truths:
+                    return decides
+                return None if None in truths else not decides
 
             return join
     evaluate = _compile(expression, blackboard)

@@ -23,6 +23,8 @@ TaskT = TypeVar("TaskT", bound=Task)
 
 
 class _Servers(Protocol):
+    """Action servers that are taken down together."""
+
     def destroy(self) -> None: ...
 
 

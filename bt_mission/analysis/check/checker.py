@@ -84,7 +84,9 @@ def _check_values(
     inputs = MissionInputs(tree, factory.bt_places, presets, problems, knows_places=knows_places)
     for source, message in inputs.wrong_literals():
         problems.error(source, message)
-    for wrong in inputs.wrong_values(given) if is_main and not problems.has_errors else ():
+    if not is_main or problems.has_errors:
+        return
+    for wrong in inputs.wrong_values(given):
         source = wrong.source if wrong.source.file else inputs.source_of(wrong.input)
         problems.error(source, wrong.message)
 

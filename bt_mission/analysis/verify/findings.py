@@ -30,7 +30,8 @@ def errors(machine: Machine, graph: Graph) -> Iterator[Finding]:
     """The errors that the tree can raise, one for each place in the files, and those in doubt."""
     for place, error in list(machine.errors.items())[:_MOST_OF_A_KIND]:
         fact = machine.facts.bit("error", place)
-        if story := _story_with(machine, graph, fact, _NO_VALUE * ("has no value" in str(error))):
+        hint = _NO_VALUE if "has no value" in str(error) else ""
+        if story := _story_with(machine, graph, fact, hint):
             yield Finding("error", str(machine.errors[place]), story=story)
         elif advice := advice_for(machine, graph.first_with(fact)):
             yield Finding(DOUBT, " ".join((f"the tree may raise an error: {error}.", *advice)))

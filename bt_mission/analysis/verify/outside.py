@@ -121,7 +121,9 @@ class Outside:
         return own_copy(payload)
 
     def _answer(self) -> None:
-        for question in self._tree.bt_questions() if self._tree.askers else ():
+        if not self._tree.askers:
+            return
+        for question in self._tree.bt_questions():
             if answer := self._choose(Choice(("", *question.choices))):
                 self._tree.bt_answer(answer, question.node)
                 if observer := self._facts.observer:

@@ -96,7 +96,9 @@ class Values:
             if isinstance(node, Attempt) and (entry := node.bt_entries[Attempt.reason]).key:
                 advice = f"It depends on the wording of {node.bt_label}'s reason, which may change."
                 node.bt_entries[Attempt.reason] = _Reason(entry, self.unlisted(advice))
-        for node in self._tree.nodes if self.advice else ():
+        if not self.advice:
+            return
+        for node in self._tree.nodes:
             for port, entry in node.bt_entries.items():
                 if entry.key and not isinstance(node, StandIn) and _has_samples(node, port):
                     node.bt_entries[port] = _Sampled(entry, node, port, self._sample)  # type: ignore[assignment]

@@ -100,8 +100,9 @@ class Renaming:
             self._rename_key_in(use, old, new, is_set_here)
         if old in names:
             self._set(*names[old], "name", new)
-        for call in [] if is_global else self._calls_of(tree):
-            self._rename_port_in(call, old, new)
+        if not is_global:
+            for call in self._calls_of(tree):
+                self._rename_port_in(call, old, new)
         twin = old.removeprefix("@") if is_global else f"@{old}"
         self._note_left(
             f"{quoted(twin)} may be the same key", [u for u in self._uses if twin in u.keys]

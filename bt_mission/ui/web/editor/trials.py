@@ -94,8 +94,10 @@ def _remark(text: str, source: Source = NOWHERE, **more: Any) -> dict[str, Any]:
 
 
 def _steps(story: Story | None) -> list[dict[str, Any]]:
+    if not story:
+        return []
     steps, heading = [], ""
-    for line in story.lines if story else ():
+    for line in story.lines:
         told = _STORY_LINE.fullmatch(line)
         if told is None and line.startswith("tick"):
             heading = line

@@ -199,11 +199,10 @@ class Lines:
             for item in tree.walk():
                 for line in range(item.line, item.last_line + 1):
                     self._at.setdefault(line, []).append((number, item, ""))
-            for port in (
-                map(draft.xml.elements.__getitem__, draft.ports(tree.name))
-                if draft.is_editable
-                else ()
-            ):
+            if not draft.is_editable:
+                continue
+            for index in draft.ports(tree.name):
+                port = draft.xml.elements[index]
                 self._at.setdefault(port.line, []).append((number, tree, port.get("name")))
 
     def find(self, source: Source, text: str) -> dict[str, Any]:
