@@ -1,24 +1,61 @@
-"""A robot's battery, and where it is on its map."""
+"""A robot's battery, its floor plan, and where it is on that."""
 
 from __future__ import annotations
 
 import math
+import zlib
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
+from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 
 from bt_mission.client.robot import SILENCE_SECONDS
-from bt_mission.messages.poses import Pose3D
+from bt_mission.messages.poses import Pose2D, Pose3D
 from bt_mission.ros.transport.inbox import Polled
 from bt_mission.ros.transport.locator import Locator
+from bt_mission.ros.transport.qos import LATCHED
 from bt_mission.ros.transport.transforms import NoTransform, Transforms, ViewerTransforms
 from bt_mission.skills.battery import MOST_CHARGE
-from bt_mission.ui.web.floor import Floor, FloorPlan
 
 _BASES = ("base_link", "base_footprint")
 _BATTERY_SECONDS = 30.0
+
+
+class FloorPlan(NamedTuple):
+    """Plans with the same `info["id"]` are alike."""
+
+    frame: str
+    info: dict[str, Any]
+    cells: bytes
+
+
+class Floor:
+    """The floor plan that a `map` topic last gave."""
+
+    def __init__(self, node: Node, prefix: str) -> None:
+        self.plan: FloorPlan | None = None
+        self._topic = Polled(node, OccupancyGrid, f"{prefix}/map", LATCHED)
+
+    def poll(self) -> None:
+        for grid in self._topic.poll():
+            self.plan = _plan_of(grid)
+
+
+def _plan_of(grid: Any) -> FloorPlan | None:
+    """None for a grid that contradicts itself."""
+    size, cells = grid.info, bytes(grid.data)
+    try:
+        origin = Pose2D.of(size.origin)[:3]
+    except ValueError:
+        return None
+    if not (0 < len(cells) == size.width * size.height and 0 < size.resolution < math.inf):
+        return None
+    info = {"width": size.width, "height": size.height, "resolution": size.resolution}
+    info["origin"] = origin
+    info["id"] = f"{zlib.crc32(cells, zlib.crc32(repr(info).encode())):08x}"
+    return FloorPlan(grid.header.frame_id.lstrip("/") or "map", info, cells)
 
 
 class Site:
