@@ -1,4 +1,4 @@
-"""Journals of format 2 give back every kind of value, and trees keep their fingerprints."""
+"""Journals of formats 2 and 3 give back every kind of value, and trees keep their fingerprints."""
 
 import sys
 from array import array
@@ -81,8 +81,8 @@ def recorded_values(factory):
     }
 
 
-def resumed(factory, name, folder, resumes):
-    path = database_from(STORED / "journals" / f"{name}.sql", folder / "run.db")
+def resumed(factory, name, folder, resumes, dump=""):
+    path = database_from(STORED / "journals" / f"{dump or name}.sql", folder / "run.db")
     for _ in range(resumes):
         clock = ManualClock()
         tree = factory.create_tree_from_file(STORED / "trees" / f"{name}.xml", clock=clock)
@@ -96,9 +96,12 @@ def finish(tree, clock):
     return status, tree.now()
 
 
+@pytest.mark.parametrize("dump", ["types", "types_format_3"])
 @pytest.mark.parametrize("resumes", [1, 2], ids=["as written", "migrated"])
-def test_values_come_back_on_the_blackboard_in_a_place_and_in_an_event(factory, resumes, tmp_path):
-    tree, clock = resumed(factory, "types", tmp_path, resumes)
+def test_values_come_back_on_the_blackboard_in_a_place_and_in_an_event(
+    factory, dump, resumes, tmp_path
+):
+    tree, clock = resumed(factory, "types", tmp_path, resumes, dump)
     board, values = tree.blackboard, recorded_values(factory)
     for key, value in values.items():
         assert (type(board[key]), repr(board[key])) == (type(value), repr(value))
