@@ -41,8 +41,7 @@ class Sensors:
         self, node: Node, navigation: NavigationSettings, battery: BatterySettings
     ) -> None:
         self._navigation, self._battery_settings = navigation, battery
-        self._transforms = _OwnTransforms(node)
-        self._locator = Locator(node, self._transforms)
+        self._locator = Locator(node, _OwnTransforms(node))
         self._odometry = Polled(node, Odometry, "odom")
         self._battery = Polled(node, BatteryState, battery.topic)
         self._pose: Pose | None = None
@@ -51,8 +50,6 @@ class Sensors:
 
     def read(self) -> Readings:
         """Due about ten times a second."""
-        self._transforms.poll()
-        self._locator.poll()
         self._odometry.poll()
         self._battery.poll()
         pose, velocity, now = self._locate(), self._velocity(), time.monotonic()

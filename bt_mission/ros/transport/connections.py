@@ -172,7 +172,6 @@ class Connections:
                 caller.postpone(gap, now)
         for entity in list(self._entities.values()):
             entity.poll(now)
-        self.transforms.poll()
         self.locator.poll()
 
     def release_unused(self) -> None:

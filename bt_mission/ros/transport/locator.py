@@ -20,6 +20,8 @@ from bt_mission.ros.transport.transforms import NoTransform, Transforms
 
 # For this long TF alone is asked, so that most robots' other topics are never subscribed to.
 _WAIT_FOR_TF_SECONDS = 1.0
+# Over twice the time between the polls of a mission node, whose ticks so never pay for one.
+_POLL_DUE_SECONDS = 0.25
 
 
 class Location(NamedTuple):
@@ -61,12 +63,14 @@ class Locator:
         self._topics: _Topics | None = None
         self._was_located = False
         self._last_by_tf: Pose3D | None = None
-        self._tf_news_at = -math.inf
+        self._tf_news_at = self._polled_at = -math.inf
         # The arguments of a call of `pose` that has had no answer yet.
         self._unanswered: tuple[str, str, float] | None = None
 
     def poll(self) -> None:
-        """Due about ten times a second."""
+        """Read TF and the topics now, so that `pose` need not. It does so itself if nobody has."""
+        self._polled_at = time.monotonic()
+        self._transforms.poll()
         self._poll_topics()
         if self._unanswered is not None:
             self._look_up(*self._unanswered)
@@ -74,8 +78,10 @@ class Locator:
     def pose(self, frame: str, robot_frame: str, max_age: float) -> Pose3D | None:
         """Where the robot is now: in `frame`, unless nothing is there to place it in that.
 
-        None if that is unknown or stale. `poll` then goes on with the search for a source.
+        None if that is unknown or stale.
         """
+        if time.monotonic() - self._polled_at > _POLL_DUE_SECONDS:
+            self.poll()
         if self._unanswered is not None and not self._was_located:
             return None  # The robot may have no source at all, and `poll` is looking for one.
         return self._look_up(frame, robot_frame, max_age)
