@@ -105,7 +105,8 @@ class StandIn(Action):
         ]
 
     def bt_way_back(self, place: Place) -> Node | None:
-        can_drive = self._knows_poses or place.leaf == self.bt_index
+        has_been_there = place.leaf == self.bt_index and place.pose is not None
+        can_drive = self._knows_poses or has_been_there
         return self._way_back if self._drives_to_pose and can_drive else None
 
     def bt_has_lost_load(self) -> bool:

@@ -99,6 +99,8 @@ class Node(Behaviour):
     bt_puts_back: ClassVar[bool] = False
     # Whether a leaf acts or waits where the robot is. One that only computes or tests does not.
     bt_is_step: ClassVar[bool] = False
+    # Whether a leaf that is no step may yet report on what is around the robot.
+    bt_senses: ClassVar[bool] = False
     # Whether a leaf tests where the robot is.
     bt_checks_place: ClassVar[bool] = False
     # Whether the steps below it drive back, whoever has moved the robot.

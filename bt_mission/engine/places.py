@@ -8,12 +8,12 @@ child is a branch of its own.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from bt_mission.engine.composites import SEQUENCE
+from bt_mission.engine.composites import PARALLEL, SEQUENCE
 from bt_mission.engine.node import Node, Role
-from bt_mission.engine.robot import ERRAND, BranchState, Place
+from bt_mission.engine.robot import ERRAND, PASSED_OVER, TO_POSE, BranchState, Place, reached
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ _INTERRUPTED = "interrupted"
 
 # The scripts that can keep a node from running, and let its sequence go on.
 _SKIPPING = frozenset(("_skipIf", "_successIf", "_while"))
+# Such a child can interrupt the work beside it.
+_INTERRUPTING = (Role.GUARD, Role.HANDLER, Role.ALTERNATIVE)
+# Such a child does not follow on from the motions before it.
+_APART = (Role.GUARD, Role.HANDLER, Role.PARALLEL)
 
 
 class Outline:
@@ -35,7 +39,10 @@ class Outline:
         self.nodes = nodes
         self.motions = motions
         self.moving = sorted(motions)
-        self.steps = [node.bt_index for node in nodes if is_step(node)]
+        self.drives = [index for index in self.moving if motions[index] == TO_POSE]
+        self.working = [node.bt_index for node in nodes if is_step(node)]
+        self.tests = set(self._tests_of_places())
+        self.steps = sorted({*self.working, *self.tests})
         self.putting_back = [node.bt_index for node in nodes if node.bt_puts_back]
         self.taking = [node.bt_index for node in nodes if node.bt_takes]
         self.handling_loads = [n.bt_index for n in nodes if n.bt_takes or n.bt_releases]
@@ -43,6 +50,20 @@ class Outline:
         for node in reversed(nodes):
             last = self._ends[node.children[-1].bt_index] if node.children else node.bt_index + 1
             self._ends[node.bt_index] = last
+
+    def _tests_of_places(self) -> Iterator[int]:
+        """The leaves that test or sense after a drive, and might find the robot taken away.
+
+        One that watches over other work has no place, since it must go on while the robot drives.
+        """
+        can_leave = any(_branch_top(self.nodes[i], _INTERRUPTING).parent for i in self.moving)
+        for node in self.nodes:
+            is_test = (node.bt_is_step or node.bt_senses) and not is_step(node)
+            if node.children or node.bt_checks_place or not is_test:
+                continue
+            may_be_away = can_leave or any(above.bt_returns for above in node.bt_ancestors())
+            if may_be_away and self.moves_before(node, _branch_top(node, _APART)):
+                yield node.bt_index
 
     def contains(self, top: Node, index: int | None) -> bool:
         return index is not None and top.bt_index <= index < self._ends[top.bt_index]
@@ -68,9 +89,30 @@ class Outline:
             node = parent
         return leaf.bt_index < later
 
+    def may_skip_drive(self, node: Node) -> bool:
+        """Whether the node can end without its drive, and leave the next steps with no place."""
+        if not self.has_any(self.drives, node) or _branch_top(node, (Role.GUARD,)).parent:
+            return False
+        is_plain = node.bt_shape in (SEQUENCE, PARALLEL) or node.bt_kind == "SubTree"
+        if (is_plain or not node.children) and _SKIPPING.isdisjoint(node.bt_attributes):
+            return False
+        earlier = bisect_left(self.moving, node.bt_index)
+        if earlier and self.always_precedes(self.nodes[self.moving[earlier - 1]], node.bt_index):
+            return False
+        return self._ends[node.bt_index] <= self.steps[-1]
+
+    def runs_despite(self, leaf: Node, drive: int) -> bool:
+        """Whether the leaf simply follows the drive, rather than deals with how that has ended."""
+        child = leaf
+        for parent in leaf.bt_ancestors():
+            if self.contains(parent, drive):
+                return parent.bt_shape is SEQUENCE and parent.bt_role(child) is not Role.CLEANUP
+            child = parent
+        return False
+
     def is_errand(self, motion: int, top: Node) -> bool:
         """Whether `top` has work of its own to do where this motion of it ends."""
-        return self.motions.get(motion) == ERRAND or self.has_any(self.steps, top, after=motion)
+        return self.motions.get(motion) == ERRAND or self.has_any(self.working, top, after=motion)
 
 
 def is_step(node: Node) -> bool:
@@ -81,7 +123,7 @@ def is_step(node: Node) -> bool:
         return True
     if not node.bt_is_step:
         return False
-    # A condition may be about anything. Only an At says that it is about the place.
+    # A condition may be about anything. Only an At says that it needs the robot to stay.
     return node.bt_kind == "Action" or any(above.bt_returns for above in node.bt_ancestors())
 
 
@@ -104,6 +146,7 @@ class Branch:
         # The node's children that have a role.
         self._parts: list[Branch] = []
         self._gives_roles = any(map(node.bt_role, node.children))
+        self._watches_own_node = False
         self._outline = outline
         self._tree: Tree = node.tree
         if outer is not None and role is not None:
@@ -117,6 +160,48 @@ class Branch:
             branch.place = place
             # A clean-up that outlives its branch is followed by nothing.
             branch = None if branch.node in self._tree.cleanups else branch.outer
+
+    def watch(self, node: Node) -> None:
+        """Follow a node that may skip its drive, or that tests where the robot is."""
+        branch: Branch | None = self
+        if node is self.node:
+            self._watches_own_node = True
+            # Its scripts can skip it before this branch has begun.
+            branch = None if _SKIPPING.isdisjoint(node.bt_attributes) else self.outer
+        if branch is None:
+            return
+        tick, is_stage = node.bt_tick, branch is not self and self.role is Role.STAGE
+
+        def watched_tick() -> Status:
+            status = tick()
+            if status is not RUNNING and branch._stay_after(node, status) and is_stage:
+                branch.start = branch.place
+            return status
+
+        vars(node)["bt_tick"] = watched_tick
+
+    def unreached(self) -> Place | None:
+        """What stands for its place, if its last drive has not arrived."""
+        return None if reached(self.place) else self.place
+
+    def _stay_after(self, node: Node, status: Status) -> bool:
+        """Whether a watched node's result has made the robot's position the branch's place."""
+        outline = self._outline
+        if node.bt_checks_place:
+            # Near enough makes up for a drive that fell short.
+            return status is SUCCESS and bool(self.unreached()) and self._stay(node, "succeeded")
+        has_moved = outline.contains(node, self._tree.robot.last_motion)
+        if status is FAILURE or has_moved or self.place is not None:
+            return False
+        drive = outline.drives[bisect_left(outline.drives, node.bt_index)]
+        return self._stay(outline.nodes[drive], "was skipped")
+
+    def _stay(self, leaf: Node, event: str) -> bool:
+        """Take the place where the robot stands. False if it is moving."""
+        place = self._tree.steps.present_place(leaf, event)
+        if place is not None:
+            self.move_to(place)
+        return place is not None
 
     def state(self) -> BranchState | None:
         """What a snapshot must hold of it. None if no later tick depends on it."""
@@ -219,7 +304,8 @@ class Branch:
         """False once another alternative has driven on purpose to where the work goes on."""
         parent, outline = self._parent(), self._outline
         motion = self._tree.robot.last_motion
-        if motion is None or parent.place == self.place or outline.motions.get(motion) == ERRAND:
+        is_same_place = reached(parent.place) == reached(self.place)
+        if motion is None or is_same_place or outline.motions.get(motion) == ERRAND:
             return True
         # Any other errand may be meant to leave the robot there, unless a load is at stake.
         if not outline.has_any(outline.handling_loads, self.node):
@@ -232,8 +318,12 @@ class Branch:
         for part in self._parts:
             if part.role is Role.GUARDED and part.phase == _ENDED:
                 self.move_to(part.place)
-        if self.role is Role.GUARD and self.place is not None:
-            self._bring_guarded_here(self.place)
+        if self._watches_own_node:
+            self._stay_after(self.node, status)
+        if status is SUCCESS and (unreached := self.unreached()):
+            self._succeed_without(unreached)
+        if self.role is Role.GUARD and (place := reached(self.place)):
+            self._bring_guarded_here(place)
         if status is SUCCESS:
             if self.role is Role.STAGE:
                 self._parent().start = self.place
@@ -246,6 +336,20 @@ class Branch:
             branch.condense()
         if self.role not in (Role.GUARDED, Role.ALTERNATIVE):
             self.condense()
+
+    def _succeed_without(self, unreached: Place) -> None:
+        """A guard that ends a drive says that the robot has come far enough. Nothing else does."""
+        node, outline = self.node, self._outline
+        if not outline.contains(node, unreached.leaf):
+            return
+        if node.children and node.bt_role(node.children[0]) is Role.GUARD:
+            for part in self._parts:
+                is_cut_short = part.role is not Role.GUARD and part.phase != _ENDED
+                if is_cut_short and outline.contains(part.node, unreached.leaf):
+                    self._stay(outline.nodes[unreached.leaf], "was halted")
+                    return
+        if self.role is Role.ALTERNATIVE:
+            self.move_to(unreached._replace(doubt=PASSED_OVER))
 
     def _bring_guarded_here(self, place: Place) -> None:
         """A guard such as "be near it, or drive there" gives the guarded work its place."""
@@ -275,6 +379,13 @@ class Branch:
         for holder, load in taken.items():
             if load.taker > self.node.bt_index and self._outline.contains(self.node, load.taker):
                 taken[holder] = load._replace(is_left_over=True)
+
+
+def _branch_top(node: Node, roles: Collection[Role]) -> Node:
+    """The innermost node that has one of these roles, and is or holds this one. Else the root."""
+    while node.parent is not None and node.parent.bt_role(node) not in roles:
+        node = node.parent
+    return node
 
 
 def _first_leaf(node: Node) -> Node:

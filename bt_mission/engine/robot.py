@@ -21,6 +21,13 @@ TO_POSE, ERRAND, RELATIVE, STAYS = "to_pose", "errand", "relative", "none"
 UNTRACKED = "untracked"
 MOTIONS = (TO_POSE, ERRAND, RELATIVE, UNTRACKED, STAYS)
 
+# What a place's `doubt` can be. Its drive has set off and not arrived:
+UNREACHED = "unreached"
+# The same, and a state that holds the drive has succeeded all the same:
+PASSED_OVER = "passed over"
+# The robot may not have stood still yet, so it can end some way off:
+BRAKING = "braking"
+
 DRIVING_BACK = "driving back to"
 
 # So that what a run has left fits a message, with the load at its end.
@@ -49,14 +56,16 @@ class Place(NamedTuple):
     pose: Pose | None = None
     # Of a drive that names no pose: its type and inputs as the codec's text, to run it again.
     inputs: str = ""
+    # Empty if the robot has stood there.
+    doubt: str = ""
 
     @classmethod
     def of(cls, stored: Any) -> Place | None:
         """The place that was stored as JSON."""
         if stored is None:
             return None
-        name, leaf, pose, inputs = stored
-        return cls(name, leaf, _pose(pose), inputs)
+        place = cls(*stored)
+        return place._replace(pose=_pose(place.pose))
 
     def is_same(self, other: Place | None) -> bool:
         """Whether a robot that is at one of the two is at the other."""
@@ -68,6 +77,11 @@ class Place(NamedTuple):
         if self.inputs:
             return self.inputs == other.inputs
         return self == other
+
+
+def reached(place: Place | None) -> Place | None:
+    """The place, or None if it only stands for a drive that has not arrived."""
+    return None if place is None or place.doubt in (UNREACHED, PASSED_OVER) else place
 
 
 class Load(NamedTuple):
@@ -214,7 +228,7 @@ class Robot:
 
     def is_moved(self, measured: Pose | None) -> bool:
         """Whether a robot with this pose is no longer at the place where it stopped."""
-        if self.place is None or measured is None:
+        if self.place is None or measured is None or self.place.doubt:
             return False
         if self.stopped_at is None or self.stopped_at[3] != measured[3]:
             self.stopped_at = measured

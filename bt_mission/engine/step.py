@@ -13,13 +13,16 @@ from bt_mission.engine.places import Branch
 from bt_mission.engine.robot import (
     DRIVING_BACK,
     ERRAND,
+    PASSED_OVER,
     RELATIVE,
     STAYS,
     TO_POSE,
+    UNREACHED,
     UNTRACKED,
     Load,
     Place,
     pose_text,
+    reached,
 )
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, SUCCESS, Status
 
@@ -39,8 +42,14 @@ class Step:
     def __init__(self, node: Node, steps: Steps, opens_for_grasp: bool) -> None:
         self.node = node
         self.motion = node.bt_motion_with(node.bt_attributes)
+        self._is_test = node.bt_index in steps.outline.tests
+        if not self.motion and (self._is_test or node.bt_takes or node.bt_releases):
+            # Or else a shove would pass for the leaf's own motion.
+            self.motion = STAYS
         self.drives_to_pose = self.motion in (TO_POSE, ERRAND)
         self.moves = self.drives_to_pose or self.motion in (RELATIVE, UNTRACKED)
+        # Its branch's place from when it sets off until it arrives.
+        self._unreached = Place("", node.bt_index, doubt=UNREACHED) if self.drives_to_pose else None
         # While it waits: whether its leaf had started, and the drive back that is under way.
         self.had_started = False
         self.way_back: Node | None = None
@@ -88,7 +97,8 @@ class Step:
 
     def is_at_own_place(self) -> bool:
         """Whether the robot is where the last motion of the step's branch ended."""
-        return self._branch.place is not None and self._branch.place.is_same(self._robot.place)
+        place = reached(self._branch.place)
+        return place is not None and place.is_same(self._robot.place)
 
     def is_away(self) -> bool:
         """Whether it is paused, and the robot has left its place since its last tick."""
@@ -166,6 +176,7 @@ class Step:
         place = self._place(is_going)
         if self._moves_load():
             self._require_no_stray_errand(place)
+            self._require_arrival()
         if place is None and not self.moves:
             return False
         if self._tree.cleanups and not self._take_base():
@@ -179,8 +190,14 @@ class Step:
             return self.node.bt_puts_back
         if self.way_back is None:
             if place.is_same(robot.place):
+                if self._is_test and not self._is_in_at:
+                    return False  # To fail for a shove would pass for its answer.
                 measured = host.robot_pose()
-                if measured is None or not robot.is_moved(measured):
+                if measured is None:
+                    return False
+                if not robot.is_moved(measured):
+                    if place.pose is None and not place.inputs:
+                        self._steps.pin_down(place, measured)
                     return False
                 # A load that was being let go may now lie anywhere, which no drive back undoes.
                 is_letting_go = is_going and self.node.bt_releases in robot.taken
@@ -215,7 +232,7 @@ class Step:
                 return None if load is None or load.lost else self._origin_of(load)
             if load is not None and self._puts_back(load):
                 return load.origin
-        place = self._branch.place
+        place = reached(self._branch.place)
         if place is None or self._tree.halts_under_way or self._deals_with_missed_place():
             return None
         outline = self._steps.outline
@@ -238,6 +255,19 @@ class Step:
         has_driven = any(index < node.bt_index for index in drives)
         if has_driven and not outline.always_precedes(leaf, node.bt_index):
             raise Failed(f"{leaf.bt_label} has taken the robot away, and no drive brought it back")
+
+    def _require_arrival(self) -> None:
+        """Raise Failed if the tree has gone on as if its last drive had arrived."""
+        node, unreached = self.node, self._branch.unreached()
+        if unreached is None or any(other.moves for other in self._steps.others(self)):
+            return
+        if any(load.holder == node.bt_takes and load.is_certain for load in self._robot.loads):
+            return  # Work that starts over only grips its load again.
+        if unreached.doubt == PASSED_OVER or self._steps.outline.runs_despite(node, unreached.leaf):
+            drive = self._tree.nodes[unreached.leaf]
+            verb = "take a load" if node.bt_takes else "let its load go"
+            target = drive.bt_destination()[0]
+            raise Failed(f"the robot did not reach '{target}', where it was to {verb}")
 
     def _require_no_later_load(self) -> None:
         """Raise Failed in a grasp that would pass the load of a later one off as its own."""
@@ -413,13 +443,18 @@ class Step:
         self._set_off_at = self._tree.now()
         self._robot.leave()
         self._robot.last_motion = self.node.bt_index
-        self._branch.move_to(None)
+        self._move_branch(self._unreached)
 
     def _arrive(self, place: Place) -> None:
         host, seconds = self._tree.host, self._tree.now() - self._set_off_at
         measured = host.arrival_pose(place.pose, seconds) if place.pose else host.robot_pose()
         self._robot.arrive(place, measured)
-        self._branch.move_to(place)
+        self._move_branch(place)
+
+    def _move_branch(self, place: Place | None) -> None:
+        # To back up or to spin does not make up for a drive that fell short.
+        if self.motion != RELATIVE or self._branch.unreached() is None:
+            self._branch.move_to(place)
 
     def _here(self, event: str) -> Place:
         name = f"where {self.node.bt_label} {event}"

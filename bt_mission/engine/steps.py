@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING
 from bt_mission.engine.composites import SEQUENCE
 from bt_mission.engine.errors import TreeError
 from bt_mission.engine.node import Node, Role
-from bt_mission.engine.places import Branch, Outline, is_step
+from bt_mission.engine.places import Branch, Outline
 from bt_mission.engine.robot import (
+    BRAKING,
     DRIVING_BACK,
     ERRAND,
     MOTIONS,
     STAYS,
     Place,
+    Pose,
     RobotState,
     loads_text,
     pose_text,
@@ -56,11 +58,13 @@ class Steps:
             if top.bt_shape is SEQUENCE and outline.has_any(outline.taking, top, leaf)
         }
         leading = {node for node in outline.nodes if any(self._opened_by(node))}
+        steps = set(outline.steps)
+        checks = [node.bt_index for node in outline.nodes if node.bt_checks_place]
         pending: list[tuple[Node, Branch | None, Role | None]] = [(self._tree.root, None, None)]
         while pending:
             node, branch, role = pending.pop()
             # The step first, so that its branch has begun before it looks for its place.
-            step = Step(node, self, node in leading) if is_step(node) else None
+            step = Step(node, self, node in leading) if node.bt_index in steps else None
             roles = [node.bt_role(child) for child in node.children]
             if branch is None or role or any(roles) or node in restarts:
                 branch = Branch(node, branch, role, outline)
@@ -71,10 +75,14 @@ class Steps:
                 # The leaf that takes a load knows it better than one that only releases it.
                 if node.bt_takes or node.bt_releases not in self.holders_that_take:
                     self._witnesses.setdefault(node.bt_takes or node.bt_releases, node)
+            is_check = node.bt_checks_place and branch.role is not Role.GUARD
+            if is_check or outline.may_skip_drive(node):
+                branch.watch(node)
             if node.bt_returns:
                 self._returning.append(node)
             for child, role in reversed(list(zip(node.children, roles, strict=True))):
-                if role is Role.GUARDED or outline.has_any(outline.steps, child):
+                has_check = role in (None, Role.STAGE) and outline.has_any(checks, child)
+                if role is Role.GUARDED or has_check or outline.has_any(outline.steps, child):
                     pending.append((child, branch, role))
 
     def _opened_by(self, leaf: Node) -> Iterator[Node]:
@@ -217,6 +225,38 @@ class Steps:
             ):
                 return True
         return False
+
+    def present_place(self, leaf: Node, event: str) -> Place | None:
+        """Where the robot stands, named after this event if no motion has ended there.
+
+        None while it moves.
+        """
+        robot = self._tree.robot
+        if any(step.moves or step.way_back is not None for step in self._active()):
+            return None
+        if robot.place is None:
+            measured = self._tree.host.robot_pose()
+            place = Place(f"where {leaf.bt_label} {event}", leaf.bt_index, measured)
+            if robot.last_motion is None:
+                # As after a drive, an urgent job now has to wait.
+                robot.last_motion = leaf.bt_index
+            else:
+                place = place._replace(doubt=BRAKING)
+            robot.arrive(place, measured)
+        return robot.place
+
+    def pin_down(self, place: Place, measured: Pose) -> None:
+        """Give the robot's place its pose, which was not known yet, as in a run's first ticks."""
+        robot, pinned = self._tree.robot, place._replace(pose=measured)
+        robot.place = pinned
+        for branch in self.branches:
+            if branch.place == place:
+                branch.place = pinned
+            if branch.start == place:
+                branch.start = pinned
+        for holder, load in robot.taken.items():
+            if load.origin == place:
+                robot.taken[holder] = load._replace(origin=pinned)
 
     def way_back(self, place: Place) -> Node | None:
         """A leaf that drives to the place. The one that first went there is asked first."""

@@ -87,6 +87,26 @@ def test_an_urgent_job_waits_for_the_robot_to_be_free(trace):
     assert "  preempt\n  ApproachObject 'on': HALTED" in lines
 
 
+def test_a_load_is_not_let_go_after_a_drive_that_was_passed_over(trace):
+    carry = '<ApproachObject name="carry" target="ward"/>'
+    body = DELIVER.replace(carry, f"<ForceSuccess>{carry}</ForceSuccess>")
+    assert "the robot did not reach 'ward'" in trace(body, leaves={"carry": "failure"})
+    rules = {"leaves": {"OpenGripper": {"requires": "robot.place == 'ward'"}}}
+    assert verify(document(body), rules).ok
+
+
+def test_a_skipped_drive_has_a_way_back(trace):
+    body = guarded(DELIVER.replace('target="shelf"', 'target="shelf" _skipIf="true"'))
+    assert "back to 'where ApproachObject was skipped', for Sleep" in trace(body, leaves=LOW_ONCE)
+
+
+def test_a_topic_is_read_at_its_place(trace):
+    look = '<WaitForMessage topic="door" type="std_msgs/msg/Bool"/>'
+    body = guarded(f'<Sequence><ApproachObject target="shelf"/>{look}</Sequence>')
+    lines = trace(body, leaves=LOW_ONCE | {"WaitForMessage": "running,success"})
+    assert "the drive back to 'shelf', for WaitForMessage: SUCCESS" in lines
+
+
 def test_foreign_leaves_can_be_declared(trace):
     body = guarded('<Sequence><GoTo to="a"/><Pick/><GoTo to="b"/><Drop/></Sequence>')
     leaves = {"GoTo": {"motion": "to_pose"}, "Pick": {"takes": "arm"}, "Drop": {"releases": "arm"}}

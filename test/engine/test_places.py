@@ -2,7 +2,7 @@
 
 import pytest
 
-from bt_mission import Status
+from bt_mission import Action, Status
 from support.floor import Floor
 
 CHARGED = "<Fallback><Charged/><Charge/></Fallback>"
@@ -207,20 +207,83 @@ def test_a_load_that_is_let_go_as_the_robot_is_moved_is_not_delivered_by_driving
     assert floor.tree.failure.reason.endswith("to (5.00, 0.00) while it let its load go")
 
 
-def test_a_condition_that_at_polls_is_tested_only_there():
+def looking(body):
+    """A floor, and where its door was looked at. That is open at the fourth look."""
     looked_at = []
 
     def door_is_open() -> bool:
         looked_at.append(floor.at)
         return len(looked_at) > 3
 
-    polling = '<RetryUntilSuccessful num_attempts="-1"><DoorIsOpen/></RetryUntilSuccessful>'
-    floor = Floor(f'<At target="a">{polling}</At>', DoorIsOpen=door_is_open)
+    floor = Floor(body, DoorIsOpen=door_is_open)
     while not looked_at:
         floor.tick()
+    return floor, looked_at
+
+
+POLLING = '<RetryUntilSuccessful num_attempts="-1"><DoorIsOpen/></RetryUntilSuccessful>'
+
+
+def test_a_condition_that_at_polls_is_tested_only_there():
+    floor, looked_at = looking(f'<At target="a">{POLLING}</At>')
     floor.x += 3
     assert floor.run() is Status.SUCCESS
     assert looked_at == ["a"] * 4
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<SuspendingSequence>{CHARGED}{sequence(TO_B, POLLING)}</SuspendingSequence>",
+        sequence(TO_B, f"<ReactiveSequence>{CHARGED}{POLLING}</ReactiveSequence>"),
+        f'<OnEvent event="low">{sequence(TO_B, POLLING)}<Charge/></OnEvent>',
+    ],
+)
+def test_a_condition_after_a_drive_waits_until_the_robot_is_back(body):
+    floor, looked_at = looking(body)
+    floor.is_charged = False
+    floor.tree.fire("low")
+    floor.run(until="recharge")
+    floor.run(until="drive b")
+    floor.restart()
+    assert floor.run() is Status.SUCCESS
+    assert looked_at == ["b"] * 4
+
+
+def test_a_shove_is_not_taken_for_a_conditions_answer():
+    work = sequence(TO_B, POLLING, SLEEP)
+    floor, looked_at = looking(f"<SuspendingSequence>{CHARGED}{work}</SuspendingSequence>")
+    floor.x += 1
+    assert floor.run() is Status.FAILURE
+    assert len(looked_at) == 4 and floor.tree.failure.node.name == "Sleep"
+
+
+@pytest.mark.parametrize("control", ["ReactiveSequence", "Parallel"])
+def test_a_condition_that_watches_over_work_does_so_on_the_way_back_too(control):
+    watch = "<KeepRunningUntilFailure><Safe/></KeepRunningUntilFailure>"
+    work = f"<{control}>{watch if control == 'Parallel' else '<Safe/>'}{SLEEP}</{control}>"
+
+    def safe() -> bool:
+        return floor.log[-2:] != ["recharge", "drive b"]
+
+    body = f"<SuspendingSequence>{CHARGED}{sequence(TO_B, work)}</SuspendingSequence>"
+    floor = Floor(body, Safe=safe)
+    assert recharged_at(floor, "Sleep") is Status.FAILURE
+    assert floor.at != "b"
+
+
+def test_a_leaf_that_only_says_that_it_releases_notices_a_shove():
+    class Lower(Action):
+        bt_releases = "gripper"
+
+        def on_start(self):
+            return Status.RUNNING
+
+    floor = Floor(sequence(TO_A, "<Grasp/>", TO_B, "<Lower/>"), Lower=Lower)
+    floor.run(until="Lower")
+    floor.x += 1
+    assert floor.run() is Status.FAILURE
+    assert floor.tree.failure.reason.endswith("while it let its load go")
 
 
 def test_a_step_fails_if_the_way_back_does():

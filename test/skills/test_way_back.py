@@ -5,6 +5,7 @@ from geometry_msgs.msg import Twist
 from nav2_msgs.action import DockRobot, FollowWaypoints, NavigateThroughPoses, NavigateToPose
 from nav2_msgs.action import UndockRobot as Undock
 from nav_msgs.msg import Odometry
+from std_srvs.srv import SetBool
 
 from bt_mission import Action, Factory, TreeError
 from bt_mission.factory import read_config
@@ -110,6 +111,36 @@ def test_a_move_by_someone_else_fails_the_step(mission, robot, operator, navigat
         tf.pose = (1.6, 0, 0)
     assert run.wait() == 1
     assert "the robot was moved from 'a' (1.00, 0.00) to (1.60, 0.00)" in run.output
+
+
+@pytest.mark.parametrize("leaf", ["OpenGripper", "Lower"])
+def test_a_move_is_noticed_while_a_service_lets_go(mission, robot, operator, navigation, leaf):
+    tf = Broadcaster(robot, pose=(1, 0, 0))
+    vacuum = robot.service(SetBool, "vacuum", success=True, answering=False)
+    lower = {"service": "vacuum", "type": "std_srvs/srv/SetBool", "releases": "gripper"}
+    run = mission(
+        f'<Sequence><ApproachObject target="a"/><{leaf}/></Sequence>',
+        places=PLACES,
+        gripper={"interface": "set_bool", "service": "vacuum"},
+        leaves={"Lower": lower},
+    )
+    navigation.goal(1)
+    operator.after_ticks(10)
+    navigation.goal(1).end()
+    wait_until(lambda: vacuum.requests)
+    tf.pose = (1.6, 0, 0)
+    run.wait_for_line("the robot was moved from 'a' (1.00, 0.00) to (1.60, 0.00)")
+
+
+def test_the_way_back_after_a_skipped_drive_leads_to_where_the_robot_stood(
+    mission, robot, operator, navigation
+):
+    navigation.defaults["runs_for"] = 0
+    Broadcaster(robot, pose=(2.2, 0, 0))
+    mission(interrupted('<ApproachObject target="b" _skipIf="true"/>'), places=PLACES)
+    operator.after_ticks(30)
+    interrupt(operator, navigation)
+    assert navigation.goal(2).x == pytest.approx(2.2)
 
 
 def test_a_move_just_before_the_drives_result_is_noticed(mission, robot, operator, navigation):

@@ -80,6 +80,13 @@ def _leaves(floor):
         def on_running(self):
             return drive_towards(self, self.goal)
 
+    class DriveAnywhere(Drive):
+        """As the shipped drives, it can go back to any pose."""
+
+        def bt_way_back(self, place):
+            name = next((name for name, x in PLACES.items() if place.pose == (x, 0, 0, "map")), "")
+            return self.bt_double({"target": name}) if name else super().bt_way_back(place)
+
     class Charge(Action):
         bt_motion = "errand"
 
@@ -149,4 +156,4 @@ def _leaves(floor):
         bt_motion = "relative"
 
     leaves = Drive, Charge, Charged, Near, Work, Say, Grasp, Release, PutBack, Creep, Nudge
-    return {leaf.__name__: leaf for leaf in leaves} | {"ApproachObject": Drive}
+    return {leaf.__name__: leaf for leaf in leaves} | {"ApproachObject": Drive, "Go": DriveAnywhere}

@@ -393,6 +393,7 @@ class SubscriberLeaf(AsksAgain, InterfaceLeaf):
 
     interface_kind = "msg"
     parts: ClassVar = {"outputs": ""}
+    bt_senses = True
 
     @classmethod
     def bt_motion_with(cls, attributes: Mapping[str, Any]) -> str:
