@@ -435,10 +435,10 @@ class JobQueue:
 
     def _follow(self, job_id: str, phase: Phase, reason: str, at_work: bool) -> JobRecord:
         job = self.get(job_id)
-        if job.phase.is_cancelled:
-            phase, reason = job.phase, job.reason
         # After a power cut, the journal and the hold say all that this does.
         with self.store.transaction(durable=False):
+            if job.phase.is_cancelled or (phase, reason) == (job.phase, job.reason):
+                return self.store.update(job, at_work=at_work)
             return self.store.update(job, phase=phase, reason=reason, at_work=at_work)
 
     # When it gives the robot up

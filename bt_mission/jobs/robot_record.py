@@ -40,6 +40,9 @@ class RobotRecord:
         self, job_id: str, place: Place | None, loads: Sequence[Load], owes_cleanup: bool
     ) -> None:
         """Store what the mission that has the robot now knows."""
+        known = self.place, self.loads, self.owes_cleanup(job_id)
+        if known == (_as_stored(place), list(loads), owes_cleanup) and not self.is_new:
+            return
         # A power cut that damages the journal must not take the news of a load with it.
         has_taken = not {load.holder for load in loads} <= {load.holder for load in self.loads}
         with self._store.transaction(durable=has_taken):
@@ -48,9 +51,8 @@ class RobotRecord:
             self.set_owed(job_id, owes_cleanup)
 
     def set_place(self, place: Place | None) -> None:
-        named = place and Place(place.name, pose=place.pose)
-        if named != self.place:
-            self._store.remember("place", named)
+        if _as_stored(place) != self.place:
+            self._store.remember("place", _as_stored(place))
 
     def set_loads(self, loads: Iterable[Load]) -> None:
         loads = list(loads)
@@ -67,3 +69,8 @@ class RobotRecord:
     def hand_over(self) -> None:
         """The mission that had the robot is over, so its loads are the next one's."""
         self.set_loads(load.handed_over() for load in self.loads)
+
+
+def _as_stored(place: Place | None) -> Place | None:
+    """Without the leaf that led there, which means nothing to another tree."""
+    return place and Place(place.name, pose=place.pose)

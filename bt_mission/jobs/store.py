@@ -69,6 +69,8 @@ class JobStore(Database):
         self._clock = clock
         # It grows with every write, so that a viewer can tell when to look again.
         self.revision = 0
+        # Rows of the table `robot` as last read or written, since each job asks dozens of times.
+        self._remembered: dict[str, str | None] = {}
         self.folder = folder.expanduser().absolute()
         with self.explained(self.folder, "opened"):
             (self.folder / "journals").mkdir(parents=True, exist_ok=True)
@@ -90,11 +92,15 @@ class JobStore(Database):
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """A synced commit is counted in the queue, and once it is safe also in a file beside it."""
-        is_counted = durable and (self.is_in_checkpoint or not self.connection.in_transaction)
-        with super().transaction(durable) as connection:
-            yield connection
-            if is_counted:
-                self.remember(_COMMITS, self._commits + 1)
+        is_counted = durable and not self.is_in_transaction
+        try:
+            with super().transaction(durable) as connection:
+                yield connection
+                if is_counted:
+                    self.remember(_COMMITS, self._commits + 1)
+        except BaseException:
+            self._remembered.clear()
+            raise
         if is_counted:
             self._commits += 1
             self._disk.start(partial(_write_commits, self.folder, self._commits))
@@ -292,11 +298,16 @@ class JobStore(Database):
 
     def remembered(self, key: str, default: Any) -> Any:
         """What belongs to the robot, and not to one job."""
-        rows = self._rows("SELECT value FROM robot WHERE key = ?", key)
-        return json.loads(rows[0][0]) if rows else default
+        if key not in self._remembered:
+            rows = self._rows("SELECT value FROM robot WHERE key = ?", key)
+            self._remembered[key] = rows[0][0] if rows else None
+        text = self._remembered[key]
+        return default if text is None else json.loads(text)
 
     def remember(self, key: str, value: Any) -> None:
-        self._write("INSERT OR REPLACE INTO robot VALUES (?, ?)", key, json.dumps(value))
+        text = json.dumps(value)
+        self._write("INSERT OR REPLACE INTO robot VALUES (?, ?)", key, text)
+        self._remembered[key] = text
 
     def _select(self, condition: str, *values: Any) -> list[JobRecord]:
         rows = self._rows(f"SELECT {_COLUMNS} FROM jobs WHERE {condition}", *values)
@@ -304,13 +315,17 @@ class JobStore(Database):
         return [JobRecord._make((*row[:split], _phase_of(*row[split:]))) for row in rows]
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
-        with self.explained(self.path, "read"):
+        try:
             return self.connection.execute(query, list(map(_storable, values))).fetchall()
+        except sqlite3.Error as error:
+            raise self.explanation(error, self.path, "read") from None
 
     def _write(self, statement: str, *values: Any) -> int | None:
+        if not self.is_in_transaction:
+            with self.transaction():
+                return self._write(statement, *values)
         self.revision += 1
-        with self.transaction():
-            return self.connection.execute(statement, list(map(_storable, values))).lastrowid
+        return self.connection.execute(statement, list(map(_storable, values))).lastrowid
 
 
 explained = JobStore.explained

@@ -82,11 +82,16 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            # SQLite also calls a missing table or column an operational error.
-            is_outside = isinstance(error, (OSError, sqlite3.OperationalError))
-            may_pass = is_outside and not str(error).startswith("no such")
-            raise cls.error(f"the {cls.noun} cannot be {doing}: {cause}", path, may_pass) from None
+            raise cls.explanation(error, path, doing) from None
+
+    @classmethod
+    def explanation(cls, error: sqlite3.Error | OSError, path: Path, doing: str) -> DatabaseError:
+        """What `explained` raises for that error."""
+        cause = error.strerror if isinstance(error, OSError) else error
+        # SQLite also calls a missing table or column an operational error.
+        is_outside = isinstance(error, (OSError, sqlite3.OperationalError))
+        may_pass = is_outside and not str(error).startswith("no such")
+        return cls.error(f"the {cls.noun} cannot be {doing}: {cause}", path, may_pass)
 
     @classmethod
     def check_format(cls, connection: sqlite3.Connection, path: Path) -> int:
@@ -113,7 +118,7 @@ class Database:
         is committed until `sync_again` has succeeded.
         """
         connection = self.connection
-        if not self.is_in_checkpoint and connection.in_transaction:
+        if self.is_in_transaction:
             yield connection
             return
         with self._writing, self.explained(self.path, "written"):
@@ -132,6 +137,11 @@ class Database:
         if self._sync in self._disk.problems:
             self._disk.start(self._sync)
             self._raise_sync_problem()
+
+    @property
+    def is_in_transaction(self) -> bool:
+        """Whether a `transaction` is open. That of a checkpoint is another thread's."""
+        return not self.is_in_checkpoint and self.connection.in_transaction
 
     @property
     def checkpoints_due(self) -> float:

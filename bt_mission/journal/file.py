@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 # A goal's UUID, action and type, and whether its server has accepted it.
 GoalRow = tuple[bytes, str, str, bool]
 
+FILES_TABLE = "CREATE TABLE files (content TEXT NOT NULL)"
 _LOG_SUFFIXES = ("-wal", "-shm")
 _UNSYNCED = "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
 _SCHEMA = f"""
@@ -58,8 +60,7 @@ def write_run(connection: sqlite3.Connection, values: Mapping[str, Any]) -> None
 
 
 def add_tree_files(connection: sqlite3.Connection, files: Mapping[str, Any] | None) -> None:
-    """Make the table that holds `Tree.bt_files`."""
-    connection.execute("CREATE TABLE files (content TEXT NOT NULL)")
+    """Fill the `FILES_TABLE` with `Tree.bt_files`."""
     connection.execute("INSERT INTO files VALUES (?)", [json.dumps(files)])
 
 
@@ -96,10 +97,9 @@ class JournalFile(Database):
                 draft.unlink(missing_ok=True)
                 with closing(sqlite3.connect(draft)) as connection:
                     # Nobody sees the draft, so one sync at its end does for all of it.
-                    connection.executescript(_UNSYNCED + _SCHEMA)
+                    connection.executescript(_UNSYNCED)
+                    _blank_journal().backup(connection)
                     with connection:
-                        connection.execute("BEGIN")
-                        make_tables_anew(connection)
                         write_run(connection, run)
                         add_tree_files(connection, files)
                         connection.execute("INSERT INTO tree VALUES (?)", [json.dumps(outline)])
@@ -152,6 +152,16 @@ def lacks_its_log(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return file.read(20)[18:] == b"\2\2" and not Path(f"{path.resolve()}-wal").exists()
     return False
+
+
+@cache
+def _blank_journal() -> sqlite3.Connection:
+    """The empty tables, in memory. Copying them is quicker than making them for each job."""
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    connection.executescript(_SCHEMA)
+    connection.execute(FILES_TABLE)
+    make_tables_anew(connection)
+    return connection
 
 
 def _publish(draft: Path, path: Path) -> None:

@@ -22,7 +22,7 @@ from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.state import EntryState, NodeState, Snapshot, Stored
 from bt_mission.engine.status import CURRENT, RUNNING, Status
 from bt_mission.engine.tree import Tree
-from bt_mission.journal.file import FORMAT_VERSION, add_tree_files
+from bt_mission.journal.file import FILES_TABLE, FORMAT_VERSION, add_tree_files
 from bt_mission.loading.factory import BaseFactory
 
 # As format 2 and a queue's kept keys have them. This table never changes.
@@ -73,6 +73,7 @@ def upgrade(connection: sqlite3.Connection, tree: Tree) -> None:
     """Bring a journal to today's format. The caller writes the state anew in this transaction."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version < 3:
+        connection.execute(FILES_TABLE)
         add_tree_files(connection, tree.bt_files)
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

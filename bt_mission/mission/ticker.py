@@ -170,20 +170,27 @@ class Ticker:
     def advance(self) -> None:
         """Tick now, and again for as long as the tree asks and the budget allows."""
         mission = self.mission
-        if mission is not None and not mission.finished:
-            self._woken = self._woken or MESSAGE_COST
-            # As `held`, which would cost more than a small tick does.
-            self._held = True
-            try:
-                self._tick_while_woken(mission)
-                mission.update_viewers()
-            finally:
-                self._held = False
-            if mission.finished:
-                self._woken = 0.0
-                self._finish(mission)
+        self._advance(mission)
+        # The next job too, but no third: jobs that end at once must not keep the executor out.
+        if self.mission is not mission:
+            self._advance(self.mission)
         if self._publish() or self._woken:
             self._call_soon()
+
+    def _advance(self, mission: Mission | None) -> None:
+        if mission is None or mission.finished:
+            return
+        self._woken = self._woken or MESSAGE_COST
+        # As `held`, which would cost more than a small tick does.
+        self._held = True
+        try:
+            self._tick_while_woken(mission)
+            mission.update_viewers()
+        finally:
+            self._held = False
+        if mission.finished:
+            self._woken = 0.0
+            self._finish(mission)
 
     def _tick_while_woken(self, mission: Mission) -> None:
         while not self.stalls.catching_up():

@@ -75,8 +75,12 @@ class Commands:
 
     def after_reply(self) -> None:
         """Do the work that the sender need not wait for, such as starting its job."""
-        if self._jobs is not None:
-            self._jobs.scheduler.step()
+        if self._jobs is None:
+            return
+        before = self._runner.mission
+        self._jobs.scheduler.step()
+        if self._runner.mission is not before:
+            self._runner.ticker.wake()
 
     def deliver(self, event: str, payload: Any) -> Mission:
         """Fire an event in the mission under way, and return that. Raises RefusedError."""
