@@ -421,20 +421,21 @@ class JobQueue:
     def run(self, job_id: str) -> JobRecord:
         """The job's tree is being ticked: after its wait for the robot, or after a pause."""
         if (job := self.get(job_id)).until is not None and not job.has_ticked:
-            self.store.update(job, has_ticked=True)
-        return self._follow(job_id, Phase.RUNNING, "", at_work=True)
+            job = self.store.update(job, has_ticked=True)
+        return self._follow(job, Phase.RUNNING, "", at_work=True)
 
     def pause(self, job_id: str, why: str) -> JobRecord:
         """The job stays loaded, but is not ticked."""
-        return self._follow(job_id, Phase.SUSPENDED, why, at_work=False)
+        return self._follow(self.get(job_id), Phase.SUSPENDED, why, at_work=False)
 
     def begin_stopping(self, job_id: str) -> JobRecord:
         """The job's tree is being halted, and may run its clean-ups."""
+        if (job := self.get(job_id)).at_work:
+            return job
         with self.store.transaction(durable=False):
-            return self.store.update(self.get(job_id), at_work=True)
+            return self.store.update(job, at_work=True)
 
-    def _follow(self, job_id: str, phase: Phase, reason: str, at_work: bool) -> JobRecord:
-        job = self.get(job_id)
+    def _follow(self, job: JobRecord, phase: Phase, reason: str, at_work: bool) -> JobRecord:
         # After a power cut, the journal and the hold say all that this does.
         with self.store.transaction(durable=False):
             if job.phase.is_cancelled or (phase, reason) == (job.phase, job.reason):

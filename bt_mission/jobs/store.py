@@ -212,12 +212,12 @@ class JobStore(Database):
 
         If that ends the job, or changes its result, the same transaction adds the event.
         """
+        asked = job._replace(**changes)
+        if asked.ended is None or (job.ended is not None and asked.state == job.state):
+            return self._change(job, changes)
         with self.transaction():
-            changed = self._change(job, changes)
-            if changed.ended is None or (job.ended is not None and changed.state == job.state):
-                return changed
             ((last,),) = self._rows("SELECT max(end_number) FROM jobs WHERE end_number IS NOT NULL")
-            changed = self._change(changed, {"end_number": (last or 0) + 1})
+            changed = self._change(job, {**changes, "end_number": (last or 0) + 1})
             message = f"Job {job.id} {changed.state}: {changed.reason}".removesuffix(": ")
             self.add_event(EventKind.JOB_ENDED, message, changed.shown(self.folder))
             return changed

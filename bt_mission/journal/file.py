@@ -26,7 +26,7 @@ GoalRow = tuple[bytes, str, str, bool]
 
 FILES_TABLE = "CREATE TABLE files (content TEXT NOT NULL)"
 _LOG_SUFFIXES = ("-wal", "-shm")
-_UNSYNCED = "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
+_DRAFT = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -97,7 +97,7 @@ class JournalFile(Database):
                 draft.unlink(missing_ok=True)
                 with closing(sqlite3.connect(draft)) as connection:
                     # Nobody sees the draft, so one sync at its end does for all of it.
-                    connection.executescript(_UNSYNCED)
+                    connection.executescript(_DRAFT)
                     _blank_journal().backup(connection)
                     with connection:
                         write_run(connection, run)

@@ -92,8 +92,9 @@ class Lease:
         """Whether the mission may act. It is paused here if the lease turns out to be lost."""
         mission, is_under_way = self._mission, self._is_under_way()
         state_changed = mission is not None and mission.state is not self._state
-        # Between two missions, the states are all alike to the watchdog.
-        is_news = state_changed and (is_under_way or self._lost)
+        # To the watchdog, a mission that stops still runs, and those that are over are all alike.
+        is_stopping = state_changed and mission is not None and mission.state is State.STOPPING
+        is_news = state_changed and (self._lost or (is_under_way and not is_stopping))
         if is_news or is_under_way != self._sent.under_way or time.monotonic() >= self._check_at:
             self.renew()
         return not (self._lost or self._in_doubt)

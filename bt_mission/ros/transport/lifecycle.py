@@ -6,7 +6,7 @@ Such a node is on the graph before it has its servers, and those reject goals un
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +22,7 @@ MakeClient = Callable[[Any, str], ServiceClient]
 _GET_STATE = "lifecycle_msgs/srv/GetState"
 _ACTIVE = 3  # lifecycle_msgs/State.PRIMARY_STATE_ACTIVE
 _ASK_SECONDS, _ANSWER_SECONDS = 0.25, 2.0
+_JUST_ANSWERED_SECONDS = 0.1
 # The packages of the services that a lifecycle node offers in every state.
 _ALWAYS_SERVED = ("lifecycle_msgs/", "rcl_interfaces/", "type_description_interfaces/")
 # Where Navigation2 will offer each action, once that node is configured.
@@ -120,9 +121,14 @@ class Lifecycle:
         was_active, node.was_active, node.has_answered = node.was_active, False, False
         return was_active
 
-    def forget(self) -> None:
-        """Before a mission, since any node may have been deactivated or replaced."""
-        self._owners.clear()
+    def forget(self, trackers: Iterable[GoalTracker]) -> None:
+        """Before a mission, since any node may have been deactivated or replaced.
+
+        A server that has just given the last mission its result has not been replaced.
+        """
+        lately = time.monotonic() - _JUST_ANSWERED_SECONDS
+        known = {tracker.name for tracker in trackers if tracker.presence.answered_at > lately}
+        self._owners = {name: node for name, node in self._owners.items() if name in known}
         for node in self._nodes.values():
             node.was_active = node.has_answered = False
 
