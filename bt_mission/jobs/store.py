@@ -357,7 +357,7 @@ def _write_commits(folder: Path, commits: int) -> str:
     # In place, which needs no room on the disk. A count that lags is only a weaker check.
     with (
         suppress(OSError),
-        open(os.open(folder / _COMMITS, os.O_RDWR | os.O_CREAT, 0o666), "wb") as file,
+        open(os.open(folder / _COMMITS, os.O_RDWR | os.O_CREAT, 0o666), "wb", 0) as file,
     ):
         file.write(b"%20d\n" % commits)
     return ""

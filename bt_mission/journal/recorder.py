@@ -68,12 +68,17 @@ class Recorder:
         tree.observers.append(self._take_changes)
 
     def record(
-        self, run: Mapping[str, Any], goals: Callable[[], list[GoalRow]], tick_follows: bool = False
+        self,
+        run: Mapping[str, Any],
+        goals: Callable[[], list[GoalRow]],
+        tick_follows: bool = False,
+        end_follows: bool = False,
     ) -> None:
         """Commit what has happened since the last call. Raises JournalError.
 
         One transaction holds a step's end and the next goal's UUID, and comes before that goal.
         A loop starts its next round a tick later. If that tick follows at once, one sync does too.
+        So it does if the commit of the run's end follows at once.
         """
         if self._store.written:
             self._take_writes()
@@ -83,7 +88,9 @@ class Recorder:
         goals_changed = rows != self._goals
         has_unsent_goal = goals_changed and not all(accepted for *_, accepted in rows)
         robot_may_act = self._leaf_started or has_unsent_goal
-        if robot_may_act or self._sync_owed or run is not self._run:
+        if end_follows and not robot_may_act:
+            durable, self._sync_owed = False, True
+        elif robot_may_act or self._sync_owed or run is not self._run:
             durable, self._sync_owed = True, False
         elif tick_follows:
             durable, self._sync_owed = False, self._leaf_changed

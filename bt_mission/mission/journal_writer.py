@@ -40,7 +40,9 @@ class JournalWriter:
         """Whether a commit would have to wait for the disk."""
         return self._recorder is not None and self._recorder.file.is_in_checkpoint
 
-    def record(self, summary: dict[str, Any], tick_follows: bool = False) -> None:
+    def record(
+        self, summary: dict[str, Any], tick_follows: bool = False, end_follows: bool = False
+    ) -> None:
         """Commit what has happened, with the mission's `summary` and the topics heard so far."""
         recorder = self._recorder
         if recorder is None:
@@ -49,7 +51,7 @@ class JournalWriter:
             self._heard |= self._connections.heard
             self._summary, self._run = summary, {**summary, "heard": sorted(self._heard)}
         try:
-            recorder.record(self._run, self._goals, tick_follows)
+            recorder.record(self._run, self._goals, tick_follows, end_follows)
         except Exception as error:  # Whatever it is, it would recur, and keep the robot waiting.
             self.give_up(_cause(error))
 

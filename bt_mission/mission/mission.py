@@ -150,11 +150,11 @@ class Mission:
         # What is stored of the robot must be there before a goal goes.
         if self._is_stored:
             self._follow_robot()
-        self._commit_and_send()
+        self._commit_and_send(end_follows=self._is_over())
         self._connections.flush()
         if self._check_lease():
             self._bridge.publish_changes()
-        if self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension)):
+        if self._is_over():
             self._finish()
 
     def update_viewers(self) -> None:
@@ -325,11 +325,14 @@ class Mission:
             if not wanted.isdisjoint((node.name, f"#{node.bt_index}"))
         )
 
-    def _commit_and_send(self) -> None:
+    def _is_over(self) -> bool:
+        return self.state is State.STOPPING and self._stopping.is_over(bool(self._suspension))
+
+    def _commit_and_send(self, end_follows: bool = False) -> None:
         """Commit the journal. Once that is on the disk, send what the tree has asked for."""
         if self._journal.is_in_checkpoint:
             return self.commit()
-        self._journal.record(self.summary, self._is_woken())
+        self._journal.record(self.summary, self._is_woken(), end_follows)
         if asked := self._connections.take_asked():
             self._disk.then(partial(self._send, asked))
 

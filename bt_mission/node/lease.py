@@ -95,12 +95,17 @@ class Lease:
         # To the watchdog, a mission that stops still runs, and those that are over are all alike.
         is_stopping = state_changed and mission is not None and mission.state is State.STOPPING
         is_news = state_changed and (self._lost or (is_under_way and not is_stopping))
-        if is_news or is_under_way != self._sent.under_way or time.monotonic() >= self._check_at:
+        if time.monotonic() >= self._check_at:
             self.renew()
+        elif is_news or is_under_way != self._sent.under_way:
+            self.renew(only_for_watchdog=True)
         return not (self._lost or self._in_doubt)
 
-    def renew(self) -> None:
-        """Hear the watchdog, pause the mission if it has stopped the robot, and publish."""
+    def renew(self, only_for_watchdog: bool = False) -> None:
+        """Hear the watchdog, pause the mission if it has stopped the robot, and publish.
+
+        What is `only_for_watchdog` need not go on the topic, if the node has a link to that.
+        """
         now, mission, was_in_doubt = time.monotonic(), self._mission, self._in_doubt
         if not self._lost and (why := self._why_lost(now)):
             self._lost = True
@@ -113,7 +118,10 @@ class Lease:
             self._term += 1
             self._exposed.clear()
         self._weigh_failed_goals(now)
-        self._publish(now)
+        if only_for_watchdog and (link := self._link_in_use()):
+            link.send(self._next_renewal(now))
+        else:
+            self._publish(now)
         if was_in_doubt and not self._in_doubt:
             self._wake()
 
