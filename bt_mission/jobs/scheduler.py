@@ -19,7 +19,7 @@ from bt_mission.jobs.queue import JobQueue, kind_of_pause
 from bt_mission.jobs.record import JobRecord, Phase
 from bt_mission.jobs.recovery import CLEANUP_NOT_RUN, CrashMarker, Ending, Recovery
 from bt_mission.jobs.store import QueueError, explained
-from bt_mission.journal.file import JournalError, delete_journal
+from bt_mission.journal.file import JournalError
 from bt_mission.protocol.events import EventKind
 from bt_mission.protocol.jobs import HoldKind, Job
 from bt_mission.protocol.orders import ORDER_MISSION
@@ -329,7 +329,7 @@ class Scheduler:
             files = self._catalog.newest_files(job.mission, inputs, files)
             # Left by a start that the queue never came to know of, and so never ticked.
             with explained(journal, "written"):
-                delete_journal(journal)
+                journal.unlink(missing_ok=True)
         kept = self._keys.values()
         tree, values = self._catalog.create(files, inputs, kept)
         place, loads = self.queue.robot.place, self.queue.robot.loads

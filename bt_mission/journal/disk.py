@@ -34,6 +34,9 @@ class Disk:
         """Call back when all the work so far is done, with the first of the `problems`."""
         callback(self._first_problem())
 
+    def linger(self) -> None:
+        """Wait as long as a healthy disk needs, and make the callbacks that are then due."""
+
     def hold_back(self) -> None:
         """Have the callbacks that still wait also wait for all the work so far."""
 
@@ -81,11 +84,15 @@ class BackgroundDisk(Disk):
 
     def then(self, callback: Callable[[str], None]) -> None:
         with self._changed:
+            self._callbacks.append((self._asked, callback))
+        self.serve()
+
+    def linger(self) -> None:
+        with self._changed:
             # A disk that is behind already is not waited for again.
             if self._asked_when_idle:
                 self._asked_when_idle = False
                 self._changed.wait_for(lambda: not self.is_busy, _PATIENCE_SECONDS)
-            self._callbacks.append((self._asked, callback))
         self.serve()
 
     def hold_back(self) -> None:

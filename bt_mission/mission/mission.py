@@ -334,6 +334,7 @@ class Mission:
             return self.commit()
         self._journal.record(self.summary, self._is_woken(), end_follows)
         if asked := self._connections.take_asked():
+            self._disk.linger()
             self._disk.then(partial(self._send, asked))
 
     def _commit_after_checkpoint(self, _: str) -> None:

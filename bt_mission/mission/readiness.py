@@ -82,7 +82,7 @@ class Readiness:
         if tree.steps.has_motion:
             # This starts the listening, so that there is a pose by the first arrival.
             tree.host.robot_pose()
-        connections.lifecycle.forget(connections.trackers)
+        connections.lifecycle.forget()
         # The other leaves' nodes are asked now, so that no leaf has to wait for a good answer.
         for client in _clients_of(tree.nodes):
             if node := connections.lifecycle.node_of(client):

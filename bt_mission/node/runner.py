@@ -121,6 +121,7 @@ class MissionRunner:
             raise RefusedError("the node is shutting down")
         if self.active is not None:
             raise RefusedError(f"a mission is {self.active.state}; abort it first")
+        self.disk.linger()  # Replies should not wait for the load.
         self.lease.check()  # It is renewed as idle, so that a long load is no alarm.
         mission = load_mission(spec, self._factory, self._context, self._provided)
         if spec.supervisor is None and (last := self.mission) is not None:

@@ -6,7 +6,7 @@ Such a node is on the graph before it has its servers, and those reject goals un
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -17,12 +17,13 @@ from bt_mission.ros.transport.goal_tracker import GoalTracker
 from bt_mission.ros.transport.services import Call, ServiceClient
 
 Client = GoalTracker | ServiceClient
+# A node's services, each with its types.
+Services = dict[str, list[str]]
 MakeClient = Callable[[Any, str], ServiceClient]
 
 _GET_STATE = "lifecycle_msgs/srv/GetState"
 _ACTIVE = 3  # lifecycle_msgs/State.PRIMARY_STATE_ACTIVE
 _ASK_SECONDS, _ANSWER_SECONDS = 0.25, 2.0
-_JUST_ANSWERED_SECONDS = 0.1
 # The packages of the services that a lifecycle node offers in every state.
 _ALWAYS_SERVED = ("lifecycle_msgs/", "rcl_interfaces/", "type_description_interfaces/")
 # Where Navigation2 will offer each action, once that node is configured.
@@ -87,6 +88,7 @@ class Lifecycle:
         self._nodes: dict[str, LifecycleNode] = {}
         # For each server that was found, its lifecycle node, or None if its node is a plain one.
         self._owners: dict[str, LifecycleNode | None] = {}
+        self._last_owners: dict[str, tuple[str, str]] = {}
 
     def named(self, name: str) -> LifecycleNode:
         if name not in self._nodes:
@@ -100,10 +102,14 @@ class Lifecycle:
         if client.type_name.startswith(_ALWAYS_SERVED):
             self._owners[client.name] = None
             return None
-        owner = self._owner_of(client)
-        if owner is None:
-            return self._future_owner_of(client)
-        self._owners[client.name] = self._if_managed(*owner)
+        # Asking the node that had it last is far quicker than searching the graph.
+        owner = self._last_owners.get(client.name)
+        services = self._services_of(*owner) if owner else {}
+        if owner is None or not services.keys() & {client.name, f"{client.name}/_action/send_goal"}:
+            if (owner := self._owner_of(client)) is None:
+                return self._future_owner_of(client)
+            self._last_owners[client.name], services = owner, self._services_of(*owner)
+        self._owners[client.name] = self._lifecycle_node(services, *owner)
         return self._owners[client.name]
 
     def is_found(self, client: Client) -> bool:
@@ -115,20 +121,16 @@ class Lifecycle:
 
     def look_again(self, client: Client) -> bool:
         """Forget what is known of a server. True if that was that its node is active."""
+        self._last_owners.pop(client.name, None)
         node = self._owners.pop(client.name, None)
         if node is None:
             return False
         was_active, node.was_active, node.has_answered = node.was_active, False, False
         return was_active
 
-    def forget(self, trackers: Iterable[GoalTracker]) -> None:
-        """Before a mission, since any node may have been deactivated or replaced.
-
-        A server that has just given the last mission its result has not been replaced.
-        """
-        lately = time.monotonic() - _JUST_ANSWERED_SECONDS
-        known = {tracker.name for tracker in trackers if tracker.presence.answered_at > lately}
-        self._owners = {name: node for name, node in self._owners.items() if name in known}
+    def forget(self) -> None:
+        """Before a mission, since any node may have been deactivated or replaced."""
+        self._owners.clear()
         for node in self._nodes.values():
             node.was_active = node.has_answered = False
 
@@ -151,12 +153,17 @@ class Lifecycle:
         return self._if_managed(name, namespace or "/") if name else None
 
     def _if_managed(self, name: str, namespace: str) -> LifecycleNode | None:
+        return self._lifecycle_node(self._services_of(name, namespace), name, namespace)
+
+    def _lifecycle_node(
+        self, services: Services, name: str, namespace: str
+    ) -> LifecycleNode | None:
         full_name = f"{namespace.rstrip('/')}/{name}"
-        if _GET_STATE in self._services_of(name, namespace).get(f"{full_name}/get_state", ()):
+        if _GET_STATE in services.get(f"{full_name}/get_state", ()):
             return self.named(full_name)
         return None
 
-    def _services_of(self, name: str, namespace: str) -> dict[str, list[str]]:
+    def _services_of(self, name: str, namespace: str) -> Services:
         with suppress(RuntimeError):  # There is no such node.
             return dict(self._node.get_service_names_and_types_by_node(name, namespace))
         return {}
