@@ -93,6 +93,8 @@ class Outline:
         """Whether the node can end without its drive, and leave the next steps with no place."""
         if not self.has_any(self.drives, node) or _branch_top(node, (Role.GUARD,)).parent:
             return False
+        if node.parent is not None and node.parent.bt_role(node) is Role.HANDLER:
+            return False  # No step follows on from it.
         is_plain = node.bt_shape in (SEQUENCE, PARALLEL) or node.bt_kind == "SubTree"
         if (is_plain or not node.children) and _SKIPPING.isdisjoint(node.bt_attributes):
             return False
@@ -147,6 +149,7 @@ class Branch:
         self._parts: list[Branch] = []
         self._gives_roles = any(map(node.bt_role, node.children))
         self._watches_own_node = False
+        self._takes_loads = outline.has_any(outline.taking, node)
         self._outline = outline
         self._tree: Tree = node.tree
         if outer is not None and role is not None:
@@ -264,11 +267,19 @@ class Branch:
             if is_returning:
                 self.move_to(self.start)
             else:
+                if self.role is Role.HANDLER:
+                    self._forget_last_handler()
                 self.start = self.place = self._first_place()
             self._leave_loads_over()
         self.phase = BEGUN
         for part in self._parts:
             part.phase = _NEW
+
+    def _forget_last_handler(self) -> None:
+        """Its drives are over, even if the work that it interrupted has not had a tick since."""
+        for part in self._parent()._parts:
+            if part.role is Role.GUARDED and part.phase == BEGUN:
+                self._parent().move_to(part.place)
 
     def _first_place(self) -> Place | None:
         if self.outer is None:
@@ -369,12 +380,16 @@ class Branch:
 
     def _keep_loads(self) -> None:
         """A branch that succeeds with a load meant to."""
+        if not self._takes_loads:
+            return
         taken = self._tree.robot.taken
         for holder, load in taken.items():
             if self._outline.contains(self.node, load.taker):
                 taken[holder] = load._replace(taker=self.node.bt_index)
 
     def _leave_loads_over(self) -> None:
+        if not self._takes_loads:
+            return
         taken = self._tree.robot.taken
         for holder, load in taken.items():
             if load.taker > self.node.bt_index and self._outline.contains(self.node, load.taker):

@@ -127,7 +127,7 @@ class Step:
                 return self._repeat()
             is_going = self._is_going()
             try:
-                if self._robot.taken:
+                if self._steps.watches_loads and self._robot.taken:
                     self._require_loads()
                 if self._must_wait(is_going):
                     return self._wait()
@@ -215,7 +215,7 @@ class Step:
     def _moves_load(self) -> bool:
         """Whether it takes a load or sets one down, at a place that the tree gives it."""
         node = self.node
-        if self.drives_to_pose or node.bt_puts_back:
+        if self.drives_to_pose or node.bt_puts_back or not (node.bt_takes or node.bt_releases):
             return False
         load = self._robot.taken.get(node.bt_releases)
         return bool(node.bt_takes) if load is None else not self._puts_back(load)
@@ -430,7 +430,7 @@ class Step:
             self._arrive(self._destination() if self.drives_to_pose else self._here("ended"))
         elif was_going and not self.motion and robot.place is not None and not self._is_in_at:
             robot.stopped_at = self._tree.host.robot_pose()
-        if (load := robot.taken.get(node.bt_takes)) is not None:
+        if node.bt_takes and (load := robot.taken.get(node.bt_takes)) is not None:
             if status is SUCCESS:
                 robot.taken[load.holder] = load._replace(is_certain=True, is_left_over=False)
                 robot.set_down = ""

@@ -41,6 +41,8 @@ class Steps:
         self._returning: list[Node] = []
         # For each holder, a leaf that can tell whether its load is still there.
         self._witnesses: dict[str, Node] = {}
+        # Whether each step looks if a load has been lost.
+        self.watches_loads = True
         self.holders_that_take = {node.bt_takes for node in tree.nodes}
         motions = {leaf.bt_index: motion for leaf, motion in _motions(tree.nodes)}
         self.has_motion = bool(motions)

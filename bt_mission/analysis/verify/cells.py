@@ -66,13 +66,13 @@ class Group:
 
     __slots__ = ("cells", "mask", "others")
 
-    def __init__(self, cells: Iterable[Cell]) -> None:
+    def __init__(self, cells: Iterable[Cell], all_bits: int = 0) -> None:
         self.cells = self.mask = 0
         for cell in cells:
             self.cells |= cell.number
             self.mask |= cell.mask
             cell.groups.append(self)
-        self.others = ~self.mask
+        self.others = all_bits & ~self.mask
 
 
 class Footprint(NamedTuple):
@@ -102,6 +102,8 @@ class Cells:
         self.written: list[Cell] = []
         self._codec = codec
         self._next_bit = 1
+        # With room to grow. A negative number would need none, but is slow to compute with.
+        self._all_bits = 2**256 - 1
         self._groups: dict[int, Group] = {}
         self._classes: dict[Hashable, type] = {}
 
@@ -171,7 +173,7 @@ class Cells:
         if (group := self._groups.get(cells)) is None:
             digits = f"{cells:b}"[::-1]
             members = (self.all[each.start()] for each in re.finditer("1", digits))
-            group = self._groups[cells] = Group(members)
+            group = self._groups[cells] = Group(members, self._all_bits)
         return group
 
     def _code(self, cell: Cell, value: Any) -> int:
@@ -189,9 +191,13 @@ class Cells:
         bit, self._next_bit = self._next_bit, self._next_bit << 1
         cell.bits.append(bit)
         cell.mask |= bit
-        for group in cell.groups:
+        groups: Iterable[Group] = cell.groups
+        for group in groups:
             group.mask |= bit
-            group.others = ~group.mask
+        if bit > self._all_bits:
+            self._all_bits, groups = bit * bit - 1, self._groups.values()
+        for group in groups:
+            group.others = self._all_bits & ~group.mask
 
     def _as_kept(self, cell: Cell, value: Any) -> tuple[Hashable, Any]:
         """What tells the value from others, and what is stored for it."""

@@ -21,7 +21,7 @@ from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
 from bt_mission.analysis.verify.cells import Cells, Footprint, Group, LimitReached, State
-from bt_mission.analysis.verify.graph import NO_EDGES, Choice, Fork, Graph
+from bt_mission.analysis.verify.graph import NO_EDGES, Choice, Fork, Graph, Rest
 from bt_mission.analysis.verify.machine import Machine
 from bt_mission.engine.composites import DecoratorNode
 from bt_mission.engine.errors import InputError
@@ -102,6 +102,8 @@ class _Edge(NamedTuple):
     end: "_Site"
     phase: "tuple[_Site, Footprint] | None"
     picks: tuple[int, ...]
+    # What rules see of the state that it leads to, if it ends the tick.
+    rest: Rest | None = None
 
 
 class _Known:
@@ -163,7 +165,7 @@ class _Site:
 # A site and the state there. A choice also has the way to the vertex before, and the edge from it.
 _Way = tuple[_Site, State, Any, Any]
 # What `_search_tick` needs of an edge, and the edge.
-_Move = tuple[Group, int, _Site, _Edge]
+_Move = tuple[Group, int, _Site, _Edge, Rest | None]
 
 
 class _RestIsKnown(BaseException):
@@ -190,19 +192,20 @@ class Search:
         self._queue.append((0, (self._phases[0], 0, None, None)))
         try:
             while self._queue:
-                self._search_tick(*self._queue.popleft())
+                self._search_tick(self._queue.popleft())
         finally:
             self._queue.clear()
             for site in self._sites:
                 site.vertices.clear()
 
-    def _search_tick(self, origin: int, start: _Way) -> None:
+    def _search_tick(self, start: tuple[int, _Way]) -> None:
         """Add the edges of a state, and of each new choice that they lead to.
 
         The search spends most of its time here, so this calls as little as it can.
         """
-        forks, first, targets = self.graph.forks, self.graph.first, self.graph.targets
-        pending = [(origin, start)]
+        graph, next_tick, most = self.graph, self._phases[1], self._budget.limits.states
+        forks, first, targets, rests = graph.forks, graph.first, graph.targets, graph.rests
+        pending, count = [start], len(forks)
         while pending:
             vertex, way = pending.pop()
             state, known = way[1], way[0].edges
@@ -212,14 +215,19 @@ class Search:
             else:
                 found = self._edges_of(way)
             first[vertex] = len(targets)
-            for written, codes, site, edge in found[1]:
+            for written, codes, site, edge, rest in found[1]:
                 after = state & written.others | codes
-                if (target := site.vertices.get(after)) is None:
-                    target = site.vertices[after] = len(forks)
-                    if site.choice is None:
-                        self._add_rest(target, after)
-                    else:
+                target = site.vertices.setdefault(after, count)
+                if target == count:
+                    if rest is None:
                         pending.append((target, (site, after, way, edge)))
+                    elif len(rests) >= most:
+                        raise LimitReached(f"it reached the limit of {most:,} states")
+                    else:
+                        rests[target] = rest
+                        if rest.result is RUNNING:
+                            self._queue.append((target, (next_tick, after, None, None)))
+                    count += 1
                     forks.append(NO_EDGES)
                     first.append(0)
                     if not target % _VERTICES_BETWEEN_CHECKS:
@@ -235,7 +243,7 @@ class Search:
             # Ways hardly meet at this first choice of the tick, so it needs no vertex of its own.
             way = (lead.end, lead.footprint.applied_to(state), way, lead)
             choice, edges = lead.end.choice, [self._joined(lead, e) for e in self._follow_each(way)]
-        moves = [(e.footprint.written, e.footprint.codes, e.end, e) for e in edges]
+        moves = [(e.footprint.written, e.footprint.codes, e.end, e, e.rest) for e in edges]
         found = Fork(choice, tuple(edge.facts for edge in edges)), moves
         if REUSES_SEGMENTS and known_keys == self._known_keys:
             read = self._cells.group(reduce(or_, (edge.footprint.read.cells for edge in edges)))
@@ -255,7 +263,10 @@ class Search:
             segment = site.options[0].look_up(here) or self._run((site, here, None, None), 0)
             done = self._cells.in_turn(done, segment.footprint)
             facts, site = facts | segment.facts, segment.end
-        return _Edge(done, facts, site, phase, picks)
+        if site.choice is not None:
+            return _Edge(done, facts, site, phase, picks)
+        rest, looking = self._rest_of(done.applied_to(state))
+        return _Edge(self._cells.in_turn(done, looking), facts, site, phase, picks, rest)
 
     def _joined(self, lead: _Edge, edge: _Edge) -> _Edge:
         """The edge from the start of a tick to its first choice, and one from there, as one."""
@@ -263,21 +274,20 @@ class Search:
         if edge.phase is not None:
             phase = edge.phase[0], in_turn(lead.footprint, edge.phase[1])
         done = in_turn(lead.footprint, edge.footprint)
-        return _Edge(done, lead.facts | edge.facts, edge.end, phase, edge.picks)
+        return _Edge(done, lead.facts | edge.facts, edge.end, phase, edge.picks, edge.rest)
 
     def _check_budget(self) -> None:
         self._budget.check(f"{len(self.graph.rests):,} states, {len(self._queue):,} to go on from")
 
-    def _add_rest(self, vertex: int, state: State) -> None:
-        if len(self.graph.rests) >= (most := self._budget.limits.states):
-            raise LimitReached(f"it reached the limit of {most:,} states")
-        if (rest := self._rests.look_up(state)) is None:
+    def _rest_of(self, state: State) -> tuple[Rest, Footprint]:
+        """What rules see of a state, and the footprint of looking at that."""
+        found: tuple[Rest, Footprint] | None = self._rests.look_up(state)
+        if found is None:
             self._cells.enter(state)
-            rest = self._machine.rest()
-            self._rests.learn(self._cells, self._cells.footprint().read, state, rest)
-        self.graph.rests[vertex] = rest
-        if rest.result is RUNNING:
-            self._queue.append((vertex, (self._phases[1], state, None, None)))
+            rest, read = self._machine.rest(), self._cells.footprint().read
+            found = rest, Footprint(read, self._cells.group(0), 0)
+            self._rests.learn(self._cells, read, state, found)
+        return found
 
     def _run(self, way: _Way, option: int) -> _Segment:
         """Have the engine run the segment from this option, and those after it that are new."""

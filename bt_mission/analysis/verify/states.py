@@ -8,9 +8,10 @@ from bt_mission.analysis.facts import Facts
 from bt_mission.analysis.harness import is_users
 from bt_mission.analysis.verify.cells import Attribute, Cells
 from bt_mission.analysis.verify.readers import Readers, kind_of_value
-from bt_mission.engine.node import Node
+from bt_mission.engine.node import Node, Role
 from bt_mission.engine.robot import RobotState
 from bt_mission.engine.status import CURRENT, FAILURE, IDLE, RUNNING, Mark, Status
+from bt_mission.engine.step import Step
 from bt_mission.engine.store import Entry
 from bt_mission.engine.tree import Tree
 from bt_mission.nodes import (
@@ -87,17 +88,17 @@ class States:
         """In the place of `bt_show`. The engine looks back only at a step's outcome and mark."""
         steps, robot, outcomes = self._tree.steps, self._tree.robot, self.outcomes
         has_steps = bool(steps.by_leaf) and steps.outline.has_any(steps.outline.steps, node)
-        show = node.bt_show if node in steps.by_leaf else None
+        is_step = node in steps.by_leaf
 
         def note(outcome: Status, mark: Mark = CURRENT) -> None:
             outcomes.add((node, outcome))
             node.bt_steady = node
             if outcome is FAILURE and has_steps and steps.outline.contains(node, robot.missed_by):
                 self._failed |= {node}
-            if show is not None:
-                show(outcome, mark)
-            elif has_steps:
+            if has_steps:
                 node.bt_outcome = outcome
+            if is_step:
+                node.bt_mark, node.bt_unreached = mark, False
 
         return note
 
@@ -117,6 +118,9 @@ class States:
             track(self._store, [Attribute("expiring", is_data=False)])
         if not steps:
             return
+        # What a part of a tick does not read, it need not be run again for.
+        tree.steps.watches_loads = False  # No load falls in a proof.
+        tree.steps.others = _OtherSteps(tree)  # type: ignore[method-assign, assignment]
         track(self, [Attribute("_failed", is_data=False)])
         simplify = {"last_motion": cache(tree.steps.motion_like)}
         names = (name for name in vars(tree.robot) if name in _OF_ROBOT)
@@ -200,6 +204,33 @@ class _Entries(dict[str, Entry]):
     def __setitem__(self, key: str, entry: Entry) -> None:
         super().__setitem__(key, entry)
         self._on_added(entry)
+
+
+class _OtherSteps:
+    """In the place of `Steps.others`. It does not look at the steps that cannot have the turn."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._all_others = tree, tree.steps.others
+        self._candidates = cache(self._steps_beside)
+
+    def __call__(self, step: Step) -> list[Step]:
+        if self._tree.cleanups:
+            return self._all_others(step)
+        running = (each for each in self._candidates(step) if each.node.bt_outcome is RUNNING)
+        return [each for each in running if each.node.bt_has_turn()]
+
+    def _steps_beside(self, step: Step) -> list[Step]:
+        """A handler and the work that it interrupts never run together."""
+        steps, apart, child = self._tree.steps, [step.node], step.node
+        for parent in step.node.bt_ancestors():
+            if Role.HANDLER in map(parent.bt_role, parent.children):
+                apart += [other for other in parent.children if other is not child]
+            child = parent
+        return [
+            other
+            for leaf, other in steps.by_leaf.items()
+            if not any(steps.outline.contains(top, leaf.bt_index) for top in apart)
+        ]
 
 
 class _RunningSteps:
