@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 class Steps:
     """A tree's steps and branches."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, is_only_read: bool) -> None:
         self._tree = tree
         self.by_leaf: dict[Node, Step] = {}
         self.branches: list[Branch] = []
@@ -46,6 +46,8 @@ class Steps:
         self.holders_that_take = {node.bt_takes for node in tree.nodes}
         motions = {leaf.bt_index: motion for leaf, motion in _motions(tree.nodes)}
         self.has_motion = bool(motions)
+        if is_only_read:
+            return
         if motions or any(node.bt_takes or node.bt_releases for node in tree.nodes):
             self.outline = Outline(tree.nodes, motions)
             self._attach()

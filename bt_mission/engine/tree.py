@@ -66,8 +66,12 @@ class Tree:
         *,
         name: str = "",
         seed: int | Chance | None = None,
+        is_only_read: bool = False,
     ) -> None:
-        """Every node comes with its `blackboard` and `bt_entries` set."""
+        """Every node comes with its `blackboard` and `bt_entries` set.
+
+        A tree that `is_only_read` is quicker to make, and must never be ticked.
+        """
         self.root = root
         self.name = name or root.name
         self.blackboard = blackboard
@@ -113,7 +117,7 @@ class Tree:
         for node in self.nodes:
             node.bt_prepare()
         self.robot = Robot()
-        self.steps = Steps(self)
+        self.steps = Steps(self, is_only_read)
 
     @property
     def host(self) -> Host:

@@ -1,31 +1,49 @@
 """Which blackboard keys a node reads and writes."""
 
-from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
 from bt_mission.engine.node import Node
+from bt_mission.engine.ports import FilledEntry
 from bt_mission.engine.store import Entry
 from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.script import Program
 
+Keys = tuple[frozenset[str], frozenset[str]]
 
-def keys_of(node: Node) -> tuple[set[str], set[str]]:
+
+def keys_of(node: Node) -> Keys:
     """The keys read and the keys written, as the node's own blackboard names them."""
+    cls: Any = type(node)
+    pairs = node.bt_attributes.items()
+    try:
+        reads, writes = _known_keys(cls, *pairs)
+    except TypeError:  # A tree of Python objects may have a list for a value.
+        reads, writes = _keys_named(cls, *pairs)
+    for program in programs_of(node):
+        reads, writes = reads.union(program.reads), writes.union(program.writes)
+    return reads, writes
+
+
+def _keys_named(cls: type[Node], *pairs: tuple[str, Any]) -> Keys:
+    attributes = dict(pairs)
     reads: set[str] = set()
     writes: set[str] = set()
-    for name, port in node.bt_ports.items():
-        given = node.bt_attributes.get(name, port.default)
+    for name, port in cls.bt_ports.items():
+        given = attributes.get(name, port.default)
         if (key := port.key_in(given)) is not None:
             (reads if port.direction == "input" else writes).add(key)
         reads.update(port.keys_filled(given))
-    for program in programs_of(node):
-        reads.update(program.reads)
-        writes.update(program.writes)
-    try:
-        more_reads, more_writes = node.bt_keys(node.bt_attributes)
-    except (LookupError, ValueError):
-        # A port is missing or malformed, which is reported elsewhere.
-        return reads, writes
-    return reads | more_reads, writes | more_writes
+    # If a port is missing or malformed, that is reported elsewhere.
+    with suppress(LookupError, ValueError):
+        more_reads, more_writes = cls.bt_keys(attributes)
+        reads, writes = reads | more_reads, writes | more_writes
+    return frozenset(reads), frozenset(writes)
+
+
+# The editor checks the same nodes after every edit.
+_known_keys = lru_cache(maxsize=4096)(_keys_named)
 
 
 def entries_read(node: Node) -> set[Entry]:
@@ -34,14 +52,16 @@ def entries_read(node: Node) -> set[Entry]:
     return {entry for source in sources for entry in source.origins}
 
 
-def programs_of(node: Node) -> Iterator[Program]:
+def programs_of(node: Node) -> list[Program]:
     """The scripts in a node's ports and conditions."""
+    programs = []
     for entry in node.bt_entries.values():
-        if isinstance(entry.value, Program):
-            yield entry.value
+        if type(entry) is not FilledEntry and type(entry.value) is Program:
+            programs.append(entry.value)
     for name in node.bt_attributes:
         if name in ATTACHMENTS and (program := program_in(node, name)) is not None:
-            yield program
+            programs.append(program)
+    return programs
 
 
 def program_in(node: Node, attribute: str) -> Program | None:

@@ -87,7 +87,6 @@ class Rules:
             FORMAT_3: {**shipped, **FORMAT_3_NODES, **registered},
             JSON: {**shipped, **JSON_NODES, **registered},
         }
-        self._required: dict[type[Node], list[str]] = {}
         # For each file: where it first has an attribute of some editor's, and all their names.
         self._ignored: dict[str, tuple[Source, list[str]]] = {}
 
@@ -245,9 +244,7 @@ class Rules:
         self._problems.warning(first, f"the unknown {subject} ignored.", f"attributes {place.file}")
 
     def _check_required(self, element: Element, cls: type[Node]) -> bool:
-        if cls not in self._required:
-            self._required[cls] = required_ports(cls)
-        missing = [name for name in self._required[cls] if name not in element.attributes]
+        missing = [name for name in required_ports(cls) if name not in element.attributes]
         # In a program of the user's own, a leaf may expect MissingInput and deal with it.
         is_fatal = bool(missing) and not _BUILT_IN.isdisjoint(cls.__mro__)
         for name in missing:
@@ -382,7 +379,8 @@ def unknown_ports(element: Element, cls: type[Node]) -> list[str]:
     return [name for name in element.attributes if name not in cls.bt_ports and names_a_port(name)]
 
 
-def required_ports(cls: type[Node]) -> list[str]:
+@lru_cache(maxsize=1024)
+def required_ports(cls: type[Node]) -> tuple[str, ...]:
     """The inputs that have no default."""
     inputs = (port for port in cls.bt_ports.values() if port.direction != "output")
-    return [port.name for port in inputs if port.default is EMPTY]
+    return tuple(port.name for port in inputs if port.default is EMPTY)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
@@ -53,7 +54,8 @@ def check(
     try:
         description = read(problems)
         modelled = ModelSubstitute(factory, models or {}, description, problems)
-        loader = factory.bt_loader(description, problems, project.foreign.watching(modelled))
+        substitute = project.foreign.watching(modelled) if project.notes_foreign else modelled
+        loader = factory.bt_loader(description, problems, substitute)
         for name, is_main in _roots(loader, problems, project):
             blackboard = factory.bt_blackboard()
             root = loader.build(name, blackboard)
@@ -62,7 +64,8 @@ def check(
             given = {*provided, *_declared_inputs(description.subtree_models.get(name))}
             find_slips(root, blackboard, Outside(settings, given, consumed, is_main), problems)
             if not problems.has_errors:
-                tree = prepared(lambda: Tree(root, blackboard, name=name), description)  # noqa: B023
+                make = partial(Tree, root, blackboard, name=name, is_only_read=True)
+                tree = prepared(make, description)
                 tree.bt_model = description.ports_of(name)
                 _check_values(tree, factory, presets or Presets(), inputs or {}, is_main, problems)
     except TreeError as error:
@@ -193,6 +196,7 @@ class Project:
     # The trees that some file calls, although it does not define them itself.
     called: set[str] = field(default_factory=set)
     foreign: ForeignUses = field(default_factory=ForeignUses)
+    notes_foreign: bool = True
 
     def new_problems(self) -> Problems:
         return _WithoutRepeats() if self.has_several_files else Problems()

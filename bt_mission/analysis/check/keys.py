@@ -10,7 +10,7 @@ from bt_mission.engine.origins import is_shipped
 from bt_mission.engine.ports import KEY_NAME
 from bt_mission.engine.store import EMPTY, Entry
 from bt_mission.loading.builder import Unusable
-from bt_mission.loading.keys import keys_of
+from bt_mission.loading.keys import Keys, keys_of
 from bt_mission.loading.rules import misspelling
 from bt_mission.script import Program
 from bt_mission.treefile.problems import Problems, quoted
@@ -110,7 +110,7 @@ class KeyUsage:
             self._problems.warning(node.bt_source, message)
 
 
-def _keys_of(node: Node) -> tuple[set[str], set[str]]:
+def _keys_of(node: Node) -> Keys:
     reads, writes = keys_of(node)
     if isinstance(node, Unusable):
         # It may write any key that it names.

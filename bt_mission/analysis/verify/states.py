@@ -120,7 +120,7 @@ class States:
             return
         # What a part of a tick does not read, it need not be run again for.
         tree.steps.watches_loads = False  # No load falls in a proof.
-        tree.steps.others = _OtherSteps(tree)  # type: ignore[method-assign, assignment]
+        tree.steps.others = _OtherSteps(tree)  # type: ignore[method-assign]
         track(self, [Attribute("_failed", is_data=False)])
         simplify = {"last_motion": cache(tree.steps.motion_like)}
         names = (name for name in vars(tree.robot) if name in _OF_ROBOT)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +17,6 @@ from bt_mission.analysis.scenario import ScenarioStep
 from bt_mission.config.schema import Item, ListOf, Record
 from bt_mission.engine.errors import InputError
 from bt_mission.engine.status import FAILURE, RUNNING, SUCCESS
-from bt_mission.loading.loader import collector_paused
 from bt_mission.protocol.wire import decoded
 from bt_mission.treefile import limits
 from bt_mission.treefile.files import stamp_of
@@ -32,6 +33,7 @@ T = TypeVar("T")
 
 PAGE = "/edit/"
 _PROOF_SECONDS, _THOROUGH_SECONDS = 30.0, 600.0
+_QUIET_SECONDS, _MOST_UNCOLLECTED = 0.005, 500_000
 _STATUSES = {"success": SUCCESS, "failure": FAILURE, "running": RUNNING}
 
 
@@ -132,6 +134,33 @@ EDITS: Mapping[str, Callable[[Editor, Asked], Outcome]] = {
 }
 
 
+class _Collector:
+    """Keeps Python's garbage collector out of a request, and of those that follow it at once.
+
+    It would search each new tree several times, for a fifth of the time that an edit takes.
+    """
+
+    def __init__(self) -> None:
+        self._requests = 0
+        self._timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def put_off(self) -> Iterator[None]:
+        """Only on the event loop."""
+        if self._timer is not None:
+            self._timer.cancel()
+        if gc.get_count()[0] > _MOST_UNCOLLECTED:
+            gc.collect(0)
+        self._requests += 1
+        gc.disable()
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            if not self._requests:
+                self._timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, gc.enable)
+
+
 class EditorApi:
     """The page at /edit/, and what it asks of /api/edit/. It is for an application with a Gate.
 
@@ -142,6 +171,8 @@ class EditorApi:
         """One that `publishes` has no route that saves."""
         self._editor, self._publishes = editor, publishes
         self._thread = ThreadPoolExecutor(1, "editor")
+        self._collector = _Collector()
+        self._early_check: asyncio.Task[None] | None = None
         self._proofs, self._dry_runs, self._checks = Background(), Background(), Background()
         self._last_proof: tuple[object, dict[str, Any]] = (None, {})
         on_its_thread: dict[str, Callable[[Asked], Any]] = {
@@ -168,8 +199,9 @@ class EditorApi:
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Call a function on the editor's thread, as anything that touches the editor must."""
-        paused = collector_paused()(function)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, paused, *arguments)
+        with self._collector.put_off():
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._thread, function, *arguments)
 
     def while_current(self, asked: Asked) -> Callable[[], bool]:
         """Tells whether the page still waits for its answer, and nothing has been edited since."""
@@ -194,11 +226,23 @@ class EditorApi:
 
     def close(self) -> None:
         """End what runs in the background."""
+        gc.enable()
         for background in (self._proofs, self._dry_runs, self._checks):
             background.stop()
 
     def _threaded(self, answer: Callable[[Asked], Any]) -> Callable[[Asked], Awaitable[Any]]:
-        return lambda asked: self.call(answer, asked)
+        async def answered(asked: Asked) -> Any:
+            result = await self.call(answer, asked)
+            if isinstance(result, dict) and result.get("problems", ()) is None:
+                # The page will ask for this check. It can begin as soon as the view has left.
+                self._early_check = asyncio.create_task(self._check_early(result["file"]))
+            return result
+
+        return answered
+
+    async def _check_early(self, file: str) -> None:
+        with suppress(InputError):  # The page's own request meets the same.
+            await self.call(self._check, Asked({"file": file}))
 
     def _view(self, asked: Asked, focus: Focus) -> dict[str, Any]:
         folded, sideways = set(asked.ids("folded")), not asked.get("downwards", bool)

@@ -97,6 +97,7 @@ class Project:
     ) -> list[Problem]:
         """What `check` finds when it comes to this file, whose text may be `parsed` already."""
         together = checker.Project(self.options.main_tree, has_several_files=len(texts) > 1)
+        together.notes_foreign = False
         if together.has_several_files:
             together.called = _called_from_elsewhere(catalog)
         listed = next((file for file in catalog.files if file.path == path), None)
