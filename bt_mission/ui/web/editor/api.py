@@ -246,7 +246,8 @@ class EditorApi:
 
     def _view(self, asked: Asked, focus: Focus) -> dict[str, Any]:
         folded, sideways = set(asked.ids("folded")), not asked.get("downwards", bool)
-        view = self._editor.view(focus, folded, sideways, may_put_off_check=True)
+        known = set(asked.ids("faces"))
+        view = self._editor.view(focus, folded, sideways, may_put_off_check=True, known_faces=known)
         return view | {"publishes": self._publishes}
 
     def _fresh_view(self, asked: Asked) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from bt_mission.ui.web.editor.places import PlaceEdits
 from bt_mission.ui.web.editor.project import Options, Project
 from bt_mission.ui.web.editor.renaming import Renaming
 from bt_mission.ui.web.editor.trials import Trial
-from bt_mission.ui.web.editor.view import Faces, Lines, inputs_of, names_in, nodes_of
+from bt_mission.ui.web.editor.view import Faces, Lines, inputs_of, names_in, new_faces, nodes_of
 from bt_mission.ui.web.editor.vocabulary import Vocabulary
 from bt_mission.ui.web.editor.workspace import Focus, OpenFile, Workspace
 from bt_mission.ui.web.editor.xml_text import Refusal, new_id
@@ -151,7 +151,12 @@ class Editor:
         return after
 
     def view(
-        self, focus: Focus, folded: Collection[int], sideways: bool, may_put_off_check: bool = False
+        self,
+        focus: Focus,
+        folded: Collection[int],
+        sideways: bool,
+        may_put_off_check: bool = False,
+        known_faces: Collection[int] = (),
     ) -> dict[str, Any]:
         """All that the page shows, but for the palette and what runs in the background.
 
@@ -185,6 +190,7 @@ class Editor:
             tree = draft.trees[focus.tree]
             faces = self._faces.of(tree, vocabulary)
             shown |= nodes_of(draft, faces, folded, sideways)
+            shown["faces"] = new_faces(faces.values(), known_faces)
             shown |= names_in(faces.values(), set(self.project.places))
             shown["inputs"] = inputs_of(self._home_of_inputs(draft, tree), tree.name)
             shown["isMain"] = tree is draft.main_tree

@@ -124,8 +124,15 @@ class Edits:
         if any(item in tops for item in (anchor, *anchor.ancestors())):
             raise Refusal("a node cannot be moved into itself")
         fragments = [self._xml.fragment(item.id, with_comments=True) for item in tops]
-        rest = Draft.of(self._without(tops, with_comments=True))
-        return self._placed(f"Move {_named(tops)}", rest, spot, fragments)
+        cuts = [self._xml.remove(item.id, with_comments=True) for item in tops]
+        label, (parent, index, _) = f"Move {_named(tops)}", self._resolved(anchor, spot.where)
+        # Mostly the nodes go beside one that stays, and then the text is parsed only once.
+        beside = parent.children[max(index - 1, 0)] if parent.children else None
+        if beside and beside not in tops and self._vocabulary.child_range(parent)[1] is None:
+            splice = self._xml.insert(parent.id, index, fragments)
+            if not any(cut.start <= splice.start <= cut.end for cut in cuts):
+                return self._outcome(label, [*cuts, splice], [item.id for item in tops])
+        return self._placed(label, Draft.of(self._xml.spliced(cuts)), spot, fragments)
 
     def delete(self, nodes: Iterable[int]) -> Outcome:
         """The comments around the nodes stay."""
@@ -313,8 +320,8 @@ class Edits:
         others = (self._xml.remove(item.id, with_comments=True) for item in tops[1:])
         return [self._xml.replace(tops[0].id, [fragment]), *others]
 
-    def _without(self, tops: Sequence[Item], with_comments: bool = False) -> XmlText:
-        return self._xml.spliced(self._xml.remove(item.id, with_comments) for item in tops)
+    def _without(self, tops: Sequence[Item]) -> XmlText:
+        return self._xml.spliced(self._xml.remove(item.id) for item in tops)
 
     def _grouped(self, tops: Sequence[Item], fragments: Sequence[Fragment]) -> Fragment:
         """Siblings under one node, which runs them as their parent did if it can."""

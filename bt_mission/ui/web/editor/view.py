@@ -13,6 +13,7 @@ from bt_mission.nodes.attachments import ATTACHMENTS
 from bt_mission.ui.web.editor.drafts import Draft, Item
 from bt_mission.ui.web.editor.edits import is_disabled
 from bt_mission.ui.web.editor.vocabulary import Vocabulary
+from bt_mission.ui.web.editor.xml_text import new_id
 
 # These go with the type sizes of editor.css.
 _TITLE_WIDTH, _ROW_WIDTH, _ROW_HEIGHT = 8.2, 7.3, 17
@@ -25,6 +26,7 @@ _WORD = re.compile(r"[\w.:@-]+")
 class Face(NamedTuple):
     """All about a node that does not depend on where it stands."""
 
+    number: int
     facts: Mapping[str, Any]
     size: tuple[float, float]
     lacks_child: bool
@@ -58,6 +60,11 @@ class Faces:
         return faces
 
 
+def new_faces(faces: Iterable[Face], known: Collection[int]) -> dict[int, Mapping[str, Any]]:
+    """The facts of those that the page does not have yet, by their numbers."""
+    return {face.number: face.facts for face in faces if face.number not in known}
+
+
 def nodes_of(
     draft: Draft, faces: Mapping[Item, Face], folded: Collection[int], sideways: bool
 ) -> dict[str, Any]:
@@ -72,7 +79,7 @@ def nodes_of(
     sizes = [face.size for face in faces.values()]
     nodes = []
     for number, (item, face) in enumerate(faces.items()):
-        node = {**face.facts, "id": item.id, "line": item.line}
+        node: dict[str, Any] = {"id": item.id, "line": item.line, "face": face.number}
         nodes.append(node)
         if item.parent:
             node["parent"] = item.parent.id
@@ -126,10 +133,9 @@ def _face(item: Item, vocabulary: Vocabulary) -> Face:
         "takesChildren": most != 0,
         "hasRoom": most is None or len(item.children) < most,
     }
-    # Most of them are empty, and a large tree is sent after every edit.
     node |= {name: fact for name, fact in facts.items() if fact}
     names = _names(item, vocabulary) if item.parent else _Names()
-    return Face(node, _size(node), len(item.children) < least, names)
+    return Face(new_id(), node, _size(node), len(item.children) < least, names)
 
 
 def _names(item: Item, vocabulary: Vocabulary) -> _Names:

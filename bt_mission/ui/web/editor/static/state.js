@@ -19,6 +19,8 @@ export const state = {
 };
 
 const listeners = new Map();
+/** What the view's nodes look like, by the number that each has as its `face`. */
+let faces = new Map();
 
 /** Events: "view", "selection", "marks", "palette", "reveal", "checked", and "failure" with an error. */
 export function on(events, listener) {
@@ -91,12 +93,13 @@ export const attempt = (work) => new Promise((resolve, reject) => inTurn(() => w
 
 /** Asks for a new view, and shows it. Use it within `inTurn`. */
 export async function exchange(route, more = {}, { keepsSelection = false } = {}) {
-  const looks = () => ({ folded: [...state.folded], downwards: state.downwards });
+  const looks = () => ({ folded: [...state.folded], downwards: state.downwards, faces: [...faces.keys()] });
   let view = await ask(route, { ...focus(), selection: state.selection, ...looks(), ...more });
   if (!keepsSelection && unfoldAbove(view)) {
     const { file, tree, selection } = view;
     view = { ...view, ...(await ask("view", { file, tree, selection, ...looks() })) };
   }
+  fillInFaces(view);
   if (view.palette && view.palette !== state.view?.palette) {
     state.palette = await ask("palette", { file: view.file });
     emit("palette");
@@ -113,6 +116,13 @@ export async function exchange(route, more = {}, { keepsSelection = false } = {}
   }
   emit("checked");
   return view;
+}
+
+/** An edit changes few nodes, so the server sends only the faces that the page does not have. */
+function fillInFaces(view) {
+  const earlier = faces;
+  faces = new Map(view.nodes.map(({ face }) => [face, earlier.get(face) ?? view.faces[face]]));
+  for (const node of view.nodes) Object.assign(node, faces.get(node.face));
 }
 
 /** The edit is made, and only its check is missing. A view that looks old is renewed by the next poll. */
