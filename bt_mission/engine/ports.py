@@ -262,8 +262,10 @@ class FilledText(Input[T]):
         return None if key is None or "{" in key else key
 
     def keys_filled(self, given: Any) -> list[str]:
-        takes_text = self.type in (str, object, list[str])
-        return keys_in_text(given) if takes_text and self.key_in(given) is None else []
+        keys = keys_in_text(given)
+        if keys and self.type in (str, object, list[str]) and self.key_in(given) is None:
+            return keys
+        return []
 
     def bind(self, given: Any, blackboard: Blackboard) -> Entry:
         text = self.default if given is EMPTY else given

@@ -171,6 +171,9 @@ def as_written(value: Any) -> str:
     return value.text if isinstance(value, SpeltFloat) else as_text(value)
 
 
+_NUMBERS_IN_WORDS = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
 class Converter:
     """Converts values to port types. A value that does not fit raises ValueError."""
 
@@ -221,7 +224,7 @@ class Converter:
         return self._in_context(value, owners) if self._in_context else value
 
     def _number(self, value: Any, kind: type) -> Any:
-        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        wanted = _NUMBERS_IN_WORDS[kind]
         number = self._parse_number(value, kind) if isinstance(value, str) else value
         try:
             converted = kind(number)

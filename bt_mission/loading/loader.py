@@ -215,9 +215,10 @@ class Loader:
         return call.calls if call.calls in self.description.trees else ""
 
     def _tops(self) -> list[str]:
-        trees, called = self.description.trees, self.description.called_trees()
+        trees = self.description.trees
         own = self.description.own_trees() or list(trees)
         filled = [name for name in own if trees[name] is not None] or own
+        called = self.description.called_trees() if len(filled) > 1 else ()
         return [name for name in filled if name not in called] or filled
 
     def _listing(self) -> str:

@@ -114,8 +114,9 @@ def _roots(loader: Loader, problems: Problems, project: Project) -> Iterator[tup
             problems.error(error.source, error.message)
         elif project.called.isdisjoint(description.trees):
             problems.warning(error.source, error.message)
-    called = description.called_trees()
-    for name in sorted(loader.unreached(), key=called.__contains__):
+    unreached = loader.unreached()
+    called = description.called_trees() if unreached else set()
+    for name in sorted(unreached, key=called.__contains__):
         if not loader.has_reached(name):
             yield name, False
 

@@ -33,6 +33,8 @@ class KeyUsage:
         enums = blackboard.store.convert.enums
         for node in nodes:
             reads, writes = _keys_of(node)
+            if not (reads or writes):
+                continue
             for key in sorted(reads):
                 if key not in enums:
                     self._reads.append((node, key, node.blackboard.source(key)))
