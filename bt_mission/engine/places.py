@@ -93,8 +93,8 @@ class Outline:
         """Whether the node can end without its drive, and leave the next steps with no place."""
         if not self.has_any(self.drives, node) or _branch_top(node, (Role.GUARD,)).parent:
             return False
-        if node.parent is not None and node.parent.bt_role(node) is Role.HANDLER:
-            return False  # No step follows on from it.
+        if _is_handler(node) and node.parent and "mode" not in node.parent.bt_attributes:
+            return False  # The interrupted work goes on after it, at its own place.
         is_plain = node.bt_shape in (SEQUENCE, PARALLEL) or node.bt_kind == "SubTree"
         if (is_plain or not node.children) and _SKIPPING.isdisjoint(node.bt_attributes):
             return False
@@ -149,6 +149,8 @@ class Branch:
         self._parts: list[Branch] = []
         self._gives_roles = any(map(node.bt_role, node.children))
         self._watches_own_node = False
+        # One that only runs beside others has no say in where the steps after them belong.
+        self._is_bystander = role is Role.PARALLEL and not outline.has_any(outline.moving, node)
         self._takes_loads = outline.has_any(outline.taking, node)
         self._outline = outline
         self._tree: Tree = node.tree
@@ -162,7 +164,14 @@ class Branch:
         while branch is not None:
             branch.place = place
             # A clean-up that outlives its branch is followed by nothing.
-            branch = None if branch.node in self._tree.cleanups else branch.outer
+            if branch._is_bystander or branch.node in self._tree.cleanups:
+                return
+            branch = branch.outer
+
+    def _return_to(self, place: Place | None) -> None:
+        """Undo what an interruption has done to the place. Without one, nothing changes."""
+        if place != self.place:
+            self.move_to(place)
 
     def watch(self, node: Node) -> None:
         """Follow a node that may skip its drive, or that tests where the robot is."""
@@ -194,7 +203,9 @@ class Branch:
             # Near enough makes up for a drive that fell short.
             return status is SUCCESS and bool(self.unreached()) and self._stay(node, "succeeded")
         has_moved = outline.contains(node, self._tree.robot.last_motion)
-        if status is FAILURE or has_moved or self.place is not None:
+        # A handler does not follow on from the drive that it has cut short.
+        place = reached(self.place) if _is_handler(node) else self.place
+        if status is FAILURE or has_moved or place is not None:
             return False
         drive = outline.drives[bisect_left(outline.drives, node.bt_index)]
         return self._stay(outline.nodes[drive], "was skipped")
@@ -279,7 +290,7 @@ class Branch:
         """Its drives are over, even if the work that it interrupted has not had a tick since."""
         for part in self._parent()._parts:
             if part.role is Role.GUARDED and part.phase == BEGUN:
-                self._parent().move_to(part.place)
+                self._parent()._return_to(part.place)
 
     def _first_place(self) -> Place | None:
         if self.outer is None:
@@ -328,7 +339,7 @@ class Branch:
         self.phase = _ENDED
         for part in self._parts:
             if part.role is Role.GUARDED and part.phase == _ENDED:
-                self.move_to(part.place)
+                self._return_to(part.place)
         if self._watches_own_node:
             self._stay_after(self.node, status)
         if status is SUCCESS and (unreached := self.unreached()):
@@ -401,6 +412,10 @@ def _branch_top(node: Node, roles: Collection[Role]) -> Node:
     while node.parent is not None and node.parent.bt_role(node) not in roles:
         node = node.parent
     return node
+
+
+def _is_handler(node: Node) -> bool:
+    return node.parent is not None and node.parent.bt_role(node) is Role.HANDLER
 
 
 def _first_leaf(node: Node) -> Node:

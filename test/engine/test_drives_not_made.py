@@ -161,3 +161,75 @@ def test_a_drive_that_a_guard_ends_gives_its_place_and_may_roll_on():
     floor.is_charged = False
     assert floor.run() is Status.SUCCESS
     assert floor.log == ["drive d", "recharge", "drive b", "work at b"]
+
+
+def test_a_handler_that_follows_another_does_not_inherit_its_place():
+    handler = (
+        """<Sequence><ScriptCondition code="what == 'errand'"/><Drive target="b"/></Sequence>"""
+    )
+    work = f'<Sequence><Drive target="a"/>{SLEEP}</Sequence>'
+    floor = Floor(
+        '<Sequence><ForceSuccess><OnEvent event="go" payload="{what}" backlog="2">'
+        f"{work}{handler}</OnEvent></ForceSuccess><Say/></Sequence>"
+    )
+    floor.run(until="Sleep")
+    floor.tree.fire("go", "errand")
+    floor.run(until="drive b")
+    floor.tree.fire("go", "nonsense")
+    assert floor.run() is Status.SUCCESS and floor.at == "a"
+
+
+def place_of_work_after_a_recharge(body, meanwhile=lambda floor: None):
+    later = '<Sleep name="later" msec="3000"/><Work/>'
+    floor = Floor(
+        f"<SuspendingSequence>{CHARGED}<Sequence>{body}{later}</Sequence></SuspendingSequence>"
+    )
+    meanwhile(floor)
+    floor.run(until="later")
+    floor.is_charged = False
+    assert floor.run() is Status.SUCCESS
+    return floor.at
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "{}",
+        '<OnEvent event="go">{}<Say/></OnEvent>',
+        "<ReactiveSequence><AlwaysSuccess/>{}</ReactiveSequence>",
+        "<ReactiveSequence><Fallback><AlwaysSuccess/><Charge/></Fallback>{}</ReactiveSequence>",
+        '<Repeat num_cycles="2"><SequenceWithMemory><Say/>{}</SequenceWithMemory></Repeat>',
+    ],
+)
+def test_a_branch_that_outlasts_the_drive_beside_it_leaves_the_place_alone(beside):
+    beside = beside.format('<Sleep msec="9000"/>')
+    assert place_of_work_after_a_recharge(f'<Parallel><Go target="b"/>{beside}</Parallel>') == "b"
+
+
+def test_so_does_a_handler_beside_it():
+    def fire(floor):
+        floor.run(until="arrived")
+        floor.tree.fire("go")
+
+    work = '<Sequence><Go target="b"/><Sleep name="arrived" msec="3000"/></Sequence>'
+    beside = '<OnEvent event="go"><Sleep msec="999000"/><Sleep msec="100"/></OnEvent>'
+    body = f'<Parallel success_count="1">{work}{beside}</Parallel>'
+    assert place_of_work_after_a_recharge(body, fire) == "b"
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        '<Fallback><Near target="b"/><Go target="b"/></Fallback>',
+        '<Go target="b" _skipIf="true"/>',
+        '<Sequence><Go target="b" _skipIf="true"/></Sequence>',
+    ],
+)
+def test_the_steps_after_a_transfer_belong_where_its_drive_was_skipped(handler):
+    def fire(floor):
+        while floor.x < PLACES["b"]:
+            floor.tick()
+        floor.tree.fire("go")
+
+    body = f'<OnEvent event="go" mode="transfer"><Go target="d"/>{handler}</OnEvent>'
+    assert place_of_work_after_a_recharge(body, fire) == "b"

@@ -187,3 +187,13 @@ def test_a_series_goes_on_after_the_run_that_the_queue_forgot(tmp_path):
         process.tick()
         assert not process.work and not process.scheduler.problem
         assert process.queue.get("rounds@1").state == "succeeded"
+
+
+def test_what_a_failed_transaction_has_remembered_is_forgotten(tmp_path):
+    with closing(JobQueue(tmp_path, JobSettings()).store) as store:
+        store.remember("held", "before")
+        with pytest.raises(InputError), store.transaction() as connection:
+            store.remember("held", "after")
+            store.remember("failures", 1)
+            connection.execute("DELETE FROM nowhere")
+        assert (store.remembered("held", ""), store.remembered("failures", 0)) == ("before", 0)
