@@ -396,7 +396,7 @@ class Branch:
         taken = self._tree.robot.taken
         for holder, load in taken.items():
             if self._outline.contains(self.node, load.taker):
-                taken[holder] = load._replace(taker=self.node.bt_index)
+                taken[holder] = load._replace(taker=self.node.bt_index, is_left_over=False)
 
     def _leave_loads_over(self) -> None:
         if not self._takes_loads:
