@@ -29,13 +29,13 @@ class _PayloadEntry(Entry):
 
     __slots__ = ("_choose", "_real")
 
-    def __init__(self, real: Entry, choose: Callable[[Any], Any]) -> None:
+    def __init__(self, real: Entry, choose: Callable[[Entry, Any], Any]) -> None:
         super().__init__(real.store)
         self._real, self._choose = real, choose
 
     def write(self, value: Any) -> None:
         is_unread = type(value) is tuple and value[:1] == (_UNREAD,)
-        self._real.write(self._choose(value) if is_unread else value)
+        self._real.write(self._choose(self._real, value) if is_unread else value)
 
 
 class Outside:
@@ -47,7 +47,7 @@ class Outside:
         events: Mapping[str, tuple[Any, ...]],
         inputs: Mapping[str, tuple[Any, ...]],
         disturbances: Sequence[str],
-        choose: Callable[[Choice], Any],
+        choose: Callable[..., Any],
     ) -> None:
         tree = self._tree = harness.tree
         self._harness, self._facts, self._choose = harness, harness.facts, choose
@@ -114,8 +114,8 @@ class Outside:
                 return node
         return None
 
-    def _payload(self, unread: tuple[str, str, int]) -> Any:
-        payload = self._choose(self._events[unread[1]])
+    def _payload(self, entry: Entry, unread: tuple[str, str, int]) -> Any:
+        payload = self._choose(self._events[unread[1]], (entry, unread))
         if self._facts.observer:
             self._told[unread[2]]["payload"] = concrete(payload)
         return own_copy(payload)
