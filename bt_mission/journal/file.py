@@ -121,7 +121,8 @@ class JournalFile(Database):
         if tidy:
             with suppress(sqlite3.Error):
                 self.connection.execute("PRAGMA busy_timeout = 0")
-                self.connection.execute("PRAGMA journal_mode = DELETE")
+                # Leaving the log's mode changes only the header, which needs no rollback file.
+                self.connection.execute("PRAGMA journal_mode = MEMORY")
         super().close()
 
     def set_aside(self) -> Path:

@@ -8,7 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
+from rclpy.logging import LoggingSeverity
 from std_msgs.msg import String
 
 from bt_mission.config.actions import ServedActions
@@ -63,7 +66,8 @@ class JobServer:
         catalog.require_usable(has_jobs=bool(store.page(0, 0, 1)))
         remember = partial(store.remember, "goals")
         goals = LeftGoals(runner.connections, store.remembered("goals", []), remember)
-        self.scheduler = Scheduler(self.queue, runner, catalog, goals, runner.log, self._announce)
+        log = _job_log(runner.log)
+        self.scheduler = Scheduler(self.queue, runner, catalog, goals, log, self._announce)
         self.orders = make_orders(self.scheduler)
         self._runner, self._node, self._replies = runner, runner.connections.node, replies
         self._action_fields = checked_actions(actions, catalog)
@@ -259,6 +263,12 @@ class JobServer:
         if len(record.outputs) > _MAX_VALUES_TEXT:
             job = replace(job, outputs=_previews(job.outputs))
         return job
+
+
+def _job_log(logger: Any) -> Any:
+    """rclpy reads the source of each of its frames for a line, and `info` is one frame more."""
+    info = partial(logger.log, severity=LoggingSeverity.INFO)
+    return SimpleNamespace(info=info, warning=logger.warning, error=logger.error)
 
 
 def _fitting_a_reply(records: list[JobRecord]) -> list[JobRecord]:
