@@ -25,7 +25,8 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 GoalRow = tuple[bytes, str, str, bool]
 
 FILES_TABLE = "CREATE TABLE files (content TEXT NOT NULL)"
-_LOG_SUFFIXES = ("-wal", "-shm")
+_FOLDING = "-folding"
+_LOG_SUFFIXES = ("-wal", "-shm", _FOLDING)
 _DRAFT = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -119,11 +120,21 @@ class JournalFile(Database):
         """Close it. `tidy` folds the log back in, which leaves one file that opens anywhere."""
         self._disk.wait()
         if tidy:
-            with suppress(sqlite3.Error):
-                self.connection.execute("PRAGMA busy_timeout = 0")
-                # Leaving the log's mode changes only the header, which needs no rollback file.
-                self.connection.execute("PRAGMA journal_mode = MEMORY")
+            self._fold_log()
         super().close()
+
+    def _fold_log(self) -> None:
+        # SQLite deletes the log before the header says so. A kill in between must not look as if
+        # the log were lost.
+        marker = Path(f"{self._real_path}{_FOLDING}")
+        with suppress(OSError):
+            marker.touch()
+        with suppress(sqlite3.Error):
+            self.connection.execute("PRAGMA busy_timeout = 0")
+            # Leaving the log's mode changes only the header, which needs no rollback file.
+            self.connection.execute("PRAGMA journal_mode = MEMORY")
+        with suppress(OSError):
+            marker.unlink()
 
     def set_aside(self) -> Path:
         """Close the journal, and give it the first free name of the form `run.1.db`."""
@@ -149,9 +160,10 @@ def delete_journal(path: Path) -> None:
 
 
 def lacks_its_log(path: Path) -> bool:
-    """Whether a journal was last open for writing, and has no write-ahead log beside it."""
+    """Whether a journal was last open for writing, and has been parted from its write-ahead log."""
+    beside = (Path(f"{path.resolve()}{suffix}") for suffix in ("-wal", _FOLDING))
     with suppress(OSError), path.open("rb") as file:
-        return file.read(20)[18:] == b"\2\2" and not Path(f"{path.resolve()}-wal").exists()
+        return file.read(20)[18:] == b"\2\2" and not any(each.exists() for each in beside)
     return False
 
 

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,7 @@ from bt_mission.config.jobs import JobSettings
 from bt_mission.engine.errors import InputError
 from bt_mission.jobs.queue import JobQueue
 from bt_mission.jobs.scheduler import Scheduler
+from bt_mission.journal.file import JournalFile
 from bt_mission.protocol.requests import Find, Submit
 from support.recorded import database_from
 from support.scripted_robot import STEPS, ScriptedRobot
@@ -124,6 +126,29 @@ def test_a_queue_without_its_log_is_held_and_runs_nothing_twice(tmp_path, left_o
         assert {job for job, _ in process.work} == {"waiting"}
     with closing(Process(tmp_path / "copy")) as process:
         assert not process.queue.held
+
+
+def test_a_job_goes_on_after_a_kill_while_its_journal_was_being_closed(tmp_path):
+    folder = copy_in_mid_job(tmp_path)
+    file = JournalFile(folder / "journals" / "begun.db")
+    connection = file.connection
+
+    def execute(statement):
+        if "journal_mode" in statement:
+            # As SQLite leaves it halfway: the log is folded in and gone, and the header is not new.
+            connection.close()
+            raise SystemExit
+
+    file.connection = SimpleNamespace(execute=execute)
+    with pytest.raises(SystemExit):
+        file.close(tidy=True)
+    file.close()
+    assert not (folder / "journals" / "begun.db-wal").exists()
+    with closing(Process(folder)) as process:
+        process.tick(20)
+        assert process.queue.get("begun").state == "succeeded"
+        assert ("begun", 0) not in process.work
+    assert not list(folder.glob("journals/begun.db-*"))
 
 
 def test_a_journal_without_its_log_is_not_resumed(tmp_path):
